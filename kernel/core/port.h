@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Ports: their lifetime, their state and what they are able to do. */
+#ifndef STEWARD_CORE_PORT_H
+#define STEWARD_CORE_PORT_H
+
+#include <linux/completion.h>
+#include <linux/mutex.h>
+#include <linux/refcount.h>
+#include <linux/workqueue.h>
+#include <rdma/ib_mad.h>
+#include <rdma/ib_verbs.h>
+
+#include "wire/mad.h"
+
+/* All of the module's work runs here: unbound, so never on an isolated CPU. */
+extern struct workqueue_struct *steward_wq;
+
+/**
+ * struct steward_port - one port of an RDMA device
+ * @device: usable for as long as the port exists
+ * @num: its number on @device
+ * @id: its place in dumps
+ * @kind: InfiniBand, Omni-Path, RoCE or other
+ * @wire: which layouts it speaks
+ * @agents: by class, or NULL if the port cannot have that one
+ * @agent_errors: why a registration failed
+ * @smi_denied: the driver offers an SMI but refuses posts, as on a virtual function
+ * @dead: removal has begun; whoever holds a reference must let go soon
+ * @users: references; removal waits for the last
+ * @unused: completed by the last reference
+ * @lock: guards @queue, every transaction, and the features' state below. Never
+ *	  held together with another port's, nor while waiting for the fabric.
+ * @queue: the port's transactions
+ * @trap: state of the trap feature
+ * @budget: what the port may still send
+ * @watch: state of the link watch
+ * @inform: state of subscriptions and forwarding
+ * @cc: state of congestion control
+ * @hold: state of the held profile
+ */
+struct steward_port {
+	struct ib_device *device;
+	u32 num;
+	u32 id;
+	enum ib_steward_port_kind kind;
+	enum steward_wire wire;
+	struct ib_mad_agent *agents[STEWARD_CLASSES];
+	int agent_errors[STEWARD_CLASSES];
+	bool smi_denied;
+	bool dead;
+	refcount_t users;
+	struct completion unused;
+
+	struct mutex lock;	/* see above */
+	struct steward_queue *queue;
+	struct steward_trap_port *trap;
+	struct steward_budget *budget;
+	struct steward_watch *watch;
+	struct steward_inform_port *inform;
+	struct steward_cc_port *cc;
+	struct steward_hold_port *hold;
+};
+
+/**
+ * struct steward_feature - what a feature does as ports come and go
+ * @init: at load, before any port
+ * @exit: at unload, after the last port
+ * @add: set up its state on a port of any kind, before users can reach it
+ * @event: a port or device event, which may come late, out of order or never.
+ *	   Runs in ib_core's event handler: only record and queue.
+ * @leave: the port is about to die but still sends. Say what must be said to
+ *	   the fabric; do not wait long for it.
+ * @remove: the port is dead, and no reference or transaction is left. Cancel
+ *	    timed work and free the state. Also undoes @add if a later one fails.
+ *
+ * All are optional, and all are called without &steward_port.lock.
+ */
+struct steward_feature {
+	int (*init)(void);
+	void (*exit)(void);
+	int (*add)(struct steward_port *port);
+	void (*event)(struct steward_port *port, enum ib_event_type event);
+	void (*leave)(struct steward_port *port);
+	void (*remove)(struct steward_port *port);
+};
+
+/**
+ * struct steward_link - a port's state at one moment
+ * @attr: what the driver says
+ * @gid: GID 0: the subnet prefix and the port GUID
+ */
+struct steward_link {
+	struct ib_port_attr attr;
+	union ib_gid gid;
+};
+
+static inline u64 steward_link_guid(const struct steward_link *link)
+{
+	return be64_to_cpu(link->gid.global.interface_id);
+}
+
+static inline bool steward_port_dead(const struct steward_port *port)
+{
+	return READ_ONCE(port->dead);
+}
+
+/* Lines start with the device and the port; @level is err, warn, info and so on. */
+#define steward_port_log(level, port, fmt, ...)					\
+	pr_##level##_ratelimited(KBUILD_MODNAME ": %.*s/%u: " fmt "\n",	\
+				 IB_DEVICE_NAME_MAX, (port)->device->name, (port)->num, \
+				 ##__VA_ARGS__)
+
+struct steward_port *steward_port_alloc(struct ib_device *device, u32 num);
+void steward_port_free(struct steward_port *port);
+int steward_port_publish(struct steward_port *port);
+void steward_port_unpublish(struct steward_port *port);
+void steward_port_wait_unused(struct steward_port *port);
+
+bool steward_port_try_get(struct steward_port *port);
+void steward_port_put(struct steward_port *port);
+struct steward_port *steward_port_get_next(unsigned long *id);
+struct steward_port *steward_port_get_smi(struct steward_port *port);
+
+void steward_port_name(const struct steward_port *port, char name[IB_DEVICE_NAME_MAX]);
+bool steward_port_is_plane(const struct steward_port *port);
+int steward_port_query(struct steward_port *port, struct steward_link *link,
+		       struct steward_error *error);
+u32 steward_link_rate_mbps(const struct steward_link *link);
+int steward_port_able(struct steward_port *port, enum ib_steward_ability ability,
+		      const struct steward_link *link, struct steward_error *error);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Questions to the subnet administrator, asked on the caller's transaction:
+ * address it with steward_addr_sa(), prepare, submit, and read in its callback.
+ */
+#ifndef STEWARD_CORE_SA_H
+#define STEWARD_CORE_SA_H
+
+#include "xact.h"
+
+/**
+ * struct steward_node - a port as the SA knows it
+ * @guid: port GUID
+ * @lid: base LID
+ * @type: HCA, switch or router
+ * @ports: how many its node has
+ */
+struct steward_node {
+	u64 guid;
+	u32 lid;
+	enum ib_steward_node_type type;
+	u8 ports;
+};
+
+/* By port GUID if that is not 0, else by any of the port's LIDs. */
+void steward_sa_prepare_node(struct steward_xact *xact, u32 lid, u64 guid);
+/* Returns -ENOENT if the SA knows no such port, or the transaction's error. */
+int steward_sa_read_node(struct steward_xact *xact, struct steward_node *node);
+
+/* From @link to @gid, or to @lid if @gid is NULL; @pkey 0 lets the SA choose. */
+void steward_sa_prepare_path(struct steward_xact *xact, const struct steward_link *link,
+			     const union ib_gid *gid, u32 lid, u16 pkey);
+/* Sets the LID, SL and P_Key index of @addr. Returns -ENOENT if there is no path. */
+int steward_sa_read_path(struct steward_xact *xact, struct steward_addr *addr);
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The handlers and policies of each topic, for the family's table. */
+#ifndef STEWARD_NETLINK_OPS_H
+#define STEWARD_NETLINK_OPS_H
+
+#include "netlink.h"
+
+int steward_nl_port_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
+
+extern const struct nla_policy steward_nl_job_policy[];
+int steward_nl_job_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
+int steward_nl_job_cancel(struct sk_buff *skb, struct genl_info *info);
+
+extern const struct nla_policy steward_nl_sa_policy[];
+int steward_nl_node_get(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_sa_get(struct sk_buff *skb, struct genl_info *info);
+
+extern const struct nla_policy steward_nl_trap_policy[];
+int steward_nl_trap_send(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_trap_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
+
+extern const struct nla_policy steward_nl_watch_policy[];
+int steward_nl_watch_set(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_watch_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
+
+extern const struct nla_policy steward_nl_event_policy[];
+int steward_nl_event_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
+int steward_nl_event_follow(struct sk_buff *skb, struct genl_info *info);
+/* A socket has closed. */
+void steward_nl_event_release(u32 portid);
+/* The family is gone: drop every listener. */
+void steward_nl_event_exit(void);
+
+extern const struct nla_policy steward_nl_inform_policy[];
+int steward_nl_inform_new(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_inform_del(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_inform_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
+int steward_nl_inform_stats_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
+
+extern const struct nla_policy steward_nl_cc_policy[];
+int steward_nl_cc_get(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_cc_set(struct sk_buff *skb, struct genl_info *info);
+
+extern const struct nla_policy steward_nl_hold_policy[];
+int steward_nl_hold_set(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_hold_del(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_hold_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * All that the wire layer may use of the kernel. The tool compiles the same
+ * sources against userspace/include/kernel_api.h.
+ */
+#ifndef STEWARD_WIRE_BASE_H
+#define STEWARD_WIRE_BASE_H
+
+#ifdef __KERNEL__
+#include <linux/bitfield.h>
+#include <linux/bits.h>
+#include <linux/ctype.h>
+#include <linux/errno.h>
+#include <linux/inet.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/types.h>
+
+#include "compat.h"
+#else
+#include <kernel_api.h>
+#endif
+
+#include <ib_steward.h>
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Values as strings. The caller frees each result. */
+#ifndef IBSTEWARD_FORMAT_H
+#define IBSTEWARD_FORMAT_H
+
+#include "cli.h"
+
+__printf(1, 2) char *format(const char *fmt, ...);
+/* Safe on a terminal: control characters and invalid UTF-8 become \xNN. */
+char *format_escaped(const char *text);
+/* Only invalid UTF-8 becomes \xNN. */
+char *format_utf8(const char *text);
+/* The set bits of a big-endian bitmap: "1-4,7", or "none". */
+char *format_bitmap(const u8 *bitmap, size_t len);
+/* A field as steward_text_value() reads it back. */
+char *format_field(const struct steward_record *record, unsigned int id);
+
+#endif

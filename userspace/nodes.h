@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The fabric's ports, as the subnet administrator knows them. */
+#ifndef IBSTEWARD_NODES_H
+#define IBSTEWARD_NODES_H
+
+#include "ports.h"
+
+#define NODE_DESCRIPTION_LEN 64
+
+/**
+ * struct node - one port of an HCA, or a switch
+ * @guid: port GUID
+ * @node_guid: of its node
+ * @lid: base LID
+ * @type: HCA, switch or router
+ * @ports: how many its node has
+ * @description: whatever its owner wrote
+ */
+struct node {
+	u64 guid;
+	u64 node_guid;
+	u32 lid;
+	enum ib_steward_node_type type;
+	u8 ports;
+	char description[NODE_DESCRIPTION_LEN + 1];
+};
+
+/* All of them, in order of LID. The caller frees *@nodes. */
+int nodes_discover(const struct port *port, struct node **nodes, size_t *count,
+		   struct steward_error *error);
+/* By @guid if that is not 0, else by any of its LIDs. -ENOENT if there is none. */
+int node_look_up(const struct port *port, u32 lid, u64 guid, struct node *node,
+		 struct steward_error *error);
+
+#endif

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Destinations. They are parsed first, which needs neither the module nor the
+ * fabric, and resolved to ports once the whole command line has been accepted.
+ */
+#ifndef IBSTEWARD_DEST_H
+#define IBSTEWARD_DEST_H
+
+#include "nodes.h"
+
+#define DEST_MAX_NAMES		262144
+#define DEST_MAX_FILE_SIZE	(64 << 20)
+
+/* For --help. */
+#define DEST_HELP								\
+	"DEST is self, a LID, a range such as 3-2048, guid:0x..., gid:fe80::...,\n"	\
+	"all, several of these joined by commas, or @FILE holding a list of them or\n"	\
+	"the output of ibnetdiscover, ibhosts or ibswitches.\n"
+
+enum dest_form {
+	DEST_SELF,
+	DEST_LID,
+	DEST_RANGE,
+	DEST_GUID,
+	DEST_NODE_GUID,
+	DEST_GID,
+	DEST_ALL,
+};
+
+/**
+ * struct dest_name - one destination, as written
+ * @form: which of the other members count
+ * @first: a LID, or the start of a range
+ * @last: the same LID, or the end of the range
+ * @guid: of a port, or of a node, which stands for all its ports
+ * @gid: of a port
+ */
+struct dest_name {
+	enum dest_form form;
+	u32 first;
+	u32 last;
+	u64 guid;
+	u8 gid[STEWARD_GID_LEN];
+};
+
+/* Starts out zeroed. */
+struct dest_names {
+	struct dest_name *names;
+	size_t count;
+};
+
+/**
+ * struct dest - a port to send to
+ * @node: what the SA knows of it. Without an SA that is only the LID, and on
+ *	  RoCE nothing; the type is then unknown and the GUID 0.
+ * @self: it is the port that sends
+ * @has_gid: it was named by GID, or is on RoCE, and MADs to it need a GRH
+ * @gid: for the GRH
+ */
+struct dest {
+	struct node node;
+	bool self;
+	bool has_gid;
+	u8 gid[STEWARD_GID_LEN];
+};
+
+/**
+ * struct dest_set - what some names stand for
+ * @dests: in order of LID, each port once
+ * @count: how many
+ * @missing: the LIDs, GUIDs and GIDs that were named singly and that no port has
+ * @missing_count: how many
+ * @unassigned: how many LIDs inside ranges no port has
+ */
+struct dest_set {
+	struct dest *dests;
+	size_t count;
+	struct dest_name *missing;
+	size_t missing_count;
+	size_t unassigned;
+};
+
+/* These add to @names. dest_parse() takes one argument, dest_parse_list() a file's text. */
+int dest_parse(struct dest_names *names, const char *argument, struct steward_error *error);
+int dest_parse_list(struct dest_names *names, const char *path, char *text,
+		    struct steward_error *error);
+int dest_add(struct dest_names *names, const struct dest_name *name, struct steward_error *error);
+/* dest_parse() of each argument; a bad one is fatal. */
+void dest_parse_arguments(struct dest_names *names, int argc, char **argv);
+/* Whether @names can stand for no more than one port. */
+bool dest_is_single(const struct dest_names *names);
+void dest_names_free(struct dest_names *names);
+
+/* Dies if a name cannot exist on @port's fabric, or needs an SA and there is none. */
+void dest_resolve(const struct port *port, const struct dest_names *names, struct dest_set *set);
+/* The same, but a missing port is fatal too, and so is an empty set. */
+void dest_resolve_all(const struct port *port, const struct dest_names *names,
+		      struct dest_set *set);
+void dest_set_free(struct dest_set *set);
+
+/* "LID 3", "GUID 0x..." or "GID fe80::...". The caller frees the result. */
+char *dest_format(const struct dest *dest);
+char *dest_format_name(const struct dest_name *name);
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Text files, however an editor saved them. */
+#ifndef IBSTEWARD_TEXTFILE_H
+#define IBSTEWARD_TEXTFILE_H
+
+#include "cli.h"
+
+/**
+ * struct textfile - a place in a file
+ * @path: for messages
+ * @rest: what has not been read yet
+ * @line: number of the line read last
+ */
+struct textfile {
+	const char *path;
+	char *rest;
+	unsigned int line;
+};
+
+/*
+ * Both leave a string in *@text, for the caller to free: UTF-8 without a
+ * byte-order mark, its lines ended by '\n'. The path "-" is standard input.
+ */
+int textfile_read(const char *path, size_t limit, char **text, struct steward_error *error);
+int textfile_decode(const char *path, const u8 *bytes, size_t len, char **text,
+		    struct steward_error *error);
+
+/* The next line that has more than blanks and a # comment, without those; or NULL. */
+char *textfile_next_line(struct textfile *file);
+/* Puts the file and line before the words in @error, and returns @err. */
+int textfile_blame(const struct textfile *file, int err, struct steward_error *error);
+
+/* Cuts the next word off *@rest, passing over any run of @separators; or NULL. */
+char *text_next_word(char **rest, const char *separators);
+/* Without blanks at either end, nor a pair of quotes around it. */
+char *text_unwrap(char *text);
+
+#endif

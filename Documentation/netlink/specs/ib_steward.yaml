@@ -56,6 +56,23 @@ definitions:
     name: node-type
     type: enum
     entries: [ unknown, hca, switch, router ]
+  -
+    name: trap-outcome
+    type: enum
+    entries:
+      -
+        name: unconfirmed
+        doc: sent, and no TrapRepress was seen; most drivers swallow it
+      -
+        name: repressed
+        doc: the subnet manager has answered
+      -
+        name: failed
+        doc: it did not leave the port
+  -
+    name: trap-event-type
+    type: enum
+    entries: [ trap ]
 
 attribute-sets:
   -
@@ -118,6 +135,7 @@ attribute-sets:
       - { name: reason, type: string }
       - { name: node, type: nest, nested-attributes: node }
       - { name: class-port-info, type: nest, nested-attributes: class-port-info }
+      - { name: trap, type: nest, nested-attributes: trap-result }
   -
     name: sa
     doc: A question to the subnet administrator.
@@ -166,6 +184,102 @@ attribute-sets:
       - { name: trap-hop-limit, type: u32 }
       - { name: trap-qp, type: u32 }
       - { name: trap-qkey, type: u32 }
+  -
+    name: notice
+    doc: |
+      A Notice of InfiniBand or Omni-Path. A generic one has producer and trap,
+      a vendor's has vendor-id and device-id. Which details follow count depends
+      on the trap; those of vendors and of unknown traps are in data.
+    attributes:
+      - { name: pad, type: pad }
+      - { name: generic, type: u32 }
+      - { name: trap, type: u32 }
+      - { name: type, type: u32 }
+      - { name: producer, type: u32 }
+      - { name: vendor-id, type: u32 }
+      - { name: device-id, type: u32 }
+      - { name: issuer-lid, type: u32 }
+      - { name: issuer-gid, type: binary, display-hint: ipv6 }
+      - { name: toggle, type: u32 }
+      - { name: count, type: u32 }
+      - { name: lid, type: u32 }
+      - { name: port, type: u32 }
+      - { name: gid, type: binary, display-hint: ipv6 }
+      - { name: component-mask, type: u64 }
+      - { name: wait-for-repath, type: u32 }
+      - { name: capability-mask, type: u32 }
+      - { name: capability-mask2, type: u32 }
+      - { name: capability-mask3, type: u32 }
+      - { name: other-local-changes, type: u32 }
+      - { name: node-desc-change, type: u32 }
+      - { name: link-width-enabled-change, type: u32 }
+      - { name: link-speed-enabled-change, type: u32 }
+      - { name: sm-priority-change, type: u32 }
+      - { name: hierarchy-info-change, type: u32 }
+      - { name: capability-mask2-change, type: u32 }
+      - { name: link-width-downgrade-change, type: u32 }
+      - { name: sys-image-guid, type: u64 }
+      - { name: method, type: u32 }
+      - { name: attribute, type: u32 }
+      - { name: modifier, type: u32 }
+      - { name: mkey, type: u64, doc: Never sent by the module. }
+      - { name: directed, type: u32 }
+      - { name: dr-slid, type: u32 }
+      - { name: truncated, type: u32 }
+      - { name: hops, type: u32 }
+      - { name: path, type: binary, doc: "The return path, a port to a byte." }
+      - { name: valid, type: u32 }
+      - { name: lid1, type: u32 }
+      - { name: lid2, type: u32 }
+      - { name: pkey, type: u32 }
+      - { name: qkey, type: u32, doc: Never sent by the module. }
+      - { name: sl, type: u32 }
+      - { name: qp1, type: u32 }
+      - { name: qp2, type: u32 }
+      - { name: gid1, type: binary, display-hint: ipv6 }
+      - { name: gid2, type: binary, display-hint: ipv6 }
+      - { name: qp, type: u32 }
+      - { name: cc-key, type: u64, doc: Never sent by the module. }
+      - { name: data, type: binary, doc: Trailing zeros may be left out. }
+  -
+    name: trap
+    attributes:
+      - { name: dev-index, type: u32 }
+      - { name: device, type: string }
+      - { name: port, type: u32 }
+      - { name: job-id, type: u32 }
+      - { name: timeout-ms, type: u32, doc: How long to wait for a TrapRepress; 1000 if absent. }
+      - { name: notice, type: nest, nested-attributes: notice }
+      - { name: force, type: flag, doc: Send it even if it is untrue or over the budget. }
+      - { name: stats, type: nest, nested-attributes: trap-stats }
+  -
+    name: trap-stats
+    attributes:
+      - { name: pad, type: pad }
+      - { name: trap-budget, type: u32, doc: Traps that could be asked for now without force. }
+      - { name: traps-pending, type: u32, doc: Automatic traps that are waiting to be sent. }
+      - { name: traps-sent, type: u64 }
+      - { name: traps-automatic, type: u64, doc: Part of traps-sent. }
+      - { name: traps-forced, type: u64, doc: Part of traps-sent. }
+      - { name: traps-repressed, type: u64 }
+      - { name: traps-unconfirmed, type: u64 }
+      - { name: traps-failed, type: u64 }
+      - { name: traps-refused, type: u64, doc: "Over the budget, or repeated too often." }
+  -
+    name: trap-event
+    doc: What became of a trap.
+    attributes:
+      - { name: event, type: u32, enum: trap-event-type }
+      - { name: outcome, type: u32, enum: trap-outcome }
+      - { name: sm-lid, type: u32 }
+      - { name: automatic, type: u32 }
+      - { name: forced, type: u32 }
+      - { name: reason, type: string, doc: Why it failed. }
+  -
+    name: trap-result
+    attributes:
+      - { name: details, type: nest, nested-attributes: trap-event }
+      - { name: notice, type: nest, nested-attributes: notice, doc: As it was sent. }
 
 operations:
   list:
@@ -197,6 +311,7 @@ operations:
             - reason
             - node
             - class-port-info
+            - trap
     -
       name: job-cancel
       doc: Wind down a job of this socket. Its results remain to be fetched.
@@ -233,3 +348,25 @@ operations:
           attributes: [ dev-index, device, port, timeout-ms, retries ]
         reply:
           attributes: [ job-id ]
+    -
+      name: trap-send
+      doc: |
+        Start a job that sends one trap to the port's subnet manager, and whose
+        one result is its outcome. The notice needs trap, or generic as 0; what
+        else it leaves out takes the port's own values. A trap that is refused
+        fails the job: EINVAL, a bad field or one that takes force; EOPNOTSUPP,
+        no SMI; ENETDOWN, no link, LID or subnet manager; EBUSY, over the budget.
+      attribute-set: trap
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, timeout-ms, notice, force ]
+        reply:
+          attributes: [ job-id ]
+    -
+      name: trap-get
+      doc: List the budget and the counts of each port that has an SMI.
+      attribute-set: trap
+      dump:
+        reply:
+          attributes: [ dev-index, device, port, stats ]

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Sending traps to the subnet manager, on request and automatically. */
+#ifndef STEWARD_TRAP_TRAP_H
+#define STEWARD_TRAP_TRAP_H
+
+#include "core/job.h"
+#include "wire/trap.h"
+
+/* No others: 144, 145, 256 and 257 are sent by hfi1 and qib themselves. */
+enum steward_auto_trap {
+	STEWARD_AUTO_LINK_INTEGRITY,
+	STEWARD_AUTO_BUFFER_OVERRUN,
+	STEWARD_AUTO_TRAPS
+};
+
+/**
+ * struct steward_trap_result - what became of a job's trap
+ * @head: for the job
+ * @details: of steward_trap_event_schema
+ * @notice: as it was sent, without its keys
+ */
+struct steward_trap_result {
+	struct steward_result head;
+	struct steward_record details;
+	struct steward_record notice;
+};
+
+/**
+ * steward_trap_raise - note that an automatic trap is due
+ * @port: locked, and of any kind
+ * @trap: which
+ *
+ * It goes out once, as soon as the hold-off, the port and the subnet manager
+ * allow, however often it is raised until then. Does nothing on a port that
+ * cannot send traps or has automatic ones turned off.
+ */
+void steward_trap_raise(struct steward_port *port, enum steward_auto_trap trap);
+
+/*
+ * Whether a port sends automatic traps: at first what the auto_trap parameter
+ * says. Turning them off drops those that wait. Both need the port's lock.
+ */
+bool steward_trap_get_auto(struct steward_port *port);
+void steward_trap_set_auto(struct steward_port *port, bool on);
+
+/* These take the port's lock. Sending returns once the MAD is posted, and completes the notice. */
+int steward_trap_send(struct steward_port *port, struct steward_trap_request *request,
+		      struct steward_error *error);
+void steward_trap_get_stats(struct steward_port *port, struct steward_record *stats);
+
+/* A job whose one result is a struct steward_trap_result, or NULL without memory. */
+struct steward_job *steward_trap_job_alloc(struct steward_port *port,
+					   const struct steward_trap_request *request);
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Traps as users ask for them, and what they are told in return. */
+#ifndef STEWARD_WIRE_TRAP_H
+#define STEWARD_WIRE_TRAP_H
+
+#include "notice.h"
+
+/**
+ * struct steward_trap_request - a trap to send
+ * @notice: what is given of it; the rest takes the port's own values
+ * @force: even if it is untrue or over the budget
+ * @timeout_ms: how long to wait for a TrapRepress, or 0 for the default
+ */
+struct steward_trap_request {
+	struct steward_record notice;
+	bool force;
+	u32 timeout_ms;
+};
+
+/**
+ * struct steward_trap_alias - a name for a trap with one flag decided
+ * @name: what users call it
+ * @trap: its number
+ * @flag: the field
+ * @value: of the field
+ */
+struct steward_trap_alias {
+	const char *name;
+	u16 trap;
+	u8 flag;
+	bool value;
+};
+
+/* Ends with an entry that has no name. */
+extern const struct steward_trap_alias steward_trap_aliases[];
+
+extern const struct steward_schema steward_trap_event_schema;
+extern const struct steward_schema steward_trap_stats_schema;
+
+/* The number of the generic trap that @text names or is; any 16-bit number will do. */
+int steward_trap_number(const char *text, u16 *trap, struct steward_error *error);
+/* Initialises @request from the first word of "TRAP [FIELD=VALUE...] [force]". */
+int steward_trap_parse_name(struct steward_trap_request *request, const char *word,
+			    struct steward_error *error);
+/* Adds one of the later words. */
+int steward_trap_parse_word(struct steward_trap_request *request, const char *word,
+			    struct steward_error *error);
+/* All of the words; @line is cut up. */
+int steward_trap_parse_line(struct steward_trap_request *request, char *line,
+			    struct steward_error *error);
+
+#endif

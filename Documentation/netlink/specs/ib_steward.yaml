@@ -73,6 +73,72 @@ definitions:
     name: trap-event-type
     type: enum
     entries: [ trap ]
+  -
+    name: counter
+    type: enum
+    doc: The error counters that the link watch follows.
+    entries: [ link-integrity-errors, buffer-overruns, symbol-errors, link-recoveries,
+               receive-errors, link-downs, pkey-violations, qkey-violations ]
+  -
+    name: counter-state
+    type: enum
+    entries:
+      -
+        name: ok
+        doc: counting
+      -
+        name: unsupported
+        doc: a port of this kind has no such counter
+      -
+        name: unreadable
+        doc: the last attempt to read it failed
+      -
+        name: saturated
+        doc: stuck at its maximum, so that further errors go unseen
+      -
+        name: reset
+        doc: cleared by someone else within the window
+  -
+    name: health
+    type: enum
+    doc: Numbered as the exit statuses of monitoring plug-ins.
+    entries: [ ok, warning, critical, unknown ]
+  -
+    name: finding-kind
+    type: enum
+    entries:
+      -
+        name: state
+        doc: the port is not active
+      -
+        name: rate
+        doc: it is slower than wanted
+      -
+        name: threshold
+        doc: a counter has reached its threshold within the window
+      -
+        name: recovering
+        doc: it had, and the stable spell is not over
+      -
+        name: flap
+        doc: the link went down within the window
+      -
+        name: saturated
+        doc: a counter is stuck at its maximum
+      -
+        name: reset
+        doc: a counter was cleared by someone else
+      -
+        name: unreadable
+        doc: the driver fails or hangs when asked for counters or the port's state
+      -
+        name: grace
+        doc: errors were forgiven as part of bring-up
+  -
+    name: watch-event-kind
+    type: enum
+    entries: [ link-down, link-flap, threshold, counter-saturated, counter-reset,
+               counter-unreadable, counter-readable, counter-cleared, counter-clear-failed ]
 
 attribute-sets:
   -
@@ -280,6 +346,86 @@ attribute-sets:
     attributes:
       - { name: details, type: nest, nested-attributes: trap-event }
       - { name: notice, type: nest, nested-attributes: notice, doc: As it was sent. }
+  -
+    name: watch
+    doc: The link watch of one port.
+    attributes:
+      - { name: dev-index, type: u32 }
+      - { name: device, type: string }
+      - { name: port, type: u32 }
+      - { name: settings, type: nest, nested-attributes: watch-settings }
+      - { name: status, type: nest, nested-attributes: watch-status }
+      - { name: counter, type: nest, nested-attributes: watch-counter, multi-attr: true }
+      - { name: finding, type: nest, nested-attributes: finding, multi-attr: true }
+  -
+    name: watch-settings
+    doc: A threshold is a number of errors within the window; 0 turns it off.
+    attributes:
+      - { name: poll-ms, type: u32 }
+      - { name: window-s, type: u32 }
+      - { name: grace-s, type: u32, doc: How long after bring-up health forgives a link's noise. }
+      - { name: stable-s, type: u32, doc: How long after a threshold health is ok again. }
+      - { name: auto-trap, type: u32, doc: Whether to send traps unasked. }
+      - { name: threshold-trap, type: u32, doc: Whether every link error's threshold sends trap 129. }
+      - { name: auto-clear, type: u32, doc: Whether to clear a counter that has saturated. }
+      - { name: in-use, type: u32, doc: 0 makes the port's health ok whatever is found. }
+      - { name: min-rate-mbps, type: u32 }
+      - { name: link-integrity-errors-threshold, type: u32 }
+      - { name: buffer-overruns-threshold, type: u32 }
+      - { name: symbol-errors-threshold, type: u32 }
+      - { name: link-recoveries-threshold, type: u32 }
+      - { name: receive-errors-threshold, type: u32 }
+      - { name: link-downs-threshold, type: u32 }
+      - { name: pkey-violations-threshold, type: u32 }
+      - { name: qkey-violations-threshold, type: u32 }
+  -
+    name: watch-status
+    attributes:
+      - { name: pad, type: pad }
+      - { name: health, type: u32, enum: health }
+      - { name: grace-left-s, type: u32 }
+      - { name: flaps, type: u64, doc: How often the link went down and came back. }
+      - { name: flaps-of-unknown-length, type: u64 }
+      - { name: flap-total-ms, type: u64, doc: The sum of the known lengths. }
+      - { name: last-down-time-ms, type: u64, doc: Since 1970; absent if the link never went down. }
+  -
+    name: watch-counter
+    attributes:
+      - { name: pad, type: pad }
+      - { name: counter, type: u32, enum: counter }
+      - { name: state, type: u32, enum: counter-state }
+      - { name: value, type: u64, doc: What the port last said; absent unless it can be read. }
+      - { name: total, type: u64, doc: Errors since the watch began; absent if never read. }
+      - { name: in-window, type: u64, doc: Errors within the window; absent if never read. }
+      - { name: resets, type: u64, doc: How often someone else has cleared it. }
+  -
+    name: finding
+    doc: One reason for a port's health.
+    attributes:
+      - { name: kind, type: u32, enum: finding-kind }
+      - { name: health, type: u32, enum: health }
+      - { name: counter, type: u32, enum: counter, doc: Absent unless it is about just one. }
+      - { name: found, type: string }
+      - { name: wanted, type: string }
+      - { name: advice, type: string }
+  -
+    name: watch-event
+    attributes:
+      - { name: event, type: u32, enum: watch-event-kind }
+      - { name: counter, type: u32, enum: counter }
+      - { name: value, type: u64 }
+      - { name: previous, type: u64, doc: The value before a reset. }
+      - { name: increase, type: u64 }
+      - { name: in-window, type: u64 }
+      - { name: threshold, type: u32 }
+      - { name: window-s, type: u32 }
+      - { name: down-time-ms, type: u64, doc: "When the link went down, since 1970." }
+      -
+        name: length-known
+        type: u32
+        doc: 0 if the driver's events were lost or merged. The time is then when that was noticed.
+      - { name: length-ms, type: u64, doc: Until the port was active again. }
+      - { name: pad, type: pad }
 
 operations:
   list:
@@ -370,3 +516,18 @@ operations:
       dump:
         reply:
           attributes: [ dev-index, device, port, stats ]
+    -
+      name: watch-set
+      doc: Change the given settings of a port's link watch, all or none.
+      attribute-set: watch
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, settings ]
+    -
+      name: watch-get
+      doc: Show what each port's link watch knows, without asking the hardware.
+      attribute-set: watch
+      dump:
+        reply:
+          attributes: [ dev-index, device, port, settings, status, counter, finding ]

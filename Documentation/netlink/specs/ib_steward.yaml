@@ -139,6 +139,124 @@ definitions:
     type: enum
     entries: [ link-down, link-flap, threshold, counter-saturated, counter-reset,
                counter-unreadable, counter-readable, counter-cleared, counter-clear-failed ]
+  -
+    name: max-cc-targets
+    type: const
+    value: 65536
+    doc: Targets in one request, and states too.
+  -
+    name: max-cc-state-bytes
+    type: const
+    value: 67108864
+    doc: Memory for the states of one request; a table entry takes 4 bytes.
+  -
+    name: max-cc-table
+    type: const
+    value: 16320
+    doc: Entries in the largest table that a node can announce.
+  -
+    name: min-hold-interval-ms
+    type: const
+    value: 50
+  -
+    name: max-hold-interval-ms
+    type: const
+    value: 86400000
+  -
+    name: cc-attribute
+    type: enum
+    doc: Omni-Path has no class-port-info, key or timestamp.
+    entries: [ class-port-info, info, key, log, switch, switch-port, ca, table, timestamp ]
+  -
+    name: cc-mode
+    type: enum
+    entries:
+      -
+        name: write
+        doc: write, and read back
+      -
+        name: changed-only
+        doc: look first, then write and read back what differs
+      -
+        name: compare
+        doc: look, and write nothing
+  -
+    name: cc-failure
+    type: enum
+    value-start: 1
+    entries:
+      -
+        name: local
+        doc: the local port could not send, or memory ran out
+      -
+        name: cancelled
+        doc: the job was cancelled
+      -
+        name: no-node
+        doc: the subnet administrator knows no such port, or no path to it
+      -
+        name: no-sa
+        doc: the subnet administrator is needed, and there is none or it failed
+      -
+        name: no-answer
+        doc: silence, which is also what a wrong key meets
+      -
+        name: busy
+        doc: still busy after all retries
+      -
+        name: bad-response
+        doc: only wrong responses, or endless redirection
+      -
+        name: bad-status
+        doc: refused with the MAD status given
+      -
+        name: unsupported
+        doc: the node has no congestion control, or not this attribute
+      -
+        name: qib
+        doc: the node has the differing layout of class version 1
+      -
+        name: not-switch
+        doc: a switch's attribute was named for another node
+      -
+        name: not-hca
+        doc: an HCA's attribute was named for another node
+      -
+        name: no-port
+        doc: the switch has no such port
+      -
+        name: too-long
+        doc: the table is longer than the node's capacity
+      -
+        name: mismatch
+        doc: what was read back is not what was written
+  -
+    name: hold-state
+    type: enum
+    entries:
+      -
+        name: waiting
+        doc: not applied yet, or the port is down
+      -
+        name: held
+        doc: the port had the wanted state at the last check
+      -
+        name: drifted
+        doc: it had not
+      -
+        name: failed
+        doc: the state could not be read or written
+      -
+        name: gave-up
+        doc: drifted, and no longer mended as another writer keeps changing it
+  -
+    name: hold-event-type
+    type: enum
+    entries: [ applied, overwrote, drift, restored, failed, gave-up, released ]
+  -
+    name: hold-cause
+    type: enum
+    entries: [ request, port-up, sm-change, device-added, drift ]
 
 attribute-sets:
   -
@@ -202,6 +320,7 @@ attribute-sets:
       - { name: node, type: nest, nested-attributes: node }
       - { name: class-port-info, type: nest, nested-attributes: class-port-info }
       - { name: trap, type: nest, nested-attributes: trap-result }
+      - { name: cc-result, type: nest, nested-attributes: cc-result }
   -
     name: sa
     doc: A question to the subnet administrator.
@@ -426,6 +545,232 @@ attribute-sets:
         doc: 0 if the driver's events were lost or merged. The time is then when that was noticed.
       - { name: length-ms, type: u64, doc: Until the port was active again. }
       - { name: pad, type: pad }
+  -
+    name: cc
+    doc: A congestion job. Each target gets one cc-result, in any order.
+    attributes:
+      - { name: dev-index, type: u32 }
+      - { name: device, type: string }
+      - { name: port, type: u32 }
+      - { name: pad, type: pad }
+      - { name: job-id, type: u32 }
+      - { name: timeout-ms, type: u32, doc: For each try; 1000 if absent. }
+      - { name: retries, type: u32, doc: 2 if absent. }
+      - { name: cc-key, type: u64, doc: Presented on InfiniBand and RoCE. }
+      - { name: m-key, type: u64, doc: Presented on Omni-Path. }
+      - { name: pkey, type: u32, doc: "If absent, the path's or else the default partition." }
+      - { name: sl, type: u32, doc: "If absent, the path's or else the subnet manager's." }
+      - { name: sm-lid, type: u32, doc: "Where to find the subnet administrator, if not at the port's SM LID." }
+      - { name: ports-per-block, type: u32, doc: "On InfiniBand, 48 (if absent) or 32." }
+      -
+        name: by-type
+        type: flag
+        doc: |
+          Pass over what a node does not have, where otherwise it would fail.
+          In cc-set, switches get only switch and switch-port, and HCAs only ca
+          and table.
+      - { name: target, type: nest, nested-attributes: cc-target, multi-attr: true }
+      - { name: state, type: nest, nested-attributes: cc-state, multi-attr: true }
+      - { name: mode, type: u32, enum: cc-mode }
+      -
+        name: attributes
+        type: u32
+        enum: cc-attribute
+        enum-as-flags: true
+        doc: What to read. If absent, all that each node has but its log.
+      - { name: switch-port, type: u32, doc: Read only this port's setting. }
+      - { name: show-key, type: flag, doc: Include the key field of the key attribute. }
+  -
+    name: cc-target
+    doc: |
+      With none of lid, guid and gid, the local port itself. A gid adds a GRH.
+      The subnet administrator is asked unless both lid and type are given.
+    attributes:
+      - { name: pad, type: pad }
+      - { name: lid, type: u32 }
+      - { name: guid, type: u64, doc: The port's. }
+      - { name: gid, type: binary, display-hint: ipv6 }
+      - { name: type, type: u32, enum: node-type }
+      - { name: ports, type: u32, doc: "How many a switch has, if known." }
+      - { name: state, type: u32, doc: "Which of the request's states, counted from 0." }
+  -
+    name: cc-result
+    attributes:
+      - { name: pad, type: pad }
+      - { name: target, type: u32, doc: "Which of the request's targets, counted from 0." }
+      - { name: lid, type: u32, doc: This and the next three are absent if unknown. }
+      - { name: guid, type: u64 }
+      - { name: type, type: u32, enum: node-type }
+      - { name: ports, type: u32 }
+      - { name: failure, type: u32, enum: cc-failure, doc: Absent on success. }
+      - { name: reason, type: string, doc: The failure in words. }
+      - { name: status, type: u32, doc: The MAD status of a refusal. }
+      - { name: sets, type: u32, doc: "Sets sent, retries aside." }
+      -
+        name: differences
+        type: u32
+        doc: Fields and table entries that differed when the job looked first.
+      -
+        name: state
+        type: nest
+        nested-attributes: cc-state
+        doc: |
+          In cc-get, what was read. In cc-set, the values found in the fields
+          that differed; of a table that differed, its limit and its entries up
+          to that limit or to the wanted one, whichever is lower.
+  -
+    name: cc-state
+    doc: |
+      What a node has, or shall have. A write changes only the fields given,
+      unless switch or ca has a control-map. That makes the attribute whole: the
+      map is sent as given, and an absent field is zero. Control maps are never
+      compared. Of class-port-info only the trap fields can be written, and info,
+      log, log-event and timestamp cannot.
+    attributes:
+      - { name: class-port-info, type: nest, nested-attributes: class-port-info }
+      - { name: info, type: nest, nested-attributes: cc-info }
+      - { name: key, type: nest, nested-attributes: cc-key }
+      - { name: log, type: nest, nested-attributes: cc-log }
+      - { name: log-event, type: nest, nested-attributes: cc-log-event, multi-attr: true }
+      - { name: switch, type: nest, nested-attributes: cc-switch }
+      - { name: switch-port, type: nest, nested-attributes: cc-switch-port, multi-attr: true }
+      - { name: ca, type: nest, nested-attributes: cc-ca }
+      - { name: sl, type: nest, nested-attributes: cc-sl, multi-attr: true }
+      - { name: table, type: nest, nested-attributes: cc-table }
+      - { name: timestamp, type: nest, nested-attributes: cc-timestamp }
+  -
+    name: cc-info
+    attributes:
+      - { name: flags, type: u32 }
+      - { name: table-blocks, type: u32, doc: "The table's capacity, in blocks of 64 entries." }
+      - { name: log-length, type: u32, doc: Omni-Path only. }
+  -
+    name: cc-key
+    attributes:
+      - { name: pad, type: pad }
+      - { name: key, type: u64 }
+      - { name: protect, type: u32 }
+      - { name: lease, type: u32, doc: In seconds. }
+      - { name: violations, type: u32, doc: "Writing 0 clears it, and any other value keeps it." }
+  -
+    name: cc-log
+    attributes:
+      - { name: type, type: u32, doc: "1 on a switch, 2 on an HCA." }
+      - { name: flags, type: u32 }
+      - { name: count, type: u32 }
+      - { name: timestamp, type: u32 }
+      - { name: ports, type: binary, doc: A switch's; as victim-mask. }
+      - { name: sls, type: u32, doc: An HCA's; bit n is SL n. }
+  -
+    name: cc-log-event
+    doc: Events that are all zeros are left out.
+    attributes:
+      - { name: slid, type: u32 }
+      - { name: dlid, type: u32 }
+      - { name: local-lid, type: u32 }
+      - { name: local-qp, type: u32 }
+      - { name: remote-lid, type: u32 }
+      - { name: remote-qp, type: u32 }
+      - { name: sl, type: u32 }
+      - { name: sc, type: u32 }
+      - { name: service, type: u32 }
+      - { name: timestamp, type: u32 }
+  -
+    name: cc-switch
+    attributes:
+      - { name: control-map, type: u32 }
+      - { name: victim-mask, type: binary, doc: 32 bytes; port 0 is the low bit of the last. }
+      - { name: credit-mask, type: binary }
+      - { name: threshold, type: u32 }
+      - { name: packet-size, type: u32, doc: In credits of 64 bytes. }
+      - { name: starvation-threshold, type: u32 }
+      - { name: starvation-delay, type: u32, doc: In the form of a table entry. }
+      - { name: marking-rate, type: u32 }
+  -
+    name: cc-switch-port
+    attributes:
+      - { name: port, type: u32 }
+      - { name: valid, type: u32 }
+      - { name: control-type, type: u32, doc: "0 for marking, 1 for credit starvation." }
+      - { name: threshold, type: u32 }
+      - { name: packet-size, type: u32 }
+      - { name: marking-rate, type: u32 }
+  -
+    name: cc-ca
+    doc: The head of an HCA's setting; each sl nest is a part of it.
+    attributes:
+      - { name: port-control, type: u32 }
+      - { name: control-map, type: u32 }
+  -
+    name: cc-sl
+    attributes:
+      - { name: sl, type: u32 }
+      - { name: timer, type: u32, doc: In steps of 1.024 us. }
+      - { name: increase, type: u32 }
+      - { name: trigger-threshold, type: u32 }
+      - { name: min, type: u32 }
+  -
+    name: cc-table
+    attributes:
+      - { name: limit, type: u32, doc: The last index in use. A write gives it only with block. }
+      - { name: block, type: u32, doc: "Write only this block, of up to 64 entries." }
+      -
+        name: entries
+        type: binary
+        doc: 16 bits each, big-endian; the top 2 are the shift, the rest the multiplier.
+  -
+    name: cc-timestamp
+    attributes:
+      - { name: timestamp, type: u32, doc: In steps of 1.024 us. }
+  -
+    name: hold
+    doc: The congestion state that the module keeps on a local port.
+    attributes:
+      - { name: dev-index, type: u32 }
+      - { name: device, type: string }
+      - { name: port, type: u32 }
+      - { name: pad, type: pad }
+      -
+        name: state
+        type: nest
+        nested-attributes: cc-state
+        doc: Applied by type. It may not have class-port-info or key.
+      - { name: cc-key, type: u64 }
+      - { name: m-key, type: u64 }
+      - { name: ports-per-block, type: u32 }
+      - { name: timeout-ms, type: u32 }
+      - { name: retries, type: u32 }
+      - { name: enforce, type: flag, doc: Mend drift. }
+      - { name: interval-ms, type: u32, doc: Between checks; 60000 if absent. }
+      -
+        name: settle-ms
+        type: u32
+        doc: |
+          For this long after the port has come up or its subnet manager has
+          changed, check each second and mend even without enforce. 30000 if absent.
+      - { name: released, type: u32, doc: How many profiles hold-del ended. }
+      - { name: status, type: nest, nested-attributes: hold-status }
+  -
+    name: hold-status
+    doc: The counts begin at hold-set, and outlast the device.
+    attributes:
+      - { name: pad, type: pad }
+      - { name: state, type: u32, enum: hold-state }
+      - { name: enforce, type: u32 }
+      - { name: interval-ms, type: u32 }
+      - { name: differences, type: u32, doc: Fields and table entries that differ now. }
+      - { name: checks, type: u64 }
+      - { name: drifts, type: u64, doc: Times that a held state was found changed. }
+      - { name: overwrites, type: u64, doc: Times that different values were overwritten. }
+      - { name: failures, type: u64 }
+      - { name: detail, type: string, doc: "The failure, or the first difference with both values." }
+  -
+    name: hold-event
+    attributes:
+      - { name: event, type: u32, enum: hold-event-type }
+      - { name: cause, type: u32, enum: hold-cause }
+      - { name: differences, type: u32 }
+      - { name: detail, type: string }
 
 operations:
   list:
@@ -458,6 +803,7 @@ operations:
             - node
             - class-port-info
             - trap
+            - cc-result
     -
       name: job-cancel
       doc: Wind down a job of this socket. Its results remain to be fetched.
@@ -531,3 +877,57 @@ operations:
       dump:
         reply:
           attributes: [ dev-index, device, port, settings, status, counter, finding ]
+    -
+      name: cc-get
+      doc: Start a job that reads congestion attributes.
+      attribute-set: cc
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, timeout-ms, retries, cc-key, m-key, pkey, sl,
+                        sm-lid, ports-per-block, by-type, target, attributes, switch-port,
+                        show-key ]
+        reply:
+          attributes: [ job-id ]
+    -
+      name: cc-set
+      doc: |
+        Start a job that brings each target to its state, or compares it. If it is
+        cancelled, nodes already written to are finished, and targets not begun
+        get no result.
+      attribute-set: cc
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, timeout-ms, retries, cc-key, m-key, pkey, sl,
+                        sm-lid, ports-per-block, by-type, target, state, mode ]
+        reply:
+          attributes: [ job-id ]
+    -
+      name: hold-set
+      doc: Hold a state on a port, in place of any held before. Does not wait for the port.
+      attribute-set: hold
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, state, cc-key, m-key, ports-per-block,
+                        timeout-ms, retries, enforce, interval-ms, settle-ms ]
+    -
+      name: hold-del
+      doc: |
+        Stop holding a port's state, and leave it as it is. With no port named,
+        do so on all, those whose device is gone included.
+      attribute-set: hold
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port ]
+        reply:
+          attributes: [ released ]
+    -
+      name: hold-get
+      doc: List the ports that hold a state.
+      attribute-set: hold
+      dump:
+        reply:
+          attributes: [ dev-index, device, port, status ]

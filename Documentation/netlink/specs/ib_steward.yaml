@@ -140,6 +140,67 @@ definitions:
     entries: [ link-down, link-flap, threshold, counter-saturated, counter-reset,
                counter-unreadable, counter-readable, counter-cleared, counter-clear-failed ]
   -
+    name: max-records
+    type: const
+    value: 64
+    doc: Inform records on one port.
+  -
+    name: max-listeners
+    type: const
+    value: 64
+    doc: Sockets that may follow events at once.
+  -
+    name: max-sources
+    type: const
+    value: 49152
+    doc: Sources that one port may collect from, over all its records.
+  -
+    name: inform-kind
+    type: enum
+    value-start: 1
+    entries:
+      -
+        name: subscribe
+        doc: the subnet administrator's Reports go to the history
+      -
+        name: forward
+        doc: local notices go to a remote port
+      -
+        name: collect
+        doc: Reports from some remote ports go to the history
+      -
+        name: listen-cc
+        doc: congestion-class traps go to the history
+      -
+        name: follow
+        doc: events go to a socket; made by event-follow only
+  -
+    name: inform-state
+    type: enum
+    value-start: 1
+    entries:
+      -
+        name: starting
+        doc: the first answer is still to come
+      -
+        name: active
+        doc: in force
+      -
+        name: waiting
+        doc: for the port, the subnet administrator or the remote port
+      -
+        name: refused
+        doc: by the subnet administrator, which is asked again now and then
+      -
+        name: leaving
+        doc: removed here, but not yet at the subnet administrator
+  -
+    name: inform-event
+    type: enum
+    value-start: 1
+    entries: [ report, subscribed, subscription-gap, subscription-refused, unsubscribed,
+               forwarded, forward-failed, cc-trap ]
+  -
     name: max-cc-targets
     type: const
     value: 65536
@@ -546,6 +607,110 @@ attribute-sets:
       - { name: length-ms, type: u64, doc: Until the port was active again. }
       - { name: pad, type: pad }
   -
+    name: event
+    doc: |
+      A request selects events; it may leave out the device, the port or both.
+      The answer is a batch of messages, oldest first: events, which have a
+      sequence; gaps, which have missed; and last, one that has next.
+    attributes:
+      - { name: dev-index, type: u32 }
+      - { name: device, type: string, doc: Its name at the time. A request matches by this or by dev-index. }
+      - { name: port, type: u32 }
+      - { name: pad, type: pad }
+      - { name: sequence, type: u64, doc: Counts the events of all ports from 1. }
+      - { name: time-ns, type: u64, doc: CLOCK_REALTIME. }
+      - { name: missed, type: u64, doc: "How many events, selected or not, are gone at this place." }
+      - { name: next, type: u64, doc: "The sequence at which a batch begins (1 if absent), or the next one will." }
+      - { name: last, type: u64, doc: "Beside next, the newest sequence so far." }
+      - { name: ended, type: string, doc: Why this socket no longer follows. }
+      - { name: filter, type: nest, nested-attributes: filter, doc: Selects only events with a matching notice. }
+      - { name: notice, type: nest, nested-attributes: notice }
+      - { name: inform, type: nest, nested-attributes: inform-event }
+      - { name: trap, type: nest, nested-attributes: trap-event }
+      - { name: watch, type: nest, nested-attributes: watch-event }
+      - { name: hold, type: nest, nested-attributes: hold-event }
+  -
+    name: filter
+    doc: An InformInfo. An absent field, or one of all ones, matches everything.
+    attributes:
+      - { name: generic, type: u32, doc: "If absent, 0 beside vendor-id or device-id, else 1." }
+      - { name: type, type: u32 }
+      - { name: trap, type: u32 }
+      - { name: producer, type: u32 }
+      - { name: device-id, type: u32 }
+      - { name: vendor-id, type: u32 }
+      - { name: issuer-gid, type: binary, display-hint: ipv6 }
+      - { name: issuer-lid, type: u32 }
+      - { name: issuer-lid-end, type: u32, doc: Makes issuer-lid the first of a range. }
+  -
+    name: inform
+    doc: An inform record.
+    attributes:
+      - { name: dev-index, type: u32 }
+      - { name: device, type: string }
+      - { name: port, type: u32 }
+      - { name: pad, type: pad }
+      - { name: id, type: u32 }
+      - { name: kind, type: u32, enum: inform-kind }
+      - { name: filter, type: nest, nested-attributes: filter }
+      - { name: sa-key, type: u64, doc: For subscribe. Never returned. }
+      - { name: guid, type: u64, doc: "For forward, the remote port." }
+      - { name: pkey, type: u32, doc: For forward. The subnet administrator chooses if absent. }
+      -
+        name: sources
+        type: binary
+        multi-attr: true
+        doc: |
+          For collect. Twelve bytes for each source, in host byte order: its port
+          GUID, then its present LID or 0.
+      - { name: existed, type: flag, doc: The same record was there already. }
+      - { name: state, type: u32, enum: inform-state }
+      - { name: reason, type: string, doc: Why it is not active. }
+      - { name: notices, type: u64, doc: How many it has delivered. }
+      - { name: source-count, type: u32 }
+      - { name: socket, type: u32, doc: "For follow, the netlink port id." }
+  -
+    name: inform-event
+    attributes:
+      - { name: event, type: u32, enum: inform-event }
+      - { name: pad, type: pad }
+      - { name: id, type: u32, doc: The inform record. }
+      - { name: from-lid, type: u32, doc: Who sent the Report or the trap. }
+      - { name: to-guid, type: u64 }
+      - { name: tries, type: u32 }
+      - { name: gap-ms, type: u64, doc: From when the loss was noticed. }
+      - { name: offender-lid, type: u32, doc: This and the next five describe a MAD with a bad CC_Key. }
+      - { name: offender-gid, type: binary, display-hint: ipv6 }
+      - { name: method, type: u32 }
+      - { name: attribute, type: u32 }
+      - { name: modifier, type: u32 }
+      - { name: qp, type: u32 }
+      - { name: reason, type: string }
+  -
+    name: inform-stats
+    attributes:
+      - { name: dev-index, type: u32 }
+      - { name: device, type: string }
+      - { name: port, type: u32 }
+      - { name: counts, type: nest, nested-attributes: inform-counts }
+  -
+    name: inform-counts
+    doc: The first two are present numbers; the rest only grow.
+    attributes:
+      - { name: pad, type: pad }
+      - { name: subscriptions, type: u64 }
+      - { name: subscriptions-active, type: u64 }
+      - { name: subscription-gaps, type: u64 }
+      - { name: reports, type: u64, doc: Reports that became events. }
+      - { name: cc-traps, type: u64, doc: Congestion-class traps that became events. }
+      - { name: duplicates, type: u64, doc: "Resent, or sent once for each of several subscriptions." }
+      - { name: unmatched, type: u64, doc: "From the subnet manager, but for no subscription." }
+      - { name: unsolicited, type: u64, doc: From neither the subnet manager nor a source. }
+      - { name: malformed, type: u64 }
+      - { name: overruns, type: u64, doc: Left unanswered for want of room. }
+      - { name: forwarded, type: u64 }
+      - { name: forward-failures, type: u64 }
+  -
     name: cc
     doc: A congestion job. Each target gets one cc-result, in any order.
     attributes:
@@ -877,6 +1042,91 @@ operations:
       dump:
         reply:
           attributes: [ dev-index, device, port, settings, status, counter, finding ]
+    -
+      name: event-get
+      doc: |
+        Fetch one batch from the history. A batch fits one datagram, so that a
+        reader who stops does not hold the module; ask again while next is not
+        above last.
+      attribute-set: event
+      flags: [ admin-perm ]
+      dump:
+        request:
+          attributes: [ dev-index, device, port, next, filter ]
+        reply:
+          attributes: &event-batch
+            - dev-index
+            - device
+            - port
+            - sequence
+            - time-ns
+            - missed
+            - next
+            - last
+            - ended
+            - notice
+            - inform
+            - trap
+            - watch
+            - hold
+    -
+      name: event-follow
+      doc: |
+        Ask for one batch as event-ntf, as soon as there is something to put in
+        it. Ask again once it has been read.
+      attribute-set: event
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, next, filter ]
+    -
+      name: event-ntf
+      doc: Sent to a socket that has asked with event-follow.
+      attribute-set: event
+      event:
+        attributes: *event-batch
+    -
+      name: inform-new
+      doc: |
+        Add a record to a port, or find the same one there. It outlives the
+        socket; inform-get shows what has become of it.
+      attribute-set: inform
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, kind, filter, sa-key, guid, pkey, sources ]
+        reply:
+          attributes: [ id, existed ]
+    -
+      name: inform-del
+      doc: Remove a record, named by its id alone or as for inform-new.
+      attribute-set: inform
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ id, dev-index, device, port, kind, filter, guid, pkey, sources ]
+        reply:
+          attributes: [ id ]
+    -
+      name: inform-get
+      doc: |
+        List the records, or the one with this id. That one's sources come too,
+        in further messages that have only id and sources.
+      attribute-set: inform
+      flags: [ admin-perm ]
+      dump:
+        request:
+          attributes: [ id ]
+        reply:
+          attributes: [ dev-index, device, port, id, kind, filter, guid, pkey, sources, state,
+                        reason, notices, source-count, socket ]
+    -
+      name: inform-stats-get
+      doc: Count what each port has received and forwarded.
+      attribute-set: inform-stats
+      dump:
+        reply:
+          attributes: [ dev-index, device, port, counts ]
     -
       name: cc-get
       doc: Start a job that reads congestion attributes.

@@ -485,6 +485,7 @@ attribute-sets:
       - { name: gid1, type: binary, display-hint: ipv6 }
       - { name: gid2, type: binary, display-hint: ipv6 }
       - { name: qp, type: u32 }
+      - { name: cc-attribute, type: u32 }
       - { name: cc-key, type: u64, doc: Never sent by the module. }
       - { name: data, type: binary, doc: Trailing zeros may be left out. }
   -

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Congestion attributes through the one printer, into an object that is open. */
+#ifndef IBSTEWARD_CC_SHOW_H
+#define IBSTEWARD_CC_SHOW_H
+
+#include "request.h"
+
+/* "LID 3 (hca, node07 mlx5_0)". The caller frees the result. */
+char *cc_format_node(const struct dest *dest);
+/* JSON alone: lid, guid, gid, type, ports and description, where known. */
+void cc_show_node(const struct dest *dest);
+/*
+ * A member for each attribute in @state, named with '_' for '-'. switch_port is
+ * a list, as are sl inside ca, events inside log and entries inside table.
+ */
+void cc_show_state(const struct cc_state *state);
+
+#endif

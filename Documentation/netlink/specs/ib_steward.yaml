@@ -680,12 +680,6 @@ attribute-sets:
       - { name: to-guid, type: u64 }
       - { name: tries, type: u32 }
       - { name: gap-ms, type: u64, doc: From when the loss was noticed. }
-      - { name: offender-lid, type: u32, doc: This and the next five describe a MAD with a bad CC_Key. }
-      - { name: offender-gid, type: binary, display-hint: ipv6 }
-      - { name: method, type: u32 }
-      - { name: attribute, type: u32 }
-      - { name: modifier, type: u32 }
-      - { name: qp, type: u32 }
       - { name: reason, type: string }
   -
     name: inform-stats

@@ -564,6 +564,7 @@ attribute-sets:
     attributes:
       - { name: pad, type: pad }
       - { name: health, type: u32, enum: health }
+      - { name: rate-mbps, type: u32, doc: At the last poll; absent unless the link was up. }
       - { name: grace-left-s, type: u32 }
       - { name: flaps, type: u64, doc: How often the link went down and came back. }
       - { name: flaps-of-unknown-length, type: u64 }

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# A guest layer: Omni-Path's diagnostic tools and fabric manager.
+
+unpack_root opa-basic-tools opa-fm
+pick 'opa*' 'usr/lib/opa*' 'etc/opa*'
+pack_layer

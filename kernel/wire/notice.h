@@ -71,6 +71,10 @@ extern const struct steward_name steward_notice_types[];
 extern const struct steward_name steward_notice_producers[];
 /* Ends with an entry that has no name. */
 extern const struct steward_notice_kind steward_notice_kinds[];
+/* All but DataDetails; the second index is IsGeneric. */
+extern const struct steward_layout steward_notice_headers[STEWARD_WIRES][2];
+/* DataDetails that are not understood. */
+extern const struct steward_layout steward_notice_opaque[STEWARD_WIRES];
 
 static inline size_t steward_notice_size(enum steward_wire wire)
 {
@@ -88,6 +92,11 @@ const struct steward_notice_kind *steward_notice_kind_of(const struct steward_re
 u64 steward_notice_ids(const struct steward_notice_kind *kind, enum steward_wire wire);
 /* The fields that hold a LID, as a mask of ids. */
 u64 steward_notice_lid_ids(void);
+/* Refuses a kind that @wire lacks. */
+int steward_notice_check_wire(const struct steward_notice_kind *kind, enum steward_wire wire,
+			      struct steward_error *error);
+/* Whether any of trap 144's change flags is set. */
+bool steward_notice_flags_change(const struct steward_record *notice);
 
 /*
  * Initialises @notice from steward_notice_size() bytes, whatever they are. Keys

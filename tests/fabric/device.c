@@ -1,0 +1,402 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A local HCA as an ib_device. */
+#include <rdma/ib_pma.h>
+
+#include "softfab.h"
+
+#define MAX_QUEUE_ENTRIES	32768
+#define MAX_VL_0_TO_7		4
+
+static int sf_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
+			   struct ib_udata *udata)
+{
+	*attr = (struct ib_device_attr){
+		.sys_image_guid = cpu_to_be64(sf_device_of(ibdev)->node->sys_guid),
+		.device_cap_flags = IB_DEVICE_BAD_PKEY_CNTR | IB_DEVICE_BAD_QKEY_CNTR |
+				    IB_DEVICE_PORT_ACTIVE_EVENT | IB_DEVICE_SYS_IMAGE_GUID,
+		.kernel_cap_flags = IBK_LOCAL_DMA_LKEY,
+		.max_qp = 2 * ibdev->phys_port_cnt,
+		.max_qp_wr = MAX_QUEUE_ENTRIES,
+		.max_send_sge = 2,
+		.max_recv_sge = 1,
+		.max_cq = INT_MAX,
+		.max_cqe = MAX_QUEUE_ENTRIES,
+		.max_pd = INT_MAX,
+		.max_ah = INT_MAX,
+		.max_pkeys = SF_PKEYS,
+	};
+	return 0;
+}
+
+static int sf_query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *attr)
+{
+	struct sf_port *port = sf_device_port(ibdev, num);
+	struct sf_end *end = port->end;
+	unsigned long flags = sf_lock();
+
+	*attr = (struct ib_port_attr){
+		.state = port->state,
+		.phys_state = sf_port_phys_state(port),
+		.max_mtu = IB_MTU_4096,
+		.active_mtu = IB_MTU_4096,
+		.gid_tbl_len = 1,
+		.pkey_tbl_len = SF_PKEYS,
+		.port_cap_flags = end->cap_mask,
+		.max_msg_sz = sf_mad_size(port),
+		.bad_pkey_cntr = end->pkey_violations,
+		.qkey_viol_cntr = end->qkey_violations,
+		.lid = end->lid,
+		.lmc = end->lmc,
+		.sm_lid = end->sm_lid,
+		.sm_sl = end->sm_sl,
+		.subnet_timeout = end->subnet_timeout,
+		.max_vl_num = MAX_VL_0_TO_7,
+		.active_width = port->width,
+		.active_speed = port->speed,
+	};
+	sf_unlock(flags);
+	return 0;
+}
+
+static u32 core_caps(const struct sf_device *dev, const struct sf_port *port)
+{
+	u32 caps = RDMA_CORE_PORT_IBA_IB;
+
+	if (dev->smi_only)
+		return RDMA_CORE_CAP_IB_MAD | RDMA_CORE_CAP_IB_SMI;
+	if (dev->node->multiplane)
+		caps &= ~RDMA_CORE_CAP_IB_SMI;
+	if (port->end->grh_required)
+		caps |= RDMA_CORE_CAP_IB_GRH_REQUIRED;
+	return caps;
+}
+
+static int sf_get_port_immutable(struct ib_device *ibdev, u32 num,
+				 struct ib_port_immutable *immutable)
+{
+	struct sf_port *port = sf_device_port(ibdev, num);
+	struct ib_port_attr attr;
+
+	sf_query_port(ibdev, num, &attr);
+	immutable->pkey_tbl_len = attr.pkey_tbl_len;
+	immutable->gid_tbl_len = attr.gid_tbl_len;
+	immutable->core_cap_flags = core_caps(sf_device_of(ibdev), port);
+	immutable->max_mad_size = sf_mad_size(port);
+	return 0;
+}
+
+static enum rdma_link_layer sf_get_link_layer(struct ib_device *ibdev, u32 num)
+{
+	return IB_LINK_LAYER_INFINIBAND;
+}
+
+static int sf_query_gid(struct ib_device *ibdev, u32 num, int index, union ib_gid *gid)
+{
+	unsigned long flags = sf_lock();
+
+	sf_end_gid(sf_device_port(ibdev, num)->end, gid);
+	sf_unlock(flags);
+	return 0;
+}
+
+static int sf_query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
+{
+	if (index >= SF_PKEYS)
+		return -EINVAL;
+	*pkey = READ_ONCE(sf_device_port(ibdev, num)->end->pkeys[index]);
+	return 0;
+}
+
+static int sf_modify_port(struct ib_device *ibdev, u32 num, int mask, struct ib_port_modify *modify)
+{
+	struct sf_end *end = sf_device_port(ibdev, num)->end;
+	unsigned long flags = sf_lock();
+	u32 before = end->cap_mask;
+
+	end->cap_mask = (before | modify->set_port_cap_mask) & ~modify->clr_port_cap_mask;
+	if (end->cap_mask != before)
+		sf_trap_local_change(end, false);
+	if (mask & IB_PORT_RESET_QKEY_CNTR)
+		end->qkey_violations = 0;
+	sf_unlock(flags);
+	return 0;
+}
+
+static int sf_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *modify)
+{
+	unsigned long flags;
+
+	if (mask != IB_DEVICE_MODIFY_NODE_DESC)
+		return -EOPNOTSUPP;
+	flags = sf_lock();
+	sf_node_set_description(sf_device_of(ibdev)->node, modify->node_desc);
+	sf_unlock(flags);
+	return 0;
+}
+
+/* Only what the wire has not already counted and checked comes here. */
+static enum sf_verdict process_zero_hop(struct sf_packet *pkt)
+{
+	enum sf_verdict verdict;
+
+	sf_stats_sent(pkt);
+	sf_stats_received(pkt);
+	sf_capture(pkt);
+	if (sf_fault_dead(pkt->to->end, pkt))
+		return SF_CONSUME;
+	verdict = sf_fault_intercept(pkt);
+	if (verdict == SF_PASS)
+		verdict = sf_agent_process(pkt);
+	if (verdict == SF_REPLY) {
+		sf_stats_sent(pkt);
+		sf_capture(pkt);
+	}
+	return verdict;
+}
+
+static void describe(struct sf_packet *pkt, const struct ib_wc *wc, const struct ib_grh *grh)
+{
+	pkt->to = pkt->from;
+	pkt->slid = wc ? wc->slid : SF_LID_PERMISSIVE;
+	pkt->local = !grh;
+	if (!wc)
+		return;
+	pkt->sqp = wc->src_qp;
+	pkt->sl = wc->sl;
+	pkt->pkey_index = wc->pkey_index;
+	pkt->pkey = wc->pkey_index < SF_PKEYS ? pkt->to->end->pkeys[wc->pkey_index] : 0;
+	pkt->has_grh = grh && (wc->wc_flags & IB_WC_GRH);
+	if (pkt->has_grh)
+		pkt->grh = *grh;
+}
+
+/* For a virtual function mlx4 writes the four traffic counts and nothing else. */
+static void copy_reply(void *out, const struct sf_packet *pkt)
+{
+	size_t first = SF_DATA_OFFSET + offsetof(struct ib_pma_portcounters, port_xmit_data);
+
+	if (pkt->local && pkt->to->end->pma == SF_PMA_FLOW_ONLY && sf_class_of(pkt) == SF_PM &&
+	    sf_hdr(pkt)->attr_id == IB_PMA_PORT_COUNTERS)
+		memcpy(out + first, pkt->mad + first, 4 * sizeof(__be32));
+	else
+		memcpy(out, pkt->mad, pkt->len);
+}
+
+static int sf_process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const struct ib_wc *wc,
+			  const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
+			  size_t *out_size, u16 *out_pkey_index)
+{
+	static const int results[] = {
+		[SF_PASS] = IB_MAD_RESULT_SUCCESS,
+		[SF_REPLY] = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY,
+		[SF_CONSUME] = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_CONSUMED,
+		[SF_FAIL] = IB_MAD_RESULT_FAILURE,
+	};
+	static union {
+		struct sf_packet pkt;
+		u8 room[sizeof(struct sf_packet) + OPA_MGMT_MAD_SIZE];
+	} scratch;	/* under the lock */
+	struct sf_port *port = sf_device_port(ibdev, num);
+	struct sf_packet *pkt = &scratch.pkt;
+	enum sf_verdict verdict;
+	unsigned long flags;
+
+	/* Real drivers wait for their firmware here. */
+	might_sleep();
+	if (in->mad_hdr.method & IB_MGMT_METHOD_RESP && !sf_is_opa(port))
+		return IB_MAD_RESULT_SUCCESS;
+
+	flags = sf_lock();
+	*pkt = (struct sf_packet){ .from = port, .dlid = port->end->lid, .len = sizeof(*in) };
+	describe(pkt, wc, grh);
+	memcpy(pkt->mad, in, pkt->len);
+	verdict = pkt->local && sf_is_smp(pkt) ? process_zero_hop(pkt) : sf_agent_process(pkt);
+	if (verdict == SF_REPLY)
+		copy_reply(out, pkt);
+	sf_unlock(flags);
+	return results[verdict];
+}
+
+static struct sf_device *register_device(struct sf_node *node, const char *name, bool smi_only);
+
+static void unregister_device(struct ib_device *ibdev)
+{
+	ib_unregister_device(ibdev);
+	ib_dealloc_device(ibdev);
+}
+
+static struct ib_device *register_child(struct ib_device *parent, const char *name)
+{
+	struct sf_device *dev = sf_device_of(parent);
+	struct sf_device *child = register_device(dev->node, name, true);
+
+	if (IS_ERR(child))
+		return ERR_CAST(child);
+	dev->child = child;
+	return &child->ibdev;
+}
+
+static void unregister_child(struct ib_device *ibdev)
+{
+	struct sf_node *node = sf_device_of(ibdev)->node;
+	unsigned long flags = sf_lock();
+
+	node->event_devs[1] = NULL;
+	node->dev->child = NULL;
+	sf_unlock(flags);
+	unregister_device(ibdev);
+}
+
+#ifdef SF_HAVE_SUB_DEVICES
+static struct ib_device *sf_add_sub_dev(struct ib_device *parent, enum rdma_nl_dev_type type,
+					const char *name)
+{
+	struct sf_device *dev = sf_device_of(parent);
+
+	if (type != RDMA_DEVICE_TYPE_SMI || !dev->node->multiplane || dev->smi_only)
+		return ERR_PTR(-EOPNOTSUPP);
+	return dev->child ? ERR_PTR(-EEXIST) : register_child(parent, name);
+}
+
+static int add_child(struct sf_device *dev, const char *name)
+{
+	return ib_add_sub_device(&dev->ibdev, RDMA_DEVICE_TYPE_SMI, name);
+}
+
+/* Left to ib_unregister_device(), this would nest two locks of one class. */
+static void remove_child(struct sf_device *child)
+{
+	if (ib_device_try_get(&child->ibdev))
+		ib_del_sub_device_and_put(&child->ibdev);
+}
+#else
+static int add_child(struct sf_device *dev, const char *name)
+{
+	return PTR_ERR_OR_ZERO(register_child(&dev->ibdev, name));
+}
+
+static void remove_child(struct sf_device *child)
+{
+	unregister_child(&child->ibdev);
+}
+#endif
+
+static const struct ib_device_ops sf_device_ops = {
+	.owner = THIS_MODULE,
+	.driver_id = RDMA_DRIVER_UNKNOWN,
+
+	.query_device = sf_query_device,
+	.query_port = sf_query_port,
+	.query_gid = sf_query_gid,
+	.query_pkey = sf_query_pkey,
+	.get_port_immutable = sf_get_port_immutable,
+	.get_link_layer = sf_get_link_layer,
+	.modify_device = sf_modify_device,
+	.modify_port = sf_modify_port,
+	.process_mad = sf_process_mad,
+#ifdef SF_HAVE_SUB_DEVICES
+	.add_sub_dev = sf_add_sub_dev,
+	.del_sub_dev = unregister_child,
+#endif
+};
+
+static struct sf_device *register_device(struct sf_node *node, const char *name, bool smi_only)
+{
+	struct sf_device *dev = ib_alloc_device(sf_device, ibdev);
+	struct ib_device *ibdev;
+	unsigned long flags;
+	int ret;
+
+	if (!dev)
+		return ERR_PTR(-ENOMEM);
+	ibdev = &dev->ibdev;
+	dev->node = node;
+	dev->smi_only = smi_only;
+	ibdev->node_type = RDMA_NODE_IB_CA;
+	ibdev->node_guid = cpu_to_be64(node->guid);
+	ibdev->phys_port_cnt = smi_only ? SF_PLANES : node->nports;
+	ibdev->num_comp_vectors = 1;
+#ifdef SF_HAVE_SUB_DEVICES
+	if (smi_only)
+		ibdev->type = RDMA_DEVICE_TYPE_SMI;
+#endif
+	memcpy(ibdev->node_desc, node->desc, sizeof(node->desc));
+	ib_set_device_ops(ibdev, &sf_device_ops);
+	ib_set_device_ops(ibdev, &sf_verbs_ops);
+	ret = ib_register_device(ibdev, name, NULL);
+	if (ret) {
+		ib_dealloc_device(ibdev);
+		return ERR_PTR(ret);
+	}
+	flags = sf_lock();
+	node->event_devs[smi_only] = ibdev;
+	sf_unlock(flags);
+	return dev;
+}
+
+static int power_on(struct sf_port *port, void *unused)
+{
+	port->node->absent = false;
+	sf_link_up(port, false);
+	return 0;
+}
+
+/* Preset addresses are kept where no SM would bring them back. */
+static int power_off(struct sf_port *port, void *unused)
+{
+	struct sf_end *end = port->end;
+
+	port->node->absent = true;
+	sf_link_down(port);
+	sf_cc_forget(end);
+	end->cap_mask &= ~IB_PORT_SM;
+	end->last_plane = 0;
+	if (!sf_fabric.auto_active)
+		sf_end_assign(end, 0, 0, 0, 0);
+	return 0;
+}
+
+int sf_device_add(struct sf_node *node)
+{
+	struct sf_device *dev = register_device(node, node->name, false);
+	char name[IB_DEVICE_NAME_MAX];
+	unsigned long flags;
+	int ret;
+
+	if (IS_ERR(dev))
+		return PTR_ERR(dev);
+	node->dev = dev;
+	if (node->multiplane) {
+		snprintf(name, sizeof(name), "%s_smi", node->name);
+		ret = add_child(dev, name);
+		if (ret) {
+			sf_device_remove(node);
+			return ret;
+		}
+	}
+	flags = sf_lock();
+	sf_node_each_end(node, power_on, NULL);
+	sf_unlock(flags);
+	return 0;
+}
+
+/* The links stay up until the clients have gone, as under a real driver. */
+void sf_device_remove(struct sf_node *node)
+{
+	unsigned long flags;
+
+	if (!node->dev)
+		return;
+	if (node->dev->child)
+		remove_child(node->dev->child);
+	flags = sf_lock();
+	node->event_devs[0] = NULL;
+	sf_unlock(flags);
+
+	unregister_device(&node->dev->ibdev);
+	node->dev = NULL;
+
+	flags = sf_lock();
+	sf_node_each_end(node, power_off, NULL);
+	sf_unlock(flags);
+}

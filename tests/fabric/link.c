@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Port states, and the events and traps that their changes cause. */
+#include "softfab.h"
+
+static void dispatch(struct ib_device *ibdev, u32 num, enum ib_event_type type)
+{
+	struct ib_event event = { .device = ibdev, .event = type };
+
+	if (type != IB_EVENT_DEVICE_FATAL)
+		event.element.port_num = num;
+	ib_dispatch_event(&event);
+}
+
+void sf_event(struct sf_end *end, enum ib_event_type type)
+{
+	struct ib_device **devs = end->port->node->event_devs;
+	u32 plane;
+
+	if (end->lose_events)
+		return;
+	if (devs[0])
+		dispatch(devs[0], end->port->num, type);
+	for (plane = 1; devs[1] && plane <= SF_PLANES; plane++)
+		dispatch(devs[1], plane, type);
+}
+
+/* mlx5 raises PORT_ERR on reaching Init as well as Down; hfi1 does not. */
+void sf_port_set_state(struct sf_port *port, enum ib_port_state state)
+{
+	if (port->state == state)
+		return;
+	port->state = state;
+	if (state == IB_PORT_ACTIVE)
+		sf_event(port->end, IB_EVENT_PORT_ACTIVE);
+	else if (state == IB_PORT_DOWN || (state == IB_PORT_INIT && !sf_is_opa(port)))
+		sf_event(port->end, IB_EVENT_PORT_ERR);
+}
+
+u8 sf_port_phys_state(const struct sf_port *port)
+{
+	if (port->state >= IB_PORT_INIT)
+		return IB_PORT_PHYS_STATE_LINK_UP;
+	return port->disabled ? IB_PORT_PHYS_STATE_DISABLED : IB_PORT_PHYS_STATE_POLLING;
+}
+
+void sf_end_assign(struct sf_end *end, u32 lid, u32 lmc, u32 sm_lid, u32 sm_sl)
+{
+	bool new_sm = end->sm_lid != sm_lid || end->sm_sl != sm_sl;
+	bool new_lid = end->lid != lid || end->lmc != lmc;
+
+	end->sm_lid = sm_lid;
+	end->sm_sl = sm_sl;
+	sf_end_set_lid(end, lid, lmc);
+	if (new_lid)
+		sf_event(end, IB_EVENT_LID_CHANGE);
+	if (new_sm && end->sm_change)
+		sf_event(end, IB_EVENT_SM_CHANGE);
+}
+
+static void announce(struct sf_port *port)
+{
+	if (!sf_is_switch(port))
+		return;
+	port->node->state_changed = true;
+	sf_trap_link_change(port->end);
+}
+
+static void set_link_state(struct sf_port *port, enum ib_port_state state)
+{
+	sf_port_set_state(port, state);
+	sf_port_set_state(port->peer, state);
+}
+
+void sf_link_down(struct sf_port *port)
+{
+	if (!port->peer || port->state == IB_PORT_DOWN)
+		return;
+	sf_count_up(&port->counters[SF_LINK_DOWNED], U8_MAX);
+	sf_count_up(&port->peer->counters[SF_LINK_DOWNED], U8_MAX);
+	set_link_state(port, IB_PORT_DOWN);
+	announce(port);
+	announce(port->peer);
+}
+
+static bool can_train(const struct sf_port *port)
+{
+	return port && !port->disabled && !port->node->absent;
+}
+
+/* With @active the link comes all the way up, as if an SM had been there. */
+void sf_link_up(struct sf_port *port, bool active)
+{
+	if (port->state != IB_PORT_DOWN || !can_train(port) || !can_train(port->peer))
+		return;
+	set_link_state(port, IB_PORT_INIT);
+	if (active || sf_fabric.auto_active)
+		set_link_state(port, IB_PORT_ACTIVE);
+	announce(port);
+	announce(port->peer);
+}
+
+/* Carries out the two state fields of a PortInfo Set; returns a MAD status. */
+u16 sf_port_request_state(struct sf_port *port, u8 state, u8 phys_state)
+{
+	if (!port->num)
+		return 0;
+	if (phys_state || state == IB_PORT_DOWN) {
+		if (phys_state)
+			port->disabled = phys_state == IB_PORT_PHYS_STATE_DISABLED;
+		sf_link_down(port);
+		sf_link_up(port, false);
+		return 0;
+	}
+	if (state == IB_PORT_NOP || state == port->state)
+		return 0;
+	if (state < IB_PORT_ARMED || state > IB_PORT_ACTIVE || state != port->state + 1)
+		return SF_STATUS_BAD_VALUE;
+	sf_port_set_state(port, state);
+	return 0;
+}
+
+static void flap_step(struct sf_timer *timer)
+{
+	struct sf_port *port = container_of(timer, struct sf_port, flap.timer);
+	struct sf_flap *flap = &port->flap;
+
+	if (sf_timers_stopping() || !flap->left)
+		return;
+	if (port->state != IB_PORT_DOWN) {
+		sf_link_down(port);
+		sf_timer_start(timer, (u64)flap->down_ms * USEC_PER_MSEC);
+		return;
+	}
+	sf_link_up(port, flap->active);
+	if (--flap->left)
+		sf_timer_start(timer, (u64)flap->up_ms * USEC_PER_MSEC);
+}
+
+/* Starts the series that @port->flap describes. */
+void sf_link_flap(struct sf_port *port)
+{
+	flap_step(&port->flap.timer);
+}
+
+void sf_link_init(struct sf_port *port)
+{
+	port->state = IB_PORT_DOWN;
+	port->width = IB_WIDTH_4X;
+	port->speed = sf_is_opa(port) ? IB_SPEED_EDR : IB_SPEED_QDR;
+	port->info.neighbormtu_mastersmsl = IB_MTU_4096 << 4;
+	sf_timer_init(&port->flap.timer, flap_step);
+}
+
+static int announce_description(struct sf_port *port, void *unused)
+{
+	sf_trap_local_change(port->end, true);
+	return 0;
+}
+
+/* @desc need not be terminated if it fills the field. */
+void sf_node_set_description(struct sf_node *node, const char *desc)
+{
+	memcpy_and_pad(node->desc, sizeof(node->desc), desc, strnlen(desc, sizeof(node->desc)), 0);
+	if (node->event_devs[0])
+		memcpy(node->event_devs[0]->node_desc, node->desc, sizeof(node->desc));
+	sf_node_each_end(node, announce_description, NULL);
+}

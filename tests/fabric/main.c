@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* ib_softfab: software HCAs and switches that carry MADs, for tests only. */
+#include <linux/module.h>
+
+#include "control.h"
+
+#define MAX_LOCALS	8
+#define MAX_HCAS	40960
+
+struct sf_fabric sf_fabric;
+
+static unsigned int locals[MAX_LOCALS] = { 1, 1, 2 };
+static unsigned int nr_locals = 3;
+module_param_array(locals, uint, &nr_locals, 0444);
+MODULE_PARM_DESC(locals, "Number of ports of each local InfiniBand HCA");
+
+static unsigned int hcas = 4;
+module_param(hcas, uint, 0444);
+MODULE_PARM_DESC(hcas, "Number of InfiniBand HCAs that only answer");
+
+static unsigned char cct_blocks = 4;
+module_param(cct_blocks, byte, 0444);
+MODULE_PARM_DESC(cct_blocks, "Capacity of congestion tables, in blocks of 64 entries");
+
+static bool preset;
+module_param(preset, bool, 0444);
+MODULE_PARM_DESC(preset, "Assign LIDs and activate links without an SM");
+
+static unsigned long multiplane;
+module_param(multiplane, ulong, 0444);
+MODULE_PARM_DESC(multiplane, "Mask of local HCAs whose SMI is on a child device");
+
+static unsigned long grh_required;
+module_param(grh_required, ulong, 0444);
+MODULE_PARM_DESC(grh_required, "Mask of local HCAs that need a GRH in every address");
+
+static int build_subnets(void)
+{
+	struct sf_layout ib = {
+		.local_ports = locals,
+		.locals = nr_locals,
+		.hcas = hcas,
+		.cct_blocks = cct_blocks,
+		.first_lid = 1,
+		.multiplane = multiplane,
+		.grh_required = grh_required,
+		.preset = preset,
+	};
+
+	if (hcas > MAX_HCAS)
+		return -EINVAL;
+	return sf_subnet_build(&sf_fabric.ib, &ib);
+}
+
+static int add_devices(struct sf_subnet *subnet)
+{
+	int ret = 0;
+	u32 i;
+
+	for (i = 0; i < subnet->count[SF_LOCAL] && !ret; i++)
+		ret = sf_device_add(subnet->nodes[SF_LOCAL][i]);
+	return ret;
+}
+
+static void remove_devices(struct sf_subnet *subnet)
+{
+	u32 i;
+
+	for (i = 0; i < subnet->count[SF_LOCAL]; i++)
+		sf_device_remove(subnet->nodes[SF_LOCAL][i]);
+}
+
+static void tear_down(void)
+{
+	remove_devices(&sf_fabric.opa);
+	remove_devices(&sf_fabric.ib);
+	sf_timers_exit();
+	sf_capture_exit();
+	sf_subnet_free(&sf_fabric.opa);
+	sf_subnet_free(&sf_fabric.ib);
+}
+
+static int __init sf_init(void)
+{
+	int ret;
+
+	sf_fabric.auto_active = preset;
+	prandom_seed_state(&sf_fabric.random, sf_fabric.seed);
+	sf_timers_init();
+	ret = build_subnets() ?: add_devices(&sf_fabric.ib) ?: add_devices(&sf_fabric.opa);
+	if (ret) {
+		tear_down();
+		return ret;
+	}
+	sf_control_init();
+	return 0;
+}
+module_init(sf_init);
+
+static void __exit sf_exit(void)
+{
+	sf_control_exit();
+	tear_down();
+}
+module_exit(sf_exit);
+
+MODULE_DESCRIPTION("Software InfiniBand and Omni-Path fabric for tests");
+MODULE_LICENSE("GPL");

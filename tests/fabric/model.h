@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The state of the test fabric. sf_lock() guards all that changes after load. */
+#ifndef SOFTFAB_MODEL_H
+#define SOFTFAB_MODEL_H
+
+#include <linux/prandom.h>
+#include <linux/timerqueue.h>
+#include <rdma/ib_mad.h>
+#include <rdma/ib_smi.h>
+#include <rdma/ib_verbs.h>
+
+#define SF_NAME_LEN		16
+#define SF_PKEYS		16
+#define SF_PLANES		2
+#define SF_SLS			32
+#define SF_CCT_BLOCK		64
+#define SF_LOG_EVENTS		96
+#define SF_PORT_MASK_BYTES	32
+#define SF_LID_SLOTS		0x10000
+
+/* The classes and methods that counts, faults and captures tell apart. */
+enum sf_class { SF_ANY, SF_SM, SF_SA, SF_PM, SF_CC, SF_OTHER, SF_CLASSES };
+enum sf_method {
+	SF_GET, SF_SET, SF_TRAP, SF_REPORT, SF_REPRESS, SF_RESP,
+	SF_REPORT_RESP, SF_OTHER_METHOD, SF_METHODS
+};
+
+enum sf_counter {
+	SF_SYMBOL_ERRORS, SF_LINK_RECOVERIES, SF_LINK_DOWNED, SF_RCV_ERRORS,
+	SF_RCV_PHYS_ERRORS, SF_RCV_RELAY_ERRORS, SF_XMIT_DISCARDS,
+	SF_XMIT_CONSTRAINT, SF_RCV_CONSTRAINT, SF_LINK_INTEGRITY,
+	SF_BUFFER_OVERRUNS, SF_VL15_DROPPED, SF_COUNTERS
+};
+
+enum sf_pma_mode { SF_PMA_OK, SF_PMA_FAIL, SF_PMA_FLOW_ONLY, SF_PMA_BAD_STATUS };
+enum sf_cc_mode { SF_CC_OK, SF_CC_NONE, SF_CC_SILENT, SF_CC_ECHO, SF_CC_QIB };
+enum sf_eperm_mode { SF_EPERM_NONE, SF_EPERM_ALL, SF_EPERM_SMI };
+
+/* Traps that a node sends by itself. */
+enum {
+	SF_FW_TRAP_128 = BIT(0),
+	SF_FW_TRAP_144 = BIT(1),
+	SF_FW_TRAP_145 = BIT(2),
+	SF_FW_TRAP_256 = BIT(3),
+	SF_FW_TRAP_257 = BIT(4),
+	SF_FW_TRAP_258 = BIT(5),
+};
+
+/* @fire runs with the lock held. */
+struct sf_timer {
+	struct timerqueue_node node;
+	void (*fire)(struct sf_timer *timer);
+};
+
+struct sf_counts {
+	u32 n[SF_CLASSES][SF_METHODS];
+};
+
+struct sf_wire_faults {
+	u32 class;
+	u32 dead;
+	u32 loss;
+	u32 delay_us;
+};
+
+/* Each s32 says how many more times a fault strikes; -1 is for ever. */
+struct sf_reply_faults {
+	u32 class, method, attr, skip;
+	bool skipping;
+	s32 busy, drop, redirect, reject;
+	s32 late, twice, cut, wrong_lid, wrong_attr, wrong_mod;
+	u32 reject_status, late_ms, short_len;
+	u32 redirect_lid, redirect_qp, redirect_qkey, redirect_pkey, redirect_sl;
+};
+
+/* An M_Key or a CC_Key. */
+struct sf_key {
+	u64 value;
+	u32 protect;
+	u32 violations;
+	u32 lease_s;
+	time64_t lease_end;
+};
+
+struct sf_cc_event {
+	u32 slid, dlid, qp, remote_qp, sl, service, port, time;
+};
+
+struct sf_cc_log {
+	u32 count;
+	u32 sl_map;
+	u8 port_map[SF_PORT_MASK_BYTES];
+	struct sf_cc_event events[SF_LOG_EVENTS];
+};
+
+struct sf_cc_sl {
+	u16 timer;
+	u8 increase, trigger, min;
+} __packed;
+
+struct sf_cc_switch {
+	u8 victim_mask[SF_PORT_MASK_BYTES];
+	u8 credit_mask[SF_PORT_MASK_BYTES];
+	u8 threshold, packet_size, cs_threshold, reserved;
+	__be16 cs_delay, marking_rate;
+};
+
+struct sf_cc {
+	u32 mode, blocks, ports_per_block;
+	struct sf_key key;
+	struct ib_class_port_info info;	/* only the trap fields are used */
+	struct sf_cc_log *log;
+	u32 control_map;
+	__be16 *table;			/* HCAs */
+	__be32 *ports;			/* switches */
+	struct_group(settings,
+		u16 limit, port_control;
+		union {
+			struct sf_cc_sl sl[SF_SLS];
+			struct sf_cc_switch sw;
+		};
+	);
+};
+
+struct sf_flap {
+	struct sf_timer timer;
+	u32 left, down_ms, up_ms, active;
+};
+
+/* One end of a cable, or port 0 of a switch. */
+struct sf_port {
+	struct sf_node *node;
+	struct sf_port *peer;
+	struct sf_end *end;	/* all ports of a switch share port 0's */
+	u32 num, state, width, speed;
+	bool disabled;
+	u32 counters[SF_COUNTERS];
+	struct ib_port_info info; /* what the SM wrote and nothing acts on */
+	struct sf_flap flap;
+};
+
+/* What has a LID and agents: a port of an HCA, or a switch. */
+struct sf_end {
+	struct sf_port *port;
+	u64 guid, gid_prefix;
+	u32 lid, lmc, sm_lid, sm_sl, subnet_timeout, cap_mask;
+	struct sf_key mkey;
+	u16 pkeys[SF_PKEYS];
+	u32 pkey_violations, qkey_violations;
+	struct sf_cc cc;
+
+	u32 fw_traps, pma, answer_reports;
+	u32 pass_repress, sm_change, lose_events, post_eperm, grh_required;
+	struct sf_wire_faults wire;
+	struct sf_reply_faults reply;
+	struct sf_burst *burst;
+
+	struct sf_qp *smi[SF_PLANES], *gsi;
+	u32 last_plane;
+
+	struct_group(counts,
+		struct sf_counts tx, rx;
+		u32 pma_reads, pma_sets, rq_drops;
+	);
+};
+
+enum sf_node_kind { SF_LOCAL, SF_HCA, SF_SWITCH, SF_MANAGER, SF_NODE_KINDS };
+
+struct sf_node {
+	char name[SF_NAME_LEN];
+	struct sf_subnet *subnet;
+	enum sf_node_kind kind;
+	u64 guid, sys_guid;
+	char desc[IB_DEVICE_NODE_DESC_MAX];
+
+	/* Local HCAs. The control mutex guards @dev. */
+	struct sf_device *dev;
+	struct ib_device *event_devs[2];
+	bool multiplane, absent;
+
+	/* Switches */
+	struct sf_port *uplink;
+	u32 depth;
+	u8 *lft;
+	u8 switch_info[20];
+	bool state_changed;
+
+	u32 nports;
+	struct sf_port ports[];	/* by number, so an HCA leaves 0 unused */
+};
+
+struct sf_subnet {
+	bool opa;
+	u32 lft_cap;
+	u32 count[SF_NODE_KINDS];
+	struct sf_node **nodes[SF_NODE_KINDS];
+	struct sf_end **by_lid;
+};
+
+struct sf_fabric {
+	struct sf_subnet ib, opa;
+	struct sf_wire_faults wire;
+	struct rnd_state random;
+	u32 seed, auto_active;
+	u32 cc_in_flight;
+	u32 captured, capture_missed;
+
+	struct_group(counts,
+		struct sf_counts sent;
+		u32 mads, lost, unroutable, rq_drops, cc_max_in_flight;
+		u32 burst_sent, burst_answered;
+		u64 cc_first_ns, cc_last_ns;
+	);
+};
+
+/* A MAD with its headers. An agent turns a request into its reply in place. */
+struct sf_packet {
+	struct list_head link;
+	struct sf_timer delay;
+	struct sf_port *from, *to;
+	u32 slid, dlid, sqp, dqp, qkey, len;
+	u16 pkey, pkey_index;
+	u8 sl;
+	u8 request_method;	/* of a reply, where known */
+	bool has_grh;
+	bool local;		/* handed to process_mad, not from the wire */
+	struct ib_grh grh;
+	u8 mad[] __aligned(8);
+};
+
+#endif

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Where a packet ends up. A tree has one path between two ports, so LIDs are
+ * looked up and the forwarding tables are only kept.
+ */
+#include "softfab.h"
+
+static struct sf_end **lid_slot(const struct sf_subnet *subnet, u32 lid)
+{
+	return &subnet->by_lid[lid % SF_LID_SLOTS];
+}
+
+void sf_end_set_lid(struct sf_end *end, u32 lid, u32 lmc)
+{
+	struct sf_subnet *subnet = end->port->node->subnet;
+	u32 i;
+
+	for (i = 0; i < BIT(end->lmc); i++)
+		if (*lid_slot(subnet, end->lid + i) == end)
+			*lid_slot(subnet, end->lid + i) = NULL;
+	end->lid = lid;
+	end->lmc = lmc;
+	for (i = 0; lid && i < BIT(lmc); i++)
+		*lid_slot(subnet, lid + i) = end;
+}
+
+struct sf_end *sf_end_by_lid(const struct sf_subnet *subnet, u32 lid)
+{
+	struct sf_end *end = subnet->by_lid ? *lid_slot(subnet, lid) : NULL;
+
+	return end && lid - end->lid < BIT(end->lmc) ? end : NULL;
+}
+
+void sf_end_gid(const struct sf_end *end, union ib_gid *gid)
+{
+	gid->global.subnet_prefix = cpu_to_be64(end->gid_prefix);
+	gid->global.interface_id = cpu_to_be64(end->guid);
+}
+
+/* The port at the far end of @port's cable, if the link is up. */
+static struct sf_port *cross(struct sf_port *port)
+{
+	return port->state >= IB_PORT_INIT ? port->peer : NULL;
+}
+
+static struct sf_node *nearest_switch(struct sf_port *port)
+{
+	if (!sf_is_switch(port))
+		port = cross(port);
+	return port ? port->node : NULL;
+}
+
+static bool connected(struct sf_port *one, struct sf_port *other)
+{
+	struct sf_node *a = nearest_switch(one), *b = nearest_switch(other);
+
+	if (!a || !b)
+		return false;
+	while (a != b) {
+		if (a->depth < b->depth)
+			swap(a, b);
+		if (!cross(a->uplink))
+			return false;
+		a = a->uplink->peer->node;
+	}
+	return true;
+}
+
+static struct sf_port *route_by_lid(struct sf_packet *pkt)
+{
+	struct sf_end *end = sf_end_by_lid(pkt->from->node->subnet, pkt->dlid);
+
+	if (!end || !connected(pkt->from, end->port))
+		return NULL;
+	/* Only VL15 flows on a link that is not yet active. */
+	if (pkt->dqp && (pkt->from->state != IB_PORT_ACTIVE || end->port->state < IB_PORT_ARMED))
+		return NULL;
+	return end->port;
+}
+
+static u8 *initial_path(struct sf_packet *pkt)
+{
+	if (sf_is_stl(pkt) && sf_is_opa(pkt->from))
+		return ((struct opa_smp *)pkt->mad)->route.dr.initial_path;
+	return ((struct ib_smp *)pkt->mad)->initial_path;
+}
+
+u8 *sf_return_path(struct sf_packet *pkt)
+{
+	return initial_path(pkt) + IB_SMP_MAX_PATH_HOPS;
+}
+
+/* Leaves the switch that was entered at @in by its port @num. */
+static struct sf_port *forward(struct sf_port *in, u8 num)
+{
+	if (!sf_is_switch(in) || num > in->node->nports)
+		return NULL;
+	return cross(&in->node->ports[num]);
+}
+
+static struct sf_port *route_directed(struct sf_packet *pkt)
+{
+	struct ib_smp *smp = (struct ib_smp *)pkt->mad;
+	u8 *out = initial_path(pkt), *back = sf_return_path(pkt);
+	struct sf_port *port = cross(pkt->from);
+	int hop;
+
+	if (!smp->hop_cnt || smp->hop_cnt >= IB_SMP_MAX_PATH_HOPS)
+		return NULL;
+	if (ib_get_smp_direction(smp)) {
+		for (hop = smp->hop_cnt - 1; port && hop; hop--)
+			port = forward(port, back[hop]);
+		smp->hop_ptr = 1;
+		return port;
+	}
+	for (hop = 1; port; port = forward(port, out[++hop])) {
+		back[hop] = port->num;
+		if (hop == smp->hop_cnt)
+			break;
+	}
+	smp->hop_ptr = smp->hop_cnt;
+	return port;
+}
+
+/* Returns the port at which @pkt arrives, or NULL. */
+struct sf_port *sf_route(struct sf_packet *pkt)
+{
+	if (sf_is_directed(pkt) && !pkt->dqp && pkt->dlid == SF_LID_PERMISSIVE)
+		return route_directed(pkt);
+	return route_by_lid(pkt);
+}

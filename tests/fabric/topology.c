@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A subnet is a tree. Switch 0 carries the local HCAs and the leaves, each
+ * leaf 32 answering HCAs; past 128 leaves there is a tier in between.
+ */
+#include "softfab.h"
+
+#define ROOT_LOCAL_PORTS	16
+#define ROOT_MIN_PORTS		64
+#define ROOT_MAX_CHILDREN	128
+#define FANOUT			32
+#define LEAF_PORTS		36
+#define SMALL_SUBNET_SWITCHES	16
+#define SPARE_LIDS		8192
+#define GUID_BASE		0x0200000000000000ULL
+#define DEFAULT_SUBNET_TIMEOUT	18
+
+#define CAP_MASK (IB_PORT_TRAP_SUP | IB_PORT_SL_MAP_SUP | IB_PORT_SYS_IMAGE_GUID_SUP)
+#define HCA_CAP_MASK (CAP_MASK | IB_PORT_CAP_MASK_NOTICE_SUP | IB_PORT_CLIENT_REG_SUP | \
+		      IB_PORT_OTHER_LOCAL_CHANGES_SUP)
+
+const char *sf_node_prefix(const struct sf_subnet *subnet, enum sf_node_kind kind)
+{
+	static const char * const prefixes[2][SF_NODE_KINDS] = {
+		{ "sfab", "h", "sw", "fm" },
+		{ "sopa", "oh", "osw", "ofm" },
+	};
+
+	return prefixes[subnet->opa][kind];
+}
+
+int sf_node_each_end(struct sf_node *node, sf_port_fn fn, void *arg)
+{
+	int ret = 0;
+	u32 num;
+
+	if (node->kind == SF_SWITCH)
+		return fn(&node->ports[0], arg);
+	for (num = 1; num <= node->nports && !ret; num++)
+		ret = fn(&node->ports[num], arg);
+	return ret;
+}
+
+/* In the order of preset LIDs. */
+int sf_subnet_each_end(struct sf_subnet *subnet, sf_port_fn fn, void *arg)
+{
+	static const u8 order[] = { SF_LOCAL, SF_SWITCH, SF_HCA, SF_MANAGER };
+	int ret = 0;
+	u32 k, i;
+
+	for (k = 0; k < ARRAY_SIZE(order); k++)
+		for (i = 0; i < subnet->count[order[k]] && !ret; i++)
+			ret = sf_node_each_end(subnet->nodes[order[k]][i], fn, arg);
+	return ret;
+}
+
+int sf_each_end(sf_port_fn fn, void *arg)
+{
+	return sf_subnet_each_end(&sf_fabric.ib, fn, arg) ?:
+	       sf_subnet_each_end(&sf_fabric.opa, fn, arg);
+}
+
+static int add_end(struct sf_port *port, void *arg)
+{
+	const struct sf_layout *layout = arg;
+	struct sf_end *end = kzalloc(sizeof(*end), GFP_KERNEL);
+
+	if (!end)
+		return -ENOMEM;
+	port->end = end;
+	end->port = port;
+	end->guid = port->node->guid + port->num;
+	end->gid_prefix = SF_GID_PREFIX;
+	end->subnet_timeout = DEFAULT_SUBNET_TIMEOUT;
+	end->cap_mask = sf_is_switch(port) ? CAP_MASK : HCA_CAP_MASK;
+	end->pkeys[0] = IB_DEFAULT_PKEY_FULL;
+	end->fw_traps = SF_FW_TRAP_128 | SF_FW_TRAP_144 | SF_FW_TRAP_145;
+	sf_fault_heal(end);
+	return sf_cc_init(end, layout->cct_blocks);
+}
+
+static int free_end(struct sf_port *port, void *unused)
+{
+	if (port->end)
+		sf_cc_free(port->end);
+	kfree(port->end);
+	return 0;
+}
+
+static struct sf_node *add_node(struct sf_subnet *subnet, const struct sf_layout *layout,
+				enum sf_node_kind kind, u32 nports)
+{
+	u32 index = subnet->count[kind], number = index + (kind == SF_HCA), num;
+	struct sf_node *node = kzalloc(struct_size(node, ports, nports + 1), GFP_KERNEL);
+
+	if (!node)
+		return NULL;
+	subnet->nodes[kind][subnet->count[kind]++] = node;
+	node->subnet = subnet;
+	node->kind = kind;
+	node->nports = nports;
+	node->guid = GUID_BASE | (u64)subnet->opa << 32 | (kind + 1) << 24 | number << 8;
+	node->sys_guid = node->guid;
+	node->absent = kind == SF_LOCAL;
+	snprintf(node->name, sizeof(node->name), "%s%u", sf_node_prefix(subnet, kind), number);
+	strscpy(node->desc, node->name, sizeof(node->desc));
+	for (num = 0; num <= nports; num++) {
+		node->ports[num].node = node;
+		node->ports[num].num = num;
+		sf_link_init(&node->ports[num]);
+	}
+	return sf_node_each_end(node, add_end, (void *)layout) ? NULL : node;
+}
+
+static void plug(struct sf_port *port, struct sf_port *upper, const struct sf_layout *layout)
+{
+	port->peer = upper;
+	upper->peer = port;
+	if (port->node->absent)
+		return;
+	port->state = layout->preset ? IB_PORT_ACTIVE : IB_PORT_INIT;
+	upper->state = port->state;
+}
+
+static int add_switch(struct sf_subnet *subnet, const struct sf_layout *layout, u32 nports,
+		      struct sf_port *upper)
+{
+	struct sf_node *node = add_node(subnet, layout, SF_SWITCH, nports);
+	u32 num;
+
+	if (!node)
+		return -ENOMEM;
+	node->lft = kvmalloc(subnet->lft_cap, GFP_KERNEL);
+	if (!node->lft)
+		return -ENOMEM;
+	memset(node->lft, 0xff, subnet->lft_cap);
+	for (num = 1; num <= nports; num++)
+		node->ports[num].end = node->ports[0].end;
+	node->ports[0].state = IB_PORT_ACTIVE;
+	if (upper) {
+		node->uplink = &node->ports[nports];
+		node->depth = upper->node->depth + 1;
+		plug(node->uplink, upper, layout);
+	}
+	return 0;
+}
+
+/* The @slot-th downward port of the tier that starts at switch @first. */
+static struct sf_port *downlink(struct sf_subnet *subnet, u32 first, u32 slot)
+{
+	struct sf_node **switches = subnet->nodes[SF_SWITCH];
+
+	if (!first)
+		return &switches[0]->ports[ROOT_LOCAL_PORTS + 1 + slot];
+	return &switches[first + slot / FANOUT]->ports[1 + slot % FANOUT];
+}
+
+static int add_switches(struct sf_subnet *subnet, const struct sf_layout *layout, u32 middles,
+			u32 leaves)
+{
+	u32 root_ports = max_t(u32, ROOT_MIN_PORTS, ROOT_LOCAL_PORTS + (middles ?: leaves));
+	int ret = add_switch(subnet, layout, root_ports, NULL);
+	u32 i;
+
+	for (i = 0; i < middles && !ret; i++)
+		ret = add_switch(subnet, layout, LEAF_PORTS, downlink(subnet, 0, i));
+	for (i = 0; i < leaves && !ret; i++)
+		ret = add_switch(subnet, layout, LEAF_PORTS, downlink(subnet, !!middles, i));
+	return ret;
+}
+
+static int add_locals(struct sf_subnet *subnet, const struct sf_layout *layout)
+{
+	struct sf_node *root = subnet->nodes[SF_SWITCH][0], *node;
+	u32 i, num, slot = 1;
+
+	for (i = 0; i < layout->locals; i++) {
+		u32 nports = layout->local_ports[i];
+
+		if (!nports || nports > 2 || slot + nports > ROOT_LOCAL_PORTS)
+			return -EINVAL;
+		node = add_node(subnet, layout, SF_LOCAL, nports);
+		if (!node)
+			return -ENOMEM;
+		node->multiplane = test_bit(i, &layout->multiplane);
+		if (node->multiplane && nports > 1)
+			return -EINVAL;
+		for (num = 1; num <= nports; num++) {
+			node->ports[num].end->grh_required = test_bit(i, &layout->grh_required);
+			plug(&node->ports[num], &root->ports[slot++], layout);
+		}
+	}
+	return 0;
+}
+
+static int add_hca(struct sf_subnet *subnet, const struct sf_layout *layout,
+		   enum sf_node_kind kind, struct sf_port *upper)
+{
+	struct sf_node *node = add_node(subnet, layout, kind, 1);
+
+	if (!node)
+		return -ENOMEM;
+	plug(&node->ports[1], upper, layout);
+	return 0;
+}
+
+static int preset_lid(struct sf_port *port, void *arg)
+{
+	u32 *next = arg;
+
+	sf_end_set_lid(port->end, (*next)++, 0);
+	return 0;
+}
+
+static int alloc_tables(struct sf_subnet *subnet, const struct sf_layout *layout, u32 switches)
+{
+	const u32 sizes[SF_NODE_KINDS] = { layout->locals, layout->hcas, switches, 1 };
+	u32 kind;
+
+	for (kind = 0; kind < SF_NODE_KINDS; kind++) {
+		subnet->nodes[kind] = kvcalloc(sizes[kind], sizeof(struct sf_node *), GFP_KERNEL);
+		if (!subnet->nodes[kind])
+			return -ENOMEM;
+	}
+	subnet->lft_cap = SF_LID_UNICAST_END;
+	if (switches > SMALL_SUBNET_SWITCHES)
+		subnet->lft_cap = min(subnet->lft_cap, round_up(layout->hcas + SPARE_LIDS, 64));
+	subnet->by_lid = kvcalloc(SF_LID_SLOTS, sizeof(struct sf_end *), GFP_KERNEL);
+	return subnet->by_lid ? 0 : -ENOMEM;
+}
+
+/* On failure the caller still calls sf_subnet_free(). */
+int sf_subnet_build(struct sf_subnet *subnet, const struct sf_layout *layout)
+{
+	u32 leaves = DIV_ROUND_UP(layout->hcas, FANOUT);
+	u32 middles = leaves > ROOT_MAX_CHILDREN ? DIV_ROUND_UP(leaves, FANOUT) : 0;
+	u32 i, lid = layout->first_lid;
+	int ret;
+
+	ret = alloc_tables(subnet, layout, 1 + middles + leaves) ?:
+	      add_switches(subnet, layout, middles, leaves) ?:
+	      add_locals(subnet, layout);
+	for (i = 0; i < layout->hcas && !ret; i++)
+		ret = add_hca(subnet, layout, SF_HCA, downlink(subnet, 1 + middles, i));
+	if (!ret && subnet->opa)
+		ret = add_hca(subnet, layout, SF_MANAGER,
+			      &subnet->nodes[SF_SWITCH][0]->ports[ROOT_LOCAL_PORTS]);
+	if (!ret && layout->preset)
+		sf_subnet_each_end(subnet, preset_lid, &lid);
+	return ret;
+}
+
+void sf_subnet_free(struct sf_subnet *subnet)
+{
+	u32 kind, i;
+
+	sf_subnet_each_end(subnet, free_end, NULL);
+	for (kind = 0; kind < SF_NODE_KINDS; kind++) {
+		for (i = 0; i < subnet->count[kind]; i++) {
+			kvfree(subnet->nodes[kind][i]->lft);
+			kfree(subnet->nodes[kind][i]);
+		}
+		kvfree(subnet->nodes[kind]);
+	}
+	kvfree(subnet->by_lid);
+}

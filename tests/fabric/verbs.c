@@ -1,0 +1,363 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * As much of the verbs as ib_mad uses: QP0 and QP1, their completion queue and
+ * address handles. There is no DMA device, so an address is a kernel pointer.
+ */
+#include <rdma/ib_cache.h>
+
+#include "softfab.h"
+
+#define QKEY_FROM_QP	BIT(31)
+
+struct sf_pd {
+	struct ib_pd ibpd;
+};
+
+struct sf_ah {
+	struct ib_ah ibah;
+	struct rdma_ah_attr attr;
+	union ib_gid sgid;
+};
+
+struct sf_ring {
+	u32 size, first, used;
+};
+
+struct sf_cq {
+	struct ib_cq ibcq;
+	struct sf_ring ring;
+	struct ib_wc *entries;
+	bool armed;
+};
+
+struct sf_recv {
+	struct ib_cqe *cqe;
+	u8 *buf;
+	u32 len;
+};
+
+struct sf_qp {
+	struct ib_qp ibqp;
+	struct sf_port *port;
+	struct sf_qp **slot;
+	u32 plane;
+	struct sf_ring ring;
+	struct sf_recv *recvs;
+};
+
+#define to_ah(p) container_of(p, struct sf_ah, ibah)
+#define to_cq(p) container_of(p, struct sf_cq, ibcq)
+#define to_qp(p) container_of(p, struct sf_qp, ibqp)
+
+static u32 ring_push(struct sf_ring *ring)
+{
+	return (ring->first + ring->used++) % ring->size;
+}
+
+static u32 ring_pop(struct sf_ring *ring)
+{
+	u32 index = ring->first;
+
+	ring->first = (index + 1) % ring->size;
+	ring->used--;
+	return index;
+}
+
+static int sf_pd_op(struct ib_pd *pd, struct ib_udata *udata)
+{
+	return 0;
+}
+
+static struct ib_mr *sf_get_dma_mr(struct ib_pd *pd, int access)
+{
+	return ERR_PTR(-EOPNOTSUPP);
+}
+
+static struct ib_mr *sf_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
+				    struct ib_udata *udata)
+{
+	return ERR_PTR(-EOPNOTSUPP);
+}
+
+static int sf_dereg_mr(struct ib_mr *mr, struct ib_udata *udata)
+{
+	return -EOPNOTSUPP;
+}
+
+static int sf_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata)
+{
+	struct sf_ah *ah = to_ah(ibah);
+
+	ah->attr = *init->ah_attr;
+	if (ah->attr.grh.sgid_attr)
+		ah->sgid = ah->attr.grh.sgid_attr->gid;
+	ah->attr.grh.sgid_attr = NULL;
+	return 0;
+}
+
+static int sf_query_ah(struct ib_ah *ibah, struct rdma_ah_attr *attr)
+{
+	*attr = to_ah(ibah)->attr;
+	return 0;
+}
+
+static int sf_destroy_ah(struct ib_ah *ibah, u32 flags)
+{
+	return 0;
+}
+
+static int sf_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+			struct SF_CREATE_CQ_DATA *unused)
+{
+	struct sf_cq *cq = to_cq(ibcq);
+
+	ibcq->cqe = attr->cqe;
+	cq->ring.size = attr->cqe;
+	cq->entries = kvmalloc_array(attr->cqe, sizeof(*cq->entries), GFP_KERNEL);
+	return cq->entries ? 0 : -ENOMEM;
+}
+
+static int sf_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
+{
+	kvfree(to_cq(ibcq)->entries);
+	return 0;
+}
+
+static int sf_poll_cq(struct ib_cq *ibcq, int max, struct ib_wc *wc)
+{
+	struct sf_cq *cq = to_cq(ibcq);
+	unsigned long flags = sf_lock();
+	int n;
+
+	for (n = 0; n < max && cq->ring.used; n++)
+		wc[n] = cq->entries[ring_pop(&cq->ring)];
+	sf_unlock(flags);
+	return n;
+}
+
+static int sf_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
+{
+	struct sf_cq *cq = to_cq(ibcq);
+	unsigned long flags = sf_lock();
+	bool missed = cq->ring.used;
+
+	cq->armed = true;
+	sf_unlock(flags);
+	return missed && (notify & IB_CQ_REPORT_MISSED_EVENTS);
+}
+
+static void complete_work(struct ib_cq *ibcq, const struct ib_wc *wc)
+{
+	struct sf_cq *cq = to_cq(ibcq);
+
+	if (WARN_ONCE(cq->ring.used == cq->ring.size, "completion queue overrun"))
+		return;
+	cq->entries[ring_push(&cq->ring)] = *wc;
+	if (cq->armed) {
+		cq->armed = false;
+		ibcq->comp_handler(ibcq, ibcq->cq_context);
+	}
+}
+
+static int sf_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
+{
+	struct sf_qp *qp = to_qp(ibqp);
+	unsigned long flags;
+
+	if (init->qp_type != IB_QPT_SMI && init->qp_type != IB_QPT_GSI)
+		return -EOPNOTSUPP;
+	qp->ring.size = init->cap.max_recv_wr;
+	qp->recvs = kvmalloc_array(qp->ring.size, sizeof(*qp->recvs), GFP_KERNEL);
+	if (!qp->recvs)
+		return -ENOMEM;
+	ibqp->qp_num = init->qp_type == IB_QPT_GSI;
+	qp->port = sf_device_port(ibqp->device, init->port_num);
+	qp->plane = sf_device_of(ibqp->device)->smi_only ? init->port_num - 1 : 0;
+	qp->slot = ibqp->qp_num ? &qp->port->end->gsi : &qp->port->end->smi[qp->plane];
+	flags = sf_lock();
+	*qp->slot = qp;
+	sf_unlock(flags);
+	return 0;
+}
+
+static int sf_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+			struct ib_udata *udata)
+{
+	return 0;
+}
+
+static int sf_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
+{
+	struct sf_qp *qp = to_qp(ibqp);
+	unsigned long flags = sf_lock();
+
+	*qp->slot = NULL;
+	sf_unlock(flags);
+	kvfree(qp->recvs);
+	return 0;
+}
+
+static int sf_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+			const struct ib_recv_wr **bad_wr)
+{
+	struct sf_qp *qp = to_qp(ibqp);
+	unsigned long flags = sf_lock();
+
+	for (; wr && qp->ring.used < qp->ring.size; wr = wr->next)
+		qp->recvs[ring_push(&qp->ring)] = (struct sf_recv){
+			.cqe = wr->wr_cqe,
+			.buf = (u8 *)(uintptr_t)wr->sg_list->addr,
+			.len = wr->sg_list->length,
+		};
+	sf_unlock(flags);
+	*bad_wr = wr;
+	return wr ? -ENOMEM : 0;
+}
+
+/* A reply comes back on the plane that sent last; all else arrives on the first. */
+static struct sf_qp *receiving_qp(const struct sf_packet *pkt)
+{
+	struct sf_end *end = pkt->to->end;
+
+	if (pkt->dqp)
+		return end->gsi;
+	return end->smi[ib_response_mad(sf_hdr(pkt)) ? end->last_plane : 0];
+}
+
+void sf_verbs_receive(const struct sf_packet *pkt)
+{
+	struct sf_qp *qp = receiving_qp(pkt);
+	struct sf_end *end = pkt->to->end;
+	struct sf_recv *recv;
+	struct ib_wc wc = {
+		.opcode = IB_WC_RECV,
+		.byte_len = sizeof(struct ib_grh) + pkt->len,
+		.src_qp = pkt->sqp,
+		.slid = pkt->slid,
+		.wc_flags = pkt->has_grh ? IB_WC_GRH : 0,
+		.pkey_index = pkt->pkey_index,
+		.sl = pkt->sl,
+		.dlid_path_bits = pkt->dlid & (BIT(end->lmc) - 1),
+		.port_num = pkt->to->num,
+	};
+
+	if (!qp)
+		return;
+	if (!qp->ring.used) {
+		end->rq_drops++;
+		sf_fabric.rq_drops++;
+		if (!pkt->dqp)
+			sf_count_up(&pkt->to->counters[SF_VL15_DROPPED], U16_MAX);
+		return;
+	}
+	recv = &qp->recvs[ring_pop(&qp->ring)];
+	if (pkt->has_grh)
+		memcpy(recv->buf, &pkt->grh, sizeof(pkt->grh));
+	memcpy(recv->buf + sizeof(pkt->grh), pkt->mad,
+	       min_t(u32, pkt->len, recv->len - sizeof(pkt->grh)));
+	wc.wr_cqe = recv->cqe;
+	wc.qp = &qp->ibqp;
+	complete_work(qp->ibqp.recv_cq, &wc);
+}
+
+static void address(struct sf_packet *pkt, const struct ib_ud_wr *wr)
+{
+	const struct sf_ah *ah = to_ah(wr->ah);
+	const struct ib_global_route *grh = &ah->attr.grh;
+	const struct sf_end *end = pkt->from->end;
+
+	pkt->dlid = rdma_ah_get_dlid(&ah->attr);
+	pkt->slid |= rdma_ah_get_path_bits(&ah->attr) & (BIT(end->lmc) - 1);
+	pkt->sl = ah->attr.sl & 0xf;
+	pkt->dqp = wr->remote_qpn;
+	pkt->pkey = wr->pkey_index < SF_PKEYS ? end->pkeys[wr->pkey_index] : 0;
+	if (!(wr->remote_qkey & QKEY_FROM_QP))
+		pkt->qkey = wr->remote_qkey;
+	if (sf_is_directed(pkt) && pkt->dlid == SF_LID_PERMISSIVE)
+		pkt->slid = SF_LID_PERMISSIVE;
+	if (!(ah->attr.ah_flags & IB_AH_GRH))
+		return;
+	sf_packet_add_grh(pkt, &grh->dgid);
+	pkt->grh.sgid = ah->sgid;
+	pkt->grh.version_tclass_flow |= cpu_to_be32(grh->traffic_class << 20 | grh->flow_label);
+	pkt->grh.hop_limit = grh->hop_limit;
+}
+
+static int gather(struct sf_packet *pkt, const struct ib_send_wr *wr)
+{
+	const struct ib_sge *sge;
+
+	pkt->len = 0;
+	for (sge = wr->sg_list; sge < wr->sg_list + wr->num_sge; sge++) {
+		if (sge->length > sf_mad_size(pkt->from) - pkt->len)
+			return -EINVAL;
+		memcpy(pkt->mad + pkt->len, (void *)(uintptr_t)sge->addr, sge->length);
+		pkt->len += sge->length;
+	}
+	return 0;
+}
+
+static int post_one(struct sf_qp *qp, const struct ib_send_wr *wr)
+{
+	struct ib_wc wc = { .wr_cqe = wr->wr_cqe, .opcode = IB_WC_SEND, .qp = &qp->ibqp };
+	struct sf_end *end = qp->port->end;
+	struct sf_packet *pkt;
+
+	if (end->post_eperm && (!qp->ibqp.qp_num || end->post_eperm == SF_EPERM_ALL))
+		return -EPERM;
+	pkt = sf_packet_new(qp->port, 0, qp->ibqp.qp_num);
+	if (!pkt)
+		return -ENOMEM;
+	if (gather(pkt, wr)) {
+		kfree(pkt);
+		return -EINVAL;
+	}
+	address(pkt, ud_wr(wr));
+	if (!qp->ibqp.qp_num)
+		end->last_plane = qp->plane;
+	complete_work(qp->ibqp.send_cq, &wc);
+	sf_wire_send(pkt);
+	return 0;
+}
+
+static int sf_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+			const struct ib_send_wr **bad_wr)
+{
+	unsigned long flags = sf_lock();
+	int ret = 0;
+
+	for (; wr; wr = wr->next) {
+		ret = post_one(to_qp(ibqp), wr);
+		if (ret)
+			break;
+	}
+	sf_unlock(flags);
+	*bad_wr = wr;
+	return ret;
+}
+
+const struct ib_device_ops sf_verbs_ops = {
+	.alloc_pd = sf_pd_op,
+	.dealloc_pd = sf_pd_op,
+	.get_dma_mr = sf_get_dma_mr,
+	.reg_user_mr = sf_reg_user_mr,
+	.dereg_mr = sf_dereg_mr,
+	.create_ah = sf_create_ah,
+	.create_user_ah = sf_create_ah,
+	.query_ah = sf_query_ah,
+	.destroy_ah = sf_destroy_ah,
+	.create_cq = sf_create_cq,
+	.destroy_cq = sf_destroy_cq,
+	.poll_cq = sf_poll_cq,
+	.req_notify_cq = sf_req_notify_cq,
+	.create_qp = sf_create_qp,
+	.modify_qp = sf_modify_qp,
+	.destroy_qp = sf_destroy_qp,
+	.post_recv = sf_post_recv,
+	.post_send = sf_post_send,
+
+	INIT_RDMA_OBJ_SIZE(ib_ah, sf_ah, ibah),
+	INIT_RDMA_OBJ_SIZE(ib_cq, sf_cq, ibcq),
+	INIT_RDMA_OBJ_SIZE(ib_pd, sf_pd, ibpd),
+	INIT_RDMA_OBJ_SIZE(ib_qp, sf_qp, ibqp),
+};

@@ -5,7 +5,6 @@
 #include "softfab.h"
 
 #define MAX_QUEUE_ENTRIES	32768
-#define MAX_VL_0_TO_7		4
 
 static int sf_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 			   struct ib_udata *udata)
@@ -50,7 +49,7 @@ static int sf_query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *
 		.sm_lid = end->sm_lid,
 		.sm_sl = end->sm_sl,
 		.subnet_timeout = end->subnet_timeout,
-		.max_vl_num = MAX_VL_0_TO_7,
+		.max_vl_num = SF_VLS_0_TO_7,
 		.active_width = port->width,
 		.active_speed = port->speed,
 	};

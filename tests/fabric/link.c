@@ -148,6 +148,7 @@ void sf_link_init(struct sf_port *port)
 	port->width = IB_WIDTH_4X;
 	port->speed = sf_is_opa(port) ? IB_SPEED_EDR : IB_SPEED_QDR;
 	port->info.neighbormtu_mastersmsl = IB_MTU_4096 << 4;
+	port->info.operationalvl_pei_peo_fpi_fpo = SF_VLS_0_TO_7 << 4;
 	sf_timer_init(&port->flap.timer, flap_step);
 }
 

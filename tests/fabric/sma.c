@@ -4,7 +4,6 @@
 
 #define MKEY_HIDDEN		1	/* protection level at which a Get reads key 0 */
 #define MKEY_GUARDS_GETS	2
-#define VL_CAP_0_TO_7		4
 #define VL_ARB_CAP		8
 #define CLIENT_REREGISTER	0x80
 #define RESP_TIME		16
@@ -76,7 +75,7 @@ static void show_port(const struct sf_port *port, struct ib_port_info *info)
 	info->linkspeed_portstate = speeds << 4 | port->state;
 	info->portphysstate_linkdown = sf_port_phys_state(port) << 4 | IB_PORT_PHYS_STATE_POLLING;
 	info->linkspeedactive_enabled = min_t(u32, port->speed, IB_SPEED_QDR) << 4 | speeds;
-	info->vlcap_inittype = VL_CAP_0_TO_7 << 4;
+	info->vlcap_inittype = SF_VLS_0_TO_7 << 4;
 	info->vl_arb_high_cap = VL_ARB_CAP;
 	info->vl_arb_low_cap = VL_ARB_CAP;
 	info->inittypereply_mtucap = IB_MTU_4096;

@@ -25,6 +25,7 @@
 #define SF_OPA_CC_FIRST		0x8b
 #define SF_OPA_CC_LAST		0x91
 #define SF_TRAP_PATH_MAX	30
+#define SF_VLS_0_TO_7		4
 #define SF_KEY_OFFSET		24	/* of the M_Key and the CC_Key */
 #define SF_DATA_OFFSET		64	/* in IB's SM, PM and CC classes */
 

@@ -3,12 +3,9 @@
 #
 # The test fabric itself, judged by OpenSM and infiniband-diags.
 
-# shellcheck source=tests/selftests/lib/test.sh
-. "${0%/*}/lib/test.sh"
-# shellcheck source=tests/selftests/lib/opensm.sh
-. "${0%/*}/lib/opensm.sh"
-# shellcheck source=tests/selftests/lib/fabric.sh
-. "${0%/*}/lib/fabric.sh"
+. "$SRC/tests/selftests/lib/test.sh"
+. "$SRC/tests/selftests/lib/opensm.sh"
+. "$SRC/tests/selftests/lib/fabric.sh"
 
 suite_setup() {
 	fabric_load

@@ -11,4 +11,11 @@ extern const struct steward_feature steward_watch_feature;
 extern const struct steward_feature steward_cc_feature;
 extern const struct steward_feature steward_hold_feature;
 
+int steward_features_init(void);
+void steward_features_exit(void);
+int steward_features_add(struct steward_port *port);
+void steward_features_event(struct steward_port *port, enum ib_event_type event);
+void steward_features_leave(struct steward_port *port);
+void steward_features_remove(struct steward_port *port);
+
 #endif

@@ -10,7 +10,6 @@
  * @gid: for the GRH
  * @lid: unused on RoCE
  * @qpn: 0 for the SM class, otherwise 1 unless redirected
- * @qkey: for a @qpn other than 0
  * @flow_label: for the GRH
  * @pkey_index: in the local port's table
  * @sl: service level
@@ -18,12 +17,12 @@
  * @traffic_class: for the GRH
  * @hop_limit: for the GRH
  * @grh: whether there is one
+ * @from_long_lid: Omni-Path: the local LID needs 16B packets, whatever @lid is
  */
 struct steward_addr {
 	union ib_gid gid;
 	u32 lid;
 	u32 qpn;
-	u32 qkey;
 	u32 flow_label;
 	u16 pkey_index;
 	u8 sl;
@@ -31,6 +30,7 @@ struct steward_addr {
 	u8 traffic_class;
 	u8 hop_limit;
 	bool grh;
+	bool from_long_lid;
 };
 
 /* The SM's QP0, as traps go there. */

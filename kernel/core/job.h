@@ -27,7 +27,7 @@ struct steward_result {
  * @run: begin, or carry on after steward_job_backlogged() said to pause; may be
  *	 called when there is nothing to do. Optional.
  * @cancel: wind down, and finish soon. Called at most once, perhaps before @run,
- *	    which is not called after it. Optional.
+ *	    which is not called after it. Optional, for a job that is always short.
  * @free: free the job; its port is gone
  *
  * @run and @cancel are called from a work item with the port's lock held, and
@@ -59,7 +59,7 @@ struct steward_job_client {
  * @targets: how many results to expect, or 0 if that is not known
  * @id: its name towards the client
  * @client: who waits for it
- * @ref: held by the table, by the running job and by whoever is fetching
+ * @ref: held by the table, until it finishes, by queued work and while fetching
  * @work: calls @ops, and wraps up
  * @flags: what has been asked of it and how far it is
  * @lock: guards @results, @backlog, @reported, @err and @error
@@ -87,7 +87,20 @@ struct steward_job {
 	struct steward_error error;
 };
 
-/* For features. All but init and alloc need the port's lock. */
+/**
+ * struct steward_job_state - how far a job is
+ * @done: results so far
+ * @finished: all have been fetched, and &steward_job.err is final
+ */
+struct steward_job_state {
+	u32 done;
+	bool finished;
+};
+
+/*
+ * For features. A job sends nothing before steward_job_start() has taken it.
+ * Reporting and finishing need the port's lock.
+ */
 void steward_job_init(struct steward_job *job, const struct steward_job_ops *ops,
 		      struct steward_port *port, u32 targets);
 /* Zeroed, @size bytes, beginning with a struct steward_result. */
@@ -105,7 +118,7 @@ int steward_job_start(struct steward_job *job, const struct steward_job_client *
 struct steward_job *steward_job_get(u32 id, u32 client);
 void steward_job_put(struct steward_job *job);
 void steward_job_cancel(struct steward_job *job);
-bool steward_job_finished(struct steward_job *job);
+void steward_job_get_state(struct steward_job *job, struct steward_job_state *state);
 struct steward_result *steward_job_peek(struct steward_job *job);
 void steward_job_consume(struct steward_job *job, struct steward_result *result);
 void steward_job_forget(struct steward_job *job);

@@ -25,6 +25,7 @@ extern struct workqueue_struct *steward_wq;
  * @agents: by class, or NULL if the port cannot have that one
  * @agent_errors: why a registration failed
  * @smi_denied: the driver offers an SMI but refuses posts, as on a virtual function
+ * @features: how many features have been added
  * @dead: removal has begun; whoever holds a reference must let go soon
  * @users: references; removal waits for the last
  * @unused: completed by the last reference
@@ -47,6 +48,7 @@ struct steward_port {
 	struct ib_mad_agent *agents[STEWARD_CLASSES];
 	int agent_errors[STEWARD_CLASSES];
 	bool smi_denied;
+	int features;
 	bool dead;
 	refcount_t users;
 	struct completion unused;
@@ -112,7 +114,7 @@ static inline bool steward_port_dead(const struct steward_port *port)
 
 struct steward_port *steward_port_alloc(struct ib_device *device, u32 num);
 void steward_port_free(struct steward_port *port);
-int steward_port_publish(struct steward_port *port);
+void steward_port_publish(struct steward_port *port);
 void steward_port_unpublish(struct steward_port *port);
 void steward_port_wait_unused(struct steward_port *port);
 

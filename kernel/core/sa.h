@@ -27,6 +27,12 @@ void steward_sa_prepare_node(struct steward_xact *xact, u32 lid, u64 guid);
 /* Returns -ENOENT if the SA knows no such port, or the transaction's error. */
 int steward_sa_read_node(struct steward_xact *xact, struct steward_node *node);
 
+/* Every NodeRecord. */
+void steward_sa_prepare_nodes(struct steward_xact *xact);
+/* Calls @each with the bytes of each record of the answer, until it returns an error. */
+int steward_sa_read_nodes(struct steward_xact *xact, int (*each)(const u8 *record, void *context),
+			  void *context);
+
 /* From @link to @gid, or to @lid if @gid is NULL; @pkey 0 lets the SA choose. */
 void steward_sa_prepare_path(struct steward_xact *xact, const struct steward_link *link,
 			     const union ib_gid *gid, u32 lid, u16 pkey);

@@ -34,7 +34,8 @@
  * @request: the whole MAD, for a header field that prepare does not set
  * @result: for @done: 0; -ETIMEDOUT, silence; -EBUSY, still busy; -EREMOTEIO,
  *	    refused with @status; -EBADMSG, only wrong responses; -ELOOP, endless
- *	    redirection; -ECANCELED; -ENODEV, the port is dead; or the driver's error
+ *	    redirection; -ENOKEY, redirected to a P_Key or Q_Key out of our reach;
+ *	    -ECANCELED; -ENODEV, the port is dead; or the driver's error
  * @status: of the last response
  * @data: the response's attribute if @result is 0, until the next submit
  * @data_len: its length, over all segments

@@ -16,10 +16,17 @@ extern struct genl_family steward_nl_family;
 				       .len = IB_DEVICE_NAME_MAX - 1 },		\
 	[IB_STEWARD_A_PORT_PORT] = { .type = NLA_U32 }
 
+#define STEWARD_NL_TIMEOUT_POLICY \
+	NLA_POLICY_FULL_RANGE(NLA_U32, (struct netlink_range_validation *)&steward_nl_timeout_range)
+#define STEWARD_NL_RETRIES_POLICY	NLA_POLICY_MAX(NLA_U32, IB_STEWARD_MAX_RETRIES)
+
+/* Cast above, since 6.1's policy does not take it as const. */
+extern const struct netlink_range_validation steward_nl_timeout_range;
+
 /**
  * struct steward_nl_results - how a type of job shows its results
  * @attr: the nest in the job attribute set
- * @fill: puts one result into that nest, which must fit in 32 KiB
+ * @fill: puts one result into that nest, which must fit in 60 KiB
  */
 struct steward_nl_results {
 	u16 attr;
@@ -37,9 +44,14 @@ int steward_nl_on_port(struct sk_buff *skb, struct genl_info *info,
 /* One message for each port; @fill adds to its name, or skips it with -ENODATA. */
 int steward_nl_dump_ports(struct sk_buff *skb, struct netlink_callback *cb,
 			  int (*fill)(struct sk_buff *skb, struct steward_port *port));
+void *steward_nl_dump_start(struct sk_buff *skb, struct netlink_callback *cb);
+int steward_nl_dump_end(struct sk_buff *skb, void *header, int err);
 /* Answers with one message, which @fill makes of @context. */
 int steward_nl_reply(struct genl_info *info, int (*fill)(struct sk_buff *skb, void *context),
 		     void *context);
+/* Reads a request's timeout and retries into the two, which keep their value if it has none. */
+void steward_nl_get_patience(struct genl_info *info, u16 timeout_attr, u16 retries_attr,
+			     unsigned int *timeout_ms, unsigned int *retries);
 int steward_nl_put_port(struct sk_buff *skb, struct steward_port *port);
 
 /* Adds the attributes in @nest to @record, refusing by name what its schema does not allow. */

@@ -12,8 +12,7 @@ int steward_nl_job_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
 int steward_nl_job_cancel(struct sk_buff *skb, struct genl_info *info);
 
 extern const struct nla_policy steward_nl_sa_policy[];
-int steward_nl_node_get(struct sk_buff *skb, struct genl_info *info);
-int steward_nl_sa_get(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_sa_query(struct sk_buff *skb, struct genl_info *info);
 
 extern const struct nla_policy steward_nl_trap_policy[];
 int steward_nl_trap_send(struct sk_buff *skb, struct genl_info *info);

@@ -58,7 +58,22 @@ typedef __s64 s64;
 #define be32_to_cpu	be32toh
 #define be64_to_cpu	be64toh
 
+#define check_add_overflow	__builtin_add_overflow
+#define check_mul_overflow	__builtin_mul_overflow
 #define memzero_explicit	explicit_bzero
+
+/* What the kernel warns about is a bug in a table, which no run may survive. */
+static inline bool WARN_ON_ONCE(bool bug)
+{
+	if (bug)
+		abort();
+	return false;
+}
+
+static inline int fls64(u64 word)
+{
+	return word ? 64 - __builtin_clzll(word) : 0;
+}
 
 static inline u16 get_unaligned_be16(const void *from)
 {

@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/xarray.h>
+#include <rdma/ib_cache.h>
+
+#include "port.h"
+#include "wire/port.h"
+
+struct workqueue_struct *steward_wq;
+
+/* The published ports. Its lock keeps a port's memory while a reference is being taken. */
+static DEFINE_XARRAY_ALLOC(ports);
+
+static enum ib_steward_port_kind port_kind(struct ib_device *device, u32 num)
+{
+	if (rdma_cap_opa_mad(device, num))
+		return IB_STEWARD_PORT_KIND_OMNI_PATH;
+	if (rdma_protocol_roce(device, num))
+		return IB_STEWARD_PORT_KIND_ROCE;
+	/* A plane of a multi-plane adapter has an SMI and no protocol. */
+	if (rdma_protocol_ib(device, num) || rdma_cap_ib_smi(device, num))
+		return IB_STEWARD_PORT_KIND_INFINIBAND;
+	return IB_STEWARD_PORT_KIND_OTHER;
+}
+
+/* Comes with one reference, which steward_port_wait_unused() gives up. */
+struct steward_port *steward_port_alloc(struct ib_device *device, u32 num)
+{
+	struct steward_port *port;
+
+	port = kzalloc(sizeof(*port), GFP_KERNEL);
+	if (!port)
+		return NULL;
+
+	/* Reserved now, so that publishing cannot fail. */
+	if (xa_alloc(&ports, &port->id, NULL, xa_limit_31b, GFP_KERNEL)) {
+		kfree(port);
+		return NULL;
+	}
+
+	port->device = device;
+	port->num = num;
+	port->kind = port_kind(device, num);
+	port->wire = steward_wire_of(port->kind);
+	refcount_set(&port->users, 1);
+	init_completion(&port->unused);
+	mutex_init(&port->lock);
+	return port;
+}
+
+void steward_port_free(struct steward_port *port)
+{
+	xa_erase(&ports, port->id);
+	mutex_destroy(&port->lock);
+	kfree(port);
+}
+
+void steward_port_publish(struct steward_port *port)
+{
+	xa_store(&ports, port->id, port, GFP_KERNEL);
+}
+
+void steward_port_unpublish(struct steward_port *port)
+{
+	/* In an allocating array this keeps the id reserved. */
+	xa_store(&ports, port->id, NULL, GFP_KERNEL);
+}
+
+void steward_port_wait_unused(struct steward_port *port)
+{
+	steward_port_put(port);
+	wait_for_completion(&port->unused);
+
+	/* The last reference may have gone in a callback that is still running. */
+	mutex_lock(&port->lock);
+	mutex_unlock(&port->lock);
+}
+
+bool steward_port_try_get(struct steward_port *port)
+{
+	return !steward_port_dead(port) && refcount_inc_not_zero(&port->users);
+}
+
+void steward_port_put(struct steward_port *port)
+{
+	if (refcount_dec_and_test(&port->users))
+		complete(&port->unused);
+}
+
+/* Holds the first port whose id is at least *@id, and leaves its id there. */
+struct steward_port *steward_port_get_next(unsigned long *id)
+{
+	struct steward_port *port;
+
+	xa_lock(&ports);
+	port = xa_find(&ports, id, ULONG_MAX, XA_PRESENT);
+	if (port)
+		refcount_inc(&port->users);
+	xa_unlock(&ports);
+	return port;
+}
+
+/* dev_name() is freed by a rename; this copy of the name is only overwritten. */
+void steward_port_name(const struct steward_port *port, char name[IB_DEVICE_NAME_MAX])
+{
+	data_race(strscpy(name, port->device->name, IB_DEVICE_NAME_MAX));
+}
+
+bool steward_port_is_plane(const struct steward_port *port)
+{
+	return rdma_cap_ib_smi(port->device, port->num) && !rdma_cap_ib_cm(port->device, port->num);
+}
+
+static bool plane_is_up(struct steward_port *plane)
+{
+	struct ib_port_attr attr;
+
+	return !ib_query_port(plane->device, plane->num, &attr) && attr.state > IB_PORT_DOWN;
+}
+
+/**
+ * steward_port_get_smi - hold the port whose SMI carries a port's SMPs
+ * @port: the sender
+ *
+ * That is @port itself, except on a multi-plane adapter, whose SMIs are on a
+ * device of their own. Kernels before 6.11 do not link the two, so they are
+ * paired by node GUID. A plane that is up is preferred.
+ *
+ * Return: the port, or NULL if there is none.
+ */
+struct steward_port *steward_port_get_smi(struct steward_port *port)
+{
+	struct steward_port *plane, *found = NULL;
+	unsigned long id;
+
+	if (port->agents[STEWARD_CLASS_SM])
+		return steward_port_try_get(port) ? port : NULL;
+	if (port->kind != IB_STEWARD_PORT_KIND_INFINIBAND)
+		return NULL;
+
+	for (id = 0; (plane = steward_port_get_next(&id)); id++) {
+		if (steward_port_is_plane(plane) && plane->agents[STEWARD_CLASS_SM] &&
+		    plane->device->node_guid == port->device->node_guid &&
+		    (!found || !plane_is_up(found)))
+			swap(found, plane);
+		if (plane)
+			steward_port_put(plane);
+	}
+	return found;
+}
+
+/* Asks the driver, since few of them tell when the SM changes. May sleep. */
+int steward_port_query(struct steward_port *port, struct steward_link *link,
+		       struct steward_error *error)
+{
+	int err;
+
+	memset(link, 0, sizeof(*link));
+	err = ib_query_port(port->device, port->num, &link->attr);
+	if (err)
+		return steward_fail(error, err, "the driver cannot tell the port's state (error %d)",
+				    err);
+
+	/* A RoCE port without an address has no GID; it stays zero. */
+	rdma_query_gid(port->device, port->num, 0, &link->gid);
+	return 0;
+}
+
+/* As the port's "rate" file has it; 0 if unknown. */
+u32 steward_link_rate_mbps(const struct steward_link *link)
+{
+	/* By bit of enum ib_port_speed, from SDR to XDR. */
+	static const u32 lane_mbps[] = {
+		2500, 5000, 10000, 10000, 14000, 25000, 50000, 100000, 200000
+	};
+	int lanes = ib_width_enum_to_int(link->attr.active_width);
+	unsigned int speed = fls(link->attr.active_speed);
+
+	if (lanes < 0 || !speed || speed > ARRAY_SIZE(lane_mbps))
+		return 0;
+	return lanes * lane_mbps[speed - 1];
+}
+
+static int check_agent(struct steward_port *port, enum steward_class class,
+		       struct steward_error *error)
+{
+	struct steward_port *smi;
+	bool denied;
+
+	if (port->agent_errors[class])
+		return steward_fail(error, -EOPNOTSUPP, "ib_core refused a MAD agent (error %d)",
+				    port->agent_errors[class]);
+	if (class != STEWARD_CLASS_SM)
+		return port->agents[class] ? 0 :
+		       steward_fail(error, -EOPNOTSUPP, "the port has no agent for this class");
+
+	smi = steward_port_get_smi(port);
+	if (!smi)
+		return steward_fail(error, -EOPNOTSUPP, "the port has no SMI (QP0)");
+	denied = READ_ONCE(smi->smi_denied);
+	steward_port_put(smi);
+	if (denied)
+		return steward_fail(error, -EOPNOTSUPP,
+				    "the driver refuses to send on the SMI (QP0), as on a virtual function");
+	return 0;
+}
+
+static int check_equipped(struct steward_port *port, enum ib_steward_ability ability,
+			  struct steward_error *error)
+{
+	bool roce = port->kind == IB_STEWARD_PORT_KIND_ROCE;
+
+	if (steward_port_is_plane(port))
+		return steward_fail(error, -EOPNOTSUPP,
+				    "the port is one plane of a multi-plane adapter: use its main device");
+	if (port->kind == IB_STEWARD_PORT_KIND_OTHER)
+		return steward_fail(error, -EOPNOTSUPP,
+				    "the port is not InfiniBand, Omni-Path or RoCE");
+
+	switch (ability) {
+	case IB_STEWARD_ABILITY_COUNTERS:
+		if (!port->device->ops.process_mad)
+			return steward_fail(error, -EOPNOTSUPP,
+					    "the driver has no performance management agent");
+		return 0;
+	case IB_STEWARD_ABILITY_CC:
+		return check_agent(port, port->wire == STEWARD_WIRE_OPA ? STEWARD_CLASS_SM :
+									  STEWARD_CLASS_CC, error);
+	default:
+		if (roce)
+			return steward_fail(error, -EOPNOTSUPP, "RoCE has no subnet manager");
+		return check_agent(port, ability == IB_STEWARD_ABILITY_TRAP ? STEWARD_CLASS_SM :
+									      STEWARD_CLASS_SA, error);
+	}
+}
+
+static int check_up(struct steward_port *port, enum ib_steward_ability ability,
+		    const struct steward_link *link, struct steward_error *error)
+{
+	const struct ib_port_attr *attr = &link->attr;
+
+	if (attr->state <= IB_PORT_DOWN)
+		return steward_fail(error, -ENETDOWN, "the port is down");
+	if (attr->state < IB_PORT_ACTIVE)
+		return steward_fail(error, -ENETDOWN,
+				    "the port is in state %s: no subnet manager has activated it",
+				    steward_name_of(steward_port_state_names, attr->state));
+	if (port->kind == IB_STEWARD_PORT_KIND_ROCE)
+		return 0;
+	if (!attr->lid || attr->lid > steward_wire_max_lid(port->wire))
+		return steward_fail(error, -ENETDOWN, "the port has no LID");
+	if (ability != IB_STEWARD_ABILITY_CC &&
+	    (!attr->sm_lid || attr->sm_lid > steward_wire_max_lid(port->wire)))
+		return steward_fail(error, -ENETDOWN, "the port has no subnet manager");
+	return 0;
+}
+
+/**
+ * steward_port_able - whether a port can do something
+ * @port: the port, locked or not
+ * @ability: what is wanted of it
+ * @link: its state, or NULL to ask only whether it ever can
+ * @error: why not
+ *
+ * Return: 0, -EOPNOTSUPP if it never can, or -ENETDOWN if it cannot now.
+ */
+int steward_port_able(struct steward_port *port, enum ib_steward_ability ability,
+		      const struct steward_link *link, struct steward_error *error)
+{
+	int err = check_equipped(port, ability, error);
+
+	if (err || !link || ability == IB_STEWARD_ABILITY_COUNTERS)
+		return err;
+	return check_up(port, ability, link, error);
+}

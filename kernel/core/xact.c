@@ -1,0 +1,594 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/random.h>
+
+#include "post.h"
+#include "xact.h"
+
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
+/* Far longer than a live node takes, far shorter than a time-out. */
+#define OVERDUE_MS		25
+#define BUSY_PAUSE_MS		50
+#define MAX_REDIRECTIONS	4
+
+enum xact_state {
+	XACT_IDLE,
+	XACT_WAITING,		/* for room in the window */
+	XACT_PAUSED,		/* after a busy status */
+	XACT_ROUTING,		/* RoCE: resolving the neighbour */
+	XACT_IN_WINDOW,
+	XACT_OVERDUE,
+	XACT_UNPACED,
+	XACT_FAILED,		/* without ib_mad having it */
+	XACT_STATES
+};
+
+/**
+ * struct steward_queue - a port's transactions
+ * @port: whose lock guards all but @ended
+ * @lists: the transactions in each state, oldest first
+ * @counts: their lengths
+ * @tid: of the last request
+ * @stats: what has been sent
+ * @ended_lock: guards @ended
+ * @ended: transactions whose try is over, for @work to judge
+ * @work: the only caller of the owners' callbacks
+ * @tick: runs while something waits for time to pass
+ */
+struct steward_queue {
+	struct steward_port *port;
+	struct list_head lists[XACT_STATES];
+	unsigned int counts[XACT_STATES];
+	u32 tid;
+	struct steward_xact_stats stats;
+	spinlock_t ended_lock;	/* see above */
+	struct list_head ended;
+	struct work_struct work;
+	struct delayed_work tick;
+};
+
+struct xact {
+	struct steward_xact public;
+	struct steward_post post;
+	enum xact_state state;
+	struct list_head node;
+	struct list_head ended_node;
+	struct work_struct route_work;
+	unsigned long deadline;		/* to be overdue, or to end a pause */
+	unsigned int tries;
+	unsigned int redirections;
+	int error;			/* of a try that ib_mad never had */
+	bool cancelled;
+	size_t len;
+	u8 mad[] __aligned(8);
+};
+
+static struct xact *to_xact(struct steward_xact *public)
+{
+	lockdep_assert_held(&public->port->lock);
+	return container_of(public, struct xact, public);
+}
+
+static const struct steward_framing *framing_of(const struct xact *xact)
+{
+	return &steward_framings[xact->public.port->wire][xact->post.class];
+}
+
+static size_t mad_size(const struct steward_port *port)
+{
+	return steward_framings[port->wire][STEWARD_CLASS_SM].mad_size;
+}
+
+static void move_to(struct xact *xact, enum xact_state state)
+{
+	struct steward_queue *queue = xact->public.port->queue;
+
+	queue->counts[xact->state]--;
+	queue->counts[state]++;
+	xact->state = state;
+	list_move_tail(&xact->node, &queue->lists[state]);
+}
+
+static struct xact *oldest(struct steward_queue *queue, enum xact_state state)
+{
+	return list_first_entry_or_null(&queue->lists[state], struct xact, node);
+}
+
+/* Queues under the lock: once it is dropped, the transaction and its port may be gone. */
+static void end_try(struct steward_post *post)
+{
+	struct xact *xact = container_of(post, struct xact, post);
+	struct steward_queue *queue = xact->public.port->queue;
+	unsigned long flags;
+
+	spin_lock_irqsave(&queue->ended_lock, flags);
+	list_add_tail(&xact->ended_node, &queue->ended);
+	queue_work(steward_wq, &queue->work);
+	spin_unlock_irqrestore(&queue->ended_lock, flags);
+}
+
+static void fail_try(struct xact *xact, int err)
+{
+	xact->error = err;
+	move_to(xact, XACT_FAILED);
+	end_try(&xact->post);
+}
+
+/* Apart from the port's lock, since it waits for the network. */
+static void route_work(struct work_struct *work)
+{
+	struct xact *xact = container_of(work, struct xact, route_work);
+
+	xact->error = steward_post_route(&xact->post, xact->public.port, &xact->public.to);
+	end_try(&xact->post);
+}
+
+static int post_try(struct xact *xact)
+{
+	struct steward_xact *public = &xact->public;
+	struct steward_port *port = public->port;
+	int err = 0;
+
+	if (!xact->post.ah && port->kind == IB_STEWARD_PORT_KIND_ROCE) {
+		move_to(xact, XACT_ROUTING);
+		queue_work(steward_wq, &xact->route_work);
+		return 0;
+	}
+
+	if (!xact->post.ah)
+		err = steward_post_route(&xact->post, port, &public->to);
+	if (!err)
+		err = steward_post_send(&xact->post, &public->to, public->request, xact->len,
+					public->timeout_ms);
+	trace_ib_steward_mad_post(public, err);
+	if (err)
+		return err;
+
+	port->queue->stats.sent++;
+	port->queue->stats.retried += !!xact->tries;
+	xact->deadline = jiffies + msecs_to_jiffies(OVERDUE_MS);
+	move_to(xact, public->paced ? XACT_IN_WINDOW : XACT_UNPACED);
+	return 0;
+}
+
+static bool make_room(struct steward_queue *queue)
+{
+	struct xact *slowest = oldest(queue, XACT_IN_WINDOW);
+
+	if (queue->counts[XACT_IN_WINDOW] < STEWARD_XACT_WINDOW)
+		return true;
+	if (queue->counts[XACT_OVERDUE] >= STEWARD_XACT_OVERDUE ||
+	    time_before(jiffies, slowest->deadline))
+		return false;
+
+	move_to(slowest, XACT_OVERDUE);
+	return true;
+}
+
+static void arm_tick(struct steward_queue *queue)
+{
+	if (!delayed_work_pending(&queue->tick))
+		queue_delayed_work(steward_wq, &queue->tick, msecs_to_jiffies(OVERDUE_MS));
+}
+
+static int start_try(struct xact *xact)
+{
+	struct steward_queue *queue = xact->public.port->queue;
+
+	steward_post_drop_response(&xact->post);
+	xact->public.status = 0;
+	if (!xact->public.paced || (!queue->counts[XACT_WAITING] && make_room(queue)))
+		return post_try(xact);
+
+	move_to(xact, XACT_WAITING);
+	arm_tick(queue);
+	return 0;
+}
+
+static void post_waiting(struct steward_queue *queue)
+{
+	struct xact *xact;
+	int err;
+
+	while ((xact = oldest(queue, XACT_WAITING)) && make_room(queue)) {
+		err = post_try(xact);
+		if (err)
+			fail_try(xact, err);
+	}
+}
+
+static void retry(struct xact *xact)
+{
+	int err = start_try(xact);
+
+	if (err)
+		fail_try(xact, err);
+}
+
+static void tick_work(struct work_struct *work)
+{
+	struct steward_queue *queue = container_of(work, struct steward_queue, tick.work);
+	struct xact *xact, *next;
+
+	mutex_lock(&queue->port->lock);
+	list_for_each_entry_safe(xact, next, &queue->lists[XACT_PAUSED], node) {
+		if (time_after_eq(jiffies, xact->deadline))
+			retry(xact);
+	}
+	post_waiting(queue);
+	if (queue->counts[XACT_WAITING] || queue->counts[XACT_PAUSED])
+		arm_tick(queue);
+	mutex_unlock(&queue->port->lock);
+}
+
+static u8 response_method(u8 method)
+{
+	if (method == IB_MGMT_METHOD_TRAP)
+		return IB_MGMT_METHOD_TRAP_REPRESS;
+	if (method == IB_MGMT_METHOD_SET)
+		return IB_MGMT_METHOD_GET_RESP;
+	return method | IB_MGMT_METHOD_RESP;
+}
+
+/* ib_mad matched no more than the transaction id and the class. -EAGAIN is a redirection. */
+static int judge_response(struct xact *xact)
+{
+	const struct ib_mad_hdr *got = &xact->post.response->recv_buf.mad->mad_hdr;
+	const struct steward_framing *framing = framing_of(xact);
+	struct steward_xact *public = &xact->public;
+	const struct ib_mad_hdr *asked = public->request;
+	struct steward_port *port = public->port;
+	size_t len = xact->post.response_len;
+
+	if (port->kind != IB_STEWARD_PORT_KIND_ROCE && xact->post.response_lid != public->to.lid)
+		return -EBADMSG;
+	if (len < sizeof(*got) || got->method != response_method(asked->method))
+		return -EBADMSG;
+
+	public->status = be16_to_cpu(got->status);
+	if (public->status & IB_MGMT_MAD_STATUS_BUSY)
+		return -EBUSY;
+	if (public->status & IB_MGMT_MAD_STATUS_REDIRECT_REQD) {
+		if (xact->post.class == STEWARD_CLASS_SM ||
+		    len < framing->data_offset + steward_class_port_info_layouts[port->wire].size)
+			return -EBADMSG;
+		return -EAGAIN;
+	}
+
+	if (got->attr_id != asked->attr_id || got->attr_mod != asked->attr_mod)
+		return -EBADMSG;
+	if (public->status)
+		return -EREMOTEIO;
+
+	/* Only the last segment of an SA table makes an InfiniBand MAD shorter than its frame. */
+	if (port->wire == STEWARD_WIRE_IB && len < min_t(size_t, xact->post.response->mad_len,
+							 framing->mad_size))
+		return -EBADMSG;
+	if (got->base_version != asked->base_version ||
+	    len < framing->data_offset + public->expect_len)
+		return -EBADMSG;
+	return 0;
+}
+
+static int judge_try(struct xact *xact)
+{
+	if (xact->state == XACT_FAILED || xact->state == XACT_ROUTING)
+		return xact->error;
+	if (xact->post.response)
+		return judge_response(xact);
+	if (xact->post.status == IB_WC_RESP_TIMEOUT_ERR)
+		return -ETIMEDOUT;
+	return xact->post.status == IB_WC_SUCCESS && !xact->public.timeout_ms ? 0 : -EIO;
+}
+
+static const u8 *response_data(const struct xact *xact)
+{
+	return (const u8 *)xact->post.response->recv_buf.mad + framing_of(xact)->data_offset;
+}
+
+static void finish(struct xact *xact, int result)
+{
+	struct steward_xact *public = &xact->public;
+
+	move_to(xact, XACT_IDLE);
+	public->result = result;
+	if (!result && xact->post.response) {
+		public->data = response_data(xact);
+		public->data_len = xact->post.response_len - framing_of(xact)->data_offset;
+	}
+	public->done(public);
+}
+
+static int follow_redirection(struct xact *xact)
+{
+	struct steward_port *port = xact->public.port;
+
+	if (++xact->redirections > MAX_REDIRECTIONS)
+		return -ELOOP;
+
+	steward_post_drop_route(&xact->post, port);
+	return steward_addr_redirect(port, &xact->public.to, response_data(xact));
+}
+
+static void pause_for_busy(struct xact *xact)
+{
+	unsigned int ms = min(BUSY_PAUSE_MS * xact->tries, xact->public.timeout_ms);
+
+	xact->deadline = jiffies + msecs_to_jiffies(ms);
+	move_to(xact, XACT_PAUSED);
+	arm_tick(xact->public.port->queue);
+}
+
+static void after_try(struct xact *xact)
+{
+	struct steward_port *port = xact->public.port;
+	bool only_routed = xact->state == XACT_ROUTING && !xact->error;
+	int result = judge_try(xact);
+
+	if (!only_routed)
+		trace_ib_steward_mad_end(&xact->public, result);
+	port->queue->stats.wrong += result == -EBADMSG;
+
+	/* Its place in the window is free from here on. */
+	move_to(xact, XACT_IDLE);
+
+	if (xact->cancelled && (result || only_routed)) {
+		finish(xact, steward_port_dead(port) ? -ENODEV : -ECANCELED);
+	} else if (only_routed) {
+		retry(xact);
+	} else if (result == -EAGAIN && xact->post.response) {
+		result = follow_redirection(xact);
+		if (result)
+			finish(xact, result);
+		else
+			retry(xact);
+	} else if ((result != -ETIMEDOUT && result != -EBUSY && result != -EBADMSG) ||
+		   xact->tries++ >= xact->public.retries) {
+		finish(xact, result);
+	} else if (result == -EBUSY) {
+		pause_for_busy(xact);
+	} else {
+		retry(xact);
+	}
+}
+
+static void ended_work(struct work_struct *work)
+{
+	struct steward_queue *queue = container_of(work, struct steward_queue, work);
+	struct xact *xact, *next;
+	LIST_HEAD(ended);
+
+	spin_lock_irq(&queue->ended_lock);
+	list_splice_init(&queue->ended, &ended);
+	spin_unlock_irq(&queue->ended_lock);
+
+	mutex_lock(&queue->port->lock);
+	list_for_each_entry_safe(xact, next, &ended, ended_node) {
+		list_del(&xact->ended_node);
+		after_try(xact);
+		post_waiting(queue);
+	}
+	mutex_unlock(&queue->port->lock);
+}
+
+struct steward_xact *steward_xact_alloc(struct steward_port *port,
+					void (*done)(struct steward_xact *xact), void *context)
+{
+	struct xact *xact;
+
+	lockdep_assert_held(&port->lock);
+	xact = kzalloc(struct_size(xact, mad, mad_size(port)), GFP_KERNEL);
+	if (!xact)
+		return ERR_PTR(-ENOMEM);
+	if (!steward_port_try_get(port)) {
+		kfree(xact);
+		return ERR_PTR(-ENODEV);
+	}
+
+	xact->public.port = port;
+	xact->public.done = done;
+	xact->public.context = context;
+	xact->public.timeout_ms = STEWARD_XACT_TIMEOUT_MS;
+	xact->public.retries = STEWARD_XACT_RETRIES;
+	xact->public.request = (struct ib_mad_hdr *)xact->mad;
+	xact->post.ended = end_try;
+	INIT_WORK(&xact->route_work, route_work);
+	list_add_tail(&xact->node, &port->queue->lists[XACT_IDLE]);
+	port->queue->counts[XACT_IDLE]++;
+	return &xact->public;
+}
+
+/* Takes NULL and error pointers too. */
+void steward_xact_free(struct steward_xact *public)
+{
+	struct steward_port *port;
+	struct xact *xact;
+
+	if (IS_ERR_OR_NULL(public))
+		return;
+
+	xact = to_xact(public);
+	port = public->port;
+	if (WARN_ON_ONCE(xact->state != XACT_IDLE))
+		return;
+
+	list_del(&xact->node);
+	port->queue->counts[XACT_IDLE]--;
+	steward_post_drop_response(&xact->post);
+	steward_post_drop_route(&xact->post, port);
+	kfree_sensitive(xact);
+	steward_port_put(port);
+}
+
+void steward_xact_address(struct steward_xact *public, const struct steward_addr *to)
+{
+	struct xact *xact = to_xact(public);
+
+	/* Differing padding only costs a new address handle. */
+	if (memcmp(&public->to, to, sizeof(*to))) {
+		steward_post_drop_route(&xact->post, public->port);
+		memcpy(&public->to, to, sizeof(*to));
+	}
+}
+
+u8 *steward_xact_prepare(struct steward_xact *public, enum steward_class class, u8 method,
+			 u16 attribute, u32 modifier, size_t len)
+{
+	const struct steward_framing *framing = &steward_framings[public->port->wire][class];
+	struct ib_mad_hdr *header = public->request;
+	struct xact *xact = to_xact(public);
+
+	if (class != xact->post.class)
+		steward_post_drop_route(&xact->post, public->port);
+	xact->post.class = class;
+
+	xact->len = mad_size(public->port);
+	memset(xact->mad, 0, xact->len);
+	if (public->port->wire == STEWARD_WIRE_OPA &&
+	    !WARN_ON_ONCE(len > xact->len - framing->data_offset))
+		xact->len = framing->data_offset + ALIGN(len, 8);
+
+	header->base_version = framing->base_version;
+	header->mgmt_class = framing->mgmt_class;
+	header->class_version = framing->class_version;
+	header->method = method;
+	header->tid = cpu_to_be64(++public->port->queue->tid);
+	header->attr_id = cpu_to_be16(attribute);
+	header->attr_mod = cpu_to_be32(modifier);
+	public->expect_len = 0;
+	return xact->mad + framing->data_offset;
+}
+
+void steward_xact_set_key(struct steward_xact *public, u64 key)
+{
+	struct xact *xact = to_xact(public);
+
+	put_unaligned_be64(key, xact->mad + framing_of(xact)->key_offset);
+}
+
+int steward_xact_submit(struct steward_xact *public)
+{
+	struct xact *xact = to_xact(public);
+
+	if (WARN_ON_ONCE(xact->state != XACT_IDLE))
+		return -EALREADY;
+	if (steward_port_dead(public->port))
+		return -ENODEV;
+
+	xact->tries = 0;
+	xact->redirections = 0;
+	xact->cancelled = false;
+	public->data = NULL;
+	public->data_len = 0;
+	return start_try(xact);
+}
+
+static void cancel(struct xact *xact)
+{
+	xact->cancelled = true;
+	switch (xact->state) {
+	case XACT_WAITING:
+	case XACT_PAUSED:
+		fail_try(xact, -ECANCELED);
+		break;
+	case XACT_IN_WINDOW:
+	case XACT_OVERDUE:
+	case XACT_UNPACED:
+		ib_cancel_mad(xact->post.buf);
+		break;
+	default:
+		break;
+	}
+}
+
+void steward_xact_cancel(struct steward_xact *public)
+{
+	cancel(to_xact(public));
+}
+
+struct ib_mad_recv_wc *steward_xact_response(struct steward_xact *public)
+{
+	return public->data ? to_xact(public)->post.response : NULL;
+}
+
+static const struct steward_name result_texts[] = {
+	{ ETIMEDOUT, "no answer" },
+	{ EBUSY, "the node stayed busy" },
+	{ EBADMSG, "its answers were short, or for another request" },
+	{ ELOOP, "redirected without end" },
+	{ ENOKEY, "it takes a P_Key that the port lacks, or a Q_Key other than QP1's" },
+	{ ECANCELED, "cancelled" },
+	{ ENODEV, "the local port was removed" },
+	{ EOPNOTSUPP, "the port cannot send this class of MAD, as on a virtual function" },
+	{ EHOSTUNREACH, "the address does not answer neighbour discovery" },
+	{ EADDRNOTAVAIL, "the port has no IPv6 GID that reaches the address" },
+	{ ENOMEM, "out of memory" },
+	{}
+};
+
+int steward_xact_explain(int result, u16 status, struct steward_error *error)
+{
+	const char *text = steward_name_of(result_texts, -result);
+
+	if (result == -EREMOTEIO)
+		return steward_fail(error, result, "bad MAD status 0x%04x: %s", status,
+				    steward_mad_status_text(status));
+	if (text)
+		return steward_fail(error, result, "%s", text);
+	return steward_fail(error, result, "the driver could not send the MAD (error %d)", result);
+}
+
+int steward_xact_port_open(struct steward_port *port)
+{
+	struct steward_queue *queue;
+	enum xact_state state;
+
+	queue = kzalloc(sizeof(*queue), GFP_KERNEL);
+	if (!queue)
+		return -ENOMEM;
+
+	queue->port = port;
+	for (state = 0; state < XACT_STATES; state++)
+		INIT_LIST_HEAD(&queue->lists[state]);
+	/* A reloaded module must not take answers meant for the last one. */
+	queue->tid = get_random_u32();
+	spin_lock_init(&queue->ended_lock);
+	INIT_LIST_HEAD(&queue->ended);
+	INIT_WORK(&queue->work, ended_work);
+	INIT_DELAYED_WORK(&queue->tick, tick_work);
+	port->queue = queue;
+
+	steward_post_register_agents(port);
+	return 0;
+}
+
+/* Marks the port dead, and ends every transaction with -ENODEV. */
+void steward_xact_port_kill(struct steward_port *port)
+{
+	struct xact *xact, *next;
+	enum xact_state state;
+
+	mutex_lock(&port->lock);
+	WRITE_ONCE(port->dead, true);
+	for (state = 0; state < XACT_STATES; state++) {
+		list_for_each_entry_safe(xact, next, &port->queue->lists[state], node)
+			cancel(xact);
+	}
+	mutex_unlock(&port->lock);
+}
+
+/* No transaction is left, so nothing can queue the work again. */
+void steward_xact_port_close(struct steward_port *port)
+{
+	cancel_delayed_work_sync(&port->queue->tick);
+	cancel_work_sync(&port->queue->work);
+	steward_post_unregister_agents(port);
+	kfree(port->queue);
+}
+
+const struct steward_xact_stats *steward_xact_port_stats(struct steward_port *port)
+{
+	lockdep_assert_held(&port->lock);
+	return &port->queue->stats;
+}

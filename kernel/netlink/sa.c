@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "core/lookup.h"
+#include "core/xact.h"
+#include "ops.h"
+
+const struct nla_policy steward_nl_sa_policy[IB_STEWARD_A_SA_MAX + 1] = {
+	STEWARD_NL_PORT_POLICY,
+	[IB_STEWARD_A_SA_TIMEOUT_MS] = STEWARD_NL_TIMEOUT_POLICY,
+	[IB_STEWARD_A_SA_RETRIES] = STEWARD_NL_RETRIES_POLICY,
+	[IB_STEWARD_A_SA_LID] = NLA_POLICY_MIN(NLA_U32, 1),
+	[IB_STEWARD_A_SA_GUID] = NLA_POLICY_MIN(NLA_U64, 1),
+};
+
+static int fill_record(struct sk_buff *skb, const struct steward_job *job,
+		       const struct steward_result *head)
+{
+	const struct steward_lookup_result *result;
+	struct steward_record record;
+
+	result = container_of(head, struct steward_lookup_result, head);
+	steward_record_init(&record, result->layout->schema);
+	steward_layout_decode(result->layout, result->wire, &record);
+	return steward_nl_put_fields(skb, &record);
+}
+
+static const struct steward_nl_results node_results = {
+	.attr = IB_STEWARD_A_JOB_NODE,
+	.fill = fill_record,
+};
+
+static const struct steward_nl_results class_port_info_results = {
+	.attr = IB_STEWARD_A_JOB_CLASS_PORT_INFO,
+	.fill = fill_record,
+};
+
+static int start_lookup(struct genl_info *info, struct steward_port *port,
+			struct steward_error *error)
+{
+	struct steward_lookup question = {
+		.class_port_info = info->genlhdr->cmd == IB_STEWARD_CMD_SA_GET,
+		.timeout_ms = STEWARD_XACT_TIMEOUT_MS,
+		.retries = STEWARD_XACT_RETRIES,
+	};
+	struct steward_job *job;
+
+	steward_nl_get_patience(info, IB_STEWARD_A_SA_TIMEOUT_MS, IB_STEWARD_A_SA_RETRIES,
+				&question.timeout_ms, &question.retries);
+	if (info->attrs[IB_STEWARD_A_SA_LID])
+		question.lid = nla_get_u32(info->attrs[IB_STEWARD_A_SA_LID]);
+	if (info->attrs[IB_STEWARD_A_SA_GUID])
+		question.guid = nla_get_u64(info->attrs[IB_STEWARD_A_SA_GUID]);
+
+	job = steward_lookup_job(port, &question, error);
+	if (IS_ERR(job))
+		return PTR_ERR(job);
+	return steward_nl_start_job(info, job,
+				    question.class_port_info ? &class_port_info_results :
+							       &node_results,
+				    IB_STEWARD_A_SA_JOB_ID, error);
+}
+
+int steward_nl_sa_query(struct sk_buff *skb, struct genl_info *info)
+{
+	return steward_nl_on_port(skb, info, start_lookup);
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/capability.h>
+
+#include "sysfs.h"
+
+/* Needs no reference to the port: removing it waits for every reader and writer. */
+struct port_dir {
+	struct kobject kobj;
+	struct steward_port *port;
+};
+
+static struct steward_port *port_of(struct kobject *kobj)
+{
+	return container_of(kobj, struct port_dir, kobj)->port;
+}
+
+static ssize_t port_show(struct kobject *kobj, struct attribute *attr, char *buf)
+{
+	const struct steward_attribute *attribute;
+
+	attribute = container_of(attr, struct steward_attribute, attr);
+	return attribute->show ? attribute->show(port_of(kobj), attribute, buf) : -EIO;
+}
+
+static int store_line(struct steward_port *port, const struct steward_attribute *attribute,
+		      const char *buf, size_t count, struct steward_error *error)
+{
+	char *copy, *line;
+	int err;
+
+	if (memchr(buf, 0, count))
+		return steward_fail(error, -EINVAL, "the line holds a NUL byte");
+	/* sysfs cuts a longer write to a page without a word. */
+	if (count >= PAGE_SIZE)
+		return steward_fail(error, -EINVAL, "the line is too long: the limit is %lu bytes",
+				    PAGE_SIZE - 1);
+
+	copy = kmemdup_nul(buf, count, GFP_KERNEL);
+	if (!copy)
+		return steward_fail(error, -ENOMEM, "out of memory");
+
+	line = strim(copy);
+	if (strchr(line, '\n'))
+		err = steward_fail(error, -EINVAL, "write one line at a time");
+	else
+		err = attribute->store(port, attribute, line, error);
+	kfree_sensitive(copy);
+	return err;
+}
+
+/* What the writer wrote goes to the log, where it must not pass for anything else. */
+static void log_refusal(struct steward_port *port, const char *file, struct steward_error *error)
+{
+	char *c;
+
+	for (c = error->text; *c; c++) {
+		if (!isascii(*c) || !isprint(*c))
+			*c = '?';
+	}
+	steward_port_log(info, port, "%s: %s", file, error->text);
+}
+
+static ssize_t port_store(struct kobject *kobj, struct attribute *attr, const char *buf,
+			  size_t count)
+{
+	const struct steward_attribute *attribute;
+	struct steward_error error = {};
+	int err;
+
+	/* The file's mode lets in any uid 0, a container's too. */
+	if (!capable(CAP_NET_ADMIN))
+		return -EPERM;
+
+	attribute = container_of(attr, struct steward_attribute, attr);
+	if (!attribute->store)
+		return -EIO;
+
+	err = store_line(port_of(kobj), attribute, buf, count, &error);
+	if (err && error.text[0])
+		log_refusal(port_of(kobj), attr->name, &error);
+	return err ?: count;
+}
+
+static void port_release(struct kobject *kobj)
+{
+	kfree(container_of(kobj, struct port_dir, kobj));
+}
+
+static const struct sysfs_ops port_ops = {
+	.show = port_show,
+	.store = port_store,
+};
+
+static const struct attribute_group *port_groups[] = {
+#ifdef HAVE_SYSFS_TRAP
+	&steward_sysfs_trap_group,
+#endif
+#ifdef HAVE_SYSFS_WATCH
+	&steward_sysfs_watch_group,
+#endif
+	NULL
+};
+
+static const struct kobj_type port_type = {
+	.release = port_release,
+	.sysfs_ops = &port_ops,
+	.default_groups = port_groups,
+};
+
+/* Returns the port's directory under @parent, or an ERR_PTR. */
+struct kobject *steward_sysfs_add_port(struct kobject *parent, struct steward_port *port)
+{
+	struct port_dir *dir;
+	int err;
+
+	dir = kzalloc(sizeof(*dir), GFP_KERNEL);
+	if (!dir)
+		return ERR_PTR(-ENOMEM);
+
+	dir->port = port;
+	err = kobject_init_and_add(&dir->kobj, &port_type, parent, "%u", port->num);
+	if (err) {
+		kobject_put(&dir->kobj);
+		return ERR_PTR(err);
+	}
+	return &dir->kobj;
+}
+
+void steward_sysfs_remove_port(struct kobject *dir)
+{
+	kobject_del(dir);
+	kobject_put(dir);
+}

@@ -1,0 +1,322 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "text.h"
+
+/* Enough of a user's word to recognise it, leaving room for the cause. */
+#define QUOTED	"'%.70s'"
+
+static bool has_hex_prefix(const char *text)
+{
+	return text[0] == '0' && tolower(text[1]) == 'x';
+}
+
+/*
+ * Reads the number at *@text and steps past it. Unlike kstrtoull(), it stops at
+ * a separator, takes no sign, and reads a leading zero as decimal.
+ */
+static int scan_number(const char **text, u64 *value)
+{
+	unsigned int base = has_hex_prefix(*text) ? 16 : 10;
+	const char *start = *text + (base == 16 ? 2 : 0), *at;
+	bool overflow = false;
+	int digit;
+
+	*value = 0;
+	for (at = start; digit = hex_to_bin(*at), digit >= 0 && digit < (int)base; at++) {
+		overflow |= check_mul_overflow(*value, (u64)base, value);
+		overflow |= check_add_overflow(*value, (u64)digit, value);
+	}
+	*text = at;
+	if (at == start)
+		return -EINVAL;
+	return overflow ? -ERANGE : 0;
+}
+
+static int whole_number(const char *text, u64 limit, u64 *value)
+{
+	int err = scan_number(&text, value);
+
+	if (*text)
+		return -EINVAL;
+	return err ?: *value > limit ? -ERANGE : 0;
+}
+
+/* Decimal, or hexadecimal after "0x". Returns 0, -EINVAL or -ERANGE, like all below. */
+int steward_text_number(const char *name, const char *text, u64 limit, u64 *value,
+			struct steward_error *error)
+{
+	int err = whole_number(text, limit, value);
+
+	if (err == -ERANGE)
+		return steward_fail(error, err, "%s %.70s is too large: the limit is %llu", name,
+				    text, limit);
+	if (err)
+		return steward_fail(error, err, "%s takes a number from 0 to %llu, not " QUOTED,
+				    name, limit, text);
+	return 0;
+}
+
+int steward_text_delay(const char *name, const char *text, u16 *delay,
+		       struct steward_error *error)
+{
+	const u64 max_multiplier = FIELD_MAX(STEWARD_DELAY_MULTIPLIER);
+	const u64 max_shift = FIELD_MAX(STEWARD_DELAY_SHIFT);
+	int shift_err, multiplier_err = -EINVAL;
+	u64 shift, multiplier = 0;
+	const char *at = text;
+
+	shift_err = scan_number(&at, &shift);
+	if (*at == ':')
+		multiplier_err = whole_number(at + 1, max_multiplier, &multiplier);
+
+	if (shift_err == -EINVAL || multiplier_err == -EINVAL)
+		return steward_fail(error, -EINVAL,
+				    "%s takes shift:multiplier, up to %llu:%llu, not " QUOTED, name,
+				    max_shift, max_multiplier, text);
+	if (shift_err || shift > max_shift)
+		return steward_fail(error, -ERANGE,
+				    "%s %.70s: the shift is too large: the limit is %llu", name,
+				    text, max_shift);
+	if (multiplier_err)
+		return steward_fail(error, -ERANGE,
+				    "%s %.70s: the multiplier is too large: the limit is %llu",
+				    name, text, max_multiplier);
+
+	*delay = FIELD_PREP(STEWARD_DELAY_SHIFT, shift) |
+		 FIELD_PREP(STEWARD_DELAY_MULTIPLIER, multiplier);
+	return 0;
+}
+
+int steward_text_gid(const char *name, const char *text, u8 *gid, struct steward_error *error)
+{
+	const char *end;
+
+	if (!in6_pton(text, -1, gid, -1, &end) || *end)
+		return steward_fail(error, -EINVAL, "%s takes a GID such as fe80::2:1, not " QUOTED,
+				    name, text);
+	return 0;
+}
+
+static bool all_hex(const char *digits)
+{
+	while (isxdigit(*digits))
+		digits++;
+	return !*digits;
+}
+
+static int bitmap_of_mask(const char *digits, u8 *bitmap, unsigned int bits)
+{
+	size_t len = DIV_ROUND_UP(bits, BITS_PER_BYTE), count = strlen(digits), i;
+
+	if (!count || !all_hex(digits))
+		return -EINVAL;
+	if (count > 2 * len)
+		return -ERANGE;
+
+	for (i = 0; i < count; i++)
+		bitmap[len - 1 - i / 2] |= hex_to_bin(digits[count - 1 - i]) << (i % 2 * 4);
+	return bitmap[0] >> (bits - (len - 1) * BITS_PER_BYTE) ? -ERANGE : 0;
+}
+
+static int bitmap_of_list(const char *at, u8 *bitmap, unsigned int bits)
+{
+	size_t len = DIV_ROUND_UP(bits, BITS_PER_BYTE);
+	u64 first, last;
+	int err;
+
+	do {
+		err = scan_number(&at, &first);
+		last = first;
+		if (!err && *at == '-') {
+			at++;
+			err = scan_number(&at, &last);
+		}
+		if (err)
+			return err;
+		if (first > last || (*at && *at != ','))
+			return -EINVAL;
+		if (last >= bits)
+			return -ERANGE;
+
+		for (; first <= last; first++)
+			bitmap[len - 1 - first / BITS_PER_BYTE] |= BIT(first % BITS_PER_BYTE);
+	} while (*at++);
+	return 0;
+}
+
+/* "0x1e", "1-4,7", "all" or "none", into the big-endian bytes that hold @bits bits. */
+int steward_text_bitmap(const char *name, const char *text, u8 *bitmap, unsigned int bits,
+			struct steward_error *error)
+{
+	size_t len = DIV_ROUND_UP(bits, BITS_PER_BYTE);
+	int err = 0;
+
+	memset(bitmap, 0, len);
+	if (!strcasecmp(text, "all")) {
+		memset(bitmap, 0xff, len);
+		bitmap[0] >>= len * BITS_PER_BYTE - bits;
+	} else if (has_hex_prefix(text)) {
+		err = bitmap_of_mask(text + 2, bitmap, bits);
+	} else if (strcasecmp(text, "none")) {
+		err = bitmap_of_list(text, bitmap, bits);
+	}
+
+	if (err == -ERANGE)
+		return steward_fail(error, err,
+				    "%s %.70s is out of range: the limit is %u in a list, %zu hex digits in a mask",
+				    name, text, bits - 1, 2 * len);
+	if (err)
+		return steward_fail(error, err,
+				    "%s takes a list from 0 to %u such as 0,2-5, or a mask after 0x, not "
+				    QUOTED, name, bits - 1, text);
+	return 0;
+}
+
+static int parse_bytes(const struct steward_field *field, const char *text, u8 *bytes, size_t *len,
+		       struct steward_error *error)
+{
+	const char *digits = has_hex_prefix(text) ? text + 2 : text;
+	size_t count = strlen(digits), i;
+
+	if (!count || count % 2 || !all_hex(digits))
+		return steward_fail(error, -EINVAL, "%s takes pairs of hex digits, not " QUOTED,
+				    field->name, text);
+	if (count / 2 > *len)
+		return steward_fail(error, -ERANGE, "%s is too long: the limit is %zu bytes",
+				    field->name, *len);
+
+	*len = count / 2;
+	for (i = 0; i < *len; i++)
+		bytes[i] = hex_to_bin(digits[2 * i]) << 4 | hex_to_bin(digits[2 * i + 1]);
+	return 0;
+}
+
+static int parse_wide(struct steward_record *record, unsigned int id, const char *text,
+		      struct steward_error *error)
+{
+	const struct steward_field *field = &record->schema->fields[id];
+	size_t len = field->bits / BITS_PER_BYTE;
+	u8 bytes[STEWARD_RECORD_BYTES];
+	int err;
+
+	switch (field->form) {
+	case STEWARD_FORM_GID:
+		err = steward_text_gid(field->name, text, bytes, error);
+		break;
+	case STEWARD_FORM_BITMAP:
+		err = steward_text_bitmap(field->name, text, bytes, field->bits, error);
+		break;
+	case STEWARD_FORM_TEXT:
+		return steward_record_load(record, id, text, strlen(text), error);
+	default:
+		err = parse_bytes(field, text, bytes, &len, error);
+	}
+	if (!err)
+		steward_record_set_bytes(record, id, bytes, len);
+	return err;
+}
+
+static const struct steward_name truth_names[] = {
+	{ 0, "off" }, { 1, "on" }, { 0, "false" }, { 1, "true" }, { 0, "no" }, { 1, "yes" }, {}
+};
+
+static int refuse_name(const struct steward_field *field, const struct steward_name *names,
+		       const char *text, struct steward_error *error)
+{
+	char some[80] = "";
+	size_t len = 0;
+
+	for (; names->name && len + strlen(names->name) + sizeof(", ...") < sizeof(some); names++)
+		len += snprintf(some + len, sizeof(some) - len, "%s%s", len ? ", " : "",
+				names->name);
+	return steward_fail(error, -EINVAL, "%s takes a number up to %llu or one of %s%s, not '%.30s'",
+			    field->name, steward_bits_max(field->bits), some,
+			    names->name ? ", ..." : "", text);
+}
+
+static int parse_named(const struct steward_field *field, const struct steward_name *names,
+		       const char *text, u64 *value, struct steward_error *error)
+{
+	const struct steward_name *named = steward_name_find(names, text);
+
+	if (named) {
+		*value = named->value;
+		return 0;
+	}
+	if (!isdigit(*text))
+		return refuse_name(field, names, text, error);
+	return steward_text_number(field->name, text, steward_bits_max(field->bits), value, error);
+}
+
+static int parse_narrow(const struct steward_field *field, const char *text, u64 *value,
+			struct steward_error *error)
+{
+	u64 limit = steward_bits_max(field->bits);
+	u8 bitmap[sizeof(u64)] = {};
+	u16 delay = 0;
+	int err;
+
+	switch (field->form) {
+	case STEWARD_FORM_BOOL:
+		return parse_named(field, truth_names, text, value, error);
+	case STEWARD_FORM_NAMED:
+	case STEWARD_FORM_FLAGS:
+		return parse_named(field, field->names, text, value, error);
+	case STEWARD_FORM_DELAY:
+		err = steward_text_delay(field->name, text, &delay, error);
+		*value = delay;
+		return err;
+	case STEWARD_FORM_BITMAP:
+		err = steward_text_bitmap(field->name, text,
+					  bitmap + (64 - field->bits) / BITS_PER_BYTE, field->bits,
+					  error);
+		*value = get_unaligned_be64(bitmap);
+		return err;
+	case STEWARD_FORM_HEX:
+		if (whole_number(text, limit, value) == -ERANGE)
+			return steward_field_too_large(field, limit, error);
+		fallthrough;
+	default:
+		return steward_text_number(field->name, text, limit, value, error);
+	}
+}
+
+/* Sets field @id from @text, as its form says. On error the record is as it was. */
+int steward_text_value(struct steward_record *record, unsigned int id, const char *text,
+		       struct steward_error *error)
+{
+	const struct steward_field *field = &record->schema->fields[id];
+	u64 value;
+	int err;
+
+	if (steward_field_is_wide(field))
+		return parse_wide(record, id, text, error);
+
+	err = parse_narrow(field, text, &value, error);
+	if (err && field->secret)
+		return steward_fail(error, err, "%s takes a number from 0 to 0x%llx", field->name,
+				    steward_bits_max(field->bits));
+	if (!err)
+		steward_record_set(record, id, value);
+	return err;
+}
+
+/* Takes NAME=VALUE. A field given twice is refused. */
+int steward_text_assignment(struct steward_record *record, const char *word,
+			    struct steward_error *error)
+{
+	size_t len = strcspn(word, "=");
+	char name[64];
+	int id;
+
+	if (!word[len])
+		return steward_fail(error, -EINVAL, "expected NAME=VALUE, not " QUOTED, word);
+
+	snprintf(name, sizeof(name), "%.*s", (int)min(len, sizeof(name)), word);
+	id = steward_schema_find(record->schema, name);
+	if (id < 0)
+		return steward_fail(error, -EINVAL, "%s has no field " QUOTED, record->schema->name,
+				    name);
+	if (steward_record_has(record, id))
+		return steward_fail(error, -EINVAL, "%s is given twice", name);
+	return steward_text_value(record, id, word + len + 1, error);
+}

@@ -12,6 +12,11 @@ char *format_escaped(const char *text);
 char *format_utf8(const char *text);
 /* The set bits of a big-endian bitmap: "1-4,7", or "none". */
 char *format_bitmap(const u8 *bitmap, size_t len);
+/* Zero-padded to @bits. */
+char *format_hex(u64 value, unsigned int bits);
+/* A bitmap field of any width as big-endian bytes. Returns their number. */
+size_t format_field_bitmap(const struct steward_record *record, unsigned int id,
+			   u8 bitmap[STEWARD_RECORD_BYTES]);
 /* A field as steward_text_value() reads it back. */
 char *format_field(const struct steward_record *record, unsigned int id);
 

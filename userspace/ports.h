@@ -33,9 +33,11 @@ struct port {
 	} abilities[ABILITIES];
 };
 
-/* The ports that -C and -P select, or all. Dies if they select none. */
+/* The ports that -C and -P select, or all; NULL if that is none. */
+const struct port *ports_found(size_t *count);
+/* The same, but none is fatal. */
 const struct port *ports_selected(size_t *count);
-/* The selected port that a message about a port names, or NULL. */
+/* The selected port that a message about a port names, or NULL. Call one of the above first. */
 const struct port *port_of_reply(struct nlattr *attrs);
 /* The first selected port that has @ability now. Dies saying why none has. */
 const struct port *port_choose(enum ib_steward_ability ability);

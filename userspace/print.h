@@ -26,6 +26,8 @@ __printf(1, 2) void print_text(const char *fmt, ...);
 void print_uint(const char *name, u64 value);
 /* A string in JSON if @bits exceeds 32. */
 void print_hex(const char *name, u64 value, unsigned int bits);
+/* Also names the bits that are set: in JSON, as the list NAME_flags. */
+void print_flags(const char *name, u32 value, unsigned int bits, const struct steward_name *names);
 void print_bool(const char *name, bool value);
 /* Any bytes: escaped in text, made valid UTF-8 in JSON. */
 void print_string(const char *name, const char *value);

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <getopt.h>
+
+#include "cli.h"
+#include "format.h"
+
+struct options options = {
+	.program = "ibsteward",
+	.port = -1,
+	.retries = -1,
+};
+
+static __printf(1, 0) char *message_of(const char *fmt, va_list args)
+{
+	char *raw, *message;
+
+	if (vasprintf(&raw, fmt, args) < 0)
+		allocated(NULL);
+	message = format_escaped(raw);
+	free(raw);
+	return message;
+}
+
+static void say(const char *message)
+{
+	fflush(stdout);
+	fprintf(stderr, "%s: %s\n", options.program, message);
+}
+
+void complain(const char *fmt, ...)
+{
+	char *message;
+	va_list args;
+
+	va_start(args, fmt);
+	message = message_of(fmt, args);
+	va_end(args);
+	say(message);
+	free(message);
+}
+
+static __noreturn void end_with(enum exit_status status, const char *message)
+{
+	if (options.on_error)
+		options.on_error(status, message);
+	say(message);
+	exit(status);
+}
+
+void die(enum exit_status status, const char *fmt, ...)
+{
+	/* Static, so that a leak checker does not count the last words. */
+	static char *message;
+	va_list args;
+
+	va_start(args, fmt);
+	message = message_of(fmt, args);
+	va_end(args);
+	end_with(status, message);
+}
+
+void die_if_refused(int err, const struct steward_error *error)
+{
+	if (err < 0)
+		die(STATUS_USAGE, "%s", error->text);
+}
+
+void *allocated(void *pointer)
+{
+	if (!pointer)
+		end_with(STATUS_FAILED, "out of memory");
+	return pointer;
+}
+
+int next_option(int argc, char **argv, const struct option *known)
+{
+	int option = getopt_long(argc, argv, ":", known, NULL);
+
+	if (option == ':')
+		die(STATUS_USAGE, "%s needs a value", argv[optind - 1]);
+	if (option == '?' && optopt && strncmp(argv[optind - 1], "--", 2))
+		die(STATUS_USAGE, "unknown option -%c; see --help", optopt);
+	if (option == '?')
+		die(STATUS_USAGE, "unknown option %s; see --help", argv[optind - 1]);
+	return option;
+}
+
+u64 parse_number(const char *name, const char *text, u64 lowest, u64 highest)
+{
+	u64 value;
+
+	if (steward_text_number(name, text, highest, &value, NULL) || value < lowest)
+		die(STATUS_USAGE, "%s takes a number from %llu to %llu, not '%s'", name, lowest,
+		    highest, text);
+	return value;
+}
+
+/* For a command that takes nothing but the options it has already read. */
+void expect_no_arguments(int argc, char **argv)
+{
+	if (optind < argc)
+		die(STATUS_USAGE, "unexpected argument '%s'; see --help", argv[optind]);
+}

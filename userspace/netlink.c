@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The socket: sending a request and sorting out what comes back. */
+#include <netlink/genl/ctrl.h>
+#include <netlink/genl/genl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "netlink.h"
+
+/* The largest message that the module sends. */
+#define RECEIVE_SIZE	65536
+/* What a socket can always send. */
+#define SEND_SIZE	16384
+
+/**
+ * struct exchange - a request whose end has not come yet
+ * @seq: its sequence number
+ * @reply: gets each answer
+ * @context: for @reply
+ * @error: gets the words of a refusal
+ * @err: how it ended
+ * @over: whether it has
+ */
+struct exchange {
+	u32 seq;
+	reply_fn reply;
+	void *context;
+	struct steward_error *error;
+	int err;
+	bool over;
+};
+
+struct listener {
+	reply_fn notified;
+	void *context;
+};
+
+static struct nl_sock *sock;
+static int family;
+static struct listener listeners[U8_MAX + 1];
+
+static struct nl_sock *open_socket(void)
+{
+	struct nl_sock *opened = allocated(nl_socket_alloc());
+	int err = genl_connect(opened);
+
+	if (err)
+		die(STATUS_FAILED, "cannot open a netlink socket: %s", nl_geterror(err));
+	return opened;
+}
+
+static __noreturn void die_without_module(void)
+{
+	if (!access("/sys/module/" IB_STEWARD_FAMILY_NAME, F_OK))
+		die(STATUS_FAILED,
+		    "the ib_steward module answers only in the initial network namespace; from here, read /sys/class/infiniband/*/steward");
+	die(STATUS_FAILED, "the ib_steward module is not loaded; load it with: modprobe ib_steward");
+}
+
+static void turn_on(int option)
+{
+	int on = 1;
+
+	setsockopt(nl_socket_get_fd(sock), SOL_NETLINK, option, &on, sizeof(on));
+}
+
+static void connect_once(void)
+{
+	if (sock)
+		return;
+
+	sock = open_socket();
+	family = genl_ctrl_resolve(sock, IB_STEWARD_FAMILY_NAME);
+	if (family < 0)
+		die_without_module();
+
+	turn_on(NETLINK_EXT_ACK);
+	turn_on(NETLINK_CAP_ACK);
+	/* The module sends again what did not fit, or says what was missed. */
+	turn_on(NETLINK_NO_ENOBUFS);
+	nl_socket_set_msg_buf_size(sock, RECEIVE_SIZE);
+}
+
+bool netlink_module_present(void)
+{
+	struct nl_sock *probe = open_socket();
+	bool same = genl_ctrl_resolve(probe, IB_STEWARD_FAMILY_NAME) == family;
+
+	nl_socket_free(probe);
+	return same;
+}
+
+/* The family is filled in when it is sent, so that bad input is refused without the module. */
+static struct nl_msg *message_new(u8 cmd, int flags)
+{
+	struct nl_msg *msg = allocated(nlmsg_alloc());
+
+	genlmsg_put(msg, NL_AUTO_PORT, NL_AUTO_SEQ, 0, 0, flags, cmd, IB_STEWARD_FAMILY_VERSION);
+	return msg;
+}
+
+struct nl_msg *request_new(u8 cmd)
+{
+	return message_new(cmd, 0);
+}
+
+struct nl_msg *request_new_dump(u8 cmd)
+{
+	return message_new(cmd, NLM_F_DUMP);
+}
+
+/* The generic header is as long as an attribute's, so the message can pass for a nest. */
+static struct nlattr *as_nest(struct nlmsghdr *header)
+{
+	struct nlattr *nest = nlmsg_data(header);
+
+	nest->nla_len = nlmsg_datalen(header);
+	return nest;
+}
+
+static const char *extack_message(struct nlmsghdr *header)
+{
+	int skip = header->nlmsg_type == NLMSG_ERROR ? sizeof(struct nlmsgerr) : sizeof(int);
+	struct nlattr *message;
+
+	if (!(header->nlmsg_flags & NLM_F_ACK_TLVS))
+		return NULL;
+	message = nlmsg_find_attr(header, skip, NLMSGERR_ATTR_MSG);
+	return message ? nla_get_string(message) : NULL;
+}
+
+/* Refusals that generic netlink makes before the module sees the request. */
+static void explain(int err, const char *message, struct steward_error *error)
+{
+	if (message && !strcmp(message, "Unknown attribute type"))
+		message = "the loaded module is older than this tool, and lacks an option of this command";
+	else if (!message && err == -EOPNOTSUPP)
+		message = "the loaded module is older than this tool, and lacks this command";
+	else if (!message && err == -EPERM)
+		message = "permission denied: this needs CAP_NET_ADMIN in the initial user namespace";
+	else if (!message && err == -ENOENT)
+		message = "the ib_steward module was unloaded";
+	steward_error_set(error, "%s", message ?: strerror(-err));
+}
+
+static void handle(struct nlmsghdr *header, struct exchange *exchange)
+{
+	struct listener *listener;
+
+	if (!header->nlmsg_seq && header->nlmsg_type == family) {
+		listener = &listeners[genlmsg_hdr(header)->cmd];
+		if (listener->notified)
+			listener->notified(as_nest(header), listener->context);
+	} else if (!exchange || header->nlmsg_seq != exchange->seq) {
+		return;
+	} else if (header->nlmsg_type == NLMSG_ERROR || header->nlmsg_type == NLMSG_DONE) {
+		exchange->err = min(*(int *)nlmsg_data(header), 0);
+		exchange->over = true;
+		if (exchange->err)
+			explain(exchange->err, extack_message(header), exchange->error);
+	} else if (exchange->reply) {
+		exchange->reply(as_nest(header), exchange->context);
+	}
+}
+
+static void receive(struct exchange *exchange)
+{
+	struct sockaddr_nl sender;
+	struct nlmsghdr *header;
+	unsigned char *buf;
+	int left;
+
+	left = nl_recv(sock, &sender, &buf, NULL);
+	if (left <= 0)
+		die(STATUS_FAILED, "cannot read from the module: %s", nl_geterror(left));
+
+	for (header = (struct nlmsghdr *)buf; !sender.nl_pid && nlmsg_ok(header, left);
+	     header = nlmsg_next(header, &left))
+		handle(header, exchange);
+	free(buf);
+}
+
+static int send_request(struct nl_msg *msg)
+{
+	int fd = nl_socket_get_fd(sock), size = nlmsg_hdr(msg)->nlmsg_len;
+
+	/* Without the privilege for this, the module would refuse the request too. */
+	if (size > SEND_SIZE && setsockopt(fd, SOL_SOCKET, SO_SNDBUFFORCE, &size, sizeof(size)))
+		return -errno;
+
+	nlmsg_hdr(msg)->nlmsg_type = family;
+	return nl_send_auto(sock, msg) < 0 ? -errno : 0;
+}
+
+int request_try(struct nl_msg *msg, reply_fn reply, void *context, struct steward_error *error)
+{
+	struct exchange exchange = { .reply = reply, .context = context, .error = error };
+	int err;
+
+	connect_once();
+	err = send_request(msg);
+	exchange.seq = nlmsg_hdr(msg)->nlmsg_seq;
+	/* It may hold keys. */
+	explicit_bzero(nlmsg_data(nlmsg_hdr(msg)), nlmsg_datalen(nlmsg_hdr(msg)));
+	nlmsg_free(msg);
+	if (err) {
+		explain(err, NULL, error);
+		return err;
+	}
+
+	while (!exchange.over)
+		receive(&exchange);
+	return exchange.err;
+}
+
+enum exit_status status_of_errno(int err)
+{
+	err = abs(err);
+	if (err == EINVAL || err == ERANGE || err == E2BIG)
+		return STATUS_USAGE;
+	return err ? STATUS_FAILED : STATUS_DONE;
+}
+
+void request_send(struct nl_msg *msg, reply_fn reply, void *context)
+{
+	struct steward_error error;
+	int err = request_try(msg, reply, context, &error);
+
+	if (err)
+		die(status_of_errno(err), "%s", error.text);
+}
+
+void netlink_on_notification(u8 cmd, reply_fn notified, void *context)
+{
+	listeners[cmd] = (struct listener){ notified, context };
+}
+
+void netlink_wait(int timeout_ms)
+{
+	struct pollfd readable = { .fd = nl_socket_get_fd(sock), .events = POLLIN };
+
+	if (poll(&readable, 1, timeout_ms) > 0)
+		receive(NULL);
+}

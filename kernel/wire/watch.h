@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The link watch's settings, findings and events, as module and tool both see them. */
+#ifndef STEWARD_WIRE_WATCH_H
+#define STEWARD_WIRE_WATCH_H
+
+#include "field.h"
+
+#define STEWARD_COUNTERS	(IB_STEWARD_COUNTER_QKEY_VIOLATIONS + 1)
+#define STEWARD_NO_COUNTER	U32_MAX
+/* Room for a finding in words. */
+#define STEWARD_FINDING_TEXT	384
+
+/* Each counter's name, and the end of its constants' names. */
+#define STEWARD_COUNTER_LIST(X)					\
+	X(link_integrity_errors, LINK_INTEGRITY_ERRORS)		\
+	X(buffer_overruns, BUFFER_OVERRUNS)			\
+	X(symbol_errors, SYMBOL_ERRORS)				\
+	X(link_recoveries, LINK_RECOVERIES)			\
+	X(receive_errors, RECEIVE_ERRORS)			\
+	X(link_downs, LINK_DOWNS)				\
+	X(pkey_violations, PKEY_VIOLATIONS)			\
+	X(qkey_violations, QKEY_VIOLATIONS)
+
+/* The settings other than thresholds: name, constant, bits and form. */
+#define STEWARD_SETTING_LIST(X)					\
+	X(poll_ms, POLL_MS, 32, UINT)				\
+	X(window_s, WINDOW_S, 32, UINT)				\
+	X(grace_s, GRACE_S, 32, UINT)				\
+	X(stable_s, STABLE_S, 32, UINT)				\
+	X(auto_trap, AUTO_TRAP, 1, BOOL)			\
+	X(threshold_trap, THRESHOLD_TRAP, 1, BOOL)		\
+	X(auto_clear, AUTO_CLEAR, 1, BOOL)			\
+	X(in_use, IN_USE, 1, BOOL)				\
+	X(min_rate_mbps, MIN_RATE_MBPS, 32, UINT)
+
+#define STEWARD_SETTING(id)	IB_STEWARD_A_WATCH_SETTINGS_##id
+#define STEWARD_THRESHOLD_OF(counter) \
+	(STEWARD_SETTING(LINK_INTEGRITY_ERRORS_THRESHOLD) + (counter))
+
+/* Kinds of finding that the tool adds to those of enum ib_steward_finding_kind. */
+#define STEWARD_FINDING_MISSING	0x10000
+#define STEWARD_FINDING_PROFILE	0x10001
+
+/**
+ * struct steward_finding - one reason for a port's health
+ * @kind: what was looked at
+ * @health: what it means for the port
+ * @counter: the one it is about, or %STEWARD_NO_COUNTER
+ * @found: in words
+ * @wanted: in words
+ * @advice: what to do about it, or NULL
+ */
+struct steward_finding {
+	u32 kind;
+	enum ib_steward_health health;
+	u32 counter;
+	char found[64];
+	char wanted[64];
+	const char *advice;
+};
+
+/* Writes &steward_finding.found or &steward_finding.wanted. */
+#define steward_finding_say(text, ...)	snprintf(text, sizeof(text), __VA_ARGS__)
+
+extern const struct steward_name steward_counter_names[];
+extern const struct steward_name steward_counter_state_names[];
+extern const struct steward_name steward_health_names[];
+extern const struct steward_name steward_finding_kind_names[];
+
+extern const struct steward_schema steward_watch_settings_schema;
+extern const struct steward_schema steward_watch_status_schema;
+extern const struct steward_schema steward_watch_counter_schema;
+extern const struct steward_schema steward_watch_event_schema;
+
+int steward_watch_check_setting(unsigned int id, u64 value, struct steward_error *error);
+int steward_watch_check_settings(const struct steward_record *settings,
+				 struct steward_error *error);
+
+enum ib_steward_health steward_health_worse(enum ib_steward_health a, enum ib_steward_health b);
+void steward_finding_of_rate(struct steward_finding *finding, u32 rate_mbps, u32 min_rate_mbps);
+int steward_finding_describe(const struct steward_finding *finding, char *text, size_t size);
+
+#endif

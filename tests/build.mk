@@ -60,12 +60,12 @@ build/$(1)/%/built: $$$$(call sources_in,tests/$$$$*) build/cache/kernel-$(2)/re
 build/cache/kernel-$(2)/release: | build/cache/kernel-$(2)
 	@:
 
-build/$(1)/modules.cpio: $(patsubst %,build/$(1)/%/built,$(TEST_MODULES) $(if $(wildcard Kbuild),product)) \
+build/$(1)/staged: $(patsubst %,build/$(1)/%/built,$(TEST_MODULES) $(if $(wildcard Kbuild),product)) \
 		build/cache/kernel-$(2)/release
 	$(Q)tests/vm/stage.sh build/cache/kernel-$(2) $$@ $$(filter %/built,$$^)
 endef
 
 $(foreach k,6.1 6.12 debug,$(eval $(call kernel_variant,$(k),$(k))))
 
-guest_of = $(foreach k,$(1),build/$(k)/modules.cpio) $(call tool_of,tool) \
+guest_of = $(foreach k,$(1),build/$(k)/staged) $(call tool_of,tool) \
 	$(GUEST_PROGRAMS) build/cache/base

@@ -9,8 +9,11 @@
 #
 #   -i  connect the terminal    -q  write DIR/output only    -r  real clock
 set -euo pipefail
+shopt -s inherit_errexit
 # shellcheck source=tests/vm/common.sh
 . "$(dirname "$0")/common.sh"
+# shellcheck source=tests/vm/qemu.sh
+. "$TOP/tests/vm/qemu.sh"
 
 SPLAT='WARNING:|BUG:|Oops|Call Trace:|UBSAN:|Kernel panic|INFO: (task|rcu)|unreferenced object'
 
@@ -37,36 +40,18 @@ clock=$(header "$file" vm-clock "$clock")
 [[ $clock == real || $clock == virtual ]] || die "vm-clock is neither real nor virtual"
 limit=$(header "$file" vm-timeout 600)
 memory=$(header "$file" vm-memory 512)
+append=$(header "$file" vm-append)
 if [[ $kernel == debug || $kernel == gcov ]]; then
 	limit=$((limit * 3)) memory=$((memory * 2))
 fi
 [[ -z ${SOAK-} ]] || limit=$((limit * 20))
 [[ $mode != interactive ]] || limit=0
 
-# Hold COUNT of the machine's guest slots. Only the head of the queue polls.
-take_slots() {
-	local count=$1 slots queue slot fd
-
-	slots=$(($(nproc) + 1))
-	mkdir -p "$CACHE/locks"
-	exec {queue}>"$CACHE/locks/queue"
-	flock "$queue"
-	for ((slot = 0; count; slot = (slot + 1) % slots)); do
-		exec {fd}>"$CACHE/locks/slot$slot"
-		if flock -w 0.1 "$fd"; then
-			count=$((count - 1))
-		else
-			exec {fd}>&-
-		fi
-	done
-	exec {queue}>&-
-}
-
 write_overlay() {
 	local root=$tmp/root tool=$BUILD/tool command program
 
 	mkdir -p "$root"/{etc,src,usr/local/bin}
-	ln -s "$TOP/tests/vm/init" "$root/init"
+	ln -s "$BUILD/$kernel/root/usr/lib" "$root/usr"
 	for program in "$TOP"/{tests,uapi,userspace,Documentation,README.md}; do
 		[[ ! -e $program ]] || ln -s "$program" "$root/src"
 	done
@@ -93,70 +78,32 @@ write_overlay() {
 		echo "COMMAND=(${command[*]@Q})"
 		printf 'export %s=%q\n' KERNEL "$kernel" CLOCK "$clock" PEER "$peer" \
 			TESTS "${TESTS-}" SOAK "${SOAK-}"
-		echo "MODE=$mode"
+		echo "MODE=$mode DISK_OUT_MB=$DISK_OUT_MB"
 	} >"$root/etc/guest"
-	(cd "$root" && find -L . -mindepth 1 ! -name '*.o' ! -name '.*' |
-		cpio --quiet -o -L -H newc -R 0:0)
-}
-
-write_initramfs() {
-	local layer
-
-	for layer in base $(header "$file" vm-layers); do
-		layer=$(cached "$layer")
-		cat "$layer/layer.cpio"
-	done
-	cat "$BUILD/$kernel/modules.cpio"
-	write_overlay "$@"
-}
-
-# boot ROLE CONSOLE QEMU-ARG...: ttyS0 is the kernel's, ttyS1 the command's.
-boot() {
-	local append="console=ttyS0 loglevel=5 panic=-1 oops=panic reboot=t ROLE=$1"
-	local cpu=(-accel 'tcg,thread=multi' -smp 2)
-
-	append+=" mitigations=off cryptomgr.notests no_timer_check tsc=reliable"
-	append+=" initcall_blacklist=init_kprobe_trace,bpf_tcp_ca_kfunc_init"
-	if [[ $clock == virtual ]]; then
-		# One instruction is 1 ns, and an idle CPU jumps to its next timer.
-		cpu=(-accel tcg -icount 'shift=0,sleep=off' -rtc clock=vm)
-		append+=" tsc_early_khz=1000000"
-	fi
-	exec timeout --foreground -k 5 "$limit" qemu-system-x86_64 "${cpu[@]}" \
-		-m "$memory" -nodefaults -display none -no-reboot \
-		-kernel "$BUILD/$kernel/vmlinux" -initrd "$tmp/initramfs" \
-		-append "$append $(header "$file" vm-append)" -serial "file:$2" "${@:3}"
-}
-
-# link_to HERE THERE NUMBER: a command line on ttyS2, and an Ethernet cable.
-link_to() {
-	link=(-serial "pipe:$tmp/$1"
-		-netdev "dgram,id=cable,local.type=unix,local.path=$tmp/$1.net,remote.type=unix,remote.path=$tmp/$2.net"
-		-device "virtio-net-pci,netdev=cable,romfile=,mac=52:54:00:00:00:0$3")
+	archive "$root"
 }
 
 start_peer() {
-	mkfifo "$tmp"/main.{in,out}
-	ln -s main.in "$tmp/peer.out"
-	ln -s main.out "$tmp/peer.in"
-	link_to peer main 2
-	boot peer "$dir/peer.log" -serial null "${link[@]}" &
+	cp "$tmp/main.disk" "$tmp/peer.disk"
+	resume peer "$peer_snapshot" "$dir/peer.log" null &
 	peer_pid=$!
-	read -r -t "$((limit ? limit : 600))" <>"$tmp/main.in" || true
-	link_to main peer 1
+	# What is sent before the peer has opened its end is lost.
+	read -r -t 300 <>"$tmp/main.in" || true
 }
 
-run_guest() {
-	local serial=(-serial "file:$dir/output")
+run_guest() (
+	local output="file,path=$dir/output"
 
 	case $mode in
-	show) serial=(-chardev "file,id=out,path=/dev/stdout,append=on,logfile=$dir/output") ;;&
-	interactive) serial=(-chardev 'stdio,id=out,signal=off') ;;&
-	show | interactive) serial+=(-serial chardev:out) ;;
+	show) output="file,path=/dev/stdout,append=on,logfile=$dir/output" ;;
+	interactive) output=stdio,signal=off ;;
 	esac
-	truncate -s 2G "$tmp/disk"
-	(boot main "$dir/console.log" "${serial[@]}" "${link[@]}" \
-		-drive "file=$tmp/disk,format=raw,if=virtio,cache=unsafe")
+	resume main "$main_snapshot" "$dir/console.log" chardev:out -chardev "$output,id=out"
+)
+
+collect_files() {
+	{ dd bs=1M skip="$DISK_OUT_MB" count=0 status=none &&
+		tar -x -C "$dir/out" -m --no-same-owner; } <"$tmp/main.disk"
 }
 
 problem() {
@@ -165,27 +112,33 @@ problem() {
 	exit 125
 }
 
-[[ -e $BUILD/$kernel/modules.cpio ]] || die "nothing is built for kernel $kernel; use make"
+[[ -e $BUILD/$kernel/staged ]] || die "nothing is built for kernel $kernel; use make"
 rm -rf "$dir"
 mkdir -p "$dir/out"
 tmp=$(mktemp -d)
-peer_pid='' link=()
+peer_pid=''
 trap '[[ -z $peer_pid ]] || kill "$peer_pid" 2>/dev/null || true; rm -rf "$tmp"' EXIT
 
-write_initramfs "$@" >"$tmp/initramfs"
+layers=()
+for layer in base $(header "$file" vm-layers); do
+	layers+=("$(cached "$layer")/layer.cpio")
+done
 take_slots $((${#peer} ? 2 : 1))
+main_snapshot=$(snapshot main)
+[[ -z $peer ]] || peer_snapshot=$(snapshot peer)
+wire_up "$tmp"
+write_overlay "$@" 1<>"$tmp/main.disk"
+
 SECONDS=0
 [[ -z $peer ]] || start_peer
 status=0
 run_guest 2>"$dir/qemu.log" || status=$?
 ((status)) || [[ -z $peer ]] || wait "$peer_pid" || status=$?
 echo "$SECONDS" >"$dir/seconds"
-tar -x -f "$tmp/disk" -C "$dir/out" -m --no-same-owner || problem "the guest's files are damaged"
+collect_files || problem "the guest's files are damaged"
 
-if splat=$(cat "$dir"/{console,${peer:+peer}}.log 2>/dev/null | grep -a -E -m1 "$SPLAT" || true) &&
-	[[ $splat ]]; then
-	problem "the kernel complained: ${splat%$'\r'}"
-fi
+splat=$(grep -a -h -E -m1 "$SPLAT" "$main_snapshot.log" "$dir"/*.log) || true
+[[ -z $splat ]] || problem "the kernel complained: ${splat%%$'\r'*}"
 ((status != 124 && status != 137)) || problem "the guest hung: no end after $limit s"
 ((status == 0)) || problem "QEMU failed: $(<"$dir/qemu.log")"
 status=$(sed -n 's/.*guest: exit status \([0-9]*\).*/\1/p' "$dir/console.log")

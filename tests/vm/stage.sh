@@ -1,18 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# usage: stage.sh KERNEL ARCHIVE BUILT...
+# usage: stage.sh KERNEL STAMP BUILT...
 #
-# Archive a cached kernel's modules together with ours, ready for modprobe.
+# Gather a cached kernel and our modules beside STAMP, ready for modprobe.
 set -euo pipefail
 # shellcheck source=tests/vm/common.sh
 . "$(dirname "$0")/common.sh"
 
 kernel=$1
-archive=$2
+stamp=$2
 shift 2
 release=$(<"$kernel/release")
-root=${archive%.cpio}
+root=${stamp%/*}/root
 to=$root/usr/lib/modules/$release
 
 rm -rf "$root"
@@ -22,6 +22,5 @@ for built; do
 	find "${built%/built}" -name '*.ko' -exec cp -t "$to/updates" {} +
 done
 depmod -b "$root/usr" "$release"
-ln -sfn "$(realpath "$kernel/vmlinux")" "${archive%/*}/vmlinux"
-(cd "$root" && find usr | cpio --quiet -o -H newc -R 0:0) >"$archive"
-rm -r "$root"
+ln -sfn "$(realpath "$kernel/vmlinux")" "${stamp%/*}/vmlinux"
+touch "$stamp"

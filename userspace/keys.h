@@ -13,7 +13,7 @@
  * @KEY_CC: --cc-key-file, IBSTEWARD_CC_KEY
  * @KEY_M: --m-key-file, IBSTEWARD_M_KEY
  * @KEY_SA: --sa-key-file, IBSTEWARD_SA_KEY
- * @KEY_NEW_CC: --new-key-file, IBSTEWARD_NEW_CC_KEY: the CC_Key to install
+ * @KEY_NEW_CC: key=@FILE, IBSTEWARD_NEW_CC_KEY: the CC_Key to install
  */
 enum key_kind {
 	KEY_CC,

@@ -59,6 +59,7 @@ enum {
 	"  --pkey PKEY           send in this partition\n"				\
 	"  --sl SL               send on this service level\n"
 
+u32 cc_parse_ports_per_block(const char *text);
 /* Takes what next_option() returned. False if that is not one of the above. */
 bool cc_access_option(struct cc_access *access, int option);
 /* Reads the keys. One that neither a file nor the environment gives keeps its value. */

@@ -5,7 +5,7 @@
 
 #include "request.h"
 
-/* "LID 3 (hca, node07 mlx5_0)". The caller frees the result. */
+/* "LID 3 (hca, node07 mlx5_0)", safe on a terminal. The caller frees the result. */
 char *cc_format_node(const struct dest *dest);
 /* JSON alone: lid, guid, gid, type, ports and description, where known. */
 void cc_show_node(const struct dest *dest);

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "userspace/keys.h"
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	char *text = allocated(strndup((const char *)data, size));
+	u64 key;
+
+	key_parse(text, &key);
+	free(text);
+	return 0;
+}

@@ -43,13 +43,20 @@ void steward_trap_raise(struct steward_port *port, enum steward_auto_trap trap);
 bool steward_trap_get_auto(struct steward_port *port);
 void steward_trap_set_auto(struct steward_port *port, bool on);
 
-/* These take the port's lock. Sending returns once the MAD is posted, and completes the notice. */
-int steward_trap_send(struct steward_port *port, struct steward_trap_request *request,
+/* False if the port can never send a trap. */
+static inline bool steward_trap_supported(struct steward_port *port)
+{
+	return steward_port_able(port, IB_STEWARD_ABILITY_TRAP, NULL, NULL) != -EOPNOTSUPP;
+}
+
+/* These take the port's lock. Sending returns once the MAD is posted. */
+int steward_trap_send(struct steward_port *port, const struct steward_trap_request *request,
 		      struct steward_error *error);
 void steward_trap_get_stats(struct steward_port *port, struct steward_record *stats);
 
-/* A job whose one result is a struct steward_trap_result, or NULL without memory. */
+/* A job whose one result is a struct steward_trap_result, or an ERR_PTR(). */
 struct steward_job *steward_trap_job_alloc(struct steward_port *port,
-					   const struct steward_trap_request *request);
+					   const struct steward_trap_request *request,
+					   struct steward_error *error);
 
 #endif

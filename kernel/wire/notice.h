@@ -14,6 +14,8 @@
 /* InfiniBand's SMPs end before IssuerGID. */
 #define STEWARD_NOTICE_SMP_SIZE		64
 #define STEWARD_NOTICE_MAX_HOPS		30
+/* Trap 259: both LIDs, QPs and GIDs, the P_Key and the SL. */
+#define STEWARD_NOTICE_ALL_VALID	0xff00
 
 enum steward_trap_number {
 	STEWARD_TRAP_CC_KEY		= 0,

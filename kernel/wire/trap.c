@@ -59,12 +59,20 @@ const struct steward_trap_alias steward_trap_aliases[] = {
 	{}
 };
 
+/* As lenient about case and hyphens as every other name. */
+static bool is_called(const char *name, const char *written)
+{
+	const struct steward_name list[] = { { .name = name }, {} };
+
+	return steward_name_find(list, written);
+}
+
 static const struct steward_notice_kind *find_kind(const char *name)
 {
 	const struct steward_notice_kind *kind;
 
 	for (kind = steward_notice_kinds; kind->name; kind++) {
-		if (!strcmp(kind->name, name))
+		if (is_called(kind->name, name))
 			return kind;
 	}
 	return NULL;
@@ -75,7 +83,7 @@ static const struct steward_trap_alias *find_alias(const char *name)
 	const struct steward_trap_alias *alias;
 
 	for (alias = steward_trap_aliases; alias->name; alias++) {
-		if (!strcmp(alias->name, name))
+		if (is_called(alias->name, name))
 			return alias;
 	}
 	return NULL;

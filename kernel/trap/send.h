@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One trap, from the request to its outcome. Private to this directory. */
+#ifndef STEWARD_TRAP_SEND_H
+#define STEWARD_TRAP_SEND_H
+
+#include "core/xact.h"
+#include "repeat.h"
+#include "trap.h"
+
+/**
+ * struct steward_trap - a trap on its way
+ * @request: what was asked for, and once composed the whole notice
+ * @automatic: nobody asked for it
+ * @done: gets the outcome, as a trap event, with the port locked; optional
+ * @context: for @done
+ * @sm: where it goes
+ * @bytes: the notice on the wire
+ * @xact: from the post until the outcome
+ */
+struct steward_trap {
+	struct steward_trap_request request;
+	bool automatic;
+	void (*done)(struct steward_trap *trap, const struct steward_record *details);
+	void *context;
+
+	struct steward_addr sm;
+	u8 bytes[STEWARD_NOTICE_MAX_SIZE];
+	struct steward_xact *xact;
+};
+
+/**
+ * struct steward_trap_port - a port's traps; guarded by its lock
+ * @repeats: what it has sent lately
+ * @in_flight: traps without an outcome yet
+ * @listening: those of them that wait for a TrapRepress
+ * @sent: traps posted
+ * @automatic: part of @sent
+ * @forced: part of @sent
+ * @refused: requests over the budget
+ * @outcomes: how many had each
+ * @schedule: of the automatic traps
+ */
+struct steward_trap_port {
+	struct steward_repeats repeats;
+	unsigned int in_flight;
+	unsigned int listening;
+	u64 sent;
+	u64 automatic;
+	u64 forced;
+	u64 refused;
+	u64 outcomes[IB_STEWARD_TRAP_OUTCOME_FAILED + 1];
+	struct steward_schedule *schedule;
+};
+
+/* Returns NULL without memory. */
+struct steward_trap *steward_trap_alloc(const struct steward_trap_request *request);
+void steward_trap_free(struct steward_trap *trap);
+
+/*
+ * Completes the notice with the port's own values, checks it and addresses it.
+ * Asks the driver, so not with the port's lock, unless the trap is automatic.
+ */
+int steward_trap_compose(struct steward_port *port, const struct steward_link *link,
+			 struct steward_trap *trap, struct steward_error *error);
+/* Allocates and composes, for the port as it is now. */
+struct steward_trap *steward_trap_prepare(struct steward_port *port,
+					  const struct steward_trap_request *request,
+					  struct steward_error *error);
+/* With the port's lock. On success the trap is freed after its @done. */
+int steward_trap_post(struct steward_port *port, struct steward_trap *trap,
+		      struct steward_error *error);
+
+int steward_trap_read_capability_mask3(struct steward_port *port, u16 *mask,
+				       struct steward_error *error);
+
+int steward_schedule_add(struct steward_port *port);
+void steward_schedule_event(struct steward_port *port, enum ib_event_type event);
+void steward_schedule_remove(struct steward_port *port);
+unsigned int steward_schedule_pending(struct steward_port *port);
+
+#endif

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "textfile.h"
+
+#define FIRST_BUFFER_SIZE	65536
+#define PATH_SHOWN		60
+
+/* What word processors and web pages put in the place of plain characters. */
+static const struct {
+	const char *utf8;
+	const char *plain;
+} lookalikes[] = {
+	{ "\r\n", "\n" },
+	{ "\r", "\n" },
+	{ "\ufeff", "" },	/* byte-order mark, also where files were joined */
+	{ "\u200b", "" },	/* zero-width space */
+	{ "\u00a0", " " },	/* no-break space */
+	{ "\x1a", "" },		/* DOS end of file */
+};
+
+/* A long path loses its start, so that the cause still fits in the message. */
+static const char *path_tail(const char *path)
+{
+	size_t len = strlen(path);
+
+	if (!strcmp(path, "-"))
+		return "standard input";
+	return len > PATH_SHOWN ? path + len - PATH_SHOWN : path;
+}
+
+static char *put_utf8(char *to, u32 point)
+{
+	static const u8 lead[] = { 0x00, 0xc0, 0xe0, 0xf0 };
+	unsigned int more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+
+	*to++ = lead[more] | point >> 6 * more;
+	while (more--)
+		*to++ = 0x80 | (point >> 6 * more & 0x3f);
+	return to;
+}
+
+/* iconv() would need its modules, which small root file systems lack. */
+static size_t utf16_to_utf8(const u8 *from, size_t len, bool big_endian, char *text)
+{
+	u32 unit, high = 0;
+	char *to = text;
+	size_t i;
+
+	for (i = 0; i + 1 < len; i += 2) {
+		unit = from[i + !big_endian] << 8 | from[i + big_endian];
+		if ((unit & 0xfc00) == 0xd800) {
+			high = 0x10000 + ((unit & 0x3ff) << 10);
+			continue;
+		}
+		to = put_utf8(to, (unit & 0xfc00) == 0xdc00 ? high | (unit & 0x3ff) : unit);
+		high = 0;
+	}
+	return to - text;
+}
+
+static size_t replace_lookalike(const char *from, char **to)
+{
+	size_t i, len;
+
+	for (i = 0; i < ARRAY_SIZE(lookalikes); i++) {
+		len = strlen(lookalikes[i].utf8);
+		if (strncmp(from, lookalikes[i].utf8, len))
+			continue;
+		if (*lookalikes[i].plain)
+			*(*to)++ = *lookalikes[i].plain;
+		return len;
+	}
+	return 0;
+}
+
+static void make_plain(char *text)
+{
+	char *from = text, *to = text;
+	size_t replaced;
+
+	while (*from) {
+		replaced = isprint((u8)*from) ? 0 : replace_lookalike(from, &to);
+		if (replaced)
+			from += replaced;
+		else
+			*to++ = *from++;
+	}
+	memset(to, 0, from - to);
+}
+
+int textfile_decode(const char *path, const u8 *bytes, size_t len, char **text,
+		    struct steward_error *error)
+{
+	u16 mark = len >= 2 && len % 2 == 0 ? get_unaligned_be16(bytes) : 0;
+	bool utf16 = mark == 0xfeff || mark == 0xfffe;
+
+	*text = allocated(calloc(1, (utf16 ? 2 * len : len) + 1));
+	if (utf16)
+		len = utf16_to_utf8(bytes, len, mark == 0xfeff, *text);
+	else
+		memcpy(*text, bytes, len);
+	if (strlen(*text) != len) {
+		memzero_explicit(*text, len);
+		free(*text);
+		*text = NULL;
+		return steward_fail(error, -EINVAL, "%s is not a text file: it has NUL bytes",
+				    path_tail(path));
+	}
+	make_plain(*text);
+	return 0;
+}
+
+/* Unlike realloc(), leaves no copy of a key behind. */
+static u8 *move_buffer(u8 *old, size_t used, size_t size)
+{
+	u8 *new = size ? memcpy(allocated(malloc(size)), old, used) : NULL;
+
+	memzero_explicit(old, used);
+	free(old);
+	return new;
+}
+
+static int read_whole(int fd, const char *path, size_t limit, char **text,
+		      struct steward_error *error)
+{
+	size_t size = FIRST_BUFFER_SIZE, len = 0;
+	u8 *bytes = allocated(malloc(size));
+	ssize_t got = 0;
+	int err;
+
+	while (len <= limit && (got = read(fd, bytes + len, size - len)) > 0) {
+		len += got;
+		if (len == size) {
+			size = min(2 * size, limit + FIRST_BUFFER_SIZE);
+			bytes = move_buffer(bytes, len, size);
+		}
+	}
+	if (got < 0)
+		err = steward_fail(error, -EINVAL, "cannot read %s: %s", path_tail(path),
+				   strerror(errno));
+	else if (len > limit)
+		err = steward_fail(error, -E2BIG, "%s is larger than the limit of %zu MiB",
+				   path_tail(path), limit >> 20);
+	else
+		err = textfile_decode(path, bytes, len, text, error);
+	move_buffer(bytes, len, 0);
+	return err;
+}
+
+int textfile_read(const char *path, size_t limit, char **text, struct steward_error *error)
+{
+	int fd, err;
+
+	if (!strcmp(path, "-"))
+		return read_whole(STDIN_FILENO, path, limit, text, error);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return steward_fail(error, -EINVAL, "cannot open %s: %s", path_tail(path),
+				    strerror(errno));
+	err = read_whole(fd, path, limit, text, error);
+	close(fd);
+	return err;
+}
+
+static char *trim(char *text)
+{
+	char *end;
+
+	while (isspace((u8)*text))
+		text++;
+	end = text + strlen(text);
+	while (end > text && isspace((u8)end[-1]))
+		*--end = '\0';
+	return text;
+}
+
+char *textfile_next_line(struct textfile *file)
+{
+	char *line;
+
+	while ((line = strsep(&file->rest, "\n"))) {
+		file->line++;
+		line = trim(strsep(&line, "#"));
+		if (*line)
+			return line;
+	}
+	return NULL;
+}
+
+int textfile_blame(const struct textfile *file, int err, struct steward_error *error)
+{
+	struct steward_error cause = *error;
+
+	if (!file->line)
+		return steward_fail(error, err, "%s: %s", path_tail(file->path), cause.text);
+	return steward_fail(error, err, "%s, line %u: %s", path_tail(file->path), file->line,
+			    cause.text);
+}
+
+char *text_next_word(char **rest, const char *separators)
+{
+	char *word;
+
+	do {
+		word = strsep(rest, separators);
+	} while (word && !*word);
+	return word;
+}
+
+char *text_unwrap(char *text)
+{
+	size_t len;
+
+	text = trim(text);
+	len = strlen(text);
+	if (len < 2 || text[0] != text[len - 1] || !strchr("\"'", text[0]))
+		return text;
+	text[len - 1] = '\0';
+	return trim(text + 1);
+}

@@ -4,6 +4,43 @@
 #define STEWARD_INFORM_INFORM_H
 
 #include "core/port.h"
+#include "wire/inform.h"
+
+/**
+ * struct steward_inform_spec - what a record is for; all else is zero
+ * @kind: any but follow
+ * @filter: for subscribe and forward
+ * @sa_key: for subscribe; no part of the record's identity
+ * @guid: for forward, the remote port
+ * @pkey: for forward, the partition, or 0 for any
+ * @source_count: for collect, the number of @sources
+ * @sources: for collect; they get sorted and copied
+ */
+struct steward_inform_spec {
+	enum ib_steward_inform_kind kind;
+	struct steward_filter filter;
+	u64 sa_key;
+	u64 guid;
+	u16 pkey;
+	u32 source_count;
+	struct steward_source *sources;
+};
+
+/**
+ * struct steward_inform_status - a record at one moment
+ * @id: its name towards users
+ * @spec: without the key and the sources
+ * @state: how far it is in force
+ * @reason: why it is not active, or empty
+ * @notices: how many it has delivered
+ */
+struct steward_inform_status {
+	u32 id;
+	struct steward_inform_spec spec;
+	enum ib_steward_inform_state state;
+	struct steward_error reason;
+	u64 notices;
+};
 
 /**
  * steward_inform_raise - offer a notice of this node to the port's forward records
@@ -14,5 +51,18 @@
  * event for the notice itself.
  */
 void steward_inform_raise(struct steward_port *port, const struct steward_record *notice);
+
+u32 steward_inform_new_id(void);
+
+/* These take the port's lock. */
+int steward_inform_add(struct steward_port *port, struct steward_inform_spec *spec, u32 *id,
+		       bool *existed, struct steward_error *error);
+int steward_inform_find(struct steward_port *port, struct steward_inform_spec *spec, u32 *id,
+			struct steward_error *error);
+int steward_inform_remove(struct steward_port *port, u32 id);
+bool steward_inform_next(struct steward_port *port, u32 id, struct steward_inform_status *status);
+u32 steward_inform_sources(struct steward_port *port, u32 id, u32 first, u32 room,
+			   struct steward_source *sources);
+int steward_inform_counts(struct steward_port *port, struct steward_record *counts);
 
 #endif

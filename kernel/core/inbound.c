@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * ib_mad posts a receive buffer again only once its handler has returned, so
+ * the handler just copies the request, and a work item does the rest.
+ */
+#include <linux/slab.h>
+
+#include "inbound.h"
+
+/**
+ * struct steward_claim - a claimed method
+ * @port: not held; the claim is released before the port goes
+ * @method: which
+ * @agent: only receives
+ * @overruns: counts requests that found no room
+ * @work: hands @backlog to the method's receiver
+ * @lock: guards @backlog and @waiting
+ * @backlog: requests, oldest first
+ * @waiting: how many
+ */
+struct steward_claim {
+	struct steward_port *port;
+	const struct steward_method *method;
+	struct ib_mad_agent *agent;
+	atomic64_t *overruns;
+	struct work_struct work;
+	spinlock_t lock;	/* see above */
+	struct list_head backlog;
+	unsigned int waiting;
+};
+
+/* Notices may hold keys. */
+void steward_inbound_free(struct steward_inbound *request)
+{
+	kfree_sensitive(request);
+}
+
+static struct steward_inbound *copy_request(struct steward_port *port,
+					    const struct ib_mad_recv_wc *recv)
+{
+	/* On InfiniBand, mad_len is always that of a whole MAD. */
+	size_t arrived = max_t(size_t, recv->wc->byte_len, sizeof(struct ib_grh)) -
+			 sizeof(struct ib_grh);
+	struct steward_inbound *request;
+
+	request = kzalloc(sizeof(*request), GFP_NOWAIT | __GFP_NOWARN);
+	if (!request)
+		return NULL;
+	request->len = min(arrived, sizeof(request->bytes));
+	memcpy(request->bytes, recv->recv_buf.mad, request->len);
+	steward_addr_of_sender(port, recv, &request->from);
+	return request;
+}
+
+static bool enqueue(struct steward_claim *claim, struct steward_inbound *request)
+{
+	bool room;
+
+	spin_lock(&claim->lock);
+	room = claim->waiting < STEWARD_INBOUND_BACKLOG;
+	if (room) {
+		list_add_tail(&request->node, &claim->backlog);
+		claim->waiting++;
+	}
+	spin_unlock(&claim->lock);
+	return room;
+}
+
+static struct steward_inbound *dequeue(struct steward_claim *claim)
+{
+	struct steward_inbound *request;
+
+	spin_lock(&claim->lock);
+	request = list_first_entry_or_null(&claim->backlog, struct steward_inbound, node);
+	if (request) {
+		list_del(&request->node);
+		claim->waiting--;
+	}
+	spin_unlock(&claim->lock);
+	return request;
+}
+
+/* A request that is dropped here stays unanswered, so its sender tries again. */
+static void on_receive(struct ib_mad_agent *agent, struct ib_mad_send_buf *sent,
+		       struct ib_mad_recv_wc *recv)
+{
+	struct steward_claim *claim = agent->context;
+	struct steward_inbound *request = copy_request(claim->port, recv);
+
+	ib_free_recv_mad(recv);
+	if (request && enqueue(claim, request)) {
+		queue_work(steward_wq, &claim->work);
+		return;
+	}
+	steward_inbound_free(request);
+	atomic64_inc(claim->overruns);
+}
+
+static void deliver(struct work_struct *work)
+{
+	struct steward_claim *claim = container_of(work, struct steward_claim, work);
+	struct steward_inbound *request;
+
+	while ((request = dequeue(claim))) {
+		mutex_lock(&claim->port->lock);
+		claim->method->receive(claim->port, request);
+		mutex_unlock(&claim->port->lock);
+		cond_resched();
+	}
+}
+
+static struct ib_mad_agent *register_agent(struct steward_claim *claim)
+{
+	const struct steward_method *method = claim->method;
+	struct steward_port *port = claim->port;
+	struct ib_mad_reg_req req = {
+		.mgmt_class = steward_framings[port->wire][method->class].mgmt_class,
+		.mgmt_class_version = steward_framings[port->wire][method->class].class_version,
+	};
+
+	__set_bit(method->number, req.method_mask);
+	return ib_register_mad_agent(port->device, port->num, IB_QPT_GSI, &req, 0, NULL,
+				     on_receive, claim, 0);
+}
+
+/**
+ * steward_inbound_claim - become the owner of a method of QP1
+ * @port: the port
+ * @method: which, and who receives its requests
+ * @overruns: to count the requests that find no room
+ * @error: why not
+ *
+ * Return: the claim, or an ERR_PTR(): -EADDRINUSE if the method has an owner.
+ */
+struct steward_claim *steward_inbound_claim(struct steward_port *port,
+					    const struct steward_method *method,
+					    atomic64_t *overruns, struct steward_error *error)
+{
+	struct steward_claim *claim = kzalloc(sizeof(*claim), GFP_KERNEL);
+	int err;
+
+	if (!claim)
+		return ERR_PTR(steward_fail(error, -ENOMEM, "out of memory"));
+
+	claim->port = port;
+	claim->method = method;
+	claim->overruns = overruns;
+	INIT_WORK(&claim->work, deliver);
+	spin_lock_init(&claim->lock);
+	INIT_LIST_HEAD(&claim->backlog);
+	claim->agent = register_agent(claim);
+	if (!IS_ERR(claim->agent))
+		return claim;
+
+	err = PTR_ERR(claim->agent);
+	kfree(claim);
+	if (err == -EINVAL)
+		err = steward_fail(error, -EADDRINUSE,
+				   "another program or module owns the %s method on this port",
+				   method->name);
+	else
+		steward_error_set(error, "cannot claim the %s method: error %d", method->name, err);
+	return ERR_PTR(err);
+}
+
+/**
+ * steward_inbound_release - give up a method
+ * @claim: the claim, or NULL
+ *
+ * Requests that have arrived are delivered first.
+ */
+void steward_inbound_release(struct steward_claim *claim)
+{
+	if (!claim)
+		return;
+	ib_unregister_mad_agent(claim->agent);
+	flush_work(&claim->work);
+	kfree(claim);
+}
+
+/**
+ * steward_inbound_answer - answer a request, if that can be done now
+ * @port: where it arrived, locked
+ * @class: its class
+ * @request: the request
+ * @method: of the answer
+ * @data: the answer's attribute, or NULL for zeros
+ * @len: its length
+ *
+ * A failure is like a lost answer: the sender tries again.
+ */
+void steward_inbound_answer(struct steward_port *port, enum steward_class class,
+			    const struct steward_inbound *request, u8 method, const u8 *data,
+			    size_t len)
+{
+	struct steward_xact *xact = steward_xact_alloc(port, steward_xact_free, NULL);
+	u8 *attribute;
+
+	if (IS_ERR(xact))
+		return;
+
+	steward_xact_address(xact, &request->from);
+	attribute = steward_xact_prepare(xact, class, method, be16_to_cpu(request->header.attr_id),
+					 be32_to_cpu(request->header.attr_mod), len);
+	if (data)
+		memcpy(attribute, data, len);
+	xact->request->tid = request->header.tid;
+	xact->timeout_ms = 0;
+	xact->retries = 0;
+	if (steward_xact_submit(xact))
+		steward_xact_free(xact);
+}

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli.h"
+#include "filter.h"
+#include "kernel/wire/trap.h"
+
+/* What follows "@name=" in @word, or NULL. */
+static const char *value_of(const char *word, const char *name)
+{
+	size_t len = strlen(name);
+
+	return !strncmp(word, name, len) && word[len] == '=' ? word + len + 1 : NULL;
+}
+
+static void set_once(struct steward_record *filter, unsigned int id, u64 value)
+{
+	if (steward_record_has(filter, id))
+		die(STATUS_USAGE, "%s is given twice", filter->schema->fields[id].name);
+	steward_record_set(filter, id, value);
+}
+
+void filter_parse_trap(struct steward_record *filter, const char *text)
+{
+	struct steward_error error;
+	u16 trap;
+
+	die_if_refused(steward_trap_number(text, &trap, &error), &error);
+	set_once(filter, IB_STEWARD_A_FILTER_TRAP, trap);
+}
+
+static void parse_lids(struct steward_record *filter, const char *text)
+{
+	char *first = allocated(strdup(text));
+	char *dash = *first ? strchr(first + 1, '-') : NULL;
+
+	if (dash) {
+		*dash = '\0';
+		set_once(filter, IB_STEWARD_A_FILTER_ISSUER_LID_END,
+			 parse_number("issuer_lid", dash + 1, 0, U32_MAX));
+	}
+	set_once(filter, IB_STEWARD_A_FILTER_ISSUER_LID,
+		 parse_number("issuer_lid", first, 0, U32_MAX));
+	free(first);
+}
+
+void filter_parse(struct steward_record *filter, const char *word)
+{
+	const char *trap = value_of(word, "trap");
+	const char *lids = value_of(word, "issuer_lid");
+	struct steward_error error;
+
+	if (trap)
+		filter_parse_trap(filter, trap);
+	else if (lids)
+		parse_lids(filter, lids);
+	else
+		die_if_refused(steward_text_assignment(filter, word, &error), &error);
+}
+
+void filter_check(const struct steward_record *filter)
+{
+	struct steward_filter checked;
+	struct steward_error error;
+
+	die_if_refused(steward_filter_from_record(&checked, filter, &error), &error);
+}

@@ -32,12 +32,18 @@ typedef __s64 s64;
 #define BITS_PER_BYTE	8
 
 #define __packed		__attribute__((__packed__))
-#define __printf(fmt, args)	__attribute__((__format__(__printf__, fmt, args)))
 #define __noreturn		__attribute__((__noreturn__))
 #define __maybe_unused		__attribute__((__unused__))
 #define fallthrough		__attribute__((__fallthrough__))
 
+/* The kernel's test harness has these two as well. */
+#ifndef __printf
+#define __printf(fmt, args)	__attribute__((__format__(__printf__, fmt, args)))
+#endif
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#endif
+
 #define BIT(n)			(1UL << (n))
 #define BIT_ULL(n)		(1ULL << (n))
 #define GENMASK_ULL(high, low)	((~0ULL >> (63 - (high))) & (~0ULL << (low)))

@@ -16,7 +16,8 @@ all: module ibsteward
 module:
 	@test -e "$(KDIR)/Makefile" || { \
 		echo "$(KDIR) holds no kernel headers: install them, or set KDIR" >&2; exit 1; }
-	$(Q)$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+	$(Q)$(MAKE) -C $(KDIR) M=$(CURDIR) modules \
+		$(if $(shell command -v pahole),,CONFIG_DEBUG_INFO_BTF_MODULES=)
 
 clean:
 	rm -rf build ibsteward ib_steward.ko ib_steward.mod* ib_steward.o \
@@ -24,4 +25,7 @@ clean:
 	find kernel \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
 
 include userspace/tool.mk
--include tests/tests.mk
+
+ifneq ($(filter-out all module ibsteward clean install uninstall,$(MAKECMDGOALS)),)
+include tests/tests.mk
+endif

@@ -4,6 +4,7 @@
 
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 $(eval $(call tool_variant,asan,$$(CC) -Og -g -Werror $(SANITIZE)))
+$(eval $(call tool_variant,strict,$$(CC) -O2 -D_FORTIFY_SOURCE=2 -Werror))
 
 # Keeps make quiet when all else is up to date.
 .PHONY: nothing
@@ -22,24 +23,30 @@ build/cache/%: FORCE
 
 # Test programs
 
-HARNESS := -isystem build/cache/source/tools/testing/selftests
 RDMA_DIR := build/cache/base/dev/usr
 RDMA_LIBS := -L$(RDMA_DIR)/lib/x86_64-linux-gnu -libmad -libumad
+TEST_CFLAGS := -Wno-shadow -isystem build/cache/source/tools/testing/selftests \
+	-isystem $(RDMA_DIR)/include -isystem $(RDMA_DIR)/include/opamgt
 
 tool_of = $(if $(filter %/main.c,$(TOOL_SOURCES)),build/$(1)/ibsteward)
-link_test = $(call show,CC) $(1) $(TOOL_CFLAGS) -Wno-shadow $(HARNESS) -pthread \
-	-o $@ $(filter %.c %.a,$^) -Wl,--as-needed $(TOOL_LIBS) -lm
 
-build/asan/unit/%: tests/unit/%.c build/asan/tool.a | build/cache/source
-	$(call link_test,$(asan_CC))
+# $(call test_programs,VARIANT,SOURCES,LIBRARIES): tests/X.c makes build/VARIANT/X.
+define test_programs
+$(2:tests/%.c=build/$(1)/%.o): build/$(1)/%.o: tests/%.c | build/cache/source build/cache/base
+	$$(call show,CC) $$($(1)_CC) $$(TOOL_CFLAGS) $$(TEST_CFLAGS) -c -o $$@ $$<
 
-GUEST_PROGRAMS := $(patsubst tests/%.c,build/tool/%, \
-	$(wildcard tests/selftests/*.c tests/selftests/helpers/*.c tests/bench/*.c))
+$(2:tests/%.c=build/$(1)/%): %: %.o build/$(1)/tool.a
+	$$(call show,LD) $$($(1)_CC) -o $$@ $$^ -pthread -Wl,--as-needed $$(TOOL_LIBS) -lm $(3)
 
-$(GUEST_PROGRAMS): build/tool/%: tests/%.c build/tool/tool.a | build/cache/source build/cache/base
-	$(call link_test,$(tool_CC)) -isystem $(RDMA_DIR)/include $(RDMA_LIBS)
+-include $(2:tests/%.c=build/$(1)/%.d)
+endef
 
--include $(GUEST_PROGRAMS:=.d) $(wildcard build/asan/unit/*.d)
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+GUEST_SOURCES := $(wildcard tests/selftests/*.c tests/selftests/helpers/*.c tests/bench/*.c)
+GUEST_PROGRAMS := $(GUEST_SOURCES:tests/%.c=build/tool/%)
+
+$(eval $(call test_programs,asan,$(UNIT_SOURCES)))
+$(eval $(call test_programs,tool,$(GUEST_SOURCES),$(RDMA_LIBS)))
 
 # Modules: the product, and each folder of tests/ that has a Kbuild
 

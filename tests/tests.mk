@@ -10,6 +10,12 @@ KERNEL ?= $(if $(filter command line,$(origin KERNELS)),$(firstword $(KERNELS)),
 JOBS ?= $(shell nproc)
 export JOBS TESTS SOAK
 
+# One compiler cache serves every checkout.
+export PATH := /usr/lib/ccache:$(PATH)
+export CCACHE_DIR := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ib_steward/ccache
+export CCACHE_NOHASHDIR := 1
+export CCACHE_DEPEND := 1
+
 NEED := tests/vm/need.sh
 CACHED := tests/vm/cache.sh
 SUBMAKE = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
@@ -20,25 +26,29 @@ include tests/build.mk
 select = $(foreach f,$(2),$(if $(filter $(1),$(basename $(notdir $(f))) \
 	$(notdir $(patsubst %/,%,$(dir $(f))))),$(f)))
 
+# The host's own suites go with the stock kernels.
 HOST_SUITES := $(strip $(call select,$(SUITES), \
-	$(wildcard tests/unit/*.c tests/unit/*.sh tests/vm/guards/runner.sh)))
+	$(if $(filter debug,$(KERNELS)),tests/guards/sanitizers.sh) \
+	$(if $(filter-out debug,$(KERNELS)),$(wildcard tests/unit/*.c tests/unit/*.sh) \
+		tests/guards/library.sh tests/guards/runner.sh)))
 GUEST_SUITES := $(strip $(call select,$(SUITES), \
 	$(wildcard tests/selftests/*.c tests/selftests/*.sh)))
 
 HOST_NEEDS := $(patsubst tests/%.c,build/asan/%,$(filter %.c,$(HOST_SUITES))) \
 	$(if $(filter tests/unit/%.sh,$(HOST_SUITES)),$(call tool_of,asan)) \
-	$(if $(filter tests/vm/%,$(HOST_SUITES)),$(call guest_of,6.12))
+	$(if $(filter %/runner.sh,$(HOST_SUITES)),$(call guest_of,6.12)) \
+	$(if $(filter %/sanitizers.sh,$(HOST_SUITES)),$(call guest_of,debug))
 GUEST_NEEDS := $(if $(GUEST_SUITES),$(call guest_of,$(KERNELS)))
 
-.PHONY: test test-debug soak bench run demo shell
+.PHONY: test test-debug soak bench run demo shell lint uapi
 
 test:
-	@$(NEED) build guest
+	@$(NEED) build guest $(filter debug,$(KERNELS))
 	@$(SUBMAKE) nothing $(HOST_NEEDS) $(GUEST_NEEDS)
 	@tests/vm/run.sh $(RUN_FLAGS) -k '$(KERNELS)' $(HOST_SUITES) $(GUEST_SUITES)
 
 test-debug:
-	@$(MAKE) test KERNELS=debug RUN_FLAGS=-a HOST_SUITES=
+	@$(MAKE) test KERNELS=debug RUN_FLAGS=-a
 
 soak:
 	@$(MAKE) test SOAK=1 KERNELS='$(if $(filter file,$(origin KERNELS)),6.1 6.12 debug,$(KERNELS))' \
@@ -46,7 +56,7 @@ soak:
 
 # $(call in_guest,OPTIONS SCRIPT)
 define in_guest
-	@$(NEED) build guest
+	@$(NEED) build guest $(filter debug,$(KERNEL))
 	@$(SUBMAKE) nothing $(call guest_of,$(KERNEL))
 	@tests/vm/guest.sh -k $(KERNEL) $(1)
 endef
@@ -66,3 +76,12 @@ bench:
 	@$(foreach b,$(or $(strip $(call select,$(BENCHES),$(wildcard tests/bench/*.sh))), \
 		$(error no benchmark matches $(BENCHES))), \
 		echo "== $(b)" && tests/vm/guest.sh -r -k $(KERNEL) $(b) $(ARGS) &&) true
+
+# FILES= narrows the checks to some files, CHECKS= to some checks.
+lint:
+	@$(NEED) build lint
+	+@CHECKS='$(CHECKS)' tests/lint/lint.sh $(FILES)
+
+uapi:
+	@$(NEED) lint
+	@tests/lint/uapi.sh --write

@@ -38,6 +38,7 @@ fill_entry() {
 if [[ ! -e $ENTRY/.complete ]]; then
 	# A recipe that runs make must not inherit the caller's variables.
 	unset MAKEFLAGS MAKELEVEL MFLAGS
+	export CCACHE_DISABLE=1
 	umask 022
 	take_lock "$name"
 	[[ -e $ENTRY/.complete ]] || fill_entry >&2

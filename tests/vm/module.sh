@@ -10,20 +10,27 @@ set -euo pipefail
 kdir=$(realpath "$1")
 mkdir -p "$2"
 output=$(realpath "$2")
-folder=$(realpath -m "$output/$3")
+folder=${3#.}
 shift 3
 
 # Objects made for another release of the kernel can look up to date.
-if [[ $(cat "$output/built" 2>/dev/null) != "$kdir" && -e $output/built ]]; then
+if [[ $(readlink "$output/kdir/Makefile") != "$kdir/Makefile" ]]; then
 	rm -rf "${output:?}"/*
 fi
-find "$output" -xtype l -delete
-dirname "$@" | sort -u | (cd "$output" && xargs mkdir -p)
+mkdir -p "$output/src"
+find "$output/src" -xtype l -delete
+dirname "$@" | sort -u | (cd "$output/src" && xargs mkdir -p)
 for source; do
-	[[ -L $output/$source ]] || ln -s "$PWD/$source" "$output/$source"
+	[[ -L $output/src/$source ]] || ln -s "$PWD/$source" "$output/src/$source"
 done
 
+# Seen from a linked copy of KDIR, paths are the same in every checkout, which
+# lets them share the compiler cache.
+if [[ ! -d $output/kdir ]]; then
+	mkdir "$output/kdir"
+	find "$kdir" -mindepth 1 -maxdepth 1 -exec ln -s -t "$output/kdir" {} +
+fi
 # shellcheck disable=SC2086
-make -C "$kdir" M="$folder" CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_DEBUG_INFO= \
+make -C "$output/kdir" M="../src${folder:+/$folder}" CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_DEBUG_INFO= \
 	${KBUILD_ARGS-} modules
-echo "$kdir" >"$output/built"
+touch "$output/built"

@@ -10,10 +10,10 @@ set -euo pipefail
 . "$(dirname "$0")/common.sh"
 
 declare -A PACKAGES=(
-	[build]="gcc libc6-dev binutils pkgconf libnl-genl-3-dev libjansson-dev libelf1 xz-utils"
-	[guest]="qemu-system-x86 cpio kmod zstd"
+	[build]="gcc ccache libc6-dev binutils pkgconf libnl-genl-3-dev libjansson-dev libelf1 xz-utils"
+	[guest]="qemu-system-x86 cpio kmod zstd jq"
 	[debug]="bc bison flex libelf-dev perl"
-	[lint]="sparse shellcheck perl python3-yaml python3-jsonschema"
+	[lint]="git sparse shellcheck perl python3-yaml python3-jsonschema"
 	[fuzz]="clang libclang-rt-14-dev"
 )
 

@@ -82,7 +82,7 @@ list_jobs() {
 	local file kernel wanted
 
 	for file; do
-		if [[ $file == */unit/* || $file == */guards/runner.sh ]]; then
+		if [[ $file == */unit/* || $file == */guards/* ]]; then
 			echo "host $file"
 			continue
 		fi

@@ -62,10 +62,12 @@ defer() {
 
 # run COMMAND...: never fails; sets $status, $stdout and $stderr.
 run() {
+	local _saved=$TMP/.run.$BASHPID.${#FUNCNAME[@]}
+
 	status=0
-	"$@" >"$TMP/.stdout.$BASHPID" 2>"$TMP/.stderr.$BASHPID" || status=$?
-	stdout=$(<"$TMP/.stdout.$BASHPID")
-	stderr=$(<"$TMP/.stderr.$BASHPID")
+	"$@" >"$_saved.out" 2>"$_saved.err" || status=$?
+	stdout=$(<"$_saved.out")
+	stderr=$(<"$_saved.err")
 }
 
 # assert COMMAND..., refute COMMAND...: "! COMMAND" would escape "set -e".

@@ -1,0 +1,107 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# usage: [CHECKS=...] lint.sh [FILE|FOLDER...]
+#
+# Run every check, or those of $CHECKS. Given files, only the checks that take
+# single files run.
+set -uo pipefail
+# shellcheck source=tests/vm/common.sh
+. "$(dirname "$0")/../vm/common.sh"
+
+cd "$TOP" || exit
+JOBS=${JOBS:-$(nproc)}
+
+list_files() {
+	git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
+		[[ -f $file && ! -L $file ]] && echo "$file"
+	done
+}
+
+check_spdx() {
+	local file status=0
+
+	for file in "${FILES[@]}"; do
+		case $file in
+		COPYING | README.md | debian/* | *.json) continue ;;
+		esac
+		[[ $(head -n 4 "$file") == *SPDX-License-Identifier:* ]] && continue
+		echo "$file: no SPDX-License-Identifier line"
+		status=1
+	done
+	return $status
+}
+
+# The header in uapi/ is the generator's to format.
+check_checkpatch() {
+	local source
+
+	source=$(cached source) || return
+	printf '%s\n' "${FILES[@]}" | { grep '\.[ch]$' | grep -v '^uapi/' || true; } |
+		xargs -r -n 8 -P "$JOBS" perl "$source/scripts/checkpatch.pl" --terse --no-summary -f
+}
+
+check_shellcheck() {
+	local file
+
+	for file in "${FILES[@]}"; do
+		if [[ $file =~ \.(sh|bash|host)$ || $(head -c 12 "$file" | tr -d '\0') =~ ^#!/bin/(ba)?sh ]]; then
+			echo "$file"
+		fi
+	done | xargs -r -n 4 -P "$JOBS" shellcheck -x -f gcc
+}
+
+check_uapi() {
+	tests/lint/uapi.sh
+}
+
+# build_strictly KERNEL NAME FOLDER SOURCE-FOLDER...: sparse also reads the
+# kernel's own headers, so only what it says about our files counts.
+build_strictly() {
+	local headers log=$BUILD/lint/$1/$2.log sources
+
+	headers=$(cached headers "$1") || return
+	mapfile -t sources < <(list_files "${@:4}")
+	mkdir -p "${log%/*}"
+	if ! KBUILD_ARGS="-s -k -j$JOBS W=1 KCFLAGS=-Werror C=2 CF=-D__CHECK_ENDIAN__" MAKEFLAGS='' \
+		tests/vm/module.sh "$headers/build" "${log%.log}" "$3" "${sources[@]}" &>"$log"; then
+		sed 's,\.\./src/,,' "$log"
+		return 1
+	fi
+	sed 's,\.\./src/,,' "$log" | grep -v -E "^($CACHE|\./|include/)" |
+		grep -i -E 'warning|error' >"$log.ours"
+	cat "$log.ours"
+	# Objects that drew a warning must be built again next time.
+	[[ ! -s $log.ours ]] || { find "${log%.log}" -name '*.o' -delete; return 1; }
+}
+
+check_modules() {
+	local kernel kbuild status=0
+
+	for kernel in ${KERNELS:-6.1 6.12}; do
+		[[ ! -e Kbuild ]] ||
+			build_strictly "$kernel" product . Kbuild dkms.conf kernel uapi || status=1
+		for kbuild in tests/*/Kbuild; do
+			kbuild=${kbuild%/Kbuild}
+			build_strictly "$kernel" "${kbuild##*/}" "$kbuild" "$kbuild" || status=1
+		done
+	done
+	return $status
+}
+
+check_tool() {
+	MAKEFLAGS='' make -s -k -j"$JOBS" build/strict/ibsteward
+}
+
+mapfile -t FILES < <(list_files "$@")
+((${#FILES[@]})) || die "no such files: $*"
+checks='spdx checkpatch shellcheck'
+(($#)) || checks+=' uapi modules tool'
+
+failed=''
+for check in ${CHECKS:-$checks}; do
+	SECONDS=0
+	"check_$check" || failed+=" $check"
+	echo "lint: $check took $SECONDS s"
+done
+[[ -z $failed ]] || die "failed:$failed"

@@ -105,6 +105,12 @@ char *format_hex(u64 value, unsigned int bits)
 	return format("0x%0*llx", (int)DIV_ROUND_UP(bits, 4), value);
 }
 
+char *format_delay(u16 delay)
+{
+	return format("%lu:%lu", FIELD_GET(STEWARD_DELAY_SHIFT, delay),
+		      FIELD_GET(STEWARD_DELAY_MULTIPLIER, delay));
+}
+
 static char *format_bytes(const u8 *bytes, size_t len)
 {
 	char *text = allocated(calloc(2 * len + 1, 1));
@@ -144,8 +150,7 @@ char *format_field(const struct steward_record *record, unsigned int id)
 	case STEWARD_FORM_BITMAP:
 		return format_bitmap(bitmap, format_field_bitmap(record, id, bitmap));
 	case STEWARD_FORM_DELAY:
-		return format("%llu:%llu", FIELD_GET(STEWARD_DELAY_SHIFT, value),
-			      FIELD_GET(STEWARD_DELAY_MULTIPLIER, value));
+		return format_delay(value);
 	case STEWARD_FORM_GID:
 		return format("%s", inet_ntop(AF_INET6, bytes, address, sizeof(address)));
 	case STEWARD_FORM_BYTES:

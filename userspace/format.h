@@ -14,6 +14,8 @@ char *format_utf8(const char *text);
 char *format_bitmap(const u8 *bitmap, size_t len);
 /* Zero-padded to @bits. */
 char *format_hex(u64 value, unsigned int bits);
+/* A table entry: "3:46". */
+char *format_delay(u16 delay);
 /* A bitmap field of any width as big-endian bytes. Returns their number. */
 size_t format_field_bitmap(const struct steward_record *record, unsigned int id,
 			   u8 bitmap[STEWARD_RECORD_BYTES]);

@@ -186,9 +186,7 @@ enum ib_steward_health steward_health_worse(enum ib_steward_health a, enum ib_st
 
 static void describe_rate(char *text, size_t size, const char *prefix, u32 mbps)
 {
-	u32 fraction = mbps % MBPS_PER_GBPS;
-
-	if (!fraction)
+	if (!(mbps % MBPS_PER_GBPS))
 		snprintf(text, size, "%s%u Gb/s", prefix, mbps / MBPS_PER_GBPS);
 	else
 		snprintf(text, size, "%s%u Mb/s", prefix, mbps);

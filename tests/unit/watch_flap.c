@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The flap finder, against the orders of events that a guest cannot be made to produce. */
-#include <kselftest_harness.h>
-
 #include "kernel/watch/flap.c"
+
+#include <kselftest_harness.h>
 
 #define SETTLE_MS	1000
 

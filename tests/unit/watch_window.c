@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <kselftest_harness.h>
-
 #include "kernel/watch/window.c"
+
+#include <kselftest_harness.h>
 
 #define MINUTE_MS	60000
 

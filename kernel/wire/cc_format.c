@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cc_format.h"
+
+#define OPA_LOG_EVENTS		96
+#define OPA_BLOCKS_PER_MAD	15
+#define OPA_COUNT		GENMASK(31, 24)
+
+#define AT(id, byte, bit, bits)	STEWARD_PLACE(IB_STEWARD_A_CC_##id, byte, bit, bits)
+#define LAYOUT(name, schema, size, ...)					\
+	static const struct steward_place name##_at[] = { __VA_ARGS__ };	\
+	static const struct steward_layout name = STEWARD_LAYOUT(schema, name##_at, size)
+
+LAYOUT(ib_info, steward_cc_info_schema, 3,
+       AT(INFO_FLAGS, 0, 0, 16),
+       AT(INFO_TABLE_BLOCKS, 2, 0, 8));
+
+LAYOUT(opa_info, steward_cc_info_schema, 4,
+       AT(INFO_FLAGS, 0, 0, 16),
+       AT(INFO_TABLE_BLOCKS, 2, 0, 8),
+       AT(INFO_LOG_LENGTH, 3, 0, 8));
+
+LAYOUT(ib_key, steward_cc_key_schema, 14,
+       AT(KEY_KEY, 0, 0, 64),
+       AT(KEY_PROTECT, 8, 0, 1),
+       AT(KEY_LEASE, 10, 0, 16),
+       AT(KEY_VIOLATIONS, 12, 0, 16));
+
+LAYOUT(switch_log, steward_cc_log_schema, 40,
+       AT(LOG_TYPE, 0, 0, 8),
+       AT(LOG_FLAGS, 1, 0, 8),
+       AT(LOG_COUNT, 2, 0, 16),
+       AT(LOG_TIMESTAMP, 4, 0, 32),
+       AT(LOG_PORTS, 8, 0, 256));
+
+LAYOUT(ib_switch_event, steward_cc_log_event_schema, 12,
+       AT(LOG_EVENT_SLID, 0, 0, 16),
+       AT(LOG_EVENT_DLID, 2, 0, 16),
+       AT(LOG_EVENT_SL, 4, 0, 4),
+       AT(LOG_EVENT_TIMESTAMP, 8, 0, 32));
+
+LAYOUT(opa_switch_event, steward_cc_log_event_schema, 16,
+       AT(LOG_EVENT_SLID, 0, 0, 32),
+       AT(LOG_EVENT_DLID, 4, 0, 32),
+       AT(LOG_EVENT_SC, 8, 0, 5),
+       AT(LOG_EVENT_TIMESTAMP, 12, 0, 32));
+
+/* Sources disagree on an HCA's log; this is libibmad's reading. */
+LAYOUT(ib_hca_log, steward_cc_log_schema, 12,
+       AT(LOG_TYPE, 0, 0, 8),
+       AT(LOG_FLAGS, 1, 0, 8),
+       AT(LOG_COUNT, 2, 0, 16),
+       AT(LOG_SLS, 4, 0, 16),
+       AT(LOG_TIMESTAMP, 8, 0, 32));
+
+LAYOUT(ib_hca_event, steward_cc_log_event_schema, 16,
+       AT(LOG_EVENT_LOCAL_QP, 0, 0, 24),
+       AT(LOG_EVENT_SL, 3, 0, 4),
+       AT(LOG_EVENT_SERVICE, 3, 4, 4),
+       AT(LOG_EVENT_REMOTE_QP, 4, 0, 24),
+       AT(LOG_EVENT_LOCAL_LID, 8, 0, 16),
+       AT(LOG_EVENT_REMOTE_LID, 10, 0, 16),
+       AT(LOG_EVENT_TIMESTAMP, 12, 0, 32));
+
+LAYOUT(opa_hca_log, steward_cc_log_schema, 12,
+       AT(LOG_TYPE, 0, 0, 8),
+       AT(LOG_FLAGS, 1, 0, 8),
+       AT(LOG_COUNT, 2, 0, 16),
+       AT(LOG_TIMESTAMP, 4, 0, 32),
+       AT(LOG_SLS, 8, 0, 32));
+
+LAYOUT(opa_hca_event, steward_cc_log_event_schema, 16,
+       AT(LOG_EVENT_LOCAL_QP, 0, 0, 24),
+       AT(LOG_EVENT_REMOTE_QP, 3, 0, 24),
+       AT(LOG_EVENT_SL, 6, 0, 5),
+       AT(LOG_EVENT_SERVICE, 6, 5, 3),
+       AT(LOG_EVENT_REMOTE_LID, 8, 0, 32),
+       AT(LOG_EVENT_TIMESTAMP, 12, 0, 32));
+
+LAYOUT(switch_setting, steward_cc_switch_schema, 76,
+       AT(SWITCH_CONTROL_MAP, 0, 0, 32),
+       AT(SWITCH_VICTIM_MASK, 4, 0, 256),
+       AT(SWITCH_CREDIT_MASK, 36, 0, 256),
+       AT(SWITCH_THRESHOLD, 68, 0, 4),
+       AT(SWITCH_PACKET_SIZE, 69, 0, 8),
+       AT(SWITCH_STARVATION_THRESHOLD, 70, 0, 4),
+       AT(SWITCH_STARVATION_DELAY, 72, 0, 16),
+       AT(SWITCH_MARKING_RATE, 74, 0, 16));
+
+LAYOUT(switch_port, steward_cc_switch_port_schema, 4,
+       AT(SWITCH_PORT_VALID, 0, 0, 1),
+       AT(SWITCH_PORT_CONTROL_TYPE, 0, 1, 1),
+       AT(SWITCH_PORT_THRESHOLD, 0, 4, 4),
+       AT(SWITCH_PORT_PACKET_SIZE, 1, 0, 8),
+       AT(SWITCH_PORT_MARKING_RATE, 2, 0, 16));
+
+LAYOUT(ib_ca, steward_cc_ca_schema, 4,
+       AT(CA_PORT_CONTROL, 0, 0, 16),
+       AT(CA_CONTROL_MAP, 2, 0, 16));
+
+LAYOUT(ib_sl, steward_cc_sl_schema, 8,
+       AT(SL_TIMER, 0, 0, 16),
+       AT(SL_INCREASE, 2, 0, 8),
+       AT(SL_TRIGGER_THRESHOLD, 3, 0, 8),
+       AT(SL_MIN, 4, 0, 8));
+
+LAYOUT(opa_ca, steward_cc_ca_schema, 6,
+       AT(CA_CONTROL_MAP, 0, 0, 32),
+       AT(CA_PORT_CONTROL, 4, 0, 16));
+
+LAYOUT(opa_sl, steward_cc_sl_schema, 6,
+       AT(SL_INCREASE, 0, 0, 8),
+       AT(SL_TIMER, 2, 0, 16),
+       AT(SL_TRIGGER_THRESHOLD, 4, 0, 8),
+       AT(SL_MIN, 5, 0, 8));
+
+static const struct steward_field entry_fields[] = {
+	[1] = STEWARD_FIELD("delay", 16, DELAY),
+};
+
+static const struct steward_schema entry_schema = STEWARD_SCHEMA("entry", entry_fields);
+
+LAYOUT(ib_table, steward_cc_table_schema, 4, AT(TABLE_LIMIT, 0, 0, 16));
+LAYOUT(opa_table, steward_cc_table_schema, 2, AT(TABLE_LIMIT, 0, 0, 16));
+LAYOUT(entry, entry_schema, 2, STEWARD_PLACE(1, 0, 0, 16));
+LAYOUT(ib_timestamp, steward_cc_timestamp_schema, 4, AT(TIMESTAMP_TIMESTAMP, 0, 0, 32));
+
+static void reverse_field(const struct steward_layout *layout, u8 *data, unsigned int id)
+{
+	const struct steward_place *place = steward_layout_find(layout, id);
+	u8 *low = data + place->offset / BITS_PER_BYTE;
+	u8 *high = low + place->bits / BITS_PER_BYTE - 1;
+
+	for (; low < high; low++, high--) {
+		u8 byte = *low;
+
+		*low = *high;
+		*high = byte;
+	}
+}
+
+/* hfi1 writes, and opa-fm reads, the SL map and the QP numbers low byte first. */
+static void normalize_hfi_log(u8 *data, unsigned int count)
+{
+	reverse_field(&opa_hca_log, data, IB_STEWARD_A_CC_LOG_SLS);
+	for (data += opa_hca_log.size; count; count--, data += opa_hca_event.size) {
+		reverse_field(&opa_hca_event, data, IB_STEWARD_A_CC_LOG_EVENT_LOCAL_QP);
+		reverse_field(&opa_hca_event, data, IB_STEWARD_A_CC_LOG_EVENT_REMOTE_QP);
+	}
+}
+
+#define FORMAT(name, _id, _head, ...)					\
+	{ .attribute = IB_STEWARD_CC_ATTRIBUTE_##name, .id = _id, .head = _head,	\
+	  .head_nest = IB_STEWARD_A_CC_STATE_##name, __VA_ARGS__ }
+#define ROW(name, ...)	[IB_STEWARD_CC_ATTRIBUTE_##name] = FORMAT(name, __VA_ARGS__)
+
+#define EVENTS(layout, count) \
+	.item = &(layout), .items = count, .item_nest = IB_STEWARD_A_CC_STATE_LOG_EVENT
+#define PORTS(count)								\
+	.item = &switch_port, .items = count, .item_nest = IB_STEWARD_A_CC_STATE_SWITCH_PORT, \
+	.index_id = IB_STEWARD_A_CC_SWITCH_PORT_PORT, .unit = 1
+#define SLS(layout, count)							\
+	.item = &(layout), .items = count, .item_nest = IB_STEWARD_A_CC_STATE_SL,	\
+	.index_id = IB_STEWARD_A_CC_SL_SL
+#define BLOCKS(count) \
+	.item = &entry, .items = (count) * STEWARD_CC_BLOCK_ENTRIES, .unit = STEWARD_CC_BLOCK_ENTRIES
+
+static const struct steward_cc_format formats[STEWARD_WIRES][STEWARD_CC_ATTRIBUTES] = {
+	[STEWARD_WIRE_IB] = {
+		ROW(CLASS_PORT_INFO, 0x01, &steward_class_port_info_layouts[STEWARD_WIRE_IB]),
+		ROW(INFO, 0x11, &ib_info),
+		ROW(KEY, 0x12, &ib_key),
+		ROW(LOG, 0x13, &ib_hca_log, EVENTS(ib_hca_event, 13)),
+		ROW(SWITCH, 0x14, &switch_setting),
+		ROW(SWITCH_PORT, 0x15, NULL, PORTS(STEWARD_CC_PORTS_PER_BLOCK)),
+		ROW(CA, 0x16, &ib_ca, SLS(ib_sl, 16)),
+		ROW(TABLE, 0x17, &ib_table, BLOCKS(1)),
+		ROW(TIMESTAMP, 0x18, &ib_timestamp),
+	},
+	[STEWARD_WIRE_OPA] = {
+		ROW(INFO, 0x8b, &opa_info),
+		ROW(LOG, 0x8f, &opa_hca_log, EVENTS(opa_hca_event, OPA_LOG_EVENTS),
+		    .normalize = normalize_hfi_log),
+		ROW(SWITCH, 0x8d, &switch_setting),
+		ROW(SWITCH_PORT, 0x8e, NULL, PORTS(STEWARD_CC_MAX_PORT + 1), .counted = true),
+		ROW(CA, 0x90, &opa_ca, SLS(opa_sl, 32)),
+		ROW(TABLE, 0x91, &opa_table, BLOCKS(OPA_BLOCKS_PER_MAD), .counted = true),
+	},
+};
+
+static const struct steward_cc_format switch_logs[STEWARD_WIRES] = {
+	[STEWARD_WIRE_IB] = FORMAT(LOG, 0x13, &switch_log, EVENTS(ib_switch_event, 15)),
+	[STEWARD_WIRE_OPA] = FORMAT(LOG, 0x8c, &switch_log,
+				    EVENTS(opa_switch_event, OPA_LOG_EVENTS)),
+};
+
+const struct steward_cc_format *steward_cc_format(enum steward_wire wire,
+						  enum ib_steward_cc_attribute attribute)
+{
+	return formats[wire][attribute].id ? &formats[wire][attribute] : NULL;
+}
+
+const struct steward_cc_format *steward_cc_log_format(enum steward_wire wire, unsigned int type)
+{
+	if (type == STEWARD_CC_LOG_SWITCH)
+		return &switch_logs[wire];
+	return type == STEWARD_CC_LOG_HCA ? &formats[wire][IB_STEWARD_CC_ATTRIBUTE_LOG] : NULL;
+}
+
+u32 steward_cc_attributes(enum steward_wire wire)
+{
+	u32 attributes = 0;
+	unsigned int i;
+
+	for (i = 0; i < STEWARD_CC_ATTRIBUTES; i++) {
+		if (formats[wire][i].id)
+			attributes |= BIT(i);
+	}
+	return attributes;
+}
+
+int steward_cc_check_attributes(enum steward_wire wire, u32 attributes,
+				struct steward_error *error)
+{
+	unsigned int i;
+
+	for (i = 0; i < STEWARD_CC_ATTRIBUTES; i++) {
+		if ((attributes & BIT(i)) && !formats[wire][i].id)
+			return steward_fail(error, -EINVAL, "Omni-Path has no attribute %s",
+					    steward_cc_attribute_name(i));
+	}
+	return 0;
+}
+
+/**
+ * steward_cc_span_init - choose the MAD that holds an item
+ * @span: the result
+ * @format: the attribute
+ * @first: the item that it must hold
+ * @last: the last one wanted, which it holds if one MAD can
+ * @ports_per_block: the size of an InfiniBand switch's blocks
+ */
+void steward_cc_span_init(struct steward_cc_span *span, const struct steward_cc_format *format,
+			  unsigned int first, unsigned int last, unsigned int ports_per_block)
+{
+	unsigned int unit = format->unit, steps;
+
+	*span = (struct steward_cc_span){ .format = format, .count = format->items };
+	if (format->counted) {
+		steps = min(last / unit - first / unit + 1, format->items / unit);
+		span->modifier = FIELD_PREP(OPA_COUNT, steps) | first / unit;
+		span->first = first / unit * unit;
+		span->count = steps * unit;
+	} else if (unit) {
+		if (format->attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT)
+			span->count = ports_per_block;
+		span->modifier = first / span->count;
+		span->first = span->modifier * span->count;
+	}
+	span->len = steward_cc_item_offset(format, span->count);
+}
+
+/* Drops all but the first @count items. */
+void steward_cc_span_clip(struct steward_cc_span *span, unsigned int count)
+{
+	const struct steward_cc_format *format = span->format;
+
+	if (count >= span->count)
+		return;
+	span->count = count;
+	span->len = steward_cc_item_offset(format, count);
+	if (format->counted)
+		span->modifier = FIELD_PREP(OPA_COUNT, DIV_ROUND_UP(count, format->unit)) |
+				 span->first / format->unit;
+}

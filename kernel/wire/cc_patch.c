@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cc_patch.h"
+
+/* "0x", the digits of the widest field, and a NUL. */
+#define VALUE_LEN	(2 + STEWARD_CC_MASK_BITS / 4 + 1)
+
+void steward_cc_patch_apply(const struct steward_cc_patch *patch, const u8 *found, u8 *data)
+{
+	unsigned int i;
+
+	memcpy(data, patch->value, patch->span.len);
+	if (patch->interim_limit)
+		put_unaligned_be16(patch->interim_limit, data);
+	if (patch->whole)
+		return;
+	for (i = 0; i < patch->span.len; i++)
+		data[i] |= found[i] & ~patch->mask[i];
+}
+
+static bool bytes_match(const struct steward_cc_patch *patch, const u8 *found, size_t offset,
+			size_t len)
+{
+	for (; len; len--, offset++) {
+		if ((found[offset] ^ patch->value[offset]) & patch->mask[offset])
+			return false;
+	}
+	return true;
+}
+
+bool steward_cc_patch_matches(const struct steward_cc_patch *patch, const u8 *found)
+{
+	return !memcmp(patch->value, found, patch->span.len) ||
+	       bytes_match(patch, found, 0, patch->span.len);
+}
+
+static bool place_matches(const struct steward_cc_patch *patch, const u8 *found,
+			  const struct steward_place *place, size_t offset)
+{
+	unsigned int at = offset * BITS_PER_BYTE + place->offset;
+
+	if (place->bits > 64)
+		return bytes_match(patch, found, at / BITS_PER_BYTE, place->bits / BITS_PER_BYTE);
+	return !steward_bits_get(patch->mask, at, place->bits) ||
+	       steward_bits_get(found, at, place->bits) ==
+	       steward_bits_get(patch->value, at, place->bits);
+}
+
+u64 steward_cc_patch_differing(const struct steward_cc_patch *patch, const u8 *found,
+			       const struct steward_layout *layout, size_t offset)
+{
+	unsigned int i;
+	u64 ids = 0;
+
+	if (bytes_match(patch, found, offset, layout->size))
+		return 0;
+	for (i = 0; i < layout->count; i++) {
+		if (!place_matches(patch, found, &layout->places[i], offset))
+			ids |= BIT_ULL(layout->places[i].id);
+	}
+	return ids;
+}
+
+static void show_wide(const u8 *data, const struct steward_place *place, char *text)
+{
+	unsigned int at = place->offset, end = at + place->bits;
+
+	while (at + 4 < end && !steward_bits_get(data, at, 4))
+		at += 4;
+	*text++ = '0';
+	*text++ = 'x';
+	for (; at < end; at += 4)
+		*text++ = "0123456789abcdef"[steward_bits_get(data, at, 4)];
+	*text = '\0';
+}
+
+static void show(const struct steward_layout *layout, const u8 *data, unsigned int id, char *text)
+{
+	const struct steward_field *field = steward_schema_field(layout->schema, id);
+	u32 value;
+
+	if (steward_field_is_wide(field)) {
+		show_wide(data, steward_layout_find(layout, id), text);
+		return;
+	}
+	value = steward_layout_get(layout, data, id);
+	if (field->form == STEWARD_FORM_DELAY)
+		snprintf(text, VALUE_LEN, "%u:%u", (u32)FIELD_GET(STEWARD_DELAY_SHIFT, value),
+			 (u32)FIELD_GET(STEWARD_DELAY_MULTIPLIER, value));
+	else if (field->form == STEWARD_FORM_HEX || field->form == STEWARD_FORM_FLAGS)
+		snprintf(text, VALUE_LEN, "0x%x", value);
+	else
+		snprintf(text, VALUE_LEN, "%u", value);
+}
+
+/* @item is -1 for the head. */
+static void name_field(const struct steward_cc_span *span, int item, const char *field,
+		       char *name, size_t size)
+{
+	const struct steward_cc_format *format = span->format;
+	const char *attribute = steward_cc_attribute_name(format->attribute);
+
+	if (item < 0)
+		snprintf(name, size, "%s %s", attribute, field);
+	else if (format->attribute == IB_STEWARD_CC_ATTRIBUTE_TABLE)
+		snprintf(name, size, "table entry %d", span->first + item);
+	else
+		snprintf(name, size, "%s of %s %d", field,
+			 steward_schema_field(format->item->schema, format->index_id)->name,
+			 span->first + item);
+}
+
+static void describe(const struct steward_cc_patch *patch, const u8 *found, int item,
+		     unsigned int id, const char *verb, struct steward_error *words)
+{
+	const struct steward_cc_format *format = patch->span.format;
+	const struct steward_layout *layout = item < 0 ? format->head : format->item;
+	const struct steward_field *field = steward_schema_field(layout->schema, id);
+	size_t offset = item < 0 ? 0 : steward_cc_item_offset(format, item);
+	char name[48], has[VALUE_LEN], wanted[VALUE_LEN];
+
+	if (field->secret) {
+		steward_error_set(words, "%s %s another one", field->name, verb);
+		return;
+	}
+	name_field(&patch->span, item, field->name, name, sizeof(name));
+	show(layout, found + offset, id, has);
+	show(layout, patch->value + offset, id, wanted);
+	steward_error_set(words, "%s %s %s, not %s", name, verb, has, wanted);
+}
+
+/**
+ * steward_cc_patch_compare - count the fields and entries that differ
+ * @patch: what is wanted
+ * @found: what a Get returned
+ * @verb: for the words: "is" gives "timer of sl 1 is 3, not 150"
+ * @first: gets the first difference in words, unless NULL
+ *
+ * Return: their number. A table's limit is in each of its patches, and counts
+ * only in the first.
+ */
+unsigned int steward_cc_patch_compare(const struct steward_cc_patch *patch, const u8 *found,
+				      const char *verb, struct steward_error *first)
+{
+	const struct steward_cc_format *format = patch->span.format;
+	unsigned int count = 0, id;
+	int item;
+	u64 ids;
+
+	for (item = format->head ? -1 : 0; item < patch->span.count; item++) {
+		if (item < 0)
+			ids = steward_cc_patch_differing(patch, found, format->head, 0);
+		else
+			ids = steward_cc_patch_differing(patch, found, format->item,
+							 steward_cc_item_offset(format, item));
+		for (id = 0; ids; id++, ids >>= 1) {
+			if (!(ids & 1))
+				continue;
+			if (first)
+				describe(patch, found, item, id, verb, first);
+			first = NULL;
+			count += item >= 0 || !patch->sequel;
+		}
+	}
+	return count;
+}

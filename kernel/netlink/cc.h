@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the congestion and hold handlers share. */
+#ifndef STEWARD_NETLINK_CC_H
+#define STEWARD_NETLINK_CC_H
+
+#include "cc/job.h"
+#include "netlink/ops.h"
+
+/* The numbers of the attributes that say how to talk to an agent. */
+struct steward_nl_cc_access {
+	u16 timeout_ms;
+	u16 retries;
+	u16 cc_key;
+	u16 m_key;
+	u16 ports_per_block;
+};
+
+/* In the attribute set @set: CC or HOLD. */
+#define STEWARD_NL_CC_ACCESS(set) (&(const struct steward_nl_cc_access){	\
+	IB_STEWARD_A_##set##_TIMEOUT_MS, IB_STEWARD_A_##set##_RETRIES,		\
+	IB_STEWARD_A_##set##_CC_KEY, IB_STEWARD_A_##set##_M_KEY,		\
+	IB_STEWARD_A_##set##_PORTS_PER_BLOCK })
+
+/* Leaves @value alone if @attr is NULL. */
+int steward_nl_cc_number(const struct nlattr *attr, const char *name, u32 least, u32 most,
+			 u32 *value, struct steward_error *error);
+/* Sets all of @options, the rest to its defaults. */
+int steward_nl_cc_options(struct genl_info *info, const struct steward_nl_cc_access *access,
+			  const struct steward_port *port, struct steward_cc_options *options,
+			  struct steward_error *error);
+/* Returns the state that a cc-state nest describes, or an ERR_PTR(). */
+struct steward_cc_state *steward_nl_cc_state(const struct nlattr *nest, enum steward_wire wire,
+					     unsigned int ports_per_block,
+					     struct steward_error *error);
+
+extern const struct steward_nl_results steward_nl_cc_results;
+
+#endif

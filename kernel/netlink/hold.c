@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cc/hold.h"
+#include "netlink/cc.h"
+
+const struct nla_policy steward_nl_hold_policy[IB_STEWARD_A_HOLD_MAX + 1] = {
+	STEWARD_NL_PORT_POLICY,
+	[IB_STEWARD_A_HOLD_STATE] = { .type = NLA_NESTED },
+	[IB_STEWARD_A_HOLD_CC_KEY] = { .type = NLA_U64 },
+	[IB_STEWARD_A_HOLD_M_KEY] = { .type = NLA_U64 },
+	[IB_STEWARD_A_HOLD_PORTS_PER_BLOCK] = { .type = NLA_U32 },
+	[IB_STEWARD_A_HOLD_TIMEOUT_MS] = STEWARD_NL_TIMEOUT_POLICY,
+	[IB_STEWARD_A_HOLD_RETRIES] = STEWARD_NL_RETRIES_POLICY,
+	[IB_STEWARD_A_HOLD_ENFORCE] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_HOLD_INTERVAL_MS] = { .type = NLA_U32 },
+	[IB_STEWARD_A_HOLD_SETTLE_MS] = { .type = NLA_U32 },
+};
+
+static int get_wish(struct genl_info *info, const struct steward_port *port,
+		    struct steward_hold_wish *wish, struct steward_error *error)
+{
+	struct nlattr **attrs = info->attrs;
+	int err;
+
+	if (!attrs[IB_STEWARD_A_HOLD_STATE])
+		return steward_fail(error, -EINVAL, "a hold needs a state");
+
+	wish->enforce = attrs[IB_STEWARD_A_HOLD_ENFORCE];
+	err = steward_nl_cc_options(info, STEWARD_NL_CC_ACCESS(HOLD), port, &wish->options,
+				    error) ?:
+	      steward_nl_cc_number(attrs[IB_STEWARD_A_HOLD_INTERVAL_MS], "interval_ms",
+				   IB_STEWARD_MIN_HOLD_INTERVAL_MS, IB_STEWARD_MAX_HOLD_INTERVAL_MS,
+				   &wish->interval_ms, error) ?:
+	      steward_nl_cc_number(attrs[IB_STEWARD_A_HOLD_SETTLE_MS], "settle_ms", 0,
+				   IB_STEWARD_MAX_HOLD_INTERVAL_MS, &wish->settle_ms, error);
+	if (err)
+		return err;
+
+	wish->state = steward_nl_cc_state(attrs[IB_STEWARD_A_HOLD_STATE], port->wire,
+					  wish->options.ports_per_block, error);
+	return PTR_ERR_OR_ZERO(wish->state);
+}
+
+static int set_on_port(struct genl_info *info, struct steward_port *port,
+		       struct steward_error *error)
+{
+	struct steward_hold_wish wish = {
+		.interval_ms = STEWARD_HOLD_INTERVAL_MS,
+		.settle_ms = STEWARD_HOLD_SETTLE_MS,
+	};
+	int err = get_wish(info, port, &wish, error);
+
+	if (!err) {
+		err = steward_hold_set(port, &wish, error);
+		if (err)
+			steward_cc_state_free(wish.state);
+	}
+	memzero_explicit(&wish, sizeof(wish));
+	return err;
+}
+
+int steward_nl_hold_set(struct sk_buff *skb, struct genl_info *info)
+{
+	return steward_nl_on_port(skb, info, set_on_port);
+}
+
+static int fill_released(struct sk_buff *skb, void *count)
+{
+	return nla_put_u32(skb, IB_STEWARD_A_HOLD_RELEASED, *(unsigned int *)count);
+}
+
+static int release_on_port(struct genl_info *info, struct steward_port *port,
+			   struct steward_error *error)
+{
+	unsigned int count = steward_hold_release(port);
+
+	return steward_nl_reply(info, fill_released, &count);
+}
+
+int steward_nl_hold_del(struct sk_buff *skb, struct genl_info *info)
+{
+	unsigned int count;
+
+	if (info->attrs[IB_STEWARD_A_HOLD_DEV_INDEX] || info->attrs[IB_STEWARD_A_HOLD_DEVICE] ||
+	    info->attrs[IB_STEWARD_A_HOLD_PORT])
+		return steward_nl_on_port(skb, info, release_on_port);
+
+	count = steward_hold_release_all();
+	return steward_nl_reply(info, fill_released, &count);
+}
+
+static int fill_status(struct sk_buff *skb, struct steward_port *port)
+{
+	struct steward_record status;
+
+	if (!steward_hold_status(port, &status))
+		return -ENODATA;
+	return steward_nl_put_record(skb, IB_STEWARD_A_HOLD_STATUS, &status);
+}
+
+int steward_nl_hold_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return steward_nl_dump_ports(skb, cb, fill_status);
+}

@@ -232,6 +232,8 @@ static int attempt(struct steward_schedule *schedule, struct fault *fault,
 	if (err)
 		goto free_trap;
 
+	if (!fault->forwarded)
+		steward_inform_raise(port, &trap->request.notice);
 	fault->forwarded = true;
 
 	/* A port that has no way to ask takes the subnet manager on trust. */

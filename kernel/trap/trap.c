@@ -28,6 +28,8 @@ static int post_request(struct steward_port *port, struct steward_trap *trap,
 {
 	int err = steward_trap_post(port, trap, error);
 
+	if (!err)
+		steward_inform_raise(port, &trap->request.notice);
 	return err;
 }
 

@@ -66,6 +66,8 @@ struct legacy_flags {
 int legacy_parse(const struct legacy_tool *tool, int argc, char **argv, struct legacy_flags *flags);
 /* Prints the usage on standard error and exits with 2. */
 __noreturn void legacy_usage(const struct legacy_tool *tool);
+/* A number as these tools write it: a leading 0 means octal. Dies unless it is in range. */
+u64 legacy_number(const char *name, const char *text, u64 lowest, u64 highest);
 /* A key given as a flag's value. If that is no number, as in "-y -", asks on the terminal. */
 u64 legacy_key(const char *name, const char *value);
 

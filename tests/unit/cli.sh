@@ -1,0 +1,67 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# What the tool does before it needs the module.
+
+. "$SRC/tests/selftests/lib/test.sh"
+
+test_version_is_the_package_s() {
+	assert_status 0 "$IBSTEWARD" --version
+	assert_eq "$stdout" "ibsteward $(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$SRC/dkms.conf")"
+}
+
+test_every_command_explains_itself() {
+	local commands command
+
+	assert_status 0 "$IBSTEWARD" --help
+	mapfile -t commands < <(sed -nE 's/^  ([a-z]+( [a-z-]+)?)  .*/\1/p' <<<"$stdout" | grep -v ^ib)
+	assert_contains "${commands[*]}" 'port show'
+	for command in "${commands[@]}"; do
+		# shellcheck disable=SC2086
+		assert_status 0 "$IBSTEWARD" $command --help
+		assert_contains "$stdout" "Usage: ibsteward [-C DEV] [-P PORT] [-j] $command"
+		assert_eq "$(awk 'length > 100' <<<"$stdout")" '' "overlong lines for $command"
+	done
+}
+
+test_an_object_lists_its_verbs() {
+	assert_status 2 "$IBSTEWARD" port
+	assert_contains "$stderr" 'port show'
+	assert_lacks "$stderr" 'trap send'
+	assert_status 0 "$IBSTEWARD" port -h
+}
+
+refused() {
+	assert_status 2 "$IBSTEWARD" "${@:2}"
+	assert_eq "$stdout" ''
+	assert_contains "$stderr" "$1"
+}
+
+test_bad_usage_names_its_cause() {
+	refused 'Usage:'
+	refused "unknown command 'por'" por show
+	refused "unknown command 'port sho'" port sho
+	refused "unknown option '-x'" -x port show
+	refused 'unknown option --all' port show --all
+	refused 'unknown option -x' port show -x
+	refused "unexpected argument 'mlx5_0'" port show mlx5_0
+	refused '-C needs a value' port show -C
+	refused "-P takes a number from 0 to 2147483647, not '1x'" -P 1x port show
+	refused "-t takes a number from 1 to 600000, not '0'" port show --timeout=0
+	refused "--retries takes a number from 0 to 100, not '101'" --retries 101 port show
+	refused "unknown command '\\x1b[2J'" $'\e[2J'
+}
+
+test_without_the_module_it_says_how_to_load_it() {
+	[[ ! -e /sys/module/ib_steward ]] || skip 'this host has the module loaded'
+	assert_status 1 "$IBSTEWARD" port show
+	assert_contains "$stderr" 'modprobe ib_steward'
+}
+
+test_output_that_is_lost_is_a_failure() {
+	run bash -c '"$0" --help >/dev/full' "$IBSTEWARD"
+	assert_eq "$status" 1
+	assert_contains "$stderr" 'No space left on device'
+}
+
+run_tests

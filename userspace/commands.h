@@ -13,7 +13,7 @@ extern const struct command cc_hold_command, cc_release_command, cc_table_comman
 extern const struct command notice_subscribe_command, notice_unsubscribe_command;
 extern const struct command notice_list_command, notice_forward_command;
 extern const struct command notice_collect_command, notice_listen_cc_command;
-extern const struct command notice_remove_command;
+extern const struct command notice_remove_command, notice_stats_command;
 extern const struct command ibsendtrap_command, ibccconfig_command, ibccquery_command;
 
 #endif

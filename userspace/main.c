@@ -24,6 +24,7 @@
 #pragma weak notice_collect_command
 #pragma weak notice_listen_cc_command
 #pragma weak notice_remove_command
+#pragma weak notice_stats_command
 #pragma weak ibsendtrap_command
 #pragma weak ibccconfig_command
 #pragma weak ibccquery_command
@@ -36,7 +37,7 @@ static const struct command *const commands[] = {
 	&cc_hold_command, &cc_release_command, &cc_table_command,
 	&notice_subscribe_command, &notice_unsubscribe_command, &notice_list_command,
 	&notice_forward_command, &notice_collect_command, &notice_listen_cc_command,
-	&notice_remove_command,
+	&notice_remove_command, &notice_stats_command,
 	&ibsendtrap_command, &ibccconfig_command, &ibccquery_command,
 };
 

@@ -7,6 +7,7 @@
 #include "kernel/wire/sa.h"
 #include "ports.h"
 #include "print.h"
+#include "watch/show.h"
 
 static void print_abilities(const struct port *port)
 {
@@ -98,6 +99,7 @@ static int show_port(const struct port *port, bool with_sa)
 	print_open_row("mads");
 	print_record(&port->mads);
 	print_close();
+	watch_show(port);
 	if (with_sa)
 		status = show_sa(port);
 	print_close();

@@ -218,6 +218,9 @@ static int check_equipped(struct steward_port *port, enum ib_steward_ability abi
 
 	switch (ability) {
 	case IB_STEWARD_ABILITY_COUNTERS:
+		if (roce)
+			return steward_fail(error, -EOPNOTSUPP,
+					    "RoCE has no InfiniBand error counters: only flaps and key violations are watched");
 		if (!port->device->ops.process_mad)
 			return steward_fail(error, -EOPNOTSUPP,
 					    "the driver has no performance management agent");

@@ -56,7 +56,7 @@ test_roce_says_what_it_cannot_do() {
 	assert_matches "$stdout" 'kind +roce'
 	assert_matches "$stdout" 'trap +no: RoCE has no subnet manager'
 	assert_matches "$stdout" 'cc +yes'
-	assert_matches "$stdout" 'counters +no: the driver has no performance management agent'
+	assert_matches "$stdout" 'counters +no: RoCE has no InfiniBand error counters'
 	assert_lacks "$stdout" sm_lid
 	assert_write_fails EOPNOTSUPP $IB/rxe0/steward/1/trap 129
 }

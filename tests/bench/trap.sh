@@ -1,0 +1,79 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# What a shell script pays to send trap 129, by echo and by a libibmad process.
+# The traps go to a node that drops them, so that no SM competes for the CPUs.
+set -eu
+. "$SRC/tests/selftests/lib/fabric.sh"
+
+ROUNDS=7
+TARGET=100
+
+by_echo() {
+	echo 129 force >/sys/class/infiniband/sfab0/steward/1/trap
+}
+
+by_libibmad() {
+	libibmad_trap sfab0
+}
+
+by_tool() {
+	ibsteward ibsendtrap --force local_link_integrity
+}
+
+# Leaves the notice that $1 sends in $REPLY.
+notice_of() {
+	fabric_capture_start class=sm method=5
+	"$1"
+	fabric capture stop
+	fabric_capture_read
+	fabric_capture_bytes 0 64 64
+}
+
+# measure WAY COUNT: prints microseconds for each trap, all of which must have left.
+measure() {
+	local i start end
+
+	fabric_reset_counts
+	start=${EPOCHREALTIME/./}
+	for ((i = 0; i < $2; i++)); do
+		"$1"
+	done
+	end=${EPOCHREALTIME/./}
+	fabric_wait sfab0 "tx.sm.trap=$2" 5
+	echo $(((end - start) / $2)) >>"/tmp/$1"
+}
+
+median() {
+	sort -n "/tmp/$1" | sed -n "$((ROUNDS / 2 + 1))p"
+}
+
+report() {
+	printf '%-22s %7d us  (%s)\n' "$1" "$(median "$2")" "$(sort -n "/tmp/$2" | xargs)"
+}
+
+fabric_load locals=1 hcas=1 preset=1
+fabric_lid h1
+fabric_set sfab0 sm_lid="$REPLY"
+modprobe ib_steward
+
+notice_of by_echo
+ours=$REPLY
+notice_of by_libibmad
+[[ $REPLY == "$ours" ]] || {
+	echo "the notices differ: $ours and $REPLY" >&2
+	exit 1
+}
+
+for ((round = 0; round < ROUNDS; round++)); do
+	measure by_echo 1000
+	measure by_libibmad 10
+	measure by_tool 10
+done
+
+echo "One trap 129: the median of $ROUNDS rounds, and each round"
+report 'echo 129 force' by_echo
+report 'libibmad process' by_libibmad
+report 'ibsteward ibsendtrap' by_tool
+echo "echo is $(($(median by_libibmad) / $(median by_echo))) times as fast as libibmad" \
+	"(the aim is $TARGET)"

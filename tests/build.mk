@@ -5,6 +5,8 @@
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 $(eval $(call tool_variant,asan,$$(CC) -Og -g -Werror $(SANITIZE)))
 $(eval $(call tool_variant,strict,$$(CC) -O2 -D_FORTIFY_SOURCE=2 -Werror))
+$(eval $(call tool_variant,cov,$$(CC) -O0 --coverage))
+$(eval $(call tool_variant,libfuzzer,clang -O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link))
 
 # Keeps make quiet when all else is up to date.
 .PHONY: nothing
@@ -21,14 +23,16 @@ build/cache/%: FORCE
 
 .PHONY: FORCE
 
+KERNEL_RELEASES := $(patsubst %,build/cache/kernel-%/release,6.1 6.12 debug)
+$(KERNEL_RELEASES): %/release: | %
+	@:
+
 # Test programs
 
 RDMA_DIR := build/cache/base/dev/usr
 RDMA_LIBS := -L$(RDMA_DIR)/lib/x86_64-linux-gnu -libmad -libumad
 TEST_CFLAGS := -Wno-shadow -isystem build/cache/source/tools/testing/selftests \
 	-isystem $(RDMA_DIR)/include -isystem $(RDMA_DIR)/include/opamgt
-
-tool_of = $(if $(filter %/main.c,$(TOOL_SOURCES)),build/$(1)/ibsteward)
 
 # $(call test_programs,VARIANT,SOURCES,LIBRARIES): tests/X.c makes build/VARIANT/X.
 define test_programs
@@ -42,16 +46,26 @@ $(2:tests/%.c=build/$(1)/%): %: %.o build/$(1)/tool.a
 endef
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
+FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 GUEST_SOURCES := $(wildcard tests/selftests/*.c tests/selftests/helpers/*.c tests/bench/*.c)
 GUEST_PROGRAMS := $(GUEST_SOURCES:tests/%.c=build/tool/%)
 
 $(eval $(call test_programs,asan,$(UNIT_SOURCES)))
+$(eval $(call test_programs,cov,$(UNIT_SOURCES)))
+$(eval $(call test_programs,libfuzzer,$(FUZZ_SOURCES),-fsanitize=fuzzer))
+$(eval $(call test_programs,strict,$(FUZZ_SOURCES) $(GUEST_SOURCES)))
 $(eval $(call test_programs,tool,$(GUEST_SOURCES),$(RDMA_LIBS)))
+
+# The harness ends each test with _exit(), which would lose its counts.
+build/cov/unit/%.o: TEST_CFLAGS += -D_exit=exit
+
+.PHONY: strict
+strict: build/strict/ibsteward $(patsubst tests/%.c,build/strict/%.o,$(FUZZ_SOURCES) $(GUEST_SOURCES))
 
 # Modules: the product, and each folder of tests/ that has a Kbuild
 
 sources_in = $(shell find $(1) \( -name '*.[ch]' -o -name Kbuild \) ! -name '*.mod.c' 2>/dev/null)
-PRODUCT_SOURCES := $(wildcard Kbuild dkms.conf) $(call sources_in,kernel uapi)
+PRODUCT_SOURCES := Kbuild dkms.conf $(call sources_in,kernel uapi)
 TEST_MODULES := $(patsubst tests/%/Kbuild,%,$(wildcard tests/*/Kbuild))
 
 build_module = tests/vm/module.sh build/cache/kernel-$(1)/build $(2) $(3) $(filter-out build/%,$^)
@@ -64,15 +78,13 @@ build/$(1)/product/built: $(PRODUCT_SOURCES) build/cache/kernel-$(2)/release
 build/$(1)/%/built: $$$$(call sources_in,tests/$$$$*) build/cache/kernel-$(2)/release
 	+$(Q)$$(call build_module,$(2),$$(@D),tests/$$*)
 
-build/cache/kernel-$(2)/release: | build/cache/kernel-$(2)
-	@:
-
-build/$(1)/staged: $(patsubst %,build/$(1)/%/built,$(TEST_MODULES) $(if $(wildcard Kbuild),product)) \
+build/$(1)/staged: $(patsubst %,build/$(1)/%/built,$(TEST_MODULES) product) \
 		build/cache/kernel-$(2)/release
 	$(Q)tests/vm/stage.sh build/cache/kernel-$(2) $$@ $$(filter %/built,$$^)
 endef
 
 $(foreach k,6.1 6.12 debug,$(eval $(call kernel_variant,$(k),$(k))))
+$(eval $(call kernel_variant,gcov,debug,GCOV_PROFILE=y))
 
-guest_of = $(foreach k,$(1),build/$(k)/staged) $(call tool_of,tool) \
-	$(GUEST_PROGRAMS) build/cache/base
+guest_of = $(foreach k,$(1),build/$(k)/staged) $(GUEST_PROGRAMS) build/cache/base \
+	build/$(if $(filter gcov,$(1)),cov,tool)/ibsteward

@@ -8,7 +8,10 @@ SUITES ?= %
 BENCHES ?= %
 KERNEL ?= $(if $(filter command line,$(origin KERNELS)),$(firstword $(KERNELS)),6.12)
 JOBS ?= $(shell nproc)
-export JOBS TESTS SOAK
+FUZZERS ?= %
+FUZZ_SECONDS ?= 60
+VARIANT := asan
+export JOBS TESTS SOAK VARIANT
 
 # One compiler cache serves every checkout.
 export PATH := /usr/lib/ccache:$(PATH)
@@ -26,21 +29,21 @@ include tests/build.mk
 select = $(foreach f,$(2),$(if $(filter $(1),$(basename $(notdir $(f))) \
 	$(notdir $(patsubst %/,%,$(dir $(f))))),$(f)))
 
-# The host's own suites go with the stock kernels.
+# The unit tests go with the stock kernels, and each guard with the kernel it uses.
 HOST_SUITES := $(strip $(call select,$(SUITES), \
 	$(if $(filter debug,$(KERNELS)),tests/guards/sanitizers.sh) \
-	$(if $(filter-out debug,$(KERNELS)),$(wildcard tests/unit/*.c tests/unit/*.sh) \
-		tests/guards/library.sh tests/guards/runner.sh)))
+	$(if $(filter-out debug,$(KERNELS)),$(wildcard tests/unit/*.c tests/unit/*.sh)) \
+	$(if $(filter 6.12,$(KERNELS)),tests/guards/library.sh tests/guards/runner.sh)))
 GUEST_SUITES := $(strip $(call select,$(SUITES), \
 	$(wildcard tests/selftests/*.c tests/selftests/*.sh)))
 
-HOST_NEEDS := $(patsubst tests/%.c,build/asan/%,$(filter %.c,$(HOST_SUITES))) \
-	$(if $(filter tests/unit/%.sh,$(HOST_SUITES)),$(call tool_of,asan)) \
+HOST_NEEDS := $(patsubst tests/%.c,build/$(VARIANT)/%,$(filter %.c,$(HOST_SUITES))) \
+	$(if $(filter tests/unit/%.sh,$(HOST_SUITES)),build/$(VARIANT)/ibsteward) \
 	$(if $(filter %/runner.sh,$(HOST_SUITES)),$(call guest_of,6.12)) \
 	$(if $(filter %/sanitizers.sh,$(HOST_SUITES)),$(call guest_of,debug))
 GUEST_NEEDS := $(if $(GUEST_SUITES),$(call guest_of,$(KERNELS)))
 
-.PHONY: test test-debug soak bench run demo shell lint uapi
+.PHONY: test test-debug soak bench run demo shell lint uapi fuzz coverage
 
 test:
 	@$(NEED) build guest $(filter debug,$(KERNELS))
@@ -76,6 +79,27 @@ bench:
 	@$(foreach b,$(or $(strip $(call select,$(BENCHES),$(wildcard tests/bench/*.sh))), \
 		$(error no benchmark matches $(BENCHES))), \
 		echo "== $(b)" && tests/vm/guest.sh -r -k $(KERNEL) $(b) $(ARGS) &&) true
+
+# The report is wanted even if a test failed.
+coverage:
+	@$(NEED) debug
+	@rm -rf build/results/gcov; mkdir -p build/cov; find build/cov -name '*.gcda' -delete
+	@$(MAKE) test KERNELS=gcov VARIANT=cov RUN_FLAGS=-a; status=$$?; \
+		tests/vm/coverage.sh && exit $$status
+
+FUZZ_PROGRAMS = $(patsubst tests/%.c,build/libfuzzer/%,$(call select,$(FUZZERS),$(FUZZ_SOURCES)))
+
+fuzz:
+	@$(NEED) build guest fuzz
+	@$(SUBMAKE) $(or $(FUZZ_PROGRAMS:=.run),$(error no fuzzer matches $(FUZZERS)))
+
+# The corpus grows from run to run. NAME.seeds/ and NAME.dict are optional.
+build/libfuzzer/fuzz/%.run: build/libfuzzer/fuzz/% FORCE
+	@mkdir -p $<.corpus
+	@$< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -close_fd_mask=3 -artifact_prefix=$<- \
+		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) \
+		$<.corpus $(wildcard tests/fuzz/$*.seeds) >$<.log 2>&1 || { tail -n 60 $<.log; exit 1; }
+	@echo "$*: $$(grep DONE $<.log)"
 
 # FILES= narrows the checks to some files, CHECKS= to some checks.
 lint:

@@ -75,6 +75,11 @@ static void plant_bad_shift(void)
 	pr_info("shifted to %d\n", 1 << bits);
 }
 
+static void plant_lost_reference(void)
+{
+	__module_get(THIS_MODULE);
+}
+
 static const struct {
 	const char *name;
 	void (*plant)(void);
@@ -85,6 +90,7 @@ static const struct {
 	{ "leak", plant_leak },
 	{ "sleep_in_atomic", plant_sleep_in_atomic },
 	{ "bad_shift", plant_bad_shift },
+	{ "lost_reference", plant_lost_reference },
 };
 
 static int __init planted_init(void)

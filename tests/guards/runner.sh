@@ -33,8 +33,7 @@ test_silent_reboot_fails() {
 }
 
 test_module_that_stays_busy_fails() {
-	expect 6.12 '1 1 0' 'test_a() { modprobe planted' \
-		'ln -s /bin/false /usr/local/bin/rmmod; }; run_tests'
+	expect 6.12 '1 1 0' 'test_a() { modprobe planted fault=lost_reference; }; run_tests'
 	assert_contains "$stdout" 'planted cannot be unloaded'
 }
 

@@ -79,8 +79,7 @@ check_modules() {
 	local kernel kbuild status=0
 
 	for kernel in ${KERNELS:-6.1 6.12}; do
-		[[ ! -e Kbuild ]] ||
-			build_strictly "$kernel" product . Kbuild dkms.conf kernel uapi || status=1
+		build_strictly "$kernel" product . Kbuild dkms.conf kernel uapi || status=1
 		for kbuild in tests/*/Kbuild; do
 			kbuild=${kbuild%/Kbuild}
 			build_strictly "$kernel" "${kbuild##*/}" "$kbuild" "$kbuild" || status=1
@@ -90,7 +89,7 @@ check_modules() {
 }
 
 check_tool() {
-	MAKEFLAGS='' make -s -k -j"$JOBS" build/strict/ibsteward
+	MAKEFLAGS='' make -s -k -j"$JOBS" strict
 }
 
 mapfile -t FILES < <(list_files "$@")

@@ -11,10 +11,13 @@ set -euo pipefail
 
 declare -A PACKAGES=(
 	[build]="gcc ccache libc6-dev binutils pkgconf libnl-genl-3-dev libjansson-dev libelf1 xz-utils"
-	[guest]="qemu-system-x86 cpio kmod zstd jq"
+	[guest]="qemu-system-x86 cpio kmod zstd jq scdoc"
 	[debug]="bc bison flex libelf-dev perl"
 	[lint]="git sparse shellcheck perl python3-yaml python3-jsonschema"
 	[fuzz]="clang libclang-rt-14-dev"
+	[deb]="build-essential debhelper dh-dkms scdoc"
+	[rpm]="rpm scdoc"
+	[install]="git mmdebstrap uidmap e2fsprogs lintian"
 )
 
 wanted=()

@@ -61,8 +61,9 @@ show_table() {
 	heading "A congestion control table of 128 entries for the HCA with LID $lid"
 	type_in "ibsteward -C sfab1 cc set $lid table $(IFS=, && echo "${table[*]}")"
 
-	heading "Debian's ibccquery reads it back; these are the ends of the second block"
-	type_in "ibccquery -C sfab1 CongestionControlTable $lid 1 | sed -n '1,5p;127,\$p'"
+	heading "Debian's ibccquery reads it back; here are its first and last entries"
+	type_in "ibccquery -C sfab1 CongestionControlTable $lid >table"
+	type_in 'head -n 7 table; tail -n 7 table'
 }
 
 prompt() {

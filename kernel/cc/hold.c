@@ -6,56 +6,16 @@
  */
 #include <linux/slab.h>
 
-#include "cc/lane.h"
-#include "cc/profile.h"
-#include "core/event.h"
+#include "cc/drift.h"
 #include "features.h"
-#include "wire/hold.h"
 
-#define SETTLE_INTERVAL_MS	1000
-#define FIRST_BACKOFF_MS	1000
-#define MAX_BACKOFF_MS		(10 * 60 * MSEC_PER_SEC)
-
-/* Hold gives up after so many mends with no run of so many clean checks between them. */
-#define MAX_FIGHTS		5
-#define PEACE_CHECKS		10
-
-#define CAUSE(name)		IB_STEWARD_HOLD_CAUSE_##name
-#define STATE(name)		IB_STEWARD_HOLD_STATE_##name
-#define EVENT(name)		IB_STEWARD_HOLD_EVENT_TYPE_##name
+#define CAUSE(name)	IB_STEWARD_HOLD_CAUSE_##name
 
 struct check {
 	struct steward_cc_plan plan;
 	struct steward_cc_target target;
 	struct steward_cc_lane lane;
 	struct steward_profile *profile;
-	enum ib_steward_hold_cause cause;
-};
-
-/**
- * struct hold_progress - how a port fares with its present profile
- * @state: as users see it
- * @due: the causes, as bits, for which the profile is still to be applied
- * @down: the port could not send at the last look
- * @sm_lid: at the last look
- * @settled: when the watch after a change in the fabric ends, in 64-bit jiffies
- * @fights: mends of drift since the last peace
- * @clean: checks in a row that found no difference
- * @backoff_ms: the wait after the last failure
- * @differences: at the last check
- * @detail: its failure or first difference
- */
-struct hold_progress {
-	enum ib_steward_hold_state state;
-	unsigned long due;
-	bool down;
-	u32 sm_lid;
-	u64 settled;
-	unsigned int fights;
-	unsigned int clean;
-	unsigned int backoff_ms;
-	u32 differences;
-	struct steward_error detail;
 };
 
 /**
@@ -66,7 +26,7 @@ struct hold_progress {
  * @profile: or NULL
  * @check: in progress, perhaps for an earlier profile
  * @again: another was asked for meanwhile
- * @progress: with @profile
+ * @drift: how the port fares with @profile
  */
 struct steward_hold_port {
 	struct steward_port *port;
@@ -75,138 +35,19 @@ struct steward_hold_port {
 	struct steward_profile *profile;
 	struct check *check;
 	bool again;
-	struct hold_progress progress;
+	struct steward_drift drift;
 };
-
-static void set_detail(struct steward_record *record, unsigned int id, const char *text)
-{
-	if (*text)
-		steward_record_set_bytes(record, id, text, strnlen(text, STEWARD_HOLD_DETAIL_LEN));
-}
-
-/* @check gives the cause, if the profile was written. */
-static void tell(struct steward_hold_port *hold, enum ib_steward_hold_event_type type,
-		 const struct check *check)
-{
-	const struct hold_progress *progress = &hold->progress;
-	struct steward_record event;
-
-	steward_record_init(&event, &steward_hold_event_schema);
-	steward_record_set(&event, IB_STEWARD_A_HOLD_EVENT_EVENT, type);
-	if (check)
-		steward_record_set(&event, IB_STEWARD_A_HOLD_EVENT_CAUSE, check->cause);
-	if (progress->differences)
-		steward_record_set(&event, IB_STEWARD_A_HOLD_EVENT_DIFFERENCES,
-				   progress->differences);
-	set_detail(&event, IB_STEWARD_A_HOLD_EVENT_DETAIL, progress->detail.text);
-	steward_event_record(hold->port, &event, NULL);
-}
-
-static bool is_settling(const struct hold_progress *progress)
-{
-	return progress->settled && time_before64(get_jiffies_64(), progress->settled);
-}
 
 /* Never puts off a check that an event has asked for. */
 static void schedule_check(struct steward_hold_port *hold)
 {
-	const struct hold_progress *progress = &hold->progress;
-	unsigned int ms = hold->profile->wish.interval_ms;
-
-	if (progress->backoff_ms)
-		ms = progress->backoff_ms;
-	else if (is_settling(progress) && !progress->down)
-		ms = min_t(unsigned int, ms, SETTLE_INTERVAL_MS);
-	queue_delayed_work(steward_wq, &hold->work, msecs_to_jiffies(ms));
+	queue_delayed_work(steward_wq, &hold->work,
+			   msecs_to_jiffies(steward_drift_pause_ms(&hold->drift)));
 }
 
 static void check_now(struct steward_hold_port *hold)
 {
 	mod_delayed_work(steward_wq, &hold->work, 0);
-}
-
-/* The same failure is told once, however often it recurs. */
-static void note_failure(struct steward_hold_port *hold, const struct steward_error *why)
-{
-	struct hold_progress *progress = &hold->progress;
-	bool news = progress->state != STATE(FAILED) || strcmp(progress->detail.text, why->text);
-
-	hold->profile->counts.failures++;
-	progress->state = STATE(FAILED);
-	progress->differences = 0;
-	progress->detail = *why;
-	progress->backoff_ms = clamp_t(unsigned int, 2 * progress->backoff_ms, FIRST_BACKOFF_MS,
-				       MAX_BACKOFF_MS);
-	if (news)
-		tell(hold, EVENT(FAILED), NULL);
-}
-
-static void note_clean(struct steward_hold_port *hold, const struct check *check)
-{
-	struct hold_progress *progress = &hold->progress;
-
-	if (check->cause != CAUSE(DRIFT))
-		tell(hold, EVENT(APPLIED), check);
-	else if (progress->state != STATE(HELD))
-		tell(hold, EVENT(RESTORED), NULL);
-	if (++progress->clean >= PEACE_CHECKS)
-		progress->fights = 0;
-	progress->state = STATE(HELD);
-}
-
-static void note_overwrite(struct steward_hold_port *hold, const struct check *check)
-{
-	struct hold_progress *progress = &hold->progress;
-
-	hold->profile->counts.overwrites++;
-	if (check->cause == CAUSE(DRIFT)) {
-		hold->profile->counts.drifts++;
-		progress->fights++;
-	}
-	tell(hold, EVENT(OVERWROTE), check);
-	progress->state = STATE(HELD);
-	progress->clean = 0;
-	progress->differences = 0;
-	progress->detail.text[0] = '\0';
-}
-
-static void note_drift(struct steward_hold_port *hold, bool changed)
-{
-	struct hold_progress *progress = &hold->progress;
-	bool gave_up = progress->fights >= MAX_FIGHTS;
-	enum ib_steward_hold_state state = gave_up ? STATE(GAVE_UP) : STATE(DRIFTED);
-
-	progress->clean = 0;
-	if (progress->state == state && !changed)
-		return;
-	hold->profile->counts.drifts++;
-	tell(hold, gave_up && progress->state != state ? EVENT(GAVE_UP) : EVENT(DRIFT), NULL);
-	progress->state = state;
-}
-
-static void note_outcome(struct steward_hold_port *hold, const struct check *check)
-{
-	const struct steward_cc_lane *lane = &check->lane;
-	struct hold_progress *progress = &hold->progress;
-	bool changed = progress->differences != lane->outcome.differences ||
-		       strcmp(progress->detail.text, lane->words.text);
-
-	hold->profile->counts.checks++;
-	if (lane->outcome.failure) {
-		note_failure(hold, &lane->words);
-		return;
-	}
-
-	progress->due = 0;
-	progress->backoff_ms = 0;
-	progress->differences = lane->outcome.differences;
-	progress->detail = lane->words;
-	if (!progress->differences)
-		note_clean(hold, check);
-	else if (lane->outcome.sets)
-		note_overwrite(hold, check);
-	else
-		note_drift(hold, changed);
 }
 
 static void check_done(struct steward_cc_lane *lane)
@@ -217,7 +58,7 @@ static void check_done(struct steward_cc_lane *lane)
 	/* A check that the link or the device went away under says nothing. */
 	if (check->profile == hold->profile && !steward_port_dead(hold->port) &&
 	    !(hold->again && lane->outcome.failure))
-		note_outcome(hold, check);
+		steward_drift_checked(&hold->drift, lane);
 	if (hold->again)
 		check_now(hold);
 	else if (hold->profile)
@@ -230,23 +71,6 @@ static void check_done(struct steward_cc_lane *lane)
 	kfree_sensitive(check);
 }
 
-static bool may_write(const struct steward_hold_port *hold)
-{
-	const struct hold_progress *progress = &hold->progress;
-
-	return progress->due || ((hold->profile->wish.enforce || is_settling(progress)) &&
-				 progress->fights < MAX_FIGHTS);
-}
-
-static enum ib_steward_hold_cause first_cause(unsigned long due)
-{
-	if (due & BIT(CAUSE(DEVICE_ADDED)))
-		return CAUSE(DEVICE_ADDED);
-	if (due & BIT(CAUSE(PORT_UP)))
-		return CAUSE(PORT_UP);
-	return due ? __ffs(due) : CAUSE(DRIFT);
-}
-
 static int start_check(struct steward_hold_port *hold, const struct steward_link *link,
 		       struct steward_error *error)
 {
@@ -256,12 +80,10 @@ static int start_check(struct steward_hold_port *hold, const struct steward_link
 
 	if (!check)
 		return steward_fail(error, -ENOMEM, "out of memory");
-	check->cause = first_cause(hold->progress.due);
 	check->target.state = wish->state;
 	check->plan.options = wish->options;
 	check->plan.options.by_type = true;
-	check->plan.options.mode = may_write(hold) ? IB_STEWARD_CC_MODE_CHANGED_ONLY :
-						     IB_STEWARD_CC_MODE_COMPARE;
+	check->plan.options.mode = steward_drift_mode(&hold->drift);
 	err = steward_cc_plan_init(&check->plan, hold->port, link, error) ?:
 	      steward_cc_target_check(&check->plan, &check->target, error) ?:
 	      steward_cc_lane_init(&check->lane, &check->plan, check_done, error);
@@ -277,44 +99,11 @@ static int start_check(struct steward_hold_port *hold, const struct steward_link
 	return 0;
 }
 
-/*
- * A subnet manager sets congestion last in its sweep, well after the event that
- * tells of it. So after a change in the fabric, applying once is not enough.
- */
-static void note_link(struct steward_hold_port *hold, const struct steward_link *link)
-{
-	struct hold_progress *progress = &hold->progress;
-	unsigned long causes = xchg(&hold->heard, 0);
-
-	if (progress->down)
-		causes |= BIT(CAUSE(PORT_UP));
-	else if (progress->sm_lid != link->attr.sm_lid)
-		causes |= BIT(CAUSE(SM_CHANGE));
-	progress->down = false;
-	progress->sm_lid = link->attr.sm_lid;
-	if (!causes)
-		return;
-
-	progress->due |= causes;
-	progress->fights = 0;
-	progress->backoff_ms = 0;
-	progress->settled = get_jiffies_64() + msecs_to_jiffies(hold->profile->wish.settle_ms);
-}
-
-static void note_down(struct hold_progress *progress, const struct steward_error *why)
-{
-	progress->state = STATE(WAITING);
-	progress->down = true;
-	progress->backoff_ms = 0;
-	progress->differences = 0;
-	progress->detail = *why;
-}
-
 static void attach(struct steward_hold_port *hold, struct steward_profile *profile,
 		   const struct steward_link *link, enum ib_steward_hold_cause cause)
 {
 	WRITE_ONCE(hold->profile, profile);
-	hold->progress = (struct hold_progress){ .due = BIT(cause), .sm_lid = link->attr.sm_lid };
+	steward_drift_init(&hold->drift, hold->port, profile, link, cause);
 	WRITE_ONCE(hold->heard, cause == CAUSE(REQUEST) ? 0 : BIT(cause));
 }
 
@@ -322,7 +111,6 @@ static void detach(struct steward_hold_port *hold)
 {
 	steward_profile_put(hold->profile);
 	WRITE_ONCE(hold->profile, NULL);
-	hold->progress = (struct hold_progress){};
 	if (hold->check)
 		steward_cc_lane_cancel(&hold->check->lane);
 }
@@ -345,16 +133,16 @@ static void look(struct steward_hold_port *hold, const struct steward_link *link
 {
 	err = err ?: steward_port_able(hold->port, IB_STEWARD_ABILITY_CC, link, error);
 	if (!err) {
-		note_link(hold, link);
+		steward_drift_up(&hold->drift, link, xchg(&hold->heard, 0));
 		err = start_check(hold, link, error);
 	}
 	if (!err)
 		return;
 
 	if (err == -ENETDOWN)
-		note_down(&hold->progress, error);
+		steward_drift_down(&hold->drift, error);
 	else
-		note_failure(hold, error);
+		steward_drift_failed(&hold->drift, error);
 	schedule_check(hold);
 }
 
@@ -418,9 +206,9 @@ unsigned int steward_hold_release(struct steward_port *port)
 	mutex_lock(&port->lock);
 	held = hold->profile;
 	if (held) {
+		steward_drift_released(&hold->drift);
 		detach(hold);
 		cancel_delayed_work(&hold->work);
-		tell(hold, EVENT(RELEASED), NULL);
 	}
 	mutex_unlock(&port->lock);
 	return held;
@@ -439,23 +227,6 @@ unsigned int steward_hold_release_all(void)
 	return count;
 }
 
-static void fill_status(const struct steward_hold_port *hold, struct steward_record *status)
-{
-	const struct steward_profile *profile = hold->profile;
-	const struct hold_progress *progress = &hold->progress;
-
-	steward_record_init(status, &steward_hold_status_schema);
-	steward_record_set(status, IB_STEWARD_A_HOLD_STATUS_STATE, progress->state);
-	steward_record_set(status, IB_STEWARD_A_HOLD_STATUS_ENFORCE, profile->wish.enforce);
-	steward_record_set(status, IB_STEWARD_A_HOLD_STATUS_INTERVAL_MS, profile->wish.interval_ms);
-	steward_record_set(status, IB_STEWARD_A_HOLD_STATUS_DIFFERENCES, progress->differences);
-	steward_record_set(status, IB_STEWARD_A_HOLD_STATUS_CHECKS, profile->counts.checks);
-	steward_record_set(status, IB_STEWARD_A_HOLD_STATUS_DRIFTS, profile->counts.drifts);
-	steward_record_set(status, IB_STEWARD_A_HOLD_STATUS_OVERWRITES, profile->counts.overwrites);
-	steward_record_set(status, IB_STEWARD_A_HOLD_STATUS_FAILURES, profile->counts.failures);
-	set_detail(status, IB_STEWARD_A_HOLD_STATUS_DETAIL, progress->detail.text);
-}
-
 bool steward_hold_status(struct steward_port *port, struct steward_record *status)
 {
 	bool held;
@@ -463,7 +234,7 @@ bool steward_hold_status(struct steward_port *port, struct steward_record *statu
 	mutex_lock(&port->lock);
 	held = port->hold->profile;
 	if (held)
-		fill_status(port->hold, status);
+		steward_drift_status(&port->hold->drift, status);
 	mutex_unlock(&port->lock);
 	return held;
 }

@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "userspace/cc/show.h"
+#include "userspace/format.h"
+#include "userspace/print.h"
+#include "fleet.h"
+#include "progress.h"
+
+#define NO_SUCH_PORT	"no such port"
+
+struct run {
+	struct fleet *fleet;
+	const struct fleet_job *job;
+	struct progress progress;
+};
+
+static void resolve(struct fleet *fleet, struct dest_names *names)
+{
+	struct dest_set *set = &fleet->set;
+
+	dest_resolve(fleet->port, names, set);
+	if (!set->count && !set->missing_count)
+		die(STATUS_FAILED, "no port has any of these LIDs");
+	fleet->outcomes = allocated(calloc(set->count + 1, sizeof(*fleet->outcomes)));
+	fleet->state_of = allocated(calloc(set->count + 1, sizeof(*fleet->state_of)));
+}
+
+void fleet_open(struct fleet *fleet, int argc, char **argv)
+{
+	struct dest_names names = {};
+
+	dest_parse_arguments(&names, argc, argv);
+	cc_access_read_keys(&fleet->access);
+	fleet->port = port_choose(IB_STEWARD_ABILITY_CC);
+	resolve(fleet, &names);
+	dest_names_free(&names);
+}
+
+static void add_default_names(struct dest_names *names, const struct wanted *wanted,
+			      const struct port *port)
+{
+	u64 own_guid = steward_record_get(&port->link, IB_STEWARD_A_LINK_GUID);
+	const struct dest_name self = { .form = DEST_SELF };
+	struct dest_name other = { .form = DEST_GUID };
+	struct steward_error error;
+	size_t i;
+
+	if (!wanted->is_snapshot)
+		die_if_refused(dest_add(names, &self, &error), &error);
+	for (i = 0; i < wanted->snapshot.count; i++) {
+		other.guid = wanted->snapshot.ports[i].node.guid;
+		die_if_refused(dest_add(names, other.guid == own_guid ? &self : &other, &error),
+			       &error);
+	}
+}
+
+static void keep_wanted(struct fleet *fleet, const struct wanted *wanted)
+{
+	struct dest_set *set = &fleet->set;
+	size_t i, count = 0;
+	long state;
+
+	for (i = 0; i < set->count; i++) {
+		if (wanted->is_snapshot && !set->dests[i].node.guid)
+			die(STATUS_FAILED,
+			    "%s: a snapshot goes by GUID, and without a subnet administrator that is unknown",
+			    dest_format(&set->dests[i]));
+		state = wanted_state_of(wanted, &set->dests[i].node);
+		if (state < 0)
+			continue;
+		fleet->state_of[count] = state;
+		set->dests[count++] = set->dests[i];
+	}
+	fleet->passed_over = set->count - count;
+	set->count = count;
+	if (!count && !set->missing_count)
+		die(STATUS_FAILED, "the file has no settings for %s",
+		    fleet->passed_over > 1 ? "any of these ports" : cc_format_node(set->dests));
+}
+
+void fleet_open_file(struct fleet *fleet, struct wanted *wanted, int argc, char **argv)
+{
+	struct dest_names names = {};
+
+	if (!argc)
+		die(STATUS_USAGE, "name a profile or a snapshot");
+	wanted_load(wanted, argv[0], &fleet->access);
+	dest_parse_arguments(&names, argc - 1, argv + 1);
+	fleet->port = port_choose(IB_STEWARD_ABILITY_CC);
+	wanted_check(wanted, fleet->port);
+	if (!names.count)
+		add_default_names(&names, wanted, fleet->port);
+	resolve(fleet, &names);
+	keep_wanted(fleet, wanted);
+	dest_names_free(&names);
+}
+
+static void take_result(struct cc_result *result, void *context)
+{
+	struct run *run = context;
+	struct outcome *outcome = &run->fleet->outcomes[result->target];
+
+	if (result->failure == IB_STEWARD_CC_FAILURE_CANCELLED && !result->sets)
+		return;
+	run->fleet->set.dests[result->target].node = result->dest.node;
+	if (!result->failure && run->job->result)
+		run->job->result(result, run->job->context);
+	outcome->reached = true;
+	outcome->written = result->sets;
+	outcome->failure = result->failure;
+	if (result->failure) {
+		outcome->reason = allocated(strdup(result->reason));
+		run->progress.failed++;
+	}
+}
+
+static void take_progress(u32 done, u32 targets, void *context)
+{
+	progress_show(&((struct run *)context)->progress, done, targets);
+}
+
+static void forget_outcomes(struct fleet *fleet)
+{
+	size_t i;
+
+	for (i = 0; i < fleet->set.count; i++) {
+		free(fleet->outcomes[i].reason);
+		fleet->outcomes[i] = (struct outcome){};
+	}
+}
+
+void fleet_run(struct fleet *fleet, const struct fleet_job *job)
+{
+	struct run run = { .fleet = fleet, .job = job, .progress.activity = job->activity };
+	const struct cc_request request = {
+		.port = fleet->port,
+		.access = &fleet->access,
+		.dests = fleet->set.dests,
+		.count = fleet->set.count,
+		.by_type = true,
+		.attributes = job->attributes,
+		.mode = job->mode,
+		.states = job->states,
+		.state_count = job->state_count,
+		.state_of = job->state_count > 1 ? fleet->state_of : NULL,
+		.result = take_result,
+		.progress = progress_wanted() ? take_progress : NULL,
+		.context = &run,
+		.interruptible = true,
+	};
+
+	forget_outcomes(fleet);
+	if (request.count)
+		fleet->interrupted = !(job->attributes ? cc_get(&request) : cc_set(&request));
+	progress_clear(&run.progress);
+}
+
+struct tally fleet_tally(const struct fleet *fleet)
+{
+	struct tally tally = {
+		.failed = fleet->set.missing_count,
+		.ports = fleet->set.missing_count + fleet->set.count,
+	};
+	const struct outcome *outcome;
+
+	for (outcome = fleet->outcomes; outcome < fleet->outcomes + fleet->set.count; outcome++) {
+		if (!outcome->reached)
+			tally.not_reached++;
+		else if (outcome->failure)
+			tally.failed++;
+		else if (outcome->written)
+			tally.written++;
+		else
+			tally.untouched++;
+	}
+	return tally;
+}
+
+void fleet_close(struct fleet *fleet)
+{
+	forget_outcomes(fleet);
+	free(fleet->outcomes);
+	free(fleet->state_of);
+	dest_set_free(&fleet->set);
+	memzero_explicit(fleet, sizeof(*fleet));
+}
+
+static void print_cause(enum ib_steward_cc_failure failure, const char *reason, bool written)
+{
+	print_string("failure", steward_name_of(steward_cc_failure_names, failure) ?: "other");
+	print_string("reason", reason);
+	print_bool("written", written);
+}
+
+static void print_missing(const struct dest_name *name)
+{
+	struct dest dest = { .node.lid = name->first, .has_gid = name->form == DEST_GID };
+
+	memcpy(dest.gid, name->gid, sizeof(dest.gid));
+	if (name->form == DEST_NODE_GUID)
+		print_hex("node_guid", name->guid, 64);
+	else
+		dest.node.guid = name->guid;
+	cc_show_node(&dest);
+	print_cause(IB_STEWARD_CC_FAILURE_NO_NODE, NO_SUCH_PORT, false);
+}
+
+static void print_failures(const struct fleet *fleet)
+{
+	const struct outcome *outcome;
+	size_t i;
+
+	print_open_list("failures");
+	for (i = 0; i < fleet->set.count; i++) {
+		outcome = &fleet->outcomes[i];
+		if (!outcome->failure)
+			continue;
+		print_open_object(NULL);
+		cc_show_node(&fleet->set.dests[i]);
+		print_cause(outcome->failure, outcome->reason, outcome->written);
+		print_close();
+	}
+	for (i = 0; i < fleet->set.missing_count; i++) {
+		print_open_object(NULL);
+		print_missing(&fleet->set.missing[i]);
+		print_close();
+	}
+	print_close();
+}
+
+static void add_item(char **line, const struct summary_item *item, bool always)
+{
+	char *longer;
+
+	if (options.json)
+		print_uint(item->name, item->count);
+	if (!always && !item->count)
+		return;
+	longer = format("%s%s %zu %s", *line, (*line)[strlen(*line) - 1] == ':' ? "" : ",",
+			item->count, item->words);
+	free(*line);
+	*line = longer;
+}
+
+void fleet_print_summary(const struct fleet *fleet, const char *prefix,
+			 const struct summary_item *items, size_t count)
+{
+	const struct tally tally = fleet_tally(fleet);
+	const struct summary_item common[] = {
+		{ "failed", "failed", tally.failed },
+		{ "not_reached", "not reached", tally.not_reached },
+	};
+	char *line = format("%s%s%zu port%s:", prefix, fleet->interrupted ? "interrupted; " : "",
+			    tally.ports, tally.ports == 1 ? "" : "s");
+	size_t i;
+
+	if (options.json)
+		print_uint("ports", tally.ports);
+	for (i = 0; i < count; i++)
+		add_item(&line, &items[i], !i);
+	for (i = 0; i < ARRAY_SIZE(common); i++)
+		add_item(&line, &common[i], false);
+	print_text("%s", line);
+	free(line);
+
+	if (fleet->set.unassigned)
+		print_text("passed over: %zu unassigned LID%s", fleet->set.unassigned,
+			   fleet->set.unassigned == 1 ? "" : "s");
+	if (fleet->passed_over)
+		print_text("passed over: %zu port%s that the file has no settings for",
+			   fleet->passed_over, fleet->passed_over == 1 ? "" : "s");
+	if (!options.json)
+		return;
+	print_uint("unassigned", fleet->set.unassigned);
+	print_uint("passed_over", fleet->passed_over);
+	print_bool("interrupted", fleet->interrupted);
+	print_failures(fleet);
+}
+
+void fleet_complain(const struct fleet *fleet, const char *prefix)
+{
+	const struct outcome *outcome;
+	char *name;
+	size_t i;
+
+	fflush(stdout);
+	for (i = 0; i < fleet->set.count; i++) {
+		outcome = &fleet->outcomes[i];
+		if (!outcome->failure)
+			continue;
+		name = cc_format_node(&fleet->set.dests[i]);
+		complain("%s%s: %s", prefix, name, outcome->reason);
+		free(name);
+	}
+	for (i = 0; i < fleet->set.missing_count; i++) {
+		name = dest_format_name(&fleet->set.missing[i]);
+		complain("%s%s: %s", prefix, name, NO_SUCH_PORT);
+		free(name);
+	}
+}

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Many ports, a job over them, and how each fared. */
+#ifndef IBSTEWARD_FLEET_FLEET_H
+#define IBSTEWARD_FLEET_FLEET_H
+
+#include "wanted.h"
+
+/**
+ * struct outcome - how one port fared in the last job
+ * @reached: the job got to it before an interrupt
+ * @written: it was sent a Set, whether that worked or not
+ * @failure: 0, or what went wrong
+ * @reason: the same in words
+ */
+struct outcome {
+	bool reached;
+	bool written;
+	enum ib_steward_cc_failure failure;
+	char *reason;
+};
+
+/**
+ * struct fleet - starts out zeroed
+ * @port: to send from
+ * @access: keys and path
+ * @set: the ports
+ * @state_of: for each, the index of the state that it shall have
+ * @outcomes: for each, how it fared
+ * @passed_over: how many ports were dropped from @set as there is nothing to do for them
+ * @interrupted: the last job was
+ */
+struct fleet {
+	const struct port *port;
+	struct cc_access access;
+	struct dest_set set;
+	u32 *state_of;
+	struct outcome *outcomes;
+	size_t passed_over;
+	bool interrupted;
+};
+
+/**
+ * struct tally - the outcomes, counted; the first four add up to @ports
+ * @written: written to, and read back right
+ * @untouched: answered, and not written to
+ * @failed: missing ones included
+ * @not_reached: because of an interrupt
+ * @ports: all but those passed over
+ */
+struct tally {
+	size_t written;
+	size_t untouched;
+	size_t failed;
+	size_t not_reached;
+	size_t ports;
+};
+
+/* Gets each result that is not a failure, and may make it one. */
+typedef void (*fleet_result_fn)(struct cc_result *result, void *context);
+
+/**
+ * struct fleet_job - what to do to each port
+ * @activity: beside the progress bar: "applying"
+ * @attributes: to read, as STEWARD_CC_BIT()s; or 0, to go by the next three
+ * @mode: how to set
+ * @states: what &fleet.state_of counts in
+ * @state_count: how many
+ * @result: optional
+ * @context: for @result
+ */
+struct fleet_job {
+	const char *activity;
+	u32 attributes;
+	enum ib_steward_cc_mode mode;
+	const struct cc_state *states;
+	size_t state_count;
+	fleet_result_fn result;
+	void *context;
+};
+
+/* Chooses the local port and finds the ports in @argv. */
+void fleet_open(struct fleet *fleet, int argc, char **argv);
+/* The same for FILE [DEST...], keeping the ports that the file has something for. */
+void fleet_open_file(struct fleet *fleet, struct wanted *wanted, int argc, char **argv);
+void fleet_run(struct fleet *fleet, const struct fleet_job *job);
+struct tally fleet_tally(const struct fleet *fleet);
+void fleet_close(struct fleet *fleet);
+
+/* One count of a summary line, and its member in JSON. */
+struct summary_item {
+	const char *name;
+	const char *words;
+	size_t count;
+};
+
+/* Into an open object: @items, then what all commands count, then the failures in JSON. */
+void fleet_print_summary(const struct fleet *fleet, const char *prefix,
+			 const struct summary_item *items, size_t count);
+/* A line on standard error for each failure. */
+void fleet_complain(const struct fleet *fleet, const char *prefix);
+
+#endif

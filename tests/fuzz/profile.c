@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Any file as a profile. What is accepted must fit the wire. */
+#include <assert.h>
+
+#include "userspace/fleet/profile.h"
+#include "userspace/textfile.h"
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+
+static void check_state(const struct cc_state *state)
+{
+	const struct steward_record *record;
+	unsigned int id;
+
+	assert(state->count && state->entry_count <= IB_STEWARD_MAX_CC_TABLE);
+	for (record = state->records; record != cc_state_end(state); record++) {
+		steward_record_for_each(record, id)
+			assert(steward_record_get(record, id) <=
+			       steward_bits_max(record->schema->fields[id].bits));
+	}
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	struct steward_error error = {};
+	struct profile profile;
+	char *text;
+
+	if (textfile_decode("file", data, size, &text, &error))
+		return 0;
+	if (profile_parse("file", text, &profile, &error)) {
+		assert(!strncmp(error.text, "file", 4));
+	} else {
+		check_state(&profile.state);
+		profile_free(&profile);
+	}
+	free(text);
+	return 0;
+}

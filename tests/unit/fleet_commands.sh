@@ -1,0 +1,75 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# What the fleet commands do before they need the module.
+. "$SRC/tests/selftests/lib/test.sh"
+
+FIXTURES=$SRC/tests/fixtures/fleet
+
+test_linear_table() {
+	assert_status 0 "$IBSTEWARD" cc table linear 5 1:10
+	assert_eq "$stdout" 1:0,1:2,1:5,1:7,1:10
+}
+
+test_quadratic_table() {
+	assert_status 0 "$IBSTEWARD" cc table quadratic 5 3:32
+	assert_eq "$stdout" 3:0,3:2,3:8,3:18,3:32
+	assert_status 0 "$IBSTEWARD" -j cc table quadratic 16320 0:16383
+	assert_json "$stdout" '.table | [.limit, .entries[0, 8160, 16319]]' \
+		'[16319,"0:0","0:4096","0:16383"]'
+}
+
+test_table_plot() {
+	assert_status 0 "$IBSTEWARD" cc table --plot linear 128 0:64
+	assert_contains "$stdout" 127
+	assert_lacks "$stdout" ,
+}
+
+# refused WORDS ARGUMENT...
+refused() {
+	assert_status 2 "$IBSTEWARD" cc "${@:2}"
+	assert_contains "$stderr" "$1"
+	assert_eq "$stdout" ''
+}
+
+test_bad_tables() {
+	refused 'a shape, a size' table linear 128
+	refused 'linear or quadratic' table cubic 128 0:1
+	refused 16320 table linear 1 0:1
+	refused 16320 table linear 16321 0:1
+	refused 16383 table linear 128 0:16384
+}
+
+test_bad_usage() {
+	refused 'name a profile' apply
+	refused 'name a profile' diff
+	refused 'name the ports' save
+	refused 'name one profile' hold --enforce
+	refused 'name one profile' hold --status "$FIXTURES/whole.conf"
+	refused --interval-ms hold --interval-ms 1 "$FIXTURES/whole.conf"
+	refused 'No such file' apply "$TMP/absent" all
+	refused 'runs backwards' apply "$FIXTURES/whole.conf" 9-3
+}
+
+test_bad_profile_from_any_command() {
+	local command
+
+	printf 'cc_cct 0:0\ncc_sw_cong_setting_threshold 16\n' >"$TMP/bad.conf"
+	for command in apply diff hold; do
+		refused 'bad.conf, line 2: cc_sw_cong_setting_threshold: 16 is above the limit of 15' \
+			"$command" "$TMP/bad.conf"
+	done
+	refused 'standard input, line 2' apply - <"$TMP/bad.conf"
+}
+
+test_limits_on_size() {
+	head -c $(((4 << 20) + 1)) /dev/zero | tr '\0' '\n' >"$TMP/large.conf"
+	refused 'limit of 4 MiB' apply "$TMP/large.conf"
+	refused 'limit of 64 MiB' apply /dev/zero
+}
+
+test_quoted_text_stays_text() {
+	printf 'cc_\033[2J%%s%%n 1\n' >"$TMP/escape.conf"
+	refused 'cc_\x1b[2J%s%n' apply "$TMP/escape.conf"
+}
+
+run_tests

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "userspace/fleet/snapshot.h"
+#include "userspace/format.h"
+#include "userspace/textfile.h"
+
+#include <kselftest_harness.h>
+
+static struct steward_error error;
+
+static u64 value_at(const struct cc_state *state, int part, u32 index, unsigned int id)
+{
+	return steward_record_get(cc_state_find_at(state, part, index), id);
+}
+
+static const struct cc_state *state_of(const struct snapshot *snapshot, u64 guid)
+{
+	return &snapshot->pool.states[snapshot_find(snapshot, guid)->state];
+}
+
+/* The fixture was saved by the first release. It is never to be changed. */
+TEST(version_1_opens)
+{
+	char *text, *path = format("%s/tests/fixtures/fleet/snapshot-v1.json", getenv("SRC"));
+	const struct steward_record *record;
+	const struct cc_state *state;
+	struct snapshot snapshot;
+
+	ASSERT_EQ(0, textfile_read(path, SNAPSHOT_MAX_SIZE, &text, &error));
+	ASSERT_EQ(0, snapshot_parse(path, text, &snapshot, &error));
+	ASSERT_EQ(3, snapshot.count);
+	EXPECT_EQ(STEWARD_WIRE_IB, snapshot.wire);
+	EXPECT_EQ(state_of(&snapshot, 0x0200000002000101), state_of(&snapshot, 0x0200000002000201));
+
+	state = state_of(&snapshot, 0x0200000002000101);
+	record = cc_state_find(state, CC_PART(CA));
+	EXPECT_EQ(0xffff, steward_record_get(record, IB_STEWARD_A_CC_CA_CONTROL_MAP));
+	EXPECT_EQ(1, steward_record_get(record, IB_STEWARD_A_CC_CA_PORT_CONTROL));
+	EXPECT_EQ(300, value_at(state, CC_PART(SL), 2, IB_STEWARD_A_CC_SL_TIMER));
+	ASSERT_EQ(5, state->entry_count);
+	EXPECT_EQ(0xffff, state->entries[4]);
+
+	state = state_of(&snapshot, 0x0200000003000100);
+	record = cc_state_find(state, CC_PART(SWITCH));
+	EXPECT_EQ(0x1f, steward_record_get(record, IB_STEWARD_A_CC_SWITCH_CONTROL_MAP));
+	EXPECT_EQ(0x8005, steward_record_get(record, IB_STEWARD_A_CC_SWITCH_STARVATION_DELAY));
+	EXPECT_EQ(0x1e, steward_record_bytes(record, IB_STEWARD_A_CC_SWITCH_VICTIM_MASK)[31]);
+	EXPECT_EQ(11, value_at(state, CC_PART(SWITCH_PORT), 33,
+			       IB_STEWARD_A_CC_SWITCH_PORT_THRESHOLD));
+	snapshot_free(&snapshot);
+	free(text);
+	free(path);
+}
+
+static void add_random(struct cc_state *state, int part, int index)
+{
+	struct steward_record *record = cc_state_add(state, part);
+	const struct steward_field *field;
+	unsigned int id, i;
+	u8 mask[32];
+
+	for (id = 1; id < record->schema->ids; id++) {
+		field = &record->schema->fields[id];
+		for (i = 0; i < sizeof(mask); i++)
+			mask[i] = random();
+		if (steward_field_is_wide(field))
+			steward_record_set_bytes(record, id, mask, sizeof(mask));
+		else
+			steward_record_set(record, id, random() & steward_bits_max(field->bits));
+	}
+	if (index >= 0)
+		steward_record_set(record, CC_INDEX, index);
+}
+
+static void random_state(struct cc_state *state, bool is_switch)
+{
+	int i;
+
+	add_random(state, is_switch ? CC_PART(SWITCH) : CC_PART(CA), -1);
+	for (i = 0; i < 32; i++)
+		add_random(state, is_switch ? CC_PART(SWITCH_PORT) : CC_PART(SL), i);
+	for (i = random() % 300; !is_switch && i >= 0; i--)
+		cc_state_add_entry(state, random());
+}
+
+TEST(random_states_come_back_equal)
+{
+	struct snapshot saved = { .wire = STEWARD_WIRE_OPA, .unsaved = 2 }, loaded;
+	struct node node = { .description = "\"}\n\x1b[2J\xff" };
+	struct cc_state state = {};
+	char *text;
+	size_t i;
+
+	srandom(5);
+	for (i = 0; i < 50; i++) {
+		node.guid = (u64)random() << 33 | i;
+		random_state(&state, i % 2);
+		snapshot_add(&saved, &node, &state);
+	}
+	text = snapshot_format(&saved);
+	ASSERT_EQ(0, snapshot_parse("f", text, &loaded, &error)) TH_LOG("%s", error.text);
+	ASSERT_EQ(50, loaded.count);
+	EXPECT_EQ(2, loaded.unsaved);
+	EXPECT_EQ(STEWARD_WIRE_OPA, loaded.wire);
+	for (i = 0; i < loaded.count; i++) {
+		EXPECT_EQ(saved.ports[i].node.guid, loaded.ports[i].node.guid);
+		state = loaded.pool.states[loaded.ports[i].state];
+		loaded.pool.states[loaded.ports[i].state] = (struct cc_state){};
+		EXPECT_EQ(saved.ports[i].state, pool_add(&saved.pool, &state));
+	}
+	snapshot_free(&saved);
+	snapshot_free(&loaded);
+	free(text);
+}
+
+/* Written with ' for ". */
+static const char *refusal(const char *json)
+{
+	char *text = strdup(json), *quote;
+	struct snapshot snapshot;
+
+	while ((quote = strchr(text, '\'')))
+		*quote = '"';
+	if (!snapshot_parse("f", text, &snapshot, &error))
+		steward_error_set(&error, "accepted");
+	snapshot_free(&snapshot);
+	free(text);
+	return error.text;
+}
+
+#define FORMAT		"{'format':'ibsteward-cc-snapshot',"
+#define HEAD		FORMAT "'version':1,'fabric':'infiniband',"
+#define STATE(json)	HEAD "'ports':{'0x1':{'state':0}},'states':[" json "]}"
+#define PORTS(json)	HEAD "'states':[{'table':{'entries':['0:0']}}],'ports':{" json "}}"
+#define SL(sl, timer)	"{'sl':" #sl ",'timer':" #timer ",'increase':0,'trigger_threshold':0,'min':0}"
+#define SLS(json)	STATE("{'ca':{'port_control':true,'sl':[" json "]}}")
+#define EXPECT_HAS(part, json) \
+	EXPECT_NE(NULL, strstr(refusal(json), part)) TH_LOG("got: %s", error.text)
+
+TEST(what_other_programs_make_of_one)
+{
+	EXPECT_HAS("accepted", SLS(SL(0, 150.0) "," SL('1', '0x10')));
+	EXPECT_HAS("accepted", PORTS("'0X1':{'state':0,'rack':7}"));
+}
+
+TEST(bad_files)
+{
+	EXPECT_HAS("f, line 2: not valid JSON", "{\n'format':");
+	EXPECT_HAS("duplicate", PORTS("'0x1':{'state':0},'0x1':{'state':0}"));
+	EXPECT_HAS("f: not a snapshot", "{'ports':{}}");
+	EXPECT_HAS("version is missing", FORMAT "'ports':{}}");
+	EXPECT_HAS("version 2; this release reads version 1", FORMAT "'version':2}");
+	EXPECT_HAS("fabric is neither", FORMAT "'version':1,'fabric':'ethernet'}");
+	EXPECT_HAS("it has no ports", PORTS(""));
+	EXPECT_HAS("it has no states", STATE(""));
+	EXPECT_HAS("ports[\"7\"]: not a port GUID", PORTS("'7':{'state':0}"));
+	EXPECT_HAS("ports[\"0x7\"]: state", PORTS("'0x7':{'state':1}"));
+	EXPECT_HAS("0x000000000000000a comes twice", PORTS("'0xa':{'state':0},'0xA':{'state':0}"));
+}
+
+TEST(bad_states)
+{
+	EXPECT_HAS("states[0]: it has no settings", STATE("{}"));
+	EXPECT_HAS("states[0]: not an object", STATE("7"));
+	EXPECT_HAS("unknown member \"key\"", STATE("{'key':{}}"));
+	EXPECT_HAS("switch: unknown member \"control_map\"", STATE("{'switch':{'control_map':1}}"));
+	EXPECT_HAS("switch: victim_mask is missing", STATE("{'switch':{}}"));
+	EXPECT_HAS("switch_port is not a list", STATE("{'switch_port':{}}"));
+	EXPECT_HAS("states[0]: ca: sl[1]: timer", SLS(SL(0, 1) "," SL(1, 65536)));
+	EXPECT_HAS("sl[0]: timer", SLS(SL(0, 1.5)));
+	EXPECT_HAS("sl[0]: timer", SLS(SL(0, -1)));
+	EXPECT_HAS("timer is missing", SLS(SL(0, null)));
+	EXPECT_HAS("sl 3 comes twice", SLS(SL(3, 1) "," SL(3, 2)));
+	EXPECT_HAS("15", SLS(SL(16, 1)));
+	EXPECT_HAS("table: entries is not a list", STATE("{'table':{'entries':[]}}"));
+	EXPECT_HAS("table: entries[1]: ", STATE("{'table':{'entries':['0:0','4:0']}}"));
+}
+
+TEST_HARNESS_MAIN

@@ -46,7 +46,7 @@ const struct steward_pma steward_pmas[STEWARD_WIRES] = {
 	},
 	[STEWARD_WIRE_OPA] = {
 		.version = 0x80,
-		.read_attribute = 0x0044,	/* ErrorPortCounters */
+		.read_attribute = 0x0043,	/* ErrorPortCounters */
 		.clear_attribute = 0x0041,	/* ClearPortStatus */
 		.modifier = 1 << 24,		/* one port */
 		.data_offset = 24,

@@ -184,6 +184,11 @@ static void subscription_answered(struct inform_record *record, struct steward_x
 
 	if (xact->result == -ETIMEDOUT) {
 		on_silence(record);
+	} else if (xact->result == -EREMOTEIO &&
+		   xact->status == IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB) {
+		/* That is ib_core, on a host whose subnet manager has ended. */
+		steward_error_set(&record->reason, "no SA runs at LID %u", xact->to.lid);
+		on_unreachable(record);
 	} else if (xact->result && xact->result != -EREMOTEIO) {
 		steward_xact_explain(xact->result, xact->status, &record->reason);
 		on_unreachable(record);

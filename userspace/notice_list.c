@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* ibsteward notice list, and notice stats */
+#include "commands.h"
+#include "inform.h"
+#include "ports.h"
+#include "print.h"
+
+/* One list, which as text is just its rows. */
+static void open_document(const char *name)
+{
+	print_open_object(NULL);
+	print_json_only(true);
+	print_open_list(name);
+	print_json_only(false);
+}
+
+static void close_document(void)
+{
+	print_close();
+	print_close();
+}
+
+static bool is_listed(const struct inform *inform)
+{
+	if (inform->state == IB_STEWARD_INFORM_STATE_LEAVING)
+		return false;
+	return (!options.device && options.port < 0) || port_of_reply(inform->attrs);
+}
+
+static void list_one(struct inform *inform)
+{
+	struct inform whole;
+
+	if (options.json && attr_find(inform->attrs, IB_STEWARD_A_INFORM_SOURCE_COUNT)) {
+		if (inform_fetch(inform->id, &whole))
+			inform_print(&whole);
+		inform_release(&whole);
+	} else {
+		inform_print(inform);
+	}
+}
+
+static int list(int argc, char **argv)
+{
+	struct inform *informs;
+	size_t count, i;
+
+	expect_no_arguments(argc, argv);
+	if (options.device || options.port >= 0)
+		ports_selected(&count);
+
+	informs = inform_fetch_all(&count);
+	open_document("records");
+	for (i = 0; i < count; i++) {
+		if (is_listed(&informs[i]))
+			list_one(&informs[i]);
+		inform_release(&informs[i]);
+	}
+	close_document();
+	free(informs);
+	return STATUS_DONE;
+}
+
+static void print_counts(struct nlattr *attrs, void *context)
+{
+	const struct port *port = port_of_reply(attrs);
+	struct steward_record counts;
+
+	if (!port)
+		return;
+	attr_record(attr_find(attrs, IB_STEWARD_A_INFORM_STATS_COUNTS),
+		    &steward_inform_counts_schema, &counts);
+	print_open_row(NULL);
+	print_string("device", port->device);
+	print_uint("port", port->num);
+	print_record(&counts);
+	print_close();
+}
+
+static int stats(int argc, char **argv)
+{
+	size_t count;
+
+	expect_no_arguments(argc, argv);
+	ports_selected(&count);
+	open_document("ports");
+	request_send(request_new_dump(IB_STEWARD_CMD_INFORM_STATS_GET), print_counts, NULL);
+	close_document();
+	return STATUS_DONE;
+}
+
+const struct command notice_list_command = {
+	.name = "notice list",
+	.summary = "show subscriptions, forwards, collections and listeners",
+	.run = list,
+};
+
+const struct command notice_stats_command = {
+	.name = "notice stats",
+	.summary = "count the notices that each port has received, dropped and forwarded",
+	.run = stats,
+};

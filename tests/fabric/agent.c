@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which of a node's agents gets a MAD, and what the agents have in common. */
-#include "softfab.h"
+#include "opa.h"
 
 /* Turns the header of a request into that of its reply. */
 enum sf_verdict sf_answer(struct sf_packet *pkt, u16 status)
@@ -44,6 +44,8 @@ enum sf_verdict sf_agent_process(struct sf_packet *pkt)
 {
 	const struct ib_mad_hdr *hdr = sf_hdr(pkt);
 
+	if (sf_is_opa(pkt->to))
+		return sf_opa_process(pkt);
 	if (hdr->method == IB_MGMT_METHOD_TRAP && !pkt->slid)
 		return SF_CONSUME;
 	if (sf_is_smp(pkt) && hdr->method == IB_MGMT_METHOD_TRAP_REPRESS)

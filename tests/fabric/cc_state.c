@@ -4,7 +4,8 @@
 
 #include "softfab.h"
 
-#define PORTS_PER_BLOCK	48
+#define PORTS_PER_BLOCK		48
+#define PORT_ELEMENT_BITS	0xcfffffff
 
 /* The control map of a switch's setting */
 enum {
@@ -122,6 +123,20 @@ void sf_cc_switch_setting(struct sf_cc *cc, u8 *data, bool store)
 	}
 	put_unaligned_be32(cc->control_map, data);
 	*fields = cc->sw;
+}
+
+void sf_cc_port_setting(struct sf_cc *cc, u32 num, __be32 *element, bool store)
+{
+	if (store)
+		cc->ports[num] = *element & cpu_to_be32(PORT_ELEMENT_BITS);
+	*element = cc->ports[num];
+}
+
+void sf_cc_log_header(const struct sf_cc_log *log, enum sf_log_type type, u8 *data)
+{
+	data[0] = type;
+	if (log)
+		put_unaligned_be16(min_t(u32, log->count - log->reported, U16_MAX), data + 2);
 }
 
 int sf_cc_log_add(struct sf_end *end, const struct sf_cc_event *event)

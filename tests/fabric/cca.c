@@ -14,14 +14,11 @@
 #define SWITCH_LOG_EVENTS	15
 #define CA_LOG_EVENTS		13
 #define IB_SLS			16
-#define PORT_ELEMENT_BITS	0xcfffffff
 
 enum {
 	ATTR_INFO = 0x11, ATTR_KEY_INFO, ATTR_LOG, ATTR_SWITCH_SETTING,
 	ATTR_PORT_SETTING, ATTR_CA_SETTING, ATTR_TABLE, ATTR_TIMESTAMP,
 };
-
-enum { LOG_TYPE_SWITCH = 1, LOG_TYPE_CA };
 
 static void class_port_info(struct sf_cc *cc, struct ib_class_port_info *info, bool store)
 {
@@ -61,7 +58,7 @@ static void switch_log(const struct sf_cc_log *log, u8 *data)
 	u8 *out = data + 40;
 	u32 i;
 
-	data[0] = LOG_TYPE_SWITCH;
+	sf_cc_log_header(log, SF_LOG_SWITCH, data);
 	put_unaligned_be32(sf_cc_timestamp(), data + 4);
 	if (log)
 		memcpy(data + 8, log->port_map, sizeof(log->port_map));
@@ -79,7 +76,7 @@ static void ca_log(const struct sf_cc_log *log, u8 *data)
 	u8 *out = data + 12;
 	u32 i;
 
-	data[0] = LOG_TYPE_CA;
+	sf_cc_log_header(log, SF_LOG_CA, data);
 	if (log)
 		put_unaligned_be16(log->sl_map, data + 4);
 	put_unaligned_be32(sf_cc_timestamp(), data + 8);
@@ -98,8 +95,6 @@ static void read_log(struct sf_port *port, u8 *data)
 	struct sf_cc *cc = &port->end->cc;
 
 	memset(data, 0, IB_MGMT_MAD_SIZE - LOG_OFFSET);
-	if (cc->log)
-		put_unaligned_be16(min_t(u32, cc->log->count, U16_MAX), data + 2);
 	if (sf_is_switch(port))
 		switch_log(cc->log, data);
 	else
@@ -116,13 +111,10 @@ static u16 port_setting(struct sf_port *port, u32 block, __be32 *slots, bool sto
 		return SF_STATUS_BAD_VALUE;
 	for (slot = 0; slot < IB_MGMT_DEVICE_DATA / sizeof(*slots); slot++) {
 		num = block * cc->ports_per_block + slot;
-		if (slot >= cc->ports_per_block || num > port->node->nports) {
+		if (slot >= cc->ports_per_block || num > port->node->nports)
 			slots[slot] = 0;
-			continue;
-		}
-		if (store)
-			cc->ports[num] = slots[slot] & cpu_to_be32(PORT_ELEMENT_BITS);
-		slots[slot] = cc->ports[num];
+		else
+			sf_cc_port_setting(cc, num, &slots[slot], store);
 	}
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include <linux/seq_file.h>
 
 #include "control.h"
+#include "opa.h"
 
 #define LINE_MAX_BYTES	(2 * OPA_MGMT_MAD_SIZE + 256)
 
@@ -95,6 +96,14 @@ static int cmd_event(struct sf_command *cmd)
 static int cmd_reset(struct sf_command *cmd)
 {
 	sf_stats_reset();
+	return 0;
+}
+
+static int cmd_opa_restart(struct sf_command *cmd)
+{
+	if (!sf_opa_manager())
+		return sf_refuse(cmd, "there is no Omni-Path manager");
+	sf_opa_sm_restart();
 	return 0;
 }
 
@@ -205,6 +214,7 @@ static const struct command {
 	{ "event", cmd_event, 2 },
 	{ "reset", cmd_reset },
 	{ "heal", cmd_heal },
+	{ "opa_restart", cmd_opa_restart },
 	{ "cc", sf_cmd_cc, 3 },
 	{ "cc_log", sf_cmd_cc_log, 1 },
 	{ "inject", sf_cmd_inject, 3 },
@@ -342,6 +352,7 @@ void sf_control_init(void)
 	debugfs_create_file("ctl", 0600, directory, NULL, &ctl_fops);
 	debugfs_create_file("ports", 0400, directory, NULL, &ports_fops);
 	sf_capture_init(directory);
+	sf_opa_sm_debugfs(directory);
 }
 
 void sf_control_exit(void)

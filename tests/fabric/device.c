@@ -2,7 +2,7 @@
 /* A local HCA as an ib_device. */
 #include <rdma/ib_pma.h>
 
-#include "softfab.h"
+#include "opa.h"
 
 #define MAX_QUEUE_ENTRIES	32768
 
@@ -38,7 +38,7 @@ static int sf_query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *
 		.phys_state = sf_port_phys_state(port),
 		.max_mtu = IB_MTU_4096,
 		.active_mtu = IB_MTU_4096,
-		.gid_tbl_len = 1,
+		.gid_tbl_len = sf_is_opa(port) ? SF_OPA_GID_TABLE_LEN : 1,
 		.pkey_tbl_len = SF_PKEYS,
 		.port_cap_flags = end->cap_mask,
 		.max_msg_sz = sf_mad_size(port),
@@ -61,6 +61,8 @@ static u32 core_caps(const struct sf_device *dev, const struct sf_port *port)
 {
 	u32 caps = RDMA_CORE_PORT_IBA_IB;
 
+	if (sf_is_opa(port))
+		return RDMA_CORE_PORT_INTEL_OPA | RDMA_CORE_CAP_OPA_AH;
 	if (dev->smi_only)
 		return RDMA_CORE_CAP_IB_MAD | RDMA_CORE_CAP_IB_SMI;
 	if (dev->node->multiplane)
@@ -91,9 +93,12 @@ static enum rdma_link_layer sf_get_link_layer(struct ib_device *ibdev, u32 num)
 
 static int sf_query_gid(struct ib_device *ibdev, u32 num, int index, union ib_gid *gid)
 {
+	struct sf_end *end = sf_device_port(ibdev, num)->end;
 	unsigned long flags = sf_lock();
 
-	sf_end_gid(sf_device_port(ibdev, num)->end, gid);
+	sf_end_gid(end, gid);
+	if (index == OPA_GID_INDEX)
+		gid->global.interface_id = end->lid ? OPA_MAKE_ID(end->lid) : 0;
 	sf_unlock(flags);
 	return 0;
 }
@@ -160,6 +165,9 @@ static void describe(struct sf_packet *pkt, const struct ib_wc *wc, const struct
 	pkt->local = !grh;
 	if (!wc)
 		return;
+	if (sf_is_stl(pkt) && sf_is_opa(pkt->to))
+		pkt->len = clamp_t(u32, wc->byte_len - sizeof(*grh), IB_MGMT_MAD_HDR,
+				   OPA_MGMT_MAD_SIZE);
 	pkt->sqp = wc->src_qp;
 	pkt->sl = wc->sl;
 	pkt->pkey_index = wc->pkey_index;
@@ -178,7 +186,7 @@ static void copy_reply(void *out, const struct sf_packet *pkt)
 	    sf_hdr(pkt)->attr_id == IB_PMA_PORT_COUNTERS)
 		memcpy(out + first, pkt->mad + first, 4 * sizeof(__be32));
 	else
-		memcpy(out, pkt->mad, pkt->len);
+		memcpy(out, pkt->mad, sf_is_stl(pkt) ? sf_mad_size(pkt->to) : IB_MGMT_MAD_SIZE);
 }
 
 static int sf_process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const struct ib_wc *wc,
@@ -196,22 +204,29 @@ static int sf_process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const
 		u8 room[sizeof(struct sf_packet) + OPA_MGMT_MAD_SIZE];
 	} scratch;	/* under the lock */
 	struct sf_port *port = sf_device_port(ibdev, num);
+	bool stl = sf_is_opa(port) && in->mad_hdr.base_version == OPA_MGMT_BASE_VERSION;
 	struct sf_packet *pkt = &scratch.pkt;
 	enum sf_verdict verdict;
 	unsigned long flags;
 
 	/* Real drivers wait for their firmware here. */
 	might_sleep();
-	if (in->mad_hdr.method & IB_MGMT_METHOD_RESP && !sf_is_opa(port))
+	if (WARN_ONCE(stl && !wc, "hfi1 would have followed a NULL work completion"))
+		return IB_MAD_RESULT_FAILURE;
+	if (stl)
+		*out_pkey_index = sf_opa_reply_pkey_index(port->end);
+	if (in->mad_hdr.method & IB_MGMT_METHOD_RESP)
 		return IB_MAD_RESULT_SUCCESS;
 
 	flags = sf_lock();
 	*pkt = (struct sf_packet){ .from = port, .dlid = port->end->lid, .len = sizeof(*in) };
+	memcpy(pkt->mad, (const void *)in, stl ? OPA_MGMT_MAD_SIZE : sizeof(*in));
 	describe(pkt, wc, grh);
-	memcpy(pkt->mad, in, pkt->len);
 	verdict = pkt->local && sf_is_smp(pkt) ? process_zero_hop(pkt) : sf_agent_process(pkt);
 	if (verdict == SF_REPLY)
 		copy_reply(out, pkt);
+	if (stl)
+		*out_size = pkt->len;
 	sf_unlock(flags);
 	return results[verdict];
 }

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Commands that make up MADs: single ones, bursts of Reports, congestion state. */
 #include "control.h"
+#include "opa.h"
 
 #define UNSET		U32_MAX
 #define SA_VERSION	2
 #define IB_NOTICE_SIZE	80
-#define STL_NOTICE_SIZE	96
+#define STL_NOTICE_SIZE	sizeof(struct sf_stl_notice)
 
 /* One node's Report, resent until it is answered. */
 struct sf_burst {
@@ -185,17 +186,17 @@ int sf_cmd_burst(struct sf_command *cmd)
 
 static int access_cc(struct sf_command *cmd, struct sf_packet *pkt)
 {
-	u32 offset = sf_cca_data_offset(pkt);
-	bool store = cmd->argc > 3;
-	u16 status;
+	bool store = cmd->argc > 3, opa = sf_is_opa(pkt->to);
+	u8 *data = opa ? sf_opa_smp_data(pkt) : pkt->mad + sf_cca_data_offset(pkt);
+	int len = pkt->mad + sf_mad_size(pkt->to) - data;
 
-	if (store && sf_parse_hex(cmd, cmd->argv[3], pkt->mad + offset, pkt->len - offset) < 0)
+	if (store && sf_parse_hex(cmd, cmd->argv[3], data, len) < 0)
 		return -EINVAL;
-	status = sf_cca_access(pkt, store);
-	if (status)
-		return sf_refuse(cmd, "MAD status %#x", status);
+	len = opa ? sf_opa_cc_access(pkt, data, len, store) : -sf_cca_access(pkt, store) ?: len;
+	if (len < 0)
+		return sf_refuse(cmd, "MAD status %#x", -len);
 	if (!store)
-		cmd->len = bin2hex(cmd->reply, pkt->mad + offset, pkt->len - offset) - cmd->reply;
+		cmd->len = bin2hex(cmd->reply, data, len) - cmd->reply;
 	return 0;
 }
 

@@ -18,7 +18,7 @@ struct knob {
 	int (*set)(struct sf_port *port, u64 value);
 };
 
-enum { HEX = BIT(0), TIMES = BIT(1) };
+enum { HEX = BIT(0), TIMES = BIT(1), IS_COUNTER = BIT(2) };
 
 static const char * const pma_modes[] = { "ok", "fail", "flow_only", "bad_status", NULL };
 static const char * const cc_modes[] = { "ok", "none", "silent", "echo", "qib", NULL };
@@ -116,6 +116,7 @@ static u64 get_cc_span(const struct sf_port *unused)
 #define PORT(field)	FIELD(IN_PORT, sf_port, field)
 #define END(field)	FIELD(IN_END, sf_end, field)
 #define NODE(field)	FIELD(IN_NODE, sf_node, field)
+#define COUNTER(which)	PORT(counters[which]), .max = U64_MAX, .flags = IS_COUNTER
 #define FAULT(field)	END(reply.field), .max = S32_MAX, .flags = TIMES
 
 static const struct knob fabric_keys[] = {
@@ -134,6 +135,9 @@ static const struct knob fabric_keys[] = {
 	{ "cc_max_in_flight", FABRIC(cc_max_in_flight) },
 	{ "burst_sent", FABRIC(burst_sent) },
 	{ "burst_answered", FABRIC(burst_answered) },
+	{ "opa_traps", FABRIC(opa_traps) },
+	{ "opa_subscriptions", FABRIC(opa_subscriptions) },
+	{ "opa_sa_key", FABRIC(opa_sa_key), .max = U64_MAX, .flags = HEX },
 	{ "captured", FABRIC(captured) },
 	{ "capture_missed", FABRIC(capture_missed) },
 	{}
@@ -157,18 +161,18 @@ static const struct knob port_keys[] = {
 	{ "mkey_protect", END(mkey.protect), .max = 3 },
 	{ "fw_traps", END(fw_traps), .max = 2 * SF_FW_TRAP_258 - 1 },
 
-	{ "symbol_errors", PORT(counters[SF_SYMBOL_ERRORS]), .max = U16_MAX },
-	{ "link_recoveries", PORT(counters[SF_LINK_RECOVERIES]), .max = U8_MAX },
-	{ "link_downed", PORT(counters[SF_LINK_DOWNED]), .max = U8_MAX },
-	{ "rcv_errors", PORT(counters[SF_RCV_ERRORS]), .max = U16_MAX },
-	{ "rcv_phys_errors", PORT(counters[SF_RCV_PHYS_ERRORS]), .max = U16_MAX },
-	{ "rcv_relay_errors", PORT(counters[SF_RCV_RELAY_ERRORS]), .max = U16_MAX },
-	{ "xmit_discards", PORT(counters[SF_XMIT_DISCARDS]), .max = U16_MAX },
-	{ "xmit_constraint", PORT(counters[SF_XMIT_CONSTRAINT]), .max = U8_MAX },
-	{ "rcv_constraint", PORT(counters[SF_RCV_CONSTRAINT]), .max = U8_MAX },
-	{ "link_integrity", PORT(counters[SF_LINK_INTEGRITY]), .max = 15 },
-	{ "buffer_overruns", PORT(counters[SF_BUFFER_OVERRUNS]), .max = 15 },
-	{ "vl15_dropped", PORT(counters[SF_VL15_DROPPED]), .max = U16_MAX },
+	{ "symbol_errors", COUNTER(SF_SYMBOL_ERRORS) },
+	{ "link_recoveries", COUNTER(SF_LINK_RECOVERIES) },
+	{ "link_downed", COUNTER(SF_LINK_DOWNED) },
+	{ "rcv_errors", COUNTER(SF_RCV_ERRORS) },
+	{ "rcv_phys_errors", COUNTER(SF_RCV_PHYS_ERRORS) },
+	{ "rcv_relay_errors", COUNTER(SF_RCV_RELAY_ERRORS) },
+	{ "xmit_discards", COUNTER(SF_XMIT_DISCARDS) },
+	{ "xmit_constraint", COUNTER(SF_XMIT_CONSTRAINT) },
+	{ "rcv_constraint", COUNTER(SF_RCV_CONSTRAINT) },
+	{ "link_integrity", COUNTER(SF_LINK_INTEGRITY) },
+	{ "buffer_overruns", COUNTER(SF_BUFFER_OVERRUNS) },
+	{ "vl15_dropped", COUNTER(SF_VL15_DROPPED) },
 	{ "pkey_violations", END(pkey_violations), .max = U16_MAX },
 	{ "qkey_violations", END(qkey_violations), .max = U16_MAX },
 	{ "mkey_violations", END(mkey.violations), .max = U16_MAX },
@@ -265,6 +269,15 @@ static u64 read_key(const struct knob *key, struct sf_port *port)
 	return key->size == sizeof(u64) ? *(u64 *)field_of(key, port) : *(u32 *)field_of(key, port);
 }
 
+/* A counter's width depends on the kind of port. */
+static u64 max_of(const struct knob *key, const struct sf_port *port)
+{
+	if (!(key->flags & IS_COUNTER))
+		return key->max;
+	return sf_counter_max(sf_is_opa(port),
+			      (key->offset - offsetof(struct sf_port, counters)) / sizeof(u64));
+}
+
 static int write_key(struct sf_port *port, void *arg)
 {
 	const struct assignment *set = arg;
@@ -272,7 +285,9 @@ static int write_key(struct sf_port *port, void *arg)
 	u64 value = set->value;
 
 	if (set->add)
-		value = min(value + read_key(key, port), key->max);
+		value = min_t(u64, size_add(value, read_key(key, port)), max_of(key, port));
+	else if ((key->flags & IS_COUNTER) && value > max_of(key, port))
+		return sf_refuse(set->cmd, "%s: bad value %s", set->name, set->text);
 	if (key->set)
 		return key->set(port, value) ? sf_refuse(set->cmd, "%s: refused", key->name) : 0;
 	if (key->size == sizeof(u64))
@@ -401,8 +416,10 @@ static int show(struct sf_command *cmd, struct sf_port *port, const char *name)
 		sf_say(cmd, "%s", key->names[value]);
 	else if (key && (key->flags & HEX))
 		sf_say(cmd, "0x%0*llx", 2 * key->size, value);
-	else if (key || !read_counts(port, name, &value))
+	else if (key && (key->flags & TIMES))
 		sf_say(cmd, "%lld", value);
+	else if (key || !read_counts(port, name, &value))
+		sf_say(cmd, "%llu", value);
 	else if (!port || !show_text(cmd, port, name))
 		return sf_refuse(cmd, "%s: no such key", name);
 	return 0;

@@ -36,6 +36,29 @@ void sf_port_set_state(struct sf_port *port, enum ib_port_state state)
 		sf_event(port->end, IB_EVENT_PORT_ERR);
 }
 
+u64 sf_counter_max(bool opa, enum sf_counter counter)
+{
+	switch (counter) {
+	case SF_LINK_RECOVERIES:
+	case SF_LINK_DOWNED:
+		return opa ? U32_MAX : U8_MAX;
+	case SF_XMIT_CONSTRAINT:
+	case SF_RCV_CONSTRAINT:
+		return opa ? U64_MAX : U8_MAX;
+	case SF_LINK_INTEGRITY:
+	case SF_BUFFER_OVERRUNS:
+		return opa ? U64_MAX : 15;
+	default:
+		return opa ? U64_MAX : U16_MAX;
+	}
+}
+
+void sf_port_count(struct sf_port *port, enum sf_counter counter)
+{
+	if (port->counters[counter] < sf_counter_max(sf_is_opa(port), counter))
+		port->counters[counter]++;
+}
+
 u8 sf_port_phys_state(const struct sf_port *port)
 {
 	if (port->state >= IB_PORT_INIT)
@@ -53,6 +76,8 @@ void sf_end_assign(struct sf_end *end, u32 lid, u32 lmc, u32 sm_lid, u32 sm_sl)
 	sf_end_set_lid(end, lid, lmc);
 	if (new_lid)
 		sf_event(end, IB_EVENT_LID_CHANGE);
+	if (new_lid && sf_is_opa(end->port))
+		sf_event(end, IB_EVENT_GID_CHANGE);
 	if (new_sm && end->sm_change)
 		sf_event(end, IB_EVENT_SM_CHANGE);
 }
@@ -75,8 +100,8 @@ void sf_link_down(struct sf_port *port)
 {
 	if (!port->peer || port->state == IB_PORT_DOWN)
 		return;
-	sf_count_up(&port->counters[SF_LINK_DOWNED], U8_MAX);
-	sf_count_up(&port->peer->counters[SF_LINK_DOWNED], U8_MAX);
+	sf_port_count(port, SF_LINK_DOWNED);
+	sf_port_count(port->peer, SF_LINK_DOWNED);
 	set_link_state(port, IB_PORT_DOWN);
 	announce(port);
 	announce(port->peer);

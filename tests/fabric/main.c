@@ -3,9 +3,12 @@
 #include <linux/module.h>
 
 #include "control.h"
+#include "opa.h"
 
 #define MAX_LOCALS	8
 #define MAX_HCAS	40960
+#define MAX_BASE_LID	0xe00000
+#define DEFAULT_SA_KEY	1
 
 struct sf_fabric sf_fabric;
 
@@ -34,6 +37,23 @@ static unsigned long grh_required;
 module_param(grh_required, ulong, 0444);
 MODULE_PARM_DESC(grh_required, "Mask of local HCAs that need a GRH in every address");
 
+static unsigned int opa_locals[MAX_LOCALS];
+static unsigned int nr_opa_locals;
+module_param_array(opa_locals, uint, &nr_opa_locals, 0444);
+MODULE_PARM_DESC(opa_locals, "Number of ports of each local Omni-Path HFI");
+
+static unsigned int opa_hcas = 2;
+module_param(opa_hcas, uint, 0444);
+MODULE_PARM_DESC(opa_hcas, "Number of Omni-Path HFIs that only answer");
+
+static unsigned int opa_base_lid = 1;
+module_param(opa_base_lid, uint, 0444);
+MODULE_PARM_DESC(opa_base_lid, "First LID of the Omni-Path subnet");
+
+static bool opa_sm = true;
+module_param(opa_sm, bool, 0444);
+MODULE_PARM_DESC(opa_sm, "Run the built-in manager of the Omni-Path subnet");
+
 static int build_subnets(void)
 {
 	struct sf_layout ib = {
@@ -46,10 +66,19 @@ static int build_subnets(void)
 		.grh_required = grh_required,
 		.preset = preset,
 	};
+	struct sf_layout opa = {
+		.local_ports = opa_locals,
+		.locals = nr_opa_locals,
+		.hcas = opa_hcas,
+		.cct_blocks = SF_OPA_CCT_BLOCKS,
+	};
+	int ret;
 
-	if (hcas > MAX_HCAS)
+	if (hcas > MAX_HCAS || opa_hcas > MAX_HCAS || !opa_base_lid || opa_base_lid > MAX_BASE_LID)
 		return -EINVAL;
-	return sf_subnet_build(&sf_fabric.ib, &ib);
+	sf_fabric.opa.opa = true;
+	ret = sf_subnet_build(&sf_fabric.ib, &ib);
+	return ret || !nr_opa_locals ? ret : sf_subnet_build(&sf_fabric.opa, &opa);
 }
 
 static int add_devices(struct sf_subnet *subnet)
@@ -85,12 +114,19 @@ static int __init sf_init(void)
 	int ret;
 
 	sf_fabric.auto_active = preset;
+	sf_fabric.opa_sa_key = DEFAULT_SA_KEY;
 	prandom_seed_state(&sf_fabric.random, sf_fabric.seed);
 	sf_timers_init();
 	ret = build_subnets() ?: add_devices(&sf_fabric.ib) ?: add_devices(&sf_fabric.opa);
 	if (ret) {
 		tear_down();
 		return ret;
+	}
+	if (nr_opa_locals && opa_sm) {
+		unsigned long flags = sf_lock();
+
+		sf_opa_sm_start(opa_base_lid);
+		sf_unlock(flags);
 	}
 	sf_control_init();
 	return 0;

@@ -82,12 +82,14 @@ struct sf_key {
 	time64_t lease_end;
 };
 
+enum sf_log_type { SF_LOG_SWITCH = 1, SF_LOG_CA };
+
 struct sf_cc_event {
 	u32 slid, dlid, qp, remote_qp, sl, service, port, time;
 };
 
 struct sf_cc_log {
-	u32 count;
+	u32 count, reported;
 	u32 sl_map;
 	u8 port_map[SF_PORT_MASK_BYTES];
 	struct sf_cc_event events[SF_LOG_EVENTS];
@@ -127,6 +129,13 @@ struct sf_flap {
 	u32 left, down_ms, up_ms, active;
 };
 
+struct sf_trap_queue {
+	struct sf_timer timer;
+	struct list_head traps;
+	u32 len;
+	bool pausing;
+};
+
 /* One end of a cable, or port 0 of a switch. */
 struct sf_port {
 	struct sf_node *node;
@@ -134,7 +143,7 @@ struct sf_port {
 	struct sf_end *end;	/* all ports of a switch share port 0's */
 	u32 num, state, width, speed;
 	bool disabled;
-	u32 counters[SF_COUNTERS];
+	u64 counters[SF_COUNTERS];
 	struct ib_port_info info; /* what the SM wrote and nothing acts on */
 	struct sf_flap flap;
 };
@@ -154,6 +163,10 @@ struct sf_end {
 	struct sf_wire_faults wire;
 	struct sf_reply_faults reply;
 	struct sf_burst *burst;
+
+	/* Omni-Path */
+	struct sf_trap_queue trap_queue;
+	bool managed;	/* found by the last sweep */
 
 	struct sf_qp *smi[SF_PLANES], *gsi;
 	u32 last_plane;
@@ -204,11 +217,13 @@ struct sf_fabric {
 	u32 seed, auto_active;
 	u32 cc_in_flight;
 	u32 captured, capture_missed;
+	u32 opa_subscriptions;
+	u64 opa_sa_key;
 
 	struct_group(counts,
 		struct sf_counts sent;
 		u32 mads, lost, unroutable, rq_drops, cc_max_in_flight;
-		u32 burst_sent, burst_answered;
+		u32 burst_sent, burst_answered, opa_traps;
 		u64 cc_first_ns, cc_last_ns;
 	);
 };

@@ -6,9 +6,16 @@
 
 #define WORDS_PER_MAD	72
 
-static void show_errors(const u32 *count, struct ib_pma_portcounters *out)
+/* An Omni-Path port's wider counters are clamped, and it has no symbol errors. */
+static void show_errors(const struct sf_port *port, struct ib_pma_portcounters *out)
 {
-	out->symbol_error_counter = cpu_to_be16(count[SF_SYMBOL_ERRORS]);
+	u16 count[SF_COUNTERS];
+	u32 i;
+
+	for (i = 0; i < SF_COUNTERS; i++)
+		count[i] = min(port->counters[i], sf_counter_max(false, i));
+	if (!sf_is_opa(port))
+		out->symbol_error_counter = cpu_to_be16(count[SF_SYMBOL_ERRORS]);
 	out->link_error_recovery_counter = count[SF_LINK_RECOVERIES];
 	out->link_downed_counter = count[SF_LINK_DOWNED];
 	out->port_rcv_errors = cpu_to_be16(count[SF_RCV_ERRORS]);
@@ -50,7 +57,7 @@ static void port_counters(struct sf_packet *pkt, struct sf_port *port,
 		.port_rcv_data = cpu_to_be32(packets(&end->rx) * WORDS_PER_MAD),
 	};
 	if (end->pma != SF_PMA_FLOW_ONLY)
-		show_errors(port->counters, out);
+		show_errors(port, out);
 }
 
 static void extended_counters(const struct sf_end *end, struct ib_pma_portcounters_ext *out)
@@ -84,6 +91,8 @@ static u16 access(struct sf_packet *pkt, void *data)
 		if (num > port->node->nports)
 			return SF_STATUS_BAD_VALUE;
 		port = &port->node->ports[num];
+	} else if (sf_is_opa(port) && num != port->num) {
+		return SF_STATUS_BAD_VALUE;
 	}
 	if (attr == IB_PMA_PORT_COUNTERS_EXT) {
 		extended_counters(port->end, data);

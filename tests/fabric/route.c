@@ -3,7 +3,7 @@
  * Where a packet ends up. A tree has one path between two ports, so LIDs are
  * looked up and the forwarding tables are only kept.
  */
-#include "softfab.h"
+#include "opa.h"
 
 static struct sf_end **lid_slot(const struct sf_subnet *subnet, u32 lid)
 {
@@ -50,7 +50,7 @@ static struct sf_node *nearest_switch(struct sf_port *port)
 	return port ? port->node : NULL;
 }
 
-static bool connected(struct sf_port *one, struct sf_port *other)
+bool sf_connected(struct sf_port *one, struct sf_port *other)
 {
 	struct sf_node *a = nearest_switch(one), *b = nearest_switch(other);
 
@@ -70,7 +70,7 @@ static struct sf_port *route_by_lid(struct sf_packet *pkt)
 {
 	struct sf_end *end = sf_end_by_lid(pkt->from->node->subnet, pkt->dlid);
 
-	if (!end || !connected(pkt->from, end->port))
+	if (!end || !sf_connected(pkt->from, end->port))
 		return NULL;
 	/* Only VL15 flows on a link that is not yet active. */
 	if (pkt->dqp && (pkt->from->state != IB_PORT_ACTIVE || end->port->state < IB_PORT_ARMED))
@@ -125,7 +125,9 @@ static struct sf_port *route_directed(struct sf_packet *pkt)
 /* Returns the port at which @pkt arrives, or NULL. */
 struct sf_port *sf_route(struct sf_packet *pkt)
 {
-	if (sf_is_directed(pkt) && !pkt->dqp && pkt->dlid == SF_LID_PERMISSIVE)
+	u32 permissive = sf_is_opa(pkt->from) ? SF_OPA_LID_PERMISSIVE : SF_LID_PERMISSIVE;
+
+	if (sf_is_directed(pkt) && !pkt->dqp && pkt->dlid == permissive)
 		return route_directed(pkt);
 	return route_by_lid(pkt);
 }

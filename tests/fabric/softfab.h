@@ -24,7 +24,6 @@
 #define SF_GID_PREFIX		0xfe80000000000000ULL
 #define SF_OPA_CC_FIRST		0x8b
 #define SF_OPA_CC_LAST		0x91
-#define SF_TRAP_PATH_MAX	30
 #define SF_VLS_0_TO_7		4
 #define SF_KEY_OFFSET		24	/* of the M_Key and the CC_Key */
 #define SF_DATA_OFFSET		64	/* in IB's SM, PM and CC classes */
@@ -122,12 +121,15 @@ const char *sf_node_prefix(const struct sf_subnet *subnet, enum sf_node_kind kin
 void sf_end_set_lid(struct sf_end *end, u32 lid, u32 lmc);
 struct sf_end *sf_end_by_lid(const struct sf_subnet *subnet, u32 lid);
 void sf_end_gid(const struct sf_end *end, union ib_gid *gid);
+bool sf_connected(struct sf_port *one, struct sf_port *other);
 struct sf_port *sf_route(struct sf_packet *pkt);
 u8 *sf_return_path(struct sf_packet *pkt);
 
 /* link.c */
 void sf_event(struct sf_end *end, enum ib_event_type type);
 void sf_port_set_state(struct sf_port *port, enum ib_port_state state);
+u64 sf_counter_max(bool opa, enum sf_counter counter);
+void sf_port_count(struct sf_port *port, enum sf_counter counter);
 u8 sf_port_phys_state(const struct sf_port *port);
 void sf_end_assign(struct sf_end *end, u32 lid, u32 lmc, u32 sm_lid, u32 sm_sl);
 u16 sf_port_request_state(struct sf_port *port, u8 state, u8 phys_state);
@@ -210,6 +212,8 @@ int sf_cc_resize(struct sf_end *end, u32 blocks);
 u32 sf_cc_digest(const struct sf_end *end);
 u32 sf_cc_timestamp(void);
 void sf_cc_switch_setting(struct sf_cc *cc, u8 *data, bool store);
+void sf_cc_port_setting(struct sf_cc *cc, u32 num, __be32 *element, bool store);
+void sf_cc_log_header(const struct sf_cc_log *log, enum sf_log_type type, u8 *data);
 int sf_cc_log_add(struct sf_end *end, const struct sf_cc_event *event);
 const struct sf_cc_event *sf_cc_log_event(const struct sf_cc_log *log, u32 slot, u32 slots);
 void sf_cc_log_clear(struct sf_cc *cc);
@@ -218,6 +222,7 @@ void sf_cc_log_clear(struct sf_cc *cc);
 void sf_trap_link_change(struct sf_end *end);
 void sf_trap_local_change(struct sf_end *end, bool description);
 void sf_trap_sys_guid(struct sf_end *end);
+u8 sf_trap_put_path(struct sf_packet *bad, u8 *path);
 void sf_trap_bad_mkey(struct sf_packet *bad);
 void sf_trap_bad_key(const struct sf_packet *bad, bool qkey);
 void sf_trap_bad_cc_key(const struct sf_packet *bad);

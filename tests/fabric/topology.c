@@ -3,7 +3,7 @@
  * A subnet is a tree. Switch 0 carries the local HCAs and the leaves, each
  * leaf 32 answering HCAs; past 128 leaves there is a tier in between.
  */
-#include "softfab.h"
+#include "opa.h"
 
 #define ROOT_LOCAL_PORTS	16
 #define ROOT_MIN_PORTS		64
@@ -60,6 +60,20 @@ int sf_each_end(sf_port_fn fn, void *arg)
 	       sf_subnet_each_end(&sf_fabric.opa, fn, arg);
 }
 
+/* Only nodes that may manage the fabric are full members of its partition. */
+static void make_omni_path(struct sf_end *end)
+{
+	end->pkeys[0] = SF_PKEY_APPLICATION;
+	end->pkeys[1] = IB_DEFAULT_PKEY_PARTIAL;
+	if (end->port->node->kind != SF_HCA)
+		end->pkeys[2] = IB_DEFAULT_PKEY_FULL;
+	end->cap_mask = IB_PORT_AUTO_MIGR_SUP | IB_PORT_CAP_MASK_NOTICE_SUP;
+	end->fw_traps |= SF_FW_TRAP_256 | SF_FW_TRAP_257;
+	end->pass_repress = true;
+	end->sm_change = true;
+	sf_opa_trap_init(end);
+}
+
 static int add_end(struct sf_port *port, void *arg)
 {
 	const struct sf_layout *layout = arg;
@@ -75,6 +89,8 @@ static int add_end(struct sf_port *port, void *arg)
 	end->cap_mask = sf_is_switch(port) ? CAP_MASK : HCA_CAP_MASK;
 	end->pkeys[0] = IB_DEFAULT_PKEY_FULL;
 	end->fw_traps = SF_FW_TRAP_128 | SF_FW_TRAP_144 | SF_FW_TRAP_145;
+	if (sf_is_opa(port))
+		make_omni_path(end);
 	sf_fault_heal(end);
 	return sf_cc_init(end, layout->cct_blocks);
 }

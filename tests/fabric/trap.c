@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The traps that InfiniBand nodes send by themselves, once each. */
-#include "softfab.h"
+/* The traps that nodes send by themselves; on InfiniBand, once each. */
+#include "opa.h"
 
 #define DETAILS		(SF_DATA_OFFSET + 10)
 #define CC_VERSION	2
+#define PATH_HOPS	30
 
 static void put_notice(struct sf_packet *pkt, u8 type, u16 number)
 {
@@ -32,8 +33,13 @@ static struct sf_packet *new_trap(struct sf_end *end, u32 kind, u8 type, u16 num
 
 void sf_trap_link_change(struct sf_end *end)
 {
-	struct sf_packet *pkt = new_trap(end, SF_FW_TRAP_128, IB_NOTICE_TYPE_URGENT, 128);
+	struct sf_packet *pkt;
 
+	if (sf_is_opa(end->port)) {
+		sf_opa_trap_link_change(end);
+		return;
+	}
+	pkt = new_trap(end, SF_FW_TRAP_128, IB_NOTICE_TYPE_URGENT, 128);
 	if (!pkt)
 		return;
 	put_unaligned_be16(end->lid, pkt->mad + DETAILS);
@@ -42,8 +48,13 @@ void sf_trap_link_change(struct sf_end *end)
 
 void sf_trap_local_change(struct sf_end *end, bool description)
 {
-	struct sf_packet *pkt = new_trap(end, SF_FW_TRAP_144, IB_NOTICE_TYPE_INFO, 144);
+	struct sf_packet *pkt;
 
+	if (sf_is_opa(end->port)) {
+		sf_opa_trap_local_change(end, description);
+		return;
+	}
+	pkt = new_trap(end, SF_FW_TRAP_144, IB_NOTICE_TYPE_INFO, 144);
 	if (!pkt)
 		return;
 	put_unaligned_be16(end->lid, pkt->mad + DETAILS + 2);
@@ -55,8 +66,13 @@ void sf_trap_local_change(struct sf_end *end, bool description)
 
 void sf_trap_sys_guid(struct sf_end *end)
 {
-	struct sf_packet *pkt = new_trap(end, SF_FW_TRAP_145, IB_NOTICE_TYPE_INFO, 145);
+	struct sf_packet *pkt;
 
+	if (sf_is_opa(end->port)) {
+		sf_opa_trap_sys_guid(end);
+		return;
+	}
+	pkt = new_trap(end, SF_FW_TRAP_145, IB_NOTICE_TYPE_INFO, 145);
 	if (!pkt)
 		return;
 	put_unaligned_be16(end->lid, pkt->mad + DETAILS + 2);
@@ -64,12 +80,26 @@ void sf_trap_sys_guid(struct sf_end *end)
 	sf_wire_send(pkt);
 }
 
+/* Copies the way back of a directed SMP; returns the byte that describes it. */
+u8 sf_trap_put_path(struct sf_packet *bad, u8 *path)
+{
+	u8 hops = ((struct ib_smp *)bad->mad)->hop_cnt, shown = min_t(u8, hops, PATH_HOPS);
+
+	memcpy(path, sf_return_path(bad), shown);
+	return IB_NOTICE_TRAP_DR_NOTICE | (shown < hops ? IB_NOTICE_TRAP_DR_TRUNC : 0) | shown;
+}
+
 void sf_trap_bad_mkey(struct sf_packet *bad)
 {
-	struct sf_packet *pkt = new_trap(bad->to->end, SF_FW_TRAP_256, IB_NOTICE_TYPE_SECURITY, 256);
 	const struct ib_smp *smp = (struct ib_smp *)bad->mad;
+	struct sf_packet *pkt;
 	u8 *details;
 
+	if (sf_is_opa(bad->to)) {
+		sf_opa_trap_bad_mkey(bad);
+		return;
+	}
+	pkt = new_trap(bad->to->end, SF_FW_TRAP_256, IB_NOTICE_TYPE_SECURITY, 256);
 	if (!pkt)
 		return;
 	details = pkt->mad + DETAILS;
@@ -79,13 +109,8 @@ void sf_trap_bad_mkey(struct sf_packet *bad)
 	put_unaligned(smp->attr_mod, (__be32 *)(details + 10));
 	put_unaligned(smp->mkey, (__be64 *)(details + 14));
 	if (sf_is_directed(bad)) {
-		u8 hops = min_t(u8, smp->hop_cnt, SF_TRAP_PATH_MAX);
-
 		put_unaligned(smp->dr_slid, (__be16 *)(details + 4));
-		details[23] = IB_NOTICE_TRAP_DR_NOTICE | hops;
-		if (hops < smp->hop_cnt)
-			details[23] |= IB_NOTICE_TRAP_DR_TRUNC;
-		memcpy(details + 24, smp->return_path, hops);
+		details[23] = sf_trap_put_path(bad, details + 24);
 	}
 	sf_wire_send(pkt);
 }

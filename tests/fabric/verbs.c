@@ -5,7 +5,7 @@
  */
 #include <rdma/ib_cache.h>
 
-#include "softfab.h"
+#include "opa.h"
 
 #define QKEY_FROM_QP	BIT(31)
 
@@ -86,12 +86,17 @@ static int sf_dereg_mr(struct ib_mr *mr, struct ib_udata *udata)
 
 static int sf_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata)
 {
+	struct sf_port *port = sf_device_port(ibah->device, init->ah_attr->port_num);
 	struct sf_ah *ah = to_ah(ibah);
 
+	if (sf_is_opa(port) && init->ah_attr->sl >= SF_SLS)
+		return -EINVAL;
 	ah->attr = *init->ah_attr;
 	if (ah->attr.grh.sgid_attr)
 		ah->sgid = ah->attr.grh.sgid_attr->gid;
 	ah->attr.grh.sgid_attr = NULL;
+	if (sf_is_opa(port))
+		sf_opa_complete_ah(port->end, &ah->attr);
 	return 0;
 }
 
@@ -233,7 +238,7 @@ void sf_verbs_receive(const struct sf_packet *pkt)
 		.opcode = IB_WC_RECV,
 		.byte_len = sizeof(struct ib_grh) + pkt->len,
 		.src_qp = pkt->sqp,
-		.slid = pkt->slid,
+		.slid = pkt->slid & U16_MAX,
 		.wc_flags = pkt->has_grh ? IB_WC_GRH : 0,
 		.pkey_index = pkt->pkey_index,
 		.sl = pkt->sl,
@@ -247,7 +252,7 @@ void sf_verbs_receive(const struct sf_packet *pkt)
 		end->rq_drops++;
 		sf_fabric.rq_drops++;
 		if (!pkt->dqp)
-			sf_count_up(&pkt->to->counters[SF_VL15_DROPPED], U16_MAX);
+			sf_port_count(pkt->to, SF_VL15_DROPPED);
 		return;
 	}
 	recv = &qp->recvs[ring_pop(&qp->ring)];
@@ -268,7 +273,7 @@ static void address(struct sf_packet *pkt, const struct ib_ud_wr *wr)
 
 	pkt->dlid = rdma_ah_get_dlid(&ah->attr);
 	pkt->slid |= rdma_ah_get_path_bits(&ah->attr) & (BIT(end->lmc) - 1);
-	pkt->sl = ah->attr.sl & 0xf;
+	pkt->sl = ah->attr.sl & (sf_is_opa(pkt->from) ? SF_SLS - 1 : 0xf);
 	pkt->dqp = wr->remote_qpn;
 	pkt->pkey = wr->pkey_index < SF_PKEYS ? end->pkeys[wr->pkey_index] : 0;
 	if (!(wr->remote_qkey & QKEY_FROM_QP))

@@ -3,7 +3,7 @@
  * A packet's way from one port to another. Sending only queues it, and
  * sf_unlock() delivers the queue, so agents may send without recursion.
  */
-#include "softfab.h"
+#include "opa.h"
 
 #define GRH_VERSION	(6 << 28)
 #define GRH_NEXT_BTH	0x1b
@@ -123,6 +123,8 @@ void sf_wire_send(struct sf_packet *pkt)
 		kfree(pkt);
 		return;
 	}
+	if (sf_is_opa(pkt->from))
+		sf_opa_leave(pkt);
 	pkt->to = sf_route(pkt);
 	if (ib_response_mad(sf_hdr(pkt))) {
 		delay_us = sf_fault_delay_us(pkt);
@@ -155,7 +157,7 @@ static bool gid_admitted(const struct sf_packet *pkt)
 	u64 prefix = be64_to_cpu(pkt->grh.dgid.global.subnet_prefix);
 	u64 id = be64_to_cpu(pkt->grh.dgid.global.interface_id);
 
-	if (!pkt->has_grh)
+	if (!pkt->has_grh || (sf_is_opa(pkt->to) && ib_is_opa_gid(&pkt->grh.dgid)))
 		return true;
 	if (prefix != end->gid_prefix && prefix != SF_GID_PREFIX)
 		return false;
@@ -165,8 +167,11 @@ static bool gid_admitted(const struct sf_packet *pkt)
 static bool pkey_admitted(struct sf_packet *pkt)
 {
 	struct sf_end *end = pkt->to->end;
-	int index = sf_pkey_index(end, pkt->pkey);
+	int index;
 
+	if (sf_is_opa(pkt->to))
+		return sf_opa_arrive(pkt);
+	index = sf_pkey_index(end, pkt->pkey);
 	pkt->pkey_index = max(index, 0);
 	if (index >= 0 || !pkt->dqp)
 		return true;
@@ -186,6 +191,8 @@ static bool qp_admitted(struct sf_packet *pkt)
 		return false;
 	if (pkt->qkey == (pkt->dqp == 1 ? IB_QP1_QKEY : end->reply.redirect_qkey))
 		return true;
+	if (sf_is_opa(pkt->to))
+		return false;
 	sf_count_up(&end->qkey_violations, U16_MAX);
 	sf_trap_bad_key(pkt, true);
 	return false;

@@ -3,7 +3,7 @@
 #include "opa.h"
 
 #define ATTR_CLEAR_PORT_STATUS		0x41
-#define ATTR_ERROR_PORT_COUNTERS	0x44
+#define ATTR_ERROR_PORT_COUNTERS	0x43
 #define LOW_PORTS			24	/* last word of the port mask */
 #define SELECT				32	/* of VLs, or of counters to clear */
 #define CLEAR_BYTES			40

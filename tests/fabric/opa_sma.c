@@ -17,8 +17,8 @@ void sf_opa_node_info(const struct sf_port *port, struct opa_node_info *info)
 
 	sf_sma_node_info(port, &ib);
 	*info = (struct opa_node_info){
-		.base_version = OPA_MGMT_BASE_VERSION,
-		.class_version = SF_STL_VERSION,
+		.base_version = ib.base_version,
+		.class_version = ib.class_version,
 		.node_type = ib.node_type,
 		.num_ports = ib.num_ports,
 		.system_image_guid = ib.sys_guid,

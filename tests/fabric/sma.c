@@ -35,8 +35,8 @@ u64 sf_sma_shown_mkey(const struct sf_packet *pkt)
 void sf_sma_node_info(const struct sf_port *port, struct ib_node_info *info)
 {
 	*info = (struct ib_node_info){
-		.base_version = IB_MGMT_BASE_VERSION,
-		.class_version = 1,
+		.base_version = sf_is_opa(port) ? OPA_MGMT_BASE_VERSION : IB_MGMT_BASE_VERSION,
+		.class_version = sf_is_opa(port) ? OPA_SM_CLASS_VERSION : 1,
 		.node_type = sf_is_switch(port) ? RDMA_NODE_IB_SWITCH : RDMA_NODE_IB_CA,
 		.num_ports = port->node->nports,
 		.sys_guid = cpu_to_be64(port->node->sys_guid),

@@ -227,7 +227,7 @@ void sf_trap_bad_mkey(struct sf_packet *bad);
 void sf_trap_bad_key(const struct sf_packet *bad, bool qkey);
 void sf_trap_bad_cc_key(const struct sf_packet *bad);
 
-/* verbs.c, device.c */
+/* verbs.c, process_mad.c, device.c */
 struct sf_device {
 	struct ib_device ibdev;
 	struct sf_node *node;
@@ -250,6 +250,9 @@ static inline struct sf_port *sf_device_port(struct ib_device *ibdev, u32 num)
 
 extern const struct ib_device_ops sf_verbs_ops;
 void sf_verbs_receive(const struct sf_packet *pkt);
+int sf_process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const struct ib_wc *wc,
+		   const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
+		   size_t *out_size, u16 *out_pkey_index);	/* may sleep */
 int sf_device_add(struct sf_node *node);	/* may sleep */
 void sf_device_remove(struct sf_node *node);	/* may sleep */
 

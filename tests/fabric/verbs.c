@@ -63,7 +63,13 @@ static u32 ring_pop(struct sf_ring *ring)
 	return index;
 }
 
-static int sf_pd_op(struct ib_pd *pd, struct ib_udata *udata)
+/* Without a protection domain userspace can make no QP, whose addresses we would trust. */
+static int sf_alloc_pd(struct ib_pd *pd, struct ib_udata *udata)
+{
+	return udata ? -EOPNOTSUPP : 0;
+}
+
+static int sf_dealloc_pd(struct ib_pd *pd, struct ib_udata *udata)
 {
 	return 0;
 }
@@ -342,8 +348,8 @@ static int sf_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 }
 
 const struct ib_device_ops sf_verbs_ops = {
-	.alloc_pd = sf_pd_op,
-	.dealloc_pd = sf_pd_op,
+	.alloc_pd = sf_alloc_pd,
+	.dealloc_pd = sf_dealloc_pd,
 	.get_dma_mr = sf_get_dma_mr,
 	.reg_user_mr = sf_reg_user_mr,
 	.dereg_mr = sf_dereg_mr,

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The test fabric itself, judged by OpenSM and infiniband-diags.
+#
+# vm-kernels: 6.1 6.12 debug
 
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"
@@ -35,11 +37,6 @@ shows() {
 	assert_matches "$stdout"$'\n' "$1:\\.*$2"$'\n'
 }
 
-is() {
-	fabric_get "$1" "${2%%=*}"
-	assert_eq "$REPLY" "${2#*=}" "$1 ${2%%=*}"
-}
-
 test_discovery() {
 	diag ibnetdiscover
 	assert_matches "$stdout" 'Switch.64 "S-0200000003000000".*"sw0"'
@@ -57,8 +54,8 @@ test_counters_saturate_and_clear() {
 	shows ExcessiveBufferOverrunErrors 2
 	shows SymbolErrorCounter 300
 	assert_file /sys/class/infiniband/sfab2/ports/2/counters/local_link_integrity_errors 0
-	is sfab2/2 pma_reads=2
-	is sfab2/2 pma_sets=1
+	fabric_assert sfab2/2 pma_reads=2
+	fabric_assert sfab2/2 pma_sets=1
 }
 
 test_m_key() {
@@ -129,9 +126,9 @@ test_p_key_and_q_key() {
 	fabric_set h2 pkeys=0x8001,0x7fff
 	fabric inject h1 h2 $get pkey=0x7fff
 	fabric inject h1 h2 $get qkey=1
-	is h2 tx.cc=0
+	fabric_assert h2 tx.cc=0
 	fabric inject h1 h2 $get grh=1
-	is h1 rx.cc.resp=1
+	fabric_assert h1 rx.cc.resp=1
 	fabric_lid h2
 	diag smpquery portinfo "$REPLY"
 	shows PkeyViolations 1
@@ -149,16 +146,16 @@ test_reply_faults() {
 	fabric_lid h3
 	fabric_set h1 redirect=1 redirect_lid="$REPLY"
 	diag ibccquery CI "$H1"
-	is h3 tx.cc.resp=1
+	fabric_assert h3 tx.cc.resp=1
 }
 
 test_link_bounce() {
 	opensm_clear_log
 	fabric flap sfab2/2 down_ms=50
-	is sfab2/2 state=1
+	fabric_assert sfab2/2 state=1
 	opensm_wait 'num:128'
 	fabric_wait_active
-	is sfab2/2 link_downed=1
+	fabric_assert sfab2/2 link_downed=1
 	fabric_get sw0 rx.sm.repress
 	assert_between "$REPLY" 1 2
 }
@@ -188,7 +185,7 @@ test_flapping_link_recovers() {
 	fabric flap h4 count=15 down_ms=50
 	fabric_wait h4 flaps_left=0
 	fabric_wait_active h4
-	is h4 link_downed=15
+	fabric_assert h4 link_downed=15
 }
 
 test_bad_commands() {
@@ -208,15 +205,15 @@ test_large_preset_fabric() {
 	fabric_lid h1
 	fabric_bare_loop sfab0 "$REPLY" 1000 200 16
 	assert_eq "${REPLY#* }" 200
-	is fabric cc_max_in_flight=16
+	fabric_assert fabric cc_max_in_flight=16
 
 	fabric_set hcas:5 dead=1 fault_class=cc
 	fabric count hcas dead=1
 	assert_eq "$REPLY" 50
 
 	fabric burst hcas sfab0 810000010081 tries=1
-	is fabric burst_sent=1000
-	is sfab0 rq_drops=488
+	fabric_assert fabric burst_sent=1000
+	fabric_assert sfab0 rq_drops=488
 }
 
 run_tests

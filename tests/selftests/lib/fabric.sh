@@ -9,7 +9,9 @@ FABRIC_DIR=/sys/kernel/debug/ib_softfab
 # fabric_load [PARAMETER=VALUE...]
 fabric_load() {
 	modprobe ib_softfab "$@" || return
-	[[ -e /sys/module/ib_umad ]] || modprobe ib_umad
+	[[ -e /sys/module/ib_umad ]] || modprobe ib_umad || return
+	# Omni-Path's tools open a port through libibverbs as well.
+	[[ $* != *opa_locals=* || -e /sys/module/ib_uverbs ]] || modprobe ib_uverbs
 }
 
 fabric_unload() {
@@ -89,6 +91,12 @@ fabric_wait() {
 # fabric_wait_active [SELECTOR]
 fabric_wait_active() {
 	fabric_until 120 fabric_all "${1:-locals}" state=4
+}
+
+# fabric_assert PORT KEY=VALUE, in a suite that has sourced test.sh.
+fabric_assert() {
+	fabric get "$1" "${2%%=*}"
+	assert_eq "$REPLY" "${2#*=}" "$1 ${2%%=*}"
 }
 
 # fabric_capture_start [FILTER...]: forgets the last capture.

@@ -716,7 +716,7 @@ attribute-sets:
       - { name: pad, type: pad }
       - { name: job-id, type: u32 }
       - { name: timeout-ms, type: u32, doc: For each try; 1000 if absent. }
-      - { name: retries, type: u32, doc: 2 if absent. }
+      - { name: retries, type: u32, doc: "If absent, 2 for one target and 5 for several." }
       - { name: cc-key, type: u64, doc: Presented on InfiniBand and RoCE. }
       - { name: m-key, type: u64, doc: Presented on Omni-Path. }
       - { name: pkey, type: u32, doc: "If absent, the path's or else the default partition." }
@@ -729,7 +729,7 @@ attribute-sets:
         doc: |
           Pass over what a node does not have, where otherwise it would fail.
           In cc-set, switches get only switch and switch-port, and HCAs only ca
-          and table.
+          and table. Ports that a switch is known to lack are passed over too.
       - { name: target, type: nest, nested-attributes: cc-target, multi-attr: true }
       - { name: state, type: nest, nested-attributes: cc-state, multi-attr: true }
       - { name: mode, type: u32, enum: cc-mode }

@@ -43,7 +43,7 @@ HOST_NEEDS := $(patsubst tests/%.c,build/$(VARIANT)/%,$(filter %.c,$(HOST_SUITES
 	$(if $(filter %/sanitizers.sh,$(HOST_SUITES)),$(call guest_of,debug))
 GUEST_NEEDS := $(if $(GUEST_SUITES),$(call guest_of,$(KERNELS)))
 
-.PHONY: test test-debug soak bench run demo shell lint uapi fuzz coverage
+.PHONY: test test-debug test-install soak bench run demo shell lint uapi fuzz coverage
 
 test:
 	@$(NEED) build guest $(filter debug,$(KERNELS))
@@ -52,6 +52,11 @@ test:
 
 test-debug:
 	@$(MAKE) test KERNELS=debug RUN_FLAGS=-a
+
+test-install:
+	@$(NEED) build guest deb rpm install
+	@$(SUBMAKE) build/6.1/fabric/built
+	@tests/vm/run.sh tests/install/packages.sh
 
 soak:
 	@$(MAKE) test SOAK=1 KERNELS='$(if $(filter file,$(origin KERNELS)),6.1 6.12 debug,$(KERNELS))' \

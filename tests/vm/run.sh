@@ -11,6 +11,7 @@ set -euo pipefail
 . "$(dirname "$0")/common.sh"
 
 RESULTS=${RESULTS:-$BUILD/results}
+unset MAKEFLAGS MAKELEVEL MFLAGS
 
 # run_on_host DIR NAME COMMAND...: leave NAME and NAME.status in DIR.
 run_on_host() {
@@ -20,14 +21,15 @@ run_on_host() {
 	source=$(cached source)
 	TMPDIR=$tmp SRC=$TOP KERNEL=host IBSTEWARD=$BUILD/${VARIANT:-asan}/ibsteward \
 		KSELFTEST_DIR=$source/tools/testing/selftests/kselftest \
-		timeout --foreground -k 5 900 "${@:3}" </dev/null &>"$1/$2" || status=$?
+		timeout --foreground -k 5 "$limit" "${@:3}" </dev/null &>"$1/$2" || status=$?
 	echo "$status" >"$1/$2.status"
 	rm -rf "$tmp"
 }
 
 run_suite() {
-	local kernel=$1 file=$2 dir=$3 status=0 judges
+	local kernel=$1 file=$2 dir=$3 status=0 judges limit
 
+	limit=$(header "$file" host-timeout 900)
 	rm -rf "$dir"
 	mkdir -p "$dir"
 	case $kernel:$file in
@@ -82,7 +84,7 @@ list_jobs() {
 	local file kernel wanted
 
 	for file; do
-		if [[ $file == */unit/* || $file == */guards/* ]]; then
+		if [[ $file == */unit/* || $file == */guards/* || $file == */install/* ]]; then
 			echo "host $file"
 			continue
 		fi

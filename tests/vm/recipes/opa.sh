@@ -3,6 +3,7 @@
 #
 # A guest layer: Omni-Path's diagnostic tools and fabric manager.
 
-unpack_root opa-basic-tools opa-fm
-pick 'opa*' 'usr/lib/opa*' 'etc/opa*'
+unpack_root opa-basic-tools opa-fm ibverbs-providers
+pick 'opa*' 'usr/lib/opa*' 'etc/opa*' \
+	'etc/libibverbs.d/hfi1*' 'usr/lib/*/libibverbs/libhfi1*'
 pack_layer

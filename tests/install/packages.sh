@@ -1,0 +1,158 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Build the packages, then boot a real Debian again and again while node.sh
+# installs, upgrades and removes them there.
+# host-timeout: 7200
+
+. "$SRC/tests/selftests/lib/test.sh"
+. "$SRC/tests/selftests/lib/sources.sh"
+
+WORK=$SRC/build/install
+ROOT=$WORK/root
+VERSION=$(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$SRC/dkms.conf")
+NEXT=$VERSION.1
+export MAKEFLAGS=-j$JOBS
+
+# logged NAME COMMAND...
+logged() {
+	"${@:2}" &>"$WORK/$1.log" || fail "$(tail -n 30 "$WORK/$1.log")"
+}
+
+suite_setup() {
+	local version
+
+	DEBIAN=$("$SRC/tests/vm/cache.sh" debian)
+	KERNEL_ENTRY=$("$SRC/tests/vm/cache.sh" kernel 6.1)
+	RELEASE=$(<"$KERNEL_ENTRY/release")
+	# Choosing tests goes on from where the last run stopped.
+	[[ -z $TESTS ]] || return 0
+	rm -rf "$WORK"
+	for version in "$VERSION" "$NEXT"; do
+		copy_sources "$WORK/$version"
+		sed -i "/^PACKAGE_VERSION\|^ib-steward/s/$VERSION/$version/" \
+			"$WORK/$version"/{dkms.conf,debian/changelog}
+		logged "deb-$version" make -C "$WORK/$version" deb
+	done
+}
+
+test_lintian_finds_nothing() {
+	assert_status 0 lintian --allow-root --fail-on error,warning "$WORK/$VERSION"/build/deb/*.changes
+}
+
+# Print the files of a list that matter, as both kinds of package name them.
+comparable() {
+	sed -E 's,^\./,/,; s,^/lib,/usr/lib,; s,\.gz$,,' |
+		grep -v -E '/$|build-id|/(changelog|copyright|COPYING)$|/lintian/' | sort
+}
+
+test_rpms_hold_what_the_debs_hold() {
+	local debs rpms deb
+
+	logged rpm make -C "$WORK/$VERSION" rpm
+	debs=$(for deb in "$WORK/$VERSION"/build/deb/{ibsteward,ib-steward-dkms}_*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -t
+	done | comparable)
+	rpms=$(rpm --dbpath "$TMP/rpmdb" -qp --qf '[%{FILEMODES:perms} %{FILENAMES}\n]' \
+		"$WORK/$VERSION"/build/rpm/RPMS/*/{ibsteward,ib-steward-dkms}-"$VERSION"-*.rpm |
+		sed -n 's/^[^d][^ ]* //p' | comparable)
+	assert_contains "$debs" "/usr/src/ib_steward-$VERSION/kernel/main.c"
+	assert_lacks "$debs" /tests/
+	assert diff <(echo "$debs") <(echo "$rpms")
+}
+
+# in_root SCRIPT: on the host's CPU, in namespaces of its own.
+in_root() {
+	# shellcheck disable=SC2016
+	unshare --map-root-user --mount sh -c 'mount --rbind /dev "$0/dev" &&
+		exec chroot "$0" env -i PATH=/usr/lib/ccache:/usr/sbin:/usr/bin bash -e -c "$1"' \
+		"$ROOT" "$1"
+}
+
+# An emulated CPU would compile for an hour. So the root's own compiler builds
+# the clone here, and fills a compiler cache for the builds that DKMS will run.
+compile_ahead() {
+	local version folder
+
+	printf '%s\n' 'cache_dir = /var/cache/ccache' 'depend_mode = true' \
+		'sloppiness = file_stat_matches,file_stat_matches_ctime,include_file_ctime,include_file_mtime' \
+		>"$ROOT/etc/ccache.conf"
+	for version in "$VERSION" "$NEXT"; do
+		folder=/var/lib/dkms/ib_steward/$version/build
+		make -s -C "$WORK/$version" install-dkms DESTDIR="$ROOT" DKMSDIR="$folder"
+		in_root "make -C $folder -j$JOBS module KDIR=/lib/modules/$RELEASE/build
+			rm -r /var/lib/dkms/ib_steward"
+	done
+	git clone -q --bare "file://$SRC" "$ROOT/srv/ib_steward.git"
+	in_root "git clone -q file:///srv/ib_steward.git /root/ib_steward
+		make -C /root/ib_steward -j$JOBS all man KDIR=/lib/modules/$RELEASE/build"
+}
+
+# The test fabric loads at boot, as an adapter's driver would.
+add_test_rig() {
+	install -D -t "$ROOT/lib/modules/$RELEASE/extra" \
+		"$SRC/build/6.1/fabric/src/tests/fabric/ib_softfab.ko"
+	depmod -b "$ROOT" "$RELEASE"
+	echo ib_softfab >"$ROOT/etc/modules-load.d/fabric.conf"
+	install -D -t "$ROOT/srv/debs" "$WORK"/*/build/deb/{ibsteward,ib-steward-dkms}_*.deb
+	cat >"$ROOT/etc/systemd/system/node-test.service" <<-END
+		[Unit]
+		Wants=multi-user.target
+		After=multi-user.target
+		SuccessAction=reboot
+		FailureAction=reboot
+		[Service]
+		Type=oneshot
+		Environment=SRC=/srv KSELFTEST_DIR=/srv KERNEL=6.1
+		Environment=OLD=$VERSION NEW=$NEXT HOME=/root
+		PassEnvironment=STEPS
+		ExecStart=tar -x -f /dev/vdb -C /srv
+		ExecStart=bash -c '{ stty raw <&1; bash /srv/tests/install/node.sh; } >/dev/ttyS1 2>&1'
+	END
+}
+
+test_disk_is_made() {
+	rm -rf "$ROOT" "$WORK/disk"
+	cp -a "$DEBIAN/root" "$ROOT"
+	logged compile compile_ahead
+	add_test_rig
+	logged mkfs unshare --map-root-user mkfs.ext4 -q -d "$ROOT" "$WORK/disk" 4G
+}
+
+# boot NAME STEP...: run these tests of node.sh, between a boot and a reboot.
+boot() {
+	local dir=$WORK/$1 steps=${*:2} counts options
+
+	options="systemd.unit=node-test.service systemd.mask=getty.target STEPS=${steps// /,}"
+	rm -rf "$dir"
+	mkdir "$dir"
+	tar -c -f "$dir/tests.tar" -C "$SRC" tests/install tests/selftests/lib \
+		-C "$KSELFTEST_DIR" ktap_helpers.sh
+	timeout 3000 qemu-system-x86_64 -accel tcg,thread=multi -smp 2 -m 1536 -nodefaults \
+		-display none -no-reboot -kernel "$KERNEL_ENTRY/vmlinux" -initrd "$DEBIAN/layer.cpio" \
+		-drive "file=$WORK/disk,format=raw,if=virtio,cache=unsafe" \
+		-serial "file:$dir/console.log" -serial "file:$dir/output" \
+		-drive "file=$dir/tests.tar,format=raw,if=virtio,readonly=on" \
+		-append "console=ttyS0 loglevel=5 panic=-1 reboot=t mitigations=off $options"
+	counts=$(awk -v status=0 -v dir="$dir" -f "$SRC/tests/vm/verdict.awk" "$dir/output")
+	assert_eq "$counts" "$(($# - 1)) 0 0" "$(cat "$dir/output")"
+	refute grep -a -E 'WARNING:|BUG:|Call Trace' "$dir/console.log"
+}
+
+test_packages_install() {
+	boot install install_packages
+}
+
+test_packages_work_after_a_reboot_and_upgrade() {
+	boot upgrade node_works driver_reload metrics_timer upgrade_packages
+}
+
+test_upgrade_works_and_packages_give_way_to_a_clone() {
+	boot remove module_is_new node_works purge_packages install_clone
+}
+
+test_clone_works_and_goes() {
+	boot clone node_works uninstall_clone dkms_takes_a_clone
+}
+
+run_tests

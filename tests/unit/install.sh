@@ -1,0 +1,89 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# What "make install" puts where, and that "make uninstall" takes it all away.
+
+. "$SRC/tests/selftests/lib/test.sh"
+. "$SRC/tests/selftests/lib/sources.sh"
+
+suite_setup() {
+	copy_sources "$TMP/sources"
+	cd "$TMP/sources" || return
+	cp "$IBSTEWARD" ibsteward
+	echo module >ib_steward.ko
+	ROOT=$TMP/root
+}
+
+# stage TARGET: the tool and the module count as built.
+stage() {
+	assert_status 0 make -o ibsteward -o module "$1" DESTDIR="$ROOT" PREFIX=/opt/ib RELEASE=9.9
+}
+
+setup() {
+	rm -rf "$ROOT"
+	umask 077
+}
+
+test_files_land_under_the_prefix() {
+	local file
+
+	stage install-tool
+	stage install-module
+	for file in bin/ibsteward include/ib_steward.h lib/udev/rules.d/90-ibsteward.rules \
+		lib/systemd/system/ibsteward{,@,-metrics}.service \
+		share/{bash-completion/completions/ibsteward,doc/ibsteward/examples/boot.conf} \
+		share/man/man8/ibsteward.8; do
+		assert test -s "$ROOT/opt/ib/$file"
+	done
+	assert_eq "$(find "$ROOT" -type f ! -path "$ROOT/opt/ib/*")" \
+		"$ROOT/lib/modules/9.9/updates/ib_steward.ko"
+	assert_eq "$(find "$ROOT" -mindepth 1 ! -perm -o=r)" '' 'unreadable'
+}
+
+test_units_name_installed_programs() {
+	local program count=0
+
+	stage install-tool
+	while read -r program _; do
+		assert test -x "$ROOT$program"
+		count=$((count + 1))
+	done < <(sed -n 's/^ExecStart=//p' "$ROOT"/opt/ib/lib/systemd/system/*)
+	assert_eq "$count" 3
+	refute grep -r -l -E "@[A-Z]+@|$ROOT" "$ROOT/opt/ib/lib"
+}
+
+test_old_names_stay_out_of_the_path() {
+	local name
+
+	stage install-tool
+	assert_eq "$(ls "$ROOT/opt/ib/bin")" ibsteward
+	for name in ibccconfig ibccquery ibsendtrap; do
+		run "$ROOT/opt/ib/lib/ibsteward/compat/$name" --help
+		assert_contains "$stdout$stderr" "$name [options]"
+	done
+}
+
+test_uninstall_leaves_only_what_is_not_ours() {
+	stage install-tool
+	stage install-module
+	touch "$ROOT/opt/ib/share/doc/ibsteward/notes"
+	stage uninstall
+	assert_eq "$(find "$ROOT" ! -type d)" "$ROOT/opt/ib/share/doc/ibsteward/notes"
+}
+
+test_dkms_gets_the_module_alone() {
+	stage install-dkms
+	cd "$ROOT"/usr/src/ib_steward-* || return
+	assert_eq "$(echo *)" 'Kbuild Makefile dkms.conf kernel uapi'
+	assert_status 0 make clean
+}
+
+test_versions_agree() {
+	local version
+
+	version=$("$IBSTEWARD" --version)
+	assert_contains "$(head -n 1 debian/changelog)" "(${version#* })"
+	assert_eq "$(sed -n 's/^Version: *//p' userspace/ib_steward.spec)" "${version#* }"
+}
+
+run_tests

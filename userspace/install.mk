@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+HELPERDIR ?= $(PREFIX)/lib/ibsteward
+INCLUDEDIR ?= $(PREFIX)/include
+UDEVDIR ?= $(PREFIX)/lib/udev/rules.d
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+DOCDIR ?= $(DATADIR)/doc/ibsteward
+MANDIR ?= $(DATADIR)/man
+COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
+MODULEDIR ?= /lib/modules/$(RELEASE)/updates
+DKMSDIR ?= /usr/src/ib_steward-$(VERSION)
+
+MAN_PAGES := $(patsubst Documentation/man/%.scd,build/man/%,$(wildcard Documentation/man/*.scd))
+UNITS := $(notdir $(wildcard userspace/systemd/*.service userspace/systemd/*.timer))
+HELPERS := handover write-metrics
+OLD_TOOLS := ibccconfig ibccquery ibsendtrap
+
+man_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+# $(call install_filled,MODE,FILES,FOLDER): copy from userspace/systemd, filling in paths.
+install_filled = install -d $(DESTDIR)$(3) && for file in $(2); do \
+	sed 's,@BINDIR@,$(BINDIR),g; s,@HELPERDIR@,$(HELPERDIR),g' userspace/systemd/$$file | \
+	install -m $(1) /dev/stdin $(DESTDIR)$(3)/$$file || exit; done
+run_depmod = $(if $(DESTDIR),,depmod $(RELEASE))
+
+.PHONY: man install install-tool install-module install-dkms uninstall deb rpm
+
+man: $(MAN_PAGES)
+
+build/man/%: Documentation/man/%.scd
+	$(if $(shell command -v scdoc),,$(error the man pages need scdoc: install it))
+	$(call show,SCDOC) scdoc <$< >$@
+
+# Nothing is installed until everything has been built.
+install: all man
+	@$(MAKE) install-tool install-module
+
+install-tool: ibsteward man
+	install -D -m 755 ibsteward $(DESTDIR)$(BINDIR)/ibsteward
+	install -D -m 644 uapi/ib_steward.h $(DESTDIR)$(INCLUDEDIR)/ib_steward.h
+	install -D -m 644 userspace/completion.bash $(DESTDIR)$(COMPLETIONDIR)/ibsteward
+	$(Q)$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) $(call man_path,$(page)) &&) true
+	$(Q)$(call install_filled,755,$(HELPERS),$(HELPERDIR))
+	$(Q)$(call install_filled,644,$(UNITS),$(UNITDIR))
+	$(Q)$(call install_filled,644,90-ibsteward.rules,$(UDEVDIR))
+	install -d $(DESTDIR)$(HELPERDIR)/compat $(DESTDIR)$(DOCDIR)/examples
+	$(Q)$(foreach name,$(OLD_TOOLS), \
+		ln -sfr $(DESTDIR)$(BINDIR)/ibsteward $(DESTDIR)$(HELPERDIR)/compat/$(name) &&) true
+	install -m 644 $(wildcard README.md Documentation/*.rst) $(DESTDIR)$(DOCDIR)
+	cp -r Documentation/examples/. $(DESTDIR)$(DOCDIR)/examples
+	chmod -R u=rwX,go=rX $(DESTDIR)$(DOCDIR)/examples
+
+install-module: module
+	install -D -m 644 ib_steward.ko $(DESTDIR)$(MODULEDIR)/ib_steward.ko
+	$(run_depmod)
+
+install-dkms:
+	$(Q)for file in Kbuild Makefile dkms.conf $$(find kernel uapi -name '*.[ch]'); do \
+		install -D -m 644 $$file $(DESTDIR)$(DKMSDIR)/$$file || exit; done
+
+# /etc/ibsteward is the operator's, and stays.
+uninstall:
+	rm -f $(addprefix $(DESTDIR),$(BINDIR)/ibsteward $(INCLUDEDIR)/ib_steward.h \
+		$(COMPLETIONDIR)/ibsteward $(UDEVDIR)/90-ibsteward.rules \
+		$(UNITS:%=$(UNITDIR)/%) $(HELPERS:%=$(HELPERDIR)/%) $(OLD_TOOLS:%=$(HELPERDIR)/compat/%) \
+		$(patsubst %,$(DOCDIR)/%,README.md $(notdir $(wildcard Documentation/*.rst)))) \
+		$(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
+	rm -rf $(patsubst Documentation/%,$(DESTDIR)$(DOCDIR)/%,$(wildcard Documentation/examples/*))
+	$(Q)for folder in $(HELPERDIR)/compat $(HELPERDIR) $(DOCDIR)/examples $(DOCDIR); do \
+		rmdir $(DESTDIR)$$folder 2>/dev/null || true; done
+	rm -f $(DESTDIR)$(MODULEDIR)/ib_steward.ko
+	$(run_depmod)
+
+# Packages are built from a copy, so that their clean rules leave build/ alone.
+# $(call copy_sources,FOLDER)
+copy_sources = mkdir -p $(1) && tar -c --exclude='*.o' --exclude='.*' Kbuild Makefile dkms.conf \
+	COPYING $(wildcard README.md) Documentation debian kernel uapi userspace | tar -x -C $(1)
+
+deb:
+	@tests/vm/need.sh build deb
+	rm -rf build/deb
+	$(Q)$(call copy_sources,build/deb/ib-steward)
+	cd build/deb/ib-steward && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	@ls build/deb/*.deb
+
+# Debian's rpm knows no installed package, so there it cannot check BuildRequires.
+rpm: ON_DEBIAN := $(wildcard /etc/debian_version)
+rpm:
+	$(if $(ON_DEBIAN),@tests/vm/need.sh build rpm)
+	rm -rf build/rpm
+	$(Q)$(call copy_sources,build/rpm/SOURCES/ib_steward-$(VERSION))
+	cd build/rpm/SOURCES && tar -czf ib_steward-$(VERSION).tar.gz ib_steward-$(VERSION)
+	MAKEFLAGS= rpmbuild -bb $(if $(ON_DEBIAN),--nodeps) --define '_topdir $(CURDIR)/build/rpm' \
+		userspace/ib_steward.spec
+	@ls build/rpm/RPMS/*/*.rpm

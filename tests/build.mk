@@ -8,9 +8,8 @@ $(eval $(call tool_variant,strict,$$(CC) -O2 -D_FORTIFY_SOURCE=2 -Werror))
 $(eval $(call tool_variant,cov,$$(CC) -O0 --coverage))
 $(eval $(call tool_variant,libfuzzer,clang -O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link))
 
-# Keeps make quiet when all else is up to date.
-.PHONY: nothing
-nothing:
+.PHONY: prepare
+prepare: $(NEEDS)
 	@:
 
 .SECONDARY:

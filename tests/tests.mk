@@ -47,7 +47,7 @@ GUEST_NEEDS := $(if $(GUEST_SUITES),$(call guest_of,$(KERNELS)))
 
 test:
 	@$(NEED) build guest $(filter debug,$(KERNELS))
-	@$(SUBMAKE) nothing $(HOST_NEEDS) $(GUEST_NEEDS)
+	@$(SUBMAKE) prepare NEEDS='$(HOST_NEEDS) $(GUEST_NEEDS)'
 	@tests/vm/run.sh $(RUN_FLAGS) -k '$(KERNELS)' $(HOST_SUITES) $(GUEST_SUITES)
 
 test-debug:
@@ -65,7 +65,7 @@ soak:
 # $(call in_guest,OPTIONS SCRIPT)
 define in_guest
 	@$(NEED) build guest $(filter debug,$(KERNEL))
-	@$(SUBMAKE) nothing $(call guest_of,$(KERNEL))
+	@$(SUBMAKE) prepare NEEDS='$(call guest_of,$(KERNEL))'
 	@tests/vm/guest.sh -k $(KERNEL) $(1)
 endef
 
@@ -80,7 +80,7 @@ shell:
 
 bench:
 	@$(NEED) build guest
-	@$(SUBMAKE) nothing $(call guest_of,$(KERNEL))
+	@$(SUBMAKE) prepare NEEDS='$(call guest_of,$(KERNEL))'
 	@$(foreach b,$(or $(strip $(call select,$(BENCHES),$(wildcard tests/bench/*.sh))), \
 		$(error no benchmark matches $(BENCHES))), \
 		echo "== $(b)" && tests/vm/guest.sh -r -k $(KERNEL) $(b) $(ARGS) &&) true

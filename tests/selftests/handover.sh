@@ -96,9 +96,23 @@ test_bad_value_is_named_and_the_rest_applied() {
 	windows_are 10 300 300
 }
 
-test_failure_asks_for_another_try() {
-	configure 'notice forward guid:0x1234' 'port set window_s=soon'
-	assert_status 1 "$HELPERS/handover" sfab0
+test_port_that_is_down_takes_what_needs_no_sa() {
+	fabric link sfab2/1 down
+	defer fabric link sfab2/1 up
+	echo 'cc_cct 0:0,0:5' >"$ETC/profile.conf"
+	configure 'port set window_s=10' 'notice subscribe trap=65' 'notice forward guid:0x1234' \
+		'notice collect guid:0x1234' 'notice listen-cc'
+	assert_status 0 "$HELPERS/handover" sfab2
+}
+
+test_lid_asks_for_another_try_until_the_port_is_up() {
+	fabric link sfab2/1 down
+	configure 'notice forward 3' 'port set window_s=soon'
+	assert_status 1 "$HELPERS/handover" sfab2
+	fabric link sfab2/1 up
+	fabric_wait_active
+	configure 'notice forward 3'
+	wait_for "$HELPERS/handover" sfab2
 }
 
 test_metrics_file_is_replaced_whole() {

@@ -11,6 +11,7 @@ suite_setup() {
 	cd "$TMP/sources" || return
 	cp "$IBSTEWARD" ibsteward
 	echo module >ib_steward.ko
+	install -D /dev/stdin Documentation/man/sample.5.scd <<<'sample(5)'
 	ROOT=$TMP/root
 }
 
@@ -32,7 +33,7 @@ test_files_land_under_the_prefix() {
 	for file in bin/ibsteward include/ib_steward.h lib/udev/rules.d/90-ibsteward.rules \
 		lib/systemd/system/ibsteward{,@,-metrics}.service \
 		share/{bash-completion/completions/ibsteward,doc/ibsteward/examples/boot.conf} \
-		share/man/man8/ibsteward.8; do
+		share/man/man5/sample.5; do
 		assert test -s "$ROOT/opt/ib/$file"
 	done
 	assert_eq "$(find "$ROOT" -type f ! -path "$ROOT/opt/ib/*")" \

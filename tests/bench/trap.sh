@@ -9,36 +9,42 @@ set -eu
 ROUNDS=7
 TARGET=100
 
+# Each way sends a trap for each of its arguments. echo opens the file every time.
 by_echo() {
-	echo 129 force >/sys/class/infiniband/sfab0/steward/1/trap
+	for _; do
+		echo 129 force >/sys/class/infiniband/sfab0/steward/1/trap
+	done
 }
 
 by_libibmad() {
-	libibmad_trap sfab0
+	for _; do
+		libibmad_trap sfab0
+	done
 }
 
 by_tool() {
-	ibsteward ibsendtrap --force local_link_integrity
+	for _; do
+		ibsteward ibsendtrap --force local_link_integrity
+	done
 }
 
 # Leaves the notice that $1 sends in $REPLY.
 notice_of() {
 	fabric_capture_start class=sm method=5
-	"$1"
+	"$1" once
 	fabric capture stop
 	fabric_capture_read
 	fabric_capture_bytes 0 64 64
 }
 
-# measure WAY COUNT: prints microseconds for each trap, all of which must have left.
+# measure WAY COUNT: notes the microseconds for each trap, all of which must have left.
 measure() {
-	local i start end
+	local start end turns
 
+	mapfile -t turns < <(seq "$2")
 	fabric_reset_counts
 	start=${EPOCHREALTIME/./}
-	for ((i = 0; i < $2; i++)); do
-		"$1"
-	done
+	"$1" "${turns[@]}"
 	end=${EPOCHREALTIME/./}
 	fabric_wait sfab0 "tx.sm.trap=$2" 5
 	echo $(((end - start) / $2)) >>"/tmp/$1"

@@ -47,3 +47,16 @@ only_capture() {
 assert_bytes() {
 	assert_eq "${1:2*$2:${#3}}" "$3" "${4:-bytes at $2}"
 }
+
+# read_times [PATTERN]: sets the array $times to when the captured MADs left, in ms.
+read_times() {
+	local line
+
+	times=()
+	fabric_capture_read
+	for line in "${CAPTURE[@]}"; do
+		[[ $line == *"${1-}"* ]] || continue
+		line=${line#ns=}
+		times+=($((${line%% *} / 1000000)))
+	done
+}

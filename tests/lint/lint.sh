@@ -51,6 +51,11 @@ check_shellcheck() {
 	done | xargs -r -n 4 -P "$JOBS" shellcheck -x -f gcc
 }
 
+check_layers() {
+	# shellcheck disable=SC2046
+	awk -f tests/lint/layers.awk Documentation/design.rst $(list_files kernel)
+}
+
 check_uapi() {
 	tests/lint/uapi.sh
 }
@@ -95,7 +100,7 @@ check_tool() {
 mapfile -t FILES < <(list_files "$@")
 ((${#FILES[@]})) || die "no such files: $*"
 checks='spdx checkpatch shellcheck'
-(($#)) || checks+=' uapi modules tool'
+(($#)) || checks+=' layers uapi modules tool'
 
 failed=''
 for check in ${CHECKS:-$checks}; do

@@ -4,27 +4,15 @@
 
 /* Each may call those before it. */
 static const struct steward_feature *const features[] = {
-#ifdef HAVE_FEATURE_BUDGET
 	&steward_budget_feature,
-#endif
-#ifdef HAVE_FEATURE_INFORM
 	&steward_inform_feature,
-#endif
-#ifdef HAVE_FEATURE_TRAP
 	&steward_trap_feature,
-#endif
-#ifdef HAVE_FEATURE_WATCH
 	&steward_watch_feature,
-#endif
-#ifdef HAVE_FEATURE_CC
 	&steward_cc_feature,
-#endif
-#ifdef HAVE_FEATURE_HOLD
 	&steward_hold_feature,
-#endif
 };
 
-static const int feature_count = ARRAY_SIZE(features);
+#define FEATURE_COUNT ((int)ARRAY_SIZE(features))
 
 static void exit_first(int count)
 {
@@ -38,7 +26,7 @@ int __init steward_features_init(void)
 {
 	int i, err;
 
-	for (i = 0; i < feature_count; i++) {
+	for (i = 0; i < FEATURE_COUNT; i++) {
 		err = features[i]->init ? features[i]->init() : 0;
 		if (err) {
 			exit_first(i);
@@ -50,7 +38,7 @@ int __init steward_features_init(void)
 
 void steward_features_exit(void)
 {
-	exit_first(feature_count);
+	exit_first(FEATURE_COUNT);
 }
 
 /* On failure the port must still be retired, like any other: earlier features may be at work. */
@@ -59,7 +47,7 @@ int steward_features_add(struct steward_port *port)
 	const struct steward_feature *feature;
 	int err;
 
-	for (; port->features < feature_count; port->features++) {
+	for (; port->features < FEATURE_COUNT; port->features++) {
 		feature = features[port->features];
 		err = feature->add ? feature->add(port) : 0;
 		if (err)

@@ -2,33 +2,6 @@
 /* Reads the common options, finds the command, and prints help. */
 #include "commands.h"
 
-#pragma weak port_show_command
-#pragma weak port_set_command
-#pragma weak trap_list_command
-#pragma weak trap_send_command
-#pragma weak events_command
-#pragma weak health_command
-#pragma weak metrics_command
-#pragma weak cc_get_command
-#pragma weak cc_set_command
-#pragma weak cc_apply_command
-#pragma weak cc_diff_command
-#pragma weak cc_save_command
-#pragma weak cc_hold_command
-#pragma weak cc_release_command
-#pragma weak cc_table_command
-#pragma weak notice_subscribe_command
-#pragma weak notice_unsubscribe_command
-#pragma weak notice_list_command
-#pragma weak notice_forward_command
-#pragma weak notice_collect_command
-#pragma weak notice_listen_cc_command
-#pragma weak notice_remove_command
-#pragma weak notice_stats_command
-#pragma weak ibsendtrap_command
-#pragma weak ibccconfig_command
-#pragma weak ibccquery_command
-
 static const struct command *const commands[] = {
 	&port_show_command, &port_set_command,
 	&trap_list_command, &trap_send_command,
@@ -110,7 +83,7 @@ static const struct command *find_foreign(const char *name)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (commands[i] && commands[i]->foreign && !strcmp(commands[i]->name, name))
+		if (commands[i]->foreign && !strcmp(commands[i]->name, name))
 			return commands[i];
 	}
 	return NULL;
@@ -178,7 +151,7 @@ static const struct command *find_command(const struct line *line)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(commands) && line->argc; i++) {
-		verb = commands[i] ? verb_of(commands[i], line->argv[0]) : NULL;
+		verb = verb_of(commands[i], line->argv[0]);
 		if (verb && (!*verb || (line->argc > 1 && !strcmp(verb, line->argv[1]))))
 			return commands[i];
 	}
@@ -190,7 +163,7 @@ static bool is_object(const char *word)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (commands[i] && verb_of(commands[i], word))
+		if (verb_of(commands[i], word))
 			return true;
 	}
 	return false;
@@ -202,7 +175,7 @@ static void print_overview(FILE *to, const char *object)
 
 	fputs("Usage: ibsteward [-C DEV] [-P PORT] [-j] COMMAND\n\n", to);
 	for (i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (commands[i] && (!object || verb_of(commands[i], object)))
+		if (!object || verb_of(commands[i], object))
 			fprintf(to, "  %-18s %s\n", commands[i]->name, commands[i]->summary);
 	}
 	fprintf(to, "\n%s\n'ibsteward COMMAND --help' explains a command.\n", options_help);

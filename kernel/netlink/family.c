@@ -18,22 +18,15 @@ static const struct genl_ops ops[] = {
 	ADMIN(JOB_CANCEL, doit, steward_nl_job_cancel, steward_nl_job_policy, IB_STEWARD_A_JOB_ID),
 	ADMIN(NODE_GET, doit, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_MAX),
 	ADMIN(SA_GET, doit, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_RETRIES),
-#ifdef HAVE_TRAP
 	ADMIN(TRAP_SEND, doit, steward_nl_trap_send, steward_nl_trap_policy, IB_STEWARD_A_TRAP_MAX),
 	ANYONE(TRAP_GET, steward_nl_trap_get_dump),
-#endif
-#ifdef HAVE_WATCH
 	ADMIN(WATCH_SET, doit, steward_nl_watch_set, steward_nl_watch_policy,
 	      IB_STEWARD_A_WATCH_MAX),
 	ANYONE(WATCH_GET, steward_nl_watch_get_dump),
-#endif
-#ifdef HAVE_EVENT
 	ADMIN(EVENT_GET, dumpit, steward_nl_event_get_dump, steward_nl_event_policy,
 	      IB_STEWARD_A_EVENT_MAX),
 	ADMIN(EVENT_FOLLOW, doit, steward_nl_event_follow, steward_nl_event_policy,
 	      IB_STEWARD_A_EVENT_MAX),
-#endif
-#ifdef HAVE_INFORM
 	ADMIN(INFORM_NEW, doit, steward_nl_inform_new, steward_nl_inform_policy,
 	      IB_STEWARD_A_INFORM_MAX),
 	ADMIN(INFORM_DEL, doit, steward_nl_inform_del, steward_nl_inform_policy,
@@ -41,16 +34,11 @@ static const struct genl_ops ops[] = {
 	ADMIN(INFORM_GET, dumpit, steward_nl_inform_get_dump, steward_nl_inform_policy,
 	      IB_STEWARD_A_INFORM_MAX),
 	ANYONE(INFORM_STATS_GET, steward_nl_inform_stats_get_dump),
-#endif
-#ifdef HAVE_CC
 	ADMIN(CC_GET, doit, steward_nl_cc_get, steward_nl_cc_policy, IB_STEWARD_A_CC_MAX),
 	ADMIN(CC_SET, doit, steward_nl_cc_set, steward_nl_cc_policy, IB_STEWARD_A_CC_MAX),
-#endif
-#ifdef HAVE_HOLD
 	ADMIN(HOLD_SET, doit, steward_nl_hold_set, steward_nl_hold_policy, IB_STEWARD_A_HOLD_MAX),
 	ADMIN(HOLD_DEL, doit, steward_nl_hold_del, steward_nl_hold_policy, IB_STEWARD_A_HOLD_MAX),
 	ANYONE(HOLD_GET, steward_nl_hold_get_dump),
-#endif
 };
 
 struct genl_family steward_nl_family __ro_after_init = {
@@ -69,9 +57,7 @@ static int socket_event(struct notifier_block *block, unsigned long event, void 
 	if (event == NETLINK_URELEASE && notify->protocol == NETLINK_GENERIC &&
 	    net_eq(notify->net, &init_net)) {
 		steward_job_forget_client(notify->portid);
-#ifdef HAVE_EVENT
 		steward_nl_event_release(notify->portid);
-#endif
 	}
 	return NOTIFY_DONE;
 }
@@ -96,7 +82,5 @@ void steward_nl_exit(void)
 {
 	genl_unregister_family(&steward_nl_family);
 	netlink_unregister_notifier(&socket_notifier);
-#ifdef HAVE_EVENT
 	steward_nl_event_exit();
-#endif
 }

@@ -92,12 +92,8 @@ static const struct sysfs_ops port_ops = {
 };
 
 static const struct attribute_group *port_groups[] = {
-#ifdef HAVE_SYSFS_TRAP
 	&steward_sysfs_trap_group,
-#endif
-#ifdef HAVE_SYSFS_WATCH
 	&steward_sysfs_watch_group,
-#endif
 	NULL
 };
 

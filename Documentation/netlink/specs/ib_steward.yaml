@@ -671,6 +671,7 @@ attribute-sets:
       - { name: notices, type: u64, doc: How many it has delivered. }
       - { name: source-count, type: u32 }
       - { name: socket, type: u32, doc: "For follow, the netlink port id." }
+      - { name: all-ports, type: flag, doc: "For forward, the notices of the node's other ports too." }
   -
     name: inform-event
     attributes:
@@ -1090,7 +1091,8 @@ operations:
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ dev-index, device, port, kind, filter, sa-key, guid, pkey, sources ]
+          attributes: [ dev-index, device, port, kind, filter, sa-key, guid, pkey, sources,
+                        all-ports ]
         reply:
           attributes: [ id, existed ]
     -
@@ -1100,7 +1102,7 @@ operations:
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ id, dev-index, device, port, kind, filter, guid, pkey, sources ]
+          attributes: [ id, dev-index, device, port, kind, filter, guid, pkey, sources, all-ports ]
         reply:
           attributes: [ id ]
     -
@@ -1115,7 +1117,7 @@ operations:
           attributes: [ id ]
         reply:
           attributes: [ dev-index, device, port, id, kind, filter, guid, pkey, sources, state,
-                        reason, notices, source-count, socket ]
+                        reason, notices, source-count, socket, all-ports ]
     -
       name: inform-stats-get
       doc: Count what each port has received and forwarded.

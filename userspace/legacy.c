@@ -75,8 +75,7 @@ static void fail(enum exit_status status __maybe_unused, const char *message)
 	exit(LEGACY_STATUS_FAILED);
 }
 
-/* As strtoull() with base 0 reads it, octal too, but all of it and never cut. */
-static bool read_number(const char *text, u64 *value)
+bool legacy_read_number(const char *text, u64 *value)
 {
 	char *end;
 
@@ -89,7 +88,7 @@ u64 legacy_number(const char *name, const char *text, u64 lowest, u64 highest)
 {
 	u64 value;
 
-	if (!read_number(text, &value) || value < lowest || value > highest)
+	if (!legacy_read_number(text, &value) || value < lowest || value > highest)
 		die(STATUS_USAGE, "%s must be a number from %llu to %llu, not '%s'", name, lowest,
 		    highest, text);
 	return value;
@@ -101,12 +100,12 @@ u64 legacy_key(const char *name, const char *value)
 	bool valid;
 	u64 key;
 
-	if (read_number(value, &key))
+	if (legacy_read_number(value, &key))
 		return key;
 
 	snprintf(prompt, sizeof(prompt), "%s: ", name);
 	typed = getpass(prompt);
-	valid = typed && read_number(typed, &key);
+	valid = typed && legacy_read_number(typed, &key);
 	if (typed)
 		explicit_bzero(typed, strlen(typed));
 	if (!valid)
@@ -135,7 +134,7 @@ static void apply_setting(const char *path, const char *name, const char *value,
 		set_port(value);
 	} else if (!strcmp(name, "timeout")) {
 		options.timeout_ms = legacy_number("timeout", value, 0, IB_STEWARD_MAX_TIMEOUT_MS);
-	} else if (!strcmp(name, "m_key") && !read_number(value, &flags->mkey)) {
+	} else if (!strcmp(name, "m_key") && !legacy_read_number(value, &flags->mkey)) {
 		die(STATUS_USAGE, "%s: m_key is not a 64-bit number", path);
 	}
 }

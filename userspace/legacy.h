@@ -66,7 +66,9 @@ struct legacy_flags {
 int legacy_parse(const struct legacy_tool *tool, int argc, char **argv, struct legacy_flags *flags);
 /* Prints the usage on standard error and exits with 2. */
 __noreturn void legacy_usage(const struct legacy_tool *tool);
-/* A number as these tools write it: a leading 0 means octal. Dies unless it is in range. */
+/* A number as these tools write it, where a leading 0 means octal; all of @text, never cut. */
+bool legacy_read_number(const char *text, u64 *value);
+/* The same, but dies unless it is one, and in range. */
 u64 legacy_number(const char *name, const char *text, u64 lowest, u64 highest);
 /* A key given as a flag's value. If that is no number, as in "-y -", asks on the terminal. */
 u64 legacy_key(const char *name, const char *value);

@@ -373,6 +373,7 @@ attribute-sets:
     name: job
     attributes:
       - { name: id, type: u32 }
+      - { name: notify, type: flag, doc: Send job-ntf if the job finishes after this request. }
       - { name: targets, type: u32, doc: "How many results to expect, or 0 if unknown." }
       - { name: done, type: u32, doc: How many there have been. }
       - { name: finished, type: flag }
@@ -947,13 +948,13 @@ operations:
       name: job-get
       doc: |
         Fetch the results that a job of this socket has so far, one to a message
-        and each only once. The last message holds the job's state instead; once
-        that has said finished, the job is gone.
+        and each only once. A message without a result, which the last always is,
+        holds the job's state; once that has said finished, the job is gone.
       attribute-set: job
       flags: [ admin-perm ]
       dump:
         request:
-          attributes: [ id ]
+          attributes: [ id, notify ]
         reply:
           attributes:
             - id
@@ -976,7 +977,7 @@ operations:
           attributes: [ id ]
     -
       name: job-ntf
-      doc: Sent to a job's socket when the job has finished.
+      doc: Sent to a job's socket when the job has finished, if job-get has asked for it.
       attribute-set: job
       event:
         attributes: [ id ]

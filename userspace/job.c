@@ -73,24 +73,34 @@ static int ask(struct nl_msg *msg, struct progress *progress)
 	return request_try(msg, read_message, progress, progress->error);
 }
 
+static int fetch(struct progress *progress)
+{
+	struct nl_msg *msg = request_new_dump(IB_STEWARD_CMD_JOB_GET);
+	const struct job *job = progress->job;
+	int err;
+
+	progress->prompted = false;
+	request_put_flag(msg, IB_STEWARD_A_JOB_NOTIFY);
+	err = ask(msg, progress);
+	if (job->progress)
+		job->progress(progress->done, progress->targets, job->context);
+	return err;
+}
+
 static int follow(struct progress *progress)
 {
-	const struct job *job = progress->job;
 	bool cancelled = false;
-	int err = 0;
+	int err;
 
+	err = fetch(progress);
 	while (!err && !progress->finished) {
 		if (!progress->prompted)
 			netlink_wait(FETCH_INTERVAL_MS);
-		progress->prompted = false;
-
 		if (interrupted && !cancelled) {
 			cancelled = true;
 			err = ask(request_new(IB_STEWARD_CMD_JOB_CANCEL), progress);
 		}
-		err = err ?: ask(request_new_dump(IB_STEWARD_CMD_JOB_GET), progress);
-		if (job->progress)
-			job->progress(progress->done, progress->targets, job->context);
+		err = err ?: fetch(progress);
 	}
 
 	if (!err && !progress->err && interrupted)

@@ -21,7 +21,8 @@ static const char options_help[] =
 	"                     the first active port able to, and one that shows covers all\n"
 	"  -j, --json         print JSON\n"
 	"  -t, --timeout MS   wait this long for each answer from the fabric (1000)\n"
-	"      --retries N    ask again this often after silence or a busy answer (2)\n"
+	"      --retries N    ask again this often after silence or a busy answer\n"
+	"                     (2; 5 for a congestion command on several nodes)\n"
 	"  -h, --help         explain the command\n"
 	"  -V, --version      print the version\n";
 

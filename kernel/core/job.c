@@ -5,6 +5,7 @@
 #include "xact.h"
 
 enum {
+	JOB_NOTIFY_WANTED,
 	JOB_CANCEL_WANTED,
 	JOB_CANCELLED,		/* its type has been told */
 	JOB_PAUSED,		/* its type has been told of a backlog */
@@ -90,7 +91,8 @@ static void job_advance(struct steward_job *job)
 	spin_lock(&job->lock);
 	set_bit(JOB_FINISHED, &job->flags);
 	spin_unlock(&job->lock);
-	job->client.finished(job->client.id, job->id);
+	if (test_bit(JOB_NOTIFY_WANTED, &job->flags))
+		job->client.finished(job->client.id, job->id);
 	steward_job_put(job);
 }
 
@@ -221,6 +223,12 @@ struct steward_job *steward_job_get(u32 id, u32 client)
 		return NULL;
 	}
 	return job;
+}
+
+/* Call it before steward_job_get_state(): then either that or the callback tells of the end. */
+void steward_job_notify(struct steward_job *job)
+{
+	set_bit(JOB_NOTIFY_WANTED, &job->flags);
 }
 
 void steward_job_cancel(struct steward_job *job)

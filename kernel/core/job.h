@@ -44,7 +44,7 @@ struct steward_job_ops {
  * struct steward_job_client - who waits for a job
  * @id: the front end's name for the client
  * @format: how the front end shows this job's results
- * @finished: tells the client to fetch the rest
+ * @finished: tells the client to fetch the rest, after steward_job_notify()
  */
 struct steward_job_client {
 	u32 id;
@@ -117,6 +117,7 @@ int steward_job_start(struct steward_job *job, const struct steward_job_client *
 		      struct steward_error *error);
 struct steward_job *steward_job_get(u32 id, u32 client);
 void steward_job_put(struct steward_job *job);
+void steward_job_notify(struct steward_job *job);
 void steward_job_cancel(struct steward_job *job);
 void steward_job_get_state(struct steward_job *job, struct steward_job_state *state);
 struct steward_result *steward_job_peek(struct steward_job *job);

@@ -14,7 +14,8 @@
 
 static const struct genl_ops ops[] = {
 	ANYONE(PORT_GET, steward_nl_port_get_dump),
-	ADMIN(JOB_GET, dumpit, steward_nl_job_get_dump, steward_nl_job_policy, IB_STEWARD_A_JOB_ID),
+	ADMIN(JOB_GET, dumpit, steward_nl_job_get_dump, steward_nl_job_policy,
+	      IB_STEWARD_A_JOB_NOTIFY),
 	ADMIN(JOB_CANCEL, doit, steward_nl_job_cancel, steward_nl_job_policy, IB_STEWARD_A_JOB_ID),
 	ADMIN(NODE_GET, doit, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_MAX),
 	ADMIN(SA_GET, doit, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_RETRIES),

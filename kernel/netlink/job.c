@@ -4,8 +4,9 @@
 /* For the rare result that a dump's usual buffer cannot hold. */
 #define LARGE_DUMP_SIZE	SKB_WITH_OVERHEAD(SZ_64K)
 
-const struct nla_policy steward_nl_job_policy[IB_STEWARD_A_JOB_ID + 1] = {
+const struct nla_policy steward_nl_job_policy[IB_STEWARD_A_JOB_NOTIFY + 1] = {
 	[IB_STEWARD_A_JOB_ID] = { .type = NLA_U32 },
+	[IB_STEWARD_A_JOB_NOTIFY] = { .type = NLA_FLAG },
 };
 
 /* Only a prompt: a client that misses it learns the same from its next job-get. */
@@ -159,6 +160,9 @@ int steward_nl_job_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
 			  NETLINK_CB(cb->skb).portid, cb->extack);
 	if (IS_ERR(job))
 		return PTR_ERR(job);
+
+	if (nlmsg_find_attr(cb->nlh, GENL_HDRLEN, IB_STEWARD_A_JOB_NOTIFY))
+		steward_job_notify(job);
 
 	err = dump_results(skb, cb, job);
 	if (err == -EMSGSIZE && !skb->len && cb->min_dump_alloc < LARGE_DUMP_SIZE) {

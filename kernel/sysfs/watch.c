@@ -85,38 +85,62 @@ static int store_setting(struct steward_port *port, const struct steward_attribu
 }
 
 #define WATCH_FILE(_name, _mode, _id, _format, _store)			\
-	static struct watch_file _name##_file = {			\
+	(&(struct watch_file) {						\
 		.attribute = {						\
-			.attr = { .name = #_name, .mode = _mode },	\
+			.attr = { .name = _name, .mode = _mode },	\
 			.show = show_file,				\
 			.store = _store,				\
 			.id = _id,					\
 		},							\
 		.format = _format,					\
-	}
+	}.attribute.attr)
 
-#define SETTING_FILE(name, id, ...) \
-	WATCH_FILE(name, 0644, STEWARD_SETTING(id), format_setting, store_setting);
-#define COUNTER_FILES(name, id)								\
-	SETTING_FILE(name##_threshold, id##_THRESHOLD)					\
-	WATCH_FILE(name##_state, 0444, IB_STEWARD_COUNTER_##id, format_state, NULL);	\
-	WATCH_FILE(name##_total, 0444, IB_STEWARD_COUNTER_##id, format_total, NULL);
-
-STEWARD_SETTING_LIST(SETTING_FILE)
-STEWARD_COUNTER_LIST(COUNTER_FILES)
-WATCH_FILE(health, 0444, IB_STEWARD_A_WATCH_STATUS_HEALTH, format_status, NULL);
-WATCH_FILE(health_reason, 0444, 0, format_reason, NULL);
-WATCH_FILE(flaps, 0444, IB_STEWARD_A_WATCH_STATUS_FLAPS, format_status, NULL);
-
-#define ENTRY(name, ...)	&name##_file.attribute.attr,
-#define COUNTER_ENTRIES(name, id) ENTRY(name##_threshold) ENTRY(name##_state) ENTRY(name##_total)
+#define SETTING(name, id) \
+	WATCH_FILE(name, 0644, STEWARD_SETTING(id), format_setting, store_setting)
+#define STATUS(name, id) \
+	WATCH_FILE(name, 0444, IB_STEWARD_A_WATCH_STATUS_##id, format_status, NULL)
+#define STATE(name, id) \
+	WATCH_FILE(name, 0444, IB_STEWARD_COUNTER_##id, format_state, NULL)
+#define TOTAL(name, id) \
+	WATCH_FILE(name, 0444, IB_STEWARD_COUNTER_##id, format_total, NULL)
 
 static struct attribute *watch_attributes[] = {
-	STEWARD_SETTING_LIST(ENTRY)
-	STEWARD_COUNTER_LIST(COUNTER_ENTRIES)
-	ENTRY(health)
-	ENTRY(health_reason)
-	ENTRY(flaps)
+	SETTING("poll_ms", POLL_MS),
+	SETTING("window_s", WINDOW_S),
+	SETTING("grace_s", GRACE_S),
+	SETTING("stable_s", STABLE_S),
+	SETTING("auto_trap", AUTO_TRAP),
+	SETTING("threshold_trap", THRESHOLD_TRAP),
+	SETTING("auto_clear", AUTO_CLEAR),
+	SETTING("in_use", IN_USE),
+	SETTING("min_rate_mbps", MIN_RATE_MBPS),
+	SETTING("link_integrity_errors_threshold", LINK_INTEGRITY_ERRORS_THRESHOLD),
+	SETTING("buffer_overruns_threshold", BUFFER_OVERRUNS_THRESHOLD),
+	SETTING("symbol_errors_threshold", SYMBOL_ERRORS_THRESHOLD),
+	SETTING("link_recoveries_threshold", LINK_RECOVERIES_THRESHOLD),
+	SETTING("receive_errors_threshold", RECEIVE_ERRORS_THRESHOLD),
+	SETTING("link_downs_threshold", LINK_DOWNS_THRESHOLD),
+	SETTING("pkey_violations_threshold", PKEY_VIOLATIONS_THRESHOLD),
+	SETTING("qkey_violations_threshold", QKEY_VIOLATIONS_THRESHOLD),
+	STATE("link_integrity_errors_state", LINK_INTEGRITY_ERRORS),
+	STATE("buffer_overruns_state", BUFFER_OVERRUNS),
+	STATE("symbol_errors_state", SYMBOL_ERRORS),
+	STATE("link_recoveries_state", LINK_RECOVERIES),
+	STATE("receive_errors_state", RECEIVE_ERRORS),
+	STATE("link_downs_state", LINK_DOWNS),
+	STATE("pkey_violations_state", PKEY_VIOLATIONS),
+	STATE("qkey_violations_state", QKEY_VIOLATIONS),
+	TOTAL("link_integrity_errors_total", LINK_INTEGRITY_ERRORS),
+	TOTAL("buffer_overruns_total", BUFFER_OVERRUNS),
+	TOTAL("symbol_errors_total", SYMBOL_ERRORS),
+	TOTAL("link_recoveries_total", LINK_RECOVERIES),
+	TOTAL("receive_errors_total", RECEIVE_ERRORS),
+	TOTAL("link_downs_total", LINK_DOWNS),
+	TOTAL("pkey_violations_total", PKEY_VIOLATIONS),
+	TOTAL("qkey_violations_total", QKEY_VIOLATIONS),
+	STATUS("flaps", FLAPS),
+	STATUS("health", HEALTH),
+	WATCH_FILE("health_reason", 0444, 0, format_reason, NULL),
 	NULL
 };
 

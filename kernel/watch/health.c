@@ -4,6 +4,7 @@
 
 #include "state.h"
 #include "trap/trap.h"
+#include "wire/port.h"
 
 /* A poll this much overdue is stuck in the driver. */
 #define STUCK_MS	(30 * MSEC_PER_SEC)
@@ -40,22 +41,23 @@ static void judge_state(struct judgement *judgement)
 
 	finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_STATE, IB_STEWARD_HEALTH_OK,
 			      STEWARD_NO_COUNTER);
-	steward_finding_say(finding->wanted, "active");
+	steward_say(finding->wanted, "active");
 	if (watch->state == IB_PORT_NOP) {
-		steward_finding_say(finding->found, "no answer from the driver");
+		steward_say(finding->found, "no answer from the driver");
 		finding->health = IB_STEWARD_HEALTH_UNKNOWN;
 	} else if (watch->state == IB_PORT_DOWN) {
-		steward_finding_say(finding->found, "down");
+		steward_say(finding->found, "down");
 		finding->health = IB_STEWARD_HEALTH_CRITICAL;
 		if (!watch->been_active && steward_watch_grace_left_ms(watch, judgement->now_ms)) {
 			finding->health = IB_STEWARD_HEALTH_WARNING;
 			finding->advice = "it may still be coming up";
 		}
 	} else if (steward_state_is_active(watch->state)) {
-		steward_finding_say(finding->found, "active");
+		steward_say(finding->found, "active");
 	} else {
 		/* No fault of this node: draining for it would drain the whole cluster. */
-		steward_finding_say(finding->found, "%s", watch->state == IB_PORT_ARMED ? "armed" : "init");
+		steward_say(finding->found, "%s",
+			    steward_name_of(steward_port_state_names, watch->state) ?: "other");
 		finding->health = IB_STEWARD_HEALTH_WARNING;
 		finding->advice = "no subnet manager has brought it up";
 	}
@@ -98,20 +100,23 @@ static void judge_errors(struct judgement *judgement, enum ib_steward_counter id
 	if (counter->window.judged >= threshold) {
 		finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_THRESHOLD,
 				      health_at_threshold(watch->port, id), id);
-		steward_finding_say(finding->found, "%llu in %u s", counter->window.judged, window_s);
-		steward_finding_say(finding->wanted, threshold > 1 ? "fewer than %u" : "none", threshold);
+		steward_say(finding->found, "%llu in %u s", counter->window.judged, window_s);
+		if (threshold > 1)
+			steward_say(finding->wanted, "fewer than %u", threshold);
+		else
+			steward_say(finding->wanted, "none");
 	} else if (counter->alarm_ms) {
 		finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_RECOVERING,
 				      IB_STEWARD_HEALTH_WARNING, id);
-		steward_finding_say(finding->found, "stable for %llu s",
-		    div_u64(judgement->now_ms - counter->alarm_ms, MSEC_PER_SEC));
-		steward_finding_say(finding->wanted, "%u s",
-		    steward_watch_setting(watch, STEWARD_SETTING(STABLE_S)));
+		steward_say(finding->found, "stable for %llu s",
+			    div_u64(judgement->now_ms - counter->alarm_ms, MSEC_PER_SEC));
+		steward_say(finding->wanted, "%u s",
+			    steward_watch_setting(watch, STEWARD_SETTING(STABLE_S)));
 	} else if (id == IB_STEWARD_COUNTER_LINK_DOWNS && counter->window.judged) {
 		finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_FLAP,
 				      IB_STEWARD_HEALTH_WARNING, id);
-		steward_finding_say(finding->found, "%llu in %u s", counter->window.judged, window_s);
-		steward_finding_say(finding->wanted, "none");
+		steward_say(finding->found, "%llu in %u s", counter->window.judged, window_s);
+		steward_say(finding->wanted, "none");
 	}
 }
 
@@ -124,16 +129,16 @@ static void judge_counter_state(struct judgement *judgement, enum ib_steward_cou
 	if (state == IB_STEWARD_COUNTER_STATE_SATURATED) {
 		finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_SATURATED,
 				      IB_STEWARD_HEALTH_WARNING, id);
-		steward_finding_say(finding->found, "saturated at %llu", counter->value);
-		steward_finding_say(finding->wanted, "counting");
+		steward_say(finding->found, "saturated at %llu", counter->value);
+		steward_say(finding->wanted, "counting");
 		finding->advice = steward_clearing_advice(judgement->watch, id);
 	} else if (state == IB_STEWARD_COUNTER_STATE_RESET) {
 		/* Performance managers clear counters all day long. */
 		finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_RESET,
 				      IB_STEWARD_HEALTH_OK, id);
-		steward_finding_say(finding->found, "reset %llu s ago",
-		    div_u64(judgement->now_ms - counter->reset_ms, MSEC_PER_SEC));
-		steward_finding_say(finding->wanted, "counting");
+		steward_say(finding->found, "reset %llu s ago",
+			    div_u64(judgement->now_ms - counter->reset_ms, MSEC_PER_SEC));
+		steward_say(finding->wanted, "counting");
 	}
 }
 
@@ -147,11 +152,11 @@ static void judge_readability(struct judgement *judgement, unsigned int unreadab
 	finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_UNREADABLE,
 			      IB_STEWARD_HEALTH_UNKNOWN, STEWARD_NO_COUNTER);
 	if (stuck)
-		steward_finding_say(finding->found, "no answer from the driver for %llu s",
-		    div_u64(judgement->now_ms - judgement->watch->polled_ms, MSEC_PER_SEC));
+		steward_say(finding->found, "no answer from the driver for %llu s",
+			    div_u64(judgement->now_ms - judgement->watch->polled_ms, MSEC_PER_SEC));
 	else
-		steward_finding_say(finding->found, "%u counters that cannot be read", unreadable);
-	steward_finding_say(finding->wanted, stuck ? "an answer" : "none");
+		steward_say(finding->found, "%u counters that cannot be read", unreadable);
+	steward_say(finding->wanted, stuck ? "an answer" : "none");
 }
 
 /* A counter whose threshold is 0 has no say in the port's health. */
@@ -178,8 +183,8 @@ static void judge_counters(struct judgement *judgement)
 		return;
 	finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_GRACE, IB_STEWARD_HEALTH_OK,
 			      STEWARD_NO_COUNTER);
-	steward_finding_say(finding->found, "%llu errors or flaps during bring-up", forgiven);
-	steward_finding_say(finding->wanted, "any number");
+	steward_say(finding->found, "%llu errors or flaps during bring-up", forgiven);
+	steward_say(finding->wanted, "any number");
 }
 
 static enum ib_steward_health judge(struct judgement *judgement)

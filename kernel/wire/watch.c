@@ -7,10 +7,15 @@
 #define MAX_PERIOD_S	604800
 #define MBPS_PER_GBPS	1000
 
-#define COUNTER_NAME(name, id)	{ IB_STEWARD_COUNTER_##id, #name },
-
 const struct steward_name steward_counter_names[] = {
-	STEWARD_COUNTER_LIST(COUNTER_NAME)
+	{ IB_STEWARD_COUNTER_LINK_INTEGRITY_ERRORS, "link_integrity_errors" },
+	{ IB_STEWARD_COUNTER_BUFFER_OVERRUNS, "buffer_overruns" },
+	{ IB_STEWARD_COUNTER_SYMBOL_ERRORS, "symbol_errors" },
+	{ IB_STEWARD_COUNTER_LINK_RECOVERIES, "link_recoveries" },
+	{ IB_STEWARD_COUNTER_RECEIVE_ERRORS, "receive_errors" },
+	{ IB_STEWARD_COUNTER_LINK_DOWNS, "link_downs" },
+	{ IB_STEWARD_COUNTER_PKEY_VIOLATIONS, "pkey_violations" },
+	{ IB_STEWARD_COUNTER_QKEY_VIOLATIONS, "qkey_violations" },
 	{}
 };
 
@@ -59,14 +64,27 @@ static const struct steward_name event_names[] = {
 	{}
 };
 
-#define SETTING_FIELD(name, id, bits, form) \
-	[STEWARD_SETTING(id)] = STEWARD_FIELD(#name, bits, form),
-#define THRESHOLD_FIELD(name, id) \
-	[STEWARD_SETTING(id##_THRESHOLD)] = STEWARD_FIELD(#name "_threshold", 32, UINT),
+#define THRESHOLD(counter)	STEWARD_THRESHOLD_OF(IB_STEWARD_COUNTER_##counter)
 
 static const struct steward_field settings_fields[] = {
-	STEWARD_SETTING_LIST(SETTING_FIELD)
-	STEWARD_COUNTER_LIST(THRESHOLD_FIELD)
+	[STEWARD_SETTING(POLL_MS)] = STEWARD_FIELD("poll_ms", 32, UINT),
+	[STEWARD_SETTING(WINDOW_S)] = STEWARD_FIELD("window_s", 32, UINT),
+	[STEWARD_SETTING(GRACE_S)] = STEWARD_FIELD("grace_s", 32, UINT),
+	[STEWARD_SETTING(STABLE_S)] = STEWARD_FIELD("stable_s", 32, UINT),
+	[STEWARD_SETTING(AUTO_TRAP)] = STEWARD_FIELD("auto_trap", 1, BOOL),
+	[STEWARD_SETTING(THRESHOLD_TRAP)] = STEWARD_FIELD("threshold_trap", 1, BOOL),
+	[STEWARD_SETTING(AUTO_CLEAR)] = STEWARD_FIELD("auto_clear", 1, BOOL),
+	[STEWARD_SETTING(IN_USE)] = STEWARD_FIELD("in_use", 1, BOOL),
+	[STEWARD_SETTING(MIN_RATE_MBPS)] = STEWARD_FIELD("min_rate_mbps", 32, UINT),
+	[THRESHOLD(LINK_INTEGRITY_ERRORS)] =
+		STEWARD_FIELD("link_integrity_errors_threshold", 32, UINT),
+	[THRESHOLD(BUFFER_OVERRUNS)] = STEWARD_FIELD("buffer_overruns_threshold", 32, UINT),
+	[THRESHOLD(SYMBOL_ERRORS)] = STEWARD_FIELD("symbol_errors_threshold", 32, UINT),
+	[THRESHOLD(LINK_RECOVERIES)] = STEWARD_FIELD("link_recoveries_threshold", 32, UINT),
+	[THRESHOLD(RECEIVE_ERRORS)] = STEWARD_FIELD("receive_errors_threshold", 32, UINT),
+	[THRESHOLD(LINK_DOWNS)] = STEWARD_FIELD("link_downs_threshold", 32, UINT),
+	[THRESHOLD(PKEY_VIOLATIONS)] = STEWARD_FIELD("pkey_violations_threshold", 32, UINT),
+	[THRESHOLD(QKEY_VIOLATIONS)] = STEWARD_FIELD("qkey_violations_threshold", 32, UINT),
 };
 
 const struct steward_schema steward_watch_settings_schema =

@@ -10,29 +10,6 @@
 /* Room for a finding in words. */
 #define STEWARD_FINDING_TEXT	384
 
-/* Each counter's name, and the end of its constants' names. */
-#define STEWARD_COUNTER_LIST(X)					\
-	X(link_integrity_errors, LINK_INTEGRITY_ERRORS)		\
-	X(buffer_overruns, BUFFER_OVERRUNS)			\
-	X(symbol_errors, SYMBOL_ERRORS)				\
-	X(link_recoveries, LINK_RECOVERIES)			\
-	X(receive_errors, RECEIVE_ERRORS)			\
-	X(link_downs, LINK_DOWNS)				\
-	X(pkey_violations, PKEY_VIOLATIONS)			\
-	X(qkey_violations, QKEY_VIOLATIONS)
-
-/* The settings other than thresholds: name, constant, bits and form. */
-#define STEWARD_SETTING_LIST(X)					\
-	X(poll_ms, POLL_MS, 32, UINT)				\
-	X(window_s, WINDOW_S, 32, UINT)				\
-	X(grace_s, GRACE_S, 32, UINT)				\
-	X(stable_s, STABLE_S, 32, UINT)				\
-	X(auto_trap, AUTO_TRAP, 1, BOOL)			\
-	X(threshold_trap, THRESHOLD_TRAP, 1, BOOL)		\
-	X(auto_clear, AUTO_CLEAR, 1, BOOL)			\
-	X(in_use, IN_USE, 1, BOOL)				\
-	X(min_rate_mbps, MIN_RATE_MBPS, 32, UINT)
-
 #define STEWARD_SETTING(id)	IB_STEWARD_A_WATCH_SETTINGS_##id
 #define STEWARD_THRESHOLD_OF(counter) \
 	(STEWARD_SETTING(LINK_INTEGRITY_ERRORS_THRESHOLD) + (counter))
@@ -60,7 +37,7 @@ struct steward_finding {
 };
 
 /* Writes &steward_finding.found or &steward_finding.wanted. */
-#define steward_finding_say(text, ...)	snprintf(text, sizeof(text), __VA_ARGS__)
+#define steward_say(text, ...)	snprintf(text, sizeof(text), __VA_ARGS__)
 
 extern const struct steward_name steward_counter_names[];
 extern const struct steward_name steward_counter_state_names[];

@@ -114,8 +114,8 @@ static void add_missing(const char *device, long num, const char *found, const c
 	verdict->missing.kind = STEWARD_FINDING_MISSING;
 	verdict->missing.health = verdict->health;
 	verdict->missing.counter = STEWARD_NO_COUNTER;
-	steward_finding_say(verdict->missing.found, "%s", found);
-	steward_finding_say(verdict->missing.wanted, "%s", wanted);
+	steward_say(verdict->missing.found, "%s", found);
+	steward_say(verdict->missing.wanted, "%s", wanted);
 }
 
 static void apply_expectations(struct watched_port *port)
@@ -256,7 +256,9 @@ static void print_line(const struct verdict *verdict, const struct steward_findi
 	printf("%s ", verdict->port && !verdict->judged ? " (not in use)" : "");
 	for (pass = 0; pass < 2; pass++) {
 		for (i = 0; i < count; i++) {
-			if ((findings[i].health == IB_STEWARD_HEALTH_OK) != pass)
+			bool fine = findings[i].health == IB_STEWARD_HEALTH_OK;
+
+			if (fine != pass)
 				continue;
 			steward_finding_describe(&findings[i], clause, sizeof(clause));
 			fputs(separator, stdout);

@@ -117,9 +117,6 @@ static const struct metric up_metric = { "up", "Whether the module answered ever
 static const struct metric ports_metric = { "ports", "Ports that are watched." };
 static const struct label no_labels[] = { {} };
 
-#define for_each_port(port, survey) \
-	for ((port) = (survey)->ports; (port) < (survey)->ports + (survey)->count; (port)++)
-
 static void put_sample(const struct metric *metric, const struct watched_port *port, u32 counter,
 		       struct label other, u64 value)
 {
@@ -152,11 +149,11 @@ static void put_health(const struct survey *survey)
 	const struct watched_port *port;
 	size_t i;
 
-	for_each_port(port, survey)
+	for (port = survey->ports; port < survey->ports + survey->count; port++)
 		put_sample(&health_metric, port, STEWARD_NO_COUNTER, *no_labels,
 			   watched_port_in_use(port) ? watched_port_health(port) :
 						       IB_STEWARD_HEALTH_OK);
-	for_each_port(port, survey) {
+	for (port = survey->ports; port < survey->ports + survey->count; port++) {
 		for (i = 0; watched_port_in_use(port) && i < port->finding_count; i++) {
 			const struct steward_finding *finding = &port->findings[i];
 			struct label kind = {
@@ -175,7 +172,7 @@ static void put_counter_states(const struct survey *survey)
 	const struct watched_port *port;
 	unsigned int id;
 
-	for_each_port(port, survey) {
+	for (port = survey->ports; port < survey->ports + survey->count; port++) {
 		for (id = 0; id < STEWARD_COUNTERS; id++) {
 			u32 value = steward_record_get(&port->counters[id],
 						       IB_STEWARD_A_WATCH_COUNTER_STATE);
@@ -186,7 +183,7 @@ static void put_counter_states(const struct survey *survey)
 			put_sample(&state_metric, port, id, state, 1);
 		}
 	}
-	for_each_port(port, survey) {
+	for (port = survey->ports; port < survey->ports + survey->count; port++) {
 		for (id = 0; id < STEWARD_COUNTERS; id++)
 			put_sample(&threshold_metric, port, id, *no_labels,
 				   steward_record_get(&port->parts[PART_SETTINGS],
@@ -200,13 +197,13 @@ static void put_fields(const struct survey *survey)
 	unsigned int i, id;
 
 	for (i = 0; i < ARRAY_SIZE(counter_metrics); i++) {
-		for_each_port(port, survey) {
+		for (port = survey->ports; port < survey->ports + survey->count; port++) {
 			for (id = 0; id < STEWARD_COUNTERS; id++)
 				put_field(&counter_metrics[i], port, id);
 		}
 	}
 	for (i = 0; i < ARRAY_SIZE(port_metrics); i++) {
-		for_each_port(port, survey)
+		for (port = survey->ports; port < survey->ports + survey->count; port++)
 			put_field(&port_metrics[i], port, STEWARD_NO_COUNTER);
 	}
 }

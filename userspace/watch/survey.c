@@ -78,10 +78,10 @@ static void take_finding(struct watched_port *port, struct nlattr *nest)
 	finding = watched_port_add_finding(port, attr_u32(nest, IB_STEWARD_A_FINDING_KIND), health);
 	if (attr_find(nest, IB_STEWARD_A_FINDING_COUNTER))
 		finding->counter = attr_u32(nest, IB_STEWARD_A_FINDING_COUNTER);
-	steward_finding_say(finding->found, "%s",
-			    attr_string(nest, IB_STEWARD_A_FINDING_FOUND) ?: "");
-	steward_finding_say(finding->wanted, "%s",
-			    attr_string(nest, IB_STEWARD_A_FINDING_WANTED) ?: "");
+	steward_say(finding->found, "%s",
+		    attr_string(nest, IB_STEWARD_A_FINDING_FOUND) ?: "");
+	steward_say(finding->wanted, "%s",
+		    attr_string(nest, IB_STEWARD_A_FINDING_WANTED) ?: "");
 	if (advice)
 		finding->advice = allocated(strdup(advice));
 }
@@ -181,8 +181,8 @@ static void judge_hold(struct watched_port *port)
 	field = steward_schema_field(hold->schema, IB_STEWARD_A_HOLD_STATUS_STATE);
 	finding = watched_port_add_finding(port, STEWARD_FINDING_PROFILE,
 					   fine ? IB_STEWARD_HEALTH_OK : IB_STEWARD_HEALTH_WARNING);
-	steward_finding_say(finding->found, "%s", steward_name_of(field->names, state) ?: "other");
-	steward_finding_say(finding->wanted, "held");
+	steward_say(finding->found, "%s", steward_name_of(field->names, state) ?: "other");
+	steward_say(finding->wanted, "held");
 	if (!fine && detail_len)
 		finding->advice = allocated(strndup(detail, detail_len));
 }

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# promtool test rules prometheus-rules-test.yml
+rule_files: [ prometheus-rules.yml ]
+evaluation_interval: 1m
+
+tests:
+  - name: nodes
+    interval: 1m
+    input_series:
+      - { series: 'ibsteward_up{instance="n1"}', values: 1+0x30 }
+      - { series: 'ibsteward_up{instance="n2"}', values: 0+0x30 }
+      - { series: 'ibsteward_ports{instance="n1"}', values: 2+0x9 1+0x20 }
+      - series: 'node_textfile_mtime_seconds{instance="n1",file="ibsteward.prom"}'
+        values: 0+60x10 600+0x19
+    alert_rule_test:
+      - { eval_time: 4m, alertname: IbstewardDown }
+      - eval_time: 6m
+        alertname: IbstewardDown
+        exp_alerts:
+          - exp_labels: { instance: n2, severity: warning }
+            exp_annotations: { summary: "n2: no link is being watched" }
+      - { eval_time: 14m, alertname: IbPortGone }
+      - eval_time: 16m
+        alertname: IbPortGone
+        exp_alerts:
+          - exp_labels: { instance: n1, severity: critical }
+            exp_annotations: { summary: "n1: a port has disappeared" }
+      - { eval_time: 19m, alertname: IbstewardStale }
+      - eval_time: 22m
+        alertname: IbstewardStale
+        exp_alerts:
+          - exp_labels: { instance: n1, file: ibsteward.prom, severity: warning }
+            exp_annotations: { summary: "n1: the link metrics are no longer updated" }
+
+  - name: findings
+    interval: 1m
+    input_series:
+      - series: 'ibsteward_health_finding{instance="n1",device="d",port="1",counter="link_downs",kind="flap"}'
+        values: 1 1 stale
+      - series: 'ibsteward_health_finding{instance="n1",device="d",port="1",counter="link_downs",kind="threshold"}'
+        values: _ _ 2 2 stale
+      - series: 'ibsteward_health_finding{instance="n2",device="d",port="1",kind="unreadable"}'
+        values: 3+0x20
+      - series: 'ibsteward_health_finding{instance="n3",device="d",port="1",kind="profile"}'
+        values: 1+0x20
+    alert_rule_test:
+      - { eval_time: 1m, alertname: IbLinkCritical }
+      - eval_time: 1m
+        alertname: IbLinkFlapped
+        exp_alerts:
+          - exp_labels: { instance: n1, device: d, port: 1, counter: link_downs, kind: flap, severity: warning }
+            exp_annotations: { summary: n1 d/1 has flapped }
+      - eval_time: 3m
+        alertname: IbLinkCritical
+        exp_alerts:
+          - exp_labels: { instance: n1, device: d, port: 1, counter: link_downs, kind: threshold, severity: critical }
+            exp_annotations: { summary: "n1 d/1: link_downs is critical" }
+      - { eval_time: 5m, alertname: IbLinkCritical }
+      - { eval_time: 14m, alertname: IbCountersBlind }
+      - eval_time: 16m
+        alertname: IbCountersBlind
+        exp_alerts:
+          - exp_labels: { instance: n2, device: d, port: 1, kind: unreadable, severity: warning }
+            exp_annotations: { summary: "n2 d/1: errors go unseen, as a counter is unreadable" }
+      - eval_time: 16m
+        alertname: IbProfileNotHeld
+        exp_alerts:
+          - exp_labels: { instance: n3, device: d, port: 1, kind: profile, severity: warning }
+            exp_annotations: { summary: n3 d/1 does not have the congestion settings of its profile }
+
+  - name: subnet manager
+    interval: 1m
+    input_series:
+      - { series: 'ibsteward_port_state{instance="n1"}', values: 2+0x10 }
+      - { series: 'ibsteward_port_state{instance="n2"}', values: 3+0x10 }
+      - { series: 'ibsteward_port_state{instance="n3"}', values: 2+0x10 }
+      - { series: 'ibsteward_port_in_use{instance="n1"}', values: 1+0x10 }
+      - { series: 'ibsteward_port_in_use{instance="n2"}', values: 1+0x10 }
+      - { series: 'ibsteward_port_in_use{instance="n3"}', values: 0+0x10 }
+      - { series: 'ibsteward_subscriptions{instance="n1",device="d",port="1"}', values: 2+0x10 }
+      - { series: 'ibsteward_subscriptions_active{instance="n1",device="d",port="1"}', values: 2 2 1+0x8 }
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: IbPortsWithoutSubnetManager
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "Ports that wait for a subnet manager: 2" }
+      - { eval_time: 6m, alertname: IbNoticesAtRisk }
+      - eval_time: 8m
+        alertname: IbNoticesAtRisk
+        exp_alerts:
+          - exp_labels: { instance: n1, device: d, port: 1, severity: warning }
+            exp_annotations: { summary: "n1 d/1 may be missing notices, or failing to forward them" }

@@ -1,0 +1,301 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# health, metrics and the Slurm example. health.host gives the metrics to promtool.
+# vm-kernels: 6.12
+. "$SRC/tests/selftests/lib/test.sh"
+. "$SRC/tests/selftests/lib/fabric.sh"
+. "$SRC/tests/selftests/lib/watch.sh"
+
+FINE='state: found active, wanted active; rate: found 40 Gb/s, wanted any'
+
+suite_setup() {
+	fabric_load preset=1 hcas=0 locals=1,1
+	modprobe ib_steward
+}
+
+setup() {
+	watch_restart
+}
+
+teardown() {
+	fabric_set fabric auto_active=1
+	fabric link "$DEV" down
+	fabric link "$DEV" up
+}
+
+# check STATUS FIRST-LINE [ARGUMENT...]: the line may go on.
+check() {
+	assert_status "$1" ibsteward health "${@:3}"
+	assert_eq "${stdout:0:${#2}}" "$2"
+}
+
+flap() {
+	fabric flap "$DEV" count="$1" down_ms=50 active=1
+	fabric_wait "$DEV" flaps_left=0
+	nap 0.2
+}
+
+test_a_line_for_each_port_without_privilege() {
+	assert_status 0 setpriv --reuid=1000 --regid=1000 --clear-groups ibsteward health
+	assert_eq "$stdout" "OK sfab0/1 $FINE"$'\n'"OK sfab1/1 $FINE"
+}
+
+test_link_integrity_errors_count_at_once_and_recover_after_a_stable_spell() {
+	watch_set window_s=60 stable_s=100
+	inject link_integrity=2
+	check 2 "CRITICAL sfab1/1 link_integrity_errors: found 2 in 60 s, wanted none; $FINE"
+	nap 50
+	assert_health critical
+	nap 15
+	check 1 'WARNING sfab1/1 link_integrity_errors: found stable for 6'
+	inject link_integrity=3
+	nap 95
+	assert_health warning 'wanted 100 s'
+	nap 6
+	check 0 OK
+}
+
+test_a_short_stable_spell_does_not_end_the_window() {
+	watch_set stable_s=0
+	inject link_integrity=1
+	nap 290
+	assert_health critical
+	nap 15
+	assert_health ok
+}
+
+test_a_repaired_link_can_be_declared_healthy() {
+	inject link_integrity=1
+	watch_set window_s=1 stable_s=0
+	nap 1
+	watch_set window_s=300 stable_s=900
+	assert_health ok
+}
+
+test_flaps_during_bring_up_are_forgiven() {
+	flap 5
+	inject symbol_errors=5000
+	check 0 OK
+	assert_health ok 'grace: found 5005 errors or flaps during bring-up'
+	nap 120
+	assert_health ok
+	flap 1
+	check 1 'WARNING sfab1/1 link_downs: found 1 in 300 s, wanted none'
+	flap 2
+	check 2 'CRITICAL sfab1/1 link_downs: found 3 in 300 s, wanted fewer than 3'
+	nap 905
+	assert_health ok
+}
+
+test_a_port_has_until_the_end_of_its_grace_to_come_up() {
+	fabric link "$DEV" down
+	watch_reload
+	check 1 'WARNING sfab1/1 state: found down, wanted active (it may still be coming up)'
+	nap 121
+	check 2 'CRITICAL sfab1/1 state: found down, wanted active'$'\n'
+	fabric link "$DEV" up
+	nap 1
+	flap 3
+	assert_health ok 'during bring-up'
+}
+
+test_an_absent_subnet_manager_is_never_critical() {
+	fabric_set fabric auto_active=0
+	defer fabric_set "$DEV" lid=2
+	watch_restart
+	watch_set poll_ms=60000
+	nap 3600
+	check 1 'WARNING sfab1/1 state: found init, wanted active (no subnet manager' --rate 40
+}
+
+test_key_violations_only_warn() {
+	watch_set grace_s=0
+	inject pkey_violations=100
+	check 1 'WARNING sfab1/1 pkey_violations: found 100 in 300 s, wanted fewer than 100'
+}
+
+test_rate() {
+	check 0 OK --rate 40
+	check 2 'CRITICAL sfab0/1 rate: found 40 Gb/s, wanted at least 200 Gb/s' --rate 200
+	watch_set min_rate_mbps=40000
+	defer fabric_set "$DEV" width=2
+	inject width=1
+	check 2 'CRITICAL sfab1/1 rate: found 10 Gb/s, wanted at least 40 Gb/s'
+	assert_health critical 'rate: found 10 Gb/s'
+}
+
+test_expected_ports() {
+	check 0 "OK sfab1/1 $FINE" sfab1/1 sfab1
+	assert_eq "$stdout" "OK sfab1/1 $FINE"
+	check 2 'CRITICAL sfab1/2 missing: found no such port, wanted active' sfab0 sfab1/2
+	check 2 'CRITICAL mlx5_0 missing: found no such device' -C mlx5_0
+	check 0 OK --min-ports 2
+	check 2 'CRITICAL node missing: found 2 ports in use, wanted at least 3' --min-ports 3
+}
+
+test_a_port_that_is_not_in_use_counts_only_by_name() {
+	watch_set in_use=0
+	fabric link "$DEV" down
+	nap 0.1
+	check 0 "OK sfab0/1 $FINE"$'\n''OK sfab1/1 (not in use) state: found down'
+	assert_health ok
+	check 2 'CRITICAL sfab1/1 state: found down' sfab1/1
+}
+
+test_unreadable_counters_are_unknown_and_hide_nothing() {
+	inject pma=fail
+	check 3 'UNKNOWN sfab1/1 unreadable: found 6 counters that cannot be read'
+	check 0 OK --ignore saturated,unreadable
+	check 2 CRITICAL --rate 400
+}
+
+test_json() {
+	inject buffer_overruns=15
+	assert_status 2 ibsteward -j health sfab1 gone/1
+	assert_json "$stdout" '[.health, (.ports[] | .device, .port, .health,
+		(.findings[] | select(.health != "ok") | [.kind, .counter, .found, .wanted]))]' \
+		'["critical","sfab1",1,"critical",["threshold","buffer_overruns","15 in 300 s","none"],["saturated","buffer_overruns","saturated at 15","counting"],"gone",1,"critical",["missing",null,"no such port","active"]]'
+}
+
+test_bad_usage_is_unknown() {
+	local words
+
+	for words in '--rate fast' '--ignore weather' --colour sfab0/x /1 '-P x' '-C sfab0 sfab1'; do
+		# shellcheck disable=SC2086
+		assert_status 3 ibsteward health $words
+		assert_eq "$stdout" ''
+		assert_contains "$stderr" 'ibsteward: '
+	done
+}
+
+test_a_profile_that_drifted_warns() {
+	printf '%s\n' 'congestion_control TRUE' 'cc_cct 0:0,0:1,0:2' >"$TMP/profile"
+	ibsteward -C "$DEV" cc hold "$TMP/profile" >/dev/null
+	defer run ibsteward cc release
+	nap 30
+	check 0 "OK sfab1/1 $FINE; profile: found held, wanted held" sfab1
+	ibsteward -C "$DEV" cc set self table 0:0,0:1,0:3 >/dev/null
+	nap 100
+	check 1 'WARNING sfab1/1 profile: found drifted, wanted held ('
+	ibsteward metrics >"$OUT/drifted.prom"
+	assert_samples "$OUT/drifted.prom" "hold_state{$PORT} 2" "health{$PORT} 1" \
+		"health_finding{$PORT,kind=\"profile\"} 1" "hold_drifts_total{$PORT} 1"
+}
+
+PORT='device="sfab1",port="1"'
+
+# assert_samples FILE SAMPLE...
+assert_samples() {
+	local text sample
+
+	text=$(<"$1")$'\n'
+	for sample in "${@:2}"; do
+		[[ $text == *$'\n'"ibsteward_$sample"$'\n'* ]] || fail "no '$sample' in $1"
+	done
+}
+
+test_metrics() {
+	local integrity="$PORT,counter=\"link_integrity_errors\"" text
+
+	watch_restart link_integrity=10
+	watch_set grace_s=0
+	flap 1
+	inject link_integrity=15
+	echo 129 force >/sys/class/infiniband/sfab1/steward/1/trap || true
+	fabric_set sfab0 pma=fail
+	defer fabric_set sfab0 pma=ok
+	nap 1.1
+	setpriv --reuid=1000 --regid=1000 --clear-groups ibsteward metrics >"$OUT/faults.prom"
+	assert_samples "$OUT/faults.prom" 'up 1' 'ports 2' "health{$PORT} 2" "port_state{$PORT} 4" \
+		"port_rate_bytes_per_second{$PORT} 5000000000" "flaps_total{$PORT} 1" \
+		"errors_total{$integrity} 5" "errors_value{$integrity} 15" \
+		"errors_state{$integrity,state=\"saturated\"} 1" "traps_pending{$PORT} 1" \
+		"health_finding{$integrity,kind=\"threshold\"} 2" "subscriptions{$PORT} 0" \
+		'health{device="sfab0",port="1"} 3' \
+		'errors_state{device="sfab0",port="1",counter="symbol_errors",state="unreadable"} 1' \
+		'errors_value{device="sfab0",port="1",counter="pkey_violations"} 0'
+	text=$(<"$OUT/faults.prom")
+	assert_matches "$text" 'ibsteward_flap_seconds_total.device="sfab1",port="1". 0\.0[456][0-9]'
+	assert_lacks "$text" 'errors_value{device="sfab0",port="1",counter="symbol_errors"}'
+	assert_json "$(ibsteward -j -C sfab1 metrics)" .ibsteward_flaps_total.samples \
+		'[{"labels":{"device":"sfab1","port":"1"},"value":"1"}]'
+}
+
+test_looking_asks_nothing_of_the_counters_or_the_fabric() {
+	watch_set poll_ms=3600000
+	nap 0.1
+	fabric_reset_counts
+	ibsteward metrics >/dev/null
+	run ibsteward health
+	fabric_get "$DEV" pma_reads tx.sm tx.sa tx.cc
+	assert_eq "$REPLY" '0 0 0 0'
+}
+
+test_metrics_escape_a_devices_name() {
+	rdma dev set sfab0 name 'a"b\c'
+	defer rdma dev set 'a"b\c' name sfab0
+	ibsteward metrics >"$OUT/renamed.prom"
+	assert_samples "$OUT/renamed.prom" 'port_state{device="a\"b\\c",port="1"} 4'
+}
+
+test_a_container_reads_its_health_from_sysfs() {
+	inject link_integrity=1
+	assert_eq "$(unshare --user --net cat /sys/class/infiniband/sfab1/steward/1/health)" critical
+	assert_status 3 unshare --user --net ibsteward health
+}
+
+# slurm REASON EXPECTED: run the example on a node that is drained for REASON.
+slurm() {
+	: >"$TMP/scontrol"
+	echo "$1" >"$TMP/reason"
+	PATH=$TMP/bin:$PATH SLURMD_NODENAME=n7 sh "$SRC/Documentation/examples/slurm-health-check.sh"
+	assert_matches "$(<"$TMP/scontrol")" "^$2\$"
+}
+
+mock_slurm() {
+	mkdir -p "$TMP/bin"
+	printf '#!/bin/sh\ncat %s %s\n' "$TMP/reason" "$TMP/reason" >"$TMP/bin/sinfo"
+	printf '#!/bin/sh\necho "$*" >>%s\n' "$TMP/scontrol" >"$TMP/bin/scontrol"
+	chmod +x "$TMP"/bin/*
+}
+
+test_slurm_drains_and_resumes_only_its_own() {
+	mock_slurm
+	nap 11
+	slurm none ''
+	inject link_integrity=1
+	slurm none 'update nodename=n7 state=drain reason=ibsteward: CRITICAL sfab1/1 link_integrity.*any'
+	slurm 'ibsteward: CRITICAL' ''
+	slurm 'bad DIMM' ''
+	nap 400
+	slurm 'ibsteward: CRITICAL' ''
+	nap 510
+	slurm 'bad DIMM' ''
+	slurm 'ibsteward: CRITICAL' 'update nodename=n7 state=resume'
+	EXPECTED='--rate 40 mlx5_0/1' slurm none '.*state=drain.*no such port.*'
+}
+
+test_a_node_without_ports_is_not_healthy() {
+	fabric remove sfab0
+	defer fabric add sfab0
+	fabric remove sfab1
+	defer fabric add sfab1
+	check 2 'CRITICAL node missing: found 0 ports in use, wanted at least 1'
+	ibsteward metrics >"$OUT/no-ports.prom"
+	assert_samples "$OUT/no-ports.prom" 'up 1' 'ports 0'
+}
+
+test_a_node_without_the_module_is_not_healthy() {
+	rmmod ib_steward
+	check 3 'UNKNOWN '
+	assert_contains "$stdout" 'modprobe ib_steward'
+	assert_status 3 ibsteward -j health
+	assert_eq "$stdout" '{"health":"unknown","ports":[]}'
+	assert_status 1 ibsteward metrics
+	echo "$stdout" >"$OUT/no-module.prom"
+	assert_samples "$OUT/no-module.prom" 'up 0'
+	mock_slurm
+	slurm none '.*state=drain reason=ibsteward: UNKNOWN .*'
+}
+
+run_tests

@@ -11,6 +11,7 @@ set -uo pipefail
 
 cd "$TOP" || exit
 JOBS=${JOBS:-$(nproc)}
+SHORTEN='s,(/proc/self/cwd/)?\.\./src/,,'
 
 list_files() {
 	git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
@@ -70,10 +71,10 @@ build_strictly() {
 	mkdir -p "${log%/*}"
 	if ! KBUILD_ARGS="-s -k -j$JOBS W=1 KCFLAGS=-Werror C=2 CF=-D__CHECK_ENDIAN__" MAKEFLAGS='' \
 		tests/vm/module.sh "$headers/build" "${log%.log}" "$3" "${sources[@]}" &>"$log"; then
-		sed 's,\.\./src/,,' "$log"
+		sed -E "$SHORTEN" "$log"
 		return 1
 	fi
-	sed 's,\.\./src/,,' "$log" | grep -v -E "^($CACHE|\./|include/)" |
+	sed -E "$SHORTEN" "$log" | grep -v -E "^($CACHE|\./|include/)" |
 		grep -i -E 'warning|error' >"$log.ours"
 	cat "$log.ours"
 	# Objects that drew a warning must be built again next time.

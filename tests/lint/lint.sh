@@ -11,7 +11,7 @@ set -uo pipefail
 
 cd "$TOP" || exit
 JOBS=${JOBS:-$(nproc)}
-SHORTEN='s,(/proc/self/cwd/)?\.\./src/,,'
+SHORTEN='s,(\.\.|[^ ]*/lint/6[^ ]*)/src/,,'
 
 list_files() {
 	git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do

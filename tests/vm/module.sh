@@ -30,10 +30,12 @@ if [[ ! -d $output/kdir ]]; then
 	mkdir "$output/kdir"
 	find "$kdir" -mindepth 1 -maxdepth 1 -exec ln -s -t "$output/kdir" {} +
 fi
-module=../src${folder:+/$folder}
-# 6.1 would look for a relative path in the kernel's own sources.
-[[ $(<"$kdir/include/config/kernel.release") != 6.1.* ]] || module=/proc/self/cwd/$module
+where=("M=../src${folder:+/$folder}")
+if [[ $(<"$kdir/include/config/kernel.release") == 6.1.* ]]; then
+	# 6.1 needs an absolute path, which ccache then makes relative.
+	where=("M=$output/src${folder:+/$folder}" modfile=module "CCACHE_BASEDIR=$output")
+fi
 # shellcheck disable=SC2086
-make -C "$output/kdir" M="$module" CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_DEBUG_INFO= \
+make -C "$output/kdir" "${where[@]}" CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_DEBUG_INFO= \
 	${KBUILD_ARGS-} modules
 touch "$output/built"

@@ -6,7 +6,8 @@
 #include "textfile.h"
 
 #define BLANKS		" \t"
-#define HEX_DIGITS	"0123456789abcdefABCDEF"
+#define DIGITS		"0123456789"
+#define HEX_DIGITS	DIGITS "abcdefABCDEF"
 #define GUID_DIGITS	16
 
 int dest_add(struct dest_names *names, const struct dest_name *name, struct steward_error *error)
@@ -185,13 +186,28 @@ static int add_port_line(struct dest_names *names, const char *line, struct stew
 	return add_guid(names, DEST_GUID, guid, error);
 }
 
+/* As a spreadsheet writes a LID from 1,000 to 49,151. */
+static bool has_thousands_comma(const char *cell)
+{
+	size_t before = strspn(cell, DIGITS);
+
+	return (before == 1 || before == 2) && cell[before] == ',' &&
+	       strspn(cell + before + 1, DIGITS) == 3 && !cell[before + 4];
+}
+
 static int add_plain_line(struct dest_names *names, char *line, struct steward_error *error)
 {
-	char *word;
+	char *cell, *word;
 	int err = 0;
 
-	while (!err && (word = text_next_word(&line, BLANKS ",;\"'")))
-		err = add_word(names, word, error);
+	while (!err && (cell = text_next_word(&line, BLANKS ";\"'"))) {
+		if (has_thousands_comma(cell))
+			return steward_fail(error, -EINVAL,
+					    "%s could be one LID or two; take the comma out or put a space after it",
+					    cell);
+		while (!err && (word = text_next_word(&cell, ",")))
+			err = add_word(names, word, error);
+	}
 	return err;
 }
 
@@ -250,6 +266,46 @@ void dest_parse_arguments(struct dest_names *names, int argc, char **argv)
 
 	for (i = 0; i < argc; i++)
 		die_if_refused(dest_parse(names, argv[i], &error), &error);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct dest_name *a = left, *b = right;
+
+	return compare_numbers(a->form, b->form) ?: compare_numbers(a->first, b->first) ?:
+	       compare_numbers(a->guid, b->guid) ?: memcmp(a->gid, b->gid, sizeof(a->gid));
+}
+
+struct dest_names dest_names_distinct(const struct dest_names *names)
+{
+	struct dest_name *copy = allocated(calloc(names->count + 1, sizeof(*copy)));
+	struct dest_name *kept = NULL;
+	size_t i, count = 0;
+
+	for (i = 0; i < names->count; i++)
+		copy[i] = names->names[i];
+	qsort(copy, names->count, sizeof(*copy), compare_names);
+	for (i = 0; i < names->count; i++) {
+		if (kept && kept->form == DEST_RANGE && copy[i].form == DEST_RANGE &&
+		    copy[i].first <= kept->last) {
+			kept->last = max(kept->last, copy[i].last);
+		} else if (!kept || compare_names(kept, &copy[i])) {
+			kept = &copy[count++];
+			*kept = copy[i];
+		}
+	}
+	return (struct dest_names){ copy, count };
+}
+
+bool dest_names_have(const struct dest_names *names, enum dest_form form)
+{
+	size_t i;
+
+	for (i = 0; i < names->count; i++) {
+		if (names->names[i].form == form)
+			return true;
+	}
+	return false;
 }
 
 bool dest_is_single(const struct dest_names *names)

@@ -89,6 +89,9 @@ int dest_add(struct dest_names *names, const struct dest_name *name, struct stew
 void dest_parse_arguments(struct dest_names *names, int argc, char **argv);
 /* Whether @names can stand for no more than one port. */
 bool dest_is_single(const struct dest_names *names);
+bool dest_names_have(const struct dest_names *names, enum dest_form form);
+/* A sorted copy without repeats or overlapping ranges. */
+struct dest_names dest_names_distinct(const struct dest_names *names);
 void dest_names_free(struct dest_names *names);
 
 /* Dies if a name cannot exist on @port's fabric, or needs an SA and there is none. */

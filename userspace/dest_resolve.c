@@ -2,6 +2,7 @@
 /* From names to ports, by way of the subnet administrator if there is one. */
 #include "array.h"
 #include "dest.h"
+#include "node_table.h"
 
 /* Up to here, a question for each name is cheaper than the whole node table. */
 #define MAX_SINGLE_QUERIES	8
@@ -15,10 +16,7 @@
  * @set: the result so far
  * @sa_err: why the SA cannot be asked, once that is known
  * @sa_error: the same in words
- * @nodes: the node table in order of LID, or NULL if it was not fetched
- * @count: its length
- * @by_guid: the same in order of port GUID
- * @by_node_guid: and of node GUID
+ * @table: loaded if there are many names, and the SA answers
  * @lids: for each type of node, bounds on how many LIDs one port has
  */
 struct resolver {
@@ -26,78 +24,12 @@ struct resolver {
 	struct dest_set *set;
 	int sa_err;
 	struct steward_error sa_error;
-	struct node *nodes;
-	size_t count;
-	struct index_entry *by_guid;
-	struct index_entry *by_node_guid;
+	struct node_table table;
 	struct {
 		u32 at_least;
 		u32 at_most;
 	} lids[NODE_TYPES];
 };
-
-struct index_entry {
-	u64 key;
-	const struct node *node;
-};
-
-static int compare_entries(const void *a, const void *b)
-{
-	return compare_numbers(((const struct index_entry *)a)->key,
-			       ((const struct index_entry *)b)->key);
-}
-
-static struct index_entry *index_nodes(const struct resolver *resolver, bool by_node)
-{
-	struct index_entry *index = allocated(calloc(resolver->count + 1, sizeof(*index)));
-	size_t i;
-
-	for (i = 0; i < resolver->count; i++) {
-		index[i].node = &resolver->nodes[i];
-		index[i].key = by_node ? index[i].node->node_guid : index[i].node->guid;
-	}
-	qsort(index, resolver->count, sizeof(*index), compare_entries);
-	return index;
-}
-
-/* The first entry with @key, or NULL. The index ends with a key of 0, which no name has. */
-static const struct index_entry *index_find(const struct index_entry *index, size_t count, u64 key)
-{
-	const struct index_entry wanted = { .key = key }, *entry;
-
-	entry = bsearch(&wanted, index, count, sizeof(*index), compare_entries);
-	while (entry && entry > index && entry[-1].key == key)
-		entry--;
-	return entry;
-}
-
-/* How many nodes have a base LID up to @lid. */
-static size_t nodes_up_to(const struct resolver *resolver, u32 lid)
-{
-	size_t low = 0, high = resolver->count, middle;
-
-	while (low < high) {
-		middle = (low + high) / 2;
-		if (resolver->nodes[middle].lid <= lid)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-static void discover(struct resolver *resolver)
-{
-	resolver->sa_err = nodes_discover(resolver->port, &resolver->nodes, &resolver->count,
-					  &resolver->sa_error);
-	if (resolver->sa_err) {
-		resolver->nodes = NULL;
-		resolver->count = 0;
-		return;
-	}
-	resolver->by_guid = index_nodes(resolver, false);
-	resolver->by_node_guid = index_nodes(resolver, true);
-}
 
 /* An SA that has failed once is not waited for again. */
 static int ask(struct resolver *resolver, u32 lid, u64 guid, struct node *node)
@@ -176,18 +108,18 @@ static void add_blind(struct resolver *resolver, u32 lid)
 /* A port's LIDs are a power of two in number and begin at a multiple of that. */
 static u32 most_lids(const struct node *node)
 {
-	return min_t(u32, node->lid & -node->lid, MAX_LIDS_PER_PORT);
+	return BIT(__builtin_ctz(node->lid | MAX_LIDS_PER_PORT));
 }
 
 static int find_lid(struct resolver *resolver, u32 lid, struct node *node)
 {
-	size_t below = nodes_up_to(resolver, lid);
+	size_t below = node_table_up_to(&resolver->table, lid);
 
-	if (!resolver->by_guid)
+	if (!resolver->table.loaded)
 		return ask(resolver, lid, 0, node);
 	if (!below)
 		return -ENOENT;
-	*node = resolver->nodes[below - 1];
+	*node = resolver->table.nodes[below - 1];
 	if (node->lid == lid)
 		return 0;
 	return lid - node->lid < most_lids(node) ? ask(resolver, lid, 0, node) : -ENOENT;
@@ -208,12 +140,12 @@ static void resolve_lid(struct resolver *resolver, const struct dest_name *name)
 
 static struct dest *resolve_guid(struct resolver *resolver, const struct dest_name *name, u64 guid)
 {
-	const struct index_entry *entry;
+	const struct node_entry *entry;
 	struct node node;
 	int err = -ENOENT;
 
-	if (resolver->by_guid) {
-		entry = index_find(resolver->by_guid, resolver->count, guid);
+	if (resolver->table.loaded) {
+		entry = node_table_find(&resolver->table, resolver->table.by_guid, guid);
 		if (entry)
 			return add_dest(resolver, entry->node);
 	} else if (guid) {
@@ -239,14 +171,14 @@ static void resolve_gid(struct resolver *resolver, const struct dest_name *name)
 
 static void resolve_node_guid(struct resolver *resolver, const struct dest_name *name)
 {
-	const struct index_entry *entry;
+	const struct node_entry *entry;
 
-	if (!resolver->by_node_guid)
+	if (!resolver->table.loaded)
 		die_without_sa(resolver, name);
-	entry = index_find(resolver->by_node_guid, resolver->count, name->guid);
+	entry = node_table_find(&resolver->table, resolver->table.by_node_guid, name->guid);
 	if (!entry)
 		add_missing(resolver, name);
-	for (; entry && entry->key == name->guid; entry++)
+	for (; entry && entry->guid == name->guid; entry++)
 		add_dest(resolver, entry->node);
 }
 
@@ -284,8 +216,8 @@ static void resolve_range_blindly(struct resolver *resolver, const struct dest_n
 
 static void resolve_range(struct resolver *resolver, const struct dest_name *range)
 {
-	size_t i = nodes_up_to(resolver, range->first - 1);
-	size_t end = nodes_up_to(resolver, range->last);
+	size_t i = node_table_up_to(&resolver->table, range->first - 1);
+	size_t end = node_table_up_to(&resolver->table, range->last);
 	u32 assigned = 0, next, lids;
 	struct node node;
 
@@ -293,9 +225,9 @@ static void resolve_range(struct resolver *resolver, const struct dest_name *ran
 	if (!find_lid(resolver, range->first, &node) && node.lid < range->first && i)
 		i--;
 	for (; i < end; i++) {
-		node = resolver->nodes[i];
+		node = resolver->table.nodes[i];
 		add_dest(resolver, &node);
-		next = i + 1 < end ? resolver->nodes[i + 1].lid : range->last + 1;
+		next = i + 1 < end ? resolver->table.nodes[i + 1].lid : range->last + 1;
 		lids = count_lids(resolver, &node, next - node.lid);
 		assigned += max(node.lid + lids, range->first + 1) - max(node.lid, range->first);
 	}
@@ -307,10 +239,10 @@ static void resolve_all(struct resolver *resolver, const struct dest_name *name)
 {
 	size_t i;
 
-	if (!resolver->by_guid)
+	if (!resolver->table.loaded)
 		die_without_sa(resolver, name);
-	for (i = 0; i < resolver->count; i++)
-		add_dest(resolver, &resolver->nodes[i]);
+	for (i = 0; i < resolver->table.count; i++)
+		add_dest(resolver, &resolver->table.nodes[i]);
 }
 
 static void resolve_on_roce(struct resolver *resolver, const struct dest_name *name)
@@ -337,7 +269,7 @@ static void resolve_name(struct resolver *resolver, const struct dest_name *name
 		resolve_lid(resolver, name);
 		break;
 	case DEST_RANGE:
-		if (resolver->by_guid)
+		if (resolver->table.loaded)
 			resolve_range(resolver, name);
 		else
 			resolve_range_blindly(resolver, name);
@@ -368,36 +300,6 @@ static void check_name(const struct port *port, const struct dest_name *name)
 	if (name->last > max_lid)
 		die(STATUS_USAGE, "%s: the last unicast LID on this fabric is %u",
 		    dest_format_name(name), max_lid);
-}
-
-static int compare_names(const void *left, const void *right)
-{
-	const struct dest_name *a = left, *b = right;
-
-	return compare_numbers(a->form, b->form) ?: compare_numbers(a->first, b->first) ?:
-	       compare_numbers(a->guid, b->guid) ?: memcmp(a->gid, b->gid, sizeof(a->gid));
-}
-
-/* A sorted copy without repeats or overlaps, which would be counted twice. */
-static struct dest_names distinct_names(const struct dest_names *names)
-{
-	struct dest_name *copy = allocated(calloc(names->count + 1, sizeof(*copy)));
-	struct dest_name *kept = NULL;
-	size_t i, count = 0;
-
-	for (i = 0; i < names->count; i++)
-		copy[i] = names->names[i];
-	qsort(copy, names->count, sizeof(*copy), compare_names);
-	for (i = 0; i < names->count; i++) {
-		if (kept && kept->form == DEST_RANGE && copy[i].form == DEST_RANGE &&
-		    copy[i].first <= kept->last) {
-			kept->last = max(kept->last, copy[i].last);
-		} else if (!kept || compare_names(kept, &copy[i])) {
-			kept = &copy[count++];
-			*kept = copy[i];
-		}
-	}
-	return (struct dest_names){ copy, count };
 }
 
 static int compare_ports(const struct dest *a, const struct dest *b)
@@ -433,28 +335,17 @@ static void keep_each_once(const struct port *port, struct dest_set *set)
 	set->count = count;
 }
 
-static bool has_form(const struct dest_names *names, enum dest_form form)
-{
-	size_t i;
-
-	for (i = 0; i < names->count; i++) {
-		if (names->names[i].form == form)
-			return true;
-	}
-	return false;
-}
-
 static bool needs_table(const struct port *port, const struct dest_names *names)
 {
 	return port->kind != IB_STEWARD_PORT_KIND_ROCE &&
-	       (names->count > MAX_SINGLE_QUERIES || has_form(names, DEST_RANGE) ||
-		has_form(names, DEST_NODE_GUID) || has_form(names, DEST_ALL));
+	       (names->count > MAX_SINGLE_QUERIES || dest_names_have(names, DEST_RANGE) ||
+		dest_names_have(names, DEST_NODE_GUID) || dest_names_have(names, DEST_ALL));
 }
 
 void dest_resolve(const struct port *port, const struct dest_names *names, struct dest_set *set)
 {
 	struct resolver resolver = { .port = port, .set = set };
-	struct dest_names distinct = distinct_names(names);
+	struct dest_names distinct = dest_names_distinct(names);
 	size_t i;
 
 	*set = (struct dest_set){};
@@ -465,17 +356,15 @@ void dest_resolve(const struct port *port, const struct dest_names *names, struc
 	for (i = 0; i < distinct.count; i++)
 		check_name(port, &distinct.names[i]);
 	if (needs_table(port, &distinct))
-		discover(&resolver);
+		resolver.sa_err = node_table_load(&resolver.table, port, &resolver.sa_error);
 	for (i = 0; i < distinct.count; i++)
 		resolve_name(&resolver, &distinct.names[i]);
-	if (!resolver.by_guid && has_form(&distinct, DEST_RANGE))
-		complain("trying every LID of the range, as the subnet administrator cannot be asked: %s",
+	if (!resolver.table.loaded && dest_names_have(&distinct, DEST_RANGE))
+		complain("trying every LID of the range, for want of the subnet administrator: %s",
 			 resolver.sa_error.text);
 	keep_each_once(port, set);
 
-	free(resolver.by_node_guid);
-	free(resolver.by_guid);
-	free(resolver.nodes);
+	node_table_free(&resolver.table);
 	dest_names_free(&distinct);
 }
 

@@ -23,11 +23,15 @@ static const struct {
 /* A long path loses its start, so that the cause still fits in the message. */
 static const char *path_tail(const char *path)
 {
+	static char tail[PATH_SHOWN + sizeof("...")];
 	size_t len = strlen(path);
 
 	if (!strcmp(path, "-"))
 		return "standard input";
-	return len > PATH_SHOWN ? path + len - PATH_SHOWN : path;
+	if (len <= PATH_SHOWN)
+		return path;
+	snprintf(tail, sizeof(tail), "...%s", path + len - PATH_SHOWN);
+	return tail;
 }
 
 static char *put_utf8(char *to, u32 point)

@@ -4,7 +4,7 @@
 #include "userspace/format.h"
 #include "userspace/textfile.h"
 
-#include <kselftest_harness.h>
+#include "expect.h"
 
 #define HCA_LIDS	4
 
@@ -53,7 +53,6 @@ static const char *bytes(const char *data, size_t len)
 }
 
 #define file(literal)	bytes(literal, sizeof(literal) - 1)
-#define EXPECT_HAS(part, text)	EXPECT_NE(NULL, strstr(text, part)) TH_LOG("got: %s", result)
 
 TEST(every_form)
 {
@@ -93,10 +92,10 @@ TEST(plain_lists_however_saved)
 
 	EXPECT_STREQ(three, file("# rack 1\n3\n\n5-7  # leaves\nself"));
 	EXPECT_STREQ(three, file("3,5-7;\t\"self\",\n"));
-	EXPECT_STREQ(three, file("\xef\xbb\xbf" "3\r\n5-7\r\nself\r\n\x1a"));
+	EXPECT_STREQ(three, file("\ufeff3\r\n5-7\r\nself\r\n\x1a"));
 	EXPECT_STREQ(three, file("3\r5-7\u00a0self\u200b\r"));
-	EXPECT_STREQ("LID 3; LID 4", file("\xff\xfe" "3\0\r\0\n\0" "4\0#\0\x3d\xd8\x00\xde"));
-	EXPECT_STREQ("LID 3", file("\xfe\xff\0" "3\0\n"));
+	EXPECT_STREQ("LID 3; LID 4", file("\xff\xfe\x33\0\r\0\n\0\x34\0#\0\x3d\xd8\x00\xde"));
+	EXPECT_STREQ("LID 3", file("\xfe\xff\0\x33\0\n"));
 }
 
 TEST(bad_lists_name_the_line)
@@ -105,8 +104,10 @@ TEST(bad_lists_name_the_line)
 	EXPECT_HAS("f, line 1: \"\u00e9\" is not", file("\xff\xfe\xe9\0"));
 	EXPECT_HAS("f, line 1: a node without its GUID", file("Ca 2\n"));
 	EXPECT_HAS("f, line 1: \"iberror:\"", file("iberror: failed: discover\n"));
+	EXPECT_HAS("f, line 2: 1,200 could be one LID or two", file("1, 200\n\"1,200\"\n"));
+	EXPECT_STREQ("LID 100; LID 101; LID 1; LID 200; LID 3", file("100,101\n1,200,3\n"));
 	EXPECT_STREQ("f: it names no destination", file("# nothing\n"));
-	EXPECT_STREQ("f is not a text file: it has NUL bytes", file("3\n\0" "4\n"));
+	EXPECT_STREQ("f is not a text file: it has NUL bytes", file("3\n\0\n4\n"));
 }
 
 TEST(ibhosts_and_ibswitches)
@@ -119,7 +120,8 @@ TEST(ibhosts_and_ibswitches)
 
 TEST(ibnetdiscover_gives_nodes_and_not_their_peers)
 {
-	EXPECT_STREQ("node GUID 0x0000000000000b00; GUID 0x0000000000000a01; GUID 0x0000000000000a02",
+	EXPECT_STREQ("node GUID 0x0000000000000b00; "
+		     "GUID 0x0000000000000a01; GUID 0x0000000000000a02",
 		     file("#\n# Topology file\nNon-Chassis Nodes\n\n"
 			  "vendid=0x2c9\ndevid=0x1\nsysimgguid=0xb00\nswitchguid=0xb00(b00)\n"
 			  "Switch\t36 \"S-0000000000000b00\"\t\t# \"s\" base port 0 lid 2 lmc 0\n"

@@ -61,6 +61,19 @@ test_bad_profile_from_any_command() {
 	refused 'standard input, line 2' apply - <"$TMP/bad.conf"
 }
 
+test_snapshot_with_something_before_it() {
+	{ echo 'Welcome to node07'; cat "$FIXTURES/snapshot-v1.json"; } >"$TMP/banner.json"
+	refused 'banner.json, line 1: not valid JSON' apply "$TMP/banner.json"
+}
+
+test_long_path_leaves_room_for_the_cause() {
+	local path
+
+	printf -v path '%s/%0200d.conf' "$TMP" 0
+	echo 'cc_cct 4:0' >"$path"
+	refused '0.conf, line 1: cc_cct: shift 4 is above the limit of 3' apply "$path"
+}
+
 test_limits_on_size() {
 	head -c $(((4 << 20) + 1)) /dev/zero | tr '\0' '\n' >"$TMP/large.conf"
 	refused 'limit of 4 MiB' apply "$TMP/large.conf"

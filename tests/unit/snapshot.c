@@ -3,7 +3,7 @@
 #include "userspace/format.h"
 #include "userspace/textfile.h"
 
-#include <kselftest_harness.h>
+#include "expect.h"
 
 static struct steward_error error;
 
@@ -131,48 +131,49 @@ static const char *refusal(const char *json)
 #define HEAD		FORMAT "'version':1,'fabric':'infiniband',"
 #define STATE(json)	HEAD "'ports':{'0x1':{'state':0}},'states':[" json "]}"
 #define PORTS(json)	HEAD "'states':[{'table':{'entries':['0:0']}}],'ports':{" json "}}"
-#define SL(sl, timer)	"{'sl':" #sl ",'timer':" #timer ",'increase':0,'trigger_threshold':0,'min':0}"
+#define SL(sl, timer) \
+	"{'sl':" #sl ",'timer':" #timer ",'increase':0,'trigger_threshold':0,'min':0}"
 #define SLS(json)	STATE("{'ca':{'port_control':true,'sl':[" json "]}}")
-#define EXPECT_HAS(part, json) \
-	EXPECT_NE(NULL, strstr(refusal(json), part)) TH_LOG("got: %s", error.text)
+#define EXPECT_SAYS(part, json)	EXPECT_HAS(part, refusal(json))
 
 TEST(what_other_programs_make_of_one)
 {
-	EXPECT_HAS("accepted", SLS(SL(0, 150.0) "," SL('1', '0x10')));
-	EXPECT_HAS("accepted", PORTS("'0X1':{'state':0,'rack':7}"));
+	EXPECT_SAYS("accepted", SLS(SL(0, 150.0) "," SL('1', '0x10')));
+	EXPECT_SAYS("accepted", PORTS("'0X1':{'state':0,'rack':7}"));
 }
 
 TEST(bad_files)
 {
-	EXPECT_HAS("f, line 2: not valid JSON", "{\n'format':");
-	EXPECT_HAS("duplicate", PORTS("'0x1':{'state':0},'0x1':{'state':0}"));
-	EXPECT_HAS("f: not a snapshot", "{'ports':{}}");
-	EXPECT_HAS("version is missing", FORMAT "'ports':{}}");
-	EXPECT_HAS("version 2; this release reads version 1", FORMAT "'version':2}");
-	EXPECT_HAS("fabric is neither", FORMAT "'version':1,'fabric':'ethernet'}");
-	EXPECT_HAS("it has no ports", PORTS(""));
-	EXPECT_HAS("it has no states", STATE(""));
-	EXPECT_HAS("ports[\"7\"]: not a port GUID", PORTS("'7':{'state':0}"));
-	EXPECT_HAS("ports[\"0x7\"]: state", PORTS("'0x7':{'state':1}"));
-	EXPECT_HAS("0x000000000000000a comes twice", PORTS("'0xa':{'state':0},'0xA':{'state':0}"));
+	EXPECT_SAYS("f, line 2: not valid JSON", "{\n'format':");
+	EXPECT_SAYS("duplicate", PORTS("'0x1':{'state':0},'0x1':{'state':0}"));
+	EXPECT_SAYS("f: not a snapshot", "{'ports':{}}");
+	EXPECT_SAYS("version is missing", FORMAT "'ports':{}}");
+	EXPECT_SAYS("version 2; this release reads version 1", FORMAT "'version':2}");
+	EXPECT_SAYS("fabric is neither", FORMAT "'version':1,'fabric':'ethernet'}");
+	EXPECT_SAYS("it has no ports", PORTS(""));
+	EXPECT_SAYS("it has no states", STATE(""));
+	EXPECT_SAYS("ports[\"7\"]: not a port GUID", PORTS("'7':{'state':0}"));
+	EXPECT_SAYS("ports[\"0x7\"]: state", PORTS("'0x7':{'state':1}"));
+	EXPECT_SAYS("0x000000000000000a comes twice", PORTS("'0xa':{'state':0},'0xA':{'state':0}"));
 }
 
 TEST(bad_states)
 {
-	EXPECT_HAS("states[0]: it has no settings", STATE("{}"));
-	EXPECT_HAS("states[0]: not an object", STATE("7"));
-	EXPECT_HAS("unknown member \"key\"", STATE("{'key':{}}"));
-	EXPECT_HAS("switch: unknown member \"control_map\"", STATE("{'switch':{'control_map':1}}"));
-	EXPECT_HAS("switch: victim_mask is missing", STATE("{'switch':{}}"));
-	EXPECT_HAS("switch_port is not a list", STATE("{'switch_port':{}}"));
-	EXPECT_HAS("states[0]: ca: sl[1]: timer", SLS(SL(0, 1) "," SL(1, 65536)));
-	EXPECT_HAS("sl[0]: timer", SLS(SL(0, 1.5)));
-	EXPECT_HAS("sl[0]: timer", SLS(SL(0, -1)));
-	EXPECT_HAS("timer is missing", SLS(SL(0, null)));
-	EXPECT_HAS("sl 3 comes twice", SLS(SL(3, 1) "," SL(3, 2)));
-	EXPECT_HAS("15", SLS(SL(16, 1)));
-	EXPECT_HAS("table: entries is not a list", STATE("{'table':{'entries':[]}}"));
-	EXPECT_HAS("table: entries[1]: ", STATE("{'table':{'entries':['0:0','4:0']}}"));
+	EXPECT_SAYS("states[0]: it has no settings", STATE("{}"));
+	EXPECT_SAYS("states[0]: not an object", STATE("7"));
+	EXPECT_SAYS("unknown member \"key\"", STATE("{'key':{}}"));
+	EXPECT_SAYS("switch: unknown member \"control_map\"",
+		    STATE("{'switch':{'control_map':1}}"));
+	EXPECT_SAYS("switch: victim_mask is missing", STATE("{'switch':{}}"));
+	EXPECT_SAYS("switch_port is not a list", STATE("{'switch_port':{}}"));
+	EXPECT_SAYS("states[0]: ca: sl[1]: timer", SLS(SL(0, 1) "," SL(1, 65536)));
+	EXPECT_SAYS("sl[0]: timer", SLS(SL(0, 1.5)));
+	EXPECT_SAYS("sl[0]: timer", SLS(SL(0, -1)));
+	EXPECT_SAYS("timer is missing", SLS(SL(0, null)));
+	EXPECT_SAYS("sl 3 comes twice", SLS(SL(3, 1) "," SL(3, 2)));
+	EXPECT_SAYS("15", SLS(SL(16, 1)));
+	EXPECT_SAYS("table: entries is not a list", STATE("{'table':{'entries':[]}}"));
+	EXPECT_SAYS("table: entries[1]: ", STATE("{'table':{'entries':['0:0','4:0']}}"));
 }
 
 TEST_HARNESS_MAIN

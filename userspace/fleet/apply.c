@@ -44,15 +44,20 @@ static bool all_done(const struct fleet *fleet)
 {
 	struct tally tally = fleet_tally(fleet);
 
-	return !tally.failed && !tally.not_reached;
+	return !tally.failed && !tally.not_reached && !fleet->interrupted;
 }
 
 static void keep_before(struct cc_result *result, void *context)
 {
 	struct apply *apply = context;
 
-	snapshot_make_whole(&result->state);
-	apply->before_of[result->target] = pool_add(&apply->before, &result->state);
+	if (result->state.count) {
+		snapshot_make_whole(&result->state);
+		apply->before_of[result->target] = pool_add(&apply->before, &result->state);
+	} else if (wanted_state_of(&apply->wanted, &result->dest.node) >= 0) {
+		result->failure = IB_STEWARD_CC_FAILURE_UNSUPPORTED;
+		result->reason = "it has none of the attributes that the file sets";
+	}
 }
 
 /*
@@ -72,10 +77,10 @@ static bool read_before(struct apply *apply)
 
 	apply->before_of = allocated(calloc(fleet->set.count + 1, sizeof(*apply->before_of)));
 	fleet_run(fleet, &job);
-	if (all_done(fleet) && !fleet->interrupted)
+	if (all_done(fleet))
 		return true;
 	for (i = 0; i < fleet->set.count; i++)
-		fleet->outcomes[i].reached = fleet->outcomes[i].failure;
+		fleet->outcomes[i].reached = !!fleet->outcomes[i].failure;
 	return false;
 }
 

@@ -61,9 +61,7 @@ static void keep_wanted(struct fleet *fleet, const struct wanted *wanted)
 
 	for (i = 0; i < set->count; i++) {
 		if (wanted->is_snapshot && !set->dests[i].node.guid)
-			die(STATUS_FAILED,
-			    "%s: a snapshot goes by GUID, and without a subnet administrator that is unknown",
-			    dest_format(&set->dests[i]));
+			die(STATUS_FAILED, "%s: " SNAPSHOT_NEEDS_GUID, dest_format(&set->dests[i]));
 		state = wanted_state_of(wanted, &set->dests[i].node);
 		if (state < 0)
 			continue;
@@ -91,6 +89,7 @@ void fleet_open_file(struct fleet *fleet, struct wanted *wanted, int argc, char 
 		add_default_names(&names, wanted, fleet->port);
 	resolve(fleet, &names);
 	keep_wanted(fleet, wanted);
+	fleet->wanted = wanted;
 	dest_names_free(&names);
 }
 
@@ -105,6 +104,8 @@ static void take_result(struct cc_result *result, void *context)
 	if (!result->failure && run->job->result)
 		run->job->result(result, run->job->context);
 	outcome->reached = true;
+	outcome->passed_over = !result->failure && run->fleet->wanted &&
+			       wanted_state_of(run->fleet->wanted, &result->dest.node) < 0;
 	outcome->written = result->sets;
 	outcome->failure = result->failure;
 	if (result->failure) {
@@ -158,13 +159,15 @@ struct tally fleet_tally(const struct fleet *fleet)
 {
 	struct tally tally = {
 		.failed = fleet->set.missing_count,
-		.ports = fleet->set.missing_count + fleet->set.count,
+		.passed_over = fleet->passed_over,
 	};
 	const struct outcome *outcome;
 
 	for (outcome = fleet->outcomes; outcome < fleet->outcomes + fleet->set.count; outcome++) {
 		if (!outcome->reached)
 			tally.not_reached++;
+		else if (outcome->passed_over)
+			tally.passed_over++;
 		else if (outcome->failure)
 			tally.failed++;
 		else if (outcome->written)
@@ -172,6 +175,7 @@ struct tally fleet_tally(const struct fleet *fleet)
 		else
 			tally.untouched++;
 	}
+	tally.ports = tally.written + tally.untouched + tally.failed + tally.not_reached;
 	return tally;
 }
 
@@ -265,13 +269,13 @@ void fleet_print_summary(const struct fleet *fleet, const char *prefix,
 	if (fleet->set.unassigned)
 		print_text("passed over: %zu unassigned LID%s", fleet->set.unassigned,
 			   fleet->set.unassigned == 1 ? "" : "s");
-	if (fleet->passed_over)
+	if (tally.passed_over)
 		print_text("passed over: %zu port%s that the file has no settings for",
-			   fleet->passed_over, fleet->passed_over == 1 ? "" : "s");
+			   tally.passed_over, tally.passed_over == 1 ? "" : "s");
 	if (!options.json)
 		return;
 	print_uint("unassigned", fleet->set.unassigned);
-	print_uint("passed_over", fleet->passed_over);
+	print_uint("passed_over", tally.passed_over);
 	print_bool("interrupted", fleet->interrupted);
 	print_failures(fleet);
 }

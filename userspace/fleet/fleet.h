@@ -8,12 +8,14 @@
 /**
  * struct outcome - how one port fared in the last job
  * @reached: the job got to it before an interrupt
+ * @passed_over: it turned out to be of a type that the file has nothing for
  * @written: it was sent a Set, whether that worked or not
  * @failure: 0, or what went wrong
  * @reason: the same in words
  */
 struct outcome {
 	bool reached;
+	bool passed_over;
 	bool written;
 	enum ib_steward_cc_failure failure;
 	char *reason;
@@ -23,6 +25,7 @@ struct outcome {
  * struct fleet - starts out zeroed
  * @port: to send from
  * @access: keys and path
+ * @wanted: the file, if the command has one
  * @set: the ports
  * @state_of: for each, the index of the state that it shall have
  * @outcomes: for each, how it fared
@@ -32,6 +35,7 @@ struct outcome {
 struct fleet {
 	const struct port *port;
 	struct cc_access access;
+	const struct wanted *wanted;
 	struct dest_set set;
 	u32 *state_of;
 	struct outcome *outcomes;
@@ -46,6 +50,7 @@ struct fleet {
  * @failed: missing ones included
  * @not_reached: because of an interrupt
  * @ports: all but those passed over
+ * @passed_over: as the file has nothing for them
  */
 struct tally {
 	size_t written;
@@ -53,6 +58,7 @@ struct tally {
 	size_t failed;
 	size_t not_reached;
 	size_t ports;
+	size_t passed_over;
 };
 
 /* Gets each result that is not a failure, and may make it one. */

@@ -86,6 +86,13 @@ static int show_status(void)
 	return STATUS_DONE;
 }
 
+/* A RoCE port, which rarely has an agent of its own, has to be asked for by name. */
+static bool can_hold(const struct port *port)
+{
+	return port->abilities[IB_STEWARD_ABILITY_CC].error != EOPNOTSUPP &&
+	       (port->kind != IB_STEWARD_PORT_KIND_ROCE || options.device);
+}
+
 /* NULL if the file has nothing for @port. */
 static const struct cc_state *state_for(const struct hold *hold, const struct port *port)
 {
@@ -95,11 +102,7 @@ static const struct cc_state *state_for(const struct hold *hold, const struct po
 	};
 	long index = wanted_state_of(&hold->wanted, &node);
 
-	/* A RoCE port, whose own agent is rarely there, has to be asked for by name. */
-	if (port->abilities[IB_STEWARD_ABILITY_CC].error == EOPNOTSUPP || index < 0 ||
-	    (port->kind == IB_STEWARD_PORT_KIND_ROCE && !options.device))
-		return NULL;
-	return &hold->wanted.states[index];
+	return can_hold(port) && index >= 0 ? &hold->wanted.states[index] : NULL;
 }
 
 static int send_hold(const struct hold *hold, const struct port *port, struct steward_error *error)
@@ -127,15 +130,18 @@ static int send_hold(const struct hold *hold, const struct port *port, struct st
 /* Before any port is given the file, so that a refusal changes nothing. */
 static void check_ports(const struct hold *hold, const struct port *ports, size_t count)
 {
-	size_t i, takers = 0;
+	size_t i, able = 0, takers = 0;
 
 	port_choose_even_down(IB_STEWARD_ABILITY_CC);
 	for (i = 0; i < count; i++) {
+		able += can_hold(&ports[i]);
 		if (!state_for(hold, &ports[i]))
 			continue;
 		wanted_check(&hold->wanted, &ports[i]);
 		takers++;
 	}
+	if (!able)
+		die(STATUS_FAILED, "there is no InfiniBand or Omni-Path port; -C names a RoCE one");
 	if (!takers)
 		die(STATUS_USAGE, "the file has no settings for %s",
 		    count == 1 ? "this port" : "any local port");

@@ -49,31 +49,33 @@ struct reader {
 	struct part sls[MAX_SLS];
 };
 
-#define refuse(reader, err, fmt, ...) \
-	steward_fail((reader)->error, err, "%s: " fmt, (reader)->key->name, ##__VA_ARGS__)
-
-static __printf(4, 5) void note(const struct reader *reader, struct steward_error *note,
-				unsigned int line, const char *fmt, ...)
+static __printf(3, 4) int refuse(const struct reader *reader, int err, const char *fmt, ...)
 {
-	const struct textfile place = { .path = reader->file.path, .line = line };
+	struct steward_error cause;
 	va_list args;
 
-	if (!note)
-		return;
 	va_start(args, fmt);
-	vsnprintf(note->text, sizeof(note->text), fmt, args);
+	vsnprintf(cause.text, sizeof(cause.text), fmt, args);
 	va_end(args);
-	textfile_blame(&place, 0, note);
+	return steward_fail(reader->error, err, "%s: %s", reader->key->name, cause.text);
 }
 
-static struct steward_error *next_warning(struct profile *profile)
+static __printf(3, 4) void warn(const struct reader *reader, unsigned int line,
+				const char *fmt, ...)
 {
-	if (profile->warning_count == PROFILE_MAX_WARNINGS)
-		return NULL;
-	return &profile->warnings[profile->warning_count++];
-}
+	const struct textfile place = { .path = reader->file.path, .line = line };
+	struct profile *profile = reader->profile;
+	struct steward_error *warning;
+	va_list args;
 
-#define warn(reader, ...)	note(reader, next_warning((reader)->profile), __VA_ARGS__)
+	if (profile->warning_count == PROFILE_MAX_WARNINGS)
+		return;
+	warning = &profile->warnings[profile->warning_count++];
+	va_start(args, fmt);
+	vsnprintf(warning->text, sizeof(warning->text), fmt, args);
+	va_end(args);
+	textfile_blame(&place, 0, warning);
+}
 
 static int scan_number(const char *text, u64 *value)
 {
@@ -110,7 +112,7 @@ static int parse_value(struct reader *reader, const char *what, char *text, u64 
 static int parse_delay(struct reader *reader, char *text, u64 *delay)
 {
 	char *colon = strchr(text, ':');
-	u64 shift, multiplier;
+	u64 shift = 0, multiplier = 0;
 	int err;
 
 	if (!colon || strchr(colon + 1, ':'))
@@ -165,12 +167,15 @@ static int parse_field(struct reader *reader, char *text, struct part *part)
 
 static void note_high_sl(struct reader *reader, unsigned int line, const char *key, unsigned int sl)
 {
+	const struct textfile place = { .path = reader->file.path, .line = line };
 	struct steward_error *refusal = &reader->profile->high_sl;
 	unsigned int sls = steward_cc_sls(STEWARD_WIRE_IB);
 
-	if (sl >= sls && !*refusal->text)
-		note(reader, refusal, line, "%s: SL %u is above the limit of %u on InfiniBand", key,
-		     sl, sls - 1);
+	if (sl < sls || *refusal->text)
+		return;
+	steward_error_set(refusal, "%s: SL %u is above the limit of %u on InfiniBand", key, sl,
+			  sls - 1);
+	textfile_blame(&place, 0, refusal);
 }
 
 static int parse_sl_field(struct reader *reader, char *text)

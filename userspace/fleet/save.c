@@ -6,7 +6,7 @@ static void keep_state(struct cc_result *result, void *context)
 {
 	if (!result->dest.node.guid) {
 		result->failure = IB_STEWARD_CC_FAILURE_NO_SA;
-		result->reason = "a snapshot goes by GUID, and without a subnet administrator that is unknown";
+		result->reason = SNAPSHOT_NEEDS_GUID;
 	} else if (result->state.count) {
 		snapshot_add(context, &result->dest.node, &result->state);
 	}

@@ -10,6 +10,9 @@
 #define SNAPSHOT_VERSION	1
 #define SNAPSHOT_MAX_SIZE	(64 << 20)
 
+#define SNAPSHOT_NEEDS_GUID \
+	"a snapshot goes by GUID, and without a subnet administrator that is unknown"
+
 /* Of a port that was read back from a file, only the GUID is known. */
 struct snapshot_port {
 	struct node node;

@@ -41,7 +41,9 @@ void wanted_load(struct wanted *wanted, const char *path, struct cc_access *acce
 
 	*wanted = (struct wanted){};
 	die_if_refused(textfile_read(path, SNAPSHOT_MAX_SIZE, &text, &error), &error);
-	wanted->is_snapshot = text[strspn(text, " \t\n")] == '{';
+	/* By its name too, so that one with something put before it gets JSON's error. */
+	wanted->is_snapshot = text[strspn(text, " \t\n")] == '{' ||
+			      strstr(text, "\"" SNAPSHOT_FORMAT "\"");
 	if (wanted->is_snapshot)
 		load_snapshot(wanted, path, text);
 	else

@@ -1,0 +1,201 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The fleet commands on many nodes with preset LIDs and no subnet manager, and on Omni-Path.
+. "$SRC/tests/selftests/lib/test.sh"
+. "$SRC/tests/selftests/lib/fabric.sh"
+. "$SRC/tests/selftests/lib/fleet.sh"
+
+WHOLE=$FIXTURES/whole.conf
+HCAS=600
+OPA_PORTS=(sopa0 osw0 osw1 oh1 oh2 ofm)
+
+suite_setup() {
+	fabric_load preset=1 locals=1 hcas=$HCAS opa_locals=1 opa_hcas=2 opa_base_lid=0x12340
+	modprobe ib_steward
+	fabric_lid h1
+	FIRST=$REPLY
+	RANGE=$FIRST-$((FIRST + HCAS - 1))
+	echo $'cc_ca_cong_setting_control_map 0xffff\ncc_cct 0:0' >"$TMP/zero.conf"
+	fabric_get h1 cc_digest
+	ZERO=$REPLY
+	assert_status 0 ibsteward cc apply "$WHOLE" "$FIRST"
+	fabric_get h1 cc_digest
+	APPLIED=$REPLY
+}
+
+setup() {
+	fabric heal
+	fabric_set fabric delay_us=0 loss=0
+	fabric_set "h1-$HCAS" cct_blocks=4
+	assert_status 0 ibsteward cc apply "$TMP/zero.conf" "$RANGE"
+	fabric_reset_counts
+}
+
+# count_hcas DIGEST
+count_hcas() {
+	fabric count "h1-$HCAS" "cc_digest=$1"
+}
+
+some_applied() {
+	count_hcas "$APPLIED"
+	((REPLY))
+}
+
+test_lids_need_no_sa() {
+	assert_status 0 ibsteward cc apply "$WHOLE" "2-$((FIRST + HCAS - 1))"
+	assert_contains "$stderr" 'trying every LID'
+	count_hcas "$APPLIED"
+	assert_eq "$REPLY" "$HCAS"
+	assert_bytes sw1 0x14 0 74 0201
+
+	# Only its own answer tells that LID 2 is a switch.
+	assert_status 0 ibsteward cc apply --rollback-on-failure "$TMP/zero.conf" 2 "$FIRST"
+	assert_eq "$stdout" $'1 port: 1 applied\npassed over: 1 port that the file has no settings for'
+}
+
+test_guids_do() {
+	assert_status 1 ibsteward cc apply "$WHOLE" all
+	assert_contains "$stderr" 'cannot find all without the subnet administrator'
+	assert_status 1 ibsteward cc apply "$FIXTURES/snapshot-v1.json" "$FIRST"
+	assert_contains "$stderr" 'goes by GUID'
+	assert_status 1 ibsteward cc save "$FIRST"
+	assert_contains "$stderr" 'goes by GUID'
+	assert_sets 0
+
+	assert_status 0 ibsteward cc save self
+	echo "$stdout" >"$TMP/self.json"
+	assert_status 0 ibsteward cc apply "$WHOLE" self
+	assert_status 0 ibsteward cc apply "$TMP/self.json"
+	assert fabric_is sfab0 "cc_digest=$ZERO"
+}
+
+test_diff_names_many_nodes_briefly() {
+	assert_status 0 ibsteward cc apply "$WHOLE" $((FIRST + 1)) $((FIRST + 9))
+	assert_status 3 ibsteward cc diff "$WHOLE" "$RANGE"
+	assert_contains "$stdout" \
+		"598 ports differ alike: $FIRST,$((FIRST + 2))-$((FIRST + 8)),$((FIRST + 10))-${RANGE#*-}"
+}
+
+# interrupt OPTION...: apply, and send SIGINT once some nodes are done.
+interrupt() {
+	fabric_set fabric delay_us=100000
+	ibsteward cc apply "$@" "$WHOLE" "$RANGE" >"$TMP/out" 2>/dev/null &
+	wait_for some_applied
+	kill -INT $!
+	assert_status 1 wait $!
+	stdout=$(<"$TMP/out")
+}
+
+test_interrupt_says_what_was_done() {
+	local applied
+
+	interrupt
+	count_hcas "$APPLIED"
+	applied=$REPLY
+	assert_between "$applied" 1 $((HCAS - 1))
+	assert_eq "$stdout" "interrupted; $HCAS ports: $applied applied, $((HCAS - applied)) not reached"
+	count_hcas "$ZERO"
+	assert_eq "$REPLY" $((HCAS - applied)) 'untouched nodes'
+}
+
+test_interrupt_rolls_back() {
+	interrupt --rollback-on-failure -j
+	assert_json "$stdout" '.interrupted and .applied > 0 and .rollback.restored == .applied'
+	count_hcas "$ZERO"
+	assert_eq "$REPLY" "$HCAS"
+}
+
+test_progress_bar_on_a_terminal_only() {
+	mkdir -p /dev/pts
+	mount -t devpts devpts /dev/pts
+	fabric_set fabric delay_us=50000
+	fabric_set h1 cc=none
+	defer fabric_set h1 cc=ok
+	assert_status 1 on_terminal ibsteward cc apply "$WHOLE" "$RANGE"
+	assert_matches "$stdout" $'\rapplying \\[#+ +\\] [0-9]+/600, 1 failed\r'
+	assert_matches "$stdout" $'\r +\r600 ports: 599 applied, 1 failed'
+	assert_status 1 ibsteward cc apply "$WHOLE" "$RANGE"
+	assert_lacks "$stdout$stderr" $'\r'
+}
+
+opa() {
+	ibsteward -C sopa0 cc "$@"
+}
+
+test_omni_path_profile() {
+	{
+		cat "$WHOLE" "$FIXTURES/ports.conf"
+		echo 'cc_ca_cong_setting_control_map 0x80008007'
+		echo 'cc_ca_cong_setting_ccti_timer 31 0x1234'
+		echo "cc_cct $(ibsteward cc table linear 200 1:199)"
+	} >"$TMP/opa.conf"
+	assert_status 3 opa diff "$TMP/opa.conf" all
+	assert_contains "$stdout" 'ca sl=31 timer: found 0, wanted 4660'
+	assert_sets 0
+	assert_status 0 opa apply "$TMP/opa.conf" all
+	assert_eq "$stdout" '6 ports: 6 applied'
+	assert_bytes oh2 0x90 0 $((6 + 31 * 6 + 2)) 1234
+	assert_bytes oh2 0x91 0x01000003 0 00c740c040c1
+	assert_bytes osw1 0x8d 0 74 0201
+	assert_bytes osw1 0x8e 0x01000021 0 8b020000
+
+	fabric_reset_counts
+	assert_status 0 opa apply --changed-only "$TMP/opa.conf" 0x12340-0x1234f
+	assert_eq "$stdout" $'6 ports: 0 applied, 6 unchanged\npassed over: 10 unassigned LIDs'
+	assert_sets 0
+
+	# One port cannot take SL 31, so none is given the file.
+	assert_status 2 ibsteward cc hold "$TMP/opa.conf"
+	assert_status 0 ibsteward cc hold --status
+	assert_eq "$stdout" 'nothing is held'
+}
+
+test_omni_path_snapshot_and_rollback() {
+	local before
+
+	digests "${OPA_PORTS[@]}"
+	before=$REPLY
+	assert_status 0 opa save all
+	echo "$stdout" >"$TMP/opa.json"
+	assert_json "$(<"$TMP/opa.json")" '[.fabric, ([.states[].ca.sl | length] | max)]' '["omni_path",32]'
+	assert_status 2 ibsteward -C sfab0 cc apply "$TMP/opa.json"
+	assert_contains "$stderr" 'omni_path fabric'
+
+	assert_status 0 opa apply "$SRC/Documentation/examples/congestion.conf" all
+	assert_status 3 opa diff "$TMP/opa.json"
+	assert_status 0 opa apply "$TMP/opa.json"
+	assert_digests "$before" "${OPA_PORTS[@]}"
+
+	fabric_set oh1 cc=echo
+	defer fabric_set oh1 cc=ok
+	assert_status 1 opa apply --rollback-on-failure "$SRC/Documentation/examples/congestion.conf" all
+	assert_contains "$stdout" 'rollback: 6 ports: 6 restored'
+	assert_digests "$before" "${OPA_PORTS[@]}"
+}
+
+test_hold_on_both_kinds() {
+	defer eval 'ibsteward cc release >/dev/null'
+	assert_status 0 ibsteward cc hold "$WHOLE"
+	assert_eq "$stdout" $'sfab0 port 1: holding\nsopa0 port 1: holding'
+	nap 2
+	assert_bytes sfab0 0x17 0 0 0004000000000007412c8009ffff
+	assert_bytes sopa0 0x91 0x01000000 0 000400000007412c8009ffff
+}
+
+test_roce_has_only_gids() {
+	modprobe -a dummy rdma_rxe
+	ip link add fleet0 up type dummy
+	rdma link add rxe0 type rxe netdev fleet0
+	defer rdma link delete rxe0
+	defer eval 'ibsteward cc release >/dev/null'
+
+	assert_status 2 ibsteward -C rxe0 cc apply "$WHOLE" 3-9
+	assert_contains "$stderr" 'LIDs 3-9: RoCE has no LIDs'
+	assert_status 1 ibsteward -C rxe0 -t 50 cc diff "$WHOLE" gid:fe80::7,gid:fe80::8,gid:fe80::7
+	assert_contains "$stdout" '2 ports: 0 different, 2 failed'
+	assert_contains "$stderr" 'GID fe80::8: '
+	assert_status 0 ibsteward cc hold "$WHOLE"
+	assert_lacks "$stdout" rxe0
+}
+
+run_tests

@@ -1,0 +1,193 @@
+ibsteward-fleet(8)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+ibsteward-fleet - apply, compare, save and hold congestion settings across a fabric
+
+# SYNOPSIS
+
+*ibsteward cc apply* [*--changed-only*] [*--rollback-on-failure*] _FILE_ [_DEST_...]++
+*ibsteward cc diff* _FILE_ [_DEST_...]++
+*ibsteward cc save* _DEST_...++
+*ibsteward cc hold* [*--enforce*] [*--interval-ms* _MS_] [*--settle-ms* _MS_] _FILE_++
+*ibsteward cc hold --status*++
+*ibsteward cc release*++
+*ibsteward cc table* [*--plot*] *linear*|*quadratic* _SIZE_ _SHIFT_:_MULTIPLIER_
+
+# DESCRIPTION
+
+_FILE_ is a profile or a snapshot, both described in *ibsteward-profile*(5), or
+*-* for standard input. Switches get its switch settings and HCAs theirs; a port
+that the file has nothing for is passed over and counted. Without _DEST_, a
+profile stands for the local port and a snapshot for every port in it.
+
+The options of *ibsteward*(8) apply, and so do *--cc-key-file*, *--m-key-file*,
+*--ports-per-block*, *--pkey* and *--sl* of *ibsteward-cc*(8); *cc hold* lacks
+the last two. The CC_Key is taken from *--cc-key-file*, or else from the
+profile's *cc_key* if that is not 0, or else from the environment.
+
+# COMMANDS
+
+## cc apply
+
+Writes the file and reads it back with separate Gets. A progress bar is drawn if
+standard error is a terminal. The summary goes to standard output, and each
+failure with its cause to standard error.
+
+SIGINT or SIGTERM lets the ports that are being written to finish, at most 320,
+and begins no others, which the summary counts as not reached. A second signal ends the tool
+without a summary or a rollback.
+
+*--changed-only*
+	Read first, and write only what differs.
+
+*--rollback-on-failure*
+	Read every port first, and write nothing unless all can be read. If a port
+	then fails, or a signal comes, put back what each written port had. The
+	earlier state is kept in the tool's memory only.
+
+## cc diff
+
+Prints each field that differs, with the value found and the value wanted, and
+writes nothing. Ports that differ alike are shown together, the largest group
+first, under a list that can be given as a _DEST_. Text shows the first four
+table entries that differ; JSON has the wanted table, and the one found up to the
+lower of the two limits.
+
+## cc save
+
+Writes a snapshot to standard output. If some ports cannot be read, the snapshot
+holds the others and the exit status is 1. After a signal there is none.
+
+## cc hold
+
+Gives the file to the module for every local InfiniBand and Omni-Path port, or
+for those that *-C* and *-P* select, in place of any held before. From a snapshot
+each port gets its own entry. It does not wait for a port to come up or for the
+settings to be written.
+
+*--enforce*
+	Mend drift, besides reporting it.
+
+*--interval-ms* _MS_
+	Time between checks for drift: 50 to 86400000, by default 60000.
+
+*--settle-ms* _MS_
+	For this long after a port has come up or its subnet manager has changed,
+	check each second and mend drift even without *--enforce*: 0 to 86400000,
+	by default 30000.
+
+*--status*
+	Show each port that holds something, with its counts and its state. Needs
+	no privilege.
+
+[[ *State*
+:[ *Meaning*
+|  waiting
+:  not applied yet, or the port is down
+|  held
+:  the port had the wanted state at the last check
+|  drifted
+:  it had not; *detail* has the first difference
+|  failed
+:  the state could not be read or written
+|  gave_up
+:  no longer mended, as another writer keeps changing it
+
+## cc release
+
+Ends holding on the ports that *-C* and *-P* select or, without them, on all,
+those whose device is gone included. The ports keep their settings.
+
+## cc table
+
+Prints _SIZE_ entries (2 to 16320) for *cc_cct* or *cc set*. All have the shift
+_SHIFT_. The multiplier of entry _i_ is _MULTIPLIER_ times _i_/(_SIZE_-1), or
+times the square of that fraction, rounded down. *--plot* draws the curve
+instead.
+
+# DESTINATIONS
+
+[[ *Form*
+:[ *Stands for*
+|  *self*
+:  the local port
+|  7, 0x7
+:  the port with this LID, which may be an LMC alias
+|  3-2048
+:  every port with a LID in the range
+|  *guid:*0x2c90300001235
+:  the port with this GUID; with all 16 digits, *guid:* may be left out
+|  *gid:*fe80::2:c903:0:1235
+:  the same by GID, sending with a GRH; on RoCE the only form besides *self*
+|  *all*
+:  every port that the subnet administrator knows
+|  @_LIST_
+:  the ports in the file _LIST_, or on standard input for @-
+
+Several may be joined by commas. A port named more than once is done once.
+Unassigned LIDs inside a range are passed over and counted; a LID or GUID that is
+named singly and that no port has is a failure.
+
+_LIST_ holds destinations separated by white space, commas or semicolons, with
+*#* comments; or the output of *ibhosts*(8), *ibswitches*(8) or
+*ibnetdiscover*(8), also with *-g*, *-l* or *-p*. From those, nodes are taken by
+GUID and not by LID, and a line of *ibhosts* stands for each port that the HCA
+has on the subnet. A word such as 1,200 is refused there, as it could be one LID
+or two.
+
+Without a subnet administrator only *self*, LIDs and ranges work. Every LID of a
+range is then tried, the aliases of other ports are not recognised, and only the
+local port can be saved or restored.
+
+# JSON
+
+With *-j*, *cc apply* and *cc diff* print one object.
+
+[[ *Member*
+:[ *Meaning*
+|  ports
+:  how many were to be done: the sum of the four counts that follow
+|  applied, unchanged
+:  of *cc apply*: written and read back equal; found equal by *--changed-only*
+|  different, same
+:  of *cc diff*
+|  failed, not_reached
+:  the rest
+|  unassigned, passed_over
+:  LIDs that no port has; ports that the file has nothing for
+|  interrupted
+:  whether a signal came
+|  failures
+:  for each: the node as in *cc get*, *failure* (a fixed name), *reason* (in
+   words) and *written* (whether it was sent a Set)
+|  groups
+:  of *cc diff*; for each: *nodes*, and *found* and *wanted* with the fields that
+   differ, as in *cc get*
+|  rollback
+:  after one: an object like this, whose count is *restored*
+
+*cc hold* prints a list with an object for each port, and *cc release* the count
+*released*.
+
+# EXIT STATUS
+
+[[ 0
+:[ Done; for *cc diff*, nothing differs.
+|  1
+:  A port failed or a signal came, with or without a rollback.
+|  2
+:  Bad usage or input, or a table too long for every port. No Set was sent.
+|  3
+:  *cc diff* read every port and found differences.
+
+# LIMITS
+
+A command takes up to 65536 ports, named by up to 262144 destinations. A _LIST_
+may have 64 MiB.
+
+# SEE ALSO
+
+*ibsteward*(8), *ibsteward-cc*(8), *ibsteward-profile*(5)

@@ -1,0 +1,208 @@
+ibsteward-profile(5)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+ibsteward-profile - congestion profiles and snapshots
+
+# DESCRIPTION
+
+The commands of *ibsteward-fleet*(8) read two kinds of file. A profile is one
+state for all ports, in the syntax of opensm.conf. A snapshot is a state for each
+port, in JSON; a file is taken for one if it begins with *{*.
+
+Either may be UTF-8, or UTF-16 with a byte-order mark, with any kind of line end.
+A bad file is refused as a whole, with the place and the cause.
+
+# PROFILES
+
+A line holds a key and its value, and *#* begins a comment. The last value of a
+key counts, for each SL and each port. Keys about other things than congestion
+are passed over, so a whole opensm.conf is a profile. An unknown key that begins
+with *cc\_* is refused.
+
+Numbers are decimal, hex after 0x, or *octal* after 0. Masks are always hex, with
+or without 0x, and bit _n_ is port _n_. A delay is _SHIFT_:_MULTIPLIER_, up to
+3:16383.
+
+A profile is a whole state: a field that a control map selects and the file
+leaves out becomes zero. A field that no map selects is left alone, with a
+warning if the file gives it a value other than zero.
+
+## General keys
+
+*congestion_control* TRUE|FALSE
+	Optional. A file that has FALSE is refused.
+
+*cc_key* _KEY_
+	The CC_Key to present. It is not installed, and not used on Omni-Path.
+
+*cc_max_outstanding_mads*, *cc_key_enable*, *cc_key_lease_period*, *cc_key_protect_bit*
+	Passed over.
+
+## Switches
+
+These keys begin with *cc_sw_cong_setting\_*. The fields are explained in
+*ibsteward-cc*(8).
+
+[[ *Key*
+:[ *Value*
+:[ *Bit of the map*
+|  control_map
+:  32 bits, of which five count
+:  -
+|  victim_mask
+:  up to 64 hex digits
+:  0x01
+|  credit_mask
+:  up to 64 hex digits
+:  0x02
+|  threshold
+:  0 to 15
+:  0x04
+|  packet_size
+:  0 to 255
+:  0x04
+|  credit_starvation_threshold
+:  0 to 15
+:  0x08
+|  credit_starvation_return_delay
+:  a delay
+:  0x08
+|  marking_rate
+:  0 to 65535
+:  0x10
+
+## Switch ports
+
+These keys begin with *cc_sw_port_cong_setting\_* and take a list of ports from 0
+to 254, such as 1-4,7, before the value. They need no control map. A port that
+any of them names is written whole; other ports are left alone, and a switch
+passes over those that it lacks.
+
+[[ *Key*
+:[ *Value*
+:[ *If left out*
+|  valid
+:  0 or 1
+:  1
+|  control_type
+:  0 (marking) or 1 (credit starvation)
+:  0
+|  threshold
+:  0 to 15
+:  0
+|  packet_size
+:  0 to 255
+:  0
+|  marking_rate
+:  0 to 65535
+:  0
+
+## HCAs
+
+These keys begin with *cc_ca_cong_setting\_*. An _SL_ is 0 to 15, or to 31 on
+Omni-Path.
+
+[[ *Key*
+:[ *Value*
+|  control_map
+:  bit _n_ selects SL _n_
+|  port_control
+:  0 to 65535; written whenever the file has a control map, even one of 0
+|  ccti_timer
+:  _SL_, then 0 to 65535
+|  ccti_increase
+:  _SL_, then 0 to 255
+|  trigger_threshold
+:  _SL_, then 0 to 255
+|  ccti_min
+:  _SL_, then 0 to 255
+
+*cc_cct* takes the table: delays separated by commas, on one line, or *(null)*
+for none. As with OpenSM, a table of one entry is written as 0:0.
+
+## Where OpenSM differs
+
+[[ *The file has*
+:[ *ibsteward*
+:[ *OpenSM*
+|  no table
+:  leaves the table alone
+:  empties it
+|  no control map for HCAs
+:  leaves them alone
+:  writes the port control
+|  no *congestion_control*
+:  applies the file
+:  does nothing
+|  a bad or oversized value
+:  refuses the file
+:  skips the line or cuts the value
+|  over 128 entries, or a line over 1022 characters
+:  takes it all
+:  cuts it
+|  keys for switch ports
+:  applies them
+:  skips them
+|  other letter case, or *=* or *:* after a key
+:  accepts it
+:  skips the line; reads *true* as FALSE
+
+# SNAPSHOTS
+
+```
+{
+  "format": "ibsteward-cc-snapshot",
+  "version": 1,
+  "fabric": "infiniband",
+  "unsaved": 0,
+  "ports": {
+    "0x0002c90300001235":
+      { "lid": 7, "type": "hca", "description": "node07", "state": 0 }
+  },
+  "states": [
+    {
+      "ca": {
+        "port_control": 1,
+        "sl": [ { "sl": 0, "timer": 150, "increase": 1,
+                  "trigger_threshold": 0, "min": 0 } ]
+      },
+      "table": { "entries": [ "0:0", "0:1" ] }
+    }
+  ]
+}
+```
+
+*version*
+	Every later release reads version 1. A newer version is refused.
+
+*fabric*
+	*infiniband* or *omni_path*.
+
+*unsaved*
+	How many ports were asked for and could not be read.
+
+*ports*
+	By port GUID. *state* counts from 0 in *states*; the other members are only
+	for people to read.
+
+*states*
+	Each distinct state, once. An HCA's has *ca* with the list *sl*, and *table*.
+	A switch's has *switch* and the list *switch_port*. Fields have the names
+	that they have in *cc get*. Masks are strings such as "1-4,7" or "none".
+
+An attribute, an SL or a switch port that a state lacks is left alone, but one
+that it has must have all its fields. An unknown member is refused inside a state
+and passed over elsewhere. A snapshot holds no keys, no logs and no time, so two
+of an unchanged fabric are equal byte for byte.
+
+# LIMITS
+
+A profile may have 4 MiB, with no further limit on a line, and a snapshot 64 MiB
+and 65536 ports. A table may have 16320 entries, or as many as the HCA takes.
+
+# SEE ALSO
+
+*ibsteward-fleet*(8), *ibsteward-cc*(8), *opensm*(8)

@@ -40,7 +40,7 @@ static u64 sl_field(const struct cc_state *state, u32 sl, unsigned int id)
 
 TEST(later_groups_add_to_earlier_ones)
 {
-	char *words[] = { "timer=1", "sl=all", "min=2", "sl=3", "timer=4", NULL };
+	char *const words[] = { "timer=1", "sl=all", "min=2", "sl=3", "timer=4", NULL };
 	struct cc_state state = {};
 
 	ASSERT_EQ(0, cc_parse_values(IB_STEWARD_CC_ATTRIBUTE_CA, words, STEWARD_WIRE_IB, &state,
@@ -57,14 +57,15 @@ TEST(largest_table_and_one_more)
 {
 	static char text[IB_STEWARD_MAX_CC_TABLE * sizeof("3:16383")];
 	static u16 entries[IB_STEWARD_MAX_CC_TABLE];
-	char *words[] = { text, NULL }, *one_more[] = { "0:0", NULL }, *end = text;
+	char *const words[] = { text, NULL }, *const one_more[] = { "0:0", NULL };
+	char *end = text;
 	struct cc_state state = {};
 	unsigned int seed = 1;
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(entries); i++) {
 		entries[i] = rand_r(&seed);
-		end += sprintf(end, "%s%u:%u", i ? "," : "", entries[i] / 16384, entries[i] % 16384);
+		end += sprintf(end, "%s%u:%u", i ? "," : "", entries[i] >> 14, entries[i] & 16383);
 	}
 	ASSERT_EQ(0, cc_parse_values(IB_STEWARD_CC_ATTRIBUTE_TABLE, words, STEWARD_WIRE_IB, &state,
 				     NULL));

@@ -77,7 +77,7 @@ test_no_message_quotes_a_key() {
 	assert_lacks "$stderr" feedbeef
 	old_refused CC_Key -c feedbeef CS 3 0 1 1 1 1 1
 	assert_lacks "$stdout" feedbeef
-	old_refused key CK 3 feedbeef 0 0 0
+	old_refused CC_Key CK 3 feedbeef 0 0 0
 	assert_lacks "$stdout" feedbeef
 }
 

@@ -69,22 +69,6 @@ static void show_node(const struct cc_result *result)
 	free(title);
 }
 
-static void parse_options(int argc, char **argv, struct cc_access *access, bool *show_key)
-{
-	static const struct option known[] = {
-		{ "show-key", no_argument, NULL, 'k' },
-		CC_AGENT_OPTIONS,
-		CC_PATH_OPTIONS,
-		{}
-	};
-	int option;
-
-	while ((option = next_option(argc, argv, known)) != -1) {
-		if (!cc_access_option(access, option))
-			*show_key = true;
-	}
-}
-
 /* Returns the word that selects SLs or ports, if there is one. */
 static const char *parse_attribute(char **words, struct cc_request *request, struct filter *filter)
 {
@@ -103,6 +87,7 @@ static const char *parse_attribute(char **words, struct cc_request *request, str
 
 static int run(int argc, char **argv)
 {
+	static const struct option own[] = { { "show-key", no_argument, NULL, 'k' }, {} };
 	struct filter filter = {};
 	struct cc_report report = { .run = cc_get, .show = show_node, .context = &filter };
 	struct cc_access access = {};
@@ -111,7 +96,8 @@ static int run(int argc, char **argv)
 	const char *selection = NULL;
 	enum exit_status status;
 
-	parse_options(argc, argv, &access, &request.show_key);
+	while (cc_next_option(argc, argv, own, &access, true) != -1)
+		request.show_key = true;
 	if (optind == argc)
 		die(STATUS_USAGE, "cc get needs a destination; see 'ibsteward cc get --help'");
 	dest_parse_arguments(&names, 1, &argv[optind]);

@@ -42,8 +42,8 @@ static u16 parse_delay(const char *name, char *text)
 	if (!text)
 		die(STATUS_USAGE, "%s must be shift:multiplier, not '%s'", name, shift);
 	delay = FIELD_PREP(STEWARD_DELAY_SHIFT,
-			   old_number(shift_name, shift, FIELD_MAX(STEWARD_DELAY_SHIFT)));
-	delay |= old_number(multiplier_name, text, FIELD_MAX(STEWARD_DELAY_MULTIPLIER));
+			   legacy_number(shift_name, shift, 0, FIELD_MAX(STEWARD_DELAY_SHIFT)));
+	delay |= legacy_number(multiplier_name, text, 0, FIELD_MAX(STEWARD_DELAY_MULTIPLIER));
 	free(shift_name);
 	free(multiplier_name);
 	return delay;
@@ -59,18 +59,24 @@ static void parse_mask(struct steward_record *record, unsigned int id, const cha
 	free(prefixed);
 }
 
+static u64 parse_narrow(const struct steward_field *field, char *text)
+{
+	if (field->secret)
+		return old_key(text);
+	if (field->form == STEWARD_FORM_DELAY)
+		return parse_delay(field->name, text);
+	return legacy_number(field->name, text, 0, steward_bits_max(field->bits));
+}
+
 static void parse_fields(struct steward_record *record, const u8 *order, char **words)
 {
 	for (; *order; order++, words++) {
 		const struct steward_field *field = steward_schema_field(record->schema, *order);
 
-		if (field->form == STEWARD_FORM_BITMAP)
+		if (steward_field_is_wide(field))
 			parse_mask(record, *order, *words);
-		else if (field->form == STEWARD_FORM_DELAY)
-			steward_record_set(record, *order, parse_delay(field->name, *words));
 		else
-			steward_record_set(record, *order, old_number(field->name, *words,
-								      steward_bits_max(field->bits)));
+			steward_record_set(record, *order, parse_narrow(field, *words));
 	}
 }
 
@@ -174,7 +180,7 @@ static struct legacy_tool tool = {
 		 "  CongestionControlTable       CT  limit block shift:multiplier...",
 	.examples = "  ibccconfig SS 8 0x1f 0x1fffffffe 0 15 8 0 0:0 1\n"
 		    "  ibccconfig CS 3 0 0x3 150 1 0 0\n"
-		    "  ibccconfig CT 3 2 0 0:0 0:1 0:2\n",
+		    "  ibccconfig CT 3 2 0 0:0 0:1 0:2",
 };
 
 static int run(int argc, char **argv)

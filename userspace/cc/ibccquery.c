@@ -264,7 +264,7 @@ static struct legacy_tool tool = {
 		 "  CongestionControlTable       CT\n"
 		 "  Timestamp                    TI",
 	.examples = "  ibccquery CT 3\n"
-		    "  ibccquery SP 8 33\n",
+		    "  ibccquery SP 8 33",
 };
 
 static int run(int argc, char **argv)
@@ -280,7 +280,8 @@ static int run(int argc, char **argv)
 	of_ports = call.attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT;
 	request.one_port = of_ports && call.count;
 	if (request.one_port)
-		request.switch_port = old_number("port", call.arguments[0], STEWARD_CC_MAX_PORT);
+		request.switch_port = legacy_number("port", call.arguments[0], 0,
+						    STEWARD_CC_MAX_PORT);
 
 	failure = old_run(&call, cc_get, &request, &state);
 	if (!failure || (of_ports && call.dest.node.type == IB_STEWARD_NODE_TYPE_SWITCH))

@@ -3,27 +3,27 @@
 #include "userspace/textfile.h"
 #include "old.h"
 
-#define OPERATION(attribute, ...) [IB_STEWARD_CC_ATTRIBUTE_##attribute] = { __VA_ARGS__ }
+#define A(name) IB_STEWARD_CC_ATTRIBUTE_##name
 
 const struct old_operation old_operations[STEWARD_CC_ATTRIBUTES] = {
-	OPERATION(CLASS_PORT_INFO, "ClassPortInfo", "CP", "class port info"),
-	OPERATION(INFO, "CongestionInfo", "CI", "congestion info"),
-	OPERATION(KEY, "CongestionKeyInfo", "CK", "congestion key info"),
-	OPERATION(LOG, "CongestionLog", "CL", "congestion log"),
-	OPERATION(SWITCH, "SwitchCongestionSetting", "SS", "switch congestion setting"),
-	OPERATION(SWITCH_PORT, "SwitchPortCongestionSetting", "SP",
-		  "switch port congestion setting"),
-	OPERATION(CA, "CACongestionSetting", "CS", "ca congestion setting"),
-	OPERATION(TABLE, "CongestionControlTable", "CT", "congestion control table"),
-	OPERATION(TIMESTAMP, "Timestamp", "TI", "timestamp"),
+	[A(CLASS_PORT_INFO)] = { "ClassPortInfo", "CP", "class port info" },
+	[A(INFO)] = { "CongestionInfo", "CI", "congestion info" },
+	[A(KEY)] = { "CongestionKeyInfo", "CK", "congestion key info" },
+	[A(LOG)] = { "CongestionLog", "CL", "congestion log" },
+	[A(SWITCH)] = { "SwitchCongestionSetting", "SS", "switch congestion setting" },
+	[A(SWITCH_PORT)] = { "SwitchPortCongestionSetting", "SP",
+			     "switch port congestion setting" },
+	[A(CA)] = { "CACongestionSetting", "CS", "ca congestion setting" },
+	[A(TABLE)] = { "CongestionControlTable", "CT", "congestion control table" },
+	[A(TIMESTAMP)] = { "Timestamp", "TI", "timestamp" },
 };
 
 enum { OPTION_DGID = 1, OPTION_PORTS_PER_BLOCK, OPTION_CC_KEY = 'c' };
 
 static const struct legacy_option own_options[] = {
-	{ "cckey", OPTION_CC_KEY, "key", "CC_Key to present; or set IBSTEWARD_CC_KEY" },
-	{ "dgid", OPTION_DGID, "gid", "keep the LID, and add a GRH with this GID" },
-	{ "ports-per-block", OPTION_PORTS_PER_BLOCK, "n", "switch ports in a block: 48 or 32" },
+	{ "cckey", OPTION_CC_KEY, "<key>", "CC_Key to present; or set IBSTEWARD_CC_KEY" },
+	{ "dgid", OPTION_DGID, "<gid>", "keep the LID, and add a GRH with this GID" },
+	{ "ports-per-block", OPTION_PORTS_PER_BLOCK, "<n>", "48 or 32" },
 	{}
 };
 
@@ -41,25 +41,13 @@ static void take_option(int letter, const char *value)
 		given.ports_per_block = value;
 }
 
-static bool read_number(const char *text, u64 *value)
+u64 old_key(const char *text)
 {
-	char *end;
+	u64 key;
 
-	errno = 0;
-	*value = strtoull(text, &end, 0);
-	return !errno && end != text && !*end && !strchr(text, '-');
-}
-
-u64 old_number(const char *name, const char *text, u64 limit)
-{
-	u64 value;
-
-	if (read_number(text, &value) && value <= limit)
-		return value;
-	/* Only keys and GUIDs are this wide, and a key is never quoted. */
-	if (limit == U64_MAX)
-		die(STATUS_USAGE, "%s must be a number of at most 64 bits", name);
-	die(STATUS_USAGE, "%s must be a number from 0 to %llu, not '%s'", name, limit, text);
+	if (!legacy_read_number(text, &key))
+		die(STATUS_USAGE, "the CC_Key must be a number of at most 64 bits");
+	return key;
 }
 
 static enum ib_steward_cc_attribute find_operation(const char *word, u32 attributes)
@@ -81,7 +69,7 @@ static void parse_dest(const char *word, bool by_guid, struct dest *dest)
 
 	if (given.dgid && by_guid)
 		die(STATUS_USAGE, "--dgid goes with a LID, not with -G");
-	if (!read_number(word, &number) || !number ||
+	if (!legacy_read_number(word, &number) || !number ||
 	    (!by_guid && number > steward_wire_max_lid(STEWARD_WIRE_OPA)))
 		die(STATUS_USAGE, "can't resolve destination %s", word);
 	if (by_guid)
@@ -97,7 +85,7 @@ static void parse_access(const struct legacy_flags *flags, struct cc_access *acc
 {
 	cc_access_read_keys(access);
 	if (given.cc_key)
-		access->cc_key = old_number("the CC_Key", given.cc_key, U64_MAX);
+		access->cc_key = old_key(given.cc_key);
 	if (given.ports_per_block)
 		access->ports_per_block = cc_parse_ports_per_block(given.ports_per_block);
 	access->m_key = flags->mkey ?: access->m_key;
@@ -139,7 +127,7 @@ static u16 pkey_at(const struct port *port, int index)
 		die(STATUS_USAGE, "%s port %u has no P_Key index %d", port->device, port->num,
 		    index);
 	text[strcspn(text, "\n")] = '\0';
-	pkey = old_number("the P_Key", text, U16_MAX);
+	pkey = legacy_number("the P_Key", text, 0, U16_MAX);
 	free(text);
 	free(path);
 	return pkey;

@@ -45,8 +45,8 @@ struct old_call {
 /* @tool's options are filled in. @attributes are those that it has operations for. */
 void old_parse(struct legacy_tool *tool, u32 attributes, int argc, char **argv,
 	       struct old_call *call);
-/* A number as strtoul() reads it, octal included, but whole, unsigned and in range. */
-u64 old_number(const char *name, const char *text, u64 limit);
+/* Like legacy_number(), but a refusal does not quote @text. */
+u64 old_key(const char *text);
 /* Runs @request on the destination. The reason for a failure goes to standard error. */
 enum ib_steward_cc_failure old_run(struct old_call *call,
 				   bool (*run)(const struct cc_request *request),

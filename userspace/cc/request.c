@@ -3,7 +3,21 @@
 #include "userspace/keys.h"
 #include "request.h"
 
-#define MAX_SL	31
+#define MAX_SL		31
+#define MAX_OPTIONS	16
+
+static const struct option agent_options[] = {
+	{ "cc-key-file", required_argument, NULL, CC_OPTION_CC_KEY_FILE },
+	{ "m-key-file", required_argument, NULL, CC_OPTION_M_KEY_FILE },
+	{ "ports-per-block", required_argument, NULL, CC_OPTION_PORTS_PER_BLOCK },
+	{}
+};
+
+static const struct option path_options[] = {
+	{ "pkey", required_argument, NULL, CC_OPTION_PKEY },
+	{ "sl", required_argument, NULL, CC_OPTION_SL },
+	{}
+};
 
 u32 cc_parse_ports_per_block(const char *text)
 {
@@ -39,6 +53,28 @@ bool cc_access_option(struct cc_access *access, int option)
 	default:
 		return false;
 	}
+}
+
+static size_t add_options(struct option *all, size_t count, const struct option *more)
+{
+	while (more && more->name && count < MAX_OPTIONS)
+		all[count++] = *more++;
+	return count;
+}
+
+int cc_next_option(int argc, char **argv, const struct option *own, struct cc_access *access,
+		   bool path)
+{
+	struct option all[MAX_OPTIONS + 1] = {};
+	size_t count = add_options(all, 0, own);
+	int option;
+
+	count = add_options(all, count, agent_options);
+	add_options(all, count, path ? path_options : NULL);
+	do {
+		option = next_option(argc, argv, all);
+	} while (cc_access_option(access, option));
+	return option;
 }
 
 void cc_access_read_keys(struct cc_access *access)

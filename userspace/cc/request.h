@@ -62,6 +62,12 @@ enum {
 u32 cc_parse_ports_per_block(const char *text);
 /* Takes what next_option() returned. False if that is not one of the above. */
 bool cc_access_option(struct cc_access *access, int option);
+/*
+ * next_option() for a command's @own options, which may be NULL. The agent's
+ * options, and the path's if @path, go to @access and are not returned.
+ */
+int cc_next_option(int argc, char **argv, const struct option *own, struct cc_access *access,
+		   bool path);
 /* Reads the keys. One that neither a file nor the environment gives keeps its value. */
 void cc_access_read_keys(struct cc_access *access);
 

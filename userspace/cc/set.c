@@ -24,13 +24,12 @@ static void show_node(const struct cc_result *result)
 /* Reads the key that a key= among @words points at, and leaves key=0 in its place. */
 static u64 take_new_key(char **words)
 {
-	static char placeholder[] = "key=0";
 	u64 key = 0;
 
 	for (; *words; words++) {
 		const char *source;
 
-		if (strncmp(*words, "key=", strlen("key=")) || !strcmp(*words, placeholder))
+		if (strncmp(*words, "key=", strlen("key=")) || !strcmp(*words, "key=0"))
 			continue;
 		source = *words + strlen("key=");
 		if (*source != '@' && strcmp(source, "env"))
@@ -38,7 +37,7 @@ static u64 take_new_key(char **words)
 			    "anyone can read a command line: write key=@FILE, key=env or key=0");
 		if (!key_read(KEY_NEW_CC, *source == '@' ? source + 1 : NULL, &key))
 			die(STATUS_USAGE, "key=env needs IBSTEWARD_NEW_CC_KEY");
-		*words = placeholder;
+		*words = "key=0";
 	}
 	return key;
 }
@@ -68,7 +67,8 @@ static void parse_change(char **words, struct cc_request *request, struct cc_sta
 	request->port = port_choose(IB_STEWARD_ABILITY_CC);
 	parse_values(attribute, words, request->port->wire, state);
 	if (key)
-		steward_record_set(cc_state_find(state, CC_PART(KEY)), IB_STEWARD_A_CC_KEY_KEY, key);
+		steward_record_set(cc_state_find(state, CC_PART(KEY)), IB_STEWARD_A_CC_KEY_KEY,
+				   key);
 }
 
 /* Left to getopt, "-1" would be an unknown option and not a bad entry. */
@@ -90,7 +90,6 @@ static void refuse_negative_entries(char **argv)
 
 static int run(int argc, char **argv)
 {
-	static const struct option known[] = { CC_AGENT_OPTIONS, CC_PATH_OPTIONS, {} };
 	static const struct cc_report report = { .run = cc_set, .show = show_node };
 	struct dest_names names = {};
 	struct cc_access access = {};
@@ -102,11 +101,9 @@ static int run(int argc, char **argv)
 		.interruptible = true,
 	};
 	enum exit_status status;
-	int option;
 
 	refuse_negative_entries(argv);
-	while ((option = next_option(argc, argv, known)) != -1)
-		cc_access_option(&access, option);
+	cc_next_option(argc, argv, NULL, &access, true);
 	if (argc - optind < 2)
 		die(STATUS_USAGE,
 		    "cc set needs a destination, an attribute and values; see 'ibsteward cc set --help'");

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
+
 #include "userspace/array.h"
 #include "state.h"
 
-_Static_assert((int)CC_INDEX == (int)IB_STEWARD_A_CC_SWITCH_PORT_PORT, "one id for both indices");
+static_assert((int)CC_INDEX == (int)IB_STEWARD_A_CC_SWITCH_PORT_PORT, "one id for both indices");
 
 struct steward_record *cc_state_add(struct cc_state *state, int part)
 {
@@ -14,13 +16,25 @@ struct steward_record *cc_state_add(struct cc_state *state, int part)
 	return record;
 }
 
+static struct steward_record *find_from(const struct cc_state *state, size_t i,
+					const struct steward_schema *schema)
+{
+	for (; i < state->count; i++) {
+		if (state->records[i].schema == schema)
+			return &state->records[i];
+	}
+	return NULL;
+}
+
 struct steward_record *cc_state_find(const struct cc_state *state, int part)
 {
-	struct steward_record *record;
+	return find_from(state, 0, steward_cc_schemas[part]);
+}
 
-	cc_state_for_each(state, part, record)
-		return record;
-	return NULL;
+struct steward_record *cc_state_next(const struct cc_state *state,
+				     const struct steward_record *record)
+{
+	return find_from(state, record - state->records + 1, record->schema);
 }
 
 struct steward_record *cc_state_find_at(const struct cc_state *state, int part, u32 index)

@@ -25,21 +25,18 @@ struct cc_state {
 	size_t entry_count;
 };
 
-#define cc_state_for_each(state, part, record)						\
-	for ((record) = (state)->records; (record) != cc_state_end(state); (record)++)	\
-		if ((record)->schema != steward_cc_schemas[part]) {} else
-
-static inline struct steward_record *cc_state_end(const struct cc_state *state)
-{
-	return state->count ? state->records + state->count : state->records;
-}
+#define cc_state_for_each(state, part, record) \
+	for (record = cc_state_find(state, part); record; record = cc_state_next(state, record))
 
 /* Adding a record moves the others. */
 struct steward_record *cc_state_add(struct cc_state *state, int part);
 /* The first record of @part, or that of SL or switch port @index; or NULL. */
 struct steward_record *cc_state_find(const struct cc_state *state, int part);
 struct steward_record *cc_state_find_at(const struct cc_state *state, int part, u32 index);
-/* The same, but they add it if it is missing. */
+/* The next record of the same part as @record, or NULL. */
+struct steward_record *cc_state_next(const struct cc_state *state,
+				     const struct steward_record *record);
+/* Like the first two, but they add the record if it is missing. */
 struct steward_record *cc_state_part(struct cc_state *state, int part);
 struct steward_record *cc_state_part_at(struct cc_state *state, int part, u32 index);
 /* Appends to the table, giving it a record if it has none. */

@@ -34,7 +34,9 @@ static const char *value_for(int part, unsigned int id, const char *word)
 {
 	size_t len = strlen(field_name(part, id));
 
-	return !strncmp(word, field_name(part, id), len) && word[len] == '=' ? word + len + 1 : NULL;
+	if (strncmp(word, field_name(part, id), len) || word[len] != '=')
+		return NULL;
+	return word + len + 1;
 }
 
 int cc_parse_selection(int part, const char *word, enum steward_wire wire,
@@ -108,7 +110,8 @@ static int parse_groups(int part, char *const *words, enum steward_wire wire,
 	for (; *words && !err; words++) {
 		if (value_for(part, CC_INDEX, *words)) {
 			err = group.selected ? end_group(&group, part, state, error) : 0;
-			err = err ?: cc_parse_selection(part, *words, wire, &group.selection, error);
+			err = err ?: cc_parse_selection(part, *words, wire, &group.selection,
+							error);
 			group.selected = true;
 		} else if (part == CC_PART(SL) &&
 			   value_for(CC_PART(CA), IB_STEWARD_A_CC_CA_PORT_CONTROL, *words)) {
@@ -169,7 +172,7 @@ static int parse_entry(const char *text, struct cc_state *state, struct steward_
 	int err;
 
 	if (state->entry_count == IB_STEWARD_MAX_CC_TABLE)
-		return steward_fail(error, -E2BIG, "table too long: none holds more than %d entries",
+		return steward_fail(error, -E2BIG, "table too long: the limit is %d entries",
 				    IB_STEWARD_MAX_CC_TABLE);
 	snprintf(name, sizeof(name), "table entry %zu", state->entry_count);
 	err = steward_text_delay(name, text, &entry, error);

@@ -6,7 +6,7 @@
 #include "textfile.h"
 
 #define DEFAULT_CONFIG	"/etc/infiniband-diags/ibdiag.conf"
-#define CONFIG_LIMIT	(1 << 20)
+#define CONFIG_LIMIT	(1024 * 1024)
 #define MAX_OPTIONS	32
 
 static const struct legacy_option shared_options[] = {

@@ -22,13 +22,13 @@ static const char *effect_of(const struct steward_notice_kind *kind)
 {
 	switch (kind->generic ? kind->trap : -1) {
 	case STEWARD_TRAP_LINK_STATE:
-		return "sweeps the whole subnet and tells subscribers";
+		return "sweeps fully and tells subscribers";
 	case STEWARD_TRAP_LINK_INTEGRITY:
 	case STEWARD_TRAP_BUFFER_OVERRUN:
 	case STEWARD_TRAP_WATCHDOG:
 		return "sweeps lightly and tells nobody; routes around the port after 11 alike";
 	case STEWARD_TRAP_LOCAL_CHANGE:
-		return "tells subscribers and sweeps the whole subnet, or for node_desc_change alone just reads the description";
+		return "sweeps fully, but not for node_desc_change alone; tells subscribers";
 	case STEWARD_TRAP_SYS_IMAGE_GUID:
 		return "stores the GUID unchecked and tells subscribers";
 	case STEWARD_TRAP_LINK_WIDTH:

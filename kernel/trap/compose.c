@@ -64,11 +64,11 @@ static void describe_notice(const struct steward_notice_kind *kind,
 static int ask_driver(struct steward_port *port, const struct steward_trap *trap, u64 ids,
 		      struct steward_record *own, struct steward_error *error)
 {
+	bool given = steward_record_has(&trap->request.notice, ID(CAPABILITY_MASK3));
 	u16 mask3;
 	int err;
 
-	if (!(ids & BIT_ULL(ID(CAPABILITY_MASK3))) ||
-	    (trap->request.force && steward_record_has(&trap->request.notice, ID(CAPABILITY_MASK3))))
+	if (!(ids & BIT_ULL(ID(CAPABILITY_MASK3))) || (given && trap->request.force))
 		return 0;
 	err = steward_trap_read_capability_mask3(port, &mask3, error);
 	if (!err)
@@ -104,7 +104,8 @@ static int check_truth(const struct steward_link *link, const struct steward_rec
 			return steward_fail(error, -EINVAL,
 					    "%s is not the port's own, %#llx; that takes force",
 					    field->name, steward_record_get(own, id));
-		return steward_fail(error, -EINVAL, "%s is not the port's own, %u; that takes force",
+		return steward_fail(error, -EINVAL,
+				    "%s is not the port's own, %u; that takes force",
 				    field->name, link->attr.lid);
 	}
 	return 0;

@@ -147,7 +147,8 @@ static void mark_due(struct steward_schedule *schedule, struct fault *fault, boo
 		return;
 	fault->due = true;
 	fault->forwarded = forwarded;
-	fault->lasting = fault->sent_at && get_jiffies_64() < allowed_at(fault) + hold_off(fault);
+	fault->lasting = fault->sent_at &&
+			 time_is_after_jiffies64(allowed_at(fault) + hold_off(fault));
 	run_now(schedule);
 }
 
@@ -194,7 +195,8 @@ static void trap_done(struct steward_trap *trap, const struct steward_record *de
 static void note_sent(struct steward_schedule *schedule, struct fault *fault,
 		      const struct steward_link *link)
 {
-	u64 spacing_ns = SUBNET_TIMEOUT_UNIT_NS << (link->attr.subnet_timeout & SUBNET_TIMEOUT_MASK);
+	unsigned int exponent = link->attr.subnet_timeout & SUBNET_TIMEOUT_MASK;
+	u64 spacing = nsecs_to_jiffies64(SUBNET_TIMEOUT_UNIT_NS << exponent);
 
 	fault->due = false;
 	fault->sent_at = get_jiffies_64();
@@ -203,7 +205,8 @@ static void note_sent(struct steward_schedule *schedule, struct fault *fault,
 	else if (fault->doublings < MAX_HOLD_OFF_DOUBLINGS)
 		fault->doublings++;
 
-	schedule->spaced_at = fault->sent_at + nsecs_to_jiffies64(spacing_ns) + 2;
+	/* Both terms were rounded down. */
+	schedule->spaced_at = fault->sent_at + spacing + 2;
 	schedule->stage = STAGE_WAITING;
 	schedule->retries = 0;
 	run_now(schedule);
@@ -266,7 +269,7 @@ static struct fault *take_turn(struct steward_schedule *schedule)
 
 	if (schedule->stage == STAGE_PROBING)
 		return NULL;
-	if (!fault || allowed_at(fault) > get_jiffies_64())
+	if (!fault || time_is_after_jiffies64(allowed_at(fault)))
 		schedule->stage = STAGE_WAITING;
 	if (!fault)
 		return NULL;

@@ -7,13 +7,14 @@
 #include <err.h>
 #include <infiniband/mad.h>
 #include <infiniband/umad.h>
+#include <linux/types.h>
 
 #define PORT		1
 #define TYPE_URGENT	1
 
 int main(int argc, char **argv)
 {
-	uint8_t node_info[IB_SMP_DATA_SIZE] = {}, notice[IB_SMP_DATA_SIZE] = {};
+	__u8 node_info[IB_SMP_DATA_SIZE] = {}, notice[IB_SMP_DATA_SIZE] = {};
 	int classes[] = { IB_SMI_CLASS, IB_SMI_DIRECT_CLASS };
 	ib_rpc_t rpc = {
 		.mgtclass = IB_SMI_CLASS,

@@ -133,8 +133,9 @@ test_capture_for_tshark() {
 		257 lid1=1 lid2=2 pkey=0x8005 sl=9 qp1=0x123456 qp2=0x654321 gid1=fe80::1 gid2=fe80::2
 		258 qkey=0x31323334
 		vendor vendor_id=0xabcdef device_id=0x1234 data=c0ffee
+		69 component_mask=0x0807060504030201
 	LINES
-	opensm_wait 'Received Vendor Notice'
+	opensm_wait "$(received 69)"
 	fabric_capture_pcap "$OUT/traps.pcap"
 }
 
@@ -172,6 +173,14 @@ test_untruths_take_force() {
 	echo 69 force >"$trap"
 	opensm_wait "$(received 69)"
 	assert_traps_from sfab1 2
+}
+
+test_all_lids_of_an_lmc_are_the_ports_own() {
+	fabric_set sfab1 lmc=1
+	defer fabric_set sfab1 lmc=0
+	echo "145 lid=$((lid + 1))" >"$trap"
+	assert_write_fails EINVAL "$trap" "145 lid=$((lid + 2))"
+	assert_write_fails EINVAL "$trap" "145 lid=$((lid - 1))"
 }
 
 test_bad_lines_send_nothing() {
@@ -232,6 +241,15 @@ test_a_write_does_not_wait_for_the_sm() {
 	assert_file "$dir/traps_unconfirmed" 0
 }
 
+test_killing_the_tool_leaves_the_trap_unconfirmed() {
+	reload
+	ibsteward -C sfab1 -t 600000 trap send 131 &
+	wait_for file_is "$dir/traps_sent" 1
+	kill -KILL $!
+	wait $! 2>/dev/null || true
+	wait_for -t 2 file_is "$dir/traps_unconfirmed" 1
+}
+
 test_tracepoint() {
 	local tracing=/sys/kernel/tracing
 
@@ -288,6 +306,19 @@ test_budget() {
 	echo 130 >"$trap"
 	assert_write_fails EBUSY "$trap" 131
 	assert_traps_from sfab1 32
+}
+
+test_sweeps_end_with_the_budget() {
+	local i
+
+	for i in {1..100}; do
+		echo "128 count=$i" 2>/dev/null >"$trap" || true
+		nap 0.2
+	done
+	assert_between "$(opensm_count 'Forcing heavy sweep')" 33 34 '30, and one each 5 s'
+	opensm_clear_log
+	nap 30
+	assert_eq "$(opensm_count 'INITIATING')" 0 'sweeps after the last trap'
 }
 
 # This also shows that the tests above would have noticed any harm.

@@ -11,6 +11,9 @@
 #define GID1		"fe800000000000001112131415161718"
 #define GID2		"fe800000000000002122232425262728"
 #define GIDS		"gid1=fe80::1112:1314:1516:1718 gid2=fe80::2122:2324:2526:2728"
+#define PACKET		"lid1=0x0102 lid2=0x0304 pkey=0x8005 qp1=0x060708 qp2=0x090a0b " GIDS
+#define CC_OFFENDER	"cc_key=0x3132333435363738 gid=fe80::1112:1314:1516:1718"
+#define SMP_TAIL	"modifier=0x05060708 mkey=0x1112131415161718 hops=3 path=210023"
 
 static struct steward_error error;
 static struct steward_trap_request request;
@@ -60,7 +63,7 @@ static const struct {
 	const char *header;
 	const char *details;
 } samples[] = {
-	{ "0 lid=0x0102 method=set cc_attribute=0x17 modifier=0x03040506 qp=0x070809 cc_key=0x3132333435363738 gid=fe80::1112:1314:1516:1718",
+	{ "0 lid=0x0102 method=set cc_attribute=0x17 modifier=0x03040506 qp=0x070809 " CC_OFFENDER,
 	  "80000000000000000000", "010202000017000003040506000708093132333435363738" GID1 },
 	{ "64 type=subnet_management producer=class_manager gid=fe80::1112:1314:1516:1718",
 	  "83000004004000000000", "000000000000" GID1 },
@@ -83,14 +86,14 @@ static const struct {
 	{ "capability_mask2_change", "80000000009000000000", "000000000000000000000020" },
 	{ "145 lid=0x0102 sys_image_guid=0x1112131415161718",
 	  "80000000009100000000", "0000010200001112131415161718" },
-	{ "mkey_dr lid=0x0102 dr_slid=0x0304 method=set attribute=sm_info modifier=0x05060708 mkey=0x1112131415161718 hops=3 path=210023",
+	{ "mkey_dr lid=0x0102 dr_slid=0x0304 method=set attribute=sm_info " SMP_TAIL,
 	  "80000000010000000000", "000001020304020000200506070811121314151617180083210023" },
 	{ "mkey_lid truncated=1 hops=63",
 	  "80000000010000000000", "00000000000000000000000000000000000000000000007f" },
-	{ "257 lid1=0x0102 lid2=0x0304 pkey=0x8005 sl=15 qp1=0x060708 qp2=0x090a0b " GIDS,
+	{ "257 sl=15 " PACKET,
 	  "80000000010100000000", "00000102030400008005f006070800090a0b" GID1 GID2 },
 	{ "258 qkey=0x01020304 sl=1", "80000000010200000000", "0000000000000102030410" },
-	{ "259 valid=0xff00 lid1=0x0102 lid2=0x0304 pkey=0x8005 sl=9 qp1=0x060708 qp2=0x090a0b lid=0x0c0d port=14 " GIDS,
+	{ "259 valid=0xff00 sl=9 lid=0x0c0d port=14 " PACKET,
 	  "80000000010300000000", "ff000102030480059006070800090a0b" GID1 GID2 "0c0d0e" },
 	{ "vendor type=info vendor_id=0x0002c9 device_id=0x101b data=00c0ffee",
 	  "040002c9101b00000000", "00c0ffee" },
@@ -236,14 +239,14 @@ TEST(equivalents_translate_both_ways)
 	char expected[256];
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
-		strcpy(expected, encoded_line(OPA, pairs[i][OPA]));
+		snprintf(expected, sizeof(expected), "%s", encoded_line(OPA, pairs[i][OPA]));
 		EXPECT_STREQ(expected, translated(IB, pairs[i][IB]));
-		strcpy(expected, encoded_line(IB, pairs[i][IB]));
+		snprintf(expected, sizeof(expected), "%s", encoded_line(IB, pairs[i][IB]));
 		EXPECT_STREQ(expected, translated(OPA, pairs[i][OPA]));
 	}
 
 	/* Without other_local_changes a flag means nothing. */
-	strcpy(expected, encoded_line(OPA, "144"));
+	snprintf(expected, sizeof(expected), "%s", encoded_line(OPA, "144"));
 	EXPECT_STREQ(expected, translated(IB, "node_desc_change"));
 }
 
@@ -274,7 +277,7 @@ TEST(translation_never_cuts)
 
 		EXPECT_TRUE(said == error.text && strstr(said, bad[i].words))
 			TH_LOG("'%s' gave '%s'", bad[i].line, said);
-		strcpy(after, encoded(bad[i].from));
+		snprintf(after, sizeof(after), "%s", encoded(bad[i].from));
 		EXPECT_STREQ(after, encoded_line(bad[i].from, bad[i].line));
 	}
 }

@@ -7,10 +7,25 @@
 #include "kernel/wire/trap.h"
 
 #define GIDS	"gid1=fe80::1112:1314:1516:1718 gid2=fe80::2122:2324:2526:2728"
+#define ISSUER	"issuer_lid=0x06070809 issuer_gid=fe80::1:2"
+#define SMP	"method=set attribute=port_info modifier=0x090a0b0c mkey=0x1112131415161718"
 
 /* The structures are in host order, and each word has to be turned round. */
-#define SWAP16(field) ((field) = htobe16(field))
-#define SWAP32(field) ((field) = htobe32(field))
+static void swap16(void *word)
+{
+	u16 value;
+
+	memcpy(&value, word, sizeof(value));
+	put_unaligned_be16(value, word);
+}
+
+static void swap32(void *word)
+{
+	u32 value;
+
+	memcpy(&value, word, sizeof(value));
+	put_unaligned_be32(value, word);
+}
 
 static STL_NOTICE ours;
 
@@ -54,10 +69,10 @@ TEST(generic_header)
 		.IssuerGID = gid_of("fe80::1:2"),
 	};
 
-	SWAP32(theirs.Attributes.Generic.u.AsReg32);
-	SWAP16(theirs.Stats.AsReg16);
+	swap32(&theirs.Attributes.Generic.u);
+	swap16(&theirs.Stats);
 	ASSERT_EQ(sizeof(theirs), STEWARD_NOTICE_OPA_SIZE);
-	ASSERT_EQ(0, encode("129 type=2 producer=0x010203 toggle=1 count=0x0405 issuer_lid=0x06070809 issuer_gid=fe80::1:2"));
+	ASSERT_EQ(0, encode("129 type=2 producer=0x010203 toggle=1 count=0x0405 " ISSUER));
 	EXPECT_EQ(0, memcmp(&ours, &theirs, sizeof(theirs)));
 }
 
@@ -69,7 +84,7 @@ TEST(vendor_header)
 		.Data = { 1, 2 },
 	};
 
-	SWAP32(theirs.Attributes.Vendor.u.AsReg32);
+	swap32(&theirs.Attributes.Vendor.u);
 	ASSERT_EQ(0, encode("vendor type=info vendor_id=0x1175 device_id=0x24f0 data=0102"));
 	EXPECT_EQ(0, memcmp(&ours, &theirs, sizeof(theirs)));
 }
@@ -120,7 +135,7 @@ TEST(local_changes)
 	EXPECT_DETAILS("144 lid=0x01020304 capability_mask=0x05060708 capability_mask3=0x090a",
 		       STL_TRAP_CHANGE_CAPABILITY, masks);
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
-		SWAP16(flags[i].u.AsReg16);
+		swap16(&flags[i].u);
 		EXPECT_DETAILS(names[i], STL_TRAP_CHANGE_CAPABILITY, flags[i]);
 	}
 }
@@ -150,7 +165,7 @@ TEST(bad_mkey)
 	};
 	STL_TRAP_BAD_M_KEY_DATA truncated = { .u.s.DRPathTruncated = 1 };
 
-	EXPECT_DETAILS("mkey_dr lid=0x01020304 dr_slid=0x05060708 method=set hops=33 attribute=port_info modifier=0x090a0b0c mkey=0x1112131415161718 path=2122",
+	EXPECT_DETAILS("mkey_dr lid=0x01020304 dr_slid=0x05060708 hops=33 path=2122 " SMP,
 		       STL_TRAP_BAD_M_KEY, theirs);
 	EXPECT_DETAILS("mkey truncated=1", STL_TRAP_BAD_M_KEY, truncated);
 }
@@ -170,8 +185,8 @@ TEST(bad_pkey_and_qkey)
 		.qp2.s.qp = 0x0d0e0f,
 	};
 
-	SWAP32(theirs.qp1.AsReg32);
-	SWAP32(theirs.qp2.AsReg32);
+	swap32(&theirs.qp1);
+	swap32(&theirs.qp2);
 	EXPECT_DETAILS("pkey pkey=0x31323334 " OFFENDER, STL_TRAP_BAD_P_KEY, theirs);
 	EXPECT_DETAILS("qkey qkey=0x31323334 " OFFENDER, STL_TRAP_BAD_Q_KEY, theirs);
 }
@@ -193,7 +208,7 @@ TEST(switch_pkey)
 	};
 
 	EXPECT_EQ(STEWARD_NOTICE_ALL_VALID, theirs.u.AsReg16);
-	SWAP16(theirs.u.AsReg16);
+	swap16(&theirs.u);
 	EXPECT_DETAILS("259 valid=0xff00 pkey=0x8005 " OFFENDER, STL_TRAP_SWITCH_BAD_PKEY, theirs);
 }
 

@@ -49,5 +49,5 @@ ifneq ($(filter-out module clean,$(or $(MAKECMDGOALS),all)),)
 include userspace/tool.mk userspace/install.mk
 endif
 ifneq ($(filter-out all module ibsteward man clean install% uninstall,$(MAKECMDGOALS)),)
-include tests/tests.mk
+-include tests/tests.mk
 endif

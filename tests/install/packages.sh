@@ -133,7 +133,7 @@ boot() {
 		-drive "file=$WORK/disk,format=raw,if=virtio,cache=unsafe" \
 		-serial "file:$dir/console.log" -serial "file:$dir/output" \
 		-drive "file=$dir/tests.tar,format=raw,if=virtio,readonly=on" \
-		-append "console=ttyS0 loglevel=5 panic=-1 reboot=t mitigations=off $options"
+		-append "console=ttyS0 loglevel=5 panic=-1 reboot=t mitigations=off norandmaps $options"
 	counts=$(awk -v status=0 -v dir="$dir" -f "$SRC/tests/vm/verdict.awk" "$dir/output")
 	assert_eq "$counts" "$(($# - 1)) 0 0" "$(cat "$dir/output")"
 	refute grep -a -E 'WARNING:|BUG:|Call Trace' "$dir/console.log"

@@ -42,7 +42,7 @@ destroy_wq:
 
 static void __exit steward_exit(void)
 {
-	/* Before the family, so that clients can hear how their jobs ended. */
+	/* Before the family, so that listeners still get the last events. */
 	ib_unregister_client(&steward_client);
 	steward_nl_exit();
 	steward_job_exit();

@@ -138,7 +138,8 @@ static void explain(int err, const char *message, struct steward_error *error)
 		message = "the loaded module is older than this tool, and lacks this command";
 	else if (!message && err == -EPERM)
 		message = "permission denied: this needs CAP_NET_ADMIN in the initial user namespace";
-	else if (!message && err == -ENOENT)
+	/* The second is what a dump meets while the module is still on its way out. */
+	else if (!message && (err == -ENOENT || err == -EPROTONOSUPPORT))
 		message = "the ib_steward module was unloaded";
 	steward_error_set(error, "%s", message ?: strerror(-err));
 }

@@ -127,6 +127,8 @@ static int check_question(struct steward_port *port, const struct steward_lookup
 	if (question->lid > steward_wire_max_lid(port->wire))
 		return steward_fail(error, -ERANGE, "lid %u is too large: the limit is %u",
 				    question->lid, steward_wire_max_lid(port->wire));
+	if (question->class_port_info && (question->lid || question->guid))
+		return steward_fail(error, -EINVAL, "the SA's ClassPortInfo takes no lid or guid");
 	if (question->lid && question->guid)
 		return steward_fail(error, -EINVAL, "give a lid or a guid, not both");
 	return steward_port_query(port, &link, error) ?: steward_addr_sa(port, &link, sa, error);

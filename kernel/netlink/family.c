@@ -18,7 +18,7 @@ static const struct genl_ops ops[] = {
 	      IB_STEWARD_A_JOB_NOTIFY),
 	ADMIN(JOB_CANCEL, doit, steward_nl_job_cancel, steward_nl_job_policy, IB_STEWARD_A_JOB_ID),
 	ADMIN(NODE_GET, doit, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_MAX),
-	ADMIN(SA_GET, doit, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_RETRIES),
+	ADMIN(SA_GET, doit, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_MAX),
 	ADMIN(TRAP_SEND, doit, steward_nl_trap_send, steward_nl_trap_policy, IB_STEWARD_A_TRAP_MAX),
 	ANYONE(TRAP_GET, steward_nl_trap_get_dump),
 	ADMIN(WATCH_SET, doit, steward_nl_watch_set, steward_nl_watch_policy,

@@ -138,6 +138,15 @@ test_a_device_goes_and_comes_back() {
 	opensm_wait "num:129 .* from LID:$REPLY "
 }
 
+test_the_manual_s_example_client_works() {
+	fabric_lid sfab2/2
+	opensm_clear_log
+	assert_status 0 send-trap sfab2 2
+	assert_eq "$stdout" sent
+	opensm_wait "num:129 .* from LID:$REPLY "
+	assert_status 1 send-trap rxe0 1
+}
+
 test_a_virtual_function_has_no_smi() {
 	fabric_set sfab2/1 post_eperm=1
 	assert_write_fails EOPNOTSUPP $IB/sfab2/steward/1/trap 129

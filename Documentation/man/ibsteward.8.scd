@@ -1,0 +1,105 @@
+ibsteward(8)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+ibsteward - traps, link health, notices and congestion settings on InfiniBand and Omni-Path
+
+# SYNOPSIS
+
+*ibsteward* [*-C* _DEV_] [*-P* _PORT_] [*-j*] _COMMAND_
+
+# DESCRIPTION
+
+*ibsteward* talks to the *ib_steward* kernel module, which must be loaded.
+*port show*, *health*, *metrics* and *notice stats* need no privilege, nor do
+*trap list* and *cc table*, which do not use the module. The other commands need
+CAP_NET_ADMIN in the initial user namespace.
+
+[[ *Commands*
+:< *Page*
+|  port show
+:  this one
+|  port set, health, metrics
+:  *ibsteward-watch*(8)
+|  trap list, trap send, ibsendtrap
+:  *ibsteward-trap*(8)
+|  events, notice
+:  *ibsteward-notice*(8)
+|  cc get, cc set, ibccquery, ibccconfig
+:  *ibsteward-cc*(8)
+|  cc apply, diff, save, hold, release, table
+:  *ibsteward-fleet*(8)
+
+# OPTIONS
+
+They may stand before or after the command. The three old tools' command lines
+keep their own.
+
+*-C*, *--device* _DEV_; *-P*, *--port* _PORT_
+	The local port. Without them, a command that sends uses the first active
+	port able to do the job, in order of name and with RoCE last, and one that
+	only shows covers every port.
+
+*-j*, *--json*
+	Print JSON: an object a line from *events*, and one document from every
+	other command. A field has the same name there, on the command line and in
+	sysfs. GUIDs and 64-bit keys are hex strings. Later releases may add
+	fields. Errors go to standard error, as text.
+
+*-t*, *--timeout* _MS_
+	Wait this long for each answer from the fabric: 1 to 600000, by default 1000.
+
+*--retries* _N_
+	Ask again this often after silence, a busy status or a wrong answer: 0 to
+	100. The default is 2, and 5 for a congestion command on several nodes.
+
+*-h*, *--help*; *-V*, *--version*
+	Explain the command; print the version.
+
+Numbers are decimal, or hexadecimal after 0x. A value that does not fit its field
+is refused, never cut.
+
+# PORT SHOW
+
+*port show* [*--sa*]
+
+Shows each port's kind, state, addresses and rate, the MADs that the module has
+sent on it, its link watch, and four abilities: *trap*, *cc*, *sa* and
+*counters*. Each is _yes_, _not now_ or _no_, with the reason; in JSON, *ready*,
+*supported* and *reason*. A virtual function shows *trap* as _yes_ until its
+driver has refused one.
+
+*--sa* also asks each port's subnet administrator for its ClassPortInfo, and so
+needs CAP_NET_ADMIN.
+
+# MODULE PARAMETERS
+
+*auto_trap*=_0_|_1_, *poll_ms*=_N_
+	What each new port's settings of those names start as: 1 and 1000.
+
+*max_events*=_N_
+	How many events the history keeps: 16384.
+
+# TRACING
+
+The tracepoints *ib_steward_mad_post*, *ib_steward_mad_end* and
+*ib_steward_trap* show headers and outcomes, never a key.
+
+# EXIT STATUS
+
+[[ 0
+:< Done
+|  1
+:  Failed, on any target
+|  2
+:  Bad usage or input; no Set or trap was sent
+|  3
+:  *cc diff* found differences
+
+*health* and the old tools' command lines have their own.
+
+# SEE ALSO
+
+*ibsteward-profile*(5), *opensm*(8), *rdma*(8)

@@ -1,0 +1,1 @@
+../../../Documentation/examples/send-trap.c

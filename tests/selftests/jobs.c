@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Jobs: whose they are, how many there may be, and that no result is lost. */
+#include <kselftest_harness.h>
+
+#include "lib/client.h"
+
+static void put_target(struct nl_msg *msg, u32 lid)
+{
+	size_t mark = request_nest_start(msg, IB_STEWARD_A_CC_TARGET);
+
+	request_put_u32(msg, IB_STEWARD_A_CC_TARGET_LID, lid);
+	request_put_u32(msg, IB_STEWARD_A_CC_TARGET_TYPE, IB_STEWARD_NODE_TYPE_HCA);
+	request_nest_end(msg, mark);
+}
+
+/* Reads the table of the node h1, @targets times over. Returns the job's id or an error. */
+static int start(struct nl_sock *sock, unsigned int targets)
+{
+	struct nl_msg *msg = client_request(IB_STEWARD_CMD_CC_GET);
+	u32 lid = fabric("get h1 lid");
+
+	request_put_u32(msg, IB_STEWARD_A_CC_ATTRIBUTES, BIT(IB_STEWARD_CC_ATTRIBUTE_TABLE));
+	request_put_u32(msg, IB_STEWARD_A_CC_RETRIES, 100);
+	while (targets--)
+		put_target(msg, lid);
+	return client_ask(sock, msg) ?: (int)attr_u32(answer.last, IB_STEWARD_A_CC_JOB_ID);
+}
+
+static int ask_about(struct nl_sock *sock, struct nl_msg *msg, u32 id)
+{
+	request_put_u32(msg, IB_STEWARD_A_JOB_ID, id);
+	return client_ask(sock, msg);
+}
+
+static int fetch(struct nl_sock *sock, u32 id)
+{
+	return ask_about(sock, request_new_dump(IB_STEWARD_CMD_JOB_GET), id);
+}
+
+static bool finished(void)
+{
+	return attr_find(answer.last, IB_STEWARD_A_JOB_FINISHED);
+}
+
+/* Returns the number of messages that held a result. */
+static unsigned int fetch_all(struct nl_sock *sock, u32 id)
+{
+	unsigned int results = 0;
+
+	while (!fetch(sock, id)) {
+		results += answer.messages - 1;
+		if (finished())
+			break;
+		usleep(20000);
+	}
+	return results;
+}
+
+static void set_table(unsigned int entries)
+{
+	char *command;
+
+	if (asprintf(&command, "ibsteward -C sfab1 cc set %ld table $(seq -s , 0 %u | sed 's/[0-9]*/0:&/g') >/dev/null",
+		     fabric("get h1 lid"), entries - 1) < 0 || system(command))
+		abort();
+	free(command);
+}
+
+TEST(a_job_is_its_socket_s_alone_and_goes_once_fetched)
+{
+	struct nl_sock *owner = client_open(), *other = client_open();
+	int id = start(owner, 3);
+
+	ASSERT_GT(id, 0);
+	EXPECT_EQ(-ENOENT, fetch(other, id));
+	EXPECT_STREQ("this socket has no such job", answer.text);
+	EXPECT_EQ(-ENOENT, ask_about(other, request_new(IB_STEWARD_CMD_JOB_CANCEL), id));
+
+	EXPECT_EQ(3, fetch_all(owner, id));
+	EXPECT_EQ(0, attr_u32(answer.last, IB_STEWARD_A_JOB_ERROR));
+	EXPECT_EQ(-ENOENT, fetch(owner, id));
+}
+
+TEST(a_cancelled_job_says_so)
+{
+	struct nl_sock *sock = client_open();
+	int id;
+
+	fabric("set h1 dead=1");
+	id = start(sock, 1000);
+	ASSERT_GT(id, 0);
+	EXPECT_EQ(0, ask_about(sock, request_new(IB_STEWARD_CMD_JOB_CANCEL), id));
+	EXPECT_LT(fetch_all(sock, id), 1000);
+	EXPECT_EQ(ECANCELED, attr_u32(answer.last, IB_STEWARD_A_JOB_ERROR));
+	fabric("heal");
+}
+
+TEST(the_limit_is_named_and_closing_the_socket_ends_its_jobs)
+{
+	struct nl_sock *hog = client_open(), *sock = client_open();
+	long sent;
+
+	fabric("set h1 dead=1");
+	for (int i = 0; i < IB_STEWARD_MAX_JOBS; i++)
+		ASSERT_GT(start(hog, 1), 0);
+	EXPECT_EQ(-EBUSY, start(sock, 1));
+	EXPECT_STREQ("too many jobs at once: the limit is 128", answer.text);
+
+	nl_socket_free(hog);
+	sleep(1);
+	sent = fabric("get sfab1 tx.cc");
+	sleep(5);
+	EXPECT_EQ(sent, fabric("get sfab1 tx.cc"));
+
+	fabric("heal");
+	EXPECT_EQ(1, fetch_all(sock, start(sock, 1)));
+}
+
+TEST(a_job_waits_for_a_slow_client_and_loses_nothing)
+{
+	const unsigned int targets = 8000;
+	struct nl_sock *sock = client_open();
+	long sent;
+	int id;
+
+	set_table(256);
+	id = start(sock, targets);
+	ASSERT_GT(id, 0);
+	do {
+		sent = fabric("get sfab1 tx.cc");
+		sleep(1);
+	} while (sent != fabric("get sfab1 tx.cc"));
+
+	ASSERT_EQ(0, fetch(sock, id));
+	ASSERT_FALSE(finished());
+	sent = answer.messages - 1;
+	EXPECT_EQ(targets, sent + fetch_all(sock, id));
+}
+
+TEST(the_largest_table_comes_back_whole)
+{
+	char *command;
+
+	fabric("set h1 cct_blocks=255");
+	set_table(IB_STEWARD_MAX_CC_TABLE);
+	ASSERT_GT(asprintf(&command, "ibsteward -C sfab1 -j cc get %ld table | grep -q '\"0:16318\",\"0:16319\"'",
+			   fabric("get h1 lid")), 0);
+	EXPECT_EQ(0, system(command));
+	free(command);
+}
+
+int main(int argc, char **argv)
+{
+	if (system("modprobe ib_softfab preset=1 && modprobe ib_steward"))
+		return KSFT_FAIL;
+	return test_harness_run(argc, argv);
+}

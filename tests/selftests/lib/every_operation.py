@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Drive each operation of the spec once. The client raises on an attribute that the spec lacks."""
+import sys
+import time
+
+from lib import NlError, YnlFamily
+
+family = YnlFamily(sys.argv[1], "")
+hca_lid = int(sys.argv[2])
+port = {"device": "sfab1", "port": 1}
+used = set()
+
+
+def do(name, request):
+    used.add(name)
+    return family.do(name, request)
+
+
+def dump(name, request=None):
+    used.add(name)
+    return family.dump(name, request or {})
+
+
+def of_port(name):
+    return next(reply for reply in dump(name) if reply["device"] == "sfab1")
+
+
+def notifications(name):
+    family.check_ntf()
+    found = [entry["msg"] for entry in family.async_msg_queue if entry["name"] == name]
+    if found:
+        used.add(name)
+    return found
+
+
+def results(reply, nest):
+    found = []
+    while True:
+        time.sleep(0.1)
+        messages = dump("job-get", {"id": reply["job-id"]})
+        found += [message[nest] for message in messages if nest in message]
+        if messages[-1].get("finished"):
+            assert "error" not in messages[-1], messages
+            return found
+
+
+shown = of_port("port-get")
+assert shown["kind"] == "infiniband" and shown["link"]["state"] == "active", shown
+
+nodes = results(do("node-get", port), "node")
+assert {"lid": hca_lid, "description": "h1"}.items() <= next(
+    node for node in nodes if node["lid"] == hca_lid).items(), nodes
+assert results(do("sa-get", port), "class-port-info")[0]["class-version"] == 2
+
+record = do("inform-new", port | {"kind": "subscribe", "filter": {"trap": 144}})
+assert dump("inform-get")[0]["filter"]["trap"] == 144
+assert of_port("inform-stats-get")["counts"]["subscriptions"] == 1
+
+trap = results(do("trap-send", port | {"notice": {"trap": 129, "port": 3}}), "trap")[0]
+assert trap["details"]["outcome"] == "unconfirmed" and trap["notice"]["port"] == 3, trap
+assert of_port("trap-get")["stats"]["traps-sent"] == 1
+assert do("inform-del", {"id": record["id"]})["id"] == record["id"]
+
+do("watch-set", port | {"settings": {"window-s": 77}})
+assert of_port("watch-get")["settings"]["window-s"] == 77
+
+target = {"target": [{"lid": hca_lid}]}
+state = {"sl": [{"sl": 2, "timer": 150}], "table": {"entries": "00004007"}}
+assert "failure" not in results(do("cc-set", port | target | {"state": [state]}), "cc-result")[0]
+read = results(do("cc-get", port | target), "cc-result")[0]["state"]
+assert read["sl"][2]["timer"] == 150 and read["table"]["entries"] == b"\x00\x00\x40\x07", read
+
+job = do("cc-get", port | {"target": [{"lid": 999, "type": "hca"}]})
+do("job-cancel", {"id": job["job-id"]})
+time.sleep(0.1)
+assert dump("job-get", {"id": job["job-id"]})[-1]["finished"]
+
+job = do("cc-get", port | {"target": [{"lid": 999, "type": "hca"}]})
+assert "finished" not in dump("job-get", {"id": job["job-id"], "notify": True})[-1]
+time.sleep(10)
+assert notifications("job-ntf") == [{"id": job["job-id"]}]
+
+do("hold-set", port | {"state": state})
+time.sleep(2)
+assert of_port("hold-get")["status"]["state"] == "held"
+assert do("hold-del", {})["released"] == 1
+
+topics = {topic for event in dump("event-get") for topic in event}
+assert {"trap", "notice", "inform", "hold", "next"} <= topics, topics
+do("event-follow", {"next": 1})
+time.sleep(0.1)
+assert notifications("event-ntf")[0]["sequence"] == 1
+
+try:
+    do("trap-send", {"device": "none", "port": 1})
+    sys.exit("a trap went out on a device that does not exist")
+except NlError as refusal:
+    assert refusal.nl_msg.extack["msg"] == "no such RDMA device", refusal
+
+assert used == set(family.msgs), set(family.msgs) - used

@@ -1,0 +1,145 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Fails each allocation made under the module's code in turn, in whichever task
+# or work item it happens. The runner then looks for reports and leaks.
+#
+# vm-kernels: debug
+
+. "$SRC/tests/selftests/lib/test.sh"
+. "$SRC/tests/selftests/lib/opensm.sh"
+. "$SRC/tests/selftests/lib/fabric.sh"
+
+FAIL=/sys/kernel/debug/failslab
+DIR=/sys/class/infiniband/sfab1/steward/1
+
+# only_under START END: allocations with a caller in this range are the ones that fail.
+only_under() {
+	echo "$1" >$FAIL/require-start
+	echo "$2" >$FAIL/require-end
+}
+
+only_under_the_module() {
+	local size start
+
+	read -r _ size _ _ _ start _ < <(grep '^ib_steward ' /proc/modules)
+	only_under "$start" "$(printf %#x $((start + size)))"
+}
+
+suite_setup() {
+	fabric_load locals=1,1 hcas=1
+	modprobe ib_steward poll_ms=3600000
+	opensm_start sfab0 1 -s 0
+	fabric_wait_active all
+	fabric_lid h1 && H1=$REPLY
+	fabric_guid h1 && H1_GUID=$REPLY
+	printf '%s\n' 'cc_ca_cong_setting_control_map 1' 'cc_cct 0:0,0:1' >"$TMP/profile"
+
+	echo N >$FAIL/ignore-gfp-wait
+	echo 0 >$FAIL/verbose
+	echo 0 >$FAIL/times
+	echo 100 >$FAIL/probability
+	# The kernel counts allocations for good, so that count is kept here too.
+	echo 0 >"$TMP/counted"
+}
+
+setup() {
+	only_under_the_module
+}
+
+teardown() {
+	echo 0 >$FAIL/times
+}
+
+has_failed() {
+	file_is $FAIL/times 0
+}
+
+# fail_nth N: the Nth allocation from now on fails, and no other.
+fail_nth() {
+	local nth=$(($(<"$TMP/counted") + $1))
+
+	# An interval of 1 is not counted.
+	((nth == 1)) || echo $nth >"$TMP/counted"
+	echo $nth >$FAIL/interval
+	echo 1 >$FAIL/times
+}
+
+# Each write allocates a copy of its line.
+use_up_the_failure() {
+	until has_failed; do
+		write_to $DIR/auto_clear 0 2>/dev/null || true
+	done
+}
+
+# in_turn STEP: STEP must succeed, or fail with status 1 and a message; in the end, succeed.
+in_turn() {
+	local nth
+
+	for ((nth = 1; ; nth++)); do
+		fail_nth $nth
+		run "$@"
+		has_failed || break
+		((!status)) || assert_eq "$status" 1 "allocation $nth: $stderr"
+		((!status)) || assert_ne "$stderr" '' "allocation $nth"
+	done
+	use_up_the_failure
+	assert_eq "$status" 0 "with every allocation granted: $stderr"
+	assert_ne $nth 1 'the first allocation that was not reached'
+	note "$((nth - 1)) allocations: $*"
+}
+
+tool() {
+	ibsteward -C sfab1 -t 100 "$@"
+}
+
+test_a_trap() {
+	in_turn write_to $DIR/trap 'node_desc_change force'
+	in_turn tool trap send node_desc_change force
+}
+
+test_congestion_settings() {
+	in_turn tool cc set "$H1" table 0:0,0:1
+	in_turn tool cc get "$H1" table
+}
+
+hold_and_release() {
+	tool cc hold "$TMP/profile" && nap 0.2 && tool cc release
+}
+
+test_a_held_profile() {
+	in_turn hold_and_release
+}
+
+# add_and_remove ARGUMENT...: of "notice".
+add_and_remove() {
+	local added
+
+	added=$(tool -j notice "$@") || return
+	write_to $DIR/trap 'node_desc_change force' || true
+	nap 0.2
+	[[ $added =~ \"id\":([0-9]+) ]] && tool notice remove "${BASH_REMATCH[1]}"
+}
+
+test_inform_records() {
+	in_turn add_and_remove subscribe
+	((${SOAK:-0})) || return 0
+	in_turn add_and_remove forward "guid:$H1_GUID"
+	in_turn add_and_remove collect "guid:$H1_GUID"
+	in_turn add_and_remove listen-cc
+}
+
+# The device is either left out whole, or works.
+add_device() {
+	local files=(/sys/class/infiniband/sfab1/steward/1/*)
+
+	fabric remove sfab1
+	fabric add sfab1
+	[[ ! -e /sys/class/infiniband/sfab1/steward ]] || [[ -e ${files[0]} ]]
+}
+
+test_a_new_device() {
+	in_turn add_device
+}
+
+run_tests

@@ -26,17 +26,15 @@ static void parse_options(struct apply *apply, int argc, char **argv)
 	static const struct option known[] = {
 		{ "changed-only", no_argument, NULL, 'c' },
 		{ "rollback-on-failure", no_argument, NULL, 'r' },
-		CC_AGENT_OPTIONS, CC_PATH_OPTIONS, {}
+		{}
 	};
 	int option;
 
-	while ((option = next_option(argc, argv, known)) != -1) {
+	while ((option = cc_next_option(argc, argv, known, &apply->fleet.access, true)) != -1) {
 		if (option == 'c')
 			apply->mode = IB_STEWARD_CC_MODE_CHANGED_ONLY;
-		else if (option == 'r')
-			apply->roll_back = true;
 		else
-			cc_access_option(&apply->fleet.access, option);
+			apply->roll_back = true;
 	}
 }
 

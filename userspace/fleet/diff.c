@@ -282,7 +282,6 @@ static void report(struct diff *diff)
 
 static int cc_diff(int argc, char **argv)
 {
-	static const struct option known[] = { CC_AGENT_OPTIONS, CC_PATH_OPTIONS, {} };
 	struct diff diff = {};
 	struct fleet_job job = {
 		.activity = "comparing",
@@ -291,10 +290,8 @@ static int cc_diff(int argc, char **argv)
 		.context = &diff,
 	};
 	struct tally tally;
-	int option;
 
-	while ((option = next_option(argc, argv, known)) != -1)
-		cc_access_option(&diff.fleet.access, option);
+	cc_next_option(argc, argv, NULL, &diff.fleet.access, true);
 	fleet_open_file(&diff.fleet, &diff.wanted, argc - optind, argv + optind);
 	job.states = diff.wanted.states;
 	job.state_count = diff.wanted.state_count;

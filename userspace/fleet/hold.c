@@ -29,11 +29,11 @@ static void parse_options(struct hold *hold, int argc, char **argv)
 		{ "interval-ms", required_argument, NULL, 'i' },
 		{ "settle-ms", required_argument, NULL, 's' },
 		{ "status", no_argument, NULL, 'S' },
-		CC_AGENT_OPTIONS, {}
+		{}
 	};
 	int option;
 
-	while ((option = next_option(argc, argv, known)) != -1) {
+	while ((option = cc_next_option(argc, argv, known, &hold->access, false)) != -1) {
 		if (option == 'e')
 			hold->enforce = true;
 		else if (option == 'i')
@@ -43,10 +43,8 @@ static void parse_options(struct hold *hold, int argc, char **argv)
 		else if (option == 's')
 			hold->settle_ms = parse_number("--settle-ms", optarg, 0,
 						       IB_STEWARD_MAX_HOLD_INTERVAL_MS);
-		else if (option == 'S')
-			hold->status = true;
 		else
-			cc_access_option(&hold->access, option);
+			hold->status = true;
 	}
 }
 

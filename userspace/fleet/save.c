@@ -27,7 +27,6 @@ static void write_snapshot(struct snapshot *snapshot)
 
 static int cc_save(int argc, char **argv)
 {
-	static const struct option known[] = { CC_AGENT_OPTIONS, CC_PATH_OPTIONS, {} };
 	struct snapshot snapshot = {};
 	const struct fleet_job job = {
 		.activity = "saving",
@@ -37,10 +36,8 @@ static int cc_save(int argc, char **argv)
 	};
 	struct fleet fleet = {};
 	struct tally tally;
-	int option;
 
-	while ((option = next_option(argc, argv, known)) != -1)
-		cc_access_option(&fleet.access, option);
+	cc_next_option(argc, argv, NULL, &fleet.access, true);
 	if (optind == argc)
 		die(STATUS_USAGE, "name the ports to save, such as self or all");
 	fleet_open(&fleet, argc - optind, argv + optind);

@@ -382,7 +382,7 @@ test_concurrent_sets_lose_nothing() {
 }
 
 test_an_interrupted_set_is_finished() {
-	local pid code=0
+	local pid
 
 	make_table 256 5
 	fabric_set h4 delay_us=100000 fault_class=cc
@@ -390,10 +390,26 @@ test_an_interrupted_set_is_finished() {
 	pid=$!
 	wait_for eval '! fabric_is fabric cc.set=0'
 	kill -TERM "$pid"
-	wait "$pid" || code=$?
-	assert_eq "$code" 1
+	assert wait "$pid"
 	assert_matches "$(<"$TMP/out")" applied
 	assert_they_read "$TABLE_VALUES" CT "$h4"
+}
+
+test_losing_the_local_device_is_a_failure() {
+	local pid code=0
+
+	fabric_set h4 cc=silent
+	ibsteward -j cc get "$h3,$h4" info >"$TMP/out" 2>"$TMP/errors" &
+	pid=$!
+	wait_for fabric_is h3 tx.cc.resp=1
+	fabric remove sfab0
+	wait "$pid" || code=$?
+	fabric add sfab0
+	opensm_signal HUP
+	fabric_wait_active locals
+	assert_eq "$code" 1
+	assert_contains "$(<"$TMP/out")" '"table_blocks":4' 'the node that had answered'
+	assert_ne "$(<"$TMP/errors")" ''
 }
 
 # Last, as it ends the subnet manager: its LID stays in the ports, and is silent.

@@ -112,17 +112,18 @@ static enum exit_status run_job(const struct cc_report *report, struct cc_reques
 		.waiting = allocated(calloc(request->count, sizeof(*progress.waiting))),
 		.count = request->count,
 	};
-	bool finished;
+	struct steward_error error = { "interrupted; nodes that are not listed were left alone" };
 
 	request->result = take_result;
 	request->context = &progress;
-	finished = report->run(request);
-	show_waiting(&progress, true);
-	free(progress.waiting);
-	if (!finished) {
-		complain("interrupted; nodes that are not listed were left alone");
-		return STATUS_FAILED;
+	request->error = &error;
+	/* It does not matter how a job ended once every node has its result. */
+	if (!report->run(request) && progress.next < progress.count) {
+		show_waiting(&progress, true);
+		complain("%s", error.text);
+		progress.status = STATUS_FAILED;
 	}
+	free(progress.waiting);
 	/* STATUS_USAGE promises that nothing was written. */
 	return progress.status && progress.written ? STATUS_FAILED : progress.status;
 }

@@ -186,9 +186,12 @@ static bool request_run(struct nl_msg *msg, const struct cc_request *request)
 	struct steward_error error;
 	int err = job_try(msg, &job, &error);
 
-	if (err && err != -ECANCELED)
+	if (!err || err == -ECANCELED)
+		return !err;
+	if (!request->error || status_of_errno(err) == STATUS_USAGE)
 		die(status_of_errno(err), "%s", error.text);
-	return !err;
+	*request->error = error;
+	return false;
 }
 
 bool cc_get(const struct cc_request *request)

@@ -113,6 +113,7 @@ struct cc_result {
  * @progress: as in &struct job; optional
  * @context: for both
  * @interruptible: as in &struct job
+ * @error: if not NULL, a failure of the whole job is left here and is not fatal
  */
 struct cc_request {
 	const struct port *port;
@@ -135,9 +136,10 @@ struct cc_request {
 	void (*progress)(u32 done, u32 targets, void *context);
 	void *context;
 	bool interruptible;
+	struct steward_error *error;
 };
 
-/* Both return false if interrupted, and die if the job is refused or fails as a whole. */
+/* Both return false if the job did not finish, and die if it is refused; see @error. */
 bool cc_get(const struct cc_request *request);
 bool cc_set(const struct cc_request *request);
 

@@ -1,0 +1,261 @@
+ibsteward-cc(8)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+ibsteward-cc - read and change congestion control settings
+
+# SYNOPSIS
+
+*ibsteward cc get* _DEST_ [_ATTR_ [*sl=*_LIST_|*port=*_LIST_]]++
+*ibsteward cc set* _DEST_ _ATTR_ _FIELD_=_VALUE_...++
+*ibsteward cc set* _DEST_ *table* _ENTRY_[,_ENTRY_]...++
+*ibsteward ibccquery* [_FLAGS_] _OPERATION_ _LID_|_GUID_ [_PORT_]++
+*ibsteward ibccconfig* [_FLAGS_] _OPERATION_ _LID_|_GUID_ _VALUE_...
+
+# COMMANDS
+
+All need CAP_NET_ADMIN. *ibsteward-fleet*(8) lists the forms of _DEST_. Where it
+stands for several ports, those of the wrong type for _ATTR_ are passed over and
+counted.
+
+## cc get
+
+Shows _ATTR_ or, without one, all that the node has but its log, which reading
+can clear. As text, SLs and ports with equal settings share a line, and a table
+is followed by a plot, in block characters if the locale is UTF-8.
+
+## cc set
+
+Changes the fields, SLs and ports named, and nothing else. "Applied" means that
+a separate Get found them as they were written.
+
+## ibccquery, ibccconfig
+
+Take the operations, arguments and flags of infiniband-diags' tools, also through
+links of those names; *-h* lists them. They exit 0, 2 for bad usage, or 255. The
+manual's old-tools.rst says where they differ from the originals.
+
+# OPTIONS
+
+Beside those of *ibsteward*(8):
+
+*--cc-key-file* _FILE_, *--m-key-file* _FILE_
+	The keys to present; see *KEYS*.
+
+*--show-key*
+	With *cc get*, show the node's CC_Key.
+
+*--ports-per-block* *48*|*32*
+	How many ports an InfiniBand switch puts in one block: by default 48.
+
+*--pkey* _PKEY_, *--sl* _SL_
+	Send in this partition, and on this service level. By default the subnet
+	administrator's path to the node decides or, where it is not asked, the
+	default partition and the subnet manager's SL.
+
+# KEYS
+
+[[ *Key*
+:[ *File*
+:[ *Otherwise*
+|  CC_Key, presented on InfiniBand and RoCE
+:  --cc-key-file FILE
+:  IBSTEWARD_CC_KEY
+|  M_Key, presented on Omni-Path
+:  --m-key-file FILE
+:  IBSTEWARD_M_KEY
+|  CC_Key to install
+:  key=@FILE
+:  IBSTEWARD_NEW_CC_KEY, with key=env
+
+A key is one number of up to 64 bits, in decimal or after 0x; 0 is presented if
+none is given. Its file has at most 4096 bytes, and may have blank lines and
+comments that begin with #. The _FILE_ - is standard input.
+
+# ATTRIBUTES
+
+A _LIST_ is decimal numbers and ranges: 0,2-5. A mask is a list, *all*, *none*,
+or up to 64 hex digits after 0x, the lowest bit for port 0. An _ENTRY_ is
+_SHIFT_:_MULTIPLIER_, at most 3:16383. A tick is 1.024 microseconds.
+
+*control_map*, which *ca* and *switch* show, says what the last Set changed, or
+whatever else the firmware likes. *cc set* derives it from the fields named.
+
+## table
+
+CongestionControlTable, of an HCA or a switch's enhanced port 0. *cc set* takes
+all *entries*, separated by commas or as arguments of their own, and makes the
+last one's index the *limit*. There may be 64 for each of *info*'s
+*table_blocks*, and so never more than 16320.
+
+## ca
+
+CACongestionSetting, of the same nodes. Each *sl=*_LIST_ or *sl=all* takes the
+fields up to the next one. SLs go up to 15, on Omni-Path to 31.
+
+[[ *Field*
+:[ *Limit*
+:[ *Meaning*
+|  port_control
+:  0xffff
+:  For the whole port: 0 throttles each QP, 1 (per_sl) each SL
+|  timer
+:  65535
+:  Ticks after which the table index falls by one
+|  increase
+:  255
+:  How far each congestion notification raises it
+|  trigger_threshold
+:  255
+:  The index at which an event is logged
+|  min
+:  255
+:  The lowest index
+
+## switch
+
+SwitchCongestionSetting.
+
+[[ *Field*
+:[ *Limit*
+:[ *Meaning*
+|  victim_mask
+:  port 255
+:  Ports that mark packets even when they are only victims of congestion
+|  credit_mask
+:  port 255
+:  Ports that apply credit starvation
+|  threshold
+:  15
+:  0 marks nothing, and 15 marks soonest
+|  packet_size
+:  255
+:  Smaller packets are not marked; in credits of 64 bytes
+|  starvation_threshold
+:  15
+:  The same scale, for credit starvation
+|  starvation_delay
+:  3:16383
+:  The delay in returning credits, as an entry
+|  marking_rate
+:  65535
+:  Packets left unmarked between marked ones
+
+## switch-port
+
+SwitchPortCongestionSetting. Each *port=*_LIST_, from 0 to 254, takes the fields
+up to the next one: *valid* (1 makes the port use these settings),
+*control_type* (0 marking, 1 credit starvation), and *threshold*, *packet_size*
+and *marking_rate* as above.
+
+## key
+
+CongestionKeyInfo; not on Omni-Path.
+
+[[ *Field*
+:[ *Value*
+:[ *Meaning*
+|  key
+:  @FILE, env or 0
+:  The CC_Key; 0 removes it
+|  protect
+:  0 or 1
+:  Whether Gets need the key too
+|  lease
+:  up to 65535
+:  The protection's lease, in seconds
+|  violations
+:  0
+:  Clears the count of wrong keys
+
+## class-port-info
+
+ClassPortInfo; not on Omni-Path. It shows the agent's versions, capabilities,
+response time and redirection. What can be set is where the agent sends traps:
+*trap_lid*, *trap_qp*, *trap_qkey*, *trap_pkey*, *trap_sl*, *trap_gid*,
+*trap_traffic_class*, *trap_flow_label* and *trap_hop_limit*.
+
+## info, log, timestamp
+
+These can only be read.
+
+*info*
+	CongestionInfo: *flags*, *table_blocks*, and on Omni-Path *log_length*.
+
+*log*
+	CongestionLog: *type*, *flags*, the *count* of events, the *timestamp* now,
+	the congested *ports* or *sls*, and the latest *events*. A switch's have
+	*slid*, *dlid* and *sl* (on Omni-Path *sc*). An HCA's have *local_qp*,
+	*remote_lid*, *remote_qp*, *sl*, *service*, and on InfiniBand *local_lid*.
+	Each has its *timestamp*.
+
+*timestamp*
+	The node's clock, in ticks; not on Omni-Path.
+
+# JSON
+
+The document has *nodes*, a list in order of LID, and the number *passed_over*.
+Each node has whichever of *lid*, *guid*, *gid*, *type*, *ports* and
+*description* are known, and then
+
+- from *cc get*, a member for each attribute, with underscores for hyphens.
+  *switch_port* and *ca.sl* are lists of objects, masks are lists of numbers, and
+  entries are strings;
+- from *cc set*, *applied*;
+- or *failure*, its *reason* in words, and for a refusal the MAD's *status*.
+
+```
+{"nodes":[{"lid":3,"type":"hca",
+  "table":{"limit":2,"entries":["0:0","0:1","0:2"]}}],"passed_over":0}
+```
+
+# FAILURES
+
+[[ *Failure*
+:[ *Meaning*
+|  no_answer
+:  Silence on every try, which is also how a node meets a wrong key
+|  busy
+:  Busy on every try
+|  bad_response
+:  Only malformed or foreign answers, or redirection without end
+|  bad_status
+:  The node refused
+|  unsupported
+:  It has no congestion control, or not this attribute
+|  qib
+:  It has qib's layout (ClassVersion 1), whose ca and table differ
+|  not_switch, not_hca
+:  The attribute belongs to the other type of node
+|  no_port
+:  The switch has no such port
+|  too_long
+:  The table exceeds the node's capacity
+|  mismatch
+:  A field reads back otherwise; the reason has both values, unless of a key
+|  no_node, no_sa
+:  The subnet administrator knows no such port, or is needed and absent
+|  local
+:  The local port could not send
+|  cancelled
+:  Interrupted before this node was written to
+
+*no_port* and *too_long* exit 2 if they are the only failures and nothing was
+written; otherwise a failure exits 1.
+
+# EXAMPLES
+
+```
+ibsteward cc get self
+ibsteward cc set 3 table 0:0,0:1,0:2
+ibsteward cc set 3 ca sl=0,1 timer=150 increase=1 sl=2 timer=200
+ibsteward cc set 8 switch-port port=33 valid=1 threshold=15
+ibsteward cc set 3 class-port-info trap_lid=1 trap_qp=1 \\
+	trap_qkey=0x80010000 trap_pkey=0xffff
+```
+
+# SEE ALSO
+
+*ibsteward*(8), *ibsteward-fleet*(8), and congestion.rst in the manual.

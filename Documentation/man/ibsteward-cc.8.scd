@@ -59,7 +59,7 @@ Beside those of *ibsteward*(8):
 
 [[ *Key*
 :[ *File*
-:[ *Otherwise*
+:< *Otherwise*
 |  CC_Key, presented on InfiniBand and RoCE
 :  --cc-key-file FILE
 :  IBSTEWARD_CC_KEY
@@ -97,7 +97,7 @@ fields up to the next one. SLs go up to 15, on Omni-Path to 31.
 
 [[ *Field*
 :[ *Limit*
-:[ *Meaning*
+:< *Meaning*
 |  port_control
 :  0xffff
 :  For the whole port: 0 throttles each QP, 1 (per_sl) each SL
@@ -120,7 +120,7 @@ SwitchCongestionSetting.
 
 [[ *Field*
 :[ *Limit*
-:[ *Meaning*
+:< *Meaning*
 |  victim_mask
 :  port 255
 :  Ports that mark packets even when they are only victims of congestion
@@ -156,7 +156,7 @@ CongestionKeyInfo; not on Omni-Path.
 
 [[ *Field*
 :[ *Value*
-:[ *Meaning*
+:< *Meaning*
 |  key
 :  @FILE, env or 0
 :  The CC_Key; 0 removes it
@@ -214,7 +214,7 @@ Each node has whichever of *lid*, *guid*, *gid*, *type*, *ports* and
 # FAILURES
 
 [[ *Failure*
-:[ *Meaning*
+:< *Meaning*
 |  no_answer
 :  Silence on every try, which is also how a node meets a wrong key
 |  busy

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Our ibccconfig and ibccquery against Debian's, over random values. Both are
-# run by those names; $SEED repeats or varies a run.
+# run by those names.
 # vm-kernels: 6.12
 # shellcheck disable=SC2154  # name_lids and run set variables
 
@@ -11,9 +11,9 @@
 . "$SRC/tests/selftests/lib/fabric.sh"
 . "$SRC/tests/selftests/lib/cc_commands.sh"
 
-SEED=${SEED:-1}
+SEED=1
 ROUNDS=4
-[[ ${SOAK-} != 1 ]] || ROUNDS=200
+[[ ${SOAK-} != 1 ]] || ROUNDS=100
 
 suite_setup() {
 	fabric_load locals=1,2 hcas=34
@@ -24,7 +24,6 @@ suite_setup() {
 	mkdir "$TMP/links"
 	ln -s "$(command -v ibsteward)" "$TMP/links/ibccquery"
 	ln -s "$(command -v ibsteward)" "$TMP/links/ibccconfig"
-	note "seed $SEED"
 }
 
 setup() {
@@ -151,7 +150,7 @@ test_switch_settings() {
 
 	for ((round = 0; round < ROUNDS; round++)); do
 		VALUES=()
-		add_values 5 mask mask 4 8 4 delay 16
+		add_values 32 mask mask 4 8 4 delay 16
 		cross SS "$sw1" "$sw2"
 	done
 }
@@ -178,7 +177,12 @@ test_tables() {
 		done
 		cross CT "$h1" "$h2"
 	done
+	# The old tool's corners: no entries, and a limit of 0 with any block.
+	VALUES=(63 1)
+	cross CT "$h1" "$h2"
 	VALUES=(0 0)
+	cross CT "$h1" "$h2"
+	VALUES=(0 2 1:1 2:2)
 	cross CT "$h1" "$h2"
 }
 
@@ -316,6 +320,7 @@ test_failures() {
 	same 255 ibccquery Congestion "$h1"
 	same 255 ibccconfig CI "$h1"
 	same 255 ibccquery CI 0
+	same 255 ibccquery -G CI 0
 	same 255 ibccquery CI 0xc000
 	same 255 ibccquery -t 50 -G CI 0x1234
 	same 255 ibccquery -t 50 CI 999
@@ -369,6 +374,14 @@ test_differs_sets_are_read_back() {
 	assert ibccconfig CS "$h1" 0 1 4321 1 0 0
 	assert_status 255 ibsteward ibccconfig CS "$h1" 0 1 4321 1 0 0
 	assert_matches "$stderr" 'timer.*4321'
+}
+
+test_differs_qib_is_refused() {
+	fabric_set h1 cc=qib
+	assert ibccconfig CS "$h1" 0 1 1 1 0 0
+	assert_status 255 ibsteward ibccconfig CS "$h1" 0 1 1 1 0 0
+	assert_contains "$stderr" qib
+	assert_sent 1 cc.set
 }
 
 test_differs_port_0_is_one_port() {

@@ -159,7 +159,7 @@ With *-j*, *cc apply* and *cc diff* print one object.
 |  unassigned, passed_over
 :  LIDs that no port has; ports that the file has nothing for
 |  interrupted
-:  whether a signal came
+:  whether a signal came, or the local port went away
 |  failures
 :  for each: the node as in *cc get*, *failure* (a fixed name), *reason* (in
    words) and *written* (whether it was sent a Set)

@@ -198,4 +198,18 @@ test_roce_has_only_gids() {
 	assert_lacks "$stdout" rxe0
 }
 
+# Last, as it takes the port away.
+test_losing_the_local_port_says_what_was_done() {
+	fabric_set fabric delay_us=100000
+	ibsteward -j cc apply --rollback-on-failure "$WHOLE" "$RANGE" >"$TMP/out" 2>"$TMP/error" &
+	wait_for some_applied
+	fabric remove sfab0
+	assert_status 1 wait $!
+	count_hcas "$ZERO"
+	assert_json "$(<"$TMP/out")" \
+		".interrupted and .rollback.restored == 0 and .rollback.not_reached >= $HCAS - $REPLY"
+	assert_contains "$(<"$TMP/error")" 'the local port was removed'
+	assert_contains "$(<"$TMP/error")" 'not restored: '
+}
+
 run_tests

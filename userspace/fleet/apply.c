@@ -103,6 +103,7 @@ static void restore(const struct apply *apply, struct fleet *undo)
 		.mode = IB_STEWARD_CC_MODE_CHANGED_ONLY,
 		.states = apply->before.states,
 		.state_count = apply->before.count,
+		.undoes = true,
 	};
 	size_t i, size = fleet->set.count + 1;
 

@@ -147,12 +147,15 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 		.progress = progress_wanted() ? take_progress : NULL,
 		.context = &run,
 		.interruptible = true,
+		.error = &fleet->error,
 	};
 
 	forget_outcomes(fleet);
 	if (request.count)
 		fleet->interrupted = !(job->attributes ? cc_get(&request) : cc_set(&request));
 	progress_clear(&run.progress);
+	if (*fleet->error.text && !job->undoes && fleet_tally(fleet).not_reached == request.count)
+		die(STATUS_FAILED, "%s", fleet->error.text);
 }
 
 struct tally fleet_tally(const struct fleet *fleet)
@@ -300,4 +303,6 @@ void fleet_complain(const struct fleet *fleet, const char *prefix)
 		complain("%s%s: %s", prefix, name, NO_SUCH_PORT);
 		free(name);
 	}
+	if (*fleet->error.text)
+		complain("%s%s", prefix, fleet->error.text);
 }

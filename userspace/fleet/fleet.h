@@ -30,7 +30,8 @@ struct outcome {
  * @state_of: for each, the index of the state that it shall have
  * @outcomes: for each, how it fared
  * @passed_over: how many ports were dropped from @set as there is nothing to do for them
- * @interrupted: the last job was
+ * @interrupted: the last job was, by a signal or by @error
+ * @error: why the last job failed as a whole, or empty
  */
 struct fleet {
 	const struct port *port;
@@ -41,6 +42,7 @@ struct fleet {
 	struct outcome *outcomes;
 	size_t passed_over;
 	bool interrupted;
+	struct steward_error error;
 };
 
 /**
@@ -71,6 +73,7 @@ typedef void (*fleet_result_fn)(struct cc_result *result, void *context);
  * @mode: how to set
  * @states: what &fleet.state_of counts in
  * @state_count: how many
+ * @undoes: an earlier job, whose report must be printed even if this one cannot begin
  * @result: optional
  * @context: for @result
  */
@@ -80,6 +83,7 @@ struct fleet_job {
 	enum ib_steward_cc_mode mode;
 	const struct cc_state *states;
 	size_t state_count;
+	bool undoes;
 	fleet_result_fn result;
 	void *context;
 };
@@ -102,7 +106,7 @@ struct summary_item {
 /* Into an open object: @items, then what all commands count, then the failures in JSON. */
 void fleet_print_summary(const struct fleet *fleet, const char *prefix,
 			 const struct summary_item *items, size_t count);
-/* A line on standard error for each failure. */
+/* A line on standard error for each failure, that of the whole job included. */
 void fleet_complain(const struct fleet *fleet, const char *prefix);
 
 #endif

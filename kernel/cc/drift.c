@@ -111,10 +111,8 @@ void steward_drift_failed(struct steward_drift *drift, const struct steward_erro
 
 static void found_clean(struct steward_drift *drift)
 {
-	if (drift->due)
-		tell(drift, EVENT(APPLIED));
-	else if (drift->state != STATE(HELD))
-		tell(drift, EVENT(RESTORED));
+	if (drift->state != STATE(HELD))
+		tell(drift, drift->due ? EVENT(APPLIED) : EVENT(RESTORED));
 	drift->state = STATE(HELD);
 	if (++drift->clean >= PEACE_CHECKS)
 		drift->fights = 0;

@@ -6,6 +6,13 @@
 #include "cc/lane.h"
 #include "core/job.h"
 
+/*
+ * The default for a job of several targets. With 2% of MADs lost, three tries
+ * fail one request in 16,000, and so some node in most jobs of 2,000; six tries
+ * fail one job in 14,000.
+ */
+#define STEWARD_CC_FLEET_RETRIES	5
+
 /**
  * struct steward_cc_result - what a job found out about one target
  * @head: for the job's list

@@ -83,6 +83,9 @@ enum steward_cc_progress steward_cc_locate(struct steward_cc_lane *lane)
 	bool own = node->lid == plan->link.attr.lid;
 	bool known = node->type && (own || !plan->limited);
 
+	if (plan->class == STEWARD_CLASS_SM && plan->limited && !own)
+		return steward_cc_fail(lane, LOCAL,
+				       "only a full member of the management partition reaches other nodes");
 	if (own)
 		lane->addr.pkey_index = plan->own_pkey_index;
 	if (plan->port->kind == IB_STEWARD_PORT_KIND_ROCE ||

@@ -18,8 +18,11 @@ static void find_partitions(struct steward_cc_plan *plan)
 	u16 index;
 
 	plan->own_pkey_index = plan->agent.pkey_index;
-	plan->limited = plan->class == STEWARD_CLASS_CC && !plan->options.pkey &&
-			!is_full_member(plan->port, plan->agent.pkey_index);
+	plan->limited = !plan->options.pkey && !is_full_member(plan->port, plan->agent.pkey_index);
+
+	/* SMPs stay in the management partition, and hfi1 loops them back unchecked. */
+	if (plan->class == STEWARD_CLASS_SM)
+		return;
 	for (index = 0; plan->limited && index < plan->link.attr.pkey_tbl_len; index++) {
 		if (is_full_member(plan->port, index)) {
 			plan->own_pkey_index = index;

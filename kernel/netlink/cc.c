@@ -113,9 +113,11 @@ static int get_write_options(struct nlattr **attrs, struct steward_cc_options *o
 	return 0;
 }
 
-static int get_all_options(struct genl_info *info, const struct steward_port *port,
-		       struct steward_cc_options *options, struct steward_error *error)
+static int get_job_options(struct genl_info *info, struct steward_cc_job *job,
+			   struct steward_error *error)
 {
+	struct steward_cc_options *options = &job->plan.options;
+	const struct steward_port *port = job->job.port;
 	struct nlattr **attrs = info->attrs;
 	int err;
 
@@ -123,6 +125,8 @@ static int get_all_options(struct genl_info *info, const struct steward_port *po
 	      get_path_options(attrs, port, options, error);
 	if (err)
 		return err;
+	if (!attrs[IB_STEWARD_A_CC_RETRIES] && job->job.targets > 1)
+		options->retries = STEWARD_CC_FLEET_RETRIES;
 	options->by_type = attrs[IB_STEWARD_A_CC_BY_TYPE];
 	if (info->genlhdr->cmd == IB_STEWARD_CMD_CC_GET)
 		return get_read_options(attrs, port, options, error);
@@ -235,7 +239,7 @@ static int start_job(struct genl_info *info, struct steward_port *port,
 	job = steward_cc_job_alloc(port, targets, states);
 	if (!job)
 		return steward_fail(error, -ENOMEM, "out of memory");
-	err = get_all_options(info, port, &job->plan.options, error) ?:
+	err = get_job_options(info, job, error) ?:
 	      get_states(info, job, error) ?:
 	      steward_port_query(port, &link, error) ?:
 	      steward_cc_plan_init(&job->plan, port, &link, error) ?:

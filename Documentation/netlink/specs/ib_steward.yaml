@@ -804,7 +804,7 @@ attribute-sets:
   -
     name: cc-info
     attributes:
-      - { name: flags, type: u32 }
+      - { name: capabilities, type: u32 }
       - { name: table-blocks, type: u32, doc: "The table's capacity, in blocks of 64 entries." }
       - { name: log-length, type: u32, doc: Omni-Path only. }
   -

@@ -182,7 +182,7 @@ response time and redirection. What can be set is where the agent sends traps:
 These can only be read.
 
 *info*
-	CongestionInfo: *flags*, *table_blocks*, and on Omni-Path *log_length*.
+	CongestionInfo: *capabilities*, *table_blocks*, and on Omni-Path *log_length*.
 
 *log*
 	CongestionLog: *type*, *flags*, the *count* of events, the *timestamp* now,

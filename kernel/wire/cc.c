@@ -4,7 +4,7 @@
 #define TICK	"1.024 us"
 #define CREDIT	"64 bytes"
 
-static const struct steward_name info_flags[] = {
+static const struct steward_name capabilities[] = {
 	{ 0x0001, "credit_starvation" },
 	{}
 };
@@ -12,7 +12,7 @@ static const struct steward_name info_flags[] = {
 #define A(id) [IB_STEWARD_A_CC_##id]
 
 static const struct steward_field info_fields[] = {
-	A(INFO_FLAGS)		= STEWARD_FIELD("flags", 16, FLAGS, .names = info_flags),
+	A(INFO_CAPABILITIES)	= STEWARD_FIELD("capabilities", 16, FLAGS, .names = capabilities),
 	A(INFO_TABLE_BLOCKS)	= STEWARD_FIELD("table_blocks", 8, UINT, .unit = "64 entries"),
 	A(INFO_LOG_LENGTH)	= STEWARD_FIELD("log_length", 8, UINT),
 };

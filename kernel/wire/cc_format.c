@@ -11,11 +11,11 @@
 	static const struct steward_layout name = STEWARD_LAYOUT(schema, name##_at, size)
 
 LAYOUT(ib_info, steward_cc_info_schema, 3,
-       AT(INFO_FLAGS, 0, 0, 16),
+       AT(INFO_CAPABILITIES, 0, 0, 16),
        AT(INFO_TABLE_BLOCKS, 2, 0, 8));
 
 LAYOUT(opa_info, steward_cc_info_schema, 4,
-       AT(INFO_FLAGS, 0, 0, 16),
+       AT(INFO_CAPABILITIES, 0, 0, 16),
        AT(INFO_TABLE_BLOCKS, 2, 0, 8),
        AT(INFO_LOG_LENGTH, 3, 0, 8));
 

@@ -47,7 +47,7 @@ static const struct line class_port_info_lines[] = {
 };
 
 static const struct line info_lines[] = {
-	{ "CongestionInfo", CC(INFO_FLAGS), 4 },
+	{ "CongestionInfo", CC(INFO_CAPABILITIES), 4 },
 	{ "ControlTableCap", CC(INFO_TABLE_BLOCKS), 0 },
 	{}
 };

@@ -110,8 +110,10 @@ static void print_address(const struct inform *inform)
 	struct nlattr *attrs = inform->attrs;
 	size_t i;
 
-	if (attr_find(attrs, INFORM(GUID)))
+	if (attr_find(attrs, INFORM(GUID))) {
 		print_hex("to_guid", attr_u64(attrs, INFORM(GUID)), 64);
+		print_bool("all_ports", attr_find(attrs, INFORM(ALL_PORTS)));
+	}
 	if (attr_find(attrs, INFORM(PKEY)))
 		print_hex("pkey", attr_u32(attrs, INFORM(PKEY)), 16);
 	print_u32_if_there(attrs, "socket", INFORM(SOCKET));

@@ -215,6 +215,11 @@ static u16 parse_forward_fields(struct steward_record *filter, int argc, char **
 
 static int forward(int argc, char **argv)
 {
+	static const struct option known[] = {
+		{ "all-ports", no_argument, NULL, 'a' },
+		{}
+	};
+	bool all_ports = !options.device && options.port < 0;
 	struct dest_names names = {};
 	struct steward_record filter;
 	struct steward_source *remote;
@@ -223,7 +228,8 @@ static int forward(int argc, char **argv)
 	size_t count;
 	u16 pkey;
 
-	expect_no_options(argc, argv);
+	while (next_option(argc, argv, known) != -1)
+		all_ports = true;
 	if (optind == argc)
 		die(STATUS_USAGE, "notice forward needs a destination");
 	dest_parse_arguments(&names, 1, argv + optind);
@@ -238,6 +244,8 @@ static int forward(int argc, char **argv)
 	request_put_u64(msg, INFORM(GUID), remote->guid);
 	if (pkey)
 		request_put_u32(msg, INFORM(PKEY), pkey);
+	if (all_ports)
+		request_put_flag(msg, INFORM(ALL_PORTS));
 	free(remote);
 	dest_names_free(&names);
 	return add_record(msg);
@@ -317,10 +325,11 @@ const struct command notice_unsubscribe_command = {
 
 const struct command notice_forward_command = {
 	.name = "notice forward",
-	.arguments = "DEST [pkey=N] [FIELD=VALUE...]",
-	.summary = "send this port's own notices to a collector as well",
+	.arguments = "[--all-ports] DEST [pkey=N] [FIELD=VALUE...]",
+	.summary = "send this node's own notices to a collector as well",
 	.help = "DEST is one port: a LID, guid:0x... or gid:fe80::...; it is remembered by GUID\n"
-		"and must run 'notice collect'. pkey chooses the partition.\n"
+		"and must run 'notice collect'. pkey chooses the partition. With -C or -P only\n"
+		"that port's notices go, unless --all-ports is given.\n"
 		"\n"
 		FILTER_HELP,
 	.run = forward,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Accepting Reports from other ports. A Report names its source in IssuerGID,
- * and must come from that port's LID. The SA is asked only when that is not the
- * LID last known, so a burst costs it nothing.
+ * Accepting Reports from other ports. A Report names its source by GUID, and
+ * must come from that port's LID. The SA is asked only when that is not the LID
+ * last known, so a burst costs it nothing.
  */
 #include <linux/bsearch.h>
 #include <linux/sort.h>
@@ -63,17 +63,23 @@ int steward_inform_sort_sources(struct steward_inform_spec *spec, enum steward_w
 	return 0;
 }
 
-static struct steward_source *source_of(struct inform_record *record,
-					const struct steward_record *notice)
+/* Of the Report that was decoded last. */
+static u64 sender_guid(struct steward_inform_port *inform, const struct steward_inbound *report)
 {
-	struct steward_source wanted;
-	union ib_gid issuer;
+	enum steward_wire wire = inform->port->wire;
+	const u8 *issuer = steward_record_bytes(&inform->notice, IB_STEWARD_A_NOTICE_ISSUER_GID);
+	const u8 *sender = report->bytes + steward_framings[wire][STEWARD_CLASS_SA].data_offset +
+			   steward_notice_size(wire);
 
-	if (!steward_record_has(notice, IB_STEWARD_A_NOTICE_ISSUER_GID))
-		return NULL;
-	memcpy(issuer.raw, steward_record_bytes(notice, IB_STEWARD_A_NOTICE_ISSUER_GID),
-	       sizeof(issuer.raw));
-	wanted.guid = be64_to_cpu(issuer.global.interface_id);
+	return get_unaligned_be64(sender) ?:
+	       get_unaligned_be64(issuer + offsetof(union ib_gid, global.interface_id));
+}
+
+static struct steward_source *source_of(struct inform_record *record,
+					const struct steward_inbound *report)
+{
+	const struct steward_source wanted = { .guid = sender_guid(record->inform, report) };
+
 	return bsearch(&wanted, record->spec.sources, record->spec.source_count, sizeof(wanted),
 		       compare_sources);
 }
@@ -105,14 +111,13 @@ static struct steward_inbound *unpark(struct inform_record *record, struct stewa
 	return report;
 }
 
-/* Takes over @report and returns true if its @notice names a source of some record. */
-bool steward_inform_collect(struct steward_inform_port *inform, struct steward_inbound *report,
-			    const struct steward_record *notice)
+/* Takes over @report, the one last decoded, if it names a source of some record. */
+bool steward_inform_collect(struct steward_inform_port *inform, struct steward_inbound *report)
 {
 	struct inform_record *record, *doubting = NULL;
 
 	inform_for_each(record, inform, steward_inform_collection) {
-		const struct steward_source *source = source_of(record, notice);
+		const struct steward_source *source = source_of(record, report);
 
 		if (source && sent_by(report, source)) {
 			steward_inform_accept(record, report);
@@ -156,7 +161,8 @@ static void collection_step(struct inform_record *record)
 	list_for_each_entry_safe(report, next, &collection->parked, node) {
 		struct steward_source *source;
 
-		source = source_of(record, steward_inform_decode(inform, STEWARD_CLASS_SA, report));
+		steward_inform_decode(inform, STEWARD_CLASS_SA, report);
+		source = source_of(record, report);
 		if (sent_by(report, source)) {
 			steward_inform_accept(record, unpark(record, report));
 		} else if (source == collection->asked &&

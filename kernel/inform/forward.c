@@ -34,14 +34,14 @@
  * @tries: Reports, and look-ups that found no path
  * @tid: of its first Report, which the others repeat
  * @deadline: for the last one; 0 before the first
- * @bytes: the attribute
+ * @bytes: the attribute, and perhaps the sender
  */
 struct waiting_notice {
 	struct list_head node;
 	unsigned int tries;
 	__be64 tid;
 	u64 deadline;
-	u8 bytes[STEWARD_NOTICE_MAX_SIZE];
+	u8 bytes[STEWARD_NOTICE_MAX_SIZE + INFORM_SENDER_SIZE];
 };
 
 /**
@@ -222,7 +222,7 @@ static int send_report(struct forward *forward, struct waiting_notice *notice)
 {
 	struct inform_record *record = &forward->record;
 	struct steward_xact *xact = steward_inform_xact(record, &forward->path, &record->reason);
-	size_t len = steward_notice_size(record->inform->port->wire);
+	size_t len = steward_notice_size(record->inform->port->wire) + INFORM_SENDER_SIZE;
 
 	if (!xact)
 		return -ENOMEM;
@@ -321,6 +321,7 @@ static void forward_step(struct inform_record *record)
 static void forward_start(struct inform_record *record)
 {
 	INIT_LIST_HEAD(&to_forward(record)->queue);
+	atomic_add(record->spec.all_ports, &steward_inform_all_ports_records);
 	record->state = INFORM_STATE(STARTING);
 	steward_inform_schedule(record, 0);
 }
@@ -334,6 +335,7 @@ static void forward_upset(struct inform_record *record, const char *reason)
 
 static void forward_release(struct inform_record *record)
 {
+	atomic_sub(record->spec.all_ports, &steward_inform_all_ports_records);
 	steward_error_set(&record->reason, "forwarding was ended");
 	while (first_notice(to_forward(record)))
 		finish_first(to_forward(record), &record->reason);
@@ -349,7 +351,21 @@ const struct inform_kind steward_inform_forward = {
 	.release = forward_release,
 };
 
-static int enqueue(struct forward *forward, struct steward_error *error)
+static int encode(struct steward_inform_port *inform, enum steward_wire from, u8 *bytes,
+		  struct steward_error *error)
+{
+	const u8 *issuer = steward_record_bytes(&inform->notice, IB_STEWARD_A_NOTICE_ISSUER_GID);
+	const __be64 *sender = &inform->link.gid.global.interface_id;
+	enum steward_wire wire = inform->port->wire;
+	int err;
+
+	if (memcmp(issuer + offsetof(union ib_gid, global.interface_id), sender, sizeof(*sender)))
+		memcpy(bytes + steward_notice_size(wire), sender, INFORM_SENDER_SIZE);
+	err = from == wire ? 0 : steward_notice_translate(&inform->notice, from, wire, error);
+	return err ?: steward_notice_encode(wire, &inform->notice, bytes, error);
+}
+
+static int enqueue(struct forward *forward, enum steward_wire from, struct steward_error *error)
 {
 	struct inform_record *record = &forward->record;
 	struct waiting_notice *notice;
@@ -360,8 +376,7 @@ static int enqueue(struct forward *forward, struct steward_error *error)
 	notice = kzalloc(sizeof(*notice), GFP_KERNEL);
 	if (!notice)
 		return steward_fail(error, -ENOMEM, "out of memory");
-	err = steward_notice_encode(record->inform->port->wire, &record->inform->notice,
-				    notice->bytes, error);
+	err = encode(record->inform, from, notice->bytes, error);
 	if (err) {
 		kfree(notice);
 		return err;
@@ -373,38 +388,11 @@ static int enqueue(struct forward *forward, struct steward_error *error)
 	return 0;
 }
 
-/* A remote port gets a notice once, through the first of its records that wants it. */
-static bool is_first_to_want(struct inform_record *record, const struct steward_record *notice)
+/* Forwards the notice in the port's one place for it, which arose on the wire @from. */
+void steward_inform_send(struct inform_record *record, enum steward_wire from)
 {
-	struct inform_record *other;
-
-	inform_for_each(other, record->inform, steward_inform_forward) {
-		if (other->spec.guid == record->spec.guid &&
-		    steward_filter_match(&other->spec.filter, notice))
-			return other == record;
-	}
-	return false;
-}
-
-void steward_inform_raise(struct steward_port *port, const struct steward_record *notice)
-{
-	struct steward_inform_port *inform = port->inform;
-	struct inform_record *record;
 	struct steward_error error;
 
-	lockdep_assert_held(&port->lock);
-	if (!inform || !inform->record_count)
-		return;
-
-	/* As the SA does, name the true sender: the collector knows it by this. */
-	inform->notice = *notice;
-	steward_record_drop_secrets(&inform->notice);
-	steward_record_set_bytes(&inform->notice, IB_STEWARD_A_NOTICE_ISSUER_GID,
-				 inform->link.gid.raw, sizeof(inform->link.gid.raw));
-
-	inform_for_each(record, inform, steward_inform_forward) {
-		if (is_first_to_want(record, &inform->notice) &&
-		    enqueue(to_forward(record), &error))
-			note(record, 0, &error);
-	}
+	if (enqueue(to_forward(record), from, &error))
+		note(record, 0, &error);
 }

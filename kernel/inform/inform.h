@@ -13,6 +13,7 @@
  * @sa_key: for subscribe; no part of the record's identity
  * @guid: for forward, the remote port
  * @pkey: for forward, the partition, or 0 for any
+ * @all_ports: for forward, take the notices of the node's other ports too
  * @source_count: for collect, the number of @sources
  * @sources: for collect; they get sorted and copied
  */
@@ -22,6 +23,7 @@ struct steward_inform_spec {
 	u64 sa_key;
 	u64 guid;
 	u16 pkey;
+	bool all_ports;
 	u32 source_count;
 	struct steward_source *sources;
 };
@@ -43,7 +45,7 @@ struct steward_inform_status {
 };
 
 /**
- * steward_inform_raise - offer a notice of this node to the port's forward records
+ * steward_inform_raise - offer a notice of this node to the forward records
  * @port: where it arose, locked
  * @notice: copied, without its secret fields
  *

@@ -152,7 +152,7 @@ static void receive_report(struct steward_port *port, struct steward_inbound *re
 		record = steward_inform_subscriber(inform, notice, &copies);
 	if (record)
 		deliver(record, STEWARD_CLASS_SA, report, copies);
-	else if (!steward_inform_collect(inform, report, notice))
+	else if (!steward_inform_collect(inform, report))
 		steward_inform_reject(inform, report);
 }
 

@@ -320,6 +320,7 @@ static void inform_remove(struct steward_port *port)
 }
 
 const struct steward_feature steward_inform_feature = {
+	.exit = steward_inform_raise_exit,
 	.add = inform_add,
 	.event = inform_event,
 	.leave = inform_leave,

@@ -12,6 +12,12 @@
 #define INFORM_COUNT(name)	IB_STEWARD_A_INFORM_COUNTS_##name
 #define INFORM_STATE(name)	IB_STEWARD_INFORM_STATE_##name
 
+/*
+ * A forwarded Report whose notice arose on another port of the node has the
+ * sending port's GUID after the notice. Otherwise there are zeros, or nothing.
+ */
+#define INFORM_SENDER_SIZE	sizeof(__be64)
+
 enum inform_method {
 	INFORM_METHOD_NONE,
 	INFORM_METHOD_REPORT,
@@ -39,6 +45,7 @@ enum inform_method {
  * @counts: indexed by INFORM_COUNT()
  * @details: room for an event
  * @notice: room for a notice
+ * @raised: room for a notice of this node
  */
 struct steward_inform_port {
 	struct steward_port *port;
@@ -59,6 +66,7 @@ struct steward_inform_port {
 	u64 counts[IB_STEWARD_A_INFORM_COUNTS_MAX + 1];
 	struct steward_record details;
 	struct steward_record notice;
+	struct steward_record raised;
 };
 
 /**
@@ -156,13 +164,17 @@ struct inform_record *steward_inform_subscriber(struct steward_inform_port *info
 
 /* forward.c */
 extern const struct inform_kind steward_inform_forward;
+void steward_inform_send(struct inform_record *record, enum steward_wire from);
+
+/* raise.c */
+extern atomic_t steward_inform_all_ports_records;
+void steward_inform_raise_exit(void);
 
 /* collect.c */
 extern const struct inform_kind steward_inform_collection;
 int steward_inform_sort_sources(struct steward_inform_spec *spec, enum steward_wire wire,
 				struct steward_error *error);
-bool steward_inform_collect(struct steward_inform_port *inform, struct steward_inbound *report,
-			    const struct steward_record *notice);
+bool steward_inform_collect(struct steward_inform_port *inform, struct steward_inbound *report);
 
 /* receive.c */
 extern const struct inform_kind steward_inform_cc_listener;

@@ -32,6 +32,7 @@ enum key_test {
  * struct subscription - a subscribe record
  * @record: its head
  * @at_sa: the SA may have it
+ * @response_time: part of its identity there; only counts while @at_sa
  * @key_test: how far silence has been explained
  * @gap_began: when it ceased to be active, or 0 if it is active or never was
  * @gap_reason: why
@@ -39,6 +40,7 @@ enum key_test {
 struct subscription {
 	struct inform_record record;
 	bool at_sa;
+	u8 response_time;
 	enum key_test key_test;
 	ktime_t gap_began;
 	struct steward_error gap_reason;
@@ -205,6 +207,33 @@ static void subscription_answered(struct inform_record *record, struct steward_x
 	}
 }
 
+/*
+ * opa-fm tells a port's subscriptions apart only by trap number, producer and
+ * RespTimeValue, and makes no other use of the last. So those that would
+ * replace each other there get different ones.
+ */
+static bool choose_response_time(struct subscription *sub)
+{
+	const struct steward_filter *filter = &sub->record.spec.filter;
+	struct steward_inform_port *inform = sub->record.inform;
+	struct inform_record *other;
+	unsigned int i;
+	u32 taken = 0;
+
+	inform_for_each(other, inform, steward_inform_subscription) {
+		if (inform->port->wire == STEWARD_WIRE_OPA && to_subscription(other)->at_sa &&
+		    other->spec.filter.number == filter->number &&
+		    other->spec.filter.producer == filter->producer)
+			taken |= BIT(to_subscription(other)->response_time);
+	}
+	for (i = 0; i < STEWARD_RESPONSE_TIMES; i++) {
+		sub->response_time = (STEWARD_RESPONSE_TIME + i) % STEWARD_RESPONSE_TIMES;
+		if (!(taken & BIT(sub->response_time)))
+			return true;
+	}
+	return false;
+}
+
 static void prepare_set(struct inform_record *record, struct steward_xact *xact)
 {
 	enum steward_wire wire = xact->port->wire;
@@ -212,21 +241,32 @@ static void prepare_set(struct inform_record *record, struct steward_xact *xact)
 
 	info = steward_xact_prepare(xact, STEWARD_CLASS_SA, IB_MGMT_METHOD_SET,
 				    IB_SA_ATTR_INFORM_INFO, 0, steward_inform_size(wire));
-	steward_inform_encode(wire, &record->spec.filter, !is_leaving(record), info);
+	steward_inform_encode(wire, &record->spec.filter, !is_leaving(record),
+			      to_subscription(record)->response_time, info);
 	steward_xact_set_key(xact, record->spec.sa_key);
 	to_subscription(record)->at_sa = true;
 }
 
 static void subscription_step(struct inform_record *record)
 {
-	struct steward_xact *xact = steward_inform_sa_xact(record, &record->reason);
+	struct subscription *sub = to_subscription(record);
+	struct steward_xact *xact;
 
+	if (!sub->at_sa && !choose_response_time(sub)) {
+		steward_error_set(&record->reason,
+				  "an Omni-Path SA keeps at most %u subscriptions with the same trap and producer",
+				  STEWARD_RESPONSE_TIMES);
+		on_refused(record);
+		return;
+	}
+
+	xact = steward_inform_sa_xact(record, &record->reason);
 	if (!xact) {
 		on_unreachable(record);
 		return;
 	}
 
-	if (to_subscription(record)->key_test == KEY_PROBING)
+	if (sub->key_test == KEY_PROBING)
 		steward_xact_prepare(xact, STEWARD_CLASS_SA, IB_MGMT_METHOD_GET,
 				     IB_SA_ATTR_CLASS_PORTINFO, 0, 0);
 	else
@@ -295,6 +335,18 @@ const struct inform_kind steward_inform_subscription = {
 	.stop = subscription_stop,
 };
 
+/* opa-fm does not look at the issuer. */
+static bool sa_sends_for(struct inform_record *record, const struct steward_record *notice)
+{
+	struct steward_filter filter = record->spec.filter;
+
+	if (record->inform->port->wire == STEWARD_WIRE_OPA) {
+		memset(filter.gid, 0, sizeof(filter.gid));
+		filter.lid_begin = STEWARD_ANY_LID;
+	}
+	return to_subscription(record)->at_sa && steward_filter_match(&filter, notice);
+}
+
 /**
  * steward_inform_subscriber - find who wants a notice that the SA has sent
  * @inform: the port
@@ -311,10 +363,9 @@ struct inform_record *steward_inform_subscriber(struct steward_inform_port *info
 
 	*copies = 0;
 	inform_for_each(record, inform, steward_inform_subscription) {
-		if (!steward_filter_match(&record->spec.filter, notice))
-			continue;
-		*copies += to_subscription(record)->at_sa;
-		if (!first && !is_leaving(record))
+		*copies += sa_sends_for(record, notice);
+		if (!first && !is_leaving(record) &&
+		    steward_filter_match(&record->spec.filter, notice))
 			first = record;
 	}
 	return first;

@@ -45,7 +45,7 @@ static struct inform_record *find_same(struct steward_inform_port *inform,
 	inform_for_each(record, inform, *kinds[spec->kind]) {
 		if (steward_filter_equal(&record->spec.filter, &spec->filter) &&
 		    record->spec.guid == spec->guid && record->spec.pkey == spec->pkey &&
-		    same_sources(&record->spec, spec))
+		    record->spec.all_ports == spec->all_ports && same_sources(&record->spec, spec))
 			return record;
 	}
 	return NULL;

@@ -17,6 +17,7 @@ const struct nla_policy steward_nl_inform_policy[IB_STEWARD_A_INFORM_MAX + 1] = 
 	[INFORM(GUID)] = { .type = NLA_U64 },
 	[INFORM(PKEY)] = NLA_POLICY_MASK(NLA_U32, U16_MAX),
 	[INFORM(SOURCES)] = { .type = NLA_BINARY },
+	[INFORM(ALL_PORTS)] = { .type = NLA_FLAG },
 };
 
 /* The attributes that only some kinds of record have. */
@@ -30,6 +31,7 @@ static const struct {
 	{ INFORM(SA_KEY), "sa-key", BIT(KIND(SUBSCRIBE)) },
 	{ INFORM(GUID), "guid", BIT(KIND(FORWARD)) },
 	{ INFORM(PKEY), "pkey", BIT(KIND(FORWARD)) },
+	{ INFORM(ALL_PORTS), "all-ports", BIT(KIND(FORWARD)) },
 	{ INFORM(SOURCES), "sources", BIT(KIND(COLLECT)) },
 };
 
@@ -105,6 +107,7 @@ static int get_spec(struct genl_info *info, struct steward_inform_spec *spec,
 		spec->guid = nla_get_u64(attrs[INFORM(GUID)]);
 	if (attrs[INFORM(PKEY)])
 		spec->pkey = nla_get_u32(attrs[INFORM(PKEY)]);
+	spec->all_ports = attrs[INFORM(ALL_PORTS)];
 	return steward_nl_get_filter(attrs[INFORM(FILTER)], &spec->filter, error) ?:
 	       get_sources(info, spec, error);
 }

@@ -50,7 +50,8 @@ static int put_spec(struct sk_buff *skb, const struct steward_inform_spec *spec)
 	switch (spec->kind) {
 	case IB_STEWARD_INFORM_KIND_FORWARD:
 		if (nla_put_u64_64bit(skb, INFORM(GUID), spec->guid, INFORM(PAD)) ||
-		    (spec->pkey && nla_put_u32(skb, INFORM(PKEY), spec->pkey)))
+		    (spec->pkey && nla_put_u32(skb, INFORM(PKEY), spec->pkey)) ||
+		    (spec->all_ports && nla_put_flag(skb, INFORM(ALL_PORTS))))
 			return -EMSGSIZE;
 		fallthrough;
 	case IB_STEWARD_INFORM_KIND_SUBSCRIBE:

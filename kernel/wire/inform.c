@@ -6,8 +6,6 @@
 
 /* Reports come to QP1, and an unsubscription must say so. */
 #define REPORT_QP	1
-/* 4.096 us << 18, about a second. */
-#define RESPONSE_TIME	18
 
 static const struct steward_field filter_fields[] = {
 	[FILTER(GENERIC)]	 = STEWARD_FIELD("generic", 1, BOOL),
@@ -245,10 +243,11 @@ size_t steward_inform_size(enum steward_wire wire)
  * @wire: which form
  * @filter: has passed steward_filter_check() for @wire
  * @subscribe: or unsubscribe
+ * @response_time: below %STEWARD_RESPONSE_TIMES
  * @bytes: gets steward_inform_size() bytes
  */
 void steward_inform_encode(enum steward_wire wire, const struct steward_filter *filter,
-			   bool subscribe, u8 *bytes)
+			   bool subscribe, u8 response_time, u8 *bytes)
 {
 	const u32 values[PARTS] = {
 		[PART_LID_BEGIN] = filter->lid_begin == STEWARD_ANY_LID ?
@@ -259,7 +258,7 @@ void steward_inform_encode(enum steward_wire wire, const struct steward_filter *
 		[PART_TYPE] = filter->type,
 		[PART_NUMBER] = filter->number,
 		[PART_QP] = REPORT_QP,
-		[PART_RESPONSE_TIME] = RESPONSE_TIME,
+		[PART_RESPONSE_TIME] = response_time,
 		[PART_PRODUCER] = filter->producer,
 	};
 	const struct steward_place *place;

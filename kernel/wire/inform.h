@@ -7,6 +7,10 @@
 
 #define STEWARD_INFORM_MAX_SIZE	40
 
+/* RespTimeValue: 4.096 us << 18 is about a second. */
+#define STEWARD_RESPONSE_TIME	18
+#define STEWARD_RESPONSE_TIMES	32
+
 #define STEWARD_ANY_LID		U32_MAX
 #define STEWARD_ANY_TYPE	U16_MAX
 #define STEWARD_ANY_NUMBER	U16_MAX
@@ -58,6 +62,6 @@ bool steward_filter_match(const struct steward_filter *filter, const struct stew
 
 size_t steward_inform_size(enum steward_wire wire);
 void steward_inform_encode(enum steward_wire wire, const struct steward_filter *filter,
-			   bool subscribe, u8 *bytes);
+			   bool subscribe, u8 response_time, u8 *bytes);
 
 #endif

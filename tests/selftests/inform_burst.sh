@@ -1,0 +1,46 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# A whole cluster reports to one collector at the same moment.
+#
+# vm-kernels: 6.12
+# vm-memory: 1024
+. "$SRC/tests/selftests/lib/test.sh"
+. "$SRC/tests/selftests/lib/fabric.sh"
+. "$SRC/tests/selftests/lib/opensm.sh"
+. "$SRC/tests/selftests/lib/inform.sh"
+
+NODES=2000
+
+suite_setup() {
+	fabric_load locals=1,1 hcas=$NODES
+	opensm_start sfab0 1 -s 0 -R updn
+	modprobe ib_steward
+}
+
+has_lines() {
+	(($(wc -l <"$1") >= $2))
+}
+
+test_burst_loses_none() {
+	ibsteward -C sfab1 notice collect all >/dev/null
+	ibsteward events --follow --trap 129 >"$TMP/out" &
+	defer kill $!
+	wait_for records_match kind=follow
+	fabric_reset_counts
+
+	fabric burst hcas sfab1 810000010081
+	fabric_wait fabric burst_answered=$NODES
+	wait_for has_lines "$TMP/out" $NODES
+	assert_eq "$(grep -o ' report .* issuer_lid=[0-9]*' "$TMP/out" | sort -u | wc -l)" $NODES
+	assert_eq "$(wc -l <"$TMP/out")" $NODES
+	assert_counts sfab1 reports=$NODES unsolicited=0
+	fabric_get sfab1 tx.sa.get
+	assert_between "$REPLY" 0 5 "questions to the SA, ib_core's own included"
+
+	fabric_get sfab1 rq_drops
+	assert_between "$REPLY" 1 1000000 'Reports that found no receive buffer'
+	assert_json "$(ibsteward -j notice list)" ".records[0].sources | length > $NODES"
+}
+
+run_tests

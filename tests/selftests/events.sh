@@ -32,13 +32,15 @@ listen() {
 
 # numbered FIRST LAST: Reports of trap 129 whose LID is their number.
 numbered() {
-	local n details
+	local n mad
 
+	ib_notice $INTEGRITY 9 0000NNNN01
+	report_mad 1 "$REPLY"
+	mad=${REPLY/NNNN/%04x}
 	for ((n = $1; n <= $2; n++)); do
-		printf -v details '0000%04x01' "$n"
-		ib_notice $INTEGRITY 9 "$details"
-		inject_report h1 sfab0 "$n" "$REPLY"
-	done
+		# shellcheck disable=SC2059
+		printf "inject h1 sfab0 $mad\n" "$n"
+	done >"$FABRIC_DIR/ctl"
 	fabric_wait sfab0 "tx.sa.report_resp=$2"
 }
 
@@ -202,8 +204,7 @@ test_device_in_another_namespace_leaves_no_events() {
 	events_mark
 
 	nsenter -t $holder -n unshare -m sh -c \
-		'mount -t sysfs none /sys && echo 129 >/sys/class/infiniband/sfab1/steward/1/trap' ||
-		note "no trap file in the other namespace"
+		'mount -t sysfs none /sys && echo 129 >/sys/class/infiniband/sfab1/steward/1/trap'
 	fabric flap sfab1 count=1 down_ms=50 active=1
 	echo 129 >/sys/class/infiniband/sfab0/steward/1/trap
 	events_expect 1 'sfab0/1 trap'
@@ -310,6 +311,44 @@ test_records_are_bounded_and_found_by_content() {
 	assert_contains "$stderr" 'no record 7'
 	assert_json "$(ibsteward -j notice list)" '[.records[].filter.trap] == [range(1; 65)] - [7]'
 	assert_json "$(ibsteward -j -C sfab0 notice list)" .records '[]'
+}
+
+test_sources_are_bounded() {
+	modprobe ib_steward
+	seq 49152 | sed 's/^/guid:0x/' >"$TMP/many"
+	head -n 6000 "$TMP/many" >"$TMP/some"
+	assert_status 0 ibsteward -C sfab0 notice collect "@$TMP/some" guid:0x1
+	assert_contains "$stdout" source_count=6000
+	assert_status 0 ibsteward -j -C sfab0 notice collect guid:0x6000 "@$TMP/some"
+	assert_matches "$stdout" '^."id":1,.*"sources":."0x0000000000000001",.*,"0x0000000000006000"..$'
+	tail -n 43153 "$TMP/many" >"$TMP/rest"
+	assert_status 2 ibsteward -C sfab0 notice collect "@$TMP/rest"
+	assert_contains "$stderr" 'at most 49152 sources'
+}
+
+test_listeners_are_bounded() {
+	local n
+
+	[[ $SOAK == 1 ]] || skip 'starts 64 processes; make soak runs it'
+	modprobe ib_steward
+	for ((n = 0; n < 64; n++)); do
+		ibsteward events --follow 2>/dev/null &
+	done
+	wait_for records_match id=64
+	assert_status 1 ibsteward events --follow
+	assert_contains "$stderr" '64 sockets follow events already'
+}
+
+test_source_that_cannot_be_looked_up_is_not_trusted() {
+	modprobe ib_steward
+	fabric_guid h2
+	ibsteward -C sfab0 notice collect "guid:$REPLY" >/dev/null
+	ib_notice $INTEGRITY 8 '' "$REPLY"
+	inject_report h2 sfab0 1 "$REPLY"
+	events_expect 0 report
+	assert_counts sfab0 unsolicited=1
+	assert_status 1 ibsteward -C sfab0 notice collect 8
+	assert_contains "$stderr" 'name the port as guid:'
 }
 
 test_lids_beyond_the_fabric_are_refused() {

@@ -175,6 +175,17 @@ test_link_bounce() {
 	expect_144_to_arrive
 }
 
+test_link_bounce_whose_events_are_lost() {
+	subscribe
+	fabric_set sfab1 lose_events=1
+	defer fabric_set sfab1 lose_events=0
+	fabric link sfab1 down
+	nap 3
+	fabric link sfab1 up
+	fabric_wait sfab1 state=4
+	expect_resubscription 'the link went down'
+}
+
 test_waits_for_an_sm_and_survives_its_restart() {
 	opensm_stop KILL
 	assert_status 0 ibsteward -C sfab1 notice subscribe --sa-key-file "$TMP/key"
@@ -206,6 +217,9 @@ test_unsubscribing_outlasts_a_dead_sm() {
 	fabric_set sfab0 fault_class=sa dead=1
 	assert_status 0 ibsteward notice remove 1
 	assert_contains "$stderr" 'SA does not answer; the module will unsubscribe'
+	ibsteward -C sfab1 notice subscribe >/dev/null
+	assert records_match '^id=1 .* state=waiting'
+	assert_json "$(ibsteward -j notice unsubscribe 2>/dev/null)" .pending
 	assert records_match '^$'
 	fabric heal
 	nap 5
@@ -303,6 +317,22 @@ test_forwarding_survives_loss_and_needs_no_sm() {
 	events_expect 8 'sfab2/1 forwarded'
 	assert_matches "$(<"$TMP/events")" 'tries=[2-6]'
 	assert_json "$(events_json -C sfab1)" '[.[].notice.port]' '[1,2,3,4,5,6,7,8]'
+}
+
+test_notices_wait_for_the_port_that_sends_them() {
+	fabric_lid sfab2
+	ibsteward -C sfab1 notice collect "$REPLY" >/dev/null
+	ibsteward -C sfab2 notice forward --all-ports guid:$SUBSCRIBER trap=130 >/dev/null
+	ibsteward -C sfab2 notice forward --all-ports guid:$SUBSCRIBER trap=131 >/dev/null
+	fabric link sfab2 down
+	echo 130 >/sys/class/infiniband/sfab3/steward/1/trap
+	echo 131 force >/sys/class/infiniband/sfab3/steward/1/trap
+	wait_for records_match 'id=3 .* reason="the port is not active"'
+	ibsteward notice remove 3
+	nap 40
+	fabric link sfab2 up
+	events_expect 1 'sfab1/1 report'
+	assert_matches "$(<"$TMP/events")" 'forwarding was ended.* trap=131 .* report .* trap=130 '
 }
 
 test_forwarding_keeps_to_the_budget() {

@@ -29,7 +29,8 @@ test_burst_loses_none() {
 	wait_for records_match kind=follow
 	fabric_reset_counts
 
-	fabric burst hcas sfab1 810000010081
+	# As many tries as a forwarder has, without its growing pauses.
+	fabric burst hcas sfab1 810000010081 resend_ms=250 tries=6
 	fabric_wait fabric burst_answered=$NODES
 	wait_for has_lines "$TMP/out" $NODES
 	assert_eq "$(grep -o ' report .* issuer_lid=[0-9]*' "$TMP/out" | sort -u | wc -l)" $NODES

@@ -1,0 +1,159 @@
+ibsteward-notice(8)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+ibsteward-notice - read events; subscribe to, forward and collect notices
+
+# SYNOPSIS
+
+*ibsteward events* [*--follow*] [*--since* _N_] [*--trap* _N_] [_FIELD_=_VALUE_...]++
+*ibsteward notice subscribe* [*--sa-key-file* _FILE_] [_FIELD_=_VALUE_...]++
+*ibsteward notice unsubscribe* [_FIELD_=_VALUE_...]++
+*ibsteward notice forward* [*--all-ports*] _DEST_ [*pkey*=_N_] [_FIELD_=_VALUE_...]++
+*ibsteward notice collect* _DEST_...++
+*ibsteward notice listen-cc*++
+*ibsteward notice list*++
+*ibsteward notice remove* _ID_++
+*ibsteward notice stats*
+
+# EVENTS
+
+Prints the history, oldest first, an event to a line: the time in UTC, the
+sequence number, the port, what happened, its details, and the notice if it has
+one. In JSON these are *time*, *sequence*, *device*, *port*, *event*, the
+details, and the object *notice*, whose fields *ibsteward-trap*(8) lists. Keys
+are left out. A line *missed count*=_N_ stands for _N_ events that were
+overwritten before they were read, whether or not they would have been shown.
+
+*--follow*
+	Go on printing events as they happen. Exits with 1 when the module is
+	unloaded or *notice remove* ends it.
+
+*--since* _N_
+	Only events after sequence number _N_. Numbers start again when the module
+	is loaded, and one that has not been reached is refused.
+
+*--trap* _N_
+	The same as *trap*=_N_. With any field, only events that have a matching
+	notice are shown.
+
+Besides those of traps, the link watch and held profiles, there are these
+events. Each has the *id* of its record.
+
+[[ *Event*
+:< *Meaning*
+|  report
+:  A Report came from *from_lid*.
+|  cc_trap
+:  A congestion-class trap came from *from_lid*.
+|  subscribed, unsubscribed
+:  The subscription began or ended.
+|  subscription_gap
+:  It is in force again, *gap_ms* after its loss was noticed, for this *reason*.
+|  subscription_refused
+:  The SA refused it, for this *reason*.
+|  forwarded
+:  *to_guid* answered, after this many *tries*.
+|  forward_failed
+:  The notice was given up, for this *reason*.
+
+# FIELDS
+
+They make up an InformInfo. One that is left out matches everything, except
+that a filter is for generic notices or for vendors', never both.
+
+*trap*=_N_|_NAME_, *producer*=_N_|*hca*|*switch*|*router*|*class_manager*
+	Generic notices. *trap list* has the names.
+
+*vendor_id*=_N_, *device_id*=_N_, *generic*=*0*
+	Vendors' notices.
+
+*type*=_N_|*fatal*|*urgent*|*security*|*subnet_management*|*info*
+	Either kind.
+
+*issuer_lid*=_N_[-_N_], *issuer_gid*=_GID_
+	Who issued the notice; give one of the two. A range is shown, and can be
+	given, as *issuer_lid* and *issuer_lid_end*. Traps 64 to 67 are issued by
+	the subnet manager, not by the port that they are about.
+
+# ADDING RECORDS
+
+Each of these commands adds a record to one port, which may still be down, or
+finds the same record there, and prints it as *notice list* does. Records last
+until the module is unloaded or the device is removed. They keep their own
+time-outs: *-t* and *--retries* apply only to looking up _DEST_.
+
+*notice subscribe*
+	Has the SA report matching notices. Waits up to 5 s for its answer; a
+	refusal is an error, silence is not. Traps 256 to 259, and on Omni-Path
+	*type*=*security*, need the SA key, from _FILE_ or from IBSTEWARD_SA_KEY;
+	*ibsteward-cc*(8) describes key files. To change the key of an active
+	subscription, unsubscribe first.
+
+*notice forward*
+	Sends this node's matching notices to the one port _DEST_, in the partition
+	*pkey*. Without that, the SA chooses on InfiniBand, and Omni-Path uses the
+	default one. With *-C* or *-P*, only the notices of that port go, unless
+	*--all-ports* is given.
+
+*notice collect*
+	Accepts the notices that these ports forward.
+
+*notice listen-cc*
+	Accepts and represses the traps of nodes whose congestion ClassPortInfo
+	names this port. Omni-Path has no such class.
+
+Ports are remembered by GUID. If every _DEST_ has the form *guid:*, they are not
+looked up, so neither they nor an SA need be there yet.
+
+# LISTING AND REMOVING
+
+*notice list* shows each record, and each *events --follow*: its *id*, *kind*,
+port, *state*, how many *notices* it has delivered, its address and its
+*filter*. JSON also has the *sources* of a collection.
+
+[[ *State*
+:< *Meaning*
+|  starting
+:  The first answer is still to come.
+|  active
+:  In force.
+|  waiting
+:  For the port, the SA, the budget or the remote port, as *reason* says.
+|  refused
+:  By the SA, which is asked again every one to two minutes.
+
+*notice remove* ends any of them, and *notice unsubscribe* the first
+subscription with exactly these fields. If the SA does not answer, both say so
+and succeed (*pending* in JSON), and the module goes on trying.
+
+# COUNTS
+
+*notice stats* shows these for each port, and needs no privilege.
+
+[[ *Name*
+:< *Counts*
+|  subscriptions, subscriptions_active
+:  Present subscriptions, and those in force
+|  subscription_gaps
+:  Times that one had to be made again
+|  reports, cc_traps
+:  Those that became events
+|  duplicates
+:  Resends, and copies for overlapping subscriptions
+|  unmatched
+:  Reports from the subnet manager that no record wants
+|  unsolicited
+:  Reports from neither the subnet manager nor a source
+|  malformed
+:  Short ones, and those that hold no Notice
+|  overruns
+:  Those left unanswered for want of room; their senders try again
+|  forwarded, forward_failures
+:  Notices that a collector answered, and those given up
+
+# SEE ALSO
+
+*ibsteward*(8), *ibsteward-trap*(8), *saquery*(8)

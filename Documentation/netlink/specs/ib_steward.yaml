@@ -1008,9 +1008,10 @@ operations:
       doc: |
         Start a job that sends one trap to the port's subnet manager, and whose
         one result is its outcome. The notice needs trap, or generic as 0; what
-        else it leaves out takes the port's own values. A trap that is refused
-        fails the job: EINVAL, a bad field or one that takes force; EOPNOTSUPP,
-        no SMI; ENETDOWN, no link, LID or subnet manager; EBUSY, over the budget.
+        else it leaves out takes the port's own values. The request is refused
+        with EINVAL or ERANGE for a bad field or one that takes force, EOPNOTSUPP
+        without an SMI, and ENETDOWN without a link, LID or subnet manager. The
+        job fails with EBUSY if the trap is over the budget.
       attribute-set: trap
       flags: [ admin-perm ]
       do:

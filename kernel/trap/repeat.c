@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/crc32.h>
 #include <linux/jiffies.h>
+#include <linux/string.h>
 
 #include "repeat.h"
 
-/* Past its limit OpenSM remembers a run for 60 s, and each trap starts those anew. */
-#define OPENSM_LIMIT	10
-#define LONG_PAUSE	(65 * HZ)
+#define WINDOW (STEWARD_REPEAT_WINDOW_S * HZ)
 
 /* OpenSM tells notices apart by this CRC, so those it would confuse are confused here too. */
 u32 steward_repeat_id(const u8 *notice, size_t len)
@@ -30,6 +29,14 @@ static struct steward_run *find_slot(struct steward_repeats *repeats, u32 id, u6
 	return free;
 }
 
+/* Jiffies until fewer than @limit of the run's traps are within the window. */
+static unsigned long wait_for_fewer(const struct steward_run *run, unsigned int limit, u64 now)
+{
+	u32 age = (u32)now - run->sent_at[limit - 1];
+
+	return run->count >= limit && age < WINDOW ? WINDOW - age : 0;
+}
+
 unsigned long steward_repeat_wait(struct steward_repeats *repeats, u32 id, bool automatic)
 {
 	u64 now = get_jiffies_64();
@@ -38,8 +45,10 @@ unsigned long steward_repeat_wait(struct steward_repeats *repeats, u32 id, bool 
 	if (repeats->blind_until > now)
 		return repeats->blind_until - now;
 	if (!run)
-		return STEWARD_REPEAT_PAUSE_S * HZ;
-	return run->count < STEWARD_REPEAT_LIMIT + automatic ? 0 : run->ends_at - now;
+		return WINDOW;
+	if (run->noisy)
+		return run->ends_at - now;
+	return wait_for_fewer(run, STEWARD_REPEAT_LIMIT + automatic, now);
 }
 
 void steward_repeat_count(struct steward_repeats *repeats, u32 id)
@@ -49,10 +58,15 @@ void steward_repeat_count(struct steward_repeats *repeats, u32 id)
 
 	/* While blind, a notice that finds a slot may still be part of an uncounted run. */
 	if (!run || (!run->count && repeats->blind_until > now)) {
-		repeats->blind_until = now + LONG_PAUSE;
+		repeats->blind_until = now + WINDOW;
 		return;
 	}
-	if (run->count <= OPENSM_LIMIT)
+
+	if (wait_for_fewer(run, STEWARD_OPENSM_LIMIT, now))
+		run->noisy = true;
+	if (run->count < STEWARD_OPENSM_LIMIT)
 		run->count++;
-	run->ends_at = now + (run->count > OPENSM_LIMIT ? LONG_PAUSE : STEWARD_REPEAT_PAUSE_S * HZ);
+	memmove(run->sent_at + 1, run->sent_at, (run->count - 1) * sizeof(*run->sent_at));
+	run->sent_at[0] = now;
+	run->ends_at = now + WINDOW;
 }

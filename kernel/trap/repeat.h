@@ -1,34 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Runs of identical traps, counted as OpenSM counts them. The caller serialises. */
+/* Keeping identical traps below OpenSM's count. The caller serialises. */
 #ifndef STEWARD_TRAP_REPEAT_H
 #define STEWARD_TRAP_REPEAT_H
 
 #include <linux/types.h>
 
 /*
- * OpenSM lets 10 identical traps pass, and forgets them after 5 s without one.
- * Requests stop at 8, so that an automatic trap still stays below that. The
- * pause is doubled, because OpenSM times traps as it gets round to them.
+ * OpenSM lets 10 identical traps pass, and forgets them after 5 s without one;
+ * past that count, after 60 s. It times them as it gets round to them, which
+ * may be all at once after routing a large subnet, so the window is the long
+ * one throughout. Requests stop at 8, leaving room for an automatic trap.
  */
+#define STEWARD_OPENSM_LIMIT	10
 #define STEWARD_REPEAT_LIMIT	8
-#define STEWARD_REPEAT_PAUSE_S	10
-/* More than the budget allows in one pause. */
-#define STEWARD_REPEAT_RUNS	64
+#define STEWARD_REPEAT_WINDOW_S	65
+/* More than the budget allows in one window. */
+#define STEWARD_REPEAT_RUNS	48
 
 /**
- * struct steward_repeats - what a port has sent lately
- * @runs: a slot is free once its run has ended
- * @runs.ends_at: in jiffies
- * @runs.id: which notice
- * @runs.count: how many of it
+ * struct steward_run - one notice, sent again and again
+ * @ends_at: a window after the last, in jiffies; from then on the slot is free
+ * @id: which notice
+ * @sent_at: the low bits of jiffies, the latest first
+ * @count: entries in @sent_at
+ * @noisy: forced past OpenSM's count, so that any more would prolong the harm
+ */
+struct steward_run {
+	u64 ends_at;
+	u32 id;
+	u32 sent_at[STEWARD_OPENSM_LIMIT];
+	u8 count;
+	bool noisy;
+};
+
+/**
+ * struct steward_repeats - what has been sent lately
+ * @runs: in no order
  * @blind_until: end of the last run that forced traps left no slot for
  */
 struct steward_repeats {
-	struct steward_run {
-		u64 ends_at;
-		u32 id;
-		u32 count;
-	} runs[STEWARD_REPEAT_RUNS];
+	struct steward_run runs[STEWARD_REPEAT_RUNS];
 	u64 blind_until;
 };
 

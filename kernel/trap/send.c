@@ -106,6 +106,16 @@ static void trap_done(struct steward_xact *xact)
 	steward_xact_free(xact);
 }
 
+static struct steward_repeats *repeats_of(struct steward_port *port,
+					  const struct steward_trap *trap)
+{
+	u64 number = steward_record_get(&trap->request.notice, IB_STEWARD_A_NOTICE_TRAP);
+
+	if (number >= STEWARD_TRAP_LINK_INTEGRITY && number <= STEWARD_TRAP_WATCHDOG)
+		return &port->trap->link_repeats;
+	return &port->trap->other_repeats;
+}
+
 static int admit(struct steward_port *port, const struct steward_trap *trap, u32 id,
 		 struct steward_error *error)
 {
@@ -118,10 +128,11 @@ static int admit(struct steward_port *port, const struct steward_trap *trap, u32
 				    MAX_IN_FLIGHT);
 	}
 
-	wait = steward_repeat_wait(&port->trap->repeats, id, trap->automatic);
+	wait = steward_repeat_wait(repeats_of(port, trap), id, trap->automatic);
 	if (wait)
 		return steward_fail(error, -EBUSY,
-				    "the subnet manager could take one more of this trap for a storm; wait %lu s, or use force",
+				    "this trap repeats too often (%u in %u s); wait %lu s, or use force",
+				    STEWARD_REPEAT_LIMIT, STEWARD_REPEAT_WINDOW_S,
 				    DIV_ROUND_UP(wait, HZ));
 	wait = steward_budget_wait(port, trap->automatic);
 	if (wait)
@@ -188,8 +199,8 @@ int steward_trap_post(struct steward_port *port, struct steward_trap *trap,
 	if (err)
 		return fail_unsent(port, trap, err, error);
 
-	/* Forced traps count as well, lest the next one be the straw that the SM minds. */
-	steward_repeat_count(&state->repeats, id);
+	/* Forced traps count as well, or an unforced one could be the one too many. */
+	steward_repeat_count(repeats_of(port, trap), id);
 	steward_budget_spend(port, trap->automatic);
 	state->in_flight++;
 	state->listening += !!trap->xact->timeout_ms;

@@ -30,7 +30,8 @@ struct steward_trap {
 
 /**
  * struct steward_trap_port - a port's traps; guarded by its lock
- * @repeats: what it has sent lately
+ * @link_repeats: the traps 129 to 131 that it has sent lately
+ * @other_repeats: the rest, which must not crowd those out
  * @in_flight: traps without an outcome yet
  * @listening: those of them that wait for a TrapRepress
  * @sent: traps posted
@@ -41,7 +42,8 @@ struct steward_trap {
  * @schedule: of the automatic traps
  */
 struct steward_trap_port {
-	struct steward_repeats repeats;
+	struct steward_repeats link_repeats;
+	struct steward_repeats other_repeats;
 	unsigned int in_flight;
 	unsigned int listening;
 	u64 sent;

@@ -18,13 +18,11 @@ suite_setup() {
 	modprobe ib_steward
 }
 
-# A pause forgets runs of identical traps, and earns back what a test has spent.
+# The pause lets OpenSM forget the last test's traps; the module forgets by reloading.
 setup() {
 	use_port sfab1
-	until file_is "$dir/trap_budget" 30; do
-		nap 5
-	done
-	nap 11
+	nap 6
+	file_is "$dir/traps_sent" 0 || reload
 	fabric heal
 	fabric_reset_counts
 	! opensm_running || opensm_clear_log
@@ -205,7 +203,6 @@ test_the_files_mode_is_not_enough() {
 }
 
 test_three_outcomes() {
-	reload
 	assert_status 0 ibsteward -C sfab1 trap send 129
 	assert_eq "$stdout" \
 		'sfab1/1: trap 129 (local_link_integrity) to the subnet manager at LID 1: sent, unconfirmed'
@@ -219,7 +216,6 @@ test_three_outcomes() {
 	assert_lacks "$stdout" 5a5a
 
 	fabric_set sfab1 post_eperm=1
-	defer reload
 	defer fabric_set sfab1 post_eperm=0
 	assert_write_fails EOPNOTSUPP "$trap" 130
 	assert_status 1 ibsteward -C sfab1 trap send 130
@@ -233,7 +229,6 @@ test_three_outcomes() {
 }
 
 test_a_write_does_not_wait_for_the_sm() {
-	reload
 	opensm_signal STOP
 	defer opensm_signal CONT
 	echo 131 >"$trap"
@@ -242,7 +237,6 @@ test_a_write_does_not_wait_for_the_sm() {
 }
 
 test_killing_the_tool_leaves_the_trap_unconfirmed() {
-	reload
 	ibsteward -C sfab1 -t 600000 trap send 131 &
 	wait_for file_is "$dir/traps_sent" 1
 	kill -KILL $!
@@ -268,14 +262,13 @@ test_tracepoint() {
 test_identical_traps_stop_short() {
 	local i
 
-	reload
 	for i in {1..8}; do
 		echo 129 >"$trap"
 		nap 4.5
 	done
 	assert_write_fails EBUSY "$trap" 129
 	assert_status 1 ibsteward -C sfab1 trap send 129
-	assert_contains "$stderr" 'storm; wait '
+	assert_contains "$stderr" 'repeats too often (8 in 65 s); wait 29 s'
 	assert_file "$dir/traps_refused" 2
 	echo 130 >"$trap"
 
@@ -284,14 +277,28 @@ test_identical_traps_stop_short() {
 		echo 129 2>/dev/null >"$trap" || true
 		nap 0.5
 	done
-	assert_between "$(opensm_count "$(received 129)")" 16 50
+	assert_between "$(opensm_count "$(received 129)")" 15 16
+	assert_eq "$(opensm_count "$NOISE")" 0
+}
+
+test_a_stalled_sm_finds_no_storm_in_its_backlog() {
+	local i
+
+	opensm_signal STOP
+	defer opensm_signal CONT
+	for i in {1..20}; do
+		echo 129 2>/dev/null >"$trap" || true
+		((i % 4)) || nap 12
+	done
+	opensm_signal CONT
+	opensm_wait "$(received 129)" 8
+	nap 1
 	assert_eq "$(opensm_count "$NOISE")" 0
 }
 
 test_budget() {
 	local i
 
-	reload
 	for i in {1..30}; do
 		echo "145 count=$i" >"$trap"
 	done
@@ -329,6 +336,8 @@ test_force_can_harm_but_nothing_adds_to_it() {
 		echo 129 force >"$trap"
 	done
 	opensm_wait 'Marking unhealthy physical port'
+	nap 50
+	echo 129 force >"$trap"
 	nap 30
 	assert_write_fails EBUSY "$trap" 129
 	nap 36
@@ -399,7 +408,6 @@ test_follows_a_new_sm() {
 test_forced_flood_is_bounded() {
 	local i
 
-	reload
 	for i in {1..200}; do
 		echo "145 count=$i force" >"$trap"
 	done
@@ -409,6 +417,7 @@ test_forced_flood_is_bounded() {
 	assert_file "$dir/traps_unconfirmed" 200
 	# There were too many runs to tell which the SM still remembers.
 	assert_write_fails EBUSY "$trap" '145 count=200'
+	echo 129 >"$trap"
 	nap 50
 	echo '145 count=200' >"$trap"
 }

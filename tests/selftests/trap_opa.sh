@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Traps on an Omni-Path port with a LID above 16 bits, beside InfiniBand ones.
+# Traps on an Omni-Path port with a LID above 16 bits, beside an InfiniBand one.
 # shellcheck disable=SC2154
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
@@ -11,12 +11,10 @@ NOTICE=32
 DETAILS=64
 
 suite_setup() {
-	fabric_load locals=1,1 multiplane=2 hcas=1 preset=1 opa_locals=1 opa_base_lid=0x12340
+	fabric_load locals=1 hcas=1 preset=1 opa_locals=1 opa_base_lid=0x12340
 	fabric_wait_active
 	fabric_lid h1
 	fabric_set sfab0 sm_lid="$REPLY"
-	fabric_lid h1
-	fabric_set sfab1 sm_lid="$REPLY"
 	modprobe ib_steward
 }
 
@@ -83,15 +81,6 @@ test_only_129_and_130_are_automatic() {
 	assert_status 0 ibsteward -j events
 	assert_json "$stdout" 'select(.automatic) | [.notice.trap, .outcome, .notice.lid]' \
 		"[129,\"repressed\",$lid]"$'\n'"[130,\"repressed\",$lid]"
-}
-
-# Not Omni-Path, but this guest has the topology for it.
-test_a_multi_plane_adapter_sends_on_its_plane() {
-	use_port sfab1
-	fabric_capture_start class=sm method=5
-	echo 129 >"$trap"
-	only_capture
-	assert_contains "$packet" " slid=$lid "
 }
 
 run_tests

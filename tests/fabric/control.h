@@ -31,7 +31,7 @@ int sf_parse_hex(struct sf_command *cmd, const char *hex, u8 *buf, size_t size);
 struct sf_port *sf_find_port(struct sf_command *cmd, const char *name);
 int sf_select(struct sf_command *cmd, const char *selector, sf_port_fn fn, void *arg);
 
-/* keys.c */
+/* values.c */
 int sf_cmd_set(struct sf_command *cmd);
 int sf_cmd_get(struct sf_command *cmd);
 int sf_cmd_count(struct sf_command *cmd);

@@ -53,7 +53,7 @@ static int sf_query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *
 		.active_speed = port->speed,
 	};
 	sf_unlock(flags);
-	return 0;
+	return READ_ONCE(end->query_fails) ? -EIO : 0;
 }
 
 static u32 core_caps(const struct sf_device *dev, const struct sf_port *port)

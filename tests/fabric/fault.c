@@ -135,6 +135,8 @@ void sf_fault_heal(struct sf_end *end)
 	};
 	end->cc.mode = SF_CC_OK;
 	end->pma = SF_PMA_OK;
+	end->pma_delay_ms = 0;
+	end->query_fails = false;
 	end->lose_events = false;
 	end->post_eperm = false;
 }

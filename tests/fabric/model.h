@@ -32,7 +32,7 @@ enum sf_counter {
 	SF_BUFFER_OVERRUNS, SF_VL15_DROPPED, SF_COUNTERS
 };
 
-enum sf_pma_mode { SF_PMA_OK, SF_PMA_FAIL, SF_PMA_FLOW_ONLY, SF_PMA_BAD_STATUS };
+enum sf_pma_mode { SF_PMA_OK, SF_PMA_FAIL, SF_PMA_FLOW_ONLY, SF_PMA_BAD_STATUS, SF_PMA_READ_ONLY };
 enum sf_cc_mode { SF_CC_OK, SF_CC_NONE, SF_CC_SILENT, SF_CC_ECHO, SF_CC_QIB };
 enum sf_eperm_mode { SF_EPERM_NONE, SF_EPERM_ALL, SF_EPERM_SMI };
 
@@ -158,7 +158,7 @@ struct sf_end {
 	u32 pkey_violations, qkey_violations;
 	struct sf_cc cc;
 
-	u32 fw_traps, pma, answer_reports;
+	u32 fw_traps, pma, pma_delay_ms, query_fails, answer_reports;
 	u32 pass_repress, sm_change, lose_events, post_eperm, grh_required;
 	struct sf_wire_faults wire;
 	struct sf_reply_faults reply;
@@ -191,11 +191,13 @@ struct sf_node {
 	struct ib_device *event_devs[2];
 	bool multiplane, absent;
 
+	struct opa_port_info *opa_ports;	/* what an Omni-Path SM wrote */
+
 	/* Switches */
 	struct sf_port *uplink;
 	u32 depth;
 	u8 *lft;
-	u8 switch_info[20];
+	u8 switch_info[84];
 	bool state_changed;
 
 	u32 nports;

@@ -40,6 +40,8 @@ static enum sf_verdict process_congestion(struct sf_packet *pkt, u8 *data, u32 r
 {
 	u32 mode = pkt->to->end->cc.mode;
 
+	if (!sf_is_set(pkt))
+		memset(data, 0, room);
 	if (mode == SF_CC_SILENT)
 		return SF_CONSUME;
 	if (mode == SF_CC_NONE)
@@ -70,8 +72,6 @@ static enum sf_verdict process_smp(struct sf_packet *pkt)
 	}
 	if (sf_hdr(pkt)->attr_id == IB_SMP_ATTR_SM_INFO)
 		return SF_PASS;
-	if (!sf_is_set(pkt))
-		memset(data, 0, room);
 	if (sf_class_of(pkt) == SF_CC)
 		return process_congestion(pkt, data, room);
 	return answer(pkt, data, sf_opa_sma_access(pkt, data, room));
@@ -136,7 +136,7 @@ enum sf_verdict sf_opa_process(struct sf_packet *pkt)
 	if (!sf_is_stl(pkt))
 		return process_ib(pkt);
 	verdict = process_stl(pkt);
-	if (verdict == SF_REPLY)
+	if (verdict == SF_REPLY && !sf_is_switch(pkt->to))
 		pkt->pkey_index = sf_opa_reply_pkey_index(pkt->to->end);
 	return verdict;
 }

@@ -78,7 +78,7 @@ int sf_opa_pma_access(struct sf_packet *pkt, u8 *data)
 		end->pma_sets++;
 	else
 		end->pma_reads++;
-	if (end->pma != SF_PMA_OK)
+	if (end->pma != SF_PMA_OK && (end->pma != SF_PMA_READ_ONLY || sf_is_set(pkt)))
 		return -SF_STATUS_BAD_ATTR;
 	if (!port)
 		return -SF_STATUS_BAD_VALUE;

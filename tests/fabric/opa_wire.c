@@ -55,7 +55,9 @@ static int pkey_index(const struct sf_end *end, u16 pkey)
 	for (i = 0; i < SF_PKEYS; i++)
 		if (end->pkeys[i] == pkey)
 			return i;
-	return pkey == IB_DEFAULT_PKEY_PARTIAL ? -ENOENT : sf_pkey_index(end, pkey);
+	if (pkey == IB_DEFAULT_PKEY_PARTIAL && !sf_is_switch(end->port))
+		return -ENOENT;
+	return sf_pkey_index(end, pkey);
 }
 
 /* An agent's reply goes out with the limited management key, or else with index 1. */

@@ -113,7 +113,7 @@ enum sf_verdict sf_pma_process(struct sf_packet *pkt)
 		end->pma_reads++;
 	if (end->pma == SF_PMA_FAIL)
 		return SF_FAIL;
-	if (end->pma == SF_PMA_BAD_STATUS)
+	if (end->pma == SF_PMA_BAD_STATUS || (end->pma == SF_PMA_READ_ONLY && sf_is_set(pkt)))
 		return sf_answer(pkt, SF_STATUS_BAD_ATTR);
 	if (sf_hdr(pkt)->class_version != 1)
 		return sf_answer(pkt, SF_STATUS_BAD_VERSION);

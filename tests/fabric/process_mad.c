@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How ib_core reaches the agents of a local HCA. */
+#include <linux/delay.h>
 #include <rdma/ib_pma.h>
 
 #include "opa.h"
@@ -72,11 +73,14 @@ int sf_process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const struct
 	struct sf_port *port = sf_device_port(ibdev, num);
 	bool stl = sf_is_opa(port) && in->mad_hdr.base_version == OPA_MGMT_BASE_VERSION;
 	struct sf_packet *pkt = &scratch.pkt;
+	u32 delay_ms = READ_ONCE(port->end->pma_delay_ms);
 	enum sf_verdict verdict;
 	unsigned long flags;
 
 	/* Real drivers wait for their firmware here. */
 	might_sleep();
+	if (delay_ms && in->mad_hdr.mgmt_class == IB_MGMT_CLASS_PERF_MGMT)
+		msleep(delay_ms);
 	if (WARN_ONCE(stl && !wc, "hfi1 would have followed a NULL work completion"))
 		return IB_MAD_RESULT_FAILURE;
 	if (stl)

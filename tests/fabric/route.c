@@ -98,20 +98,49 @@ static struct sf_port *forward(struct sf_port *in, u8 num)
 	return cross(&in->node->ports[num]);
 }
 
-static struct sf_port *route_directed(struct sf_packet *pkt)
+/* The sender's LID if the way began LID-routed, else 0. */
+static u32 origin_lid(const struct sf_packet *pkt)
+{
+	const struct opa_smp *opa = (struct opa_smp *)pkt->mad;
+	const struct ib_smp *ib = (struct ib_smp *)pkt->mad;
+
+	if (sf_is_stl(pkt) && sf_is_opa(pkt->from))
+		return opa->route.dr.dr_slid == OPA_LID_PERMISSIVE ?
+		       0 : be32_to_cpu(opa->route.dr.dr_slid);
+	return ib->dr_slid == IB_LID_PERMISSIVE ? 0 : be16_to_cpu(ib->dr_slid);
+}
+
+static struct sf_port *route_back(struct sf_packet *pkt)
 {
 	struct ib_smp *smp = (struct ib_smp *)pkt->mad;
+	struct sf_port *port = cross(pkt->from);
+	u8 *back = sf_return_path(pkt);
+	int hop;
+
+	for (hop = smp->hop_cnt - 1; port && hop; hop--)
+		port = forward(port, back[hop]);
+	smp->hop_ptr = 1;
+	if (!port || !origin_lid(pkt))
+		return port;
+	smp->hop_ptr = 0;
+	pkt->slid = port->end->lid;
+	pkt->dlid = origin_lid(pkt);
+	return route_by_lid(pkt);
+}
+
+static struct sf_port *route_out(struct sf_packet *pkt)
+{
+	u32 permissive = sf_is_opa(pkt->from) ? SF_OPA_LID_PERMISSIVE : SF_LID_PERMISSIVE;
 	u8 *out = initial_path(pkt), *back = sf_return_path(pkt);
+	struct ib_smp *smp = (struct ib_smp *)pkt->mad;
 	struct sf_port *port = cross(pkt->from);
 	int hop;
 
-	if (!smp->hop_cnt || smp->hop_cnt >= IB_SMP_MAX_PATH_HOPS)
-		return NULL;
-	if (ib_get_smp_direction(smp)) {
-		for (hop = smp->hop_cnt - 1; port && hop; hop--)
-			port = forward(port, back[hop]);
-		smp->hop_ptr = 1;
-		return port;
+	if (pkt->dlid != permissive) {
+		port = route_by_lid(pkt);
+		port = port ? forward(port, out[1]) : NULL;
+		pkt->slid = permissive;
+		pkt->dlid = permissive;
 	}
 	for (hop = 1; port; port = forward(port, out[++hop])) {
 		back[hop] = port->num;
@@ -125,9 +154,11 @@ static struct sf_port *route_directed(struct sf_packet *pkt)
 /* Returns the port at which @pkt arrives, or NULL. */
 struct sf_port *sf_route(struct sf_packet *pkt)
 {
-	u32 permissive = sf_is_opa(pkt->from) ? SF_OPA_LID_PERMISSIVE : SF_LID_PERMISSIVE;
+	struct ib_smp *smp = (struct ib_smp *)pkt->mad;
 
-	if (sf_is_directed(pkt) && !pkt->dqp && pkt->dlid == permissive)
-		return route_directed(pkt);
-	return route_by_lid(pkt);
+	if (!sf_is_directed(pkt) || pkt->dqp || !smp->hop_cnt)
+		return route_by_lid(pkt);
+	if (smp->hop_cnt >= IB_SMP_MAX_PATH_HOPS)
+		return NULL;
+	return ib_get_smp_direction(smp) ? route_back(pkt) : route_out(pkt);
 }

@@ -168,7 +168,7 @@ static u16 switch_info(struct sf_packet *pkt, u8 *data)
 		if (data[SW_LIFE] & PORT_STATE_CHANGE)
 			node->state_changed = false;
 	}
-	memcpy_and_pad(data, IB_SMP_DATA_SIZE, node->switch_info, sizeof(node->switch_info), 0);
+	memcpy(data, node->switch_info, IB_SMP_DATA_SIZE);
 	put_unaligned_be16(node->subnet->lft_cap, data + SW_LFT_CAP);
 	put_unaligned_be16(MFT_CAP, data + SW_MFT_CAP);
 	if (node->state_changed)

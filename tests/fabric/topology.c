@@ -3,6 +3,8 @@
  * A subnet is a tree. Switch 0 carries the local HCAs and the leaves, each
  * leaf 32 answering HCAs; past 128 leaves there is a tier in between.
  */
+#include <rdma/opa_port_info.h>
+
 #include "opa.h"
 
 #define ROOT_LOCAL_PORTS	16
@@ -13,6 +15,7 @@
 #define SMALL_SUBNET_SWITCHES	16
 #define SPARE_LIDS		8192
 #define GUID_BASE		0x0200000000000000ULL
+#define OPA_GUID_PORT_SHIFT	30
 #define DEFAULT_SUBNET_TIMEOUT	18
 
 #define CAP_MASK (IB_PORT_TRAP_SUP | IB_PORT_SL_MAP_SUP | IB_PORT_SYS_IMAGE_GUID_SUP)
@@ -60,9 +63,14 @@ int sf_each_end(sf_port_fn fn, void *arg)
 	       sf_subnet_each_end(&sf_fabric.opa, fn, arg);
 }
 
-/* Only nodes that may manage the fabric are full members of its partition. */
+/*
+ * Only nodes that may manage the fabric are full members of its partition. An
+ * HFI's first port has the node's GUID.
+ */
 static void make_omni_path(struct sf_end *end)
 {
+	if (end->port->num)
+		end->guid = end->port->node->guid | (end->port->num - 1) << OPA_GUID_PORT_SHIFT;
 	end->pkeys[0] = SF_PKEY_APPLICATION;
 	end->pkeys[1] = IB_DEFAULT_PKEY_PARTIAL;
 	if (end->port->node->kind != SF_HCA)
@@ -124,6 +132,11 @@ static struct sf_node *add_node(struct sf_subnet *subnet, const struct sf_layout
 		node->ports[num].node = node;
 		node->ports[num].num = num;
 		sf_link_init(&node->ports[num]);
+	}
+	if (subnet->opa) {
+		node->opa_ports = kcalloc(nports + 1, sizeof(*node->opa_ports), GFP_KERNEL);
+		if (!node->opa_ports)
+			return NULL;
 	}
 	return sf_node_each_end(node, add_end, (void *)layout) ? NULL : node;
 }
@@ -274,6 +287,7 @@ void sf_subnet_free(struct sf_subnet *subnet)
 	for (kind = 0; kind < SF_NODE_KINDS; kind++) {
 		for (i = 0; i < subnet->count[kind]; i++) {
 			kvfree(subnet->nodes[kind][i]->lft);
+			kfree(subnet->nodes[kind][i]->opa_ports);
 			kfree(subnet->nodes[kind][i]);
 		}
 		kvfree(subnet->nodes[kind]);

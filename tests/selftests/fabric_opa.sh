@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The test fabric's Omni-Path subnet, judged by opa-basic-tools.
+# The test fabric's Omni-Path subnet, judged by opa-basic-tools and opa-fm.
 #
 # vm-kernels: 6.12 debug
 # vm-layers: opa
@@ -38,30 +38,30 @@ test_node_table_spans_segments() {
 test_hfi_congestion() {
 	fabric cc sopa1 0x90 0 000000010001070001020304
 	query hficongset "$LOCAL"
-	note "$stdout"
+	assert_matches "$stdout" 'SL Based.*Increase: 7.*Timer: 258.*Threshold: 3.*Min: 4'
 	fabric cc oh1 0x91 0x01000000 000200014002ffff
 	query hficongcon "$HFI"
-	note "$stdout"
+	assert_matches "$stdout" 'Max CCTI: 2.*Entry 2: Shift 3, Multiplier: 16383'
 	refute fabric cc oh1 0x91 0x01000000 0040 2>/dev/null
 	assert_eq "$REPLY" 'MAD status 0x1c'
 	fabric cc_log oh1 dlid=0x54321 sl=20
 	query hficonglog "$HFI"
-	note "${stdout:0:600}"
+	assert_matches "$stdout" 'Local QP CN: 256.*SL: 20.*Remote LID: 344865'
 }
 
 test_switch_congestion() {
-	fabric cc osw0 0x8e 0x01000032 8509000b
-	query swportcong "$SWITCH" -m 50
-	note "$stdout"
+	fabric cc osw0 0x8e 0x01000000 8509000b
+	query swportcong "$SWITCH"
+	assert_matches "$stdout" 'Port 0:.*5.*9.*11'
 	fabric cc_log osw0 slid=0x54321 sl=20 port=3
 	query swconglog "$SWITCH"
-	note "${stdout:0:600}"
+	assert_matches "$stdout" 'Marked Ports:[[:space:]]+3,.*SLID: 344865.*SC: 20'
 }
 
 test_error_counters() {
 	fabric_set oh1 link_integrity=5000000000 link_downed=300
 	assert_status 0 opapmaquery -o geterrorcounters -l "$HFI" -n 0x2
-	note "$stdout"
+	assert_matches "$stdout" 'Link Downed +300.*Local Link Integrity +5000000000'
 }
 
 test_limited_key_is_refused() {
@@ -98,6 +98,19 @@ test_reports_follow_a_bounce() {
 	assert_eq "$traps" ' 128 65 128 64'
 	fabric opa_restart
 	fabric_assert fabric opa_subscriptions=0
+}
+
+test_opa_fm_brings_the_subnet_up() {
+	fabric_unload
+	fabric_load locals=1 hcas=0 opa_locals=1,1 opa_sm=0
+	fabric_opafm_start
+	defer fabric_opafm_stop
+	assert fabric_all oh1-2 state=4
+	assert_file /sys/class/infiniband/sopa1/ports/1/state '4: ACTIVE'
+	fabric_set sopa1 desc=renamed
+	fabric_opafm_wait 'CapabilityMask Change trap with OtherLocalChanges'
+	fabric_assert sopa1 rx.sm.repress=1
+	refute fabric_opafm_logged ERROR
 }
 
 run_tests

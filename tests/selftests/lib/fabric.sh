@@ -5,6 +5,7 @@
 # $REPLY, so that no function but loading and unloading starts a process.
 
 FABRIC_DIR=/sys/kernel/debug/ib_softfab
+FABRIC_OPAFM_LOG=/tmp/opafm.log
 
 # fabric_load [PARAMETER=VALUE...]
 fabric_load() {
@@ -125,6 +126,37 @@ fabric_capture_bytes() {
 # fabric_capture_pcap FILE
 fabric_capture_pcap() {
 	cat "$FABRIC_DIR/capture.pcap" >"$1"
+}
+
+# Run Debian's opa-fm on sopa0 of a fabric loaded with opa_sm=0, and wait for the
+# subnet. It needs the opa layer, and logs to $FABRIC_OPAFM_LOG.
+fabric_opafm_start() {
+	mkdir -p /var/lib/opa-fm
+	sed -e '/<Pm>/,/<Start>/s/<Start>1/<Start>0/' \
+		-e "s|<Name>fm0</Name>|&<LogFile>$FABRIC_OPAFM_LOG</LogFile>|" \
+		/etc/opa-fm/opafm.xml >/tmp/opafm.xml
+	: >"$FABRIC_OPAFM_LOG"
+	/usr/lib/opa-fm/runtime/sm -e sm_0 -X /tmp/opafm.xml &>/tmp/opafm.out &
+	echo $! >/tmp/opafm.pid
+	disown
+	fabric_opafm_wait 'DISCOVERY CYCLE END'
+}
+
+fabric_opafm_logged() {
+	[[ $(<"$FABRIC_OPAFM_LOG") =~ $1 ]]
+}
+
+# fabric_opafm_wait REGEX
+fabric_opafm_wait() {
+	fabric_until 60 fabric_opafm_logged "$1"
+}
+
+fabric_opafm_stop() {
+	local pid
+
+	pid=$(</tmp/opafm.pid)
+	kill -KILL "$pid"
+	fabric_until 60 test ! -e "/proc/$pid"
 }
 
 # fabric_bare_loop DEVICE FIRST_LID LIDS COUNT WINDOW: "MICROSECONDS ANSWERED"

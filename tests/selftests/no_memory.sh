@@ -131,11 +131,9 @@ test_inform_records() {
 
 # The device is either left out whole, or works.
 add_device() {
-	local files=(/sys/class/infiniband/sfab1/steward/1/*)
-
 	fabric remove sfab1
 	fabric add sfab1
-	[[ ! -e /sys/class/infiniband/sfab1/steward ]] || [[ -e ${files[0]} ]]
+	[[ ! -e ${DIR%/1} ]] || [[ -e $DIR/trap && -e $DIR/health ]] || fail 'half a device'
 }
 
 test_a_new_device() {

@@ -85,11 +85,16 @@ time.sleep(2)
 assert of_port("hold-get")["status"]["state"] == "held"
 assert do("hold-del", {})["released"] == 1
 
-topics = {topic for event in dump("event-get") for topic in event}
+events = dump("event-get")
+topics = {topic for event in events for topic in event}
 assert {"trap", "notice", "inform", "hold", "next"} <= topics, topics
-do("event-follow", {"next": 1})
-time.sleep(0.1)
-assert notifications("event-ntf")[0]["sequence"] == 1
+
+# This client cannot take a notification while it waits for an ack, so the event comes later.
+do("event-follow", {"next": events[-1]["next"]})
+with open("/sys/class/infiniband/sfab1/steward/1/trap", "w", encoding="ascii") as sysfs:
+    sysfs.write("130")
+time.sleep(2)
+assert notifications("event-ntf")[0]["notice"]["trap"] == 130
 
 try:
     do("trap-send", {"device": "none", "port": 1})

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The guest runner fails what it must fail, and carries what it promises.
+# host-timeout: 3600
 # shellcheck disable=SC2016
 
 . "$SRC/tests/guards/nested.bash"

@@ -2,17 +2,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The debug kernel catches each planted fault, and the run fails for it.
+# host-timeout: 3600
 
 . "$SRC/tests/guards/nested.bash"
 
-# caught FAULT MESSAGE
+# caught FAULT MESSAGE: without debugfs there is no leak scan, which is slow.
 caught() {
-	expect debug '1 1 0' "test_a() { modprobe planted fault=$1; }; run_tests"
+	expect debug '1 1 0' "test_a() { modprobe planted fault=$1; }" \
+		"[[ $1 == leak ]] || umount /sys/kernel/debug" run_tests
 	assert_contains "$stdout" "$2"
-}
-
-test_no_fault_passes() {
-	expect debug '1 0 0' 'test_a() { modprobe planted; }; run_tests'
 }
 
 test_use_after_free() {

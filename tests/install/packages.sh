@@ -7,6 +7,8 @@
 
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/sources.sh"
+. "$SRC/tests/vm/common.sh"
+. "$SRC/tests/vm/qemu.sh"
 
 WORK=$SRC/build/install
 ROOT=$WORK/root
@@ -22,8 +24,8 @@ logged() {
 suite_setup() {
 	local version
 
-	DEBIAN=$("$SRC/tests/vm/cache.sh" debian)
-	KERNEL_ENTRY=$("$SRC/tests/vm/cache.sh" kernel 6.1)
+	DEBIAN=$(cached debian)
+	KERNEL_ENTRY=$(cached kernel 6.1)
 	RELEASE=$(<"$KERNEL_ENTRY/release")
 	# Choosing tests goes on from where the last run stopped.
 	[[ -z $TESTS ]] || return 0
@@ -124,10 +126,12 @@ boot() {
 	local dir=$WORK/$1 steps=${*:2} counts options
 
 	options="systemd.unit=node-test.service systemd.mask=getty.target STEPS=${steps// /,}"
+	options+=" systemd.show_status=error"
 	rm -rf "$dir"
 	mkdir "$dir"
 	tar -c -f "$dir/tests.tar" -C "$SRC" tests/install tests/selftests/lib \
 		-C "$KSELFTEST_DIR" ktap_helpers.sh
+	take_slots 1
 	timeout 3000 qemu-system-x86_64 -accel tcg,thread=multi -smp 2 -m 1536 -nodefaults \
 		-display none -no-reboot -kernel "$KERNEL_ENTRY/vmlinux" -initrd "$DEBIAN/layer.cpio" \
 		-drive "file=$WORK/disk,format=raw,if=virtio,cache=unsafe" \

@@ -4,6 +4,9 @@
 # Fails each allocation made under the module's code in turn, in whichever task
 # or work item it happens. The runner then looks for reports and leaks.
 #
+# Each turn of the tool takes this kernel over half a second, so most commands
+# are left to the soak.
+#
 # vm-kernels: debug
 
 . "$SRC/tests/selftests/lib/test.sh"
@@ -67,7 +70,7 @@ fail_nth() {
 
 # Each write allocates a copy of its line.
 use_up_the_failure() {
-	until has_failed; do
+	until has_failed || [[ ! -e $DIR ]]; do
 		write_to $DIR/auto_clear 0 2>/dev/null || true
 	done
 }
@@ -95,20 +98,14 @@ tool() {
 
 test_a_trap() {
 	in_turn write_to $DIR/trap 'node_desc_change force'
-	in_turn tool trap send node_desc_change force
 }
 
-test_congestion_settings() {
+test_a_congestion_table() {
 	in_turn tool cc set "$H1" table 0:0,0:1
-	in_turn tool cc get "$H1" table
 }
 
 hold_and_release() {
 	tool cc hold "$TMP/profile" && nap 0.2 && tool cc release
-}
-
-test_a_held_profile() {
-	in_turn hold_and_release
 }
 
 # add_and_remove ARGUMENT...: of "notice".
@@ -121,9 +118,13 @@ add_and_remove() {
 	[[ $added =~ \"id\":([0-9]+) ]] && tool notice remove "${BASH_REMATCH[1]}"
 }
 
-test_inform_records() {
+test_the_other_commands() {
+	((${SOAK:-0})) || skip 'takes minutes: run "make soak"'
+	in_turn tool trap send node_desc_change force
+	in_turn tool cc get "$H1"
+	in_turn tool cc apply "$TMP/profile" all
+	in_turn hold_and_release
 	in_turn add_and_remove subscribe
-	((${SOAK:-0})) || return 0
 	in_turn add_and_remove forward "guid:$H1_GUID"
 	in_turn add_and_remove collect "guid:$H1_GUID"
 	in_turn add_and_remove listen-cc
@@ -138,6 +139,19 @@ add_device() {
 
 test_a_new_device() {
 	in_turn add_device
+}
+
+load_and_unload() {
+	modprobe ib_steward && rmmod ib_steward
+}
+
+# Its address is not known before it is loaded, so no other module may be at work.
+test_loading() {
+	opensm_stop
+	rmmod ib_steward
+	fabric_unload
+	only_under 0xffffffffa0000000 0xffffffffff000000
+	in_turn load_and_unload
 }
 
 run_tests

@@ -114,7 +114,8 @@ static int subscribe(int argc, char **argv)
 	parse_filter(&filter, argc - optind, argv + optind);
 	key_read(KEY_SA, key_file, &key);
 
-	msg = record_request(IB_STEWARD_CMD_INFORM_NEW, port_choose_even_down(IB_STEWARD_ABILITY_SA),
+	msg = record_request(IB_STEWARD_CMD_INFORM_NEW,
+			     port_choose_even_down(IB_STEWARD_ABILITY_SA),
 			     IB_STEWARD_INFORM_KIND_SUBSCRIBE);
 	request_put_record(msg, INFORM(FILTER), &filter);
 	request_put_u64(msg, INFORM(SA_KEY), key);
@@ -213,7 +214,7 @@ static u16 parse_forward_fields(struct steward_record *filter, int argc, char **
 	return pkey;
 }
 
-static int forward(int argc, char **argv)
+static int add_forward(int argc, char **argv)
 {
 	static const struct option known[] = {
 		{ "all-ports", no_argument, NULL, 'a' },
@@ -251,7 +252,7 @@ static int forward(int argc, char **argv)
 	return add_record(msg);
 }
 
-static int collect(int argc, char **argv)
+static int add_collect(int argc, char **argv)
 {
 	const size_t per_attr = (U16_MAX - NLA_HDRLEN) / sizeof(struct steward_source);
 	struct dest_names names = {};
@@ -268,7 +269,8 @@ static int collect(int argc, char **argv)
 	port = port_choose_even_down(IB_STEWARD_ABILITY_SA);
 	sources = resolve(port, &names, &count);
 	if (count > IB_STEWARD_MAX_SOURCES)
-		die(STATUS_USAGE, "a port collects from at most %u sources", IB_STEWARD_MAX_SOURCES);
+		die(STATUS_USAGE, "a port collects from at most %u sources",
+		    IB_STEWARD_MAX_SOURCES);
 
 	msg = record_request(IB_STEWARD_CMD_INFORM_NEW, port, IB_STEWARD_INFORM_KIND_COLLECT);
 	for (i = 0; i < count; i += per_attr)
@@ -332,7 +334,7 @@ const struct command notice_forward_command = {
 		"that port's notices go, unless --all-ports is given.\n"
 		"\n"
 		FILTER_HELP,
-	.run = forward,
+	.run = add_forward,
 };
 
 const struct command notice_collect_command = {
@@ -340,7 +342,7 @@ const struct command notice_collect_command = {
 	.arguments = "DEST...",
 	.summary = "accept the notices that these ports forward, as events",
 	.help = "The ports are remembered by GUID.\n\n" DEST_HELP,
-	.run = collect,
+	.run = add_collect,
 };
 
 const struct command notice_listen_cc_command = {

@@ -123,7 +123,7 @@ port, *state*, how many *notices* it has delivered, its address and its
 |  waiting
 :  For the port, the SA, the budget or the remote port, as *reason* says.
 |  refused
-:  By the SA, which is asked again every one to two minutes.
+:  By the SA, which is asked again, at most two minutes apart.
 
 *notice remove* ends any of them, and *notice unsubscribe* the first
 subscription with exactly these fields. If the SA does not answer, both say so

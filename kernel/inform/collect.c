@@ -116,7 +116,7 @@ bool steward_inform_collect(struct steward_inform_port *inform, struct steward_i
 {
 	struct inform_record *record, *doubting = NULL;
 
-	inform_for_each(record, inform, steward_inform_collection) {
+	inform_for_each(record, inform, INFORM_KIND(COLLECT)) {
 		const struct steward_source *source = source_of(record, report);
 
 		if (source && sent_by(report, source)) {
@@ -166,7 +166,7 @@ static void collection_step(struct inform_record *record)
 		if (sent_by(report, source)) {
 			steward_inform_accept(record, unpark(record, report));
 		} else if (source == collection->asked &&
-			   get_jiffies_64() < collection->verdict_ends) {
+			   time_is_after_jiffies64(collection->verdict_ends)) {
 			steward_inform_reject(inform, unpark(record, report));
 		} else {
 			look_up(record, source);

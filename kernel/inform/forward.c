@@ -21,10 +21,9 @@
 /* After this a collector might no longer know a resent Report. */
 #define GIVE_UP_AFTER		(100 * HZ)
 
-/* Least and most milliseconds. */
-#define WHILE_UNABLE		1000, 2000
-#define WHILE_IDLE		30000, 60000
-#define AFTER_UPSET		100, 1000
+static const struct inform_spread while_unable = { 1000, 2000 };
+static const struct inform_spread while_idle = { 30000, 60000 };
+static const struct inform_spread after_upset = { 100, 1000 };
 
 #define PKEY_FULL_MEMBER	0x8000
 
@@ -108,7 +107,7 @@ static unsigned long try_wait(const struct waiting_notice *notice)
 {
 	unsigned int least_ms = FIRST_WAIT_MS << notice->tries;
 
-	return inform_jitter(least_ms, 2 * least_ms);
+	return inform_jitter((struct inform_spread){ least_ms, 2 * least_ms });
 }
 
 static void wait_for(struct inform_record *record, unsigned long delay)
@@ -169,7 +168,7 @@ static void on_no_path(struct forward *forward)
 
 	forward->has_path = false;
 	explain(forward, "the SA knows no path to the remote port");
-	wait_for(&forward->record, notice ? try_wait(notice) : inform_jitter(WHILE_IDLE));
+	wait_for(&forward->record, notice ? try_wait(notice) : inform_jitter(while_idle));
 	if (notice)
 		notice->tries++;
 }
@@ -206,7 +205,7 @@ static void on_path(struct forward *forward, struct steward_xact *xact)
 		return;
 	}
 	if (err && !forward->has_path) {
-		wait_for(record, inform_jitter(WHILE_UNABLE));
+		wait_for(record, inform_jitter(while_unable));
 		return;
 	}
 	if (!forward->has_path)
@@ -254,7 +253,7 @@ static void on_report(struct forward *forward, struct steward_xact *xact)
 
 	forward->doubts_path = notice->tries == TRIES_BEFORE_LOOK_UP;
 	if (xact->result == -ETIMEDOUT) {
-		explain(forward, "the remote port does not answer: it may not collect from this one");
+		explain(forward, "the remote port does not answer: it may not be collecting");
 		wait_for(record, 0);
 	} else {
 		steward_xact_explain(xact->result, xact->status, &record->reason);
@@ -273,7 +272,7 @@ static void forward_answered(struct inform_record *record, struct steward_xact *
 static bool is_spent(const struct waiting_notice *notice)
 {
 	return notice->tries >= MOST_TRIES ||
-	       (notice->deadline && get_jiffies_64() > notice->deadline);
+	       (notice->deadline && time_is_before_jiffies64(notice->deadline));
 }
 
 static void send_first(struct forward *forward, struct waiting_notice *notice)
@@ -307,7 +306,7 @@ static void forward_step(struct inform_record *record)
 
 	if (attr->state != IB_PORT_ACTIVE) {
 		steward_error_set(&record->reason, "the port is not active");
-		wait_for(record, inform_jitter(WHILE_UNABLE));
+		wait_for(record, inform_jitter(while_unable));
 		return;
 	}
 	if ((forward->doubts_path || !forward->has_path) && !ask_for_path(forward))
@@ -315,7 +314,7 @@ static void forward_step(struct inform_record *record)
 	if (forward->has_path)
 		send_first(forward, notice);
 	else
-		wait_for(record, inform_jitter(WHILE_UNABLE));
+		wait_for(record, inform_jitter(while_unable));
 }
 
 static void forward_start(struct inform_record *record)
@@ -330,7 +329,7 @@ static void forward_upset(struct inform_record *record, const char *reason)
 {
 	to_forward(record)->doubts_path = true;
 	if (!to_forward(record)->has_path)
-		steward_inform_schedule(record, inform_jitter(AFTER_UPSET));
+		steward_inform_schedule(record, inform_jitter(after_upset));
 }
 
 static void forward_release(struct inform_record *record)

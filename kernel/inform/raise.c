@@ -34,7 +34,8 @@ static unsigned int relay_count;
 
 static bool wants(const struct inform_record *record, const struct steward_record *notice, bool own)
 {
-	return (own || record->spec.all_ports) && steward_filter_match(&record->spec.filter, notice);
+	return (own || record->spec.all_ports) &&
+	       steward_filter_match(&record->spec.filter, notice);
 }
 
 /* A remote port gets a notice once, through the first of its records that wants it. */
@@ -43,7 +44,7 @@ static bool is_first_to_want(struct inform_record *record, const struct steward_
 {
 	struct inform_record *other;
 
-	inform_for_each(other, record->inform, steward_inform_forward) {
+	inform_for_each(other, record->inform, INFORM_KIND(FORWARD)) {
 		if (other->spec.guid == record->spec.guid && wants(other, notice, own))
 			return other == record;
 	}
@@ -56,7 +57,7 @@ static void offer(struct steward_inform_port *inform, const struct steward_recor
 	struct inform_record *record;
 
 	lockdep_assert_held(&inform->port->lock);
-	inform_for_each(record, inform, steward_inform_forward) {
+	inform_for_each(record, inform, INFORM_KIND(FORWARD)) {
 		if (!is_first_to_want(record, notice, own))
 			continue;
 		inform->notice = *notice;

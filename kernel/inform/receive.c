@@ -169,7 +169,7 @@ static void receive_cc_trap(struct steward_port *port, struct steward_inbound *t
 	/* Where the key lies in a trap of another kind is not known. */
 	steward_record_unset(steward_inform_decode(inform, STEWARD_CLASS_CC, trap),
 			     IB_STEWARD_A_NOTICE_DATA);
-	inform_for_each(record, inform, steward_inform_cc_listener) {
+	inform_for_each(record, inform, INFORM_KIND(LISTEN_CC)) {
 		deliver(record, STEWARD_CLASS_CC, trap, 1);
 		return;
 	}

@@ -126,6 +126,7 @@ void steward_inform_free(struct inform_record *record)
 	if (record->kind->release)
 		record->kind->release(record);
 	list_del(&record->node);
+	list_del(&record->sibling);
 	kvfree(record->spec.sources);
 	kfree_sensitive(record);
 	WRITE_ONCE(inform->record_count, inform->record_count - 1);
@@ -163,7 +164,8 @@ static void upset_all(struct steward_inform_port *inform, const char *reason)
 
 static const char *what_changed(const struct ib_port_attr *old, const struct ib_port_attr *new)
 {
-	if ((old->state == IB_PORT_ACTIVE) != (new->state == IB_PORT_ACTIVE))
+	if (old->state != new->state &&
+	    (old->state == IB_PORT_ACTIVE || new->state == IB_PORT_ACTIVE))
 		return "the link went down";
 	if (old->lid != new->lid)
 		return "the port's LID changed";
@@ -242,6 +244,7 @@ static void inform_event(struct steward_port *port, enum ib_event_type event)
 static int inform_add(struct steward_port *port)
 {
 	struct steward_inform_port *inform;
+	unsigned int kind;
 
 	if (!port->agents[STEWARD_CLASS_SA] && !port->agents[STEWARD_CLASS_CC])
 		return 0;
@@ -252,6 +255,8 @@ static int inform_add(struct steward_port *port)
 	inform->port = port;
 	mutex_init(&inform->claim_lock);
 	INIT_LIST_HEAD(&inform->records);
+	for (kind = 0; kind < ARRAY_SIZE(inform->of_kind); kind++)
+		INIT_LIST_HEAD(&inform->of_kind[kind]);
 	init_waitqueue_head(&inform->emptied);
 	INIT_DELAYED_WORK(&inform->timer, on_timer);
 	INIT_WORK(&inform->upset_work, on_upset);

@@ -10,6 +10,7 @@
 #include "inform.h"
 
 #define INFORM_COUNT(name)	IB_STEWARD_A_INFORM_COUNTS_##name
+#define INFORM_KIND(name)	IB_STEWARD_INFORM_KIND_##name
 #define INFORM_STATE(name)	IB_STEWARD_INFORM_STATE_##name
 
 /*
@@ -33,6 +34,7 @@ enum inform_method {
  * @claims: the methods that @records need
  * @closing: the port is going; written under both locks
  * @records: in order of id
+ * @of_kind: the same, for each kind
  * @record_count: how many
  * @emptied: woken when @records becomes empty
  * @timer: refreshes @link and runs the steps that are due
@@ -54,6 +56,7 @@ struct steward_inform_port {
 	bool closing;
 
 	struct list_head records;
+	struct list_head of_kind[INFORM_KIND(LISTEN_CC) + 1];
 	unsigned int record_count;
 	wait_queue_head_t emptied;
 	struct delayed_work timer;
@@ -72,6 +75,7 @@ struct steward_inform_port {
 /**
  * struct inform_record - head of each kind of record
  * @node: in its port's list
+ * @sibling: in the list for its kind
  * @inform: its port
  * @kind: what it does
  * @id: its name towards users
@@ -85,6 +89,7 @@ struct steward_inform_port {
  */
 struct inform_record {
 	struct list_head node;
+	struct list_head sibling;
 	struct steward_inform_port *inform;
 	const struct inform_kind *kind;
 	u32 id;
@@ -127,14 +132,19 @@ struct inform_kind {
 	void (*release)(struct inform_record *record);
 };
 
-#define inform_for_each(record, inform, wanted)			\
-	list_for_each_entry(record, &(inform)->records, node)	\
-		if ((record)->kind != &(wanted)) {} else
+#define inform_for_each(record, inform, kind) \
+	list_for_each_entry(record, &(inform)->of_kind[kind], sibling)
 
-/* Jiffies for a random time between the two, so that many nodes do not act together. */
-static inline unsigned long inform_jitter(unsigned int least_ms, unsigned int most_ms)
+/* A time that is left to chance, so that many nodes do not act together. */
+struct inform_spread {
+	unsigned int least_ms;
+	unsigned int most_ms;
+};
+
+static inline unsigned long inform_jitter(struct inform_spread spread)
 {
-	return msecs_to_jiffies(least_ms + get_random_u32() % (most_ms - least_ms + 1));
+	return msecs_to_jiffies(spread.least_ms +
+				get_random_u32() % (spread.most_ms - spread.least_ms + 1));
 }
 
 /* record.c */

@@ -11,12 +11,14 @@
 #define TIMEOUT_MS		500
 #define LEAVE_TIMEOUT_MS	100
 #define RETRIES			2
+/* An overloaded SA, or one that has not found the issuer yet, may refuse in error. */
+#define QUICK_REFUSALS		4
 
-/* Least and most milliseconds. A round of tries and a pause fit within 5 s. */
-#define AFTER_UPSET		100, 1000
-#define AFTER_SILENCE		500, 2000
+/* A round of tries and a pause fit within 5 s. */
+static const struct inform_spread after_upset = { 100, 1000 };
+static const struct inform_spread after_silence = { 500, 2000 };
 /* An SM can restart, or drop a record, without a sign. */
-#define UNTIL_REFRESH		60000, 120000
+static const struct inform_spread until_refresh = { 60000, 120000 };
 
 /*
  * OpenSM ignores a request with a wrong key. That is told from its absence by
@@ -33,6 +35,7 @@ enum key_test {
  * @record: its head
  * @at_sa: the SA may have it
  * @response_time: part of its identity there; only counts while @at_sa
+ * @refusals: since it was last accepted or upset
  * @key_test: how far silence has been explained
  * @gap_began: when it ceased to be active, or 0 if it is active or never was
  * @gap_reason: why
@@ -41,6 +44,7 @@ struct subscription {
 	struct inform_record record;
 	bool at_sa;
 	u8 response_time;
+	unsigned int refusals;
 	enum key_test key_test;
 	ktime_t gap_began;
 	struct steward_error gap_reason;
@@ -108,12 +112,15 @@ static void on_accepted(struct inform_record *record)
 	else if (record->state != INFORM_STATE(ACTIVE))
 		note(record, IB_STEWARD_INFORM_EVENT_SUBSCRIBED, NULL);
 	record->state = INFORM_STATE(ACTIVE);
-	steward_inform_schedule(record, inform_jitter(UNTIL_REFRESH));
+	sub->refusals = 0;
+	steward_inform_schedule(record, inform_jitter(until_refresh));
 }
 
 /* The SA refuses to remove what it does not have, which is as good. */
 static void on_refused(struct inform_record *record)
 {
+	struct subscription *sub = to_subscription(record);
+
 	if (is_leaving(record)) {
 		finish_leaving(record);
 		return;
@@ -125,8 +132,10 @@ static void on_refused(struct inform_record *record)
 	}
 	lapse(record, INFORM_STATE(REFUSED));
 	/* One that was accepted earlier may still be there. */
-	to_subscription(record)->at_sa = to_subscription(record)->gap_began;
-	steward_inform_schedule(record, inform_jitter(UNTIL_REFRESH));
+	sub->at_sa = sub->gap_began;
+	steward_inform_schedule(record, sub->refusals < QUICK_REFUSALS ?
+					inform_jitter(after_silence) << sub->refusals++ :
+					inform_jitter(until_refresh));
 }
 
 static void on_unreachable(struct inform_record *record)
@@ -138,7 +147,7 @@ static void on_unreachable(struct inform_record *record)
 	}
 	if (!is_leaving(record))
 		lapse(record, INFORM_STATE(WAITING));
-	steward_inform_schedule(record, inform_jitter(AFTER_SILENCE));
+	steward_inform_schedule(record, inform_jitter(after_silence));
 }
 
 static bool wants_security_traps(const struct steward_filter *filter)
@@ -220,7 +229,7 @@ static bool choose_response_time(struct subscription *sub)
 	unsigned int i;
 	u32 taken = 0;
 
-	inform_for_each(other, inform, steward_inform_subscription) {
+	inform_for_each(other, inform, INFORM_KIND(SUBSCRIBE)) {
 		if (inform->port->wire == STEWARD_WIRE_OPA && to_subscription(other)->at_sa &&
 		    other->spec.filter.number == filter->number &&
 		    other->spec.filter.producer == filter->producer)
@@ -280,6 +289,7 @@ static void subscription_step(struct inform_record *record)
 static void start_over(struct inform_record *record, unsigned long delay)
 {
 	to_subscription(record)->key_test = KEY_UNDOUBTED;
+	to_subscription(record)->refusals = 0;
 	steward_inform_schedule(record, delay);
 }
 
@@ -307,7 +317,7 @@ static void subscription_upset(struct inform_record *record, const char *reason)
 		steward_error_set(&record->reason, "%s", reason);
 		lapse(record, INFORM_STATE(WAITING));
 	}
-	start_over(record, inform_jitter(AFTER_UPSET));
+	start_over(record, inform_jitter(after_upset));
 }
 
 static void subscription_stop(struct inform_record *record)
@@ -362,7 +372,7 @@ struct inform_record *steward_inform_subscriber(struct steward_inform_port *info
 	struct inform_record *record, *first = NULL;
 
 	*copies = 0;
-	inform_for_each(record, inform, steward_inform_subscription) {
+	inform_for_each(record, inform, INFORM_KIND(SUBSCRIBE)) {
 		*copies += sa_sends_for(record, notice);
 		if (!first && !is_leaving(record) &&
 		    steward_filter_match(&record->spec.filter, notice))

@@ -6,10 +6,10 @@
 #include "seen.h"
 
 static const struct inform_kind *const kinds[] = {
-	[IB_STEWARD_INFORM_KIND_SUBSCRIBE] = &steward_inform_subscription,
-	[IB_STEWARD_INFORM_KIND_FORWARD] = &steward_inform_forward,
-	[IB_STEWARD_INFORM_KIND_COLLECT] = &steward_inform_collection,
-	[IB_STEWARD_INFORM_KIND_LISTEN_CC] = &steward_inform_cc_listener,
+	[INFORM_KIND(SUBSCRIBE)] = &steward_inform_subscription,
+	[INFORM_KIND(FORWARD)] = &steward_inform_forward,
+	[INFORM_KIND(COLLECT)] = &steward_inform_collection,
+	[INFORM_KIND(LISTEN_CC)] = &steward_inform_cc_listener,
 };
 
 /**
@@ -42,7 +42,7 @@ static struct inform_record *find_same(struct steward_inform_port *inform,
 {
 	struct inform_record *record;
 
-	inform_for_each(record, inform, *kinds[spec->kind]) {
+	inform_for_each(record, inform, spec->kind) {
 		if (steward_filter_equal(&record->spec.filter, &spec->filter) &&
 		    record->spec.guid == spec->guid && record->spec.pkey == spec->pkey &&
 		    record->spec.all_ports == spec->all_ports && same_sources(&record->spec, spec))
@@ -161,6 +161,7 @@ static struct inform_record *record_new(struct steward_inform_port *inform,
 	record->id = steward_inform_new_id();
 	record->state = INFORM_STATE(ACTIVE);
 	list_add_tail(&record->node, &inform->records);
+	list_add_tail(&record->sibling, &inform->of_kind[spec->kind]);
 	WRITE_ONCE(inform->record_count, inform->record_count + 1);
 	if (kind->start)
 		kind->start(record);
@@ -195,9 +196,9 @@ static int check_spec(struct steward_port *port, struct steward_inform_spec *spe
 	if (spec->kind >= ARRAY_SIZE(kinds) || !kinds[spec->kind])
 		return steward_fail(error, -EINVAL, "a port has no inform records of kind %u",
 				    spec->kind);
-	if (spec->kind == IB_STEWARD_INFORM_KIND_COLLECT)
+	if (spec->kind == INFORM_KIND(COLLECT))
 		return steward_inform_sort_sources(spec, port->wire, error);
-	if (spec->kind == IB_STEWARD_INFORM_KIND_FORWARD && !spec->guid)
+	if (spec->kind == INFORM_KIND(FORWARD) && !spec->guid)
 		return steward_fail(error, -EINVAL, "forwarding needs the remote port's GUID");
 	return steward_filter_check(&spec->filter, port->wire, error);
 }
@@ -211,7 +212,7 @@ static int check_port(struct steward_port *port, const struct steward_link *link
 
 	if (err == -EOPNOTSUPP)
 		return err;
-	if (!port->inform || (spec->kind == IB_STEWARD_INFORM_KIND_LISTEN_CC &&
+	if (!port->inform || (spec->kind == INFORM_KIND(LISTEN_CC) &&
 			      !port->agents[STEWARD_CLASS_CC]))
 		return steward_fail(error, -EOPNOTSUPP, "the port lacks this management class");
 	if (spec->pkey && !err)
@@ -394,7 +395,7 @@ int steward_inform_counts(struct steward_port *port, struct steward_record *coun
 	mutex_lock(&port->lock);
 	for (id = INFORM_COUNT(SUBSCRIPTIONS); id < ARRAY_SIZE(inform->counts); id++)
 		steward_record_set(counts, id, inform->counts[id]);
-	inform_for_each(record, inform, steward_inform_subscription) {
+	inform_for_each(record, inform, INFORM_KIND(SUBSCRIBE)) {
 		subscriptions += record->state != INFORM_STATE(LEAVING);
 		active += record->state == INFORM_STATE(ACTIVE);
 	}

@@ -81,7 +81,9 @@ static int put_sources(struct sk_buff *skb, struct steward_port *port, u32 id, u
 	attr = nla_reserve(skb, INFORM(SOURCES), count * sizeof(struct steward_source));
 	if (!attr)
 		return -EMSGSIZE;
-	return steward_inform_sources(port, id, first, count, nla_data(attr)) == count ? 0 : -ENOENT;
+	if (steward_inform_sources(port, id, first, count, nla_data(attr)) != count)
+		return -ENOENT;
+	return 0;
 }
 
 static int dump_sources(struct sk_buff *skb, struct netlink_callback *cb, struct steward_port *port,
@@ -97,10 +99,9 @@ static int dump_sources(struct sk_buff *skb, struct netlink_callback *cb, struct
 
 		if (!header)
 			return -EMSGSIZE;
-		err = steward_nl_dump_end(skb, header,
-					  put_sources(skb, port, status->id, cursor->source, count));
+		err = put_sources(skb, port, status->id, cursor->source, count);
 		/* A record that has just been removed has no more. */
-		if (err)
+		if (steward_nl_dump_end(skb, header, err))
 			return err == -ENOENT ? 0 : err;
 		cursor->source += count;
 	}

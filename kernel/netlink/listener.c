@@ -102,7 +102,8 @@ static struct listener *listener_of(u32 portid)
 	return NULL;
 }
 
-static int follow(u32 portid, const struct steward_nl_reader *reader, struct steward_error *error)
+static int take_request(u32 portid, const struct steward_nl_reader *reader,
+			struct steward_error *error)
 {
 	struct listener *listener = listener_of(portid);
 
@@ -134,7 +135,7 @@ int steward_nl_event_follow(struct sk_buff *skb, struct genl_info *info)
 	err = steward_nl_get_reader(info->attrs, &reader, &error);
 	if (!err) {
 		mutex_lock(&listeners_lock);
-		err = follow(info->snd_portid, &reader, &error);
+		err = take_request(info->snd_portid, &reader, &error);
 		mutex_unlock(&listeners_lock);
 	}
 	return steward_nl_refuse(skb, info, err, &error);

@@ -201,6 +201,18 @@ test_waits_for_an_sm_and_survives_its_restart() {
 	expect_144_to_arrive
 }
 
+test_refusal_after_a_restart_is_kept_and_mended() {
+	subscribe --sa-key-file "$TMP/key" trap=256
+	opensm_stop KILL
+	{ cat "$TMP/opensm.conf"; echo sa_key 0x2; } >"$TMP/other.conf"
+	opensm_start sfab0 1 -F "$TMP/other.conf"
+	defer opensm_stop KILL
+	wait_for records_match 'state=refused .*key is refused'
+	events_expect 1 subscription_refused
+	IBSTEWARD_SA_KEY=2 subscribe trap=256
+	events_expect 1 'subscription_gap id=1 '
+}
+
 test_restart_without_a_sign_is_mended_by_the_refresh() {
 	subscribe
 	opensm_stop KILL

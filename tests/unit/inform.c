@@ -86,7 +86,7 @@ TEST(one_meaning_has_one_form)
 	struct steward_filter a, b;
 
 	ASSERT_EQ(0, make(&a, "issuer_lid=3"));
-	ASSERT_EQ(0, make(&b, "issuer_lid=3-3 generic=1 trap=0xffff type=0xffff producer=0xffffff"));
+	ASSERT_EQ(0, make(&b, "issuer_lid=3-3 generic=1 trap=65535 type=65535 producer=0xffffff"));
 	EXPECT_TRUE(steward_filter_equal(&a, &b));
 	ASSERT_EQ(0, make(&b, "issuer_lid=3-4"));
 	EXPECT_FALSE(steward_filter_equal(&a, &b));
@@ -133,7 +133,12 @@ static bool reference(enum steward_wire wire, const u8 *info, const u8 *notice)
 }
 
 /* Few values, so that matches and near misses are both common. */
-#define PICK(...) ((u32[]){ __VA_ARGS__ }[random() % ARRAY_SIZE(((u32[]){ __VA_ARGS__ }))])
+#define PICK(...) pick((u32[]){ __VA_ARGS__ }, ARRAY_SIZE(((u32[]){ __VA_ARGS__ })))
+
+static u32 pick(const u32 *values, size_t count)
+{
+	return values[random() % count];
+}
 
 static u32 some_lid(enum steward_wire wire)
 {

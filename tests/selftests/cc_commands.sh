@@ -344,14 +344,18 @@ test_keys() {
 }
 
 test_keys_stay_secret() {
-	local seen
+	local seen tracing=/sys/kernel/tracing
 
+	[[ -e $tracing/trace ]] || mount -t tracefs none $tracing
+	echo 1 >$tracing/events/ib_steward/enable
+	defer write_to $tracing/events/ib_steward/enable 0
 	fabric_set h2 cc=echo
 	IBSTEWARD_NEW_CC_KEY=$CC_KEY cc_fails mismatch key set "$h2" key key=env
 	seen=$stdout$stderr
 	fabric_set h2 cc=ok cc_key=$CC_KEY
 	IBSTEWARD_CC_KEY=$CC_KEY cc_ok get "$h2"
-	seen+=$stdout$(ibsteward events)$(dmesg)
+	seen+=$stdout$(ibsteward events)$(dmesg)$(<$tracing/trace)
+	assert_contains "$seen" ib_steward_mad_post
 	seen+=$(cat /sys/class/infiniband/sfab0/steward/1/* /sys/module/ib_steward/parameters/* \
 		2>/dev/null || true)
 	assert_lacks "${seen,,}" "${CC_KEY#0x}"

@@ -12,7 +12,7 @@
 . "$SRC/tests/selftests/lib/cc_commands.sh"
 
 SEED=1
-ROUNDS=4
+ROUNDS=8
 [[ ${SOAK-} != 1 ]] || ROUNDS=100
 
 suite_setup() {

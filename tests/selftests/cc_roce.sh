@@ -99,6 +99,17 @@ test_key() {
 	cc_ok set $HCA key key=0
 }
 
+# RoCE has no use for the LID that this command line insists on.
+test_the_old_command_line() {
+	assert_status 0 ibsteward ibccquery --dgid fd00::2 TI 1
+	assert_eq "$stdout" $'# Timestamp: Lid 1 Gid fd00::2\nTimestamp:.......................123456789'
+}
+
+# Soft-RoCE has no agent, so ib_core answers for it.
+test_self_is_unsupported() {
+	cc_fails unsupported 'congestion control unsupported' get self
+}
+
 test_an_ipv4_gid_is_refused() {
 	local sent=/sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts before
 

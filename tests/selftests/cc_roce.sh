@@ -99,7 +99,6 @@ test_key() {
 	cc_ok set $HCA key key=0
 }
 
-# RoCE has no use for the LID that this command line insists on.
 test_the_old_command_line() {
 	assert_status 0 ibsteward ibccquery --dgid fd00::2 TI 1
 	assert_eq "$stdout" $'# Timestamp: Lid 1 Gid fd00::2\nTimestamp:.......................123456789'

@@ -160,15 +160,19 @@ enum ib_steward_cc_failure old_run(struct old_call *call,
 				   struct cc_request *request, struct cc_state *state)
 {
 	struct outcome outcome = { &call->dest, state, IB_STEWARD_CC_FAILURE_CANCELLED };
+	struct dest dest = call->dest;
 
 	request->port = port_choose(IB_STEWARD_ABILITY_CC);
 	if (call->dest.node.lid > steward_wire_max_lid(request->port->wire))
 		die(STATUS_USAGE, "can't resolve destination %s", call->destination);
+	/* The command line insists on a LID, which RoCE has no use for. */
+	if (dest.has_gid && request->port->kind == IB_STEWARD_PORT_KIND_ROCE)
+		dest.node.lid = 0;
 	call->access.has_pkey = call->pkey_index >= 0;
 	if (call->access.has_pkey)
 		call->access.pkey = pkey_at(request->port, call->pkey_index);
 	request->access = &call->access;
-	request->dests = &call->dest;
+	request->dests = &dest;
 	request->count = 1;
 	request->result = take_result;
 	request->context = &outcome;

@@ -6,16 +6,25 @@
 #define MAX_SL		31
 #define MAX_OPTIONS	16
 
+/* Above any letter, so that a command's own options need not avoid them. */
+enum {
+	OPTION_CC_KEY_FILE = 0x100,
+	OPTION_M_KEY_FILE,
+	OPTION_PORTS_PER_BLOCK,
+	OPTION_PKEY,
+	OPTION_SL,
+};
+
 static const struct option agent_options[] = {
-	{ "cc-key-file", required_argument, NULL, CC_OPTION_CC_KEY_FILE },
-	{ "m-key-file", required_argument, NULL, CC_OPTION_M_KEY_FILE },
-	{ "ports-per-block", required_argument, NULL, CC_OPTION_PORTS_PER_BLOCK },
+	{ "cc-key-file", required_argument, NULL, OPTION_CC_KEY_FILE },
+	{ "m-key-file", required_argument, NULL, OPTION_M_KEY_FILE },
+	{ "ports-per-block", required_argument, NULL, OPTION_PORTS_PER_BLOCK },
 	{}
 };
 
 static const struct option path_options[] = {
-	{ "pkey", required_argument, NULL, CC_OPTION_PKEY },
-	{ "sl", required_argument, NULL, CC_OPTION_SL },
+	{ "pkey", required_argument, NULL, OPTION_PKEY },
+	{ "sl", required_argument, NULL, OPTION_SL },
 	{}
 };
 
@@ -30,23 +39,23 @@ u32 cc_parse_ports_per_block(const char *text)
 	return ports;
 }
 
-bool cc_access_option(struct cc_access *access, int option)
+static bool take_option(struct cc_access *access, int option)
 {
 	switch (option) {
-	case CC_OPTION_CC_KEY_FILE:
+	case OPTION_CC_KEY_FILE:
 		access->cc_key_file = optarg;
 		return true;
-	case CC_OPTION_M_KEY_FILE:
+	case OPTION_M_KEY_FILE:
 		access->m_key_file = optarg;
 		return true;
-	case CC_OPTION_PORTS_PER_BLOCK:
+	case OPTION_PORTS_PER_BLOCK:
 		access->ports_per_block = cc_parse_ports_per_block(optarg);
 		return true;
-	case CC_OPTION_PKEY:
+	case OPTION_PKEY:
 		access->pkey = parse_number("--pkey", optarg, 1, U16_MAX);
 		access->has_pkey = true;
 		return true;
-	case CC_OPTION_SL:
+	case OPTION_SL:
 		access->sl = parse_number("--sl", optarg, 0, MAX_SL);
 		access->has_sl = true;
 		return true;
@@ -73,7 +82,7 @@ int cc_next_option(int argc, char **argv, const struct option *own, struct cc_ac
 	add_options(all, count, path ? path_options : NULL);
 	do {
 		option = next_option(argc, argv, all);
-	} while (cc_access_option(access, option));
+	} while (take_option(access, option));
 	return option;
 }
 

@@ -34,34 +34,16 @@ struct cc_access {
 	u8 sl;
 };
 
-/* Above any letter, so that a command's own options need not avoid them. */
-enum {
-	CC_OPTION_CC_KEY_FILE = 0x100,
-	CC_OPTION_M_KEY_FILE,
-	CC_OPTION_PORTS_PER_BLOCK,
-	CC_OPTION_PKEY,
-	CC_OPTION_SL,
-};
-
-/* Rows for a command's table of options, and lines for its help. */
-#define CC_AGENT_OPTIONS								\
-	{ "cc-key-file", required_argument, NULL, CC_OPTION_CC_KEY_FILE },		\
-	{ "m-key-file", required_argument, NULL, CC_OPTION_M_KEY_FILE },		\
-	{ "ports-per-block", required_argument, NULL, CC_OPTION_PORTS_PER_BLOCK }
+/* Lines for a command's help. */
 #define CC_AGENT_HELP									\
 	"  --cc-key-file FILE    the CC_Key to present; or set IBSTEWARD_CC_KEY\n"	\
 	"  --m-key-file FILE     the M_Key, on Omni-Path; or set IBSTEWARD_M_KEY\n"	\
 	"  --ports-per-block 32  for switches that do not put 48 ports in a block\n"
-#define CC_PATH_OPTIONS									\
-	{ "pkey", required_argument, NULL, CC_OPTION_PKEY },				\
-	{ "sl", required_argument, NULL, CC_OPTION_SL }
 #define CC_PATH_HELP									\
 	"  --pkey PKEY           send in this partition\n"				\
 	"  --sl SL               send on this service level\n"
 
 u32 cc_parse_ports_per_block(const char *text);
-/* Takes what next_option() returned. False if that is not one of the above. */
-bool cc_access_option(struct cc_access *access, int option);
 /*
  * next_option() for a command's @own options, which may be NULL. The agent's
  * options, and the path's if @path, go to @access and are not returned.

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The values of "cc set": a byte chooses the attribute and the wire, then a word to a line. */
 #include "userspace/cc/values.h"
+#include "fuzz.h"
 
 #define MAX_WORDS 64
-
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

@@ -11,9 +11,11 @@ static void check_state(const struct cc_state *state)
 {
 	const struct steward_record *record;
 	unsigned int id;
+	size_t i;
 
 	assert(state->count && state->entry_count <= IB_STEWARD_MAX_CC_TABLE);
-	for (record = state->records; record != cc_state_end(state); record++) {
+	for (i = 0; i < state->count; i++) {
+		record = &state->records[i];
 		steward_record_for_each(record, id)
 			assert(steward_record_get(record, id) <=
 			       steward_bits_max(record->schema->fields[id].bits));

@@ -27,7 +27,8 @@ static void describe(const struct profile *profile)
 	unsigned int id;
 	size_t i;
 
-	for (record = state->records; record != cc_state_end(state); record++) {
+	for (i = 0; i < state->count; i++) {
+		record = &state->records[i];
 		append(format("[%s", record->schema->name));
 		steward_record_for_each(record, id) {
 			append(format(" "));

@@ -6,7 +6,7 @@
 set -eu
 . "$SRC/tests/selftests/lib/fabric.sh"
 
-PORTS=16
+PORTS=14
 INTERVALS=20
 TRACE=/sys/kernel/tracing
 
@@ -35,7 +35,7 @@ work_on_cpu() {
 modprobe ib_core
 fixed=$(cost_of_loading)
 rmmod ib_steward
-fabric_load locals=2,2,2,2,2,2,2,2 hcas=0 preset=1
+fabric_load locals=2,2,2,2,2,2,2 hcas=0 preset=1
 per_port=$((($(cost_of_loading) - fixed) / PORTS))
 
 # Even a setting that is written from the isolated CPU must not leave the poll there.

@@ -181,6 +181,20 @@ test_clearing_is_opt_in_and_takes_only_what_saturated() {
 	assert_watch link_integrity_errors_total=17 link_integrity_errors_state=ok
 }
 
+test_clearing_that_fails_is_told_once_and_tried_each_minute() {
+	watch_restart link_integrity=15 pma=read_only
+	watch_events
+	watch_set auto_clear=1
+	nap 150
+	assert_events 'counter_clear_failed counter=link_integrity_errors value=15'
+	assert_health warning 'clearing it failed'
+	fabric_get "$DEV" pma_reads
+	assert_between "$REPLY" 152 155 'reads, three of them after an attempt'
+	inject pma=ok
+	nap 60
+	assert_events 'counter_cleared counter=link_integrity_errors value=0'
+}
+
 test_a_reset_by_perfquery_is_shown_and_sends_nothing() {
 	watch_restart link_integrity=15
 	watch_set window_s=30
@@ -232,6 +246,30 @@ test_an_unreadable_port_is_reported_once_and_asked_less() {
 	watch_events
 	assert_contains "$EVENTS" 'counter_readable counter=symbol_errors'
 	assert_watch link_integrity_errors_total=2
+}
+
+test_a_port_whose_state_cannot_be_read_is_unknown_and_still_counted() {
+	defer fabric_set "$DEV" query_fails=0
+	inject query_fails=1 symbol_errors=3
+	nap 5
+	assert_health unknown 'state: found no answer from the driver'
+	assert_watch symbol_errors_total=3 pkey_violations_state=unreadable link_downs_total=0
+	assert_status 0 ibsteward metrics
+	assert_contains "$stdout" 'ibsteward_port_state{device="sfab0",port="1"} 4'
+	assert_lacks "$stdout" 'ibsteward_port_state{device="sfab1"'
+	inject query_fails=0
+	assert_watch health=ok flaps=0
+}
+
+test_a_driver_that_hangs_is_unknown_and_holds_up_nothing() {
+	inject pma_delay_ms=60000
+	fabric_set "$DEV" pma_delay_ms=0
+	nap 35
+	assert_status 3 ibsteward health
+	assert_matches "$stdout" '^UNKNOWN sfab1/1 unreadable: found no answer from the driver for 3'
+	assert_contains "$stdout" 'OK sfab0/1'
+	nap 30
+	assert_health ok
 }
 
 test_parameters() {

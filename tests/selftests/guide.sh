@@ -1,0 +1,110 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The commands of Documentation/guide.rst, a test for each section. Each must
+# succeed, and print what the guide shows, with "..." standing for any lines.
+# vm-kernels: 6.12
+. "$SRC/tests/selftests/lib/test.sh"
+. "$SRC/tests/selftests/lib/fabric.sh"
+. "$SRC/tests/selftests/lib/opensm.sh"
+
+GUIDE=$SRC/Documentation/guide.rst
+
+# The guide's node has one cabled port. LIDs 3 and 4 are other nodes'.
+suite_setup() {
+	fabric_load locals=1,1,1,1 hcas=2 preset=1
+	fabric_set all speed=32
+	rdma dev set sfab0 name mlx5_0
+	rdma dev set sfab1 name mlx5_1
+	opensm_start sfab3 1
+	cp "$SRC/Documentation/examples/congestion.conf" "$TMP/new.conf"
+	cd "$TMP" || return
+}
+
+# run_step COMMAND PATTERN
+run_step() {
+	[[ $1 ]] || return 0
+	assert_status 0 eval "$1"
+	# shellcheck disable=SC2053
+	[[ ! $2 || $stdout$'\n' == $2 ]] || fail "'$1' printed"$'\n'"$stdout"$'\n'"not"$'\n'"$2"
+	echo "$1" >>"$TMP/ran"
+}
+
+# follow TITLE
+follow() {
+	local line previous='' section='' command='' pattern=''
+
+	while IFS= read -r -u 3 line; do
+		[[ $line != ====* ]] || section=$previous
+		previous=$line
+		[[ $section == "$1" ]] || continue
+		case $line in
+		'  # '*)
+			run_step "$command" "$pattern"
+			command=${line#  \# } pattern=''
+			;;
+		'  ...') pattern+='*' ;;
+		'  '*) pattern+=${line#  }$'\n' ;;
+		esac
+	done 3<"$GUIDE"
+	assert_ne "$command" '' "the last command under '$1'"
+	run_step "$command" "$pattern"
+}
+
+test_roll_out() {
+	follow 'Roll out'
+	assert_file /sys/class/infiniband/mlx5_0/steward/1/auto_trap 1
+	assert_file /sys/class/infiniband/mlx5_1/steward/1/in_use 0
+}
+
+test_alert() {
+	follow Alert
+}
+
+test_drain() {
+	follow Drain
+}
+
+test_rehearse_an_alert() {
+	follow 'Rehearse an alert'
+	opensm_wait num:129
+	assert_status 0 ibsteward health
+}
+
+test_change_a_profile_and_roll_it_back() {
+	local before
+
+	fabric_get h1 cc_digest
+	before=$REPLY
+	defer run ibsteward cc release
+	follow 'Change a profile and roll it back'
+	fabric_get h1 cc_digest tx.cc
+	assert_matches "$REPLY" "^$before [1-9]"
+}
+
+test_move_over_from_the_old_tools() {
+	follow 'Move over from the old tools'
+	opensm_wait 'num:144' 2
+	assert_matches "$(ibccquery CT 4)" 'CCTI_Limit:\.+2'
+}
+
+test_no_command_was_left_out() {
+	assert_eq "$(<"$TMP/ran")" "$(sed -n 's/^  # //p' "$GUIDE")"
+}
+
+test_the_files_that_it_names_exist() {
+	local name
+
+	grep -oE 'examples/[a-z.-]+[a-z]|<[a-z]+\.rst' "$GUIDE" | while read -r name; do
+		assert test -e "$SRC/Documentation/${name#<}"
+	done
+	assert test -e "$SRC/userspace/systemd/$(grep -oE '[a-z-]+\.timer' "$GUIDE")"
+}
+
+test_the_rdma_stack_unloads_after_the_module() {
+	opensm_stop TERM
+	fabric_unload
+	modprobe -r ib_steward ib_umad ib_core
+	refute test -e /sys/module/ib_core
+}
+
+run_tests

@@ -85,7 +85,7 @@ static int store_setting(struct steward_port *port, const struct steward_attribu
 }
 
 #define WATCH_FILE(_name, _mode, _id, _format, _store)			\
-	(&(struct watch_file) {						\
+	(&((struct watch_file) {					\
 		.attribute = {						\
 			.attr = { .name = _name, .mode = _mode },	\
 			.show = show_file,				\
@@ -93,7 +93,7 @@ static int store_setting(struct steward_port *port, const struct steward_attribu
 			.id = _id,					\
 		},							\
 		.format = _format,					\
-	}.attribute.attr)
+	}).attribute.attr)
 
 #define SETTING(name, id) \
 	WATCH_FILE(name, 0644, STEWARD_SETTING(id), format_setting, store_setting)

@@ -87,14 +87,20 @@ static void schedule_poll(struct steward_watch *watch, u64 latest_ms)
 {
 	u32 interval_ms = steward_watch_setting(watch, STEWARD_SETTING(POLL_MS));
 	u64 now_ms = watch->polled_ms;
+	unsigned long delay;
 
 	if (watch->due_ms <= now_ms)
 		watch->due_ms += interval_ms;
 	if (watch->due_ms <= now_ms)
 		watch->due_ms = now_ms + interval_ms;
 	/* One more jiffy, since a timer counts the one that has already begun. */
-	queue_delayed_work(steward_wq, &watch->work,
-			   msecs_to_jiffies(min(watch->due_ms, latest_ms) - now_ms) + 1);
+	delay = msecs_to_jiffies(min(watch->due_ms, latest_ms) - now_ms) + 1;
+	/*
+	 * Pinned to a CPU that unbound work may use. Any CPU that happens to be
+	 * awake expires a timer that is not, even one that isolcpus set aside.
+	 */
+	queue_delayed_work_on(get_cpu(), steward_wq, &watch->work, delay);
+	put_cpu();
 }
 
 /* Returns the counters that should now be cleared. */

@@ -38,6 +38,8 @@ rmmod ib_steward
 fabric_load locals=2,2,2,2,2,2,2 hcas=0 preset=1
 per_port=$((($(cost_of_loading) - fixed) / PORTS))
 
+# A job keeps the isolated CPU awake, and so ready to expire the other's timers.
+taskset -c 1 bash -c 'while :; do :; done' &
 # Even a setting that is written from the isolated CPU must not leave the poll there.
 taskset -c 1 ibsteward port set poll_ms=1000 >/dev/null
 sleep 0.5
@@ -50,6 +52,7 @@ fabric_get sfab0 pma_reads
 reads=$REPLY
 elapsed_ms=$(((${EPOCHREALTIME/./} - start) / 1000))
 echo 0 >$TRACE/tracing_on
+kill $!
 fabric_get fabric mads
 mads=$REPLY
 isolated=$(work_on_cpu 1)

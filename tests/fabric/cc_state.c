@@ -52,11 +52,13 @@ void sf_cc_forget(struct sf_end *end)
 {
 	struct sf_cc *cc = &end->cc;
 
-	memset(&cc->settings, 0, sizeof(cc->settings));
+	memset(cc->sl, 0, sizeof(cc->sl));
 	memset(cc->table, 0, table_bytes(cc->blocks));
 	cc->key = (struct sf_key){};
 	cc->info = (struct ib_class_port_info){};
 	cc->control_map = 0;
+	cc->port_control = 0;
+	cc->limit = 0;
 	sf_cc_log_clear(cc);
 }
 
@@ -81,10 +83,11 @@ int sf_cc_resize(struct sf_end *end, u32 blocks)
 u32 sf_cc_digest(const struct sf_end *end)
 {
 	const struct sf_cc *cc = &end->cc;
-	u32 hash = jhash(&cc->settings, sizeof(cc->settings), 0);
+	u32 hash;
 
 	if (cc->ports)
-		return jhash(cc->ports, ports_bytes(end), hash);
+		return jhash(cc->ports, ports_bytes(end), jhash(&cc->sw, sizeof(cc->sw), 0));
+	hash = jhash(cc->sl, sizeof(cc->sl), cc->port_control);
 	return jhash(cc->table, cc->blocks ? (cc->limit + 1) * sizeof(__be16) : 0, hash);
 }
 

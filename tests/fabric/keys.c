@@ -5,6 +5,7 @@
 static const char * const pma_modes[] = {
 	"ok", "fail", "flow_only", "bad_status", "read_only", NULL
 };
+
 static const char * const cc_modes[] = { "ok", "none", "silent", "echo", "qib", NULL };
 
 static int set_lid(struct sf_port *port, u64 lid)
@@ -93,9 +94,9 @@ static u64 get_cc_span(const struct sf_port *unused)
 	return div_u64(sf_fabric.cc_last_ns - sf_fabric.cc_first_ns, NSEC_PER_USEC);
 }
 
-#define FIELD(where, type, field) \
-	.scope = where, .size = sizeof_field(struct type, field), \
-	.offset = offsetof(struct type, field)
+#define FIELD(where, type, ...) \
+	.scope = where, .size = sizeof_field(struct type, __VA_ARGS__), \
+	.offset = offsetof(struct type, __VA_ARGS__)
 #define FABRIC(field)	FIELD(IN_FABRIC, sf_fabric, field)
 #define PORT(field)	FIELD(IN_PORT, sf_port, field)
 #define END(field)	FIELD(IN_END, sf_end, field)

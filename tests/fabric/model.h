@@ -115,13 +115,11 @@ struct sf_cc {
 	u32 control_map;
 	__be16 *table;			/* HCAs */
 	__be32 *ports;			/* switches */
-	struct_group(settings,
-		u16 limit, port_control;
-		union {
-			struct sf_cc_sl sl[SF_SLS];
-			struct sf_cc_switch sw;
-		};
-	);
+	u16 limit, port_control;
+	union {
+		struct sf_cc_sl sl[SF_SLS];
+		struct sf_cc_switch sw;
+	};
 };
 
 struct sf_flap {
@@ -172,8 +170,8 @@ struct sf_end {
 	u32 last_plane;
 
 	struct_group(counts,
-		struct sf_counts tx, rx;
-		u32 pma_reads, pma_sets, rq_drops;
+		     struct sf_counts tx, rx;
+		     u32 pma_reads, pma_sets, rq_drops;
 	);
 };
 
@@ -223,10 +221,10 @@ struct sf_fabric {
 	u64 opa_sa_key;
 
 	struct_group(counts,
-		struct sf_counts sent;
-		u32 mads, lost, unroutable, rq_drops, cc_max_in_flight;
-		u32 burst_sent, burst_answered, opa_traps;
-		u64 cc_first_ns, cc_last_ns;
+		     struct sf_counts sent;
+		     u32 mads, lost, unroutable, rq_drops, cc_max_in_flight;
+		     u32 burst_sent, burst_answered, opa_traps;
+		     u64 cc_first_ns, cc_last_ns;
 	);
 };
 

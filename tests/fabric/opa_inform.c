@@ -25,8 +25,8 @@ struct inform_info {
 
 struct subscription {
 	struct_group(identity,
-		u32 lid, qp_resp_time, producer;
-		u16 pkey, number;
+		     u32 lid, qp_resp_time, producer;
+		     u16 pkey, number;
 	);
 	u16 type;
 	bool generic;
@@ -47,7 +47,8 @@ static struct subscription *find(const struct subscription *wanted)
 	u32 i;
 
 	for (i = 0; i < sf_fabric.opa_subscriptions; i++)
-		if (!memcmp(&subscriptions[i].identity, &wanted->identity, sizeof(wanted->identity)))
+		if (!memcmp(&subscriptions[i].identity, &wanted->identity,
+			    sizeof(wanted->identity)))
 			return &subscriptions[i];
 	return NULL;
 }

@@ -90,7 +90,9 @@ static u32 find_nodes(struct node_query *query, void *found)
 
 static enum sf_verdict node_records(struct sf_packet *pkt)
 {
-	struct node_query query = { .mask = be64_to_cpu(sa_mad(pkt)->sa_hdr.comp_mask) };
+	struct node_query query = {
+		.mask = be64_to_cpu((__force __be64)sa_mad(pkt)->sa_hdr.comp_mask),
+	};
 	u32 count, size = sizeof(struct node_record);
 	u8 *table;
 
@@ -99,8 +101,10 @@ static enum sf_verdict node_records(struct sf_packet *pkt)
 	memcpy(&query.wanted, sa_mad(pkt)->data, size);
 	count = find_nodes(&query, NULL);
 	if (sf_hdr(pkt)->method == IB_MGMT_METHOD_GET) {
-		if (count != 1)
-			return answer(pkt, count ? SF_SA_STATUS_TOO_MANY : SF_SA_STATUS_NO_RECORDS, 0);
+		if (!count)
+			return answer(pkt, SF_SA_STATUS_NO_RECORDS, 0);
+		if (count > 1)
+			return answer(pkt, SF_SA_STATUS_TOO_MANY, 0);
 		find_nodes(&query, sa_mad(pkt)->data);
 		return answer(pkt, 0, size);
 	}

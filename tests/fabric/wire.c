@@ -216,7 +216,8 @@ static enum sf_verdict receive(struct sf_packet *pkt)
 	return sf_agent_answer(pkt);
 }
 
-unsigned long sf_lock(void) __acquires(&fabric_lock)
+unsigned long sf_lock(void)
+	__acquires(&fabric_lock)
 {
 	unsigned long flags;
 
@@ -224,7 +225,8 @@ unsigned long sf_lock(void) __acquires(&fabric_lock)
 	return flags;
 }
 
-void sf_unlock(unsigned long flags) __releases(&fabric_lock)
+void sf_unlock(unsigned long flags)
+	__releases(&fabric_lock)
 {
 	struct sf_packet *pkt;
 

@@ -9,6 +9,9 @@
 . "$SRC/tests/selftests/lib/opensm.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
 
+# A Get of CongestionInfo.
+GET=0121020100000000000000000000000100110000
+
 suite_setup() {
 	fabric_load
 	opensm_start sfab0 1 -l 1
@@ -121,13 +124,11 @@ test_cc_key() {
 }
 
 test_p_key_and_q_key() {
-	local get=0121020100000000000000000000000100110000
-
 	fabric_set h2 pkeys=0x8001,0x7fff
-	fabric inject h1 h2 $get pkey=0x7fff
-	fabric inject h1 h2 $get qkey=1
+	fabric inject h1 h2 $GET pkey=0x7fff
+	fabric inject h1 h2 $GET qkey=1
 	fabric_assert h2 tx.cc=0
-	fabric inject h1 h2 $get grh=1
+	fabric inject h1 h2 $GET grh=1
 	fabric_assert h1 rx.cc.resp=1
 	fabric_lid h2
 	diag smpquery portinfo "$REPLY"
@@ -147,6 +148,48 @@ test_reply_faults() {
 	fabric_set h1 redirect=1 redirect_lid="$REPLY"
 	diag ibccquery CI "$H1"
 	fabric_assert h3 tx.cc.resp=1
+}
+
+test_spoilt_replies() {
+	fabric_set h1 reply_skip=1 double=1 short=1 wrong_lid=1 wrong_attr=1 late=1 late_ms=500
+	fabric_capture_start class=cc method=0x81
+	for _ in 1 2 3; do
+		fabric inject h2 h1 $GET
+	done
+	fabric_assert fabric captured=2
+	fabric_wait fabric captured=4
+	fabric_capture_read
+	assert_matches "${CAPTURE[1]}" " slid=$H1 .* attr=0x0011 .* len=256 "
+	assert_matches "${CAPTURE[3]}" " slid=$((H1 + 2)) .* attr=0x0010 .* len=32 "
+}
+
+test_seeded_loss() {
+	local lost=() i
+
+	for _ in 1 2; do
+		fabric reset
+		fabric_set fabric seed=7 loss=30 fault_class=cc
+		for ((i = 0; i < 100; i++)); do
+			fabric inject h2 h1 $GET
+		done
+		fabric_get fabric lost
+		lost+=("$REPLY")
+	done
+	assert_between "${lost[0]}" 35 65
+	assert_eq "${lost[1]}" "${lost[0]}"
+}
+
+test_echoed_set_is_not_stored() {
+	fabric_set h1 cc=echo
+	diag ibccconfig CS "$H1" 1 0x8000 4321 0 0 0
+	diag ibccquery CS "$H1"
+	assert_lacks "$stdout" 4321
+}
+
+test_posts_refused() {
+	fabric_set sfab1 post_eperm=1
+	diag_fails smpquery nodeinfo "$H1"
+	assert_contains "$stderr" 'Operation not permitted'
 }
 
 test_link_bounce() {
@@ -214,6 +257,10 @@ test_large_preset_fabric() {
 	fabric burst hcas sfab0 810000010081 tries=1
 	fabric_assert fabric burst_sent=1000
 	fabric_assert sfab0 rq_drops=488
+
+	fabric_set h1 answer_reports=1 reply_class=sa drop=10
+	fabric burst h2-21 h1 810000010081
+	fabric_wait fabric burst_answered=20
 }
 
 run_tests

@@ -219,9 +219,9 @@ struct sf_fabric {
 	u32 captured, capture_missed;
 	u32 opa_subscriptions;
 	u64 opa_sa_key;
+	struct sf_counts sent;
 
 	struct_group(counts,
-		     struct sf_counts sent;
 		     u32 mads, lost, unroutable, rq_drops, cc_max_in_flight;
 		     u32 burst_sent, burst_answered, opa_traps;
 		     u64 cc_first_ns, cc_last_ns;

@@ -103,6 +103,7 @@ static int reset_end(struct sf_port *port, void *unused)
 
 void sf_stats_reset(void)
 {
+	sf_fabric.sent = (struct sf_counts){};
 	memset(&sf_fabric.counts, 0, sizeof(sf_fabric.counts));
 	sf_each_end(reset_end, NULL);
 }

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The features, started from the bottom up and stopped from the top down. */
+#include "cc/claim.h"
+#include "cc/hold.h"
+#include "core/budget.h"
 #include "features.h"
+#include "inform/inform.h"
+#include "trap/trap.h"
+#include "watch/watch.h"
 
 /* Each may call those before it. */
 static const struct steward_feature *const features[] = {

@@ -4,13 +4,6 @@
 
 #include "core/port.h"
 
-extern const struct steward_feature steward_budget_feature;
-extern const struct steward_feature steward_inform_feature;
-extern const struct steward_feature steward_trap_feature;
-extern const struct steward_feature steward_watch_feature;
-extern const struct steward_feature steward_cc_feature;
-extern const struct steward_feature steward_hold_feature;
-
 int steward_features_init(void);
 void steward_features_exit(void);
 int steward_features_add(struct steward_port *port);

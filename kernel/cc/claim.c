@@ -8,7 +8,6 @@
 #include <linux/slab.h>
 
 #include "cc/claim.h"
-#include "features.h"
 
 #define CLAIM_HASH_BITS	9
 

@@ -37,4 +37,6 @@ bool steward_cc_claim_take(struct steward_cc_claim *claim, u64 guid, u32 lid);
 /* Whether it is held, waiting or neither. */
 void steward_cc_claim_drop(struct steward_cc_claim *claim);
 
+extern const struct steward_feature steward_cc_feature;
+
 #endif

@@ -7,7 +7,7 @@
 #include <linux/slab.h>
 
 #include "cc/drift.h"
-#include "features.h"
+#include "cc/hold.h"
 
 #define CAUSE(name)	IB_STEWARD_HOLD_CAUSE_##name
 
@@ -41,8 +41,7 @@ struct steward_hold_port {
 /* Never puts off a check that an event has asked for. */
 static void schedule_check(struct steward_hold_port *hold)
 {
-	queue_delayed_work(steward_wq, &hold->work,
-			   msecs_to_jiffies(steward_drift_pause_ms(&hold->drift)));
+	steward_work_queue(&hold->work, msecs_to_jiffies(steward_drift_pause_ms(&hold->drift)));
 }
 
 static void check_now(struct steward_hold_port *hold)

@@ -33,4 +33,6 @@ unsigned int steward_hold_release_all(void);
 /* Returns false if the port holds nothing. Touches no hardware. */
 bool steward_hold_status(struct steward_port *port, struct steward_record *status);
 
+extern const struct steward_feature steward_hold_feature;
+
 #endif

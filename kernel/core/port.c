@@ -5,8 +5,6 @@
 #include "port.h"
 #include "wire/port.h"
 
-struct workqueue_struct *steward_wq;
-
 /* The published ports. Its lock keeps a port's memory while a reference is being taken. */
 static DEFINE_XARRAY_ALLOC(ports);
 

@@ -6,14 +6,11 @@
 #include <linux/completion.h>
 #include <linux/mutex.h>
 #include <linux/refcount.h>
-#include <linux/workqueue.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_verbs.h>
 
 #include "wire/mad.h"
-
-/* All of the module's work runs here: unbound, so never on an isolated CPU. */
-extern struct workqueue_struct *steward_wq;
+#include "work.h"
 
 /**
  * struct steward_port - one port of an RDMA device

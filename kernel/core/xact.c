@@ -169,7 +169,7 @@ static bool make_room(struct steward_queue *queue)
 static void arm_tick(struct steward_queue *queue)
 {
 	if (!delayed_work_pending(&queue->tick))
-		queue_delayed_work(steward_wq, &queue->tick, msecs_to_jiffies(OVERDUE_MS));
+		steward_work_queue(&queue->tick, msecs_to_jiffies(OVERDUE_MS));
 }
 
 static int start_try(struct xact *xact)

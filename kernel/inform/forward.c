@@ -8,10 +8,10 @@
 #include <rdma/ib_cache.h>
 #include <rdma/ib_sa.h>
 
+#include "core/budget.h"
 #include "core/event.h"
 #include "core/sa.h"
 #include "record.h"
-#include "trap/budget.h"
 
 #define MOST_WAITING		64
 #define MOST_TRIES		6

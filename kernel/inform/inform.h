@@ -67,4 +67,6 @@ u32 steward_inform_sources(struct steward_port *port, u32 id, u32 first, u32 roo
 			   struct steward_source *sources);
 int steward_inform_counts(struct steward_port *port, struct steward_record *counts);
 
+extern const struct steward_feature steward_inform_feature;
+
 #endif

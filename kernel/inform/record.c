@@ -5,7 +5,6 @@
  */
 #include <linux/slab.h>
 
-#include "features.h"
 #include "record.h"
 
 /* Events can be lost, and most drivers raise none when the subnet manager moves. */
@@ -32,7 +31,7 @@ static void set_timer(struct steward_inform_port *inform)
 			delay = min(delay, time_after(record->due, now) ? record->due - now : 0);
 	}
 	if (delay != MAX_JIFFY_OFFSET)
-		mod_delayed_work(steward_wq, &inform->timer, delay);
+		steward_work_mod(&inform->timer, delay);
 }
 
 /* Asks for a step after @delay jiffies, instead of any that was asked for before. */

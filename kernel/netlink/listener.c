@@ -77,7 +77,7 @@ static void serve_all(struct work_struct *work)
 	list_for_each_entry(listener, &listeners, node) {
 		if (listener->asking && listener->reader.next <= steward_event_last() &&
 		    serve(listener))
-			queue_delayed_work(steward_wq, &serve_work, RETRY_DELAY);
+			steward_work_queue(&serve_work, RETRY_DELAY);
 	}
 	mutex_unlock(&listeners_lock);
 }

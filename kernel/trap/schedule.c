@@ -98,7 +98,7 @@ static bool sleep_until(struct steward_schedule *schedule, u64 at)
 
 	if (at <= now)
 		return false;
-	queue_delayed_work(steward_wq, &schedule->work, delay > HZ ? delay - delay / 8 : delay);
+	steward_work_queue(&schedule->work, delay > HZ ? delay - delay / 8 : delay);
 	return true;
 }
 

@@ -6,7 +6,7 @@
 #include <linux/slab.h>
 #include <rdma/ib_smi.h>
 
-#include "budget.h"
+#include "core/budget.h"
 #include "core/event.h"
 #include "send.h"
 

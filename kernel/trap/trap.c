@@ -2,8 +2,7 @@
 /* Traps that were asked for, with or without waiting for their outcome. */
 #include <linux/slab.h>
 
-#include "budget.h"
-#include "features.h"
+#include "core/budget.h"
 #include "inform/inform.h"
 #include "send.h"
 

@@ -59,4 +59,6 @@ struct steward_job *steward_trap_job_alloc(struct steward_port *port,
 					   const struct steward_trap_request *request,
 					   struct steward_error *error);
 
+extern const struct steward_feature steward_trap_feature;
+
 #endif

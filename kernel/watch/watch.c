@@ -3,7 +3,6 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "features.h"
 #include "state.h"
 #include "trap/trap.h"
 
@@ -95,12 +94,7 @@ static void schedule_poll(struct steward_watch *watch, u64 latest_ms)
 		watch->due_ms = now_ms + interval_ms;
 	/* One more jiffy, since a timer counts the one that has already begun. */
 	delay = msecs_to_jiffies(min(watch->due_ms, latest_ms) - now_ms) + 1;
-	/*
-	 * Pinned to a CPU that unbound work may use. Any CPU that happens to be
-	 * awake expires a timer that is not, even one that isolcpus set aside.
-	 */
-	queue_delayed_work_on(get_cpu(), steward_wq, &watch->work, delay);
-	put_cpu();
+	steward_work_queue(&watch->work, delay);
 }
 
 /* Returns the counters that should now be cleared. */

@@ -34,4 +34,6 @@ int steward_watch_set(struct steward_port *port, const struct steward_record *se
 /* Does not ask the hardware. Returns an ERR_PTR(), or what the caller must kvfree(). */
 struct steward_watch_report *steward_watch_report(struct steward_port *port);
 
+extern const struct steward_feature steward_watch_feature;
+
 #endif

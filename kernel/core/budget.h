@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* How many traps and Reports a port may still send. Every call needs the port's lock. */
-#ifndef STEWARD_TRAP_BUDGET_H
-#define STEWARD_TRAP_BUDGET_H
+#ifndef STEWARD_CORE_BUDGET_H
+#define STEWARD_CORE_BUDGET_H
 
-#include "core/port.h"
+#include "port.h"
 
 #define STEWARD_BUDGET_BURST		32
 #define STEWARD_BUDGET_REFILL_S		5
@@ -16,5 +16,7 @@ unsigned long steward_budget_wait(struct steward_port *port, bool automatic);
 void steward_budget_spend(struct steward_port *port, bool automatic);
 /* How many MADs that are not automatic traps could go now. */
 unsigned int steward_budget_left(struct steward_port *port);
+
+extern const struct steward_feature steward_budget_feature;
 
 #endif

@@ -4,7 +4,6 @@
 #include <linux/slab.h>
 
 #include "budget.h"
-#include "features.h"
 
 #define REFILL (STEWARD_BUDGET_REFILL_S * HZ)
 

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An unbound workqueue keeps work off isolated CPUs, but not its timer: any CPU
+ * that happens to be awake may expire one that is not pinned.
+ */
+#include <linux/sched/isolation.h>
+
+#include "work.h"
+
+struct workqueue_struct *steward_wq;
+
+/* Disabling preemption keeps the chosen CPU online until the timer is on it. */
+void steward_work_queue(struct delayed_work *work, unsigned long delay)
+{
+	preempt_disable();
+	queue_delayed_work_on(housekeeping_any_cpu(HK_TYPE_DOMAIN), steward_wq, work, delay);
+	preempt_enable();
+}
+
+void steward_work_mod(struct delayed_work *work, unsigned long delay)
+{
+	preempt_disable();
+	mod_delayed_work_on(housekeeping_any_cpu(HK_TYPE_DOMAIN), steward_wq, work, delay);
+	preempt_enable();
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where the module's work runs: never on a CPU that is set aside for jobs. */
+#ifndef STEWARD_CORE_WORK_H
+#define STEWARD_CORE_WORK_H
+
+#include <linux/workqueue.h>
+
+extern struct workqueue_struct *steward_wq;
+
+/* As queue_delayed_work() and mod_delayed_work() on steward_wq, for a delay that is not 0. */
+void steward_work_queue(struct delayed_work *work, unsigned long delay);
+void steward_work_mod(struct delayed_work *work, unsigned long delay);
+
+#endif

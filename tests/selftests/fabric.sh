@@ -3,7 +3,6 @@
 #
 # The test fabric itself, judged by OpenSM and infiniband-diags.
 #
-# vm-kernels: 6.1 6.12 debug
 
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"

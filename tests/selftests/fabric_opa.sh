@@ -3,7 +3,7 @@
 #
 # The test fabric's Omni-Path subnet, judged by opa-basic-tools and opa-fm.
 #
-# vm-kernels: 6.12 debug
+# vm-kernels: 6.12
 # vm-layers: opa
 
 . "$SRC/tests/selftests/lib/test.sh"

@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Link flaps, and the watch on Omni-Path, RoCE and multi-plane ports.
-# vm-kernels: 6.1 6.12 debug
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"

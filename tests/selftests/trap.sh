@@ -1,6 +1,5 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# vm-kernels: 6.1 6.12 debug
 #
 # Traps on request, as OpenSM sees them. It runs on sfab0; sfab1 sends.
 # shellcheck disable=SC2154

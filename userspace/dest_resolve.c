@@ -45,7 +45,7 @@ static int ask(struct resolver *resolver, u32 lid, u64 guid, struct node *node)
 
 static __noreturn void die_without_sa(const struct resolver *resolver, const struct dest_name *name)
 {
-	die(STATUS_FAILED, "cannot find %s without the subnet administrator: %s",
+	die(STATUS_FAILED, "finding %s needs the subnet administrator: %s",
 	    dest_format_name(name), resolver->sa_error.text);
 }
 
@@ -357,6 +357,8 @@ void dest_resolve(const struct port *port, const struct dest_names *names, struc
 		check_name(port, &distinct.names[i]);
 	if (needs_table(port, &distinct))
 		resolver.sa_err = node_table_load(&resolver.table, port, &resolver.sa_error);
+	if (resolver.sa_err == -EPERM)
+		die(STATUS_FAILED, "%s", resolver.sa_error.text);
 	for (i = 0; i < distinct.count; i++)
 		resolve_name(&resolver, &distinct.names[i]);
 	if (!resolver.table.loaded && dest_names_have(&distinct, DEST_RANGE))

@@ -55,7 +55,7 @@ test_lids_need_no_sa() {
 
 test_guids_do() {
 	assert_status 1 ibsteward cc apply "$WHOLE" all
-	assert_contains "$stderr" 'cannot find all without the subnet administrator'
+	assert_contains "$stderr" 'finding all needs the subnet administrator'
 	assert_status 1 ibsteward cc apply "$FIXTURES/snapshot-v1.json" "$FIRST"
 	assert_contains "$stderr" 'goes by GUID'
 	assert_status 1 ibsteward cc save "$FIRST"
@@ -67,6 +67,12 @@ test_guids_do() {
 	assert_status 0 ibsteward cc apply "$WHOLE" self
 	assert_status 0 ibsteward cc apply "$TMP/self.json"
 	assert fabric_is sfab0 "cc_digest=$ZERO"
+}
+
+test_no_privilege_is_not_taken_for_no_sa() {
+	assert_status 1 setpriv --bounding-set -net_admin ibsteward cc apply "$WHOLE" "$RANGE"
+	assert_contains "$stderr" CAP_NET_ADMIN
+	assert_lacks "$stderr" 'subnet administrator'
 }
 
 test_diff_names_many_nodes_briefly() {

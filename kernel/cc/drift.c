@@ -131,6 +131,20 @@ static void overwrote(struct steward_drift *drift)
 	drift->clean = 0;
 }
 
+/* Of a check that failed: the node took a Set, and nothing says that it did not stick. */
+static bool wrote_some(const struct steward_cc_lane *lane)
+{
+	return lane->outcome.sets && lane->outcome.failure != IB_STEWARD_CC_FAILURE_MISMATCH &&
+	       !bitmap_empty(lane->written, STEWARD_CC_MAX_PATCHES);
+}
+
+static void overwrote_some(struct steward_drift *drift, u32 differences)
+{
+	forget_findings(drift);
+	drift->differences = differences;
+	overwrote(drift);
+}
+
 static void found_drift(struct steward_drift *drift, bool changed)
 {
 	enum ib_steward_hold_state state = STATE(DRIFTED);
@@ -153,6 +167,8 @@ void steward_drift_checked(struct steward_drift *drift, const struct steward_cc_
 
 	drift->profile->counts.checks++;
 	if (lane->outcome.failure) {
+		if (wrote_some(lane))
+			overwrote_some(drift, lane->outcome.differences);
 		steward_drift_failed(drift, &lane->words);
 		return;
 	}

@@ -26,6 +26,7 @@ struct check {
  * @profile: or NULL
  * @check: in progress, perhaps for an earlier profile
  * @again: another was asked for meanwhile
+ * @leaving: the port is about to be removed
  * @drift: how the port fares with @profile
  */
 struct steward_hold_port {
@@ -35,6 +36,7 @@ struct steward_hold_port {
 	struct steward_profile *profile;
 	struct check *check;
 	bool again;
+	bool leaving;
 	struct steward_drift drift;
 };
 
@@ -55,7 +57,7 @@ static void check_done(struct steward_cc_lane *lane)
 	struct steward_hold_port *hold = check->plan.port->hold;
 
 	/* A check that the link or the device went away under says nothing. */
-	if (check->profile == hold->profile && !steward_port_dead(hold->port) &&
+	if (check->profile == hold->profile && !hold->leaving &&
 	    !(hold->again && lane->outcome.failure))
 		steward_drift_checked(&hold->drift, lane);
 	if (hold->again)
@@ -160,7 +162,7 @@ static void hold_work(struct work_struct *work)
 		adopt(hold, &link);
 	if (hold->check)
 		hold->again = true;
-	else if (hold->profile && !steward_port_dead(port))
+	else if (hold->profile && !hold->leaving)
 		look(hold, &link, err, &error);
 	mutex_unlock(&port->lock);
 }
@@ -266,6 +268,18 @@ static void hold_event(struct steward_port *port, enum ib_event_type event)
 	check_now(hold);
 }
 
+/* A check that waits for another port's writer has no transaction to end it. */
+static void hold_leave(struct steward_port *port)
+{
+	struct steward_hold_port *hold = port->hold;
+
+	mutex_lock(&port->lock);
+	hold->leaving = true;
+	if (hold->check)
+		steward_cc_lane_cancel(&hold->check->lane);
+	mutex_unlock(&port->lock);
+}
+
 static void hold_remove(struct steward_port *port)
 {
 	struct steward_hold_port *hold = port->hold;
@@ -285,5 +299,6 @@ const struct steward_feature steward_hold_feature = {
 	.exit = hold_exit,
 	.add = hold_add,
 	.event = hold_event,
+	.leave = hold_leave,
 	.remove = hold_remove,
 };

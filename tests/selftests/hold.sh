@@ -12,7 +12,7 @@
 HOUR=3600000
 
 suite_setup() {
-	fabric_load preset=1 locals=1
+	fabric_load preset=1 locals=1,1
 	modprobe ib_steward
 }
 
@@ -207,6 +207,33 @@ test_a_set_that_does_not_stick_is_a_failure() {
 	nap 1
 	assert_events failed 'timer of sl 0 reads back as 7, not 150'
 	assert_hold .state failed
+}
+
+test_an_overwrite_is_told_though_the_rest_fails() {
+	fabric_set sfab0 reply_attr=0x17 reject=1
+	hold
+	wait_for timer_is 150
+	nap 2
+	take_events
+	assert_matches "$REPLY" '^overwrote/request failed (applied|overwrote)/request$'
+}
+
+test_removal_does_not_wait_for_another_ports_writer() {
+	local before after
+
+	fabric_set sfab0 drop=1
+	fabric_lid sfab0
+	ibsteward -C sfab1 -t 600000 cc set "$REPLY" ca sl=1 timer=1 &>/dev/null &
+	defer kill $!
+	wait_for fabric_is sfab0 rx.cc.get=1
+	hold
+	nap 5
+	assert timer_is 7
+	now_ms before
+	fabric remove sfab0
+	now_ms after
+	fabric add sfab0
+	assert_between $((after - before)) 0 10000 'milliseconds'
 }
 
 test_the_key_is_presented_and_never_shown() {

@@ -156,7 +156,10 @@ static void found_drift(struct steward_drift *drift, bool changed)
 		return;
 
 	drift->profile->counts.drifts++;
-	tell(drift, state == STATE(GAVE_UP) && drift->state != state ? EVENT(GAVE_UP) : EVENT(DRIFT));
+	if (state == STATE(GAVE_UP) && drift->state != state)
+		tell(drift, EVENT(GAVE_UP));
+	else
+		tell(drift, EVENT(DRIFT));
 	drift->state = state;
 }
 

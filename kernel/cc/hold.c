@@ -183,7 +183,8 @@ int steward_hold_set(struct steward_port *port, const struct steward_hold_wish *
 		return err;
 	if (!(wish->state->attributes &
 	      (rdma_cap_ib_switch(port->device) ? STEWARD_CC_OF_SWITCH : STEWARD_CC_OF_HCA)))
-		return steward_fail(error, -EINVAL, "the profile has no setting for this type of node");
+		return steward_fail(error, -EINVAL,
+				    "the profile has no setting for this type of node");
 	if (!steward_link_guid(&link))
 		return steward_fail(error, -ENETDOWN, "the port has no GUID yet to remember it by");
 

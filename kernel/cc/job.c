@@ -97,6 +97,7 @@ static void finish(struct steward_cc_job *job)
 static void cc_job_run(struct steward_job *common)
 {
 	struct steward_cc_job *job = to_cc_job(common);
+	const struct steward_cc_target *target;
 	struct steward_cc_job_lane *own;
 
 	lockdep_assert_held(&common->port->lock);
@@ -108,7 +109,8 @@ static void cc_job_run(struct steward_job *common)
 		if (!own)
 			break;
 		job->busy++;
-		if (steward_cc_lane_start(&own->lane, &job->targets[job->next++]) == STEWARD_CC_DONE)
+		target = &job->targets[job->next++];
+		if (steward_cc_lane_start(&own->lane, target) == STEWARD_CC_DONE)
 			report(job, own);
 	}
 	if (!job->busy && (job->err || job->next == common->targets))

@@ -31,6 +31,18 @@ struct steward_cc_result {
 	u8 readings[] __aligned(__alignof__(struct steward_cc_reading));
 };
 
+/* The first if @reading is NULL, and NULL after the last. */
+static inline const struct steward_cc_reading *
+steward_cc_next_reading(const struct steward_cc_result *result,
+			const struct steward_cc_reading *reading)
+{
+	const void *next = result->readings, *end = next + result->readings_size;
+
+	if (reading)
+		next = (const void *)reading + steward_cc_reading_size(&reading->patch.span);
+	return next < end ? next : NULL;
+}
+
 struct steward_cc_job_lane;
 
 /**

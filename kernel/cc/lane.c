@@ -15,6 +15,18 @@ static void lane_settle(struct steward_cc_lane *lane, enum steward_cc_progress p
 	lane->done(lane);
 }
 
+enum steward_cc_progress steward_cc_end(struct steward_cc_lane *lane,
+					enum ib_steward_cc_failure failure, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(lane->words.text, sizeof(lane->words.text), fmt, args);
+	va_end(args);
+	lane->outcome.failure = failure;
+	return STEWARD_CC_DONE;
+}
+
 static enum steward_cc_progress fail_cancelled(struct steward_cc_lane *lane)
 {
 	return steward_cc_fail(lane, CANCELLED, "cancelled");
@@ -212,8 +224,7 @@ u8 *steward_cc_keep(struct steward_cc_lane *lane, const u8 *data)
 	struct steward_cc_reading *reading;
 
 	if (size > lane->readings_room && !make_room(lane, size)) {
-		steward_error_set(&lane->words, "out of memory");
-		lane->outcome.failure = IB_STEWARD_CC_FAILURE_LOCAL;
+		steward_cc_fail(lane, LOCAL, "out of memory");
 		return NULL;
 	}
 	reading = lane->readings + lane->readings_size;

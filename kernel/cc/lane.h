@@ -25,11 +25,6 @@ static inline size_t steward_cc_reading_size(const struct steward_cc_span *span)
 		     __alignof__(struct steward_cc_reading));
 }
 
-#define steward_cc_for_each_reading(reading, start, size)			\
-	for ((reading) = (const void *)(start);					\
-	     (const void *)(reading) < (const void *)(start) + (size);		\
-	     (reading) = (const void *)(reading) + steward_cc_reading_size(&(reading)->patch.span))
-
 /**
  * struct steward_cc_outcome - how it went on one node
  * @node: as far as it was identified

@@ -23,7 +23,8 @@ static enum steward_cc_progress got_node(struct steward_cc_lane *lane)
 	int err = steward_sa_read_node(lane->xact, &found);
 
 	if (err == -ENOENT)
-		return steward_cc_fail(lane, NO_NODE, "the subnet administrator knows no such port");
+		return steward_cc_fail(lane, NO_NODE,
+				       "the subnet administrator knows no such port");
 	if (err)
 		return sa_failed(lane, err);
 

@@ -89,7 +89,10 @@ int steward_cc_target_check(const struct steward_cc_plan *plan, struct steward_c
 
 static inline union ib_gid steward_cc_local_gid(const struct steward_cc_plan *plan, u64 guid)
 {
-	return (union ib_gid){ .global = { plan->link.gid.global.subnet_prefix, cpu_to_be64(guid) } };
+	union ib_gid gid = plan->link.gid;
+
+	gid.global.interface_id = cpu_to_be64(guid);
+	return gid;
 }
 
 static inline void steward_cc_state_free(struct steward_cc_state *state)

@@ -27,7 +27,8 @@ static unsigned int last_port(const struct steward_cc_lane *lane)
 
 /* If it is not known how many there are, ask for no more than is needed to go on. */
 static enum steward_cc_progress ask_ports(struct steward_cc_lane *lane,
-					  const struct steward_cc_format *format, unsigned int first)
+					  const struct steward_cc_format *format,
+					  unsigned int first)
 {
 	return ask_part(lane, format, first, lane->outcome.node.ports ? last_port(lane) : first);
 }
@@ -77,7 +78,8 @@ static enum steward_cc_progress got_log(struct steward_cc_lane *lane)
 
 	format = steward_cc_log_format(wire, type);
 	if (!format || format->id != lane->patch.span.format->id)
-		return steward_cc_fail(lane, BAD_RESPONSE, "the log is of the unknown type %u", type);
+		return steward_cc_fail(lane, BAD_RESPONSE, "the log is of the unknown type %u",
+				       type);
 
 	steward_cc_select(lane, format, 0, 0);
 	steward_cc_span_clip(&lane->patch.span, (len - format->head->size) / format->item->size);

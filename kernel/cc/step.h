@@ -27,9 +27,11 @@ void steward_cc_select(struct steward_cc_lane *lane, const struct steward_cc_for
 /* Adds a reading of the lane's patch. Returns its copy of @data, or NULL having failed. */
 u8 *steward_cc_keep(struct steward_cc_lane *lane, const u8 *data);
 
-#define steward_cc_fail(lane, cause, ...)					\
-	(steward_error_set(&(lane)->words, __VA_ARGS__),			\
-	 (lane)->outcome.failure = IB_STEWARD_CC_FAILURE_##cause, STEWARD_CC_DONE)
+__printf(3, 4)
+enum steward_cc_progress steward_cc_end(struct steward_cc_lane *lane,
+					enum ib_steward_cc_failure failure, const char *fmt, ...);
+#define steward_cc_fail(lane, cause, ...) \
+	steward_cc_end(lane, IB_STEWARD_CC_FAILURE_##cause, __VA_ARGS__)
 
 /* Whether the agent refused the request as one that it does not know. */
 bool steward_cc_unsupported(const struct steward_cc_lane *lane);

@@ -30,10 +30,6 @@ const struct nla_policy steward_nl_cc_policy[IB_STEWARD_A_CC_MAX + 1] = {
 	[IB_STEWARD_A_CC_SHOW_KEY] = { .type = NLA_FLAG },
 };
 
-#define for_each_attr_of_type(attr, type, info, left)				\
-	nlmsg_for_each_attr(attr, (info)->nlhdr, GENL_HDRLEN, left)		\
-		if (nla_type(attr) != (type)) {} else
-
 int steward_nl_cc_number(const struct nlattr *attr, const char *name, u32 least, u32 most,
 			 u32 *value, struct steward_error *error)
 {
@@ -141,7 +137,9 @@ static int get_states(struct genl_info *info, struct steward_cc_job *job,
 	size_t size = 0;
 	int left;
 
-	for_each_attr_of_type(nest, IB_STEWARD_A_CC_STATE, info, left) {
+	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
+		if (nla_type(nest) != IB_STEWARD_A_CC_STATE)
+			continue;
 		state = steward_nl_cc_state(nest, job->job.port->wire,
 					    job->plan.options.ports_per_block, error);
 		if (IS_ERR(state))
@@ -202,7 +200,9 @@ static int get_targets(struct genl_info *info, struct steward_cc_job *job,
 	const struct nlattr *nest;
 	int left, err;
 
-	for_each_attr_of_type(nest, IB_STEWARD_A_CC_TARGET, info, left) {
+	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
+		if (nla_type(nest) != IB_STEWARD_A_CC_TARGET)
+			continue;
 		err = get_target(nest, job, target++, error);
 		if (err)
 			return err;
@@ -216,8 +216,8 @@ static u32 count_attrs(struct genl_info *info, int type)
 	u32 count = 0;
 	int left;
 
-	for_each_attr_of_type(attr, type, info, left)
-		count++;
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left)
+		count += nla_type(attr) == type;
 	return count;
 }
 

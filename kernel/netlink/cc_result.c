@@ -74,10 +74,10 @@ static u32 table_limit(const struct steward_cc_reading *reading, const u8 *data)
 /* Copies the entries below @end to @entries, unless NULL. Returns their size. */
 static size_t join_entries(const struct steward_cc_result *result, unsigned int end, u8 *entries)
 {
-	const struct steward_cc_reading *reading;
+	const struct steward_cc_reading *reading = NULL;
 	size_t size = 0, len;
 
-	steward_cc_for_each_reading(reading, result->readings, result->readings_size) {
+	while ((reading = steward_cc_next_reading(result, reading))) {
 		const struct steward_cc_span *span = &reading->patch.span;
 
 		if (!is_table(reading) || span->first >= end)
@@ -118,13 +118,13 @@ static int put_state(struct sk_buff *skb, const struct steward_cc_options *optio
 		     const struct steward_cc_result *result)
 {
 	struct nlattr *nest = nla_nest_start(skb, IB_STEWARD_A_CC_RESULT_STATE);
-	const struct steward_cc_reading *reading;
+	const struct steward_cc_reading *reading = NULL;
 	u32 left = result->outcome.differing ?: U32_MAX;
 	int err;
 
 	if (!nest)
 		return -EMSGSIZE;
-	steward_cc_for_each_reading(reading, result->readings, result->readings_size) {
+	while ((reading = steward_cc_next_reading(result, reading))) {
 		if (!(left & BIT(reading->patch.span.format->attribute)))
 			continue;
 		if (is_table(reading)) {
@@ -165,7 +165,8 @@ static int fill_result(struct sk_buff *skb, const struct steward_job *common,
 	if (nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_TARGET, result->target) ||
 	    put_node(skb, &outcome->node) ||
 	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_FAILURE, outcome->failure) ||
-	    (result->reason && nla_put_string(skb, IB_STEWARD_A_CC_RESULT_REASON, result->reason)) ||
+	    (result->reason &&
+	     nla_put_string(skb, IB_STEWARD_A_CC_RESULT_REASON, result->reason)) ||
 	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_STATUS, outcome->status) ||
 	    nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_SETS, outcome->sets) ||
 	    nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_DIFFERENCES, outcome->differences))

@@ -3,6 +3,7 @@
 
 #define ATTRIBUTE(name)	IB_STEWARD_CC_ATTRIBUTE_##name
 #define ENTRY_SIZE	sizeof(__be16)
+#define LAST_BLOCK	(IB_STEWARD_MAX_CC_TABLE / STEWARD_CC_BLOCK_ENTRIES - 1)
 
 /**
  * struct image - an attribute that can be written
@@ -152,14 +153,14 @@ int steward_cc_draft_add_table(struct steward_cc_draft *draft, const struct stew
 	if (len % ENTRY_SIZE || (!count && !one_block))
 		return steward_fail(error, -EINVAL, "a table needs entries, of 2 bytes each");
 	if (count > most)
-		return steward_fail(error, -E2BIG, "table too long: %zu entries, and a %s has at most %u",
+		return steward_fail(error, -E2BIG,
+				    "table too long: %zu entries, and a %s has at most %u",
 				    count, one_block ? "block" : "table", most);
 	if (one_block != steward_record_has(record, IB_STEWARD_A_CC_TABLE_LIMIT))
 		return steward_fail(error, -EINVAL, "a table's block and limit go together");
-	if (block * STEWARD_CC_BLOCK_ENTRIES >= IB_STEWARD_MAX_CC_TABLE)
+	if (block > LAST_BLOCK)
 		return steward_field_too_large(&record->schema->fields[IB_STEWARD_A_CC_TABLE_BLOCK],
-					       IB_STEWARD_MAX_CC_TABLE / STEWARD_CC_BLOCK_ENTRIES - 1,
-					       error);
+					       LAST_BLOCK, error);
 
 	draft->attributes |= STEWARD_CC_BIT(TABLE);
 	draft->entries = entries;
@@ -199,7 +200,8 @@ static void put_map(u8 *value, u8 *mask, const struct steward_layout *layout, un
 /* A map that was given says which fields count; otherwise the fields given make the map. */
 static void finish_switch(struct steward_cc_draft *draft)
 {
-	const struct steward_layout *layout = steward_cc_format(draft->wire, ATTRIBUTE(SWITCH))->head;
+	const struct steward_cc_format *format = steward_cc_format(draft->wire, ATTRIBUTE(SWITCH));
+	const struct steward_layout *layout = format->head;
 	u8 *value = draft->value + image_offset(ATTRIBUTE(SWITCH));
 	u8 *mask = draft->mask + image_offset(ATTRIBUTE(SWITCH));
 	u32 map = steward_layout_get(layout, value, IB_STEWARD_A_CC_SWITCH_CONTROL_MAP);
@@ -276,7 +278,8 @@ static void fill_table(const struct steward_cc_draft *draft, struct steward_cc_p
 	if (count)
 		memcpy(value + offset, draft->entries + done * ENTRY_SIZE, count * ENTRY_SIZE);
 	if (draft->limit >= span->first)
-		memset(mask + offset, 0xff, min(count, draft->limit + 1 - span->first) * ENTRY_SIZE);
+		memset(mask + offset, 0xff,
+		       min(count, draft->limit + 1 - span->first) * ENTRY_SIZE);
 
 	/* hfi1 refuses a limit beyond the MAD, so a long table grows with each Set. */
 	if (span->format->counted && done + count < draft->entry_count)

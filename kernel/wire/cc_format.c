@@ -6,112 +6,173 @@
 #define OPA_COUNT		GENMASK(31, 24)
 
 #define AT(id, byte, bit, bits)	STEWARD_PLACE(IB_STEWARD_A_CC_##id, byte, bit, bits)
-#define LAYOUT(name, schema, size, ...)					\
-	static const struct steward_place name##_at[] = { __VA_ARGS__ };	\
-	static const struct steward_layout name = STEWARD_LAYOUT(schema, name##_at, size)
 
-LAYOUT(ib_info, steward_cc_info_schema, 3,
-       AT(INFO_CAPABILITIES, 0, 0, 16),
-       AT(INFO_TABLE_BLOCKS, 2, 0, 8));
+static const struct steward_place ib_info_at[] = {
+	AT(INFO_CAPABILITIES, 0, 0, 16),
+	AT(INFO_TABLE_BLOCKS, 2, 0, 8),
+};
 
-LAYOUT(opa_info, steward_cc_info_schema, 4,
-       AT(INFO_CAPABILITIES, 0, 0, 16),
-       AT(INFO_TABLE_BLOCKS, 2, 0, 8),
-       AT(INFO_LOG_LENGTH, 3, 0, 8));
+static const struct steward_layout ib_info =
+	STEWARD_LAYOUT(steward_cc_info_schema, ib_info_at, 3);
 
-LAYOUT(ib_key, steward_cc_key_schema, 14,
-       AT(KEY_KEY, 0, 0, 64),
-       AT(KEY_PROTECT, 8, 0, 1),
-       AT(KEY_LEASE, 10, 0, 16),
-       AT(KEY_VIOLATIONS, 12, 0, 16));
+static const struct steward_place opa_info_at[] = {
+	AT(INFO_CAPABILITIES, 0, 0, 16),
+	AT(INFO_TABLE_BLOCKS, 2, 0, 8),
+	AT(INFO_LOG_LENGTH, 3, 0, 8),
+};
 
-LAYOUT(switch_log, steward_cc_log_schema, 40,
-       AT(LOG_TYPE, 0, 0, 8),
-       AT(LOG_FLAGS, 1, 0, 8),
-       AT(LOG_COUNT, 2, 0, 16),
-       AT(LOG_TIMESTAMP, 4, 0, 32),
-       AT(LOG_PORTS, 8, 0, 256));
+static const struct steward_layout opa_info =
+	STEWARD_LAYOUT(steward_cc_info_schema, opa_info_at, 4);
 
-LAYOUT(ib_switch_event, steward_cc_log_event_schema, 12,
-       AT(LOG_EVENT_SLID, 0, 0, 16),
-       AT(LOG_EVENT_DLID, 2, 0, 16),
-       AT(LOG_EVENT_SL, 4, 0, 4),
-       AT(LOG_EVENT_TIMESTAMP, 8, 0, 32));
+static const struct steward_place ib_key_at[] = {
+	AT(KEY_KEY, 0, 0, 64),
+	AT(KEY_PROTECT, 8, 0, 1),
+	AT(KEY_LEASE, 10, 0, 16),
+	AT(KEY_VIOLATIONS, 12, 0, 16),
+};
 
-LAYOUT(opa_switch_event, steward_cc_log_event_schema, 16,
-       AT(LOG_EVENT_SLID, 0, 0, 32),
-       AT(LOG_EVENT_DLID, 4, 0, 32),
-       AT(LOG_EVENT_SC, 8, 0, 5),
-       AT(LOG_EVENT_TIMESTAMP, 12, 0, 32));
+static const struct steward_layout ib_key =
+	STEWARD_LAYOUT(steward_cc_key_schema, ib_key_at, 14);
+
+static const struct steward_place switch_log_at[] = {
+	AT(LOG_TYPE, 0, 0, 8),
+	AT(LOG_FLAGS, 1, 0, 8),
+	AT(LOG_COUNT, 2, 0, 16),
+	AT(LOG_TIMESTAMP, 4, 0, 32),
+	AT(LOG_PORTS, 8, 0, 256),
+};
+
+static const struct steward_layout switch_log =
+	STEWARD_LAYOUT(steward_cc_log_schema, switch_log_at, 40);
+
+static const struct steward_place ib_switch_event_at[] = {
+	AT(LOG_EVENT_SLID, 0, 0, 16),
+	AT(LOG_EVENT_DLID, 2, 0, 16),
+	AT(LOG_EVENT_SL, 4, 0, 4),
+	AT(LOG_EVENT_TIMESTAMP, 8, 0, 32),
+};
+
+static const struct steward_layout ib_switch_event =
+	STEWARD_LAYOUT(steward_cc_log_event_schema, ib_switch_event_at, 12);
+
+static const struct steward_place opa_switch_event_at[] = {
+	AT(LOG_EVENT_SLID, 0, 0, 32),
+	AT(LOG_EVENT_DLID, 4, 0, 32),
+	AT(LOG_EVENT_SC, 8, 0, 5),
+	AT(LOG_EVENT_TIMESTAMP, 12, 0, 32),
+};
+
+static const struct steward_layout opa_switch_event =
+	STEWARD_LAYOUT(steward_cc_log_event_schema, opa_switch_event_at, 16);
 
 /* Sources disagree on an HCA's log; this is libibmad's reading. */
-LAYOUT(ib_hca_log, steward_cc_log_schema, 12,
-       AT(LOG_TYPE, 0, 0, 8),
-       AT(LOG_FLAGS, 1, 0, 8),
-       AT(LOG_COUNT, 2, 0, 16),
-       AT(LOG_SLS, 4, 0, 16),
-       AT(LOG_TIMESTAMP, 8, 0, 32));
+static const struct steward_place ib_hca_log_at[] = {
+	AT(LOG_TYPE, 0, 0, 8),
+	AT(LOG_FLAGS, 1, 0, 8),
+	AT(LOG_COUNT, 2, 0, 16),
+	AT(LOG_SLS, 4, 0, 16),
+	AT(LOG_TIMESTAMP, 8, 0, 32),
+};
 
-LAYOUT(ib_hca_event, steward_cc_log_event_schema, 16,
-       AT(LOG_EVENT_LOCAL_QP, 0, 0, 24),
-       AT(LOG_EVENT_SL, 3, 0, 4),
-       AT(LOG_EVENT_SERVICE, 3, 4, 4),
-       AT(LOG_EVENT_REMOTE_QP, 4, 0, 24),
-       AT(LOG_EVENT_LOCAL_LID, 8, 0, 16),
-       AT(LOG_EVENT_REMOTE_LID, 10, 0, 16),
-       AT(LOG_EVENT_TIMESTAMP, 12, 0, 32));
+static const struct steward_layout ib_hca_log =
+	STEWARD_LAYOUT(steward_cc_log_schema, ib_hca_log_at, 12);
 
-LAYOUT(opa_hca_log, steward_cc_log_schema, 12,
-       AT(LOG_TYPE, 0, 0, 8),
-       AT(LOG_FLAGS, 1, 0, 8),
-       AT(LOG_COUNT, 2, 0, 16),
-       AT(LOG_TIMESTAMP, 4, 0, 32),
-       AT(LOG_SLS, 8, 0, 32));
+static const struct steward_place ib_hca_event_at[] = {
+	AT(LOG_EVENT_LOCAL_QP, 0, 0, 24),
+	AT(LOG_EVENT_SL, 3, 0, 4),
+	AT(LOG_EVENT_SERVICE, 3, 4, 4),
+	AT(LOG_EVENT_REMOTE_QP, 4, 0, 24),
+	AT(LOG_EVENT_LOCAL_LID, 8, 0, 16),
+	AT(LOG_EVENT_REMOTE_LID, 10, 0, 16),
+	AT(LOG_EVENT_TIMESTAMP, 12, 0, 32),
+};
 
-LAYOUT(opa_hca_event, steward_cc_log_event_schema, 16,
-       AT(LOG_EVENT_LOCAL_QP, 0, 0, 24),
-       AT(LOG_EVENT_REMOTE_QP, 3, 0, 24),
-       AT(LOG_EVENT_SL, 6, 0, 5),
-       AT(LOG_EVENT_SERVICE, 6, 5, 3),
-       AT(LOG_EVENT_REMOTE_LID, 8, 0, 32),
-       AT(LOG_EVENT_TIMESTAMP, 12, 0, 32));
+static const struct steward_layout ib_hca_event =
+	STEWARD_LAYOUT(steward_cc_log_event_schema, ib_hca_event_at, 16);
 
-LAYOUT(switch_setting, steward_cc_switch_schema, 76,
-       AT(SWITCH_CONTROL_MAP, 0, 0, 32),
-       AT(SWITCH_VICTIM_MASK, 4, 0, 256),
-       AT(SWITCH_CREDIT_MASK, 36, 0, 256),
-       AT(SWITCH_THRESHOLD, 68, 0, 4),
-       AT(SWITCH_PACKET_SIZE, 69, 0, 8),
-       AT(SWITCH_STARVATION_THRESHOLD, 70, 0, 4),
-       AT(SWITCH_STARVATION_DELAY, 72, 0, 16),
-       AT(SWITCH_MARKING_RATE, 74, 0, 16));
+static const struct steward_place opa_hca_log_at[] = {
+	AT(LOG_TYPE, 0, 0, 8),
+	AT(LOG_FLAGS, 1, 0, 8),
+	AT(LOG_COUNT, 2, 0, 16),
+	AT(LOG_TIMESTAMP, 4, 0, 32),
+	AT(LOG_SLS, 8, 0, 32),
+};
 
-LAYOUT(switch_port, steward_cc_switch_port_schema, 4,
-       AT(SWITCH_PORT_VALID, 0, 0, 1),
-       AT(SWITCH_PORT_CONTROL_TYPE, 0, 1, 1),
-       AT(SWITCH_PORT_THRESHOLD, 0, 4, 4),
-       AT(SWITCH_PORT_PACKET_SIZE, 1, 0, 8),
-       AT(SWITCH_PORT_MARKING_RATE, 2, 0, 16));
+static const struct steward_layout opa_hca_log =
+	STEWARD_LAYOUT(steward_cc_log_schema, opa_hca_log_at, 12);
 
-LAYOUT(ib_ca, steward_cc_ca_schema, 4,
-       AT(CA_PORT_CONTROL, 0, 0, 16),
-       AT(CA_CONTROL_MAP, 2, 0, 16));
+static const struct steward_place opa_hca_event_at[] = {
+	AT(LOG_EVENT_LOCAL_QP, 0, 0, 24),
+	AT(LOG_EVENT_REMOTE_QP, 3, 0, 24),
+	AT(LOG_EVENT_SL, 6, 0, 5),
+	AT(LOG_EVENT_SERVICE, 6, 5, 3),
+	AT(LOG_EVENT_REMOTE_LID, 8, 0, 32),
+	AT(LOG_EVENT_TIMESTAMP, 12, 0, 32),
+};
 
-LAYOUT(ib_sl, steward_cc_sl_schema, 8,
-       AT(SL_TIMER, 0, 0, 16),
-       AT(SL_INCREASE, 2, 0, 8),
-       AT(SL_TRIGGER_THRESHOLD, 3, 0, 8),
-       AT(SL_MIN, 4, 0, 8));
+static const struct steward_layout opa_hca_event =
+	STEWARD_LAYOUT(steward_cc_log_event_schema, opa_hca_event_at, 16);
 
-LAYOUT(opa_ca, steward_cc_ca_schema, 6,
-       AT(CA_CONTROL_MAP, 0, 0, 32),
-       AT(CA_PORT_CONTROL, 4, 0, 16));
+static const struct steward_place switch_setting_at[] = {
+	AT(SWITCH_CONTROL_MAP, 0, 0, 32),
+	AT(SWITCH_VICTIM_MASK, 4, 0, 256),
+	AT(SWITCH_CREDIT_MASK, 36, 0, 256),
+	AT(SWITCH_THRESHOLD, 68, 0, 4),
+	AT(SWITCH_PACKET_SIZE, 69, 0, 8),
+	AT(SWITCH_STARVATION_THRESHOLD, 70, 0, 4),
+	AT(SWITCH_STARVATION_DELAY, 72, 0, 16),
+	AT(SWITCH_MARKING_RATE, 74, 0, 16),
+};
 
-LAYOUT(opa_sl, steward_cc_sl_schema, 6,
-       AT(SL_INCREASE, 0, 0, 8),
-       AT(SL_TIMER, 2, 0, 16),
-       AT(SL_TRIGGER_THRESHOLD, 4, 0, 8),
-       AT(SL_MIN, 5, 0, 8));
+static const struct steward_layout switch_setting =
+	STEWARD_LAYOUT(steward_cc_switch_schema, switch_setting_at, 76);
+
+static const struct steward_place switch_port_at[] = {
+	AT(SWITCH_PORT_VALID, 0, 0, 1),
+	AT(SWITCH_PORT_CONTROL_TYPE, 0, 1, 1),
+	AT(SWITCH_PORT_THRESHOLD, 0, 4, 4),
+	AT(SWITCH_PORT_PACKET_SIZE, 1, 0, 8),
+	AT(SWITCH_PORT_MARKING_RATE, 2, 0, 16),
+};
+
+static const struct steward_layout switch_port =
+	STEWARD_LAYOUT(steward_cc_switch_port_schema, switch_port_at, 4);
+
+static const struct steward_place ib_ca_at[] = {
+	AT(CA_PORT_CONTROL, 0, 0, 16),
+	AT(CA_CONTROL_MAP, 2, 0, 16),
+};
+
+static const struct steward_layout ib_ca =
+	STEWARD_LAYOUT(steward_cc_ca_schema, ib_ca_at, 4);
+
+static const struct steward_place ib_sl_at[] = {
+	AT(SL_TIMER, 0, 0, 16),
+	AT(SL_INCREASE, 2, 0, 8),
+	AT(SL_TRIGGER_THRESHOLD, 3, 0, 8),
+	AT(SL_MIN, 4, 0, 8),
+};
+
+static const struct steward_layout ib_sl =
+	STEWARD_LAYOUT(steward_cc_sl_schema, ib_sl_at, 8);
+
+static const struct steward_place opa_ca_at[] = {
+	AT(CA_CONTROL_MAP, 0, 0, 32),
+	AT(CA_PORT_CONTROL, 4, 0, 16),
+};
+
+static const struct steward_layout opa_ca =
+	STEWARD_LAYOUT(steward_cc_ca_schema, opa_ca_at, 6);
+
+static const struct steward_place opa_sl_at[] = {
+	AT(SL_INCREASE, 0, 0, 8),
+	AT(SL_TIMER, 2, 0, 16),
+	AT(SL_TRIGGER_THRESHOLD, 4, 0, 8),
+	AT(SL_MIN, 5, 0, 8),
+};
+
+static const struct steward_layout opa_sl =
+	STEWARD_LAYOUT(steward_cc_sl_schema, opa_sl_at, 6);
 
 static const struct steward_field entry_fields[] = {
 	[1] = STEWARD_FIELD("delay", 16, DELAY),
@@ -119,10 +180,33 @@ static const struct steward_field entry_fields[] = {
 
 static const struct steward_schema entry_schema = STEWARD_SCHEMA("entry", entry_fields);
 
-LAYOUT(ib_table, steward_cc_table_schema, 4, AT(TABLE_LIMIT, 0, 0, 16));
-LAYOUT(opa_table, steward_cc_table_schema, 2, AT(TABLE_LIMIT, 0, 0, 16));
-LAYOUT(entry, entry_schema, 2, STEWARD_PLACE(1, 0, 0, 16));
-LAYOUT(ib_timestamp, steward_cc_timestamp_schema, 4, AT(TIMESTAMP_TIMESTAMP, 0, 0, 32));
+static const struct steward_place ib_table_at[] = {
+	AT(TABLE_LIMIT, 0, 0, 16),
+};
+
+static const struct steward_layout ib_table =
+	STEWARD_LAYOUT(steward_cc_table_schema, ib_table_at, 4);
+
+static const struct steward_place opa_table_at[] = {
+	AT(TABLE_LIMIT, 0, 0, 16),
+};
+
+static const struct steward_layout opa_table =
+	STEWARD_LAYOUT(steward_cc_table_schema, opa_table_at, 2);
+
+static const struct steward_place entry_at[] = {
+	STEWARD_PLACE(1, 0, 0, 16),
+};
+
+static const struct steward_layout entry =
+	STEWARD_LAYOUT(entry_schema, entry_at, 2);
+
+static const struct steward_place ib_timestamp_at[] = {
+	AT(TIMESTAMP_TIMESTAMP, 0, 0, 32),
+};
+
+static const struct steward_layout ib_timestamp =
+	STEWARD_LAYOUT(steward_cc_timestamp_schema, ib_timestamp_at, 4);
 
 static void reverse_field(const struct steward_layout *layout, u8 *data, unsigned int id)
 {
@@ -151,7 +235,8 @@ static void normalize_hfi_log(u8 *data, unsigned int count)
 #define FORMAT(name, _id, _head, ...)					\
 	{ .attribute = IB_STEWARD_CC_ATTRIBUTE_##name, .id = _id, .head = _head,	\
 	  .head_nest = IB_STEWARD_A_CC_STATE_##name, __VA_ARGS__ }
-#define ROW(name, ...)	[IB_STEWARD_CC_ATTRIBUTE_##name] = FORMAT(name, __VA_ARGS__)
+#define ROW(name, ...) \
+	[IB_STEWARD_CC_ATTRIBUTE_##name] = FORMAT(name, __VA_ARGS__)
 
 #define EVENTS(layout, count) \
 	.item = &(layout), .items = count, .item_nest = IB_STEWARD_A_CC_STATE_LOG_EVENT
@@ -161,8 +246,9 @@ static void normalize_hfi_log(u8 *data, unsigned int count)
 #define SLS(layout, count)							\
 	.item = &(layout), .items = count, .item_nest = IB_STEWARD_A_CC_STATE_SL,	\
 	.index_id = IB_STEWARD_A_CC_SL_SL
-#define BLOCKS(count) \
-	.item = &entry, .items = (count) * STEWARD_CC_BLOCK_ENTRIES, .unit = STEWARD_CC_BLOCK_ENTRIES
+#define BLOCKS(count)								\
+	.item = &entry, .items = (count) * STEWARD_CC_BLOCK_ENTRIES,		\
+	.unit = STEWARD_CC_BLOCK_ENTRIES
 
 static const struct steward_cc_format formats[STEWARD_WIRES][STEWARD_CC_ATTRIBUTES] = {
 	[STEWARD_WIRE_IB] = {

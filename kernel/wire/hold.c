@@ -32,25 +32,25 @@ static const struct steward_name causes[] = {
 	{}
 };
 
-#define A(id) [IB_STEWARD_A_HOLD_##id]
+#define A(id) IB_STEWARD_A_HOLD_##id
 
 static const struct steward_field status_fields[] = {
-	A(STATUS_STATE)		= STEWARD_FIELD("state", 8, NAMED, .names = states),
-	A(STATUS_ENFORCE)	= STEWARD_FIELD("enforce", 1, BOOL),
-	A(STATUS_INTERVAL_MS)	= STEWARD_FIELD("interval_ms", 32, UINT),
-	A(STATUS_DIFFERENCES)	= STEWARD_FIELD("differences", 32, UINT),
-	A(STATUS_CHECKS)	= STEWARD_FIELD("checks", 64, UINT),
-	A(STATUS_DRIFTS)	= STEWARD_FIELD("drifts", 64, UINT),
-	A(STATUS_OVERWRITES)	= STEWARD_FIELD("overwrites", 64, UINT),
-	A(STATUS_FAILURES)	= STEWARD_FIELD("failures", 64, UINT),
-	A(STATUS_DETAIL)	= STEWARD_FIELD("detail", DETAIL_BITS, TEXT),
+	[A(STATUS_STATE)] = STEWARD_FIELD("state", 8, NAMED, .names = states),
+	[A(STATUS_ENFORCE)] = STEWARD_FIELD("enforce", 1, BOOL),
+	[A(STATUS_INTERVAL_MS)] = STEWARD_FIELD("interval_ms", 32, UINT),
+	[A(STATUS_DIFFERENCES)] = STEWARD_FIELD("differences", 32, UINT),
+	[A(STATUS_CHECKS)] = STEWARD_FIELD("checks", 64, UINT),
+	[A(STATUS_DRIFTS)] = STEWARD_FIELD("drifts", 64, UINT),
+	[A(STATUS_OVERWRITES)] = STEWARD_FIELD("overwrites", 64, UINT),
+	[A(STATUS_FAILURES)] = STEWARD_FIELD("failures", 64, UINT),
+	[A(STATUS_DETAIL)] = STEWARD_FIELD("detail", DETAIL_BITS, TEXT),
 };
 
 static const struct steward_field event_fields[] = {
-	A(EVENT_EVENT)		= STEWARD_FIELD("event", 8, NAMED, .names = events),
-	A(EVENT_CAUSE)		= STEWARD_FIELD("cause", 8, NAMED, .names = causes),
-	A(EVENT_DIFFERENCES)	= STEWARD_FIELD("differences", 32, UINT),
-	A(EVENT_DETAIL)		= STEWARD_FIELD("detail", DETAIL_BITS, TEXT),
+	[A(EVENT_EVENT)] = STEWARD_FIELD("event", 8, NAMED, .names = events),
+	[A(EVENT_CAUSE)] = STEWARD_FIELD("cause", 8, NAMED, .names = causes),
+	[A(EVENT_DIFFERENCES)] = STEWARD_FIELD("differences", 32, UINT),
+	[A(EVENT_DETAIL)] = STEWARD_FIELD("detail", DETAIL_BITS, TEXT),
 };
 
 const struct steward_schema steward_hold_status_schema =

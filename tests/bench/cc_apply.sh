@@ -66,7 +66,7 @@ apply() {
 
 # How many HCAs have the last profile, by the fabric's own checksums.
 count_right() {
-	ibsteward -C sfab0 cc diff "$TMP/ours.conf" self >/dev/null
+	ibsteward -C sfab0 cc diff "$TMP/ours.conf" self &>/dev/null
 	fabric_get sfab0 cc_digest
 	fabric count hcas "cc_digest=$REPLY"
 }
@@ -182,7 +182,7 @@ peak_memory() {
 
 	kernel_memory
 	before=$REPLY
-	ibsteward -C sfab0 cc apply "$TMP/ours.conf" "$1" >/dev/null &
+	ibsteward -C sfab0 cc apply "$TMP/ours.conf" "$1" &>/dev/null &
 	while [[ -e /proc/$! ]]; do
 		kernel_memory
 		((REPLY < peak)) || peak=$REPLY

@@ -1,20 +1,20 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Congestion jobs against agents that answer badly, and under pressure.
+# Congestion jobs against agents that answer badly, and against each other.
 # vm-kernels: 6.1 6.12 debug
 # shellcheck disable=SC2154  # run sets $stdout and $stderr
 
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
+. "$SRC/tests/selftests/lib/cc_timer.sh"
 
 GET=1 SET=2 CA=0x16 TABLE=0x17
 
 suite_setup() {
-	fabric_load preset=1 locals=1,1 hcas=400 cct_blocks=2
-	fabric_set h1 cct_blocks=255
+	fabric_load preset=1 locals=1,1 hcas=2
 	fabric_lid h1
-	H1=$REPLY H2=$((REPLY + 1)) H400=$((REPLY + 399))
+	H1=$REPLY H2=$((REPLY + 1))
 	modprobe ib_steward
 }
 
@@ -23,30 +23,13 @@ setup() {
 	fabric_reset_counts
 }
 
-# Each call writes a new value, so that none can pass on an earlier one's work.
-set_timer() {
-	TIMER=$((SRANDOM % 65535 + 1))
-	assert_status "$1" ibsteward -j -t 200 "${@:2}" cc set "${DEST:-$H1}" ca sl=0 timer=$TIMER
-}
-
-# timer_is PORT SL VALUE
-timer_is() {
-	fabric cc "$1" $CA 0
-	assert_eq $((16#${REPLY:8 + $2 * 16:4})) "$3" "timer of SL $2 on $1"
-}
-
-assert_received() {
-	fabric_get h1 "rx.cc.$1"
-	assert_eq "$REPLY" "$2" "$1 requests"
-}
-
 # survives FAULT...: two strikes on the Set cost two more Sets and nothing else.
 survives() {
 	fabric heal
 	fabric_reset_counts
 	fabric_set h1 reply_method=$SET "$@"
 	set_timer 0
-	timer_is h1 0 $TIMER
+	timer_is h1 0 "$TIMER"
 	assert_received set 3
 }
 
@@ -59,19 +42,6 @@ fails_as() {
 	assert_contains "$stdout" "\"$1\""
 	assert_contains "$stderr" "$2"
 	assert_received set 0
-}
-
-# First, while no late answer of another test counts as in flight.
-test_the_window_is_bounded() {
-	fabric_set fabric delay_us=5000
-	DEST=$H2-$H400 set_timer 0
-	fabric_get fabric cc_max_in_flight
-	assert_between "$REPLY" 2 160 'in flight to prompt nodes, few of them overdue'
-
-	fabric_set fabric delay_us=900000
-	DEST=$H2-$H400 set_timer 0 -t 2000
-	fabric_get fabric cc_max_in_flight
-	assert_eq "$REPLY" 320 'in flight to slow nodes'
 }
 
 test_lost() {
@@ -109,20 +79,20 @@ test_refused() {
 test_a_late_answer_is_not_taken_for_the_read_back() {
 	fabric_set h1 delay_us=150000 reply_method=$GET reply_attr=$CA late=1 late_ms=400
 	set_timer 0
-	timer_is h1 0 $TIMER
+	timer_is h1 0 "$TIMER"
 	assert_received set 1
 }
 
 test_doubled() {
 	fabric_set h1 double=-1
 	set_timer 0
-	timer_is h1 0 $TIMER
+	timer_is h1 0 "$TIMER"
 	assert_received set 1
 }
 
 test_a_redirection_loop_ends() {
-	fabric_set h1 redirect=-1 redirect_lid=$H2
-	fabric_set h2 redirect=-1 redirect_lid=$H1
+	fabric_set h1 redirect=-1 redirect_lid="$H2"
+	fabric_set h2 redirect=-1 redirect_lid="$H1"
 	set_timer 1
 	assert_contains "$stderr" 'redirected without end'
 	assert_received get 3
@@ -139,29 +109,9 @@ test_the_lost_answer_to_a_change_of_key() {
 	defer fabric_set h1 cc_key=0 cc_key_protect=0
 	fabric_set h1 cc_key=0x11 cc_key_protect=1 reply_method=$SET late=1 late_ms=60000
 	(umask 077; echo 0x22 >"$TMP/key")
-	IBSTEWARD_CC_KEY=0x11 assert_status 0 ibsteward -t 200 cc set $H1 key "key=@$TMP/key"
+	IBSTEWARD_CC_KEY=0x11 assert_status 0 ibsteward -t 200 cc set "$H1" key "key=@$TMP/key"
 	fabric_get h1 cc_key
 	assert_eq $((REPLY)) $((0x22))
-}
-
-test_the_longest_table() {
-	local entries
-
-	entries=$(awk 'BEGIN { for (i = 0; i < 16320; i++) printf "%s%d:%d", i ? "," : "", i % 4, i }')
-	assert_status 0 ibsteward cc set $H1 table "$entries"
-	assert_received set 255
-	assert_status 0 ibsteward -j cc get $H1
-	assert_eq "$(jq -r '.nodes[0].table.entries | join(",")' <<<"$stdout")" "$entries"
-}
-
-test_loss_spoils_no_node() {
-	fabric_set fabric seed=5 loss=5
-	DEST=$H2-$H400 set_timer 0 --retries 8
-	fabric_get fabric lost
-	assert_between "$REPLY" 100 1000 'MADs lost'
-	timer_is h2 0 $TIMER
-	fabric_get h2 cc_digest
-	assert fabric_all h2-400 "cc_digest=$REPLY"
 }
 
 # From two local ports, and slowly enough that all would read before any writes.
@@ -170,7 +120,7 @@ test_writers_of_one_node_take_turns() {
 
 	fabric_set h1 delay_us=400000
 	for sl in 1 2 3 4; do
-		ibsteward -C sfab$((sl % 2)) cc set $H1 ca sl=$sl timer=$((100 + sl)) >/dev/null &
+		ibsteward -C sfab$((sl % 2)) cc set "$H1" ca sl=$sl timer=$((100 + sl)) >/dev/null &
 		pids+=($!)
 	done
 	for sl in 1 2 3 4; do
@@ -185,10 +135,10 @@ test_a_writer_that_waits_its_turn_can_be_killed() {
 	local first second
 
 	fabric_set h1 delay_us=5000000
-	ibsteward -t 10000 cc set $H1 ca sl=5 timer=55 >/dev/null &
+	ibsteward -t 10000 cc set "$H1" ca sl=5 timer=55 >/dev/null &
 	first=$!
 	wait_for fabric_is h1 rx.cc.get=1
-	ibsteward -C sfab1 -t 10000 cc set $H1 ca sl=6 timer=66 >/dev/null &
+	ibsteward -C sfab1 -t 10000 cc set "$H1" ca sl=6 timer=66 >/dev/null &
 	second=$!
 	nap 3
 	kill -KILL $second
@@ -200,7 +150,7 @@ test_a_writer_that_waits_its_turn_can_be_killed() {
 test_a_node_is_finished_though_its_client_is_killed() {
 	fabric cc h1 $TABLE 0 0000
 	fabric_set h1 reply_method=$SET late=1 late_ms=60000
-	ibsteward -t 100000 cc set $H1 table "$(printf '1:7,%.0s' {1..127})1:7" >/dev/null &
+	ibsteward -t 100000 cc set "$H1" table "$(printf '1:7,%.0s' {1..127})1:7" >/dev/null &
 	wait_for fabric_is h1 rx.cc.set=1
 	kill -KILL $!
 	wait_for -t 2 fabric_is h1 rx.cc.set=3
@@ -215,7 +165,7 @@ test_self_as_a_limited_member() {
 	fabric event sfab0 pkey_change
 	wait_for file_is /sys/class/infiniband/sfab0/ports/1/pkeys/1 0x8001
 	DEST=self set_timer 0
-	timer_is sfab0 0 $TIMER
+	timer_is sfab0 0 "$TIMER"
 }
 
 run_tests

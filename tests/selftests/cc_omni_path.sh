@@ -58,30 +58,30 @@ write_table() {
 }
 
 test_hfi_setting() {
-	cc set $HFI ca sl=31 timer=515 increase=6 trigger_threshold=7 min=8
-	theirs hficongset $HFI
+	cc set "$HFI" ca sl=31 timer=515 increase=6 trigger_threshold=7 min=8
+	theirs hficongset "$HFI"
 	they_read 'HFICongestionEntryList[31].' CCTI_Timer=0x203 CCTI_Increase=0x6 \
 		TriggerThreshold=0x7 CCTI_Min=0x8
 }
 
 test_switch_setting() {
-	cc set $SWITCH switch victim_mask=1,33 threshold=9 packet_size=8 marking_rate=300
-	theirs swcongset $SWITCH
+	cc set "$SWITCH" switch victim_mask=1,33 threshold=9 packet_size=8 marking_rate=300
+	theirs swcongset "$SWITCH"
 	they_read '' Threshold=0x9 Packet_Size=0x8 Marking_Rate=0x12c \
 		"Victim_Mask=$(printf '%016x ' 0 0 0)0000000200000002"
 }
 
 test_switch_port_setting() {
-	cc set $SWITCH switch-port port=33 valid=1 threshold=11 packet_size=3 marking_rate=400
-	theirs swportcong $SWITCH -b 33,1
+	cc set "$SWITCH" switch-port port=33 valid=1 threshold=11 packet_size=3 marking_rate=400
+	theirs swportcong "$SWITCH" -b 33,1
 	they_read 'Elements[33].' Valid=0x1 Threshold=0xb Packet_Size=0x3 Marking_Rate=0x190
 }
 
 test_table() {
 	write_table 65
-	cc apply "$PROFILE" $HFI
+	cc apply "$PROFILE" "$HFI"
 	fabric_assert fabric cc.set=1
-	theirs hficongcon $HFI -b 0,2
+	theirs hficongcon "$HFI" -b 0,2
 	they_read '' CCTI_Limit=0x40
 	they_read 'CCT_Block_List[0].CCT_Entry_List[63].s.' CCT_Shift=0x1 CCT_Multiplier=0x3f
 	they_read 'CCT_Block_List[1].CCT_Entry_List[0].s.' CCT_Shift=0x1 CCT_Multiplier=0x40
@@ -92,28 +92,28 @@ test_log() {
 	local event='count=1 sl=20 qp=66051 remote_qp=263430 dlid=9'
 
 	fabric cc_log oh1 "$event"
-	assert_status 0 opasmaquery -o hficonglog -l $HFI
+	assert_status 0 opasmaquery -o hficonglog -l "$HFI"
 	assert_matches "$stdout" 'SLs:\s+20, .*Local QP CN: 66051.*Remote QP CN 263430.*LID: 9'
 	fabric cc_log oh1 "$event"
-	cc get $HFI log
+	cc get "$HFI" log
 	assert_matches "$stdout" 'sls +20.*local_qp=66051 remote_lid=9 remote_qp=263430 sl=20'
 }
 
 # hfi1 refuses a limit beyond the blocks in the MAD, and one MAD holds 15 of its 31.
 test_a_table_that_no_mad_holds() {
 	write_table 1984
-	cc apply "$PROFILE" $HFI
+	cc apply "$PROFILE" "$HFI"
 	fabric_assert fabric cc.set=3
-	assert_status 0 ibsteward -j -C sopa0 cc get $HFI table
+	assert_status 0 ibsteward -j -C sopa0 cc get "$HFI" table
 	assert_json "$stdout" '.nodes[0].table.entries == [range(1984) | "1:\(.)"]'
 
 	write_table 1984 3
-	cc apply --changed-only "$PROFILE" $HFI
+	cc apply --changed-only "$PROFILE" "$HFI"
 	fabric_assert fabric cc.set=6
-	cc diff "$PROFILE" $HFI
+	cc diff "$PROFILE" "$HFI"
 
 	write_table 1985
-	assert_status 2 ibsteward -C sopa0 cc apply "$PROFILE" $HFI
+	assert_status 2 ibsteward -C sopa0 cc apply "$PROFILE" "$HFI"
 	assert_contains "$stdout$stderr" 'at most 1984'
 	fabric_assert fabric cc.set=6
 }
@@ -121,7 +121,7 @@ test_a_table_that_no_mad_holds() {
 test_without_the_sa() {
 	defer fabric heal
 	fabric_set ofm dead=1
-	assert_status 0 ibsteward -j -C sopa0 cc get $SWITCH
+	assert_status 0 ibsteward -j -C sopa0 cc get "$SWITCH"
 	assert_json "$stdout" '.nodes[0] | [.type, (.switch_port | length)]' '["switch",37]'
 }
 
@@ -131,7 +131,7 @@ test_a_node_outside_the_management_partition_reaches_only_itself() {
 	fabric event sopa0 pkey_change
 	wait_for file_is /sys/class/infiniband/sopa0/ports/1/pkeys/2 0x0000
 	cc set self ca sl=0 timer=5
-	assert_status 1 ibsteward -C sopa0 cc set $HFI ca sl=0 timer=5
+	assert_status 1 ibsteward -C sopa0 cc set "$HFI" ca sl=0 timer=5
 	assert_contains "$stderr" 'management partition'
 }
 

@@ -9,9 +9,13 @@
 #define FORMAT(name)	steward_cc_format(STEWARD_WIRE_OPA, IB_STEWARD_CC_ATTRIBUTE_##name)
 #define HEAD(format, data, id) \
 	steward_layout_get((format)->head, (const u8 *)(data), IB_STEWARD_A_CC_##id)
-#define EVENT(format, data, n, id)							\
-	steward_layout_get((format)->item, (const u8 *)(data) + steward_cc_item_offset(format, n), \
-			   IB_STEWARD_A_CC_LOG_EVENT_##id)
+#define EVENT(format, data, n, id) event_field(format, data, n, IB_STEWARD_A_CC_LOG_EVENT_##id)
+
+static u64 event_field(const struct steward_cc_format *format, const void *data, unsigned int n,
+		       unsigned int id)
+{
+	return steward_layout_get(format->item, data + steward_cc_item_offset(format, n), id);
+}
 
 static size_t size_of(const struct steward_cc_format *format)
 {
@@ -105,10 +109,10 @@ TEST(hfi_log)
 	EXPECT_EQ(0xbcdef012, EVENT(format, &theirs, 95, TIMESTAMP));
 }
 
-#define EXPECT_PATCH(patch, theirs) do {					\
-	ASSERT_EQ(sizeof(theirs), (patch)->span.len);				\
-	EXPECT_EQ(0, memcmp(&(theirs), (patch)->value, sizeof(theirs)));	\
-} while (0)
+static bool patch_is(const struct steward_cc_patch *patch, const void *theirs, size_t size)
+{
+	return patch->span.len == size && !memcmp(theirs, patch->value, size);
+}
 
 TEST(switch_setting)
 {
@@ -119,7 +123,8 @@ TEST(switch_setting)
 				       CC_SWITCH_CONTROL_MAP_CS_VALID |
 				       CC_SWITCH_CONTROL_MAP_MARKING_VALID),
 		.Victim_Mask[31] = 0x02, .Credit_Mask[0] = 0x80, .Threshold = 9, .Packet_Size = 8,
-		.CS_Threshold = 7, .CS_ReturnDelay = htobe16(0x8006), .Marking_Rate = htobe16(0x504),
+		.CS_Threshold = 7, .CS_ReturnDelay = htobe16(0x8006),
+		.Marking_Rate = htobe16(0x504),
 	};
 	const struct steward_cc_patch *patch;
 
@@ -127,7 +132,7 @@ TEST(switch_setting)
 	add(NEST(SWITCH), "victim_mask=1 credit_mask=255 threshold=9 packet_size=8");
 	add(NEST(SWITCH), "starvation_threshold=7 starvation_delay=2:6 marking_rate=0x504");
 	patch = finish()->patches;
-	EXPECT_PATCH(patch, theirs);
+	EXPECT_TRUE(patch_is(patch, &theirs, sizeof(theirs)));
 }
 
 TEST(switch_ports)
@@ -143,7 +148,7 @@ TEST(switch_ports)
 	add(NEST(SWITCH_PORT), "port=49 control_type=1 marking_rate=0x706");
 	patch = finish()->patches[0];
 	EXPECT_EQ(3 << 24 | 47, patch.span.modifier);
-	EXPECT_PATCH(&patch, theirs);
+	EXPECT_TRUE(patch_is(&patch, &theirs, sizeof(theirs)));
 
 	steward_cc_span_clip(&patch.span, 2);
 	EXPECT_EQ(2 << 24 | 47, patch.span.modifier);
@@ -167,7 +172,7 @@ TEST(hfi_setting)
 	add(NEST(SL), "sl=31 increase=1 timer=0x203 trigger_threshold=4 min=5");
 	patch = finish()->patches;
 	EXPECT_TRUE(patch->whole);
-	EXPECT_PATCH(patch, theirs);
+	EXPECT_TRUE(patch_is(patch, &theirs, sizeof(theirs)));
 }
 
 TEST(sls_outside_the_map_go_back_as_they_were)
@@ -207,7 +212,7 @@ TEST(a_table_is_one_mad)
 	state = finish();
 	ASSERT_EQ(1, state->count);
 	EXPECT_EQ(2 << 24, state->patches->span.modifier);
-	EXPECT_PATCH(state->patches, theirs);
+	EXPECT_TRUE(patch_is(state->patches, &theirs, sizeof(theirs)));
 }
 
 TEST(a_table_that_no_mad_holds_grows_with_each_set)

@@ -180,6 +180,7 @@ TEST(a_control_map_makes_the_attribute_whole)
 TEST(masks_are_shown_whole)
 {
 	const struct steward_cc_patch *patch;
+	char wanted[512];
 
 	begin(STEWARD_WIRE_IB);
 	add(NEST(SWITCH), "victim_mask=0-255");
@@ -187,9 +188,10 @@ TEST(masks_are_shown_whole)
 	memset(found, 0, sizeof(found));
 	found[4] = 0x80;
 	EXPECT_EQ(1, steward_cc_patch_compare(patch, found, "reads back as", &error));
-	EXPECT_STREQ("switch victim_mask reads back as "
-		     "0x8000000000000000000000000000000000000000000000000000000000000000, not "
-		     "0xffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff", error.text);
+	sprintf(wanted, "switch victim_mask reads back as 0x8%063d, not 0x%s", 0,
+		hex(patch->value + 4, 32));
+	EXPECT_STREQ(wanted, error.text);
+	EXPECT_EQ(NULL, memchr_inv(patch->value + 4, 0xff, 32));
 }
 
 TEST(the_key_goes_last_keeps_the_violations_and_is_never_quoted)
@@ -246,7 +248,8 @@ static void add_random(const struct steward_cc_format *format, unsigned int inde
 		const struct steward_place *place = &format->item->places[i];
 
 		if (!i || random() & 1)
-			steward_record_set(record, place->id, random() & steward_bits_max(place->bits));
+			steward_record_set(record, place->id,
+					   random() & steward_bits_max(place->bits));
 	}
 	steward_record_set(record, format->index_id, index);
 	if (steward_cc_draft_add(&draft, format->item_nest, record, &error))
@@ -275,18 +278,18 @@ TEST(seeded_patches_change_what_is_named_and_nothing_else)
 		ASSERT_TRUE(steward_cc_patch_matches(patch, sent));
 
 		for (i = 0; i < patch->span.count; i++) {
+			size_t offset = steward_cc_item_offset(format, i);
+
 			steward_record_init(&before, named.schema);
 			steward_record_init(&after, named.schema);
-			steward_layout_decode(format->item, found + steward_cc_item_offset(format, i),
-					      &before);
-			steward_layout_decode(format->item, sent + steward_cc_item_offset(format, i),
-					      &after);
+			steward_layout_decode(format->item, found + offset, &before);
+			steward_layout_decode(format->item, sent + offset, &after);
 			steward_record_for_each(&after, id) {
 				bool hit = patch->span.first + i == index &&
 					   steward_record_has(&named, id);
 
-				ASSERT_TRUE(steward_record_field_equal(&after, hit ? &named : &before,
-								       id));
+				ASSERT_TRUE(steward_record_field_equal(hit ? &named : &before,
+								       &after, id));
 			}
 		}
 	}

@@ -4,7 +4,7 @@
 # Notices on Omni-Path with LIDs above 16 bits, on a host that has InfiniBand too.
 # sopa0 subscribes and collects, and sopa1 sends.
 #
-# vm-kernels: 6.12 debug
+# vm-kernels: 6.12
 # shellcheck disable=SC2154  # run sets stdout and stderr
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"

@@ -77,7 +77,7 @@ compile_ahead() {
 	local version folder
 
 	printf '%s\n' 'cache_dir = /var/cache/ccache' 'depend_mode = true' \
-		'sloppiness = file_stat_matches,file_stat_matches_ctime,include_file_ctime,include_file_mtime' \
+		'sloppiness = locale,file_stat_matches,file_stat_matches_ctime,include_file_ctime,include_file_mtime' \
 		>"$ROOT/etc/ccache.conf"
 	for version in "$VERSION" "$NEXT"; do
 		folder=/var/lib/dkms/ib_steward/$version/build

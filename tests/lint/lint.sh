@@ -33,13 +33,20 @@ check_spdx() {
 	return $status
 }
 
-# The header in uapi/ is the generator's to format.
+# The header in uapi/ is the generator's to format. checkpatch is slow, so the
+# cache remembers each content that has passed under these rules.
 check_checkpatch() {
-	local source
+	local source passed sum file
 
 	source=$(cached source) || return
+	passed=$source/passed-$(sha256sum <.checkpatch.conf | cut -c1-8)
+	mkdir -p "$passed"
+	# shellcheck disable=SC2016
 	printf '%s\n' "${FILES[@]}" | { grep '\.[ch]$' | grep -v '^uapi/' || true; } |
-		xargs -r -n 8 -P "$JOBS" perl "$source/scripts/checkpatch.pl" --terse --no-summary -f
+		xargs -r sha256sum | while read -r sum file; do
+		[[ -e $passed/$sum-${file//\//-} ]] || printf '%s\0' "$file" "$passed/$sum-${file//\//-}"
+	done | xargs -0 -r -n 2 -P "$JOBS" sh -c 'perl "$0" --terse --no-summary -f "$1" && touch "$2"' \
+		"$source/scripts/checkpatch.pl"
 }
 
 check_shellcheck() {
@@ -61,15 +68,16 @@ check_uapi() {
 	tests/lint/uapi.sh
 }
 
-# build_strictly KERNEL NAME FOLDER SOURCE-FOLDER...: sparse also reads the
-# kernel's own headers, so only what it says about our files counts.
+# build_strictly KERNEL NAME FOLDER SOURCE-FOLDER...: sparse checks the product.
+# It also reads the kernel's headers, so only what it says about our files counts.
 build_strictly() {
-	local headers log=$BUILD/lint/$1/$2.log sources
+	local headers log=$BUILD/lint/$1/$2.log sources sparse=''
 
 	headers=$(cached headers "$1") || return
 	mapfile -t sources < <(list_files "${@:4}")
 	mkdir -p "${log%/*}"
-	if ! KBUILD_ARGS="-s -k -j$JOBS W=1 KCFLAGS=-Werror C=2 CF=-D__CHECK_ENDIAN__" MAKEFLAGS='' \
+	[[ $2 != product ]] || sparse='C=2 CF=-D__CHECK_ENDIAN__'
+	if ! KBUILD_ARGS="-s -k -j$JOBS W=1 KCFLAGS=-Werror $sparse" MAKEFLAGS='' \
 		tests/vm/module.sh "$headers/build" "${log%.log}" "$3" "${sources[@]}" &>"$log"; then
 		sed -E "$SHORTEN" "$log"
 		return 1

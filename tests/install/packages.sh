@@ -108,6 +108,7 @@ add_test_rig() {
 		Environment=SRC=/srv KSELFTEST_DIR=/srv KERNEL=6.1
 		Environment=OLD=$VERSION NEW=$NEXT HOME=/root
 		PassEnvironment=STEPS
+		IgnoreSIGPIPE=no
 		ExecStart=tar -x -f /dev/vdb -C /srv
 		ExecStart=bash -c '{ stty raw <&1; bash /srv/tests/install/node.sh; } >/dev/ttyS1 2>&1'
 	END

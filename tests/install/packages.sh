@@ -133,7 +133,7 @@ boot() {
 	tar -c -f "$dir/tests.tar" -C "$SRC" tests/install tests/selftests/lib \
 		-C "$KSELFTEST_DIR" ktap_helpers.sh
 	take_slots 1
-	timeout 3000 qemu-system-x86_64 -accel tcg,thread=multi -smp 2 -m 1536 -nodefaults \
+	timeout --foreground 3000 qemu-system-x86_64 -accel tcg,thread=multi -smp 2 -m 1536 -nodefaults \
 		-display none -no-reboot -kernel "$KERNEL_ENTRY/vmlinux" -initrd "$DEBIAN/layer.cpio" \
 		-drive "file=$WORK/disk,format=raw,if=virtio,cache=unsafe" \
 		-serial "file:$dir/console.log" -serial "file:$dir/output" \

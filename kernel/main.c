@@ -10,13 +10,12 @@ static int __init steward_init(void)
 {
 	int err;
 
-	steward_wq = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
-	if (!steward_wq)
-		return -ENOMEM;
-
+	err = steward_work_init();
+	if (err)
+		return err;
 	err = steward_event_init();
 	if (err)
-		goto destroy_wq;
+		goto exit_work;
 	err = steward_features_init();
 	if (err)
 		goto exit_events;
@@ -35,8 +34,8 @@ exit_features:
 	steward_features_exit();
 exit_events:
 	steward_event_exit();
-destroy_wq:
-	destroy_workqueue(steward_wq);
+exit_work:
+	steward_work_exit();
 	return err;
 }
 
@@ -50,7 +49,7 @@ static void __exit steward_exit(void)
 	flush_workqueue(steward_wq);
 	steward_features_exit();
 	steward_event_exit();
-	destroy_workqueue(steward_wq);
+	steward_work_exit();
 }
 
 module_init(steward_init);

@@ -50,6 +50,7 @@ keep their own.
 
 *-t*, *--timeout* _MS_
 	Wait this long for each answer from the fabric: 1 to 600000, by default 1000.
+	The subnet administrator's whole table of nodes counts as one answer.
 
 *--retries* _N_
 	Ask again this often after silence, a busy status or a wrong answer: 0 to

@@ -87,6 +87,7 @@ static void on_receive(struct ib_mad_agent *agent, struct ib_mad_send_buf *sent,
 	struct steward_claim *claim = agent->context;
 	struct steward_inbound *request = copy_request(claim->port, recv);
 
+	memzero_explicit(recv->recv_buf.mad, sizeof(struct ib_mad));
 	ib_free_recv_mad(recv);
 	if (request && enqueue(claim, request)) {
 		queue_work(steward_wq, &claim->work);

@@ -41,6 +41,9 @@ static void finish(struct lookup_job *lookup, int err, u16 status)
 				  question->guid);
 	} else if (err == -ENOENT) {
 		steward_error_set(&error, "the SA knows no port with LID %u", question->lid);
+	} else if (err == -EREMOTEIO && status == IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB) {
+		/* That is ib_core, on a host whose subnet manager has ended. */
+		steward_error_set(&error, "no SA runs at LID %u", lookup->sa.lid);
 	} else if (err) {
 		steward_xact_explain(err, status, &cause);
 		steward_error_set(&error, "asking the SA at LID %u: %s", lookup->sa.lid, cause.text);

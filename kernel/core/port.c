@@ -120,8 +120,8 @@ static bool plane_is_up(struct steward_port *plane)
  * @port: the sender
  *
  * That is @port itself, except on a multi-plane adapter, whose SMIs are on a
- * device of their own. Kernels before 6.11 do not link the two, so they are
- * paired by node GUID. A plane that is up is preferred.
+ * device of their own. They are paired by node GUID, which needs no member
+ * that older kernels lack. A plane that is up is preferred.
  *
  * Return: the port, or NULL if there is none.
  */

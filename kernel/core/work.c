@@ -8,6 +8,27 @@
 #include "work.h"
 
 struct workqueue_struct *steward_wq;
+struct workqueue_struct *steward_slow_wq;
+
+int __init steward_work_init(void)
+{
+	steward_wq = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
+	if (!steward_wq)
+		return -ENOMEM;
+
+	steward_slow_wq = alloc_workqueue(KBUILD_MODNAME "_slow", WQ_UNBOUND, 0);
+	if (!steward_slow_wq) {
+		destroy_workqueue(steward_wq);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+void steward_work_exit(void)
+{
+	destroy_workqueue(steward_slow_wq);
+	destroy_workqueue(steward_wq);
+}
 
 /* Disabling preemption keeps the chosen CPU online until the timer is on it. */
 void steward_work_queue(struct delayed_work *work, unsigned long delay)

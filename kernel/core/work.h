@@ -6,6 +6,11 @@
 #include <linux/workqueue.h>
 
 extern struct workqueue_struct *steward_wq;
+/* For work that waits for the network, which could otherwise take every place in the first. */
+extern struct workqueue_struct *steward_slow_wq;
+
+int steward_work_init(void);
+void steward_work_exit(void);
 
 /* As queue_delayed_work() and mod_delayed_work() on steward_wq, for a delay that is not 0. */
 void steward_work_queue(struct delayed_work *work, unsigned long delay);

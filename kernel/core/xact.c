@@ -11,6 +11,8 @@
 #define OVERDUE_MS		25
 #define BUSY_PAUSE_MS		50
 #define MAX_REDIRECTIONS	4
+/* Jobs bound their own transactions; this bounds answers to what others send. */
+#define MAX_ROUTING		512
 
 enum xact_state {
 	XACT_IDLE,
@@ -120,7 +122,10 @@ static void route_work(struct work_struct *work)
 {
 	struct xact *xact = container_of(work, struct xact, route_work);
 
-	xact->error = steward_post_route(&xact->post, xact->public.port, &xact->public.to);
+	if (READ_ONCE(xact->cancelled))
+		xact->error = -ECANCELED;
+	else
+		xact->error = steward_post_route(&xact->post, xact->public.port, &xact->public.to);
 	end_try(&xact->post);
 }
 
@@ -131,8 +136,10 @@ static int post_try(struct xact *xact)
 	int err = 0;
 
 	if (!xact->post.ah && port->kind == IB_STEWARD_PORT_KIND_ROCE) {
+		if (!public->paced && port->queue->counts[XACT_ROUTING] >= MAX_ROUTING)
+			return -ENOBUFS;
 		move_to(xact, XACT_ROUTING);
-		queue_work(steward_wq, &xact->route_work);
+		queue_work(steward_slow_wq, &xact->route_work);
 		return 0;
 	}
 
@@ -486,7 +493,7 @@ int steward_xact_submit(struct steward_xact *public)
 
 static void cancel(struct xact *xact)
 {
-	xact->cancelled = true;
+	WRITE_ONCE(xact->cancelled, true);
 	switch (xact->state) {
 	case XACT_WAITING:
 	case XACT_PAUSED:
@@ -563,19 +570,41 @@ int steward_xact_port_open(struct steward_port *port)
 	return 0;
 }
 
-/* Marks the port dead, and ends every transaction with -ENODEV. */
-void steward_xact_port_kill(struct steward_port *port)
+/* Those of @port's transactions that need @dying, which is @port itself or a plane. */
+static void cancel_needing(struct steward_port *port, struct steward_port *dying)
 {
 	struct xact *xact, *next;
 	enum xact_state state;
 
+	lockdep_assert_held(&port->lock);
+	for (state = 0; state < XACT_STATES; state++) {
+		list_for_each_entry_safe(xact, next, &port->queue->lists[state], node) {
+			if (port == dying || READ_ONCE(xact->post.carrier) == dying)
+				cancel(xact);
+		}
+	}
+}
+
+/* Marks the port, which is no longer published, dead and ends every transaction on it. */
+void steward_xact_port_kill(struct steward_port *port)
+{
+	struct steward_port *sender;
+	unsigned long id;
+
 	mutex_lock(&port->lock);
 	WRITE_ONCE(port->dead, true);
-	for (state = 0; state < XACT_STATES; state++) {
-		list_for_each_entry_safe(xact, next, &port->queue->lists[state], node)
-			cancel(xact);
-	}
+	cancel_needing(port, port);
 	mutex_unlock(&port->lock);
+	if (!steward_port_is_plane(port))
+		return;
+
+	/* ib_core removes the planes first, and a trap would hold its plane until it timed out. */
+	for (id = 0; (sender = steward_port_get_next(&id)); id++) {
+		mutex_lock(&sender->lock);
+		cancel_needing(sender, port);
+		mutex_unlock(&sender->lock);
+		steward_port_put(sender);
+	}
 }
 
 /* No transaction is left, so nothing can queue the work again. */

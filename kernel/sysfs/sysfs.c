@@ -22,6 +22,20 @@ static ssize_t port_show(struct kobject *kobj, struct attribute *attr, char *buf
 	return attribute->show ? attribute->show(port_of(kobj), attribute, buf) : -EIO;
 }
 
+/* A key that was mistyped as "mkey:1" is not known for one, and would be quoted in the log. */
+static void unquote_if_keyed(const char *buf, size_t count, struct steward_error *error)
+{
+	char *quote = strstr(error->text, " '");
+	size_t i;
+
+	for (i = 0; quote && i + strlen("key") <= count; i++) {
+		if (!strncasecmp(buf + i, "key", strlen("key"))) {
+			strscpy(quote, " ...", error->text + sizeof(error->text) - quote);
+			return;
+		}
+	}
+}
+
 static int store_line(struct steward_port *port, const struct steward_attribute *attribute,
 		      const char *buf, size_t count, struct steward_error *error)
 {
@@ -76,6 +90,8 @@ static ssize_t port_store(struct kobject *kobj, struct attribute *attr, const ch
 		return -EIO;
 
 	err = store_line(port_of(kobj), attribute, buf, count, &error);
+	if (err == -EINVAL)
+		unquote_if_keyed(buf, count, &error);
 	if (err && error.text[0])
 		log_refusal(port_of(kobj), attr->name, &error);
 	return err ?: count;

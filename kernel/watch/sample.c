@@ -16,8 +16,6 @@ static bool has_agent(const struct steward_port *port)
 
 u64 steward_sample_limit(const struct steward_port *port, enum ib_steward_counter counter)
 {
-	if (port->kind == IB_STEWARD_PORT_KIND_OTHER)
-		return 0;
 	if (counter == IB_STEWARD_COUNTER_PKEY_VIOLATIONS)
 		return U16_MAX;
 	/* hfi1 has the field, and never raises it. */

@@ -164,8 +164,7 @@ int steward_watch_set(struct steward_port *port, const struct steward_record *se
 	int err;
 
 	if (!watch)
-		return steward_fail(error, -EOPNOTSUPP,
-				    "a plane is watched through its multi-plane port");
+		return steward_port_able(port, IB_STEWARD_ABILITY_COUNTERS, NULL, error);
 	err = steward_watch_check_settings(settings, error);
 	if (err)
 		return err;
@@ -214,7 +213,8 @@ static int watch_add(struct steward_port *port)
 {
 	struct steward_watch *watch;
 
-	if (steward_port_is_plane(port))
+	/* An mlx5 in switchdev mode has hundreds of other ports, nearly all unused. */
+	if (steward_port_is_plane(port) || port->kind == IB_STEWARD_PORT_KIND_OTHER)
 		return 0;
 	watch = kvzalloc(sizeof(*watch), GFP_KERNEL);
 	if (!watch)

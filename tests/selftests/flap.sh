@@ -123,7 +123,7 @@ test_a_multi_plane_port_is_watched_once() {
 	assert_watch flaps=1
 	assert_lacks "$(ibsteward health)$(ibsteward metrics)" sfab2_smi
 	assert_status 1 ibsteward -C sfab2_smi port set poll_ms=100
-	assert_contains "$stderr" 'a plane is watched through its multi-plane port'
+	assert_contains "$stderr" 'one plane of a multi-plane adapter: use its main device'
 	assert_write_fails EOPNOTSUPP /sys/class/infiniband/sfab2_smi/steward/1/poll_ms 100
 }
 

@@ -238,10 +238,15 @@ test_metrics_escape_a_devices_name() {
 	assert_samples "$OUT/renamed.prom" 'port_state{device="a\"b\\c",port="1"} 4'
 }
 
-test_a_container_reads_its_health_from_sysfs() {
+test_a_container_reads_its_health_from_the_host_s_sysfs() {
 	inject link_integrity=1
 	assert_eq "$(unshare --user --net cat /sys/class/infiniband/sfab1/steward/1/health)" critical
 	assert_status 3 unshare --user --net ibsteward health
+
+	# Not from a sysfs of its own, which has ib_core's copy of the device.
+	assert_status 0 unshare --net --mount sh -c 'mount -t sysfs sysfs /sys && ls /sys/class/infiniband/sfab1/'
+	assert_contains "$stdout" ports
+	assert_lacks "$stdout" steward
 }
 
 # slurm REASON EXPECTED: run the example on a node that is drained for REASON.

@@ -8,10 +8,12 @@
 . "$SRC/tests/selftests/lib/fabric.sh"
 
 IB=/sys/class/infiniband
+PLANES=1
+[[ $KERNEL != 6.1 ]] || PLANES=0
 
 suite_setup() {
 	modprobe ib_steward
-	fabric_load locals=1,1,2,1 multiplane=8
+	fabric_load locals=1,1,2,1 multiplane=$((PLANES ? 8 : 0))
 	modprobe dummy
 	modprobe rdma_rxe
 	ip link add roce type dummy
@@ -46,9 +48,11 @@ test_active_port_agrees_with_sysfs() {
 }
 
 test_every_port_is_listed_in_order() {
+	local expected='rxe0/1 sfab0/1 sfab1/1 sfab2/1 sfab2/2 sfab3/1'
+
+	((!PLANES)) || expected+=' sfab3_smi/1 sfab3_smi/2'
 	assert_status 0 ibsteward port show -j
-	assert_json "$stdout" '[.ports[] | "\(.device)/\(.port)"] | join(" ")' \
-		'rxe0/1 sfab0/1 sfab1/1 sfab2/1 sfab2/2 sfab3/1 sfab3_smi/1 sfab3_smi/2'
+	assert_json "$stdout" '[.ports[] | "\(.device)/\(.port)"] | join(" ")' "$expected"
 }
 
 test_roce_says_what_it_cannot_do() {
@@ -88,7 +92,7 @@ test_a_silent_sa_fails_its_port_only() {
 	assert_status 1 ibsteward -P 1 -t 50 --retries 1 -j port show --sa
 	assert_matches "$stderr" 'sfab1/1: asking the SA at LID [0-9]+: no answer'
 	assert_lacks "$stderr" rxe0
-	assert_json "$stdout" '.ports | length' 6
+	assert_json "$stdout" '.ports | length' $((5 + PLANES))
 	show sfab2 1
 	assert_json "$port" '.mads | [.sent, .retried]' '[2,1]'
 }
@@ -105,6 +109,7 @@ test_mads_are_traced() {
 }
 
 test_multi_plane_adapter_traps_through_a_plane() {
+	((PLANES)) || skip "6.1's ib_mad cannot open a port that has only an SMI"
 	fabric_lid sfab3
 	opensm_clear_log
 	echo 129 >$IB/sfab3/steward/1/trap
@@ -152,6 +157,20 @@ test_a_virtual_function_has_no_smi() {
 	assert_write_fails EOPNOTSUPP $IB/sfab2/steward/1/trap 129
 	show sfab2 1
 	assert_json "$port" '.abilities.trap | .supported == false and (.reason | test("virtual function"))'
+}
+
+test_a_mistyped_key_stays_out_of_the_log() {
+	nap 6
+	assert_write_fails EINVAL $IB/sfab1/steward/1/trap '256 mkey:0x5ec7e7'
+	assert_write_fails EINVAL $IB/sfab1/steward/1/trap '256 lid=1,mkey=0x5ec7e7'
+	assert_contains "$(dmesg)" 'lid takes a number from 0 to 4294967295, not ...'
+	assert_lacks "$(dmesg)" 5ec7e7
+}
+
+test_a_subnet_manager_that_has_ended_is_named() {
+	opensm_stop
+	assert_status 1 ibsteward -C sfab1 port show --sa
+	assert_matches "$stderr" 'no SA runs at LID [0-9]+'
 }
 
 run_tests

@@ -64,10 +64,9 @@ static int run_port_set(int argc, char **argv)
 
 	parse_settings(argc, argv, &settings);
 	survey = survey_take(0);
-	if (!survey->count) {
-		ports_selected(&i);
-		die(STATUS_FAILED, "a plane is watched through its multi-plane port");
-	}
+	if (!survey->count)
+		die(STATUS_FAILED, "%s",
+		    ports_selected(&i)->abilities[IB_STEWARD_ABILITY_COUNTERS].reason);
 	for (i = 0; i < survey->count; i++) {
 		if (!set_on_port(&survey->ports[i].port, &settings))
 			status = STATUS_FAILED;

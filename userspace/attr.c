@@ -126,7 +126,8 @@ void attr_record(struct nlattr *nest, const struct steward_schema *schema,
 
 	nla_for_each_nested(attr, nest, left) {
 		if (steward_schema_field(schema, nla_type(attr)) &&
-		    steward_record_load(record, nla_type(attr), nla_data(attr), nla_len(attr), &error))
+		    steward_record_load(record, nla_type(attr), nla_data(attr), nla_len(attr),
+					&error))
 			die(STATUS_FAILED, "cannot read the module's answer: %s", error.text);
 	}
 }

@@ -10,6 +10,11 @@
 #define MAX_BLIND_LIDS		65536
 #define NODE_TYPES		(IB_STEWARD_NODE_TYPE_ROUTER + 1)
 
+struct lid_bounds {
+	u32 at_least;
+	u32 at_most;
+};
+
 /**
  * struct resolver - one call of dest_resolve()
  * @port: whose fabric it is
@@ -25,10 +30,7 @@ struct resolver {
 	int sa_err;
 	struct steward_error sa_error;
 	struct node_table table;
-	struct {
-		u32 at_least;
-		u32 at_most;
-	} lids[NODE_TYPES];
+	struct lid_bounds lids[NODE_TYPES];
 };
 
 /* An SA that has failed once is not waited for again. */
@@ -190,7 +192,7 @@ static void resolve_node_guid(struct resolver *resolver, const struct dest_name 
  */
 static u32 count_lids(struct resolver *resolver, const struct node *node, u32 room)
 {
-	typeof(&resolver->lids[0]) known = &resolver->lids[node->type % NODE_TYPES];
+	struct lid_bounds *known = &resolver->lids[node->type % NODE_TYPES];
 	struct node owner;
 
 	room = min(room, most_lids(node));

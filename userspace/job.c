@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "job.h"
 
@@ -16,11 +17,11 @@ struct progress {
 	struct steward_error *error;
 };
 
-static volatile sig_atomic_t interrupted;
+static atomic_bool interrupted;
 
 static void on_signal(int signal __maybe_unused)
 {
-	interrupted = 1;
+	interrupted = true;
 }
 
 /* A second signal ends the tool, and closing its socket cancels the job. */
@@ -64,7 +65,8 @@ static void read_message(struct nlattr *attrs, void *context)
 	progress->finished = attr_find(attrs, IB_STEWARD_A_JOB_FINISHED);
 	progress->err = -(int)attr_u32(attrs, IB_STEWARD_A_JOB_ERROR);
 	if (progress->err)
-		steward_error_set(progress->error, "%s", attr_string(attrs, IB_STEWARD_A_JOB_REASON));
+		steward_error_set(progress->error, "%s",
+				  attr_string(attrs, IB_STEWARD_A_JOB_REASON));
 }
 
 static int ask(struct nl_msg *msg, struct progress *progress)
@@ -122,7 +124,7 @@ int job_try(struct nl_msg *msg, const struct job *job, struct steward_error *err
 	netlink_on_notification(IB_STEWARD_CMD_JOB_NTF, NULL, NULL);
 	if (job->interruptible)
 		catch_signals(false);
-	interrupted = 0;
+	interrupted = false;
 	return err;
 }
 

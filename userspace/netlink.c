@@ -54,7 +54,8 @@ static __noreturn void die_without_module(void)
 	if (!access("/sys/module/" IB_STEWARD_FAMILY_NAME, F_OK))
 		die(STATUS_FAILED,
 		    "the ib_steward module answers only in the initial network namespace; from here, read /sys/class/infiniband/*/steward");
-	die(STATUS_FAILED, "the ib_steward module is not loaded; load it with: modprobe ib_steward");
+	die(STATUS_FAILED,
+	    "the ib_steward module is not loaded; load it with: modprobe ib_steward");
 }
 
 static void turn_on(int option)
@@ -133,11 +134,11 @@ static const char *extack_message(struct nlmsghdr *header)
 static void explain(int err, const char *message, struct steward_error *error)
 {
 	if (message && !strcmp(message, "Unknown attribute type"))
-		message = "the loaded module is older than this tool, and lacks an option of this command";
+		message = "the loaded module is older than this tool, and lacks this option";
 	else if (!message && err == -EOPNOTSUPP)
 		message = "the loaded module is older than this tool, and lacks this command";
 	else if (!message && err == -EPERM)
-		message = "permission denied: this needs CAP_NET_ADMIN in the initial user namespace";
+		message = "permission denied: needs CAP_NET_ADMIN in the initial user namespace";
 	/* The second is what a dump meets while the module is still on its way out. */
 	else if (!message && (err == -ENOENT || err == -EPROTONOSUPPORT))
 		message = "the ib_steward module was unloaded";

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "array.h"
 #include "job.h"
 #include "kernel/wire/sa.h"
 #include "nodes.h"
@@ -6,7 +7,6 @@
 struct node_list {
 	struct node *nodes;
 	size_t count;
-	size_t room;
 };
 
 static void read_node(struct nlattr *attrs, void *context)
@@ -28,10 +28,7 @@ static void append_node(struct nlattr *attrs, void *context)
 {
 	struct node_list *list = context;
 
-	if (list->count == list->room) {
-		list->room = 2 * list->room + 64;
-		list->nodes = allocated(reallocarray(list->nodes, list->room, sizeof(*list->nodes)));
-	}
+	list->nodes = array_grow(list->nodes, list->count, sizeof(*list->nodes));
 	read_node(attrs, &list->nodes[list->count++]);
 }
 

@@ -125,7 +125,7 @@ static const struct port *fittest(enum ib_steward_ability ability)
 static __noreturn void die_unable(const struct port *port, enum ib_steward_ability ability)
 {
 	die(STATUS_FAILED, "%s/%u: %s%s", port->device, port->num, port->abilities[ability].reason,
-	    port_count > 1 ? ", and no other port can do it either; see 'ibsteward port show'" : "");
+	    port_count > 1 ? ", and no other port can; see 'ibsteward port show'" : "");
 }
 
 const struct port *port_choose(enum ib_steward_ability ability)

@@ -11,6 +11,8 @@
 #define GRH_FLOW_LABEL		GENMASK(19, 0)
 #define OPA_MANAGEMENT_PKEY_INDEX 1
 
+#define REDIRECT(field)	IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_##field
+
 static bool is_long_lid(u32 lid)
 {
 	return lid >= be16_to_cpu(IB_MULTICAST_LID_BASE);
@@ -167,14 +169,13 @@ int steward_addr_redirect(struct steward_port *port, struct steward_addr *addr,
 
 	steward_record_init(&info, layout->schema);
 	steward_layout_decode(layout, class_port_info, &info);
-	memcpy(&gid, steward_record_bytes(&info, IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_GID),
-	       sizeof(gid));
-	lid = steward_record_get(&info, IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_LID);
-	pkey = steward_record_get(&info, IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_PKEY);
-	qkey = steward_record_get(&info, IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_QKEY);
+	memcpy(&gid, steward_record_bytes(&info, REDIRECT(GID)), sizeof(gid));
+	lid = steward_record_get(&info, REDIRECT(LID));
+	pkey = steward_record_get(&info, REDIRECT(PKEY));
+	qkey = steward_record_get(&info, REDIRECT(QKEY));
 
-	to.qpn = steward_record_get(&info, IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_QP);
-	to.sl = steward_record_get(&info, IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_SL);
+	to.qpn = steward_record_get(&info, REDIRECT(QP));
+	to.sl = steward_record_get(&info, REDIRECT(SL));
 	if (!to.qpn || lid > steward_wire_max_lid(port->wire))
 		return -EBADMSG;
 	if ((qkey && qkey != IB_QP1_QKEY) || (pkey && addr_set_pkey(port, &to, pkey, NULL)))
@@ -188,10 +189,8 @@ int steward_addr_redirect(struct steward_port *port, struct steward_addr *addr,
 	if (!rdma_is_zero_gid(&gid)) {
 		if (steward_addr_set_gid(port, &to, &gid, NULL))
 			return -EBADMSG;
-		to.traffic_class = steward_record_get(&info,
-						      IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_TRAFFIC_CLASS);
-		to.flow_label = steward_record_get(&info,
-						   IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_FLOW_LABEL);
+		to.traffic_class = steward_record_get(&info, REDIRECT(TRAFFIC_CLASS));
+		to.flow_label = steward_record_get(&info, REDIRECT(FLOW_LABEL));
 	}
 
 	*addr = to;
@@ -201,11 +200,10 @@ int steward_addr_redirect(struct steward_port *port, struct steward_addr *addr,
 /* Higher for a better source: one that can reach @to at all, then RoCE v2, then the nearest. */
 static int roce_source_rank(const struct ib_gid_attr *source, const union ib_gid *to)
 {
-	const struct in6_addr *from = (const struct in6_addr *)&source->gid;
-	const struct in6_addr *ip = (const struct in6_addr *)to;
+	struct in6_addr *from = (struct in6_addr *)&source->gid;
+	struct in6_addr *ip = (struct in6_addr *)to;
 
-	if (ipv6_addr_v4mapped(from) ||
-	    rdma_link_local_addr((struct in6_addr *)from) != rdma_link_local_addr((struct in6_addr *)ip))
+	if (ipv6_addr_v4mapped(from) || rdma_link_local_addr(from) != rdma_link_local_addr(ip))
 		return -1;
 	return (source->gid_type == IB_GID_TYPE_ROCE_UDP_ENCAP) * 256 + ipv6_addr_diff(from, ip);
 }

@@ -46,7 +46,8 @@ static void finish(struct lookup_job *lookup, int err, u16 status)
 		steward_error_set(&error, "no SA runs at LID %u", lookup->sa.lid);
 	} else if (err) {
 		steward_xact_explain(err, status, &cause);
-		steward_error_set(&error, "asking the SA at LID %u: %s", lookup->sa.lid, cause.text);
+		steward_error_set(&error, "asking the SA at LID %u: %s", lookup->sa.lid,
+				  cause.text);
 	}
 
 	steward_xact_free(lookup->xact);

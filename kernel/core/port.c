@@ -97,9 +97,9 @@ struct steward_port *steward_port_get_next(unsigned long *id)
 	return port;
 }
 
-/* dev_name() is freed by a rename; this copy of the name is only overwritten. */
 void steward_port_name(const struct steward_port *port, char name[IB_DEVICE_NAME_MAX])
 {
+	/* dev_name() is freed by a rename; this copy of the name is only overwritten. */
 	data_race(strscpy(name, port->device->name, IB_DEVICE_NAME_MAX));
 }
 
@@ -155,8 +155,8 @@ int steward_port_query(struct steward_port *port, struct steward_link *link,
 	memset(link, 0, sizeof(*link));
 	err = ib_query_port(port->device, port->num, &link->attr);
 	if (err)
-		return steward_fail(error, err, "the driver cannot tell the port's state (error %d)",
-				    err);
+		return steward_fail(error, err,
+				    "the driver cannot tell the port's state (error %d)", err);
 
 	/* A RoCE port without an address has no GID; it stays zero. */
 	rdma_query_gid(port->device, port->num, 0, &link->gid);
@@ -229,8 +229,9 @@ static int check_equipped(struct steward_port *port, enum ib_steward_ability abi
 	default:
 		if (roce)
 			return steward_fail(error, -EOPNOTSUPP, "RoCE has no subnet manager");
-		return check_agent(port, ability == IB_STEWARD_ABILITY_TRAP ? STEWARD_CLASS_SM :
-									      STEWARD_CLASS_SA, error);
+		if (ability == IB_STEWARD_ABILITY_TRAP)
+			return check_agent(port, STEWARD_CLASS_SM, error);
+		return check_agent(port, STEWARD_CLASS_SA, error);
 	}
 }
 

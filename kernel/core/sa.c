@@ -17,7 +17,7 @@ static u8 *prepare_query(struct steward_xact *xact, u8 method, u16 attribute, u6
 	u8 *data = steward_xact_prepare(xact, STEWARD_CLASS_SA, method, attribute, 0, len);
 	struct ib_sa_mad *mad = container_of(xact->request, struct ib_sa_mad, mad_hdr);
 
-	mad->sa_hdr.comp_mask = cpu_to_be64(components);
+	mad->sa_hdr.comp_mask = (__force ib_sa_comp_mask)cpu_to_be64(components);
 	if (method == IB_MGMT_METHOD_GET)
 		xact->expect_len = len;
 	return data;

@@ -63,7 +63,7 @@ static struct steward_port *get_named_port(struct genl_info *info, struct stewar
 	if (!attrs[IB_STEWARD_A_PORT_PORT] ||
 	    !attrs[IB_STEWARD_A_PORT_DEV_INDEX] == !attrs[IB_STEWARD_A_PORT_DEVICE])
 		return ERR_PTR(steward_fail(error, -EINVAL,
-					    "the request needs port, and one of dev-index and device"));
+					    "give port, and either dev-index or device"));
 
 	num = nla_get_u32(attrs[IB_STEWARD_A_PORT_PORT]);
 	for (id = 0; (port = get_next_visible(&id)); id++) {

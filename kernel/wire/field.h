@@ -136,9 +136,19 @@ static inline void steward_record_default(struct steward_record *record, unsigne
 		steward_record_set(record, id, value);
 }
 
-#define steward_record_for_each(record, id)				\
-	for ((id) = 1; (id) < (record)->schema->ids; (id)++)		\
-		if (!steward_record_has(record, id)) {} else
+/* The next field after @id that has a value, or 0. */
+static inline unsigned int steward_record_next(const struct steward_record *record,
+					       unsigned int id)
+{
+	while (++id < record->schema->ids) {
+		if (steward_record_has(record, id))
+			return id;
+	}
+	return 0;
+}
+
+#define steward_record_for_each(record, id) \
+	for (id = steward_record_next(record, 0); id; id = steward_record_next(record, id))
 
 const struct steward_field *steward_schema_field(const struct steward_schema *schema,
 						 unsigned int id);

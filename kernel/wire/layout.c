@@ -64,7 +64,7 @@ u64 steward_layout_get(const struct steward_layout *layout, const u8 *wire, unsi
 	return place ? steward_bits_get(wire, place->offset, place->bits) : 0;
 }
 
-/* A bitmap is an integer and loses its first bytes to a narrower place; the rest lose their last. */
+/* A narrower place lacks the first bytes of a bitmap, which is an integer; else the last. */
 static size_t wide_start(const struct steward_field *field, const struct steward_place *place)
 {
 	return field->form == STEWARD_FORM_BITMAP ? (field->bits - place->bits) / BITS_PER_BYTE : 0;
@@ -80,7 +80,8 @@ static int check_place(const struct steward_place *place, const struct steward_r
 		if (value > steward_bits_max(place->bits))
 			return steward_field_too_large(field, steward_bits_max(place->bits), error);
 	} else if (field->form == STEWARD_FORM_BITMAP) {
-		if (memchr_inv(steward_record_bytes(record, place->id), 0, wide_start(field, place)))
+		if (memchr_inv(steward_record_bytes(record, place->id), 0,
+			       wide_start(field, place)))
 			return steward_fail(error, -ERANGE, "%s is out of range: the limit is %u",
 					    field->name, place->bits - 1);
 	} else if (value > place->bits / BITS_PER_BYTE) {

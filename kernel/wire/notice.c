@@ -119,11 +119,13 @@ const struct steward_schema steward_notice_schema =
  * @details: offset of DataDetails
  * @multicast: the first multicast LID
  */
-static const struct wire_traits {
+struct wire_traits {
 	const char *name;
 	u8 details;
 	u32 multicast;
-} wires[STEWARD_WIRES] = {
+};
+
+static const struct wire_traits wires[STEWARD_WIRES] = {
 	[STEWARD_WIRE_IB] = { "InfiniBand", 10, 0xc000 },
 	[STEWARD_WIRE_OPA] = { "Omni-Path", 32, 0xf0000000 },
 };

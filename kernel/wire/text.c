@@ -228,7 +228,8 @@ static int refuse_name(const struct steward_field *field, const struct steward_n
 	for (; names->name && len + strlen(names->name) + sizeof(", ...") < sizeof(some); names++)
 		len += snprintf(some + len, sizeof(some) - len, "%s%s", len ? ", " : "",
 				names->name);
-	return steward_fail(error, -EINVAL, "%s takes a number up to %llu or one of %s%s, not '%.30s'",
+	return steward_fail(error, -EINVAL,
+			    "%s takes a number up to %llu or one of %s%s, not '%.30s'",
 			    field->name, steward_bits_max(field->bits), some,
 			    names->name ? ", ..." : "", text);
 }

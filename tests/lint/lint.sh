@@ -45,7 +45,12 @@ check_checkpatch() {
 	printf '%s\n' "${FILES[@]}" | { grep '\.[ch]$' | grep -v '^uapi/' || true; } |
 		xargs -r sha256sum | while read -r sum file; do
 		[[ -e $passed/$sum-${file//\//-} ]] || printf '%s\0' "$file" "$passed/$sum-${file//\//-}"
-	done | xargs -0 -r -n 2 -P "$JOBS" sh -c 'perl "$0" --terse --no-summary -f "$1" && touch "$2"' \
+	done | xargs -0 -r -n 2 -P "$JOBS" sh -c '
+		# These define the attribute macros of the kernel, or have to do without.
+		case $1 in
+		userspace/include/* | Documentation/*) ignore=--ignore=PREFER_DEFINED_ATTRIBUTE_MACRO ;;
+		esac
+		perl "$0" --terse --no-summary $ignore -f "$1" && touch "$2"' \
 		"$source/scripts/checkpatch.pl"
 }
 

@@ -159,7 +159,8 @@ static void put_cc_state(struct nl_msg *msg, int attr)
 		nest = below(IB_STEWARD_A_CC_STATE_MAX) + 1;
 		if (nest == IB_STEWARD_A_CC_STATE_TABLE) {
 			table = request_nest_start(msg, nest);
-			request_put(msg, IB_STEWARD_A_CC_TABLE_ENTRIES, entries, below(sizeof(entries)));
+			request_put(msg, IB_STEWARD_A_CC_TABLE_ENTRIES, entries,
+				    below(sizeof(entries)));
 			put_some_fields(msg, steward_cc_schemas[nest], below(3));
 			request_nest_end(msg, table);
 		} else {
@@ -219,7 +220,8 @@ static struct nl_msg *plausible(int cmd)
 		fallthrough;
 	case IB_STEWARD_CMD_CC_GET:
 		for (int count = below(3) + 1; count--;)
-			put_nest(msg, IB_STEWARD_A_CC_TARGET, NULL, IB_STEWARD_A_CC_TARGET_LID, below(12));
+			put_nest(msg, IB_STEWARD_A_CC_TARGET, NULL, IB_STEWARD_A_CC_TARGET_LID,
+				 below(12));
 		if (below(2))
 			request_put_u32(msg, below(IB_STEWARD_A_CC_MAX + 1), some_value(32));
 		break;

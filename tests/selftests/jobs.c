@@ -60,7 +60,8 @@ static void set_table(unsigned int entries)
 {
 	char *command;
 
-	if (asprintf(&command, "ibsteward -C sfab1 cc set %ld table $(seq -s , 0 %u | sed 's/[0-9]*/0:&/g') >/dev/null",
+	if (asprintf(&command,
+		     "ibsteward -C sfab1 cc set %ld table $(seq -s , 0 %u | sed 's/[0-9]*/0:&/g') >/dev/null",
 		     fabric("get h1 lid"), entries - 1) < 0 || system(command))
 		abort();
 	free(command);
@@ -143,7 +144,8 @@ TEST(the_largest_table_comes_back_whole)
 
 	fabric("set h1 cct_blocks=255");
 	set_table(IB_STEWARD_MAX_CC_TABLE);
-	ASSERT_GT(asprintf(&command, "ibsteward -C sfab1 -j cc get %ld table | grep -q '\"0:16318\",\"0:16319\"'",
+	ASSERT_GT(asprintf(&command,
+			   "ibsteward -C sfab1 -j cc get %ld table | grep -q '\"0:16318\",\"0:16319\"'",
 			   fabric("get h1 lid")), 0);
 	EXPECT_EQ(0, system(command));
 	free(command);

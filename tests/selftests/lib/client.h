@@ -81,7 +81,8 @@ static inline int client_ask(struct nl_sock *sock, struct nl_msg *msg)
 	answer.last = NULL;
 	for (;;) {
 		left = recv(nl_socket_get_fd(sock), buf, sizeof(buf), 0);
-		for (header = (void *)buf; nlmsg_ok(header, left); header = nlmsg_next(header, &left)) {
+		for (header = (void *)buf; nlmsg_ok(header, left);
+		     header = nlmsg_next(header, &left)) {
 			if (header->nlmsg_seq == seq && client_take(header))
 				return answer.err;
 		}

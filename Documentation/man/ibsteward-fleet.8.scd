@@ -23,10 +23,11 @@ _FILE_ is a profile or a snapshot, both described in *ibsteward-profile*(5), or
 that the file has nothing for is passed over and counted. Without _DEST_, a
 profile stands for the local port and a snapshot for every port in it.
 
-The options of *ibsteward*(8) apply, and so do *--cc-key-file*, *--m-key-file*,
-*--ports-per-block*, *--pkey* and *--sl* of *ibsteward-cc*(8); *cc hold* lacks
-the last two. The CC_Key is taken from *--cc-key-file*, or else from the
-profile's *cc_key* if that is not 0, or else from the environment.
+The options of *ibsteward*(8) apply. *cc apply*, *cc diff* and *cc save* also take
+*--cc-key-file*, *--m-key-file*, *--ports-per-block*, *--pkey* and *--sl* of
+*ibsteward-cc*(8), and *cc hold* the first three. The CC_Key is taken from
+*--cc-key-file*, or else from the profile's *cc_key* if that is not 0, or else
+from the environment.
 
 # COMMANDS
 
@@ -37,8 +38,8 @@ standard error is a terminal. The summary goes to standard output, and each
 failure with its cause to standard error.
 
 SIGINT or SIGTERM lets the ports that are being written to finish, at most 320,
-and begins no others, which the summary counts as not reached. A second signal ends the tool
-without a summary or a rollback.
+and begins no others, which the summary counts as not reached. A second signal
+during that wait ends the tool without a summary or a rollback.
 
 *--changed-only*
 	Read first, and write only what differs.
@@ -64,9 +65,9 @@ holds the others and the exit status is 1. After a signal there is none.
 ## cc hold
 
 Gives the file to the module for every local InfiniBand and Omni-Path port, or
-for those that *-C* and *-P* select, in place of any held before. From a snapshot
-each port gets its own entry. It does not wait for a port to come up or for the
-settings to be written.
+for those that *-C* and *-P* select, in place of any held before. A RoCE port
+gets it only with *-C*. From a snapshot each port gets its own entry. The command
+does not wait for a port to come up or for the settings to be written.
 
 *--enforce*
 	Mend drift, besides reporting it.

@@ -10,7 +10,8 @@ ibsteward-profile - congestion profiles and snapshots
 
 The commands of *ibsteward-fleet*(8) read two kinds of file. A profile is one
 state for all ports, in the syntax of opensm.conf. A snapshot is a state for each
-port, in JSON; a file is taken for one if it begins with *{*.
+port, in JSON; a file is taken for one if it begins with *{*, or has
+"ibsteward-cc-snapshot" in double quotes anywhere.
 
 Either may be UTF-8, or UTF-16 with a byte-order mark, with any kind of line end.
 A bad file is refused as a whole, with the place and the cause.

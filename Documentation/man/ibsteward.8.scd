@@ -13,9 +13,9 @@ ibsteward - traps, link health, notices and congestion settings on InfiniBand an
 # DESCRIPTION
 
 *ibsteward* talks to the *ib_steward* kernel module, which must be loaded.
-*port show*, *health*, *metrics* and *notice stats* need no privilege, nor do
-*trap list* and *cc table*, which do not use the module. The other commands need
-CAP_NET_ADMIN in the initial user namespace.
+*port show*, *health*, *metrics*, *notice stats* and *cc hold --status* need no
+privilege, nor do *trap list* and *cc table*, which do not use the module. The
+other commands need CAP_NET_ADMIN in the initial user namespace.
 
 [[ *Commands*
 :< *Page*

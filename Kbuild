@@ -15,7 +15,7 @@ ib_steward-y += $(addprefix kernel/inform/, collect.o forward.o raise.o \
 ib_steward-y += $(addprefix kernel/cc/, claim.o drift.o hold.o job.o lane.o \
 	locate.o plan.o probe.o profile.o read.o write.o)
 ib_steward-y += $(addprefix kernel/core/, addr.o budget.o event.o inbound.o \
-	job.o lookup.o port.o post.o sa.o work.o xact.o)
+	job.o lookup.o port.o post.o sa.o verdict.o work.o xact.o)
 ib_steward-y += $(addprefix kernel/wire/, cc.o cc_draft.o cc_format.o \
 	cc_patch.o error.o event.o field.o hold.o inform.o inform_status.o layout.o \
 	mad.o notice.o notice_layout.o pack.o port.o sa.o text.o trap.o watch.o \

@@ -45,6 +45,16 @@ median() {
 	sort -n "$TMP/figure.$1" | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
 }
 
+# switching NAME COMMAND...: how often the guest switches tasks meanwhile.
+switching() {
+	local before after
+
+	before=$(sed -n 's/^ctxt //p' /proc/stat)
+	"${@:2}"
+	after=$(sed -n 's/^ctxt //p' /proc/stat)
+	record "$1.switches" $((after - before))
+}
+
 # timed NAME STATUS COMMAND...: the whole command, and its first to last congestion MAD.
 timed() {
 	local start end
@@ -88,7 +98,7 @@ by_opensm() {
 }
 
 by_apply() {
-	apply ours 0 all
+	switching ours apply ours 0 all
 	fabric_get fabric cc.get cc.set
 	MADS=$((${REPLY/ /+}))
 	count_right
@@ -97,7 +107,7 @@ by_apply() {
 
 by_bare_loop() {
 	fabric_reset_counts
-	fabric_bare_loop sfab0 1 $HCAS "$MADS" 64
+	switching bare fabric_bare_loop sfab0 1 $HCAS "$MADS" 64
 	fabric_get fabric cc_span_us
 	record bare.span "$REPLY"
 }
@@ -236,6 +246,7 @@ report() {
 	show_time "one node's time-outs" "$(median one_dead.whole)"
 	show_time "cc apply on $HCAS HCAs with no SA, whole command" "$(median few.whole)"
 	show_time "cc apply on $((10 * HCAS)) HCAs with no SA, whole command" "$(median many.whole)"
+	echo "task switches: $(median ours.switches) in cc apply, $(median bare.switches) in the bare loop"
 	show_ratio 'cc apply over OpenSM' "$(median ours.span)" "$(median opensm.span)" '<=' 1.0
 	show_ratio 'ibccconfig loop over the whole command' $loop "$(median ours.whole)" '>=' 300
 	show_ratio 'cc apply over the bare loop' "$(median ours.span)" "$(median bare.span)" '<=' 1.3

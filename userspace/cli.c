@@ -80,8 +80,10 @@ int next_option(int argc, char **argv, const struct option *known)
 		die(STATUS_USAGE, "%s needs a value", argv[optind - 1]);
 	if (option == '?' && optopt && strncmp(argv[optind - 1], "--", 2))
 		die(STATUS_USAGE, "unknown option -%c; see --help", optopt);
+	/* Without its value, which may be a key. */
 	if (option == '?')
-		die(STATUS_USAGE, "unknown option %s; see --help", argv[optind - 1]);
+		die(STATUS_USAGE, "unknown option %.*s; see --help",
+		    (int)strcspn(argv[optind - 1], "="), argv[optind - 1]);
 	return option;
 }
 

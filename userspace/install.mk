@@ -49,8 +49,8 @@ install-tool: ibsteward man
 	$(Q)$(foreach name,$(OLD_TOOLS), \
 		ln -sfr $(DESTDIR)$(BINDIR)/ibsteward $(DESTDIR)$(HELPERDIR)/compat/$(name) &&) true
 	install -m 644 $(wildcard README.md Documentation/*.rst) $(DESTDIR)$(DOCDIR)
-	cp -r Documentation/examples/. $(DESTDIR)$(DOCDIR)/examples
-	chmod -R u=rwX,go=rX $(DESTDIR)$(DOCDIR)/examples
+	cp -r $(addprefix Documentation/,examples ABI netlink) $(DESTDIR)$(DOCDIR)
+	chmod -R u=rwX,go=rX $(DESTDIR)$(DOCDIR)
 
 install-module: module
 	install -D -m 644 ib_steward.ko $(DESTDIR)$(MODULEDIR)/ib_steward.ko
@@ -67,7 +67,8 @@ uninstall:
 		$(UNITS:%=$(UNITDIR)/%) $(HELPERS:%=$(HELPERDIR)/%) $(OLD_TOOLS:%=$(HELPERDIR)/compat/%) \
 		$(patsubst %,$(DOCDIR)/%,README.md $(notdir $(wildcard Documentation/*.rst)))) \
 		$(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
-	rm -rf $(patsubst Documentation/%,$(DESTDIR)$(DOCDIR)/%,$(wildcard Documentation/examples/*))
+	rm -rf $(patsubst Documentation/%,$(DESTDIR)$(DOCDIR)/%,\
+		$(wildcard Documentation/examples/*) Documentation/ABI Documentation/netlink)
 	$(Q)for folder in $(HELPERDIR)/compat $(HELPERDIR) $(DOCDIR)/examples $(DOCDIR); do \
 		rmdir $(DESTDIR)$$folder 2>/dev/null || true; done
 	rm -f $(DESTDIR)$(MODULEDIR)/ib_steward.ko

@@ -36,6 +36,11 @@ static void catch_signals(bool on)
 	sigaction(SIGTERM, &action, NULL);
 }
 
+void job_outlast_a_signal(void)
+{
+	catch_signals(true);
+}
+
 static void read_id(struct nlattr *attrs, void *context)
 {
 	struct progress *progress = context;
@@ -89,6 +94,11 @@ static int fetch(struct progress *progress)
 	return err;
 }
 
+static bool is_interrupted(const struct progress *progress)
+{
+	return interrupted && progress->job->interruptible;
+}
+
 static int follow(struct progress *progress)
 {
 	bool cancelled = false;
@@ -98,14 +108,14 @@ static int follow(struct progress *progress)
 	while (!err && !progress->finished) {
 		if (!progress->prompted)
 			netlink_wait(FETCH_INTERVAL_MS);
-		if (interrupted && !cancelled) {
+		if (is_interrupted(progress) && !cancelled) {
 			cancelled = true;
 			err = ask(request_new(IB_STEWARD_CMD_JOB_CANCEL), progress);
 		}
 		err = err ?: fetch(progress);
 	}
 
-	if (!err && !progress->err && interrupted)
+	if (!err && !progress->err && is_interrupted(progress))
 		return steward_fail(progress->error, -ECANCELED, "interrupted");
 	return err ?: progress->err;
 }

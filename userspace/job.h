@@ -30,5 +30,7 @@ struct job {
 int job_try(struct nl_msg *msg, const struct job *job, struct steward_error *error);
 /* The same, but any of those is fatal. */
 void job_run(struct nl_msg *msg, const struct job *job);
+/* Before a job that should be finished: the next SIGINT or SIGTERM does nothing. */
+void job_outlast_a_signal(void);
 
 #endif

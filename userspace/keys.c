@@ -58,6 +58,9 @@ static void read_file(enum key_kind kind, const char *path, u64 *key)
 		    !key_parse(text, key);
 
 	memzero_explicit(text, sizeof(text));
+	if (len < 0 && !key_parse(path, key))
+		die(STATUS_USAGE, "give the %s in a file, not on the command line",
+		    kinds[kind].name);
 	if (len < 0)
 		die(STATUS_USAGE, "cannot read the %s from %s: %s", kinds[kind].name, path,
 		    strerror(-len));

@@ -211,6 +211,20 @@ static bool apply_shared_option(const struct legacy_tool *tool, int letter,
 	return true;
 }
 
+/* Options before the old tool's name win over the file, as those after it do. */
+static void read_default_config(struct legacy_flags *flags)
+{
+	const struct options given = options;
+
+	read_config(DEFAULT_CONFIG, flags);
+	if (given.device)
+		options.device = given.device;
+	if (given.port >= 0)
+		options.port = given.port;
+	if (given.timeout_ms)
+		options.timeout_ms = given.timeout_ms;
+}
+
 int legacy_parse(const struct legacy_tool *tool, int argc, char **argv, struct legacy_flags *flags)
 {
 	struct option known[MAX_OPTIONS + 1] = {};
@@ -235,7 +249,7 @@ int legacy_parse(const struct legacy_tool *tool, int argc, char **argv, struct l
 	}
 	*end = '\0';
 
-	read_config(DEFAULT_CONFIG, flags);
+	read_default_config(flags);
 	optind = 0;
 	opterr = 1;
 	while ((letter = getopt_long(argc, argv, letters, known, NULL)) != -1) {

@@ -72,7 +72,8 @@ static int match_option(const char *word, const char **value)
 			rest = word + 2;
 
 		if (rest && (!*rest || common[i].has_value)) {
-			*value = *rest ? rest : NULL;
+			/* After "=", even nothing is the value: an unset variable must not eat a word. */
+			*value = *rest || strchr(word, '=') ? rest : NULL;
 			return i;
 		}
 	}

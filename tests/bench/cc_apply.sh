@@ -263,3 +263,4 @@ modprobe ib_steward
 beside_opensm
 at_scale
 report
+assert_eq "$(sort -n "$TMP/figure.wrong" | tail -n 1)" 0 'nodes wrong after lost MADs'

@@ -126,4 +126,18 @@ test_omni_path_m_key() {
 	assert_contains "$stdout" 'CCT_Multiplier:..................1'
 }
 
+test_the_m_key_stays_secret() {
+	local seen tracing=/sys/kernel/tracing
+
+	echo 1 >$tracing/events/ib_steward/enable
+	defer write_to $tracing/events/ib_steward/enable 0
+	defer fabric_set oh1 mkey=0 mkey_protect=0
+	fabric_set oh1 mkey=0x5ec2e75ec2e7 mkey_protect=2
+	IBSTEWARD_M_KEY=0x5ec2e75ec2e7 cc_json get "$oh1" -C sopa0
+	seen=$stdout$stderr$(ibsteward events)$(dmesg)$(<$tracing/trace)
+	assert_contains "$seen" ib_steward_mad_post
+	assert_lacks "${seen,,}" 5ec2e75ec2e7
+	assert_lacks "$seen" $((0x5ec2e75ec2e7))
+}
+
 run_tests

@@ -168,4 +168,32 @@ test_self_as_a_limited_member() {
 	timer_is sfab0 0 "$TIMER"
 }
 
+test_the_sl_is_the_sms_by_default() {
+	defer fabric_set sfab0 sm_sl=0
+	fabric_set sfab0 sm_sl=5
+	fabric_capture_start class=cc method=$SET
+	set_timer 0
+	fabric_capture_read
+	assert_contains "${CAPTURE[0]}" ' sl=5 '
+}
+
+test_redirection_to_another_qp_and_sl() {
+	fabric_set h1 redirect=-1 redirect_qp=9 redirect_sl=3
+	fabric_capture_start class=cc method=$SET
+	set_timer 0
+	timer_is h1 0 "$TIMER"
+	fabric_capture_read
+	assert_matches "${CAPTURE[-1]}" ' sl=3 .* dqp=9 '
+	fabric_set h1 redirect_qkey=0x1234
+	set_timer 1
+	assert_contains "$stdout$stderr" "a Q_Key other than QP1's"
+}
+
+test_a_port_that_is_down_is_passed_over() {
+	defer fabric link sfab0 up
+	fabric link sfab0 down
+	set_timer 0
+	fabric_assert sfab1 tx.cc.set=1
+}
+
 run_tests

@@ -76,4 +76,11 @@ test_a_job_waits_for_a_client_that_stops_reading() {
 	assert_contains "$(tail -n 1 "$TMP/diff")" '1199 differ'
 }
 
+test_dead_nodes_hold_up_no_others() {
+	fabric_set h2-101 dead=1
+	ibsteward -t 60000 cc set "$H2-$H400" ca sl=1 timer=77 &>/dev/null &
+	defer kill -KILL $!
+	wait_for -t 30 fabric_is h400 rx.cc.set=1
+}
+
 run_tests

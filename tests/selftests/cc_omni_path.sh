@@ -144,4 +144,19 @@ test_long_lids() {
 	assert_json "$stdout" '.nodes[0] | [.lid, .table.limit]' "[$((HFI + 1)),99]"
 }
 
+test_under_opa_fm() {
+	fabric_unload
+	fabric_load locals=1 hcas=0 opa_locals=1,1 opa_sm=0
+	fabric_opafm_start
+	defer fabric_opafm_stop
+	assert_status 0 ibsteward -C sopa1 -j trap send 129
+	assert_json "$stdout" .outcome repressed
+	assert_status 0 ibsteward -C sopa1 port show --sa
+	assert_status 0 ibsteward -C sopa1 notice subscribe
+	assert_contains "$stdout" state=active
+	assert_status 0 ibsteward -C sopa0 trap send 131
+	wait_for eval 'ibsteward -C sopa1 events --trap 131 | grep -q report'
+	assert_status 0 ibsteward -C sopa0 cc set all ca sl=0 timer=9
+}
+
 run_tests

@@ -434,4 +434,25 @@ test_unload_is_quick_with_a_dead_sm_and_many_ports() {
 	assert_eq "$(grep -E 'mad=.{158}00' "$FABRIC_DIR/capture" | cut -d ' ' -f 2 | sort -u | wc -l)" 12
 }
 
+test_an_active_port_without_an_sm_takes_no_trap() {
+	modprobe ib_steward
+	defer fabric_set sfab1 sm_lid=$SM_LID
+	fabric_set sfab1 sm_lid=0
+	fabric_assert sfab1 state=4
+	assert_write_fails ENETDOWN /sys/class/infiniband/sfab1/steward/1/trap '129 force'
+}
+
+test_a_port_that_needs_a_grh() {
+	fabric_unload
+	fabric_load preset=1 grh_required=2
+	fabric_set locals sm_lid=$SM_LID
+	modprobe ib_steward
+	fabric_capture_start class=sa method=2
+	ibsteward -C sfab1 notice subscribe >/dev/null
+	fabric_capture_read
+	assert_matches "${CAPTURE[0]}" ' grh=1 .* dgid=fe80::200:0:0:2 '
+	assert_status 1 ibsteward -C sfab1 -t 50 cc get 8 info
+	assert_contains "$stderr" 'needs a GRH'
+}
+
 run_tests

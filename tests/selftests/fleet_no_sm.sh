@@ -111,6 +111,27 @@ test_interrupt_rolls_back() {
 	assert_eq "$REPLY" "$HCAS"
 }
 
+is_rolling_back() {
+	fabric_get h2 rx.cc.set && ((REPLY > 2))
+}
+
+test_a_first_signal_does_not_stop_a_rollback() {
+	local code=0
+
+	fabric_reset_counts
+	fabric_set fabric delay_us=20000
+	fabric_set h1 cc=echo
+	defer fabric_set h1 cc=ok
+	ibsteward cc apply "$WHOLE" "$RANGE" --rollback-on-failure &>"$TMP/said" &
+	wait_for is_rolling_back
+	kill -TERM $!
+	wait $! || code=$?
+	assert_eq $code 1
+	assert_lacks "$(<"$TMP/said")" 'not reached'
+	count_hcas "$ZERO"
+	assert_eq "$REPLY" "$HCAS"
+}
+
 test_progress_bar_on_a_terminal_only() {
 	mkdir -p /dev/pts
 	mount -t devpts devpts /dev/pts
@@ -186,6 +207,16 @@ test_hold_on_both_kinds() {
 	nap 2
 	assert_bytes sfab0 0x17 0 0 0004000000000007412c8009ffff
 	assert_bytes sopa0 0x91 0x01000000 0 000400000007412c8009ffff
+}
+
+test_hold_mends_an_omni_path_port() {
+	defer eval 'ibsteward cc release >/dev/null'
+	assert_status 0 opa hold "$WHOLE" --enforce --interval-ms 500 --settle-ms 0
+	nap 2
+	fabric cc sopa0 0x91 0x01000000 000200014002ffff
+	nap 2
+	assert_bytes sopa0 0x91 0x01000000 0 000400000007412c8009ffff
+	assert_matches "$(ibsteward events)" 'sopa0/1 hold_overwrote cause=drift'
 }
 
 test_roce_has_only_gids() {

@@ -85,7 +85,7 @@ test_example_can_be_handed_over_twice() {
 test_unknown_command_changes_nothing() {
 	configure 'port set window_s=10' 'trap send 129'
 	assert_status 2 "$HELPERS/handover"
-	assert_contains "$stderr" "boot.conf:2: 'trap send 129' is none of"
+	assert_contains "$stderr" "boot.conf:2: the line is none of"
 	windows_are 300 300 300
 }
 

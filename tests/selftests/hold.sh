@@ -253,4 +253,13 @@ test_a_new_profile_replaces_one_whose_check_hangs() {
 	assert_events overwrote/request
 }
 
+test_is_remembered_by_guid_and_not_by_name() {
+	rdma dev set sfab0 name edge0
+	assert_status 0 ibsteward -C edge0 cc hold "$PROFILE" --interval-ms $HOUR
+	wait_for timer_is 150
+	fabric remove sfab0
+	fabric add sfab0
+	wait_for -t 2 timer_is 150
+}
+
 run_tests

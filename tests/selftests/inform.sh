@@ -53,7 +53,10 @@ subscribe() {
 
 # How many InformInfoRecords the SA has, as saquery tells.
 sa_has() {
-	[[ $(saquery -C sfab2 IIR | grep -c 'InformInfoRecord dump') == "$1" ]]
+	local records
+
+	records=$(saquery -C sfab2 IIR) || return
+	[[ $(grep -c 'InformInfoRecord dump' <<<"$records") == "$1" ]]
 }
 
 # Within 5 s from now, the subscription is in force again and has told of its gap.
@@ -300,7 +303,7 @@ test_retries_are_bounded_and_strangers_are_dropped() {
 	assert_counts sfab2 forward_failures=1
 
 	# One transaction id, and waits of 0.25 to 0.5 s that double.
-	local try last ns
+	local try last ns late=0
 	fabric_capture_read
 	assert_eq "${#CAPTURE[@]}" 6
 	assert_eq "$(sed -E 's/.*mad=.{16}(.{16}).*/\1/' "$FABRIC_DIR/capture" | sort -u | wc -l)" 1
@@ -308,8 +311,10 @@ test_retries_are_bounded_and_strangers_are_dropped() {
 		fabric_capture_field $try ns
 		ns=$REPLY
 		((!try)) || assert_between $(((ns - last) / 1000000)) $((120 << try)) $((290 << try))
+		((!try || (ns - last) / 1000000 <= 145 << try)) || late=1
 		last=$ns
 	done
+	assert_eq $late 1 'a wait that jitter lengthened'
 
 	# Naming a source in IssuerGID is not enough.
 	ib_notice 810000010081 9 '' 0x0200000002000101

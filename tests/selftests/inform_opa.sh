@@ -143,4 +143,22 @@ test_short_report_and_missing_class() {
 	assert_contains "$stderr" 'lacks this management class'
 }
 
+test_resubscribing_is_jittered() {
+	subscribe
+	for _ in {1..8}; do
+		fabric opa_restart
+		nap 3
+	done
+	assert_json "$(events_json)" '[.[] | select(.event == "subscription_gap").gap_ms] |
+		length == 8 and max < 5000 and max - min >= 100'
+}
+
+test_sa_class_port_info() {
+	assert_status 0 ibsteward -j -C sopa0 port show --sa
+	assert_json "$stdout" '.ports[0].sa_class_port_info |
+		[.class_version, .capability_mask, .capability_mask2, .redirect_qp, .trap_qp]' \
+		"[128,$((0xa204)),$((0x10010ca)),1,1]"
+	assert_contains "$stdout" device_group_records
+}
+
 run_tests

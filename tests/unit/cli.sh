@@ -49,6 +49,11 @@ test_bad_usage_names_its_cause() {
 	refused "-P takes a number from 0 to 2147483647, not '1x'" -P 1x port show
 	refused "-t takes a number from 1 to 600000, not '0'" port show --timeout=0
 	refused "--retries takes a number from 0 to 100, not '101'" --retries 101 port show
+	refused "--retries takes a number from 0 to 100, not ''" cc get --retries= 7 8
+	refused 'unknown option --cckey; see' cc get 7 --cckey=0x5ec7e7
+	refused 'give the CC_Key in a file' cc get 7 --cc-key=0x5ec7e7
+	printf '%s\n' 'cc_cct 0:0,0:1' 'cc_cct ' >"$TMP/profile"
+	refused 'no entries' cc apply "$TMP/profile"
 	refused "unknown command '\\x1b[2J'" $'\e[2J'
 }
 

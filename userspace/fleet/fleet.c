@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "userspace/cc/show.h"
 #include "userspace/format.h"
+#include "userspace/job.h"
 #include "userspace/print.h"
 #include "fleet.h"
 #include "progress.h"
@@ -71,7 +72,7 @@ static void keep_wanted(struct fleet *fleet, const struct wanted *wanted)
 	fleet->passed_over = set->count - count;
 	set->count = count;
 	if (!count && !set->missing_count)
-		die(STATUS_FAILED, "the file has no settings for %s",
+		die(STATUS_USAGE, "the file has no settings for %s",
 		    fleet->passed_over > 1 ? "any of these ports" : cc_format_node(set->dests));
 }
 
@@ -146,10 +147,12 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 		.result = take_result,
 		.progress = progress_wanted() ? take_progress : NULL,
 		.context = &run,
-		.interruptible = true,
+		.interruptible = !job->undoes,
 		.error = &fleet->error,
 	};
 
+	if (job->undoes)
+		job_outlast_a_signal();
 	forget_outcomes(fleet);
 	if (request.count)
 		fleet->interrupted = !(job->attributes ? cc_get(&request) : cc_set(&request));

@@ -253,6 +253,8 @@ static int parse_table(struct reader *reader, char *text)
 			return err;
 		cc_state_add_entry(state, delay);
 	}
+	if (!state->entry_count)
+		return refuse(reader, -EINVAL, "it has no entries; for no table, write (null)");
 	return 0;
 }
 

@@ -58,7 +58,7 @@ static void read_file(enum key_kind kind, const char *path, u64 *key)
 		    !key_parse(text, key);
 
 	memzero_explicit(text, sizeof(text));
-	if (len < 0 && !key_parse(path, key))
+	if (len < 0 && !steward_text_number("", path, U64_MAX, key, NULL))
 		die(STATUS_USAGE, "give the %s in a file, not on the command line",
 		    kinds[kind].name);
 	if (len < 0)

@@ -39,7 +39,8 @@ failure with its cause to standard error.
 
 SIGINT or SIGTERM lets the ports that are being written to finish, at most 320,
 and begins no others, which the summary counts as not reached. A second signal
-during that wait ends the tool without a summary or a rollback.
+during that wait ends the tool without a summary or a rollback. A rollback
+outlasts one signal; the next ends the tool.
 
 *--changed-only*
 	Read first, and write only what differs.

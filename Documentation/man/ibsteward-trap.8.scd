@@ -175,6 +175,11 @@ ibsteward trap send mkey method=set attribute=sm_info path=0103
 ibsteward trap send 257 lid1=12 pkey=0x8005 force
 ```
 
+# NOTES
+
+The port's own *sys_image_guid* is the one that ib_core read when the device was
+registered; a later one takes *force*.
+
 # SEE ALSO
 
 *ibsteward*(8), *ibsteward-watch*(8), and in the manual traps.rst for the budget

@@ -11,10 +11,29 @@
 /* The SA sends its copies together, and resends each for about a second. */
 #define COPY_MEMORY	(5 * HZ)
 
+/* opa-fm leaves the SA header out of a Report's length, which cuts as much off the notice. */
+#define OPA_FM_SHORTFALL	(IB_MGMT_SA_HDR - IB_MGMT_MAD_HDR)
+
 static const u8 *notice_of(const struct steward_port *port, enum steward_class class,
 			   const struct steward_inbound *request)
 {
 	return request->bytes + steward_framings[port->wire][class].data_offset;
+}
+
+/* opa-fm sends IssuerGID back to front, which shows in where the subnet prefix lies. */
+static void turn_issuer_gid(struct steward_inform_port *inform)
+{
+	const u8 *gid = steward_record_bytes(&inform->notice, IB_STEWARD_A_NOTICE_ISSUER_GID);
+	u64 prefix = be64_to_cpu(inform->link.gid.global.subnet_prefix);
+	union ib_gid turned;
+
+	if (get_unaligned_be64(gid) == prefix || get_unaligned_le64(gid + 8) != prefix)
+		return;
+
+	turned.global.subnet_prefix = cpu_to_be64(prefix);
+	turned.global.interface_id = cpu_to_be64(get_unaligned_le64(gid));
+	steward_record_set_bytes(&inform->notice, IB_STEWARD_A_NOTICE_ISSUER_GID, &turned,
+				 sizeof(turned));
 }
 
 /* Into the port's one place for a notice, and without its keys. */
@@ -25,6 +44,8 @@ struct steward_record *steward_inform_decode(struct steward_inform_port *inform,
 	steward_notice_decode(inform->port->wire, notice_of(inform->port, class, request),
 			      &inform->notice);
 	steward_record_drop_secrets(&inform->notice);
+	if (inform->port->wire == STEWARD_WIRE_OPA)
+		turn_issuer_gid(inform);
 	return &inform->notice;
 }
 
@@ -32,10 +53,12 @@ static bool well_formed(const struct steward_port *port, enum steward_class clas
 			const struct steward_inbound *request)
 {
 	const struct steward_framing *framing = &steward_framings[port->wire][class];
+	size_t least = framing->data_offset + steward_notice_size(port->wire);
 
+	if (port->wire == STEWARD_WIRE_OPA)
+		least -= OPA_FM_SHORTFALL;
 	return request->header.base_version == framing->base_version &&
-	       request->header.attr_id == IB_SMP_ATTR_NOTICE &&
-	       request->len >= framing->data_offset + steward_notice_size(port->wire);
+	       request->header.attr_id == IB_SMP_ATTR_NOTICE && request->len >= least;
 }
 
 static void drop(struct steward_inform_port *inform, struct steward_inbound *request,

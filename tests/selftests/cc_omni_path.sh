@@ -156,6 +156,9 @@ test_under_opa_fm() {
 	assert_contains "$stdout" state=active
 	assert_status 0 ibsteward -C sopa0 trap send 131
 	wait_for eval 'ibsteward -C sopa1 events --trap 131 | grep -q report'
+	fabric_gid sopa0
+	assert_status 0 ibsteward -C sopa1 -j events --trap 131
+	assert_json "$stdout" '[.event, .notice.issuer_gid, .notice.port]' "[\"report\",\"$REPLY\",1]"
 	assert_status 0 ibsteward -C sopa0 cc set all ca sl=0 timer=9
 }
 

@@ -136,7 +136,7 @@ test_limited_members_are_told() {
 
 test_short_report_and_missing_class() {
 	subscribe trap=64
-	fabric inject ofm sopa0 "8003800600000000$(printf %016d 1)0002" len=144
+	fabric inject ofm sopa0 "8003800600000000$(printf %016d 1)0002" len=112
 	events_expect 0 report
 	assert_counts sopa0 malformed=1
 	assert_status 1 ibsteward -C sopa0 notice listen-cc

@@ -5,7 +5,7 @@
 # or work item it happens. The runner then looks for reports and leaks.
 #
 # Each turn of the tool takes this kernel over half a second, so most commands
-# are left to the soak.
+# are left to the soak, as are most turns of adding a device and of loading.
 #
 # vm-kernels: debug
 
@@ -76,10 +76,11 @@ use_up_the_failure() {
 }
 
 # in_turn STEP: STEP must succeed, or fail with status 1 and a message; in the end, succeed.
+# $STRIDE leaves some turns out.
 in_turn() {
 	local nth
 
-	for ((nth = 1; ; nth++)); do
+	for ((nth = 1; ; nth += ${STRIDE:-1})); do
 		fail_nth $nth
 		run "$@"
 		has_failed || break
@@ -89,7 +90,7 @@ in_turn() {
 	use_up_the_failure
 	assert_eq "$status" 0 "with every allocation granted: $stderr"
 	assert_ne $nth 1 'the first allocation that was not reached'
-	note "$((nth - 1)) allocations: $*"
+	note "at most $((nth - 1)) allocations: $*"
 }
 
 tool() {
@@ -138,7 +139,7 @@ add_device() {
 }
 
 test_a_new_device() {
-	in_turn add_device
+	STRIDE=$((${SOAK:-0} ? 1 : 29)) in_turn add_device
 }
 
 load_and_unload() {
@@ -151,7 +152,7 @@ test_loading() {
 	rmmod ib_steward
 	fabric_unload
 	only_under 0xffffffffa0000000 0xffffffffff000000
-	in_turn load_and_unload
+	STRIDE=$((${SOAK:-0} ? 1 : 13)) in_turn load_and_unload
 }
 
 run_tests

@@ -68,6 +68,8 @@ kernel_arguments() {
 	echo -n "console=ttyS0 loglevel=5 panic=-1 oops=panic reboot=t ROLE=$1"
 	echo -n " mitigations=off cryptomgr.notests no_timer_check tsc=reliable"
 	[[ $clock != virtual ]] || echo -n " tsc_early_khz=1000000"
+	# In real time, the debug kernel is too slow for ACPI's interrupt routing method.
+	[[ $clock == virtual || $kernel != debug ]] || echo -n " pci=noacpi"
 	echo " $append"
 }
 

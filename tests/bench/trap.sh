@@ -16,6 +16,19 @@ by_echo() {
 	done
 }
 
+by_open_file() {
+	for _; do
+		echo 129 force
+	done >/sys/class/infiniband/sfab0/steward/1/trap
+}
+
+# What the shell and sysfs cost by themselves: a file of the kernel's that sends nothing.
+by_no_trap() {
+	for _; do
+		echo 0 >/sys/module/printk/parameters/ignore_loglevel
+	done
+}
+
 by_libibmad() {
 	for _; do
 		libibmad_trap sfab0
@@ -46,7 +59,7 @@ measure() {
 	start=${EPOCHREALTIME/./}
 	"$1" "${turns[@]}"
 	end=${EPOCHREALTIME/./}
-	fabric_wait sfab0 "tx.sm.trap=$2" 5
+	[[ $1 == by_no_trap ]] || fabric_wait sfab0 "tx.sm.trap=$2" 5
 	echo $(((end - start) / $2)) >>"/tmp/$1"
 }
 
@@ -73,13 +86,17 @@ notice_of by_libibmad
 
 for ((round = 0; round < ROUNDS; round++)); do
 	measure by_echo 1000
+	measure by_open_file 1000
+	measure by_no_trap 1000
 	measure by_libibmad 10
 	measure by_tool 10
 done
 
 echo "One trap 129: the median of $ROUNDS rounds, and each round"
 report 'echo 129 force' by_echo
+report 'the same, opened once' by_open_file
+report 'echo to another file' by_no_trap
 report 'libibmad process' by_libibmad
 report 'ibsteward ibsendtrap' by_tool
 echo "echo is $(($(median by_libibmad) / $(median by_echo))) times as fast as libibmad" \
-	"(the aim is $TARGET)"
+	"(the aim is $TARGET), $(($(median by_libibmad) / $(median by_open_file))) if opened once"

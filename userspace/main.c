@@ -72,7 +72,7 @@ static int match_option(const char *word, const char **value)
 			rest = word + 2;
 
 		if (rest && (!*rest || common[i].has_value)) {
-			/* After "=", even nothing is the value: an unset variable must not eat a word. */
+			/* After "=", an empty value counts: it must not eat the next word. */
 			*value = *rest || strchr(word, '=') ? rest : NULL;
 			return i;
 		}

@@ -88,7 +88,7 @@ test_what_the_file_omits_is_left_alone() {
 	assert_bytes h2 0x17 3 0 00ff000040c040c1
 	assert_bytes h2 0x16 0 0 "$before"
 
-	assert_status 1 ibsteward cc apply "$TMP/long.conf" "${LID[sw0]}"
+	assert_status 2 ibsteward cc apply "$TMP/long.conf" "${LID[sw0]}"
 	assert_contains "$stderr" "no settings for LID ${LID[sw0]} (switch"
 }
 

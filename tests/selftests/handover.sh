@@ -74,7 +74,7 @@ test_profile_is_held_unless_a_line_holds_another() {
 
 test_example_can_be_handed_over_twice() {
 	echo 'cc_cct 0:0,0:5' >"$ETC/profile.conf"
-	sed s/mlx5_/sfab/ "$SRC/Documentation/examples/boot.conf" >"$ETC/boot.conf"
+	sed s/mlx[45]_/sfab/ "$SRC/Documentation/examples/boot.conf" >"$ETC/boot.conf"
 	echo 'sfab0: notice forward 3 trap=129' >>"$ETC/boot.conf"
 	assert_status 0 "$HELPERS/handover"
 	assert_status 0 "$HELPERS/handover"

@@ -11,7 +11,7 @@ set -euo pipefail
 
 declare -A PACKAGES=(
 	[build]="gcc ccache libc6-dev binutils pkgconf libnl-genl-3-dev libjansson-dev libelf1 xz-utils"
-	[guest]="qemu-system-x86 cpio kmod zstd jq scdoc"
+	[guest]="qemu-system-x86 cpio kmod zstd jq scdoc python3-yaml"
 	[debug]="bc bison flex libelf-dev perl"
 	[lint]="git sparse shellcheck perl python3-yaml python3-jsonschema"
 	[fuzz]="clang libclang-rt-14-dev"

@@ -3,7 +3,6 @@
 
 #include "cc/step.h"
 
-#define MAD_STATUS_CODE		GENMASK(4, 2)
 /* Each answer of a half-written node gets this long once its job is cancelled. */
 #define STOPPING_TIMEOUT_MS	250
 
@@ -236,7 +235,7 @@ u8 *steward_cc_keep(struct steward_cc_lane *lane, const u8 *data)
 
 bool steward_cc_unsupported(const struct steward_cc_lane *lane)
 {
-	u16 code = lane->xact->status & MAD_STATUS_CODE;
+	u16 code = lane->xact->status & STEWARD_STATUS_CODE;
 
 	return lane->xact->result == -EREMOTEIO &&
 	       (code == IB_MGMT_MAD_STATUS_BAD_VERSION ||
@@ -259,7 +258,7 @@ static enum steward_cc_progress fail_refused(struct steward_cc_lane *lane)
 				       name);
 	if (attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT && !lane->outcome.node.ports &&
 	    lane->xact->request->method == IB_MGMT_METHOD_GET &&
-	    (status & MAD_STATUS_CODE) == IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE)
+	    (status & STEWARD_STATUS_CODE) == IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE)
 		return steward_cc_fail(lane, NO_PORT, "no such port: the switch refuses %u to %u",
 				       lane->patch.span.first,
 				       lane->patch.span.first + lane->patch.span.count - 1);

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "inbound.h"
+#include "recv.h"
 
 /**
  * struct steward_claim - a claimed method
@@ -38,15 +39,12 @@ void steward_inbound_free(struct steward_inbound *request)
 static struct steward_inbound *copy_request(struct steward_port *port,
 					    const struct ib_mad_recv_wc *recv)
 {
-	/* On InfiniBand, mad_len is always that of a whole MAD. */
-	size_t arrived = max_t(size_t, recv->wc->byte_len, sizeof(struct ib_grh)) -
-			 sizeof(struct ib_grh);
 	struct steward_inbound *request;
 
 	request = kzalloc(sizeof(*request), GFP_NOWAIT | __GFP_NOWARN);
 	if (!request)
 		return NULL;
-	request->len = min(arrived, sizeof(request->bytes));
+	request->len = min(steward_recv_len(recv), sizeof(request->bytes));
 	memcpy(request->bytes, recv->recv_buf.mad, request->len);
 	steward_addr_of_sender(port, recv, &request->from);
 	return request;
@@ -87,8 +85,7 @@ static void on_receive(struct ib_mad_agent *agent, struct ib_mad_send_buf *sent,
 	struct steward_claim *claim = agent->context;
 	struct steward_inbound *request = copy_request(claim->port, recv);
 
-	memzero_explicit(recv->recv_buf.mad, sizeof(struct ib_mad));
-	ib_free_recv_mad(recv);
+	steward_recv_free(recv);
 	if (request && enqueue(claim, request)) {
 		queue_work(steward_wq, &claim->work);
 		return;

@@ -31,9 +31,10 @@ static int report_record(const u8 *wire, void *context)
 	return 0;
 }
 
-static void finish(struct lookup_job *lookup, int err, u16 status)
+static void finish(struct lookup_job *lookup, int err)
 {
 	const struct steward_lookup *question = &lookup->question;
+	struct steward_xact *xact = lookup->xact;
 	struct steward_error error, cause;
 
 	if (err == -ENOENT && question->guid) {
@@ -41,16 +42,13 @@ static void finish(struct lookup_job *lookup, int err, u16 status)
 				  question->guid);
 	} else if (err == -ENOENT) {
 		steward_error_set(&error, "the SA knows no port with LID %u", question->lid);
-	} else if (err == -EREMOTEIO && status == IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB) {
-		/* That is ib_core, on a host whose subnet manager has ended. */
-		steward_error_set(&error, "no SA runs at LID %u", lookup->sa.lid);
-	} else if (err) {
-		steward_xact_explain(err, status, &cause);
+	} else if (err && !(xact && steward_sa_absent(xact, &error))) {
+		steward_xact_explain(err, xact ? xact->status : 0, &cause);
 		steward_error_set(&error, "asking the SA at LID %u: %s", lookup->sa.lid,
 				  cause.text);
 	}
 
-	steward_xact_free(lookup->xact);
+	steward_xact_free(xact);
 	lookup->xact = NULL;
 	steward_job_finish(&lookup->job, err, &error);
 }
@@ -64,7 +62,7 @@ static void answered(struct steward_xact *xact)
 		err = xact->result ?: report_record(xact->data, lookup);
 	else
 		err = steward_sa_read_nodes(xact, report_record, lookup);
-	finish(lookup, err, xact->status);
+	finish(lookup, err);
 }
 
 static int ask(struct lookup_job *lookup)
@@ -80,16 +78,12 @@ static int ask(struct lookup_job *lookup)
 	xact->timeout_ms = question->timeout_ms;
 	xact->retries = question->retries;
 	steward_xact_address(xact, &lookup->sa);
-	if (question->class_port_info) {
-		steward_xact_prepare(xact, STEWARD_CLASS_SA, IB_MGMT_METHOD_GET,
-				     be16_to_cpu(IB_MGMT_CLASSPORTINFO_ATTR_ID), 0,
-				     lookup->layout->size);
-		xact->expect_len = lookup->layout->size;
-	} else if (question->lid || question->guid) {
+	if (question->class_port_info)
+		steward_sa_prepare_class_port_info(xact);
+	else if (question->lid || question->guid)
 		steward_sa_prepare_node(xact, question->lid, question->guid);
-	} else {
+	else
 		steward_sa_prepare_nodes(xact);
-	}
 	return steward_xact_submit(xact);
 }
 
@@ -99,7 +93,7 @@ static void lookup_run(struct steward_job *job)
 	int err = lookup->xact ? 0 : ask(lookup);
 
 	if (err)
-		finish(lookup, err, 0);
+		finish(lookup, err);
 }
 
 static void lookup_cancel(struct steward_job *job)
@@ -109,7 +103,7 @@ static void lookup_cancel(struct steward_job *job)
 	if (lookup->xact)
 		steward_xact_cancel(lookup->xact);
 	else
-		finish(lookup, -ECANCELED, 0);
+		finish(lookup, -ECANCELED);
 }
 
 static void lookup_free(struct steward_job *job)

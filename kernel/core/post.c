@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "post.h"
+#include "recv.h"
 
 static void send_handler(struct ib_mad_agent *agent, struct ib_mad_send_wc *send_wc)
 {
@@ -7,13 +8,6 @@ static void send_handler(struct ib_mad_agent *agent, struct ib_mad_send_wc *send
 
 	post->status = send_wc->status;
 	post->ended(post);
-}
-
-static void free_response(struct ib_mad_recv_wc *recv)
-{
-	/* A response echoes the request's key. */
-	memzero_explicit(recv->recv_buf.mad, sizeof(struct ib_mad));
-	ib_free_recv_mad(recv);
 }
 
 /* Always runs before the send handler of the same MAD. */
@@ -24,17 +18,14 @@ static void recv_handler(struct ib_mad_agent *agent, struct ib_mad_send_buf *buf
 	struct steward_addr from;
 
 	if (!post || post->response) {
-		free_response(recv);
+		steward_recv_free(recv);
 		return;
 	}
 
 	post->response = recv;
 	post->response_len = recv->mad_len;
-
-	/* For an InfiniBand MAD, mad_len is 256 however little arrived. */
 	if (list_is_singular(&recv->rmpp_list))
-		post->response_len = min_t(size_t, recv->mad_len,
-					   recv->wc->byte_len - sizeof(struct ib_grh));
+		post->response_len = min(post->response_len, steward_recv_len(recv));
 
 	steward_addr_of_sender(agent->context, recv, &from);
 	post->response_lid = from.lid;
@@ -154,7 +145,7 @@ void steward_post_drop_route(struct steward_post *post, struct steward_port *por
 void steward_post_drop_response(struct steward_post *post)
 {
 	if (post->response)
-		free_response(post->response);
+		steward_recv_free(post->response);
 	post->response = NULL;
 }
 

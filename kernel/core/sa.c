@@ -30,6 +30,23 @@ static int query_result(const struct steward_xact *xact)
 	return xact->result;
 }
 
+void steward_sa_prepare_class_port_info(struct steward_xact *xact)
+{
+	prepare_query(xact, IB_MGMT_METHOD_GET, IB_SA_ATTR_CLASS_PORTINFO, 0,
+		      steward_class_port_info_layouts[xact->port->wire].size);
+}
+
+/* The refusal is ib_core's, on a host whose subnet manager has ended. */
+bool steward_sa_absent(const struct steward_xact *xact, struct steward_error *error)
+{
+	if (xact->result != -EREMOTEIO ||
+	    xact->status != IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB)
+		return false;
+
+	steward_error_set(error, "no SA runs at LID %u", xact->to.lid);
+	return true;
+}
+
 void steward_sa_prepare_node(struct steward_xact *xact, u32 lid, u64 guid)
 {
 	const struct steward_node_record *record = &steward_node_records[xact->port->wire];

@@ -22,6 +22,11 @@ struct steward_node {
 	u8 ports;
 };
 
+/* Needs no key, and only a master answers it. */
+void steward_sa_prepare_class_port_info(struct steward_xact *xact);
+/* Whether the answer shows that no SA runs at the address; if so, @error says that. */
+bool steward_sa_absent(const struct steward_xact *xact, struct steward_error *error);
+
 /* By port GUID if that is not 0, else by any of the port's LIDs. */
 void steward_sa_prepare_node(struct steward_xact *xact, u32 lid, u64 guid);
 /* Returns -ENOENT if the SA knows no such port, or the transaction's error. */

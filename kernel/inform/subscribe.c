@@ -6,6 +6,7 @@
 #include <rdma/ib_sa.h>
 
 #include "core/event.h"
+#include "core/sa.h"
 #include "record.h"
 
 #define TIMEOUT_MS		500
@@ -195,10 +196,7 @@ static void subscription_answered(struct inform_record *record, struct steward_x
 
 	if (xact->result == -ETIMEDOUT) {
 		on_silence(record);
-	} else if (xact->result == -EREMOTEIO &&
-		   xact->status == IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB) {
-		/* That is ib_core, on a host whose subnet manager has ended. */
-		steward_error_set(&record->reason, "no SA runs at LID %u", xact->to.lid);
+	} else if (steward_sa_absent(xact, &record->reason)) {
 		on_unreachable(record);
 	} else if (xact->result && xact->result != -EREMOTEIO) {
 		steward_xact_explain(xact->result, xact->status, &record->reason);
@@ -276,8 +274,7 @@ static void subscription_step(struct inform_record *record)
 	}
 
 	if (sub->key_test == KEY_PROBING)
-		steward_xact_prepare(xact, STEWARD_CLASS_SA, IB_MGMT_METHOD_GET,
-				     IB_SA_ATTR_CLASS_PORTINFO, 0, 0);
+		steward_sa_prepare_class_port_info(xact);
 	else
 		prepare_set(record, xact);
 	xact->timeout_ms = record->inform->closing ? LEAVE_TIMEOUT_MS : TIMEOUT_MS;

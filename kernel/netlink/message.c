@@ -80,6 +80,16 @@ static struct steward_port *get_named_port(struct genl_info *info, struct stewar
 	return ERR_PTR(steward_fail(error, -ENODEV, "no such RDMA device"));
 }
 
+/* Keys come in many attributes and nests; a refusal would echo them, too. */
+static void wipe_request(struct genl_info *info)
+{
+	struct nlattr *attr;
+	int left;
+
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left)
+		memzero_explicit(nla_data(attr), nla_len(attr));
+}
+
 int steward_nl_on_port(struct sk_buff *skb, struct genl_info *info,
 		       int (*handler)(struct genl_info *info, struct steward_port *port,
 				      struct steward_error *error))
@@ -89,11 +99,12 @@ int steward_nl_on_port(struct sk_buff *skb, struct genl_info *info,
 	int err;
 
 	port = get_named_port(info, &error);
-	if (IS_ERR(port))
-		return steward_nl_refuse(skb, info, PTR_ERR(port), &error);
-
-	err = handler(info, port, &error);
-	steward_port_put(port);
+	err = PTR_ERR_OR_ZERO(port);
+	if (!err) {
+		err = handler(info, port, &error);
+		steward_port_put(port);
+	}
+	wipe_request(info);
 	return steward_nl_refuse(skb, info, err, &error);
 }
 

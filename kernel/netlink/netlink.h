@@ -37,7 +37,7 @@ struct steward_nl_results {
 /* Returns what a doit handler must return to refuse with @err and these words. */
 int steward_nl_refuse(struct sk_buff *skb, struct genl_info *info, int err,
 		      const struct steward_error *error);
-/* Runs @handler on the port that the request names, held but not locked. */
+/* Runs @handler on the port that the request names, held but not locked; wipes the request. */
 int steward_nl_on_port(struct sk_buff *skb, struct genl_info *info,
 		       int (*handler)(struct genl_info *info, struct steward_port *port,
 				      struct steward_error *error));

@@ -11,6 +11,7 @@
 #include <linux/random.h>
 #include <linux/slab.h>
 
+#include "core/sa.h"
 #include "inform/inform.h"
 #include "send.h"
 
@@ -174,8 +175,7 @@ static int start_probe(struct steward_schedule *schedule, const struct steward_a
 	if (IS_ERR(xact))
 		return PTR_ERR(xact);
 	steward_xact_address(xact, sa);
-	steward_xact_prepare(xact, STEWARD_CLASS_SA, IB_MGMT_METHOD_GET,
-			     be16_to_cpu(IB_MGMT_CLASSPORTINFO_ATTR_ID), 0, 0);
+	steward_sa_prepare_class_port_info(xact);
 	err = steward_xact_submit(xact);
 	if (err)
 		steward_xact_free(xact);

@@ -102,19 +102,6 @@ static int check_places(const struct steward_layout *layout, const struct stewar
 	return err;
 }
 
-/* Refuses a field that the layout lacks (-EINVAL) or that does not fit it (-ERANGE). */
-int steward_layout_check(const struct steward_layout *layout, const struct steward_record *record,
-			 struct steward_error *error)
-{
-	u64 lacking = record->present & ~steward_layout_ids(layout);
-
-	if (lacking)
-		return steward_fail(error, -EINVAL, "%s has no %s on this kind of port",
-				    layout->schema->name,
-				    layout->schema->fields[fls64(lacking) - 1].name);
-	return check_places(layout, record, error);
-}
-
 static void encode_place(const struct steward_place *place, const struct steward_record *record,
 			 u8 *wire, u8 *mask)
 {

@@ -45,8 +45,6 @@ const struct steward_place *steward_layout_find(const struct steward_layout *lay
 						unsigned int id);
 u64 steward_layout_ids(const struct steward_layout *layout);
 u64 steward_layout_get(const struct steward_layout *layout, const u8 *wire, unsigned int id);
-int steward_layout_check(const struct steward_layout *layout, const struct steward_record *record,
-			 struct steward_error *error);
 int steward_layout_encode(const struct steward_layout *layout, const struct steward_record *record,
 			  u8 *wire, u8 *mask, struct steward_error *error);
 void steward_layout_decode(const struct steward_layout *layout, const u8 *wire,

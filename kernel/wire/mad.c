@@ -110,12 +110,9 @@ const struct steward_layout steward_class_port_info_layouts[STEWARD_WIRES] = {
 					    opa_class_port_info_places, 80),
 };
 
-/* Bits 4 to 2 are one code, not three flags. */
-#define STATUS_CODE	GENMASK(4, 2)
-
 const char *steward_mad_status_text(u16 status)
 {
-	switch (FIELD_GET(STATUS_CODE, status)) {
+	switch (FIELD_GET(STEWARD_STATUS_CODE, status)) {
 	case 0:
 		return "refused by the class";
 	case 1:

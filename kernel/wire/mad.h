@@ -53,6 +53,9 @@ static inline u32 steward_wire_max_lid(enum steward_wire wire)
 	return wire == STEWARD_WIRE_OPA ? 0xefffff : 0xbfff;
 }
 
+/* These bits of a MAD's status are one code, not three flags. */
+#define STEWARD_STATUS_CODE	GENMASK(4, 2)
+
 const char *steward_mad_status_text(u16 status);
 
 #endif

@@ -101,6 +101,30 @@ TEST(sa_questions_that_make_no_sense_are_refused)
 	EXPECT_STREQ("lid 65543 is too large: the limit is 49151", answer.text);
 }
 
+/* Without NETLINK_CAP_ACK, a refusal shows the kernel's copy of the request. */
+TEST(a_key_is_wiped_from_its_request)
+{
+	struct nl_msg *msg = client_request(IB_STEWARD_CMD_CC_GET);
+	int fd = nl_socket_get_fd(client_open()), off = 0;
+	const u64 key = 0x1122334455667788;
+	struct nlmsgerr *refusal;
+	struct nlattr *echo;
+	u32 buf[256];
+
+	ASSERT_EQ(0, setsockopt(fd, SOL_NETLINK, NETLINK_CAP_ACK, &off, sizeof(off)));
+	request_put(msg, IB_STEWARD_A_CC_CC_KEY, &key, sizeof(key));
+	nlmsg_hdr(msg)->nlmsg_type = family;
+	nlmsg_hdr(msg)->nlmsg_flags |= NLM_F_REQUEST;
+	ASSERT_GT(send(fd, nlmsg_hdr(msg), nlmsg_hdr(msg)->nlmsg_len, 0), 0);
+	ASSERT_GT(recv(fd, buf, sizeof(buf), 0), 0);
+
+	refusal = nlmsg_data((struct nlmsghdr *)buf);
+	ASSERT_EQ(-EINVAL, refusal->error);
+	echo = nlmsg_find_attr(&refusal->msg, GENL_HDRLEN, IB_STEWARD_A_CC_CC_KEY);
+	ASSERT_NE(NULL, echo);
+	EXPECT_EQ(0, nla_get_u64(echo));
+}
+
 static u32 below(u32 limit)
 {
 	return random() % limit;

@@ -177,11 +177,6 @@ TEST(a_narrow_wire_refuses_what_it_would_cut)
 		EXPECT_EQ(0, strncmp(error.text, words[i], 4));
 		EXPECT_EQ(NULL, memchr_inv(wire, 0, sizeof(wire)));
 	}
-
-	steward_record_init(&values, &schema);
-	ASSERT_EQ(0, assign("delay=0:1"));
-	EXPECT_EQ(-EINVAL, steward_layout_check(&layout, &values, &error));
-	EXPECT_STREQ("sample has no delay on this kind of port", error.text);
 }
 
 TEST(random_wires_survive_decoding_and_encoding)

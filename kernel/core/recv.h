@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A MAD as ib_mad hands it over, be it a response or another node's request. */
+#ifndef STEWARD_CORE_RECV_H
+#define STEWARD_CORE_RECV_H
+
+#include <rdma/ib_mad.h>
+
+/*
+ * How much of a single segment arrived: on InfiniBand, mad_len is 256 however
+ * little did. Only valid inside the receive handler.
+ */
+static inline size_t steward_recv_len(const struct ib_mad_recv_wc *recv)
+{
+	return max_t(size_t, recv->wc->byte_len, sizeof(struct ib_grh)) - sizeof(struct ib_grh);
+}
+
+/* A response echoes its request's key, and a notice may hold one. */
+static inline void steward_recv_free(struct ib_mad_recv_wc *recv)
+{
+	memzero_explicit(recv->recv_buf.mad, sizeof(struct ib_mad));
+	ib_free_recv_mad(recv);
+}
+
+#endif

@@ -10,7 +10,7 @@ ib_steward-y += $(addprefix kernel/watch/, announce.o counter.o flap.o \
 	health.o sample.o watch.o window.o)
 ib_steward-y += $(addprefix kernel/trap/, compose.o opa.o repeat.o \
 	schedule.o send.o trap.o)
-ib_steward-y += $(addprefix kernel/inform/, collect.o forward.o raise.o \
+ib_steward-y += $(addprefix kernel/inform/, collect.o forward.o port.o raise.o \
 	receive.o record.o seen.o subscribe.o table.o)
 ib_steward-y += $(addprefix kernel/cc/, claim.o drift.o hold.o job.o lane.o \
 	locate.o plan.o probe.o profile.o read.o write.o)

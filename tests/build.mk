@@ -30,7 +30,7 @@ $(KERNEL_RELEASES): %/release: | %
 
 RDMA_DIR := build/cache/base/dev/usr
 RDMA_LIBS := -L$(RDMA_DIR)/lib/x86_64-linux-gnu -libmad -libumad
-TEST_CFLAGS := -Wno-shadow -isystem build/cache/source/tools/testing/selftests \
+TEST_CFLAGS := -Wno-shadow -Wno-missing-prototypes -isystem build/cache/source/tools/testing/selftests \
 	-isystem $(RDMA_DIR)/include -isystem $(RDMA_DIR)/include/opamgt
 
 # $(call test_programs,VARIANT,SOURCES,LIBRARIES): tests/X.c makes build/VARIANT/X.

@@ -27,7 +27,7 @@ static enum ib_steward_hold_cause cause_of_writing(const struct steward_drift *d
 static void set_detail(struct steward_record *record, unsigned int id, const char *text)
 {
 	if (*text)
-		steward_record_set_bytes(record, id, text, strnlen(text, STEWARD_HOLD_DETAIL_LEN));
+		steward_record_set_text(record, id, text);
 }
 
 static void tell(const struct steward_drift *drift, enum ib_steward_hold_event_type type)
@@ -143,6 +143,8 @@ static void overwrote_some(struct steward_drift *drift, u32 differences)
 	forget_findings(drift);
 	drift->differences = differences;
 	overwrote(drift);
+	/* The port is half-written by our own doing, so finish even if mending would end. */
+	drift->due |= BIT(CAUSE(DRIFT));
 }
 
 static void found_drift(struct steward_drift *drift, bool changed)

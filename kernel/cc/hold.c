@@ -9,6 +9,9 @@
 #include "cc/drift.h"
 #include "cc/hold.h"
 
+/* A port whose driver would not tell its GUID may yet be an orphan's. */
+#define ADOPTION_RETRY	HZ
+
 #define CAUSE(name)	IB_STEWARD_HOLD_CAUSE_##name
 
 struct check {
@@ -164,6 +167,8 @@ static void hold_work(struct work_struct *work)
 		hold->again = true;
 	else if (hold->profile && !hold->leaving)
 		look(hold, &link, err, &error);
+	else if (err && !hold->leaving && steward_profile_any_orphan())
+		steward_work_queue(&hold->work, ADOPTION_RETRY);
 	mutex_unlock(&port->lock);
 }
 

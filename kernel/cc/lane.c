@@ -123,7 +123,7 @@ static int add_grh(struct steward_cc_lane *lane)
 		if (!lane->outcome.node.guid)
 			return steward_fail(&lane->words, -EINVAL,
 					    "the local port needs a GRH, and so the node's GID");
-		gid = steward_cc_local_gid(lane->plan, lane->outcome.node.guid);
+		gid = steward_link_gid_of(&lane->plan->link, lane->outcome.node.guid);
 	}
 	return steward_addr_set_gid(port, &lane->addr, &gid, &lane->words);
 }

@@ -71,7 +71,7 @@ static enum steward_cc_progress ask_path(struct steward_cc_lane *lane)
 	union ib_gid gid = target->gid;
 
 	if (!target->has_gid)
-		gid = steward_cc_local_gid(plan, target->node.guid);
+		gid = steward_link_gid_of(&plan->link, target->node.guid);
 	steward_sa_prepare_path(lane->xact, &plan->link, target->node.lid ? NULL : &gid,
 				target->node.lid, plan->options.pkey);
 	return steward_cc_send(lane, got_path);

@@ -3,14 +3,12 @@
 
 #include "cc/plan.h"
 
-#define PKEY_FULL_MEMBER	BIT(15)
-
 static bool is_full_member(struct steward_port *port, u16 index)
 {
 	u16 pkey;
 
 	return !ib_get_cached_pkey(port->device, port->num, index, &pkey) &&
-	       pkey > PKEY_FULL_MEMBER;
+	       pkey > STEWARD_PKEY_FULL_MEMBER;
 }
 
 /* Two limited members cannot talk to each other, not even a port to itself. */

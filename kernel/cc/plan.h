@@ -87,14 +87,6 @@ int steward_cc_plan_init(struct steward_cc_plan *plan, struct steward_port *port
 int steward_cc_target_check(const struct steward_cc_plan *plan, struct steward_cc_target *target,
 			    struct steward_error *error);
 
-static inline union ib_gid steward_cc_local_gid(const struct steward_cc_plan *plan, u64 guid)
-{
-	union ib_gid gid = plan->link.gid;
-
-	gid.global.interface_id = cpu_to_be64(guid);
-	return gid;
-}
-
 static inline void steward_cc_state_free(struct steward_cc_state *state)
 {
 	if (state)

@@ -5,6 +5,8 @@
 
 #include "port.h"
 
+#define STEWARD_PKEY_FULL_MEMBER	0x8000
+
 /**
  * struct steward_addr - a management agent on the fabric
  * @gid: for the GRH

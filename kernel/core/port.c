@@ -163,6 +163,32 @@ int steward_port_query(struct steward_port *port, struct steward_link *link,
 	return 0;
 }
 
+/**
+ * steward_port_ask_agent - hand a MAD straight to the driver's own agent
+ * @port: the port, which needs no LID and no link
+ * @sender: who it is to be from, if the driver checks that
+ * @request: a whole MAD, of the port's largest size
+ * @response: room for another
+ *
+ * Return: whether there is a response, of any status.
+ */
+bool steward_port_ask_agent(struct steward_port *port, const struct ib_wc *sender,
+			    const void *request, void *response)
+{
+	const int replied = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
+	struct ib_device *device = port->device;
+	size_t size = rdma_max_mad_size(device, port->num);
+	u16 pkey_index = 0;
+	int result;
+
+	if (!device->ops.process_mad)
+		return false;
+	result = device->ops.process_mad(device, IB_MAD_IGNORE_MKEY, port->num, sender, NULL,
+					 request, response, &size, &pkey_index);
+	/* mlx4 may return an errno, which has those bits too. */
+	return result > 0 && (result & replied) == replied;
+}
+
 /* As the port's "rate" file has it; 0 if unknown. */
 u32 steward_link_rate_mbps(const struct steward_link *link)
 {

@@ -98,6 +98,15 @@ static inline u64 steward_link_guid(const struct steward_link *link)
 	return be64_to_cpu(link->gid.global.interface_id);
 }
 
+/* The GID of the port with @guid in the same subnet. */
+static inline union ib_gid steward_link_gid_of(const struct steward_link *link, u64 guid)
+{
+	union ib_gid gid = link->gid;
+
+	gid.global.interface_id = cpu_to_be64(guid);
+	return gid;
+}
+
 static inline bool steward_port_dead(const struct steward_port *port)
 {
 	return READ_ONCE(port->dead);
@@ -124,6 +133,8 @@ void steward_port_name(const struct steward_port *port, char name[IB_DEVICE_NAME
 bool steward_port_is_plane(const struct steward_port *port);
 int steward_port_query(struct steward_port *port, struct steward_link *link,
 		       struct steward_error *error);
+bool steward_port_ask_agent(struct steward_port *port, const struct ib_wc *sender,
+			    const void *request, void *response);
 u32 steward_link_rate_mbps(const struct steward_link *link);
 int steward_port_able(struct steward_port *port, enum ib_steward_ability ability,
 		      const struct steward_link *link, struct steward_error *error);

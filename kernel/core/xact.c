@@ -10,8 +10,9 @@
 #define OVERDUE_MS		25
 #define BUSY_PAUSE_MS		50
 #define MAX_REDIRECTIONS	4
-/* Jobs bound their own transactions; this bounds answers to what others send. */
+/* Jobs bound their own transactions; these bound answers to what others send. */
 #define MAX_ROUTING		512
+#define MAX_UNPACED		8192
 
 enum xact_state {
 	XACT_IDLE,
@@ -432,6 +433,8 @@ int steward_xact_submit(struct steward_xact *public)
 		return -EALREADY;
 	if (steward_port_dead(public->port))
 		return -ENODEV;
+	if (!public->timeout_ms && public->port->queue->counts[XACT_UNPACED] >= MAX_UNPACED)
+		return -ENOBUFS;
 
 	xact->tries = 0;
 	xact->redirections = 0;

@@ -86,7 +86,7 @@ static struct steward_source *source_of(struct inform_record *record,
 
 static bool sent_by(const struct steward_inbound *report, const struct steward_source *source)
 {
-	return source->lid && source->lid == report->from.lid;
+	return source && source->lid && source->lid == report->from.lid;
 }
 
 static void park(struct inform_record *record, struct steward_inbound *report)
@@ -119,7 +119,7 @@ bool steward_inform_collect(struct steward_inform_port *inform, struct steward_i
 	inform_for_each(record, inform, INFORM_KIND(COLLECT)) {
 		const struct steward_source *source = source_of(record, report);
 
-		if (source && sent_by(report, source)) {
+		if (sent_by(report, source)) {
 			steward_inform_accept(record, report);
 			return true;
 		}
@@ -162,11 +162,12 @@ static void collection_step(struct inform_record *record)
 		struct steward_source *source;
 
 		steward_inform_decode(inform, STEWARD_CLASS_SA, report);
+		/* It may name none by now: decoding depends on the subnet prefix. */
 		source = source_of(record, report);
 		if (sent_by(report, source)) {
 			steward_inform_accept(record, unpark(record, report));
-		} else if (source == collection->asked &&
-			   time_is_after_jiffies64(collection->verdict_ends)) {
+		} else if (!source || (source == collection->asked &&
+				       time_is_after_jiffies64(collection->verdict_ends))) {
 			steward_inform_reject(inform, unpark(record, report));
 		} else {
 			look_up(record, source);

@@ -25,8 +25,6 @@ static const struct inform_spread while_unable = { 1000, 2000 };
 static const struct inform_spread while_idle = { 30000, 60000 };
 static const struct inform_spread after_upset = { 100, 1000 };
 
-#define PKEY_FULL_MEMBER	0x8000
-
 /**
  * struct waiting_notice - a notice that has not been answered
  * @node: in its record's queue
@@ -120,7 +118,7 @@ static void wait_for(struct inform_record *record, unsigned long delay)
 static bool is_limited(struct steward_port *port, u16 index, u16 *pkey)
 {
 	return !ib_get_cached_pkey(port->device, port->num, index, pkey) &&
-	       !(*pkey & PKEY_FULL_MEMBER);
+	       !(*pkey & STEWARD_PKEY_FULL_MEMBER);
 }
 
 static void explain(struct forward *forward, const char *what)
@@ -141,19 +139,11 @@ static void explain(struct forward *forward, const char *what)
 		steward_error_set(&record->reason, "%s", what);
 }
 
-static union ib_gid remote_gid(const struct inform_record *record)
-{
-	union ib_gid gid = record->inform->link.gid;
-
-	gid.global.interface_id = cpu_to_be64(record->spec.guid);
-	return gid;
-}
-
 static int ask_for_path(struct forward *forward)
 {
 	struct inform_record *record = &forward->record;
 	struct steward_xact *xact = steward_inform_sa_xact(record, &record->reason);
-	union ib_gid gid = remote_gid(record);
+	union ib_gid gid = steward_link_gid_of(&record->inform->link, record->spec.guid);
 
 	if (!xact)
 		return -ENETDOWN;
@@ -177,7 +167,7 @@ static int read_path(struct inform_record *record, struct steward_xact *xact,
 		     struct steward_addr *path)
 {
 	struct steward_port *port = record->inform->port;
-	union ib_gid gid = remote_gid(record);
+	union ib_gid gid = steward_link_gid_of(&record->inform->link, record->spec.guid);
 	int err;
 
 	err = steward_addr_node(port, &record->inform->link, STEWARD_CLASS_SA, 0, record->spec.pkey,
@@ -251,7 +241,7 @@ static void on_report(struct forward *forward, struct steward_xact *xact)
 		return;
 	}
 
-	forward->doubts_path = notice->tries == TRIES_BEFORE_LOOK_UP;
+	forward->doubts_path |= notice->tries == TRIES_BEFORE_LOOK_UP;
 	if (xact->result == -ETIMEDOUT) {
 		explain(forward, "the remote port does not answer: it may not be collecting");
 		wait_for(record, 0);

@@ -156,7 +156,8 @@ struct steward_xact *steward_inform_sa_xact(struct inform_record *record,
 					    struct steward_error *error);
 int steward_inform_submit(struct inform_record *record, struct steward_xact *xact,
 			  struct steward_error *error);
-void steward_inform_abandon(struct inform_record *record);
+void steward_inform_timer(struct work_struct *work);
+void steward_inform_upset(struct steward_inform_port *inform, const char *reason);
 void steward_inform_stop(struct inform_record *record);
 void steward_inform_free(struct inform_record *record);
 struct steward_record *steward_inform_event(struct inform_record *record,

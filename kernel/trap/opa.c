@@ -15,21 +15,15 @@
 /* Asks as ib_mad does for a directed SMP of no hops. */
 static int get_port_info(struct steward_port *port, struct opa_smp *request, struct opa_smp *reply)
 {
-	const int replied = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
-	struct ib_device *device = port->device;
 	struct ib_wc wc = {
 		.qp = port->agents[STEWARD_CLASS_SM]->qp,
 		.byte_len = sizeof(struct ib_grh) + sizeof(*request),
 		.slid = be16_to_cpu(IB_LID_PERMISSIVE),
 		.port_num = port->num,
 	};
-	size_t size = sizeof(*reply);
-	u16 pkey_index;
 	int ret;
 
-	if (!device->ops.process_mad)
-		return -EOPNOTSUPP;
-	ret = ib_find_cached_pkey(device, port->num, IB_DEFAULT_PKEY_FULL, &wc.pkey_index);
+	ret = ib_find_cached_pkey(port->device, port->num, IB_DEFAULT_PKEY_FULL, &wc.pkey_index);
 	if (ret)
 		return ret;
 
@@ -42,10 +36,8 @@ static int get_port_info(struct steward_port *port, struct opa_smp *request, str
 	request->route.dr.dr_slid = OPA_LID_PERMISSIVE;
 	request->route.dr.dr_dlid = OPA_LID_PERMISSIVE;
 
-	ret = device->ops.process_mad(device, IB_MAD_IGNORE_MKEY, port->num, &wc, NULL,
-				      (struct ib_mad *)request, (struct ib_mad *)reply, &size,
-				      &pkey_index);
-	if (ret < 0 || (ret & replied) != replied || (reply->status & ~IB_SMP_DIRECTION))
+	if (!steward_port_ask_agent(port, &wc, request, reply) ||
+	    (reply->status & ~IB_SMP_DIRECTION))
 		return -EIO;
 	return 0;
 }

@@ -59,8 +59,7 @@ static void record_outcome(struct steward_port *port, struct steward_trap *trap,
 	steward_record_set(details, EVENT(AUTOMATIC), trap->automatic);
 	steward_record_set(details, EVENT(FORCED), trap->request.force);
 	if (outcome == IB_STEWARD_TRAP_OUTCOME_FAILED) {
-		steward_record_set_bytes(details, EVENT(REASON), error->text,
-					 strnlen(error->text, STEWARD_RECORD_BYTES));
+		steward_record_set_text(details, EVENT(REASON), error->text);
 		steward_port_log(warn, port, "trap %s failed: %s",
 				 steward_notice_kind_of(notice)->name, error->text);
 	}

@@ -144,7 +144,9 @@ static void judge_counter_state(struct judgement *judgement, enum ib_steward_cou
 
 static void judge_readability(struct judgement *judgement, unsigned int unreadable)
 {
-	bool stuck = judgement->now_ms > judgement->watch->due_ms + STUCK_MS;
+	/* The timer wheel rounds a delay up by as much as a seventh. */
+	u64 late_ms = div_u64(steward_watch_setting(judgement->watch, STEWARD_SETTING(POLL_MS)), 7);
+	bool stuck = judgement->now_ms > judgement->watch->due_ms + late_ms + STUCK_MS;
 	struct steward_finding *finding;
 
 	if (!unreadable && !stuck)

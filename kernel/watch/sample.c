@@ -5,8 +5,6 @@
 #include "sample.h"
 #include "wire/watch_pma.h"
 
-#define REPLIED	(IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY)
-
 /* RoCE drivers that answer the performance class do so without error counts. */
 static bool has_agent(const struct steward_port *port)
 {
@@ -61,33 +59,25 @@ static void prepare(struct steward_port *port, struct steward_sample *sample, u8
 	pma->address(attribute_of(port, &sample->request), port->num, select);
 }
 
-/* Straight to the driver, as ib_core's own counter files go: it needs no LID and no link. */
+/* As ib_core's own counter files do. */
 static bool call_agent(struct steward_port *port, struct steward_sample *sample)
 {
 	struct ib_device *device = port->device;
-	size_t size = rdma_max_mad_size(device, port->num);
 	struct ib_wc wc = {
-		.byte_len = sizeof(struct ib_grh) + size,
+		.byte_len = sizeof(struct ib_grh) + rdma_max_mad_size(device, port->num),
 		.slid = sample->link.attr.lid,
 		.port_num = port->num,
 	};
 	const struct ib_wc *sender = NULL;
-	u16 pkey_index = 0;
-	int result;
 
-	if (!device->ops.process_mad)
-		return false;
 	if (port->wire == STEWARD_WIRE_OPA) {
 		/* hfi1 checks the sender. From its own LID any P_Key does, if it has no better. */
 		if (ib_find_cached_pkey(device, port->num, IB_DEFAULT_PKEY_FULL, &wc.pkey_index))
 			wc.pkey_index = 0;
 		sender = &wc;
 	}
-	result = device->ops.process_mad(device, IB_MAD_IGNORE_MKEY, port->num, sender, NULL,
-					 (struct ib_mad *)&sample->request,
-					 (struct ib_mad *)&sample->response, &size, &pkey_index);
-	/* mlx4 may return an errno, which has those bits too. */
-	return result > 0 && (result & REPLIED) == REPLIED && !sample->response.mad_hdr.status;
+	return steward_port_ask_agent(port, sender, &sample->request, &sample->response) &&
+	       !sample->response.mad_hdr.status;
 }
 
 static void read_agent(struct steward_port *port, struct steward_sample *sample)

@@ -98,6 +98,13 @@ void steward_record_set_bytes(struct steward_record *record, unsigned int id, co
 	steward_record_set(record, id, len);
 }
 
+/* For the module's own words, which every text field has room for. */
+void steward_record_set_text(struct steward_record *record, unsigned int id, const char *text)
+{
+	steward_record_set_bytes(record, id, text,
+				 strnlen(text, record->schema->fields[id].bits / BITS_PER_BYTE));
+}
+
 void steward_record_unset(struct steward_record *record, unsigned int id)
 {
 	if (steward_field_is_wide(&record->schema->fields[id]))

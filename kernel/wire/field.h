@@ -162,6 +162,7 @@ void steward_record_init(struct steward_record *record, const struct steward_sch
 const u8 *steward_record_bytes(const struct steward_record *record, unsigned int id);
 void steward_record_set_bytes(struct steward_record *record, unsigned int id, const void *bytes,
 			      size_t len);
+void steward_record_set_text(struct steward_record *record, unsigned int id, const char *text);
 void steward_record_unset(struct steward_record *record, unsigned int id);
 void steward_record_copy_field(struct steward_record *to, const struct steward_record *from,
 			       unsigned int id);

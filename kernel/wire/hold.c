@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "hold.h"
 
-#define DETAIL_BITS	(STEWARD_HOLD_DETAIL_LEN * BITS_PER_BYTE)
+#define DETAIL_BITS	(STEWARD_RECORD_BYTES * BITS_PER_BYTE)
 
 static const struct steward_name states[] = {
 	{ IB_STEWARD_HOLD_STATE_WAITING, "waiting" },

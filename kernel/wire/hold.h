@@ -5,8 +5,6 @@
 
 #include "field.h"
 
-#define STEWARD_HOLD_DETAIL_LEN	STEWARD_RECORD_BYTES
-
 extern const struct steward_schema steward_hold_status_schema;
 extern const struct steward_schema steward_hold_event_schema;
 

@@ -139,4 +139,6 @@ void sf_fault_heal(struct sf_end *end)
 	end->query_fails = false;
 	end->lose_events = false;
 	end->post_eperm = false;
+	end->fail_sends = false;
+	sf_verbs_stall(end, false);
 }

@@ -34,6 +34,19 @@ static int set_state(struct sf_port *port, u64 state)
 	return 0;
 }
 
+static int set_gid_prefix(struct sf_port *port, u64 prefix)
+{
+	port->end->gid_prefix = prefix;
+	sf_event(port->end, IB_EVENT_GID_CHANGE);
+	return 0;
+}
+
+static int set_stall_sends(struct sf_port *port, u64 stall)
+{
+	sf_verbs_stall(port->end, stall);
+	return 0;
+}
+
 static int set_cap_mask(struct sf_port *port, u64 mask)
 {
 	port->end->cap_mask = mask;
@@ -134,6 +147,7 @@ const struct knob sf_port_keys[] = {
 	{ "sm_lid", END(sm_lid), .max = 0xffffff, .set = set_sm_lid },
 	{ "sm_sl", END(sm_sl), .max = SF_SLS - 1 },
 	{ "guid", END(guid), .flags = HEX },
+	{ "gid_prefix", END(gid_prefix), .max = U64_MAX, .flags = HEX, .set = set_gid_prefix },
 	{ "node_guid", NODE(guid), .flags = HEX },
 	{ "sys_guid", NODE(sys_guid), .max = U64_MAX, .flags = HEX, .set = set_sys_guid },
 	{ "cap_mask", END(cap_mask), .max = U32_MAX, .flags = HEX, .set = set_cap_mask },
@@ -169,6 +183,8 @@ const struct knob sf_port_keys[] = {
 	{ "lose_events", END(lose_events), .max = 1 },
 	{ "post_eperm", END(post_eperm), .max = SF_EPERM_SMI },
 	{ "query_fails", END(query_fails), .max = 1 },
+	{ "stall_sends", END(stall_sends), .max = 1, .set = set_stall_sends },
+	{ "fail_sends", END(fail_sends), .max = 1 },
 	{ "grh_required", END(grh_required), .max = 1 },
 	{ "answer_reports", END(answer_reports), .max = 1 },
 

@@ -157,7 +157,7 @@ struct sf_end {
 	struct sf_cc cc;
 
 	u32 fw_traps, pma, pma_delay_ms, query_fails, answer_reports;
-	u32 pass_repress, sm_change, lose_events, post_eperm, grh_required;
+	u32 pass_repress, sm_change, lose_events, post_eperm, grh_required, stall_sends, fail_sends;
 	struct sf_wire_faults wire;
 	struct sf_reply_faults reply;
 	struct sf_burst *burst;

@@ -36,6 +36,13 @@ struct sf_recv {
 	u32 len;
 };
 
+/* A send that waits in a stalled queue. */
+struct sf_send {
+	struct list_head node;
+	struct ib_cqe *cqe;
+	struct sf_packet *pkt;
+};
+
 struct sf_qp {
 	struct ib_qp ibqp;
 	struct sf_port *port;
@@ -43,6 +50,7 @@ struct sf_qp {
 	u32 plane;
 	struct sf_ring ring;
 	struct sf_recv *recvs;
+	struct list_head stalled;
 };
 
 #define to_ah(p) container_of(p, struct sf_ah, ibah)
@@ -181,6 +189,7 @@ static int sf_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct
 	qp->recvs = kvmalloc_array(qp->ring.size, sizeof(*qp->recvs), GFP_KERNEL);
 	if (!qp->recvs)
 		return -ENOMEM;
+	INIT_LIST_HEAD(&qp->stalled);
 	ibqp->qp_num = init->qp_type == IB_QPT_GSI;
 	qp->port = sf_device_port(ibqp->device, init->port_num);
 	qp->plane = sf_device_of(ibqp->device)->smi_only ? init->port_num - 1 : 0;
@@ -308,9 +317,61 @@ static int gather(struct sf_packet *pkt, const struct ib_send_wr *wr)
 	return 0;
 }
 
+static void transmit(struct sf_qp *qp, struct ib_cqe *cqe, struct sf_packet *pkt)
+{
+	struct ib_wc wc = { .wr_cqe = cqe, .opcode = IB_WC_SEND, .qp = &qp->ibqp };
+
+	if (qp->port->end->fail_sends)
+		wc.status = IB_WC_LOC_QP_OP_ERR;
+	complete_work(qp->ibqp.send_cq, &wc);
+	if (wc.status)
+		kfree(pkt);
+	else
+		sf_wire_send(pkt);
+}
+
+static int hold_back(struct sf_qp *qp, struct ib_cqe *cqe, struct sf_packet *pkt)
+{
+	struct sf_send *send = kmalloc(sizeof(*send), GFP_ATOMIC);
+
+	if (!send) {
+		kfree(pkt);
+		return -ENOMEM;
+	}
+	send->cqe = cqe;
+	send->pkt = pkt;
+	list_add_tail(&send->node, &qp->stalled);
+	return 0;
+}
+
+static void resume(struct sf_qp *qp)
+{
+	struct sf_send *send, *next;
+
+	if (!qp)
+		return;
+	list_for_each_entry_safe(send, next, &qp->stalled, node) {
+		transmit(qp, send->cqe, send->pkt);
+		list_del(&send->node);
+		kfree(send);
+	}
+}
+
+/* ib_mad waits for every send, so a stall must end before its agent can go. */
+void sf_verbs_stall(struct sf_end *end, bool stall)
+{
+	unsigned int plane;
+
+	end->stall_sends = stall;
+	if (stall)
+		return;
+	resume(end->gsi);
+	for (plane = 0; plane < ARRAY_SIZE(end->smi); plane++)
+		resume(end->smi[plane]);
+}
+
 static int post_one(struct sf_qp *qp, const struct ib_send_wr *wr)
 {
-	struct ib_wc wc = { .wr_cqe = wr->wr_cqe, .opcode = IB_WC_SEND, .qp = &qp->ibqp };
 	struct sf_end *end = qp->port->end;
 	struct sf_packet *pkt;
 
@@ -326,8 +387,9 @@ static int post_one(struct sf_qp *qp, const struct ib_send_wr *wr)
 	address(pkt, ud_wr(wr));
 	if (!qp->ibqp.qp_num)
 		end->last_plane = qp->plane;
-	complete_work(qp->ibqp.send_cq, &wc);
-	sf_wire_send(pkt);
+	if (end->stall_sends)
+		return hold_back(qp, wr->wr_cqe, pkt);
+	transmit(qp, wr->wr_cqe, pkt);
 	return 0;
 }
 

@@ -149,6 +149,20 @@ test_unreadable_counters_are_unknown_and_hide_nothing() {
 	check 2 CRITICAL --rate 400
 }
 
+# The timer wheel runs such a poll minutes late.
+test_the_longest_poll_interval_is_not_a_stuck_driver() {
+	local seconds file
+
+	watch_set poll_ms=3600000
+	watch_file health
+	file=$REPLY
+	for ((seconds = 0; seconds < 2 * 3600 + 300; seconds += 20)); do
+		read -r stdout <"$file"
+		assert_eq "$stdout" ok "after $seconds s"
+		nap 20
+	done
+}
+
 test_json() {
 	inject buffer_overruns=15
 	assert_status 2 ibsteward -j health sfab1 gone/1

@@ -217,6 +217,41 @@ test_an_overwrite_is_told_though_the_rest_fails() {
 	assert_matches "$REPLY" '^overwrote/request failed (applied|overwrote)/request$'
 }
 
+test_a_mend_that_failed_half_way_is_finished_after_settling() {
+	local table
+
+	hold_quietly --interval-ms $HOUR --settle-ms 5000
+	fabric cc sfab0 0x17 0
+	table=$REPLY
+	fabric event sfab0 client_reregister
+	nap 0.5
+	fabric_set sfab0 reply_method=2 reply_attr=0x17 reject=-1
+	meddle 8
+	fabric cc sfab0 0x17 0 00020000000000090009
+	wait_for timer_is 150
+	nap 20
+	fabric heal
+	nap 40
+	fabric cc sfab0 0x17 0
+	assert_eq "$REPLY" "$table"
+	assert_hold .state held
+}
+
+test_comes_back_to_a_port_whose_driver_would_not_answer_at_first() {
+	hold_quietly --interval-ms $HOUR
+	rdma system set netns exclusive
+	ip netns add tenant
+	fabric_set sfab0 query_fails=1
+	meddle 8
+	rdma dev set sfab0 netns tenant
+	ip netns del tenant
+	nap 5
+	assert timer_is 8
+	fabric heal
+	wait_for -t 2 timer_is 150
+	assert_events overwrote/device_added
+}
+
 test_removal_does_not_wait_for_another_ports_writer() {
 	local before after
 

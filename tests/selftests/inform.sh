@@ -323,6 +323,18 @@ test_retries_are_bounded_and_strangers_are_dropped() {
 	assert_counts sfab1 unsolicited=7
 }
 
+test_a_change_during_a_late_try_brings_a_new_path() {
+	forward_and_collect
+	fabric_set sfab1 fault_class=sa dead=1
+	fabric_reset_counts
+	echo 129 >$TRAP
+	fabric_wait sfab2 tx.sa.report=4
+	fabric_capture_start class=sa method=1 attr=0x35 port=sfab2
+	fabric event sfab2 client_reregister
+	fabric_wait sfab2 tx.sa.report=5
+	assert fabric_is fabric captured=1
+}
+
 test_forwarding_survives_loss_and_needs_no_sm() {
 	forward_and_collect
 	fabric_set sfab0 fault_class=sa dead=1

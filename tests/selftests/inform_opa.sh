@@ -143,6 +143,26 @@ test_short_report_and_missing_class() {
 	assert_contains "$stderr" 'lacks this management class'
 }
 
+# As opa-fm sends it, the GID is back to front, which only the prefix shows.
+test_a_parked_report_outlives_a_change_of_prefix() {
+	local gid='' byte
+
+	fabric_guid oh1
+	printf -v REPLY fe80000000000000%016x "$REPLY"
+	for ((byte = 0; byte < 32; byte += 2)); do
+		gid=${REPLY:byte:2}$gid
+	done
+	ibsteward -C sopa0 notice collect all >/dev/null
+	nap 1
+	fabric_set sopa0 gid_prefix=0xfe80000000000001
+	defer fabric_set sopa0 gid_prefix=0xfe80000000000000
+	nap 1
+	fabric inject oh2 sopa0 \
+		"8003800600000000$(printf %016d0002%076d 1 0)810000010081$(printf %020d 0)$gid"
+	events_expect 0 report
+	assert_counts sopa0 malformed=0 unsolicited=1
+}
+
 test_resubscribing_is_jittered() {
 	subscribe
 	for _ in {1..8}; do

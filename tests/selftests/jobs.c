@@ -117,7 +117,12 @@ TEST(the_limit_is_named_and_closing_the_socket_ends_its_jobs)
 	EXPECT_EQ(1, fetch_all(sock, start(sock, 1)));
 }
 
-TEST(a_job_waits_for_a_slow_client_and_loses_nothing)
+/* Only a fixture's test can have more than 30 s, which the debug kernel needs. */
+FIXTURE(slow) {};
+FIXTURE_SETUP(slow) {}
+FIXTURE_TEARDOWN(slow) {}
+
+TEST_F_TIMEOUT(slow, a_job_waits_for_a_slow_client_and_loses_nothing, 600)
 {
 	const unsigned int targets = 8000;
 	struct nl_sock *sock = client_open();

@@ -69,7 +69,7 @@ kernel_arguments() {
 	echo -n " mitigations=off cryptomgr.notests no_timer_check tsc=reliable"
 	[[ $clock != virtual ]] || echo -n " tsc_early_khz=1000000"
 	# In real time, the debug kernel is too slow for ACPI's interrupt routing method.
-	[[ $clock == virtual || $kernel != debug ]] || echo -n " pci=noacpi"
+	[[ $clock == virtual || $kernel == [0-9]* ]] || echo -n " pci=noacpi"
 	echo " $append"
 }
 

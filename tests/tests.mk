@@ -56,7 +56,7 @@ test-debug:
 test-install:
 	@$(NEED) build guest deb rpm install
 	@$(SUBMAKE) build/6.1/fabric/built
-	@tests/vm/run.sh tests/install/packages.sh
+	@tests/vm/run.sh tests/install/packages.sh tests/install/versions.sh
 
 soak:
 	@$(MAKE) test SOAK=1 KERNELS='$(if $(filter file,$(origin KERNELS)),6.1 6.12 debug,$(KERNELS))' \

@@ -21,8 +21,7 @@ static int add_table(struct scratch *scratch, const struct nlattr *nest,
 			entries = attr;
 			continue;
 		}
-		err = steward_record_load(&scratch->record, nla_type(attr), nla_data(attr),
-					  nla_len(attr), error);
+		err = steward_nl_get_field(attr, &scratch->record, error);
 		if (err)
 			return err;
 	}
@@ -42,7 +41,7 @@ static int add_parts(struct scratch *scratch, const struct nlattr *nest,
 	nla_for_each_nested(part, nest, left) {
 		type = nla_type(part);
 		if (type > IB_STEWARD_A_CC_STATE_MAX || !steward_cc_schemas[type])
-			return steward_fail(error, -EINVAL, "state has no attribute %d", type);
+			return steward_nl_unknown(part, error);
 
 		steward_record_init(&scratch->record, steward_cc_schemas[type]);
 		if (type == IB_STEWARD_A_CC_STATE_TABLE)

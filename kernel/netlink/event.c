@@ -201,6 +201,7 @@ int steward_nl_event_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
 		.cmd = IB_STEWARD_CMD_EVENT_GET,
 	};
 	struct nlattr *attrs[IB_STEWARD_A_EVENT_MAX + 1];
+	struct steward_error error = {};
 	struct steward_nl_reader reader;
 	int err;
 
@@ -210,10 +211,10 @@ int steward_nl_event_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
 		return err;
 
 	/* Only constant words can outlive a dump's handler. */
-	err = steward_nl_get_reader(attrs, &reader, NULL);
-	if (err) {
+	err = steward_nl_get_reader(attrs, &reader, &error);
+	if (error.unknown)
+		NL_SET_ERR_MSG_ATTR(cb->extack, error.unknown, STEWARD_NL_UNKNOWN);
+	else if (err)
 		cb->extack->_msg = err == -ESRCH ? no_such_sequence : "the filter is not valid";
-		return err;
-	}
-	return min(steward_nl_put_batch(skb, &head, &reader), 0);
+	return err ?: min(steward_nl_put_batch(skb, &head, &reader), 0);
 }

@@ -23,6 +23,7 @@ int steward_nl_refuse(struct sk_buff *skb, struct genl_info *info, int err,
 	else if (err == -ENOMEM)
 		NL_SET_ERR_MSG(info->extack, "out of memory");
 
+	info->extack->bad_attr = error->unknown;
 	netlink_ack(skb, (struct nlmsghdr *)info->nlhdr, err, info->extack);
 	return -EINTR;
 }

@@ -54,6 +54,13 @@ void steward_nl_get_patience(struct genl_info *info, u16 timeout_attr, u16 retri
 			     unsigned int *timeout_ms, unsigned int *retries);
 int steward_nl_put_port(struct sk_buff *skb, struct steward_port *port);
 
+/* Netlink's own words for an attribute past a policy's end, which clients look for. */
+#define STEWARD_NL_UNKNOWN	"Unknown attribute type"
+
+/* Refuses @attr as netlink would, so that a newer client can tell which one it was. */
+int steward_nl_unknown(const struct nlattr *attr, struct steward_error *error);
+int steward_nl_get_field(const struct nlattr *attr, struct steward_record *record,
+			 struct steward_error *error);
 /* Adds the attributes in @nest to @record, refusing by name what its schema does not allow. */
 int steward_nl_get_record(const struct nlattr *nest, struct steward_record *record,
 			  struct steward_error *error);

@@ -2,6 +2,20 @@
 /* Records as netlink attributes. The schema is their policy. */
 #include "netlink.h"
 
+int steward_nl_unknown(const struct nlattr *attr, struct steward_error *error)
+{
+	error->unknown = attr;
+	return steward_fail(error, -EINVAL, STEWARD_NL_UNKNOWN);
+}
+
+int steward_nl_get_field(const struct nlattr *attr, struct steward_record *record,
+			 struct steward_error *error)
+{
+	if (!steward_schema_field(record->schema, nla_type(attr)))
+		return steward_nl_unknown(attr, error);
+	return steward_record_load(record, nla_type(attr), nla_data(attr), nla_len(attr), error);
+}
+
 int steward_nl_get_record(const struct nlattr *nest, struct steward_record *record,
 			  struct steward_error *error)
 {
@@ -18,7 +32,7 @@ int steward_nl_get_record(const struct nlattr *nest, struct steward_record *reco
 		if (id && id == record->schema->pad)
 			continue;
 
-		err = steward_record_load(record, id, nla_data(attr), nla_len(attr), error);
+		err = steward_nl_get_field(attr, record, error);
 		if (err)
 			return err;
 		if (seen & BIT_ULL(id))

@@ -35,11 +35,11 @@ make %{?_smp_mflags} ibsteward man CFLAGS="%{optflags}" LDFLAGS="%{?build_ldflag
 %install
 make install-tool install-dkms DESTDIR=%{buildroot} PREFIX=%{_prefix} \
 	UNITDIR=%{_unitdir} UDEVDIR=%{_udevrulesdir}
-install -d %{buildroot}%{_sysconfdir}/ibsteward
 
 %preun
 if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
 	systemctl disable --now ibsteward-metrics.timer || :
+	rm -f /var/lib/prometheus/node-exporter/ibsteward.prom
 fi
 
 # On an upgrade the old module goes first, so the new one is built last of all.

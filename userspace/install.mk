@@ -24,6 +24,8 @@ install_filled = install -d $(DESTDIR)$(3) && for file in $(2); do \
 	sed 's,@BINDIR@,$(BINDIR),g; s,@HELPERDIR@,$(HELPERDIR),g' userspace/systemd/$$file | \
 	install -m $(1) /dev/stdin $(DESTDIR)$(3)/$$file || exit; done
 run_depmod = $(if $(DESTDIR),,depmod $(RELEASE))
+# $(call under_systemd,COMMAND): only as root, on the running system.
+under_systemd = $(if $(DESTDIR),,$(if $(shell test -w /run/systemd/system && echo yes),$(1)))
 
 .PHONY: man install install-tool install-module install-dkms uninstall deb rpm
 
@@ -48,9 +50,11 @@ install-tool: ibsteward man
 	install -d $(DESTDIR)$(HELPERDIR)/compat $(DESTDIR)$(DOCDIR)/examples
 	$(Q)$(foreach name,$(OLD_TOOLS), \
 		ln -sfr $(DESTDIR)$(BINDIR)/ibsteward $(DESTDIR)$(HELPERDIR)/compat/$(name) &&) true
-	install -m 644 $(wildcard README.md Documentation/*.rst) $(DESTDIR)$(DOCDIR)
+	install -m 644 Documentation/*.rst $(DESTDIR)$(DOCDIR)
 	cp -r $(addprefix Documentation/,examples ABI netlink) $(DESTDIR)$(DOCDIR)
 	chmod -R u=rwX,go=rX $(DESTDIR)$(DOCDIR)
+	-test -d $(DESTDIR)/etc/ibsteward || install -d $(DESTDIR)/etc/ibsteward
+	$(call under_systemd,systemctl daemon-reload)
 
 install-module: module
 	install -D -m 644 ib_steward.ko $(DESTDIR)$(MODULEDIR)/ib_steward.ko
@@ -60,39 +64,44 @@ install-dkms:
 	$(Q)for file in Kbuild Makefile dkms.conf $$(find kernel uapi -name '*.[ch]'); do \
 		install -D -m 644 $$file $(DESTDIR)$(DKMSDIR)/$$file || exit; done
 
-# /etc/ibsteward is the operator's, and stays.
+# What is in /etc/ibsteward is the operator's, and stays.
 uninstall:
+	-$(call under_systemd,systemctl -q disable --now ibsteward-metrics.timer)
+	$(call under_systemd,rm -f /var/lib/prometheus/node-exporter/ibsteward.prom)
 	rm -f $(addprefix $(DESTDIR),$(BINDIR)/ibsteward $(INCLUDEDIR)/ib_steward.h \
 		$(COMPLETIONDIR)/ibsteward $(UDEVDIR)/90-ibsteward.rules \
 		$(UNITS:%=$(UNITDIR)/%) $(HELPERS:%=$(HELPERDIR)/%) $(OLD_TOOLS:%=$(HELPERDIR)/compat/%) \
-		$(patsubst %,$(DOCDIR)/%,README.md $(notdir $(wildcard Documentation/*.rst)))) \
+		$(patsubst %,$(DOCDIR)/%,$(notdir $(wildcard Documentation/*.rst)))) \
 		$(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
 	rm -rf $(patsubst Documentation/%,$(DESTDIR)$(DOCDIR)/%,\
 		$(wildcard Documentation/examples/*) Documentation/ABI Documentation/netlink)
-	$(Q)for folder in $(HELPERDIR)/compat $(HELPERDIR) $(DOCDIR)/examples $(DOCDIR); do \
+	$(Q)for folder in $(HELPERDIR)/compat $(HELPERDIR) $(DOCDIR)/examples $(DOCDIR) /etc/ibsteward; do \
 		rmdir $(DESTDIR)$$folder 2>/dev/null || true; done
+	$(call under_systemd,systemctl daemon-reload)
 	rm -f $(DESTDIR)$(MODULEDIR)/ib_steward.ko
 	$(run_depmod)
 
 # Packages are built from a copy, so that their clean rules leave build/ alone.
 # $(call copy_sources,FOLDER)
 copy_sources = mkdir -p $(1) && tar -c --exclude='*.o' --exclude='.*' Kbuild Makefile dkms.conf \
-	COPYING $(wildcard README.md) Documentation debian kernel uapi userspace | tar -x -C $(1)
+	COPYING Documentation debian kernel uapi userspace | tar -x -C $(1)
+
+# Elsewhere, the packaging tools name what is missing.
+on_debian_12 = $(shell grep -sx VERSION_CODENAME=bookworm /etc/os-release)
 
 deb:
-	@tests/vm/need.sh build deb
+	$(if $(on_debian_12),@tests/vm/need.sh build deb)
 	rm -rf build/deb
 	$(Q)$(call copy_sources,build/deb/ib-steward)
 	cd build/deb/ib-steward && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
 	@ls build/deb/*.deb
 
 # Debian's rpm knows no installed package, so there it cannot check BuildRequires.
-rpm: ON_DEBIAN := $(wildcard /etc/debian_version)
 rpm:
-	$(if $(ON_DEBIAN),@tests/vm/need.sh build rpm)
+	$(if $(on_debian_12),@tests/vm/need.sh build rpm)
 	rm -rf build/rpm
 	$(Q)$(call copy_sources,build/rpm/SOURCES/ib_steward-$(VERSION))
 	cd build/rpm/SOURCES && tar -czf ib_steward-$(VERSION).tar.gz ib_steward-$(VERSION)
-	MAKEFLAGS= rpmbuild -bb $(if $(ON_DEBIAN),--nodeps) --define '_topdir $(CURDIR)/build/rpm' \
-		userspace/ib_steward.spec
+	MAKEFLAGS= rpmbuild -bb $(if $(wildcard /etc/debian_version),--nodeps) \
+		--define '_topdir $(CURDIR)/build/rpm' userspace/ib_steward.spec
 	@ls build/rpm/RPMS/*/*.rpm

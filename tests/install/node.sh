@@ -11,6 +11,26 @@
 TESTS=${STEPS//,/ }
 PATH=/usr/lib/ccache:$PATH
 CLONE=/root/ib_steward
+METRICS=/var/lib/prometheus/node-exporter/ibsteward.prom
+
+# as_documented LINE: run a line that the manual has, word for word.
+as_documented() {
+	assert grep -q -F -e "$1" "$SRC"/Documentation/{guide,install}.rst
+	assert_status 0 eval "$1"
+}
+
+# Without a terminal, "systemctl edit" refuses.
+systemctl() {
+	if [[ $1 == edit ]]; then
+		script -q -e -c "systemctl $*" /dev/null </dev/null
+	else
+		command systemctl "$@"
+	fi
+}
+
+sudo() {
+	"$@"
+}
 
 apt_get() {
 	assert_status 0 env DEBIAN_FRONTEND=noninteractive apt-get -y -o DPkg::Path="$PATH" "$@"
@@ -29,18 +49,52 @@ nothing_is_left() {
 	assert_eq "$(find /usr /etc /var/lib/dkms -xdev ! -type d \
 		\( -path '*ib[-_]steward*' -o -path '*ibsteward*' \) ! -path '/etc/ibsteward/*')" ''
 	refute modinfo -n ib_steward
+	refute systemctl -q is-active ibsteward-metrics.timer
+	refute test -e $METRICS
+}
+
+# The next run of the timer writes FILE anew, and a reader of the old one still has it whole.
+metrics_are_renewed() {
+	wait_for -t 300 grep -qsx 'ibsteward_up 1' "$1"
+	exec 3<"$1"
+	wait_for -t 300 test ! "$1" -ef /dev/fd/3
+	assert grep -qx 'ibsteward_up 1' "$1"
+	assert_eq "$(tail -n 1 <&3 | cut -d ' ' -f 1)" "$(tail -n 1 "$1" | cut -d ' ' -f 1)"
+	assert_eq "$(stat -c %a "$1")" 644
 }
 
 test_install_packages() {
 	apt_get install /srv/debs/*_"$OLD"_*.deb
 	assert_matches "$(dkms status)" "^ib_steward/$OLD, .*: installed"
 	assert_status 0 man -w ibsteward
+	refute systemctl -q is-active ibsteward-metrics.timer
 	assert_status 1 ibsteward port show
 	assert_contains "$stderr" 'modprobe ib_steward'
 
 	echo 'cc_cct 0:0,0:1,0:4321' >/etc/ibsteward/profile.conf
 	printf '%s\n' 'port set window_s=600' 'sfab1: notice subscribe trap=65' \
-		>/etc/ibsteward/boot.conf
+		'ibp*: port set grace_s=7' >/etc/ibsteward/boot.conf
+}
+
+test_start_without_a_reboot() {
+	as_documented 'systemctl start ibsteward'
+	assert handed_over sfab1
+
+	echo 'port set window_s=soon' >>/etc/ibsteward/boot.conf
+	defer sed -i /soon/d /etc/ibsteward/boot.conf
+	assert_status 1 systemctl start ibsteward@sfab1
+	assert_eq "$(systemctl is-active ibsteward@sfab1)" failed 'bad input gets no second try'
+	journalctl --sync
+	as_documented "journalctl -u 'ibsteward*'"
+	assert_contains "$stdout" 'boot.conf:4: not applied to sfab1/1'
+}
+
+test_blacklist_stops_the_loading() {
+	modprobe -r ib_steward
+	echo 'blacklist ib_steward' >/etc/modprobe.d/off.conf
+	defer rm /etc/modprobe.d/off.conf
+	assert_status 0 systemctl start ibsteward
+	refute test -e /sys/module/ib_steward
 }
 
 test_module_is_new() {
@@ -67,13 +121,35 @@ test_driver_reload() {
 	wait_for -t 300 table_is_held sfab1
 }
 
-test_metrics_timer() {
-	local file=/var/lib/prometheus/node-exporter/ibsteward.prom
+# As rdma-core's rule for persistent names does it: while udev handles the arrival.
+test_renamed_device() {
+	local rule=/run/udev/rules.d/60-rename.rules
 
+	install -D -m 644 /dev/stdin $rule <<-'END'
+		ACTION=="add", KERNEL=="sfab1", PROGRAM="/usr/bin/rdma dev set %k name ibp1s0"
+	END
+	udevadm control --reload
+	fabric remove sfab1
+	fabric add sfab1
+	wait_for -t 300 file_is /sys/class/infiniband/ibp1s0/steward/1/grace_s 7
+	rdma dev set ibp1s0 name sfab1
+}
+
+test_metrics_timer() {
 	refute systemctl -q is-enabled ibsteward-metrics.timer
-	refute test -e $file
-	systemctl -q enable --now ibsteward-metrics.timer
-	wait_for -t 300 grep -qsx 'ibsteward_up 1' $file
+	refute test -e $METRICS
+	as_documented 'systemctl enable --now ibsteward-metrics.timer'
+	metrics_are_renewed $METRICS
+	assert_eq "$(journalctl -q -b -u ibsteward-metrics.service)" ''
+}
+
+# The timer has come back by itself after the reboot.
+test_metrics_folder() {
+	printf '%s\n' '[Service]' 'Environment=TEXTFILE_DIR=/run/textfiles' >"$TMP/override"
+	export SYSTEMD_EDITOR="cp $TMP/override"
+	as_documented 'systemctl edit ibsteward-metrics'
+	defer systemctl -q revert ibsteward-metrics
+	wait_for -t 300 grep -qsx 'ibsteward_up 1' /run/textfiles/ibsteward.prom
 }
 
 test_upgrade_packages() {
@@ -83,6 +159,13 @@ test_upgrade_packages() {
 	assert systemctl -q is-enabled ibsteward-metrics.timer
 	assert_file /sys/module/ib_steward/version "$OLD"
 	assert_status 0 ibsteward port show
+	metrics_are_renewed $METRICS
+}
+
+test_reload_takes_the_new_module() {
+	as_documented 'modprobe -r ib_steward && systemctl start ibsteward'
+	assert_file /sys/module/ib_steward/version "$NEW"
+	assert handed_over sfab1
 }
 
 test_purge_packages() {
@@ -104,9 +187,11 @@ test_uninstall_clone() {
 
 test_dkms_takes_a_clone() {
 	git clone -q file:///srv/ib_steward.git "$TMP/plain"
-	assert_status 0 dkms add "$TMP/plain"
-	assert_status 0 dkms build "ib_steward/$OLD"
-	assert_matches "$(dkms status)" "^ib_steward/$OLD, .*: built"
+	cd "$TMP/plain" || return
+	as_documented "sudo dkms add . && sudo dkms install ib_steward/$OLD"
+	modprobe -r ib_steward
+	modprobe ib_steward
+	assert_contains "$(modinfo -n ib_steward)" /updates/dkms/
 }
 
 run_tests

@@ -42,10 +42,31 @@ test_lintian_finds_nothing() {
 	assert_status 0 lintian --allow-root --fail-on error,warning "$WORK/$VERSION"/build/deb/*.changes
 }
 
+test_links_in_the_packaged_manual_work() {
+	local links link
+
+	dpkg-deb -x "$WORK/$VERSION"/build/deb/ibsteward_*.deb "$TMP/deb"
+	cd "$TMP/deb/usr/share/doc/ibsteward" || return
+	links=$(grep -r -h -o -P '(?<=<)[^ >]+(?=>`_)|(?<=\]\()[^ )]+(?=\))' --include='*.rst' \
+		--include='*.md' .)
+	for link in $links netlink/specs/ib_steward.yaml; do
+		assert test -e "$link"
+	done
+}
+
+test_every_systemctl_line_of_the_manual_is_run() {
+	local lines line
+
+	lines=$(grep -h -o 'systemctl [^`]*' "$SRC"/README.md "$SRC"/Documentation/*.rst)
+	while read -r line; do
+		assert grep -q "as_documented '.*$line'" "$SRC/tests/install/node.sh"
+	done <<<"$lines"
+}
+
 # Print the files of a list that matter, as both kinds of package name them.
 comparable() {
 	sed -E 's,^\./,/,; s,^/lib,/usr/lib,; s,\.gz$,,' |
-		grep -v -E '/$|build-id|/(changelog|copyright|COPYING)$|/lintian/' | sort
+		grep -v -E '/$|build-id|/(changelog|copyright|COPYING)$' | sort
 }
 
 test_rpms_hold_what_the_debs_hold() {
@@ -130,7 +151,7 @@ boot() {
 	options+=" systemd.show_status=error"
 	rm -rf "$dir"
 	mkdir "$dir"
-	tar -c -f "$dir/tests.tar" -C "$SRC" tests/install tests/selftests/lib \
+	tar -c -f "$dir/tests.tar" -C "$SRC" tests/install tests/selftests/lib Documentation \
 		-C "$KSELFTEST_DIR" ktap_helpers.sh
 	take_slots 1
 	timeout --foreground 3000 qemu-system-x86_64 -accel tcg,thread=multi -smp 2 -m 1536 -nodefaults \
@@ -145,19 +166,20 @@ boot() {
 }
 
 test_packages_install() {
-	boot install install_packages
+	boot install install_packages start_without_a_reboot blacklist_stops_the_loading
 }
 
 test_packages_work_after_a_reboot_and_upgrade() {
-	boot upgrade node_works driver_reload metrics_timer upgrade_packages
+	boot upgrade node_works driver_reload renamed_device metrics_timer upgrade_packages \
+		reload_takes_the_new_module
 }
 
 test_upgrade_works_and_packages_give_way_to_a_clone() {
-	boot remove module_is_new node_works purge_packages install_clone
+	boot remove module_is_new node_works metrics_folder purge_packages install_clone
 }
 
 test_clone_works_and_goes() {
-	boot clone node_works uninstall_clone dkms_takes_a_clone
+	boot clone node_works metrics_timer uninstall_clone dkms_takes_a_clone
 }
 
 run_tests

@@ -137,4 +137,13 @@ test_half_written_metrics_are_not_published() {
 	assert_eq "$(ls "$TMP/small")" ''
 }
 
+test_old_metrics_do_not_outlast_a_full_disk() {
+	mkdir "$TMP/full"
+	mount -t tmpfs -o nr_inodes=2 full "$TMP/full"
+	defer umount "$TMP/full"
+	echo 'ibsteward_up 1' >"$TMP/full/ibsteward.prom"
+	assert_status 1 "$HELPERS/write-metrics" "$TMP/full"
+	assert_eq "$(ls "$TMP/full")" ''
+}
+
 run_tests

@@ -64,6 +64,15 @@ test_old_names_stay_out_of_the_path() {
 	done
 }
 
+test_settings_folder_is_made_but_never_changed() {
+	stage install-tool
+	assert chmod 700 "$ROOT/etc/ibsteward"
+	touch "$ROOT/etc/ibsteward/cc.key"
+	stage install-tool
+	stage uninstall
+	assert_eq "$(stat -c %a "$ROOT/etc/ibsteward") $(ls "$ROOT/etc/ibsteward")" '700 cc.key'
+}
+
 test_uninstall_leaves_only_what_is_not_ours() {
 	stage install-tool
 	stage install-module

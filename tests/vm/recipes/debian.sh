@@ -5,7 +5,7 @@
 # that mounts it. The kernel and OpenSM are unpacked into it, not installed.
 
 packages=(systemd-sysv udev kmod dkms gcc make libc6-dev libelf1 pkgconf scdoc git
-	ccache jq man-db libnl-genl-3-dev libjansson-dev
+	ccache iproute2 jq man-db libnl-genl-3-dev libjansson-dev
 	libopensm9 libosmcomp5 libosmvendor5 libibmad5 libibumad3 libibnetdisc5 libwrap0)
 
 apt-config dump Acquire | grep -E '::(Check-|Proxy|https?::Proxy)' >apt.conf || true

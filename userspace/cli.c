@@ -4,6 +4,8 @@
 #include "cli.h"
 #include "format.h"
 
+#define PKEY_PARTITION	0x7fff
+
 struct options options = {
 	.program = "ibsteward",
 	.port = -1,
@@ -95,6 +97,22 @@ u64 parse_number(const char *name, const char *text, u64 lowest, u64 highest)
 		die(STATUS_USAGE, "%s takes a number from %llu to %llu, not '%s'", name, lowest,
 		    highest, text);
 	return value;
+}
+
+u16 parse_pkey(const char *name, const char *text)
+{
+	u16 pkey = parse_number(name, text, 0, U16_MAX);
+
+	if (!(pkey & PKEY_PARTITION))
+		die(STATUS_USAGE, "%s 0x%04x names no partition", name, pkey);
+	return pkey;
+}
+
+void expect_no_options(int argc, char **argv)
+{
+	static const struct option none[] = { {} };
+
+	next_option(argc, argv, none);
 }
 
 /* For a command that takes nothing but the options it has already read. */

@@ -69,6 +69,8 @@ struct option;
 /* getopt_long() without short options, which dies on one that is unknown or incomplete. */
 int next_option(int argc, char **argv, const struct option *known);
 u64 parse_number(const char *name, const char *text, u64 lowest, u64 highest);
+u16 parse_pkey(const char *name, const char *text);
+void expect_no_options(int argc, char **argv);
 void expect_no_arguments(int argc, char **argv);
 
 #endif

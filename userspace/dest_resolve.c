@@ -88,13 +88,7 @@ static bool is_own_lid(const struct port *port, u32 lid)
 
 static struct dest *add_self(struct resolver *resolver)
 {
-	const struct port *port = resolver->port;
-	struct node node = {
-		.lid = link_value(port, IB_STEWARD_A_LINK_LID),
-		.guid = link_value(port, IB_STEWARD_A_LINK_GUID),
-		/* Only a switch's own port is numbered 0. */
-		.type = port->num ? IB_STEWARD_NODE_TYPE_HCA : IB_STEWARD_NODE_TYPE_SWITCH,
-	};
+	struct node node = node_of_port(resolver->port);
 
 	return add_dest(resolver, &node);
 }

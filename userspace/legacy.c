@@ -17,9 +17,9 @@ static const struct legacy_option shared_options[] = {
 	{ "sm_port", 's', "<lid>", "LID of the subnet manager" },
 	{ "m_key", 'y', "<key>", "M_Key" },
 	{ "pkey-idx", 'Y', "<idx>", "index in the local P_Key table" },
-	{ "errors", 'e', NULL, "show errors, as is done anyway" },
-	{ "verbose", 'v', NULL, "say more" },
-	{ "debug", 'd', NULL, "the same as -e" },
+	{ "errors", 'e', NULL, "changes nothing: errors are always shown" },
+	{ "verbose", 'v', NULL, "changes nothing" },
+	{ "debug", 'd', NULL, "changes nothing" },
 	{ "help", 'h', NULL, "show this" },
 	{ "version", 'V', NULL, "show the version" },
 	{}
@@ -94,7 +94,8 @@ u64 legacy_number(const char *name, const char *text, u64 lowest, u64 highest)
 	return value;
 }
 
-u64 legacy_key(const char *name, const char *value)
+/* If @value is no number, as in "-y -", asks on the terminal. */
+static u64 read_key(const char *name, const char *value)
 {
 	char prompt[32], *typed;
 	bool valid;
@@ -187,17 +188,14 @@ static bool apply_shared_option(const struct legacy_tool *tool, int letter,
 		flags->sm_lid = legacy_number("the subnet manager's LID", optarg, 1, U32_MAX);
 		break;
 	case 'y':
-		flags->mkey = legacy_key("M_Key", optarg);
+		flags->mkey = read_key("M_Key", optarg);
 		break;
 	case 'Y':
 		flags->pkey_index = legacy_number("P_Key index", optarg, 0, U16_MAX);
 		break;
 	case 'e':
 	case 'd':
-		flags->errors = true;
-		break;
 	case 'v':
-		flags->verbose++;
 		break;
 	case 'V':
 		fprintf(stderr, "%s BUILD VERSION: ibsteward %s\n", tool->name, IBSTEWARD_VERSION);

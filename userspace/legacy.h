@@ -46,16 +46,12 @@ struct legacy_tool {
  * @sm_lid: -s, or 0
  * @mkey: -y, or 0
  * @pkey_index: -Y, or -1
- * @verbose: how many -v
- * @errors: -e or -d
  */
 struct legacy_flags {
 	bool by_guid;
 	u32 sm_lid;
 	u64 mkey;
 	int pkey_index;
-	unsigned int verbose;
-	bool errors;
 };
 
 /*
@@ -70,7 +66,5 @@ __noreturn void legacy_usage(const struct legacy_tool *tool);
 bool legacy_read_number(const char *text, u64 *value);
 /* The same, but dies unless it is one, and in range. */
 u64 legacy_number(const char *name, const char *text, u64 lowest, u64 highest);
-/* A key given as a flag's value. If that is no number, as in "-y -", asks on the terminal. */
-u64 legacy_key(const char *name, const char *value);
 
 #endif

@@ -39,16 +39,6 @@ static struct nl_sock *sock;
 static int family;
 static struct listener listeners[U8_MAX + 1];
 
-static struct nl_sock *open_socket(void)
-{
-	struct nl_sock *opened = allocated(nl_socket_alloc());
-	int err = genl_connect(opened);
-
-	if (err)
-		die(STATUS_FAILED, "cannot open a netlink socket: %s", nl_geterror(err));
-	return opened;
-}
-
 static __noreturn void die_without_module(void)
 {
 	if (!access("/sys/module/" IB_STEWARD_FAMILY_NAME, F_OK))
@@ -67,10 +57,15 @@ static void turn_on(int option)
 
 static void connect_once(void)
 {
+	int err;
+
 	if (sock)
 		return;
 
-	sock = open_socket();
+	sock = allocated(nl_socket_alloc());
+	err = genl_connect(sock);
+	if (err)
+		die(STATUS_FAILED, "cannot open a netlink socket: %s", nl_geterror(err));
 	family = genl_ctrl_resolve(sock, IB_STEWARD_FAMILY_NAME);
 	if (family < 0)
 		die_without_module();
@@ -80,15 +75,6 @@ static void connect_once(void)
 	/* The module sends again what did not fit, or says what was missed. */
 	turn_on(NETLINK_NO_ENOBUFS);
 	nl_socket_set_msg_buf_size(sock, RECEIVE_SIZE);
-}
-
-bool netlink_module_present(void)
-{
-	struct nl_sock *probe = open_socket();
-	bool same = genl_ctrl_resolve(probe, IB_STEWARD_FAMILY_NAME) == family;
-
-	nl_socket_free(probe);
-	return same;
 }
 
 /* The family is filled in when it is sent, so that bad input is refused without the module. */

@@ -41,8 +41,6 @@ enum exit_status status_of_errno(int err);
  */
 void netlink_on_notification(u8 cmd, reply_fn notified, void *context);
 void netlink_wait(int timeout_ms);
-/* False once the module that answered the first request has been unloaded. */
-bool netlink_module_present(void);
 
 /* Attributes that a newer module adds are passed over; absent ones read as 0 or NULL. */
 struct nlattr *attr_find(struct nlattr *nest, int attr);

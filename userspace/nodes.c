@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "array.h"
 #include "job.h"
-#include "kernel/wire/sa.h"
 #include "nodes.h"
 
 struct node_list {
@@ -49,7 +48,7 @@ static int by_lid(const void *a, const void *b)
 {
 	const struct node *first = a, *second = b;
 
-	return (first->lid > second->lid) - (first->lid < second->lid);
+	return compare_numbers(first->lid, second->lid);
 }
 
 int nodes_discover(const struct port *port, struct node **nodes, size_t *count,

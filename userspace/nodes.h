@@ -3,6 +3,7 @@
 #ifndef IBSTEWARD_NODES_H
 #define IBSTEWARD_NODES_H
 
+#include "kernel/wire/sa.h"
 #include "ports.h"
 
 #define NODE_DESCRIPTION_LEN 64
@@ -24,6 +25,23 @@ struct node {
 	u8 ports;
 	char description[NODE_DESCRIPTION_LEN + 1];
 };
+
+/* What a local port knows of itself. */
+static inline struct node node_of_port(const struct port *port)
+{
+	return (struct node){
+		.lid = steward_record_get(&port->link, IB_STEWARD_A_LINK_LID),
+		.guid = steward_record_get(&port->link, IB_STEWARD_A_LINK_GUID),
+		/* Only a switch's own port is numbered 0. */
+		.type = port->num ? IB_STEWARD_NODE_TYPE_HCA : IB_STEWARD_NODE_TYPE_SWITCH,
+	};
+}
+
+/* NULL if it is not known. */
+static inline const char *node_type_name(const struct node *node)
+{
+	return node->type ? steward_name_of(steward_node_type_names, node->type) : NULL;
+}
 
 /* All of them, in order of LID. The caller frees *@nodes. */
 int nodes_discover(const struct port *port, struct node **nodes, size_t *count,

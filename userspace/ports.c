@@ -1,11 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "array.h"
 #include "format.h"
 #include "kernel/wire/port.h"
 #include "ports.h"
+#include "print.h"
 
 static struct port *ports;
 static size_t port_count;
 static bool device_seen;
+
+bool ports_narrowed(void)
+{
+	return options.device || options.port >= 0;
+}
+
+bool port_is_selected(const char *device, u32 num)
+{
+	return (!options.device || !strcmp(options.device, device)) &&
+	       (options.port < 0 || options.port == num);
+}
+
+int port_compare(const void *a, const void *b)
+{
+	const struct port *first = a, *second = b;
+
+	return strverscmp(first->device, second->device) ?:
+	       compare_numbers(first->num, second->num);
+}
+
+void port_print_name(const struct port *port)
+{
+	print_string("device", port->device);
+	print_uint("port", port->num);
+}
 
 static void read_abilities(struct nlattr *attrs, struct port *port)
 {
@@ -31,13 +58,11 @@ static void read_port(struct nlattr *attrs, void *context __maybe_unused)
 	u32 num = attr_u32(attrs, IB_STEWARD_A_PORT_PORT);
 	struct port *port;
 
-	if (options.device && strcmp(options.device, device))
-		return;
-	device_seen = true;
-	if (options.port >= 0 && options.port != num)
+	device_seen |= !options.device || !strcmp(options.device, device);
+	if (!port_is_selected(device, num))
 		return;
 
-	ports = allocated(reallocarray(ports, port_count + 1, sizeof(*ports)));
+	ports = array_grow(ports, port_count, sizeof(*ports));
 	port = &ports[port_count++];
 	*port = (struct port){
 		.dev_index = attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX),
@@ -51,31 +76,15 @@ static void read_port(struct nlattr *attrs, void *context __maybe_unused)
 	read_abilities(attrs, port);
 }
 
-/* The order of ibstat, whatever the order in which the devices came. */
-static int by_name(const void *a, const void *b)
-{
-	const struct port *first = a, *second = b;
-
-	return strverscmp(first->device, second->device) ?: (int)first->num - (int)second->num;
-}
-
-const struct port *ports_found(size_t *count)
-{
-	static bool asked;
-
-	if (!asked) {
-		request_send(request_new_dump(IB_STEWARD_CMD_PORT_GET), read_port, NULL);
-		if (ports)
-			qsort(ports, port_count, sizeof(*ports), by_name);
-		asked = true;
-	}
-	*count = port_count;
-	return ports;
-}
-
 const struct port *ports_selected(size_t *count)
 {
-	if (ports_found(count))
+	if (!ports) {
+		request_send(request_new_dump(IB_STEWARD_CMD_PORT_GET), read_port, NULL);
+		if (ports)
+			qsort(ports, port_count, sizeof(*ports), port_compare);
+	}
+	*count = port_count;
+	if (ports)
 		return ports;
 
 	if (!device_seen && options.device)

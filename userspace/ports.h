@@ -33,11 +33,17 @@ struct port {
 	} abilities[ABILITIES];
 };
 
-/* The ports that -C and -P select, or all; NULL if that is none. */
-const struct port *ports_found(size_t *count);
-/* The same, but none is fatal. */
+/* Whether -C or -P was given. */
+bool ports_narrowed(void);
+bool port_is_selected(const char *device, u32 num);
+/* For qsort(): the order of ibstat, whatever the order in which the devices came. */
+int port_compare(const void *a, const void *b);
+/* Puts "device" and "port" into the open object. */
+void port_print_name(const struct port *port);
+
+/* The ports that -C and -P select, or all. Dies if that is none. */
 const struct port *ports_selected(size_t *count);
-/* The selected port that a message about a port names, or NULL. Call one of the above first. */
+/* The selected port that a message about a port names, or NULL. Call the above first. */
 const struct port *port_of_reply(struct nlattr *attrs);
 /* The first selected port that has @ability now. Dies saying why none has. */
 const struct port *port_choose(enum ib_steward_ability ability);

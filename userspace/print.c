@@ -132,6 +132,11 @@ void print_open_list(const char *name)
 	open_named(name, json_array);
 }
 
+void print_open_items(const char *name)
+{
+	open_level(name, json_array, false, false);
+}
+
 void print_open_titled(const char *name, const char *fmt, ...)
 {
 	va_list args;
@@ -166,6 +171,18 @@ void print_close(void)
 		putchar('\n');
 		json_decref(json);
 	}
+}
+
+void print_open_document(const char *name)
+{
+	print_open_object(NULL);
+	print_open_items(name);
+}
+
+void print_close_document(void)
+{
+	print_close();
+	print_close();
 }
 
 void print_json_only(bool on)

@@ -16,7 +16,12 @@ void print_open_object(const char *name);
 __printf(2, 3) void print_open_titled(const char *name, const char *fmt, ...);
 void print_open_row(const char *name);
 void print_open_list(const char *name);
+/* A list that the text neither heads nor indents. */
+void print_open_items(const char *name);
 void print_close(void);
+/* A document that is one such list. */
+void print_open_document(const char *name);
+void print_close_document(void);
 
 /* Until turned off, values go to JSON alone, for what the text says in its own way. */
 void print_json_only(bool on);

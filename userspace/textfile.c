@@ -213,6 +213,13 @@ char *text_next_word(char **rest, const char *separators)
 	return word;
 }
 
+const char *text_value_of(const char *word, const char *name)
+{
+	size_t len = strlen(name);
+
+	return !strncmp(word, name, len) && word[len] == '=' ? word + len + 1 : NULL;
+}
+
 char *text_unwrap(char *text)
 {
 	size_t len;

@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "kernel/wire/inform.h"
-#include "userspace/filter.h"
+#include "userspace/notice/filter.h"
 
 #define FILTER(name)	IB_STEWARD_A_FILTER_##name
 #define ROUNDS		200000

@@ -51,9 +51,7 @@ static void show_failure(const struct cc_result *result)
 		return;
 	print_open_object(NULL);
 	cc_show_node(&result->dest);
-	print_string("failure",
-		     steward_name_of(steward_cc_failure_names, result->failure) ?: "unknown");
-	print_string("reason", result->reason);
+	cc_show_failure(result->failure, result->reason);
 	if (result->status)
 		print_hex("status", result->status, 16);
 	print_close();
@@ -141,11 +139,9 @@ enum exit_status cc_report(const struct cc_report *report, struct cc_request *re
 	request->count = set.count;
 
 	print_open_object(NULL);
-	if (options.json)
-		print_open_list("nodes");
+	print_open_items("nodes");
 	status = run_job(report, request);
-	if (options.json)
-		print_close();
+	print_close();
 	if (options.json || passed_over)
 		print_uint("passed_over", passed_over);
 	print_close();

@@ -1,57 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Congestion jobs: their options, their requests and their results. */
+/* Congestion jobs: their requests and their results. */
 #ifndef IBSTEWARD_CC_REQUEST_H
 #define IBSTEWARD_CC_REQUEST_H
 
-#include <getopt.h>
-
 #include "userspace/dest.h"
+#include "access.h"
 #include "state.h"
-
-/**
- * struct cc_access - how to reach congestion agents; starts out zeroed
- * @cc_key_file: --cc-key-file
- * @m_key_file: --m-key-file
- * @cc_key: to present on InfiniBand and RoCE
- * @m_key: to present on Omni-Path
- * @ports_per_block: --ports-per-block, or 0
- * @sm_lid: where the SA is, or 0
- * @has_pkey: whether @pkey counts
- * @has_sl: whether @sl counts
- * @pkey: --pkey
- * @sl: --sl
- */
-struct cc_access {
-	const char *cc_key_file;
-	const char *m_key_file;
-	u64 cc_key;
-	u64 m_key;
-	u32 ports_per_block;
-	u32 sm_lid;
-	bool has_pkey;
-	bool has_sl;
-	u16 pkey;
-	u8 sl;
-};
-
-/* Lines for a command's help. */
-#define CC_AGENT_HELP									\
-	"  --cc-key-file FILE    the CC_Key to present; or set IBSTEWARD_CC_KEY\n"	\
-	"  --m-key-file FILE     the M_Key, on Omni-Path; or set IBSTEWARD_M_KEY\n"	\
-	"  --ports-per-block 32  for switches that do not put 48 ports in a block\n"
-#define CC_PATH_HELP									\
-	"  --pkey PKEY           send in this partition\n"				\
-	"  --sl SL               send on this service level\n"
-
-u32 cc_parse_ports_per_block(const char *text);
-/*
- * next_option() for a command's @own options, which may be NULL. The agent's
- * options, and the path's if @path, go to @access and are not returned.
- */
-int cc_next_option(int argc, char **argv, const struct option *own, struct cc_access *access,
-		   bool path);
-/* Reads the keys. One that neither a file nor the environment gives keeps its value. */
-void cc_access_read_keys(struct cc_access *access);
 
 /**
  * struct cc_result - how one target fared; gone when the callback returns

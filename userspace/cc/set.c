@@ -2,6 +2,7 @@
 #include "userspace/commands.h"
 #include "userspace/keys.h"
 #include "userspace/print.h"
+#include "userspace/textfile.h"
 #include "report.h"
 #include "show.h"
 #include "values.h"
@@ -27,11 +28,10 @@ static u64 take_new_key(char **words)
 	u64 key = 0;
 
 	for (; *words; words++) {
-		const char *source;
+		const char *source = text_value_of(*words, "key");
 
-		if (strncmp(*words, "key=", strlen("key=")) || !strcmp(*words, "key=0"))
+		if (!source || !strcmp(source, "0"))
 			continue;
-		source = *words + strlen("key=");
 		if (*source != '@' && strcmp(source, "env"))
 			die(STATUS_USAGE,
 			    "anyone can read a command line: write key=@FILE, key=env or key=0");

@@ -7,23 +7,9 @@
 #define ENTRIES_PER_LINE	8
 #define ENTRY_SIZE		sizeof("3:16383")
 
-static const char *type_name(enum ib_steward_node_type type)
-{
-	switch (type) {
-	case IB_STEWARD_NODE_TYPE_HCA:
-		return "hca";
-	case IB_STEWARD_NODE_TYPE_SWITCH:
-		return "switch";
-	case IB_STEWARD_NODE_TYPE_ROUTER:
-		return "router";
-	default:
-		return NULL;
-	}
-}
-
 char *cc_format_node(const struct dest *dest)
 {
-	const char *type = type_name(dest->node.type);
+	const char *type = node_type_name(&dest->node);
 	char *address = dest_format(dest), *description, *text;
 
 	if (!type)
@@ -48,12 +34,18 @@ void cc_show_node(const struct dest *dest)
 		print_hex("guid", node->guid, 64);
 	if (dest->has_gid)
 		print_string("gid", inet_ntop(AF_INET6, dest->gid, gid, sizeof(gid)));
-	if (type_name(node->type))
-		print_string("type", type_name(node->type));
+	if (node_type_name(node))
+		print_string("type", node_type_name(node));
 	if (node->ports)
 		print_uint("ports", node->ports);
 	if (*node->description)
 		print_string("description", node->description);
+}
+
+void cc_show_failure(enum ib_steward_cc_failure failure, const char *reason)
+{
+	print_string("failure", steward_name_of(steward_cc_failure_names, failure) ?: "other");
+	print_string("reason", reason);
 }
 
 static void show_rows(const struct cc_state *state, int part)
@@ -149,36 +141,34 @@ static void show_sls(const struct cc_state *state)
 	show_indexed(state, CC_PART(SL), "sl");
 }
 
-static const char *entry_text(u16 entry, char *text)
-{
-	snprintf(text, ENTRY_SIZE, "%lu:%lu", FIELD_GET(STEWARD_DELAY_SHIFT, entry),
-		 FIELD_GET(STEWARD_DELAY_MULTIPLIER, entry));
-	return text;
-}
-
 static void show_line_of_entries(const struct cc_state *state, size_t first)
 {
 	size_t i, end = min(first + ENTRIES_PER_LINE, state->entry_count);
-	char line[ENTRIES_PER_LINE * ENTRY_SIZE + 1], text[ENTRY_SIZE];
+	char line[ENTRIES_PER_LINE * ENTRY_SIZE + 1], *text;
 	int len = 0;
 
-	for (i = first; i < end; i++)
-		len += snprintf(line + len, sizeof(line) - len, "%*s", (int)ENTRY_SIZE,
-				entry_text(state->entries[i], text));
+	for (i = first; i < end; i++) {
+		text = format_delay(state->entries[i]);
+		len += snprintf(line + len, sizeof(line) - len, "%*s", (int)ENTRY_SIZE, text);
+		free(text);
+	}
 	print_text("%5zu%s", first, line);
 }
 
 static void show_entries(const struct cc_state *state)
 {
-	char text[ENTRY_SIZE];
+	char *text;
 	size_t i;
 
 	print_open_list("entries");
 	for (i = 0; i < state->entry_count; i++) {
-		if (options.json)
-			print_string(NULL, entry_text(state->entries[i], text));
-		else if (i % ENTRIES_PER_LINE == 0)
+		if (options.json) {
+			text = format_delay(state->entries[i]);
+			print_string(NULL, text);
+			free(text);
+		} else if (i % ENTRIES_PER_LINE == 0) {
 			show_line_of_entries(state, i);
+		}
 	}
 	print_close();
 	if (!options.json)

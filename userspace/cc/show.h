@@ -9,6 +9,7 @@
 char *cc_format_node(const struct dest *dest);
 /* JSON alone: lid, guid, gid, type, ports and description, where known. */
 void cc_show_node(const struct dest *dest);
+void cc_show_failure(enum ib_steward_cc_failure failure, const char *reason);
 /*
  * A member for each attribute in @state, named with '_' for '-'. switch_port is
  * a list, as are sl inside ca, events inside log and entries inside table.

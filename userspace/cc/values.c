@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "userspace/textfile.h"
 #include "values.h"
 
 int cc_parse_attribute(const char *word, struct steward_error *error)
@@ -32,11 +33,7 @@ static const char *field_name(int part, unsigned int id)
 /* The value, if @word assigns one to field @id. */
 static const char *value_for(int part, unsigned int id, const char *word)
 {
-	size_t len = strlen(field_name(part, id));
-
-	if (strncmp(word, field_name(part, id), len) || word[len] != '=')
-		return NULL;
-	return word + len + 1;
+	return text_value_of(word, field_name(part, id));
 }
 
 int cc_parse_selection(int part, const char *word, enum steward_wire wire,

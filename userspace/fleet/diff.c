@@ -268,12 +268,10 @@ static void report(struct diff *diff)
 	size_t i, count = find_groups(diff, &groups);
 
 	print_open_object(NULL);
-	if (options.json)
-		print_open_list("groups");
+	print_open_items("groups");
 	for (i = 0; i < count; i++)
 		(options.json ? print_group_json : print_group_text)(diff, &groups[i]);
-	if (options.json)
-		print_close();
+	print_close();
 	fleet_print_summary(&diff->fleet, "", items, ARRAY_SIZE(items));
 	print_close();
 	fleet_complain(&diff->fleet, "");

@@ -48,12 +48,6 @@ static void parse_options(struct hold *hold, int argc, char **argv)
 	}
 }
 
-static void print_port_name(const struct port *port)
-{
-	print_string("device", port->device);
-	print_uint("port", port->num);
-}
-
 static void print_status(struct nlattr *attrs, void *context)
 {
 	const struct port *port = port_of_reply(attrs);
@@ -65,7 +59,7 @@ static void print_status(struct nlattr *attrs, void *context)
 	attr_record(attr_find(attrs, IB_STEWARD_A_HOLD_STATUS), &steward_hold_status_schema,
 		    &status);
 	print_open_row(NULL);
-	print_port_name(port);
+	port_print_name(port);
 	print_record(&status);
 	print_close();
 	++*shown;
@@ -94,10 +88,7 @@ static bool can_hold(const struct port *port)
 /* NULL if the file has nothing for @port. */
 static const struct cc_state *state_for(const struct hold *hold, const struct port *port)
 {
-	const struct node node = {
-		.guid = steward_record_get(&port->link, IB_STEWARD_A_LINK_GUID),
-		.type = port->num ? IB_STEWARD_NODE_TYPE_HCA : IB_STEWARD_NODE_TYPE_SWITCH,
-	};
+	const struct node node = node_of_port(port);
 	long index = wanted_state_of(&hold->wanted, &node);
 
 	return can_hold(port) && index >= 0 ? &hold->wanted.states[index] : NULL;
@@ -170,7 +161,7 @@ static int hold_ports(const struct hold *hold)
 			   hold->enforce ? "holding and enforcing" : "holding");
 		if (options.json) {
 			print_open_object(NULL);
-			print_port_name(port);
+			port_print_name(port);
 			print_bool("enforce", hold->enforce);
 			print_close();
 		}
@@ -225,7 +216,7 @@ static int cc_release(int argc, char **argv)
 	u32 released = 0;
 
 	expect_no_arguments(argc, argv);
-	if (options.device || options.port >= 0)
+	if (ports_narrowed())
 		ports = ports_selected(&count);
 	else
 		request_send(request_new(IB_STEWARD_CMD_HOLD_DEL), count_released, &released);

@@ -4,50 +4,10 @@
  * always in hex, and the last of a key's values. What it would cut to fit or
  * pass over with a log line is refused.
  */
-#include "userspace/textfile.h"
-#include "profile.h"
-#include "profile_keys.h"
+#include "profile_reader.h"
 
 #define BLANKS		" \t"
 #define HEX_DIGITS	"0123456789abcdefABCDEF"
-#define MASK_BYTES	(STEWARD_CC_MASK_BITS / BITS_PER_BYTE)
-#define MAX_SLS		32
-
-/**
- * struct part - the values read for a switch, a port, an HCA or an SL
- * @record: the last value of each key
- * @lines: where each stands
- */
-struct part {
-	struct steward_record record;
-	unsigned int lines[STEWARD_FIELD_IDS];
-};
-
-/**
- * struct reader - a profile being read
- * @file: its text
- * @profile: the result
- * @error: why there is none
- * @key: of the current line
- * @disabled_line: where congestion_control is FALSE, or 0
- * @table_line: where the table is, or 0
- * @sw: for switches
- * @ports: for their ports
- * @ca: for HCAs
- * @sls: for their SLs
- */
-struct reader {
-	struct textfile file;
-	struct profile *profile;
-	struct steward_error *error;
-	const struct profile_key *key;
-	unsigned int disabled_line;
-	unsigned int table_line;
-	struct part sw;
-	struct part ports[STEWARD_CC_MAX_PORT + 1];
-	struct part ca;
-	struct part sls[MAX_SLS];
-};
 
 static __printf(3, 4) int refuse(const struct reader *reader, int err, const char *fmt, ...)
 {
@@ -58,23 +18,6 @@ static __printf(3, 4) int refuse(const struct reader *reader, int err, const cha
 	vsnprintf(cause.text, sizeof(cause.text), fmt, args);
 	va_end(args);
 	return steward_fail(reader->error, err, "%s: %s", reader->key->name, cause.text);
-}
-
-static __printf(3, 4) void warn(const struct reader *reader, unsigned int line,
-				const char *fmt, ...)
-{
-	const struct textfile place = { .path = reader->file.path, .line = line };
-	struct profile *profile = reader->profile;
-	struct steward_error *warning;
-	va_list args;
-
-	if (profile->warning_count == PROFILE_MAX_WARNINGS)
-		return;
-	warning = &profile->warnings[profile->warning_count++];
-	va_start(args, fmt);
-	vsnprintf(warning->text, sizeof(warning->text), fmt, args);
-	va_end(args);
-	textfile_blame(&place, 0, warning);
 }
 
 static int scan_number(const char *text, u64 *value)
@@ -104,8 +47,8 @@ static int parse_value(struct reader *reader, const char *what, char *text, u64 
 		return refuse(reader, -ERANGE, "%s%.24s is above the limit of %llu", what, text,
 			      limit);
 	if (octal && *value > 7)
-		warn(reader, reader->file.line, "%.24s is octal for %llu, as it is to OpenSM", text,
-		     *value);
+		reader_warn(reader, reader->file.line,
+			    "%.24s is octal for %llu, as it is to OpenSM", text, *value);
 	return 0;
 }
 
@@ -165,19 +108,6 @@ static int parse_field(struct reader *reader, char *text, struct part *part)
 	return err;
 }
 
-static void note_high_sl(struct reader *reader, unsigned int line, const char *key, unsigned int sl)
-{
-	const struct textfile place = { .path = reader->file.path, .line = line };
-	struct steward_error *refusal = &reader->profile->high_sl;
-	unsigned int sls = steward_cc_sls(STEWARD_WIRE_IB);
-
-	if (sl < sls || *refusal->text)
-		return;
-	steward_error_set(refusal, "%s: SL %u is above the limit of %u on InfiniBand", key, sl,
-			  sls - 1);
-	textfile_blame(&place, 0, refusal);
-}
-
 static int parse_sl_field(struct reader *reader, char *text)
 {
 	char *index = text_next_word(&text, BLANKS);
@@ -189,7 +119,7 @@ static int parse_sl_field(struct reader *reader, char *text)
 	err = parse_value(reader, "SL ", index, MAX_SLS - 1, &sl);
 	if (err)
 		return err;
-	note_high_sl(reader, reader->file.line, reader->key->name, sl);
+	reader_note_sl(reader, reader->file.line, reader->key->name, sl);
 	return parse_field(reader, text, &reader->sls[sl]);
 }
 
@@ -319,123 +249,6 @@ static int parse_line(struct reader *reader, char *line)
 	return 0;
 }
 
-static void take_field(struct steward_record *to, const struct part *from, unsigned int id)
-{
-	static const u8 no_ports[MASK_BYTES];
-
-	if (steward_record_has(&from->record, id))
-		steward_record_copy_field(to, &from->record, id);
-	else if (steward_field_is_wide(&to->schema->fields[id]))
-		steward_record_set_bytes(to, id, no_ports, sizeof(no_ports));
-	else
-		steward_record_set(to, id, 0);
-}
-
-/* OpenSM writes every key into a new file, so zeros outside a map are no mistake. */
-static void drop_field(struct reader *reader, int part, const struct part *from, unsigned int id)
-{
-	const struct steward_record *record = &from->record;
-
-	if (!steward_record_has(record, id))
-		return;
-	if (steward_field_is_wide(&record->schema->fields[id]) ?
-	    !!memchr_inv(steward_record_bytes(record, id), 0, MASK_BYTES) :
-	    steward_record_get(record, id))
-		warn(reader, from->lines[id], "%s has no effect, as no control map covers it",
-		     profile_key_of_field(part, id));
-}
-
-static void finish_switch(struct reader *reader)
-{
-	const unsigned int map_id = IB_STEWARD_A_CC_SWITCH_CONTROL_MAP;
-	u32 map = steward_record_get(&reader->sw.record, map_id) & STEWARD_CC_MAP_ALL;
-	struct steward_record *record = NULL;
-	unsigned int id;
-
-	if (map) {
-		record = cc_state_add(&reader->profile->state, CC_PART(SWITCH));
-		steward_record_set(record, map_id, map);
-	}
-	for (id = map_id + 1; id <= IB_STEWARD_A_CC_SWITCH_MAX; id++) {
-		if (map & steward_cc_switch_map_bit(id))
-			take_field(record, &reader->sw, id);
-		else
-			drop_field(reader, CC_PART(SWITCH), &reader->sw, id);
-	}
-}
-
-static void finish_port(struct reader *reader, unsigned int port)
-{
-	struct part *part = &reader->ports[port];
-	struct steward_record *record;
-	unsigned int id;
-
-	if (!part->record.present)
-		return;
-	steward_record_default(&part->record, IB_STEWARD_A_CC_SWITCH_PORT_VALID, 1);
-	record = cc_state_part_at(&reader->profile->state, CC_PART(SWITCH_PORT), port);
-	for (id = CC_INDEX + 1; id <= IB_STEWARD_A_CC_SWITCH_PORT_MAX; id++)
-		take_field(record, part, id);
-}
-
-static void finish_sl(struct reader *reader, unsigned int sl)
-{
-	const unsigned int map_id = IB_STEWARD_A_CC_CA_CONTROL_MAP;
-	struct steward_record *record = NULL;
-	unsigned int id;
-
-	if (steward_record_get(&reader->ca.record, map_id) & BIT(sl)) {
-		record = cc_state_part_at(&reader->profile->state, CC_PART(SL), sl);
-		note_high_sl(reader, reader->ca.lines[map_id],
-			     profile_key_of_field(CC_PART(CA), map_id), sl);
-	}
-	for (id = CC_INDEX + 1; id <= IB_STEWARD_A_CC_SL_MAX; id++) {
-		if (record)
-			take_field(record, &reader->sls[sl], id);
-		else
-			drop_field(reader, CC_PART(SL), &reader->sls[sl], id);
-	}
-}
-
-/* Even a map of 0 sets the port control, which no bit of the map covers. */
-static void finish_ca(struct reader *reader)
-{
-	struct steward_record *record;
-
-	if (!steward_record_has(&reader->ca.record, IB_STEWARD_A_CC_CA_CONTROL_MAP)) {
-		drop_field(reader, CC_PART(CA), &reader->ca, IB_STEWARD_A_CC_CA_PORT_CONTROL);
-		return;
-	}
-	record = cc_state_add(&reader->profile->state, CC_PART(CA));
-	take_field(record, &reader->ca, IB_STEWARD_A_CC_CA_CONTROL_MAP);
-	take_field(record, &reader->ca, IB_STEWARD_A_CC_CA_PORT_CONTROL);
-}
-
-static int finish(struct reader *reader)
-{
-	struct cc_state *state = &reader->profile->state;
-	unsigned int i;
-
-	reader->file.line = reader->disabled_line;
-	if (reader->disabled_line)
-		return steward_fail(reader->error, -EINVAL,
-				    "the file has congestion_control FALSE; make it TRUE or take it out");
-	if (state->entry_count == 1 && state->entries[0]) {
-		warn(reader, reader->table_line, "a table of one entry is 0:0, as it is to OpenSM");
-		state->entries[0] = 0;
-	}
-	finish_switch(reader);
-	for (i = 0; i < ARRAY_SIZE(reader->ports); i++)
-		finish_port(reader, i);
-	finish_ca(reader);
-	for (i = 0; i < ARRAY_SIZE(reader->sls); i++)
-		finish_sl(reader, i);
-	if (!state->count)
-		return steward_fail(reader->error, -EINVAL,
-				    "no congestion settings: a profile needs a control map, a table or a port's setting");
-	return 0;
-}
-
 static struct reader *reader_new(void)
 {
 	struct reader *reader = allocated(calloc(1, sizeof(*reader)));
@@ -463,7 +276,7 @@ int profile_parse(const char *path, char *text, struct profile *profile,
 	reader->error = error;
 	while (!err && (line = textfile_next_line(&reader->file)))
 		err = parse_line(reader, line);
-	err = err ?: finish(reader);
+	err = err ?: reader_finish(reader);
 	if (err) {
 		textfile_blame(&reader->file, err, error);
 		profile_free(profile);

@@ -15,12 +15,6 @@ const struct steward_name snapshot_fabric_names[] = {
 	{}
 };
 
-static const struct steward_name node_types[] = {
-	{ IB_STEWARD_NODE_TYPE_HCA, "hca" },
-	{ IB_STEWARD_NODE_TYPE_SWITCH, "switch" },
-	{}
-};
-
 bool snapshot_keeps(int part, unsigned int id)
 {
 	if (part == CC_PART(SWITCH) && id == IB_STEWARD_A_CC_SWITCH_CONTROL_MAP)
@@ -147,8 +141,8 @@ static void put_state(json_t *object, const struct cc_state *state)
 
 static void put_port(json_t *ports, const struct node *node, size_t state)
 {
-	const char *type = steward_name_of(node_types, node->type);
-	char *guid = format("0x%016llx", node->guid);
+	const char *type = node_type_name(node);
+	char *guid = format_hex(node->guid, 64);
 	json_t *object = put(ports, guid, json_object());
 
 	free(guid);

@@ -2,11 +2,10 @@
 /* `health`: the module's findings, held against what the caller expects. */
 #include <getopt.h>
 
-#include "survey.h"
 #include "userspace/array.h"
 #include "userspace/commands.h"
 #include "userspace/format.h"
-#include "userspace/print.h"
+#include "verdict.h"
 
 #define MBPS_PER_GBPS	1000
 
@@ -23,26 +22,6 @@ struct expectations {
 	u32 *ignored;
 	size_t ignored_count;
 };
-
-/**
- * struct verdict - one line of output
- * @device: or NULL if it is about the node as a whole
- * @num: or -1 if it is about no one port
- * @port: or NULL if it is missing
- * @missing: the finding then
- * @judged: the port counts
- * @health: the worst finding that counts
- */
-struct verdict {
-	const char *device;
-	long num;
-	struct watched_port *port;
-	struct steward_finding missing;
-	bool judged;
-	enum ib_steward_health health;
-};
-
-static const char *const loud_names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
 
 static struct expectations expected;
 static struct verdict *verdicts;
@@ -199,108 +178,6 @@ static void check_port_count(void)
 	free(wanted);
 }
 
-static void print_finding(const struct steward_finding *finding)
-{
-	const char *counter = steward_name_of(steward_counter_names, finding->counter);
-
-	print_open_object(NULL);
-	print_string("kind", steward_name_of(steward_finding_kind_names, finding->kind) ?: "other");
-	print_string("health", steward_name_of(steward_health_names, finding->health));
-	if (counter)
-		print_string("counter", counter);
-	print_string("found", finding->found);
-	print_string("wanted", finding->wanted);
-	if (finding->advice)
-		print_string("advice", finding->advice);
-	print_close();
-}
-
-static void print_json(const struct verdict *verdict, const struct steward_finding *findings,
-		       size_t count)
-{
-	print_open_object(NULL);
-	if (verdict->device)
-		print_string("device", verdict->device);
-	if (verdict->num >= 0)
-		print_uint("port", verdict->num);
-	print_string("health", steward_name_of(steward_health_names, verdict->health));
-	if (verdict->port)
-		print_bool("in_use", verdict->judged);
-	print_open_list("findings");
-	while (count--)
-		print_finding(findings++);
-	print_close();
-	print_close();
-}
-
-static void put_escaped(const char *text)
-{
-	char *escaped = format_escaped(text);
-
-	fputs(escaped, stdout);
-	free(escaped);
-}
-
-/* What is wrong comes first, as a drain reason may be cut short. */
-static void print_line(const struct verdict *verdict, const struct steward_finding *findings,
-		       size_t count)
-{
-	char clause[STEWARD_FINDING_TEXT];
-	const char *separator = "";
-	size_t pass, i;
-
-	printf("%s ", loud_names[verdict->health]);
-	put_escaped(verdict->device ?: "node");
-	if (verdict->num >= 0)
-		printf("/%ld", verdict->num);
-	printf("%s ", verdict->port && !verdict->judged ? " (not in use)" : "");
-	for (pass = 0; pass < 2; pass++) {
-		for (i = 0; i < count; i++) {
-			bool fine = findings[i].health == IB_STEWARD_HEALTH_OK;
-
-			if (fine != pass)
-				continue;
-			steward_finding_describe(&findings[i], clause, sizeof(clause));
-			fputs(separator, stdout);
-			put_escaped(clause);
-			separator = "; ";
-		}
-	}
-	putchar('\n');
-}
-
-static void print_verdicts_of(enum ib_steward_health health)
-{
-	const struct verdict *verdict;
-
-	for (verdict = verdicts; verdict < verdicts + verdict_count; verdict++) {
-		const struct watched_port *port = verdict->port;
-
-		if (verdict->health == health)
-			(options.json ? print_json : print_line)(verdict,
-				port ? port->findings : &verdict->missing,
-				port ? port->finding_count : 1);
-	}
-}
-
-/* Worst first: monitoring systems show the first line alone. */
-static void print_verdicts(enum ib_steward_health health)
-{
-	if (options.json) {
-		print_open_object(NULL);
-		print_string("health", steward_name_of(steward_health_names, health));
-		print_open_list("ports");
-	}
-	print_verdicts_of(IB_STEWARD_HEALTH_CRITICAL);
-	print_verdicts_of(IB_STEWARD_HEALTH_WARNING);
-	print_verdicts_of(IB_STEWARD_HEALTH_UNKNOWN);
-	print_verdicts_of(IB_STEWARD_HEALTH_OK);
-	if (options.json) {
-		print_close();
-		print_close();
-	}
-}
-
 static int run_health(int argc, char **argv)
 {
 	enum ib_steward_health health = IB_STEWARD_HEALTH_OK;
@@ -308,7 +185,7 @@ static int run_health(int argc, char **argv)
 	size_t i;
 
 	parse_options(argc, argv);
-	if (optind < argc && (options.device || options.port >= 0))
+	if (optind < argc && ports_narrowed())
 		die(STATUS_USAGE, "name ports either with -C and -P or as arguments, not both");
 	survey = survey_take(BIT(PART_HOLD));
 	if (optind == argc)
@@ -321,7 +198,7 @@ static int run_health(int argc, char **argv)
 		health = IB_STEWARD_HEALTH_UNKNOWN;
 	for (i = 0; i < verdict_count; i++)
 		health = steward_health_worse(health, verdicts[i].health);
-	print_verdicts(health);
+	verdicts_print(verdicts, verdict_count, health);
 	return health;
 }
 
@@ -331,9 +208,9 @@ static void end_unknown(enum exit_status status, const char *message)
 	if (status == STATUS_USAGE || options.json)
 		complain("%s", message);
 	else
-		printf("%s %s\n", loud_names[IB_STEWARD_HEALTH_UNKNOWN], message);
+		printf("UNKNOWN %s\n", message);
 	if (status != STATUS_USAGE && options.json)
-		puts("{\"health\":\"unknown\",\"ports\":[]}");
+		verdicts_print(verdicts, 0, IB_STEWARD_HEALTH_UNKNOWN);
 	exit(IB_STEWARD_HEALTH_UNKNOWN);
 }
 

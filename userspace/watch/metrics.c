@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `metrics`. What is not known has no sample: it is never shown as 0. */
+#include "userspace/commands.h"
 #include "prometheus.h"
 #include "survey.h"
-#include "userspace/commands.h"
 
 #define BYTES_PER_MEGABIT	125000
 
@@ -216,7 +216,7 @@ static int run_metrics(int argc, char **argv)
 	expect_no_arguments(argc, argv);
 	survey = survey_take(BIT(SURVEY_PARTS) - 1);
 	/* Having no port is a fact to export, but naming one that is not there is an error. */
-	if (!survey->count && (options.device || options.port >= 0))
+	if (!survey->count && ports_narrowed())
 		ports_selected(&selected);
 
 	prometheus_begin();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "prometheus.h"
 #include "userspace/format.h"
 #include "userspace/print.h"
+#include "prometheus.h"
 
 #define PREFIX	"ibsteward_"
 

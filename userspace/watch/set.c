@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `port set` */
-#include "survey.h"
 #include "userspace/commands.h"
 #include "userspace/print.h"
+#include "survey.h"
 
 static void parse_settings(int argc, char **argv, struct steward_record *settings)
 {
@@ -39,20 +39,15 @@ static void show_as_read_back(const struct steward_record *asked)
 	const struct watched_port *port;
 	unsigned int id;
 
-	print_open_object(NULL);
-	print_json_only(true);
-	print_open_list("ports");
-	print_json_only(false);
+	print_open_document("ports");
 	for (port = survey->ports; port < survey->ports + survey->count; port++) {
 		print_open_row(NULL);
-		print_string("device", port->port.device);
-		print_uint("port", port->port.num);
+		port_print_name(&port->port);
 		steward_record_for_each(asked, id)
 			print_field(&port->parts[PART_SETTINGS], id);
 		print_close();
 	}
-	print_close();
-	print_close();
+	print_close_document();
 }
 
 static int run_port_set(int argc, char **argv)

@@ -3,8 +3,8 @@
 #include "kernel/wire/inform.h"
 #include "kernel/wire/port.h"
 #include "kernel/wire/trap.h"
-#include "survey.h"
 #include "userspace/array.h"
+#include "survey.h"
 
 static const struct {
 	u8 cmd;
@@ -38,8 +38,8 @@ struct watched_port *survey_find(const struct survey *survey, u32 dev_index, u32
 	return NULL;
 }
 
-struct steward_finding *watched_port_add_finding(struct watched_port *port, u32 kind,
-						 enum ib_steward_health health)
+static struct steward_finding *add_finding(struct watched_port *port, u32 kind,
+					   enum ib_steward_health health)
 {
 	struct steward_finding *finding;
 
@@ -75,7 +75,7 @@ static void take_finding(struct watched_port *port, struct nlattr *nest)
 	const char *advice = attr_string(nest, IB_STEWARD_A_FINDING_ADVICE);
 	struct steward_finding *finding;
 
-	finding = watched_port_add_finding(port, attr_u32(nest, IB_STEWARD_A_FINDING_KIND), health);
+	finding = add_finding(port, attr_u32(nest, IB_STEWARD_A_FINDING_KIND), health);
 	if (attr_find(nest, IB_STEWARD_A_FINDING_COUNTER))
 		finding->counter = attr_u32(nest, IB_STEWARD_A_FINDING_COUNTER);
 	steward_say(finding->found, "%s",
@@ -133,8 +133,7 @@ static void take_port(struct nlattr *attrs, void *cmd)
 	struct nlattr *attr;
 	int left;
 
-	if ((options.device && strcmp(options.device, device)) ||
-	    (options.port >= 0 && options.port != num))
+	if (!port_is_selected(device, num))
 		return;
 	port = add_port(attr_u32(attrs, IB_STEWARD_A_WATCH_DEV_INDEX), device, num);
 	take_parts(attrs, cmd);
@@ -179,8 +178,8 @@ static void judge_hold(struct watched_port *port)
 	if (!hold->present)
 		return;
 	field = steward_schema_field(hold->schema, IB_STEWARD_A_HOLD_STATUS_STATE);
-	finding = watched_port_add_finding(port, STEWARD_FINDING_PROFILE,
-					   fine ? IB_STEWARD_HEALTH_OK : IB_STEWARD_HEALTH_WARNING);
+	finding = add_finding(port, STEWARD_FINDING_PROFILE,
+			      fine ? IB_STEWARD_HEALTH_OK : IB_STEWARD_HEALTH_WARNING);
 	steward_say(finding->found, "%s", steward_name_of(field->names, state) ?: "other");
 	steward_say(finding->wanted, "held");
 	if (!fine && detail_len)
@@ -206,8 +205,7 @@ static int by_name(const void *a, const void *b)
 {
 	const struct watched_port *first = a, *second = b;
 
-	return strverscmp(first->port.device, second->port.device) ?:
-	       compare_numbers(first->port.num, second->port.num);
+	return port_compare(&first->port, &second->port);
 }
 
 struct survey *survey_take(unsigned int parts)

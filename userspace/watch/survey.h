@@ -51,9 +51,6 @@ struct survey {
  */
 struct survey *survey_take(unsigned int parts);
 struct watched_port *survey_find(const struct survey *survey, u32 dev_index, u32 num);
-/* Returns a new finding about no counter. */
-struct steward_finding *watched_port_add_finding(struct watched_port *port, u32 kind,
-						 enum ib_steward_health health);
 bool watched_port_in_use(const struct watched_port *port);
 /* The worst of its findings, whether or not it is in use. */
 enum ib_steward_health watched_port_health(const struct watched_port *port);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "commands.h"
-#include "job.h"
-#include "print.h"
-#include "trap.h"
+#include "userspace/commands.h"
+#include "userspace/job.h"
+#include "userspace/print.h"
+#include "send.h"
 
 #define EVENT(name) IB_STEWARD_A_TRAP_EVENT_##name
 
@@ -75,8 +75,7 @@ static void print_sentence(const struct sent_trap *sent, const struct steward_no
 static void print_document(const struct sent_trap *sent, const struct steward_notice_kind *kind)
 {
 	print_open_object(NULL);
-	print_string("device", sent->port->device);
-	print_uint("port", sent->port->num);
+	port_print_name(sent->port);
 	print_field(&sent->details, EVENT(OUTCOME));
 	print_field(&sent->details, EVENT(SM_LID));
 	print_field(&sent->details, EVENT(FORCED));

@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli.h"
-#include "filter.h"
 #include "kernel/wire/trap.h"
-
-/* What follows "@name=" in @word, or NULL. */
-static const char *value_of(const char *word, const char *name)
-{
-	size_t len = strlen(name);
-
-	return !strncmp(word, name, len) && word[len] == '=' ? word + len + 1 : NULL;
-}
+#include "userspace/cli.h"
+#include "userspace/textfile.h"
+#include "filter.h"
 
 static void set_once(struct steward_record *filter, unsigned int id, u64 value)
 {
@@ -44,8 +37,8 @@ static void parse_lids(struct steward_record *filter, const char *text)
 
 void filter_parse(struct steward_record *filter, const char *word)
 {
-	const char *trap = value_of(word, "trap");
-	const char *lids = value_of(word, "issuer_lid");
+	const char *trap = text_value_of(word, "trap");
+	const char *lids = text_value_of(word, "issuer_lid");
 	struct steward_error error;
 
 	if (trap)

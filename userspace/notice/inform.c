@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "array.h"
+#include "userspace/array.h"
+#include "userspace/print.h"
 #include "inform.h"
-#include "print.h"
-
-#define INFORM(name)	IB_STEWARD_A_INFORM_##name
 
 #define FIRST_PAUSE_MS	2
 #define LONGEST_PAUSE_MS 128
@@ -96,7 +94,7 @@ void inform_release(struct inform *inform)
 
 static void print_named(const char *name, const struct steward_name *names, u32 value)
 {
-	print_string(name, steward_name_of(names, value) ?: "unknown");
+	print_string(name, steward_name_of(names, value) ?: "other");
 }
 
 static void print_u32_if_there(struct nlattr *attrs, const char *name, int attr)

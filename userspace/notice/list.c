@@ -1,30 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ibsteward notice list, and notice stats */
-#include "commands.h"
+#include "userspace/commands.h"
+#include "userspace/ports.h"
+#include "userspace/print.h"
 #include "inform.h"
-#include "ports.h"
-#include "print.h"
-
-/* One list, which as text is just its rows. */
-static void open_document(const char *name)
-{
-	print_open_object(NULL);
-	print_json_only(true);
-	print_open_list(name);
-	print_json_only(false);
-}
-
-static void close_document(void)
-{
-	print_close();
-	print_close();
-}
 
 static bool is_listed(const struct inform *inform)
 {
 	if (inform->state == IB_STEWARD_INFORM_STATE_LEAVING)
 		return false;
-	return (!options.device && options.port < 0) || port_of_reply(inform->attrs);
+	return !ports_narrowed() || port_of_reply(inform->attrs);
 }
 
 static void list_one(struct inform *inform)
@@ -46,17 +31,17 @@ static int list(int argc, char **argv)
 	size_t count, i;
 
 	expect_no_arguments(argc, argv);
-	if (options.device || options.port >= 0)
+	if (ports_narrowed())
 		ports_selected(&count);
 
 	informs = inform_fetch_all(&count);
-	open_document("records");
+	print_open_document("records");
 	for (i = 0; i < count; i++) {
 		if (is_listed(&informs[i]))
 			list_one(&informs[i]);
 		inform_release(&informs[i]);
 	}
-	close_document();
+	print_close_document();
 	free(informs);
 	return STATUS_DONE;
 }
@@ -71,8 +56,7 @@ static void print_counts(struct nlattr *attrs, void *context)
 	attr_record(attr_find(attrs, IB_STEWARD_A_INFORM_STATS_COUNTS),
 		    &steward_inform_counts_schema, &counts);
 	print_open_row(NULL);
-	print_string("device", port->device);
-	print_uint("port", port->num);
+	port_print_name(port);
 	print_record(&counts);
 	print_close();
 }
@@ -83,9 +67,9 @@ static int stats(int argc, char **argv)
 
 	expect_no_arguments(argc, argv);
 	ports_selected(&count);
-	open_document("ports");
+	print_open_document("ports");
 	request_send(request_new_dump(IB_STEWARD_CMD_INFORM_STATS_GET), print_counts, NULL);
-	close_document();
+	print_close_document();
 	return STATUS_DONE;
 }
 

@@ -3,12 +3,12 @@
 #include <getopt.h>
 #include <time.h>
 
-#include "commands.h"
-#include "filter.h"
-#include "format.h"
 #include "kernel/wire/event.h"
-#include "ports.h"
-#include "print.h"
+#include "userspace/commands.h"
+#include "userspace/format.h"
+#include "userspace/ports.h"
+#include "userspace/print.h"
+#include "filter.h"
 
 #define NS_PER_S	1000000000ULL
 #define NS_PER_US	1000
@@ -75,7 +75,7 @@ static void print_details(struct nlattr *attrs)
 		topic++;
 	/* A newer module may have further topics. */
 	if (!topic->schema) {
-		print_what("unknown");
+		print_what("other");
 		return;
 	}
 
@@ -207,7 +207,7 @@ static int events(int argc, char **argv)
 		filter_parse(&reader.filter, argv[optind]);
 	filter_check(&reader.filter);
 
-	if (options.device || options.port >= 0) {
+	if (ports_narrowed()) {
 		const struct port *selected = ports_selected(&count);
 
 		reader.port = options.device ? selected : NULL;

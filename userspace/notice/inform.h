@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The module's inform records. */
-#ifndef IBSTEWARD_INFORM_H
-#define IBSTEWARD_INFORM_H
+#ifndef IBSTEWARD_NOTICE_INFORM_H
+#define IBSTEWARD_NOTICE_INFORM_H
 
 #include "kernel/wire/inform.h"
-#include "netlink.h"
+#include "userspace/netlink.h"
+
+#define INFORM(name)	IB_STEWARD_A_INFORM_##name
 
 /**
  * struct inform - one record, as the module told it

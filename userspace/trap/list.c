@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "commands.h"
 #include "kernel/wire/trap.h"
-#include "print.h"
+#include "userspace/commands.h"
+#include "userspace/print.h"
 
 #define ID(name)	IB_STEWARD_A_NOTICE_##name
 #define LINE_WIDTH	80

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The command line of infiniband-diags' ibsendtrap. */
-#include "commands.h"
-#include "legacy.h"
-#include "trap.h"
+#include "userspace/commands.h"
+#include "userspace/legacy.h"
+#include "send.h"
 
 #define OPTION_FORCE	1
 /* The old tool does not wait for a TrapRepress. */

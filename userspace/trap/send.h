@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef IBSTEWARD_TRAP_H
-#define IBSTEWARD_TRAP_H
+#ifndef IBSTEWARD_TRAP_SEND_H
+#define IBSTEWARD_TRAP_SEND_H
 
 #include "kernel/wire/trap.h"
-#include "ports.h"
+#include "userspace/ports.h"
 
 /**
  * struct sent_trap - what became of a trap

@@ -4,12 +4,31 @@
 
 #include "cli.h"
 
+/* For what may hold a key. */
+static inline void wipe_and_free(void *buffer, size_t used)
+{
+	if (buffer)
+		memzero_explicit(buffer, used);
+	free(buffer);
+}
+
+/* Unlike realloc(), leaves no copy behind. */
+static inline void *move_and_wipe(void *old, size_t used, size_t size)
+{
+	void *new = allocated(malloc(size));
+
+	if (old)
+		memcpy(new, old, used);
+	wipe_and_free(old, used);
+	return new;
+}
+
 /* Makes room for one more in an array that began as NULL and has only grown this way. */
 static inline void *array_grow(void *array, size_t count, size_t size)
 {
 	if (count & (count - 1))
 		return array;
-	return allocated(reallocarray(array, count ? 2 * count : 1, size));
+	return move_and_wipe(array, count * size, (count ? 2 * count : 1) * size);
 }
 
 /* For qsort() and bsearch(). */

@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Netlink attributes: putting them into requests and reading them from replies. */
+#include "array.h"
 #include "netlink.h"
 
+/* libnl grows a message with realloc(), which would leave its keys behind. */
 static void make_room(struct nl_msg *msg, size_t len)
 {
-	size_t needed = nlmsg_hdr(msg)->nlmsg_len + NLA_HDRLEN + NLA_ALIGN(len);
+	size_t used = nlmsg_hdr(msg)->nlmsg_len, needed = used + NLA_HDRLEN + NLA_ALIGN(len);
+	void *copy;
 
-	if (needed > nlmsg_get_max_size(msg) && nlmsg_expand(msg, 2 * needed))
+	if (needed <= nlmsg_get_max_size(msg))
+		return;
+	copy = memcpy(allocated(malloc(used)), nlmsg_hdr(msg), used);
+	memzero_explicit(nlmsg_hdr(msg), used);
+	if (nlmsg_expand(msg, 2 * needed))
 		allocated(NULL);
+	memcpy(nlmsg_hdr(msg), copy, used);
+	wipe_and_free(copy, used);
 }
 
 static void check_attr_len(size_t len)

@@ -61,6 +61,18 @@ void die(enum exit_status status, const char *fmt, ...)
 	end_with(status, message);
 }
 
+void die_usage(const char *fmt, ...)
+{
+	static char *message;
+	va_list args;
+
+	va_start(args, fmt);
+	message = message_of(fmt, args);
+	va_end(args);
+	die(STATUS_USAGE, "%s; see 'ibsteward %s%s--help'", message, options.command ?: "",
+	    options.command ? " " : "");
+}
+
 void die_if_refused(int err, const struct steward_error *error)
 {
 	if (err < 0)
@@ -77,16 +89,19 @@ void *allocated(void *pointer)
 int next_option(int argc, char **argv, const struct option *known)
 {
 	int option = getopt_long(argc, argv, ":", known, NULL);
+	const char *word = argv[optind - 1];
 
 	if (option == ':')
-		die(STATUS_USAGE, "%s needs a value", argv[optind - 1]);
-	if (option == '?' && optopt && strncmp(argv[optind - 1], "--", 2))
-		die(STATUS_USAGE, "unknown option -%c; see --help", optopt);
+		die_usage("%s needs a value", word);
+	if (option != '?')
+		return option;
+	/* In the middle of "-xy", getopt has not moved on to that word yet. */
+	if (optopt && (strncmp(word, "--", 2) || !strchr(word, '=')))
+		die_usage("unknown option '-%c'", optopt);
 	/* Without its value, which may be a key. */
-	if (option == '?')
-		die(STATUS_USAGE, "unknown option %.*s; see --help",
-		    (int)strcspn(argv[optind - 1], "="), argv[optind - 1]);
-	return option;
+	if (optopt)
+		die_usage("%.*s takes no value", (int)strcspn(word, "="), word);
+	die_usage("unknown option '%.*s'", (int)strcspn(word, "="), word);
 }
 
 u64 parse_number(const char *name, const char *text, u64 lowest, u64 highest)
@@ -119,5 +134,5 @@ void expect_no_options(int argc, char **argv)
 void expect_no_arguments(int argc, char **argv)
 {
 	if (optind < argc)
-		die(STATUS_USAGE, "unexpected argument '%s'; see --help", argv[optind]);
+		die_usage("unexpected argument '%s'", argv[optind]);
 }

@@ -15,6 +15,7 @@ enum exit_status {
 /**
  * struct options - what applies to every command
  * @program: starts each error message
+ * @command: its words, once they are known
  * @device: -C, or NULL
  * @port: -P, or -1
  * @json: -j
@@ -25,6 +26,7 @@ enum exit_status {
  */
 struct options {
 	const char *program;
+	const char *command;
 	const char *device;
 	long port;
 	bool json;
@@ -60,6 +62,8 @@ struct command {
 /* Control characters in a message are escaped, so it may quote what users wrote. */
 __printf(1, 2) void complain(const char *fmt, ...);
 __printf(2, 3) __noreturn void die(enum exit_status status, const char *fmt, ...);
+/* For a command line of the wrong shape: points to the command's help. */
+__printf(1, 2) __noreturn void die_usage(const char *fmt, ...);
 /* For the wire layer's refusals of what the user wrote. */
 void die_if_refused(int err, const struct steward_error *error);
 /* Ends the program if @pointer, the result of an allocation, is NULL. */

@@ -16,6 +16,7 @@ _ibsteward_arguments() {
 	'cc get:0' | 'cc set:0' | 'cc save:'* | 'notice collect:'* | 'notice forward:0')
 		echo self all guid: gid:
 		;;
+	'cc table:0') echo linear quadratic ;;
 	'cc get:1' | 'cc set:1')
 		# shellcheck disable=SC2086
 		"$1" $2 --help | sed -n -E 's/^  ([a-z][a-z-]*)  .*/\1/p'
@@ -28,6 +29,14 @@ _ibsteward_arguments() {
 	esac
 }
 
+_ibsteward_takes_value() {
+	case $1 in
+	-[CPt] | --device | --port | --timeout | --retries | --*-file | --*-ms) ;;
+	--ports-per-block | --pkey | --sl | --since | --trap | --rate | --min-ports | --ignore) ;;
+	*) return 1 ;;
+	esac
+}
+
 # Print the candidates after the words "$@", the first of which is the tool.
 # Prints nothing where a file is wanted.
 _ibsteward_words() {
@@ -36,16 +45,18 @@ _ibsteward_words() {
 	for ((length = 2; length <= $#; length++)); do
 		case ${!length} in
 		-C | --device) ((length++)) && device=${!length-*} ;;
-		-P | --port | -t | --timeout | --retries | --*-file | --rollback) ((length++)) ;;
-		-*) ;;
+		-*) ! _ibsteward_takes_value "${!length}" || ((length++)) ;;
 		*) words+=("${!length}") ;;
 		esac
 	done
 	case $last in
-	-C | --device) compgen -G '/sys/class/infiniband/*' | sed 's,.*/,,' ;;&
-	-P | --port) compgen -G "/sys/class/infiniband/$device/ports/*" | sed 's,.*/,,' ;;&
-	-C | --device | -P | --port | -t | --timeout | --retries | --*-file | --rollback | =) return ;;
+	-C | --device) compgen -G '/sys/class/infiniband/*' | sed 's,.*/,,' ;;
+	-P | --port) compgen -G "/sys/class/infiniband/$device/ports/*" | sed 's,.*/,,' ;;
+	--ports-per-block) echo 32 48 ;;
 	esac
+	if [[ $last == = ]] || _ibsteward_takes_value "$last"; then
+		return
+	fi
 
 	commands=$(_ibsteward_commands "$tool")
 	for length in 1 2; do

@@ -14,7 +14,7 @@ int dest_add(struct dest_names *names, const struct dest_name *name, struct stew
 {
 	if (names->count == DEST_MAX_NAMES)
 		return steward_fail(error, -E2BIG,
-				    "more than %u destinations; use ranges or \"all\"",
+				    "more than %u destinations; use ranges or 'all'",
 				    DEST_MAX_NAMES);
 	names->names = array_grow(names->names, names->count, sizeof(*name));
 	names->names[names->count++] = *name;
@@ -41,7 +41,7 @@ static int parse_guid(char *text, u64 *guid, struct steward_error *error)
 	}
 	if (*next || !*guid || digits > GUID_DIGITS || (!hex && digits < GUID_DIGITS))
 		return steward_fail(error, -EINVAL,
-				    "\"%.40s\" is not a GUID: write 0x and up to 16 hex digits, not all 0",
+				    "'%.40s' is not a GUID: write 0x and up to 16 hex digits, not all 0",
 				    text);
 	return 0;
 }
@@ -102,7 +102,7 @@ static int parse_name(char *word, struct dest_name *name, struct steward_error *
 		name->form = DEST_ALL;
 	else
 		return steward_fail(error, -EINVAL,
-				    "\"%.40s\" is not a destination: self, all, a LID, a range, guid:GUID or gid:GID",
+				    "'%.40s' is not a destination: self, all, a LID, a range, guid:GUID or gid:GID",
 				    word);
 	return 0;
 }

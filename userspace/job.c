@@ -71,7 +71,8 @@ static void read_message(struct nlattr *attrs, void *context)
 	progress->err = -(int)attr_u32(attrs, IB_STEWARD_A_JOB_ERROR);
 	if (progress->err)
 		steward_error_set(progress->error, "%s",
-				  attr_string(attrs, IB_STEWARD_A_JOB_REASON));
+				  attr_string(attrs, IB_STEWARD_A_JOB_REASON) ?:
+				  strerror(-progress->err));
 }
 
 static int ask(struct nl_msg *msg, struct progress *progress)
@@ -117,7 +118,9 @@ static int follow(struct progress *progress)
 
 	if (!err && !progress->err && is_interrupted(progress))
 		return steward_fail(progress->error, -ECANCELED, "interrupted");
-	return err ?: progress->err;
+	err = err ?: progress->err;
+	/* Bad input means that nothing was sent, and the job may have sent something. */
+	return status_of_errno(err) == STATUS_USAGE ? -EIO : err;
 }
 
 int job_try(struct nl_msg *msg, const struct job *job, struct steward_error *error)

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
 #include <unistd.h>
 
+#include "array.h"
 #include "keys.h"
+#include "textfile.h"
 
 #define KEY_FILE_MAX	4096
 #define KEY_FORM	"one number of at most 64 bits, in decimal or with 0x"
@@ -19,54 +20,30 @@ static const struct {
 
 int key_parse(char *text, u64 *key)
 {
-	char *line, *word, *found = NULL;
+	struct textfile file = { .rest = text };
+	char *line = textfile_next_line(&file);
 
-	while ((line = strsep(&text, "\n"))) {
-		line[strcspn(line, "#")] = '\0';
-		while ((word = strsep(&line, " \t\r"))) {
-			if (!*word)
-				continue;
-			if (found)
-				return -EINVAL;
-			found = word;
-		}
-	}
-	return found ? steward_text_number("key", found, U64_MAX, key, NULL) : -EINVAL;
-}
-
-/* Without stdio, whose buffer could not be wiped. */
-static ssize_t read_up_to(const char *path, char *text, size_t size)
-{
-	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
-	ssize_t len = 0, got;
-
-	if (fd < 0)
-		return -errno;
-	do {
-		got = read(fd, text + len, size - len);
-		len = got < 0 ? -errno : len + got;
-	} while (got > 0 && (size_t)len < size);
-	close(fd);
-	return len;
+	if (!line || textfile_next_line(&file))
+		return -EINVAL;
+	return steward_text_number("key", text_unwrap(line), U64_MAX, key, NULL);
 }
 
 static void read_file(enum key_kind kind, const char *path, u64 *key)
 {
-	char text[KEY_FILE_MAX + 2] = "";
-	ssize_t len = read_up_to(path, text, KEY_FILE_MAX + 1);
-	bool good = len >= 0 && len <= KEY_FILE_MAX && strlen(text) == (size_t)len &&
-		    !key_parse(text, key);
+	struct steward_error error;
+	char *text;
+	size_t len;
+	int err;
 
-	memzero_explicit(text, sizeof(text));
-	if (len < 0 && !steward_text_number("", path, U64_MAX, key, NULL))
+	if (!steward_text_number("", path, U64_MAX, key, NULL) && access(path, R_OK))
 		die(STATUS_USAGE, "give the %s in a file, not on the command line",
 		    kinds[kind].name);
-	if (len < 0)
-		die(STATUS_USAGE, "cannot read the %s from %s: %s", kinds[kind].name, path,
-		    strerror(-len));
-	if (len > KEY_FILE_MAX)
-		die(STATUS_USAGE, "%s: a key file holds at most %d bytes", path, KEY_FILE_MAX);
-	if (!good)
+	if (textfile_read(path, KEY_FILE_MAX, &text, &error))
+		die(STATUS_USAGE, "the %s: %s", kinds[kind].name, error.text);
+	len = strlen(text);
+	err = key_parse(text, key);
+	wipe_and_free(text, len);
+	if (err)
 		die(STATUS_USAGE, "%s: the %s must be " KEY_FORM, path, kinds[kind].name);
 }
 

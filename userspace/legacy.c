@@ -2,6 +2,8 @@
 #include <getopt.h>
 #include <unistd.h>
 
+#include "array.h"
+#include "keys.h"
 #include "legacy.h"
 #include "textfile.h"
 
@@ -108,7 +110,7 @@ static u64 read_key(const char *name, const char *value)
 	typed = getpass(prompt);
 	valid = typed && legacy_read_number(typed, &key);
 	if (typed)
-		explicit_bzero(typed, strlen(typed));
+		memzero_explicit(typed, strlen(typed));
 	if (!valid)
 		die(STATUS_USAGE, "%s is not a 64-bit number", name);
 	return key;
@@ -160,8 +162,7 @@ static void read_config(const char *path, struct legacy_flags *flags)
 		if (line)
 			apply_setting(path, text_unwrap(name), text_unwrap(line), flags);
 	}
-	explicit_bzero(text, len);
-	free(text);
+	wipe_and_free(text, len);
 }
 
 static bool apply_shared_option(const struct legacy_tool *tool, int letter,
@@ -248,6 +249,8 @@ int legacy_parse(const struct legacy_tool *tool, int argc, char **argv, struct l
 	*end = '\0';
 
 	read_default_config(flags);
+	if (tool->addressed)
+		key_read(KEY_M, NULL, &flags->mkey);
 	optind = 0;
 	opterr = 1;
 	while ((letter = getopt_long(argc, argv, letters, known, NULL)) != -1) {

@@ -44,7 +44,7 @@ struct legacy_tool {
  * struct legacy_flags - the shared flags, but for -C, -P and -t, which go to &options
  * @by_guid: -G
  * @sm_lid: -s, or 0
- * @mkey: -y, or 0
+ * @mkey: -y, IBSTEWARD_M_KEY if the tool is addressed, the file's, or 0
  * @pkey_index: -Y, or -1
  */
 struct legacy_flags {

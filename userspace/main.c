@@ -15,10 +15,10 @@ static const struct command *const commands[] = {
 };
 
 static const char options_help[] =
-	"Options, before or after the command:\n"
+	"Options of every command, before or after it:\n"
 	"  -C, --device DEV   use this RDMA device\n"
 	"  -P, --port PORT    use this port. Without -C and -P, a command that sends uses\n"
-	"                     the first active port able to, and one that shows covers all\n"
+	"                     the first active port able to, and the others cover all\n"
 	"  -j, --json         print JSON\n"
 	"  -t, --timeout MS   wait this long for each answer from the fabric (1000)\n"
 	"      --retries N    ask again this often after silence or a busy answer\n"
@@ -123,7 +123,7 @@ static void apply_options(const struct line *line)
 	const char *const *values = line->values;
 
 	if (line->incomplete)
-		die(STATUS_USAGE, "%s needs a value", line->incomplete);
+		die_usage("%s needs a value", line->incomplete);
 
 	options.device = values[DEVICE];
 	options.json = values[JSON];
@@ -180,13 +180,15 @@ static void print_overview(FILE *to, const char *object)
 		if (!object || verb_of(commands[i], object))
 			fprintf(to, "  %-18s %s\n", commands[i]->name, commands[i]->summary);
 	}
-	fprintf(to, "\n%s\n'ibsteward COMMAND --help' explains a command.\n", options_help);
+	fprintf(to,
+		"\n%s\n'ibsteward COMMAND --help' explains a command; see also 'man ibsteward'.\n",
+		options_help);
 }
 
 static void print_help(const struct command *command)
 {
-	printf("Usage: ibsteward [-C DEV] [-P PORT] [-j] %s%s%s\n\n", command->name,
-	       command->arguments ? " " : "", command->arguments ?: "");
+	printf("Usage: ibsteward %s%s%s\n\n", command->name, command->arguments ? " " : "",
+	       command->arguments ?: "");
 	printf("%c%s.\n", toupper(command->summary[0]), command->summary + 1);
 	if (command->help)
 		printf("\n%s", command->help);
@@ -198,11 +200,12 @@ static int without_command(const struct line *line)
 	const char *object = line->argv[0];
 
 	if (object && !is_object(object))
-		die(STATUS_USAGE, "unknown %s '%s'; see 'ibsteward --help'",
-		    object[0] == '-' ? "option" : "command", object);
+		die_usage("unknown %s '%.*s'", object[0] == '-' ? "option" : "command",
+			  (int)strcspn(object, "="), object);
+	options.command = object;
 	if (line->argc > 1)
-		die(STATUS_USAGE, "unknown command '%s %s'; see 'ibsteward %s --help'", object,
-		    line->argv[1], object);
+		die_usage("unknown command '%s %.*s'", object, (int)strcspn(line->argv[1], "="),
+			  line->argv[1]);
 
 	print_overview(line->values[HELP] ? stdout : stderr, object);
 	return line->values[HELP] ? STATUS_DONE : STATUS_USAGE;
@@ -216,8 +219,10 @@ static int run_line(char **words)
 
 	split_line(words, &line);
 	command = find_command(&line);
-	if (command)
+	if (command) {
+		options.command = command->name;
 		options.on_error = command->on_error;
+	}
 	apply_options(&line);
 
 	if (line.values[VERSION]) {
@@ -240,12 +245,7 @@ int main(int argc, char **argv)
 	const struct command *foreign = argc ? find_foreign(basename(argv[0])) : NULL;
 	int status;
 
-	if (foreign) {
-		options.on_error = foreign->on_error;
-		status = foreign->run(argc, argv);
-	} else {
-		status = run_line(argv + !!argc);
-	}
+	status = foreign ? foreign->run(argc, argv) : run_line(argv + !!argc);
 
 	/* A snapshot that met a full disk must not pass for a whole one. */
 	if (fflush(stdout) || ferror(stdout))

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "array.h"
 #include "netlink.h"
 
 /* The largest message that the module sends. */
@@ -156,16 +157,18 @@ static void receive(struct exchange *exchange)
 	struct sockaddr_nl sender;
 	struct nlmsghdr *header;
 	unsigned char *buf;
-	int left;
+	int len, left;
 
-	left = nl_recv(sock, &sender, &buf, NULL);
-	if (left <= 0)
-		die(STATUS_FAILED, "cannot read from the module: %s", nl_geterror(left));
+	len = nl_recv(sock, &sender, &buf, NULL);
+	if (len <= 0)
+		die(STATUS_FAILED, "cannot read from the module: %s", nl_geterror(len));
 
+	left = len;
 	for (header = (struct nlmsghdr *)buf; !sender.nl_pid && nlmsg_ok(header, left);
 	     header = nlmsg_next(header, &left))
 		handle(header, exchange);
-	free(buf);
+	/* The answer to --show-key has a key. */
+	wipe_and_free(buf, len);
 }
 
 static int send_request(struct nl_msg *msg)
@@ -189,7 +192,7 @@ int request_try(struct nl_msg *msg, reply_fn reply, void *context, struct stewar
 	err = send_request(msg);
 	exchange.seq = nlmsg_hdr(msg)->nlmsg_seq;
 	/* It may hold keys. */
-	explicit_bzero(nlmsg_data(nlmsg_hdr(msg)), nlmsg_datalen(nlmsg_hdr(msg)));
+	memzero_explicit(nlmsg_data(nlmsg_hdr(msg)), nlmsg_datalen(nlmsg_hdr(msg)));
 	nlmsg_free(msg);
 	if (err) {
 		explain(err, NULL, error);

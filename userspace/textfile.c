@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "array.h"
 #include "textfile.h"
 
 #define FIRST_BUFFER_SIZE	65536
@@ -106,24 +107,13 @@ int textfile_decode(const char *path, const u8 *bytes, size_t len, char **text,
 	else
 		memcpy(*text, bytes, len);
 	if (strlen(*text) != len) {
-		memzero_explicit(*text, len);
-		free(*text);
+		wipe_and_free(*text, len);
 		*text = NULL;
 		return steward_fail(error, -EINVAL, "%s is not a text file: it has NUL bytes",
 				    path_tail(path));
 	}
 	make_plain(*text);
 	return 0;
-}
-
-/* Unlike realloc(), leaves no copy of a key behind. */
-static u8 *move_buffer(u8 *old, size_t used, size_t size)
-{
-	u8 *new = size ? memcpy(allocated(malloc(size)), old, used) : NULL;
-
-	memzero_explicit(old, used);
-	free(old);
-	return new;
 }
 
 static int read_whole(int fd, const char *path, size_t limit, char **text,
@@ -138,18 +128,19 @@ static int read_whole(int fd, const char *path, size_t limit, char **text,
 		len += got;
 		if (len == size) {
 			size = min(2 * size, limit + FIRST_BUFFER_SIZE);
-			bytes = move_buffer(bytes, len, size);
+			bytes = move_and_wipe(bytes, len, size);
 		}
 	}
 	if (got < 0)
 		err = steward_fail(error, -EINVAL, "cannot read %s: %s", path_tail(path),
 				   strerror(errno));
 	else if (len > limit)
-		err = steward_fail(error, -E2BIG, "%s is larger than the limit of %zu MiB",
-				   path_tail(path), limit >> 20);
+		err = steward_fail(error, -E2BIG, "%s is larger than the limit of %zu %s",
+				   path_tail(path), limit >> 20 ?: limit,
+				   limit >> 20 ? "MiB" : "bytes");
 	else
 		err = textfile_decode(path, bytes, len, text, error);
-	move_buffer(bytes, len, 0);
+	wipe_and_free(bytes, len);
 	return err;
 }
 

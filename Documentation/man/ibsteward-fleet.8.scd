@@ -171,8 +171,10 @@ With *-j*, *cc apply* and *cc diff* print one object.
 |  rollback
 :  after one: an object like this, whose count is *restored*
 
-*cc hold* prints a list with an object for each port, and *cc release* the count
-*released*.
+*cc hold* prints the list *ports*, each with *device*, *port* and *enforce*; with
+*--status* also *state*, *interval_ms*, *differences*, *detail*, and the counts
+*checks*, *drifts*, *overwrites* and *failures*. *cc release* prints the count
+*released*, and *cc table* the *table* as *cc get* does.
 
 # EXIT STATUS
 

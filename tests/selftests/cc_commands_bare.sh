@@ -124,6 +124,15 @@ test_omni_path_m_key() {
 	IBSTEWARD_M_KEY=0xabc123 cc_ok get "$oh2" table -C sopa0
 	assert_status 0 ibsteward ibccquery -C sopa0 -y 0xabc123 CT "$oh2"
 	assert_contains "$stdout" 'CCT_Multiplier:..................1'
+
+	# -y wins over the environment, and that over ibdiag.conf.
+	mkdir -p /etc/infiniband-diags
+	defer rm /etc/infiniband-diags/ibdiag.conf
+	echo m_key=0xabc123 >/etc/infiniband-diags/ibdiag.conf
+	assert_status 0 ibsteward ibccquery -C sopa0 CT "$oh2"
+	echo m_key=1 >/etc/infiniband-diags/ibdiag.conf
+	IBSTEWARD_M_KEY=0xabc123 assert_status 0 ibsteward ibccquery -C sopa0 CT "$oh2"
+	IBSTEWARD_M_KEY=0xabc123 assert_status 255 ibsteward ibccquery -C sopa0 -y 0 CT "$oh2"
 }
 
 test_the_m_key_stays_secret() {

@@ -335,6 +335,25 @@ test_failures() {
 	assert_contains "$(<"$TMP/errors")" 'congestion control' 'the cause'
 }
 
+# A device that does not exist shows which of the two counted.
+test_flags_win_over_ibdiag_conf() {
+	local conf=/etc/infiniband-diags/ibdiag.conf
+
+	mkdir -p "${conf%/*}"
+	defer rm "$conf"
+	printf 'CA=absent\nPort=9\n' >"$conf"
+	refute ibccquery CI "$h1" &>/dev/null
+	assert_status 255 ibsteward ibccquery CI "$h1"
+	assert_contains "$stdout" 'no RDMA device named absent'
+	same 0 ibccquery -C sfab0 -P 1 CI "$h1"
+	assert_status 0 ibsteward -C sfab0 -P 1 -t 500 ibccquery CI "$h1"
+
+	printf 'CA=sfab0\nPort=1\ntimeout=500\n' >"$conf"
+	same 0 ibccquery CI "$h1"
+	assert_status 255 ibsteward -C absent ibccquery CI "$h1"
+	assert_status 255 ibsteward ibccquery -C absent CI "$h1"
+}
+
 # Each of the tests below shows the old tool's fault, and then that ours lacks it.
 
 test_differs_port_33() {

@@ -293,12 +293,13 @@ test_snapshot_of_version_1() {
 test_hold_and_release() {
 	fabric link sfab1/2 down
 	assert_status 0 ibsteward cc hold "$WHOLE" --enforce --interval-ms 500 --settle-ms 0
-	assert_eq "$stdout" 'sfab0 port 1: holding and enforcing
-sfab1 port 1: holding and enforcing
-sfab1 port 2: holding and enforcing'
+	assert_eq "$stdout" 'sfab0/1: holding and enforcing
+sfab1/1: holding and enforcing
+sfab1/2: holding and enforcing'
 	nap 2
 	assert_status 0 ibsteward -j cc hold --status
-	assert_json "$stdout" 'map([.state, .interval_ms])' '[["held",500],["held",500],["waiting",500]]'
+	assert_json "$stdout" '.ports | map([.state, .interval_ms])' \
+		'[["held",500],["held",500],["waiting",500]]'
 	assert_status 0 ibsteward cc diff "$WHOLE" self
 
 	assert_status 0 ibsteward -j -C sfab0 cc release
@@ -324,7 +325,7 @@ test_hold_a_snapshot() {
 	echo "$stdout" >"$TMP/held.json"
 	assert_status 0 ibsteward cc apply "$WHOLE" "${LID[sfab1/2]}"
 	assert_status 0 ibsteward -j cc hold "$TMP/held.json"
-	assert_json "$stdout" . '[{"device":"sfab1","port":2,"enforce":false}]'
+	assert_json "$stdout" . '{"ports":[{"device":"sfab1","port":2,"enforce":false}]}'
 	nap 2
 	assert_digests "$DIRTY" "${PORTS[@]}"
 }

@@ -203,7 +203,7 @@ test_omni_path_snapshot_and_rollback() {
 test_hold_on_both_kinds() {
 	defer eval 'ibsteward cc release >/dev/null'
 	assert_status 0 ibsteward cc hold "$WHOLE"
-	assert_eq "$stdout" $'sfab0 port 1: holding\nsopa0 port 1: holding'
+	assert_eq "$stdout" $'sfab0/1: holding\nsopa0/1: holding'
 	nap 2
 	assert_bytes sfab0 0x17 0 0 0004000000000007412c8009ffff
 	assert_bytes sopa0 0x91 0x01000000 0 000400000007412c8009ffff

@@ -88,7 +88,17 @@ test_key_sources() {
 	refused 'Is a directory' get 3 --cc-key-file "$TMP"
 	refused '4096 bytes' get 3 --cc-key-file /dev/zero
 	printf '1\0002' >"$TMP/key"
-	refused 'one number' get 3 --cc-key-file "$TMP/key"
+	refused 'not a text file' get 3 --cc-key-file "$TMP/key"
+}
+
+# The refusal comes from the next key, so the first was read.
+test_key_files_as_windows_saves_them() {
+	local text
+
+	for text in '\xef\xbb\xbf12\r\n' '\xff\xfe1\x002\x00' '# site\r"12"\r'; do
+		printf %b "$text" >"$TMP/key"
+		IBSTEWARD_M_KEY='' refused IBSTEWARD_M_KEY get 3 --cc-key-file "$TMP/key"
+	done
 }
 
 test_old_command_line() {

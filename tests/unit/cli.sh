@@ -10,17 +10,22 @@ test_version_is_the_package_s() {
 	assert_eq "$stdout" "ibsteward $(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$SRC/dkms.conf")"
 }
 
-test_every_command_explains_itself() {
-	local commands command
+test_every_command_explains_itself_as_the_manual_does() {
+	local commands command word
 
 	assert_status 0 "$IBSTEWARD" --help
 	mapfile -t commands < <(sed -nE 's/^  ([a-z]+( [a-z-]+)?)  .*/\1/p' <<<"$stdout" | grep -v ^ib)
 	assert_contains "${commands[*]}" 'port show'
+	assert_eq "$(awk 'length > 80' <<<"$stdout")" '' 'overlong lines'
 	for command in "${commands[@]}"; do
 		# shellcheck disable=SC2086
 		assert_status 0 "$IBSTEWARD" $command --help
-		assert_contains "$stdout" "Usage: ibsteward [-C DEV] [-P PORT] [-j] $command"
-		assert_eq "$(awk 'length > 100' <<<"$stdout")" '' "overlong lines for $command"
+		assert_contains "$stdout" "Usage: ibsteward $command"
+		assert_eq "$(awk 'length > 80' <<<"$stdout")" '' "overlong lines for $command"
+		while read -r word; do
+			assert grep -qrwF -- "$word" "$SRC/Documentation/man"
+		done < <(grep -oP -- '--[a-z-]+|\b[a-z_]+(?==)' <<<"$stdout" | grep -v _threshold)
+		assert grep -qrF "$command" "$SRC/Documentation/man"
 	done
 }
 
@@ -42,15 +47,21 @@ test_bad_usage_names_its_cause() {
 	refused "unknown command 'por'" por show
 	refused "unknown command 'port sho'" port sho
 	refused "unknown option '-x'" -x port show
-	refused 'unknown option --all' port show --all
-	refused 'unknown option -x' port show -x
+	refused "unknown option '--all'; see 'ibsteward port show --help'" port show --all
+	refused "unknown option '-x'" port show --sa -xy
+	refused '--sa takes no value' port show --sa=1
+	refused '--since needs a value' events --since
+	refused 'write force' trap send 129 --force
+	refused 'names no partition' cc get 7 --pkey 0x8000
+	refused "unknown option '-x'" port show -x
 	refused "unexpected argument 'mlx5_0'" port show mlx5_0
 	refused '-C needs a value' port show -C
 	refused "-P takes a number from 0 to 2147483647, not '1x'" -P 1x port show
 	refused "-t takes a number from 1 to 600000, not '0'" port show --timeout=0
 	refused "--retries takes a number from 0 to 100, not '101'" --retries 101 port show
 	refused "--retries takes a number from 0 to 100, not ''" cc get --retries= 7 8
-	refused 'unknown option --cckey; see' cc get 7 --cckey=0x5ec7e7
+	refused "unknown option '--cckey'; see" cc get 7 --cckey=0x5ec7e7
+	refused "unknown option '--cckey'; see" --cckey=0x5ec7e7 cc get 7
 	refused 'give the CC_Key in a file' cc get 7 --cc-key=0x5ec7e7
 	printf '%s\n' 'cc_cct 0:0,0:1' 'cc_cct ' >"$TMP/profile"
 	refused 'no entries' cc apply "$TMP/profile"

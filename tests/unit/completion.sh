@@ -32,6 +32,28 @@ test_arguments() {
 	offers 'switch switch-port' cc set 3 sw
 	offers timer= cc set 3 ca ti
 	offers all cc apply profile.conf a
+	offers 'table timestamp' cc get --sl 1 3 t
+	offers link_downs_threshold= port set link_d
+	offers quadratic cc table --plot q
+	offers '32 48' cc get --ports-per-block ''
+}
+
+test_every_option_is_known_to_take_a_value_or_not() {
+	local command option value count=0
+
+	while read -r command; do
+		[[ $command != ib* ]] || continue
+		# shellcheck disable=SC2086
+		while read -r option value; do
+			if [[ $value ]]; then
+				assert _ibsteward_takes_value "$option"
+				count=$((count + 1))
+			else
+				refute _ibsteward_takes_value "$option"
+			fi
+		done < <("$IBSTEWARD" $command --help | grep -oP '^ +(-., )?\K--[a-z-]+( [A-Z]+)?')
+	done < <(_ibsteward_commands "$IBSTEWARD")
+	assert_between "$count" 100 1000
 }
 
 test_files_and_values_are_left_to_bash() {

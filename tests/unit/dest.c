@@ -67,10 +67,10 @@ TEST(every_form)
 
 TEST(bad_forms)
 {
-	EXPECT_HAS("\"\" is not a destination", argument(""));
-	EXPECT_HAS("\"\" is not a destination", argument("3,,4"));
-	EXPECT_HAS("\"-1\" is not a destination", argument("-1"));
-	EXPECT_HAS("\"node07\" is not a destination", argument("node07"));
+	EXPECT_HAS("'' is not a destination", argument(""));
+	EXPECT_HAS("'' is not a destination", argument("3,,4"));
+	EXPECT_HAS("'-1' is not a destination", argument("-1"));
+	EXPECT_HAS("'node07' is not a destination", argument("node07"));
 	EXPECT_HAS("LID 0 is no port's", argument("0-5"));
 	EXPECT_HAS("1x", argument("1x"));
 	EXPECT_HAS("LID", argument("3-"));
@@ -100,10 +100,10 @@ TEST(plain_lists_however_saved)
 
 TEST(bad_lists_name_the_line)
 {
-	EXPECT_HAS("f, line 3: \"five\" is not", file("3\r\n4\r\nfive\r\n"));
-	EXPECT_HAS("f, line 1: \"\u00e9\" is not", file("\xff\xfe\xe9\0"));
+	EXPECT_HAS("f, line 3: 'five' is not", file("3\r\n4\r\nfive\r\n"));
+	EXPECT_HAS("f, line 1: '\u00e9' is not", file("\xff\xfe\xe9\0"));
 	EXPECT_HAS("f, line 1: a node without its GUID", file("Ca 2\n"));
-	EXPECT_HAS("f, line 1: \"iberror:\"", file("iberror: failed: discover\n"));
+	EXPECT_HAS("f, line 1: 'iberror:'", file("iberror: failed: discover\n"));
 	EXPECT_HAS("f, line 2: 1,200 could be one LID or two", file("1, 200\n\"1,200\"\n"));
 	EXPECT_STREQ("LID 100; LID 101; LID 1; LID 200; LID 3", file("100,101\n1,200,3\n"));
 	EXPECT_STREQ("f: it names no destination", file("# nothing\n"));

@@ -26,12 +26,12 @@ test_refusals_name_their_cause() {
 		notice subscribe issuer_gid=nowhere|issuer_gid
 		notice subscribe --sa-key-file $TMP/absent|$TMP/absent
 		notice unsubscribe issuer_lid=9-8|below
-		notice forward|needs a destination
+		notice forward|name the port
 		notice forward 3-9|one port
 		notice forward 3 pkey=0x10000|pkey
 		notice forward 3 pkey=0x8000|names no partition
 		notice forward 3 pkey=1 pkey=2|twice
-		notice collect|at least one source
+		notice collect|at least one port
 		notice collect 3 trap=129|trap=129
 		notice listen-cc now|now
 		notice list all|all

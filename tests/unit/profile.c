@@ -66,6 +66,21 @@ static const char *parsed_for(enum steward_wire wire, const char *file)
 
 #define parsed(file)		parsed_for(STEWARD_WIRE_IB, file)
 
+TEST(the_first_release_s_profile_opens_whole)
+{
+	char *text, *path = format("%s/tests/fixtures/fleet/profile-v1.conf", getenv("SRC"));
+
+	ASSERT_EQ(0, textfile_read(path, PROFILE_MAX_SIZE, &text, NULL));
+	parsed(text);
+	EXPECT_HAS("[table][switch 31 1-4 0,31-32,48 12 6 3 32773 513][switch-port 1 ", result);
+	EXPECT_HAS("[switch-port 1 1 0 11 5 0][switch-port 2 0 1 11 0 0][switch-port 254", result);
+	EXPECT_HAS("[switch-port 254 1 0 11 0 258][ca 1 32775][sl 0 100 2 0 0][sl 1 ", result);
+	EXPECT_HAS("[sl 1 0 0 0 0][sl 2 300 0 9 0][sl 15 65535 0 0 4] 0 ", result);
+	EXPECT_STREQ("] 0 7 412c 8009 ffff key 123456789abcdef", strrchr(result, ']'));
+	free(text);
+	free(path);
+}
+
 TEST(what_a_map_covers_and_the_file_omits_is_zero)
 {
 	EXPECT_STREQ("[switch 30 none 9 0 0 0 0]",
@@ -138,7 +153,7 @@ TEST(switch_ports)
 	EXPECT_HAS("4-1 runs backwards", parsed(PORT "valid 4-1 1"));
 	EXPECT_HAS("2 is above the limit of 1", parsed(PORT "valid 1 2"));
 	EXPECT_HAS("it takes ports", parsed(PORT "valid 1"));
-	EXPECT_HAS("port \"1 2\" is not a number", parsed(PORT "valid 1 2 1"));
+	EXPECT_HAS("port '1 2' is not a number", parsed(PORT "valid 1 2 1"));
 }
 
 TEST(service_levels_of_omni_path)
@@ -162,24 +177,24 @@ TEST(nothing_is_cut_to_fit)
 	EXPECT_HAS("multiplier 16384 is above the limit of 16383", parsed("cc_cct 0:16384"));
 	EXPECT_HAS("65 hex digits are more than the limit of 64",
 		   parsed(SW "victim_mask 01" ZEROS_63));
-	EXPECT_HAS("\"0:1 0:2\" is not one shift:multiplier", parsed("cc_cct 0:0,0:1 0:2"));
+	EXPECT_HAS("'0:1 0:2' is not one shift:multiplier", parsed("cc_cct 0:0,0:1 0:2"));
 	EXPECT_HAS("line 2: cc_cct: the whole table must be on one line",
 		   parsed("cc_cct 0:0,0:1,\n  0:2,0:3\n"));
 }
 
 TEST(bad_files_name_line_and_cause)
 {
-	EXPECT_STREQ("f, line 2: unknown key \"" CA "ccti_timr\"",
+	EXPECT_STREQ("f, line 2: unknown key '" CA "ccti_timr'",
 		     parsed("cc_cct 0:0\n" CA "ccti_timr 0 1\n"));
 	EXPECT_HAS("unknown key", parsed("c_sw_cong_setting_threshold 1\ncc_cct 0:0"));
 	EXPECT_HAS("f, line 1: the file has congestion_control FALSE",
 		   parsed("congestion_control FALSE\ncc_cct 0:0"));
-	EXPECT_HAS("\"1\" is neither TRUE nor FALSE", parsed("congestion_control 1"));
-	EXPECT_HAS("\"-1\" is not a number", parsed(SW "threshold -1"));
-	EXPECT_HAS("\"1x\" is not a number", parsed(SW "threshold 1x"));
-	EXPECT_HAS("\"\" is not a number from 0 to 15", parsed(SW "threshold"));
+	EXPECT_HAS("'1' is neither TRUE nor FALSE", parsed("congestion_control 1"));
+	EXPECT_HAS("'-1' is not a number", parsed(SW "threshold -1"));
+	EXPECT_HAS("'1x' is not a number", parsed(SW "threshold 1x"));
+	EXPECT_HAS("'' is not a number from 0 to 15", parsed(SW "threshold"));
 	EXPECT_HAS("a leading 0 means octal", parsed(SW "threshold 08"));
-	EXPECT_HAS("\"1-36\" is not a mask", parsed(SW "victim_mask 1-36"));
+	EXPECT_HAS("'1-36' is not a mask", parsed(SW "victim_mask 1-36"));
 	EXPECT_HAS("it takes an SL and a value", parsed(CA "ccti_timer 150"));
 	EXPECT_HAS("f: no congestion settings", parsed("sweep_interval 10\ncc_cct (null)\n"));
 	EXPECT_STREQ("f, line 1: cc_key: not a number of up to 64 bits", parsed("cc_key 0x5ecre7"));

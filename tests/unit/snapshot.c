@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <jansson.h>
+
 #include "userspace/fleet/snapshot.h"
 #include "userspace/format.h"
 #include "userspace/textfile.h"
@@ -17,8 +19,38 @@ static const struct cc_state *state_of(const struct snapshot *snapshot, u64 guid
 	return &snapshot->pool.states[snapshot_find(snapshot, guid)->state];
 }
 
+/* Each value of @old must be in @new, which a later release may have added to. */
+static bool is_kept(json_t *old, json_t *new)
+{
+	const char *name;
+	json_t *value;
+	size_t i;
+
+	json_object_foreach(old, name, value) {
+		if (!is_kept(value, json_object_get(new, name)))
+			return false;
+	}
+	json_array_foreach(old, i, value) {
+		if (!is_kept(value, json_array_get(new, i)))
+			return false;
+	}
+	return json_is_object(old) || json_is_array(old) || json_equal(old, new);
+}
+
+static bool states_are_kept(const char *text, struct snapshot *snapshot)
+{
+	char *again = snapshot_format(snapshot);
+	json_t *old = json_loads(text, 0, NULL), *new = json_loads(again, 0, NULL);
+	bool kept = is_kept(json_object_get(old, "states"), json_object_get(new, "states"));
+
+	json_decref(old);
+	json_decref(new);
+	free(again);
+	return kept;
+}
+
 /* The fixture was saved by the first release. It is never to be changed. */
-TEST(version_1_opens)
+TEST(version_1_opens_whole)
 {
 	char *text, *path = format("%s/tests/fixtures/fleet/snapshot-v1.json", getenv("SRC"));
 	const struct steward_record *record;
@@ -29,6 +61,7 @@ TEST(version_1_opens)
 	ASSERT_EQ(0, snapshot_parse(path, text, &snapshot, &error));
 	ASSERT_EQ(3, snapshot.count);
 	EXPECT_EQ(STEWARD_WIRE_IB, snapshot.wire);
+	EXPECT_TRUE(states_are_kept(text, &snapshot));
 	EXPECT_EQ(state_of(&snapshot, 0x0200000002000101), state_of(&snapshot, 0x0200000002000201));
 
 	state = state_of(&snapshot, 0x0200000002000101);
@@ -148,7 +181,8 @@ TEST(bad_files)
 	EXPECT_SAYS("duplicate", PORTS("'0x1':{'state':0},'0x1':{'state':0}"));
 	EXPECT_SAYS("f: not a snapshot", "{'ports':{}}");
 	EXPECT_SAYS("version is missing", FORMAT "'ports':{}}");
-	EXPECT_SAYS("version 2; this release reads version 1", FORMAT "'version':2}");
+	EXPECT_SAYS("version 2; this release reads version 1, so upgrade",
+		    FORMAT "'version':2,'states':'of another shape'}");
 	EXPECT_SAYS("fabric is neither", FORMAT "'version':1,'fabric':'ethernet'}");
 	EXPECT_SAYS("it has no ports", PORTS(""));
 	EXPECT_SAYS("it has no states", STATE(""));

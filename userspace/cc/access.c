@@ -91,3 +91,8 @@ void cc_access_read_keys(struct cc_access *access)
 	key_read(KEY_CC, access->cc_key_file, &access->cc_key);
 	key_read(KEY_M, access->m_key_file, &access->m_key);
 }
+
+void cc_access_wipe(struct cc_access *access)
+{
+	memzero_explicit(access, sizeof(*access));
+}

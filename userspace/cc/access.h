@@ -37,7 +37,7 @@ struct cc_access {
 #define CC_AGENT_HELP									\
 	"  --cc-key-file FILE    the CC_Key to present; or set IBSTEWARD_CC_KEY\n"	\
 	"  --m-key-file FILE     the M_Key, on Omni-Path; or set IBSTEWARD_M_KEY\n"	\
-	"  --ports-per-block 32  for switches that do not put 48 ports in a block\n"
+	"  --ports-per-block N   how many ports a switch puts in a block: 48, or 32\n"
 #define CC_PATH_HELP									\
 	"  --pkey PKEY           send in this partition\n"				\
 	"  --sl SL               send on this service level\n"
@@ -51,5 +51,6 @@ int cc_next_option(int argc, char **argv, const struct option *own, struct cc_ac
 		   bool path);
 /* Reads the keys. One that neither a file nor the environment gives keeps its value. */
 void cc_access_read_keys(struct cc_access *access);
+void cc_access_wipe(struct cc_access *access);
 
 #endif

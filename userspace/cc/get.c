@@ -79,7 +79,7 @@ static const char *parse_attribute(char **words, struct cc_request *request, str
 	request->attributes = BIT(attribute);
 	filter->part = cc_indexed_part(attribute);
 	if (words[1] && (!filter->part || words[2]))
-		die(STATUS_USAGE, "only sl=LIST may follow ca, and only port=LIST switch-port");
+		die_usage("only sl=LIST may follow ca, and only port=LIST may follow switch-port");
 	if (words[1])
 		parse_filter(filter, words[1], STEWARD_WIRE_OPA);
 	return words[1];
@@ -99,7 +99,7 @@ static int run(int argc, char **argv)
 	while (cc_next_option(argc, argv, own, &access, true) != -1)
 		request.show_key = true;
 	if (optind == argc)
-		die(STATUS_USAGE, "cc get needs a destination; see 'ibsteward cc get --help'");
+		die_usage("name a destination, such as self or a LID");
 	dest_parse_arguments(&names, 1, &argv[optind]);
 	if (argv[optind + 1])
 		selection = parse_attribute(&argv[optind + 1], &request, &filter);
@@ -113,23 +113,33 @@ static int run(int argc, char **argv)
 		request.switch_port = filter.highest;
 	}
 	status = cc_report(&report, &request, &names);
+	cc_access_wipe(&access);
 	dest_names_free(&names);
 	return status;
 }
 
 const struct command cc_get_command = {
 	.name = "cc get",
-	.arguments = "DEST [ATTR [sl=LIST|port=LIST]]",
+	.arguments = "[OPTION...] DEST [ATTR [sl=LIST|port=LIST]]",
 	.summary = "show a node's congestion settings",
 	.help = DEST_HELP
-		"ATTR is class-port-info, info, key, log, switch, switch-port, ca, table or\n"
-		"timestamp. Without one, all that the node has is shown but its log, which\n"
-		"reading can clear.\n"
+		"Without ATTR, all that the node has is shown but its log. ATTR is:\n"
+		"\n"
+		"  table            an HCA's delays, and a plot of them\n"
+		"  ca               how an HCA slows down, for each service level\n"
+		"  switch           when a switch marks packets\n"
+		"  switch-port      the same for single ports\n"
+		"  log              the latest congestion events; reading can clear it\n"
+		"  info             the node's capabilities and room for a table\n"
+		"  key              how the CC_Key protects the node\n"
+		"  class-port-info  the agent's versions, and where it sends traps\n"
+		"  timestamp        the node's clock\n"
 		"\n"
 		"  --show-key            show the node's CC_Key too\n"
 		CC_AGENT_HELP
 		CC_PATH_HELP
 		"\n"
+		"Examples:\n"
 		"  ibsteward cc get self\n"
 		"  ibsteward cc get 3 table\n"
 		"  ibsteward cc get 8 switch-port port=1-4,33\n",

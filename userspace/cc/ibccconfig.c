@@ -202,7 +202,6 @@ static int run(int argc, char **argv)
 
 const struct command ibccconfig_command = {
 	.name = "ibccconfig",
-	.arguments = "...",
 	.summary = "change congestion settings with ibccconfig's command line",
 	.run = run,
 	.foreign = true,

@@ -295,7 +295,6 @@ static int run(int argc, char **argv)
 
 const struct command ibccquery_command = {
 	.name = "ibccquery",
-	.arguments = "...",
 	.summary = "read congestion settings with ibccquery's command line",
 	.run = run,
 	.foreign = true,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "userspace/format.h"
+#include "userspace/keys.h"
 #include "userspace/textfile.h"
 #include "old.h"
 
@@ -83,12 +84,13 @@ static void parse_dest(const char *word, bool by_guid, struct dest *dest)
 
 static void parse_access(const struct legacy_flags *flags, struct cc_access *access)
 {
-	cc_access_read_keys(access);
 	if (given.cc_key)
 		access->cc_key = old_key(given.cc_key);
+	else
+		key_read(KEY_CC, NULL, &access->cc_key);
 	if (given.ports_per_block)
 		access->ports_per_block = cc_parse_ports_per_block(given.ports_per_block);
-	access->m_key = flags->mkey ?: access->m_key;
+	access->m_key = flags->mkey;
 	access->sm_lid = flags->sm_lid;
 }
 
@@ -114,6 +116,7 @@ void old_parse(struct legacy_tool *tool, u32 attributes, int argc, char **argv,
 	};
 	parse_dest(call->destination, flags.by_guid, &call->dest);
 	parse_access(&flags, &call->access);
+	memzero_explicit(&flags, sizeof(flags));
 }
 
 static u16 pkey_at(const struct port *port, int index)
@@ -124,8 +127,7 @@ static u16 pkey_at(const struct port *port, int index)
 	u16 pkey;
 
 	if (textfile_read(path, 64, &text, NULL))
-		die(STATUS_USAGE, "%s port %u has no P_Key index %d", port->device, port->num,
-		    index);
+		die(STATUS_USAGE, "%s/%u has no P_Key index %d", port->device, port->num, index);
 	text[strcspn(text, "\n")] = '\0';
 	pkey = legacy_number("the P_Key", text, 0, U16_MAX);
 	free(text);
@@ -177,6 +179,7 @@ enum ib_steward_cc_failure old_run(struct old_call *call,
 	request->result = take_result;
 	request->context = &outcome;
 	run(request);
+	cc_access_wipe(&call->access);
 	return outcome.failure;
 }
 

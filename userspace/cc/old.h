@@ -47,7 +47,7 @@ void old_parse(struct legacy_tool *tool, u32 attributes, int argc, char **argv,
 	       struct old_call *call);
 /* Like legacy_number(), but a refusal does not quote @text. */
 u64 old_key(const char *text);
-/* Runs @request on the destination. The reason for a failure goes to standard error. */
+/* Runs @request on the destination and wipes the keys. A failure's reason goes to stderr. */
 enum ib_steward_cc_failure old_run(struct old_call *call,
 				   bool (*run)(const struct cc_request *request),
 				   struct cc_request *request, struct cc_state *state);

@@ -107,7 +107,7 @@ static bool request_run(struct nl_msg *msg, const struct cc_request *request)
 
 	if (!err || err == -ECANCELED)
 		return !err;
-	if (!request->error || status_of_errno(err) == STATUS_USAGE)
+	if (!request->error || (status_of_errno(err) == STATUS_USAGE && !request->follows_sets))
 		die(status_of_errno(err), "%s", error.text);
 	*request->error = error;
 	return false;

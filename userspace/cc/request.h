@@ -50,6 +50,7 @@ struct cc_result {
  * @context: for both
  * @interruptible: as in &struct job
  * @error: if not NULL, a failure of the whole job is left here and is not fatal
+ * @follows_sets: nor is a refusal as bad input, since an earlier job has written
  */
 struct cc_request {
 	const struct port *port;
@@ -73,6 +74,7 @@ struct cc_request {
 	void *context;
 	bool interruptible;
 	struct steward_error *error;
+	bool follows_sets;
 };
 
 /* Both return false if the job did not finish, and die if it is refused; see @error. */

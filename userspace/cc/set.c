@@ -69,6 +69,7 @@ static void parse_change(char **words, struct cc_request *request, struct cc_sta
 	if (key)
 		steward_record_set(cc_state_find(state, CC_PART(KEY)), IB_STEWARD_A_CC_KEY_KEY,
 				   key);
+	memzero_explicit(&key, sizeof(key));
 }
 
 /* Left to getopt, "-1" would be an unknown option and not a bad entry. */
@@ -105,21 +106,21 @@ static int run(int argc, char **argv)
 	refuse_negative_entries(argv);
 	cc_next_option(argc, argv, NULL, &access, true);
 	if (argc - optind < 2)
-		die(STATUS_USAGE,
-		    "cc set needs a destination, an attribute and values; see 'ibsteward cc set --help'");
+		die_usage("name a destination, an attribute and its values");
 	dest_parse_arguments(&names, 1, &argv[optind]);
 	cc_access_read_keys(&access);
 	parse_change(&argv[optind + 1], &request, &state);
 
 	status = cc_report(&report, &request, &names);
 	cc_state_free(&state);
+	cc_access_wipe(&access);
 	dest_names_free(&names);
 	return status;
 }
 
 const struct command cc_set_command = {
 	.name = "cc set",
-	.arguments = "DEST ATTR VALUES...",
+	.arguments = "[OPTION...] DEST ATTR VALUES...",
 	.summary = "change a node's congestion settings, and read them back",
 	.help = DEST_HELP
 		"Only the fields, SLs and ports that are named change. ATTR and its VALUES:\n"
@@ -138,6 +139,7 @@ const struct command cc_set_command = {
 		CC_AGENT_HELP
 		CC_PATH_HELP
 		"\n"
+		"Examples:\n"
 		"  ibsteward cc set 3 table 0:0,0:1,0:2\n"
 		"  ibsteward cc set 3 ca sl=0,1 timer=150 increase=1 sl=2 timer=200\n"
 		"  ibsteward cc set 8 switch victim_mask=1-32 threshold=15\n"

@@ -195,11 +195,11 @@ static int cc_apply(int argc, char **argv)
 
 const struct command cc_apply_command = {
 	.name = "cc apply",
-	.arguments = "FILE [DEST...]",
-	.summary = "write a profile or a snapshot to many ports, and read it back",
-	.help = "FILE is a profile in opensm.conf's syntax or a snapshot from \"cc save\".\n"
-		"Switches get its switch settings and HCAs theirs. Without DEST, a profile\n"
-		"goes to the local port and a snapshot to every port in it.\n\n"
+	.arguments = "[OPTION...] FILE [DEST...]",
+	.summary = "write a profile or a snapshot to many ports",
+	.help = "FILE is a profile in opensm.conf's syntax or a snapshot from 'cc save'.\n"
+		"Switches get its switch settings and HCAs theirs, and all is read back. Without\n"
+		"DEST, a profile goes to the local port and a snapshot to every port in it.\n\n"
 		DEST_HELP "\n"
 		"  --changed-only        look first, and write only what differs\n"
 		"  --rollback-on-failure put every port back if one fails, or on Ctrl-C\n"

@@ -308,7 +308,7 @@ static int cc_diff(int argc, char **argv)
 
 const struct command cc_diff_command = {
 	.name = "cc diff",
-	.arguments = "FILE [DEST...]",
+	.arguments = "[OPTION...] FILE [DEST...]",
 	.summary = "show where ports differ from a profile or a snapshot",
 	.help = "Writes nothing. Ports that differ alike are shown together. The exit status\n"
 		"is 0 if none differs, 3 if one does, and 1 if one could not be read. Without\n"

@@ -77,7 +77,7 @@ void fleet_open_file(struct fleet *fleet, struct wanted *wanted, int argc, char 
 	struct dest_names names = {};
 
 	if (!argc)
-		die(STATUS_USAGE, "name a profile or a snapshot");
+		die_usage("name a profile or a snapshot");
 	wanted_load(wanted, argv[0], &fleet->access);
 	dest_parse_arguments(&names, argc - 1, argv + 1);
 	fleet->port = port_choose(IB_STEWARD_ABILITY_CC);
@@ -145,6 +145,7 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 		.context = &run,
 		.interruptible = !job->undoes,
 		.error = &fleet->error,
+		.follows_sets = job->undoes,
 	};
 
 	if (job->undoes)

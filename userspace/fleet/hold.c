@@ -70,11 +70,11 @@ static int show_status(void)
 	size_t count, shown = 0;
 
 	ports_selected(&count);
-	print_open_list(NULL);
+	print_open_document("ports");
 	request_send(request_new_dump(IB_STEWARD_CMD_HOLD_GET), print_status, &shown);
 	if (!shown)
 		print_text("nothing is held");
-	print_close();
+	print_close_document();
 	return STATUS_DONE;
 }
 
@@ -146,18 +146,18 @@ static int hold_ports(const struct hold *hold)
 
 	ports = ports_selected(&count);
 	check_ports(hold, ports, count);
-	print_open_list(NULL);
+	print_open_document("ports");
 	for (port = ports; port < ports + count; port++) {
 		if (!state_for(hold, port))
 			continue;
 		err = send_hold(hold, port, &error);
 		if (err) {
-			complain("%s port %u: %s", port->device, port->num, error.text);
+			complain("%s/%u: %s", port->device, port->num, error.text);
 			status = status_of_errno(err);
 			continue;
 		}
 		held++;
-		print_text("%s port %u: %s", port->device, port->num,
+		print_text("%s/%u: %s", port->device, port->num,
 			   hold->enforce ? "holding and enforcing" : "holding");
 		if (options.json) {
 			print_open_object(NULL);
@@ -166,7 +166,7 @@ static int hold_ports(const struct hold *hold)
 			print_close();
 		}
 	}
-	print_close();
+	print_close_document();
 	return status && held ? STATUS_FAILED : status;
 }
 
@@ -179,17 +179,17 @@ static int cc_hold(int argc, char **argv)
 	if (hold.status && argc == 2)
 		return show_status();
 	if (hold.status || argc - optind != 1)
-		die(STATUS_USAGE, "name one profile or snapshot, or give --status alone");
+		die_usage("name one profile or snapshot, or give --status alone");
 	wanted_load(&hold.wanted, argv[optind], &hold.access);
 	status = hold_ports(&hold);
 	wanted_free(&hold.wanted);
-	memzero_explicit(&hold.access, sizeof(hold.access));
+	cc_access_wipe(&hold.access);
 	return status;
 }
 
 const struct command cc_hold_command = {
 	.name = "cc hold",
-	.arguments = "FILE [--enforce] | --status",
+	.arguments = "[OPTION...] FILE | --status",
 	.summary = "have the module keep a profile on the local ports",
 	.help = "Returns at once, even while a port is down. The module applies FILE when the\n"
 		"port comes up, and again after a link bounce, a change of subnet manager or a\n"

@@ -41,7 +41,7 @@ static int parse_value(struct reader *reader, const char *what, char *text, u64 
 	octal = text[0] == '0' && isdigit((u8)text[1]);
 	err = scan_number(text, value);
 	if (err == -EINVAL)
-		return refuse(reader, err, "%s\"%.24s\" is not a number from 0 to %llu%s", what,
+		return refuse(reader, err, "%s'%.24s' is not a number from 0 to %llu%s", what,
 			      text, limit, octal ? "; a leading 0 means octal" : "");
 	if (err || *value > limit)
 		return refuse(reader, -ERANGE, "%s%.24s is above the limit of %llu", what, text,
@@ -59,7 +59,7 @@ static int parse_delay(struct reader *reader, char *text, u64 *delay)
 	int err;
 
 	if (!colon || strchr(colon + 1, ':'))
-		return refuse(reader, -EINVAL, "\"%.24s\" is not one shift:multiplier",
+		return refuse(reader, -EINVAL, "'%.24s' is not one shift:multiplier",
 			      text_unwrap(text));
 	*colon = '\0';
 	err = parse_value(reader, "shift ", text, FIELD_MAX(STEWARD_DELAY_SHIFT), &shift) ?:
@@ -79,7 +79,7 @@ static int parse_mask(struct reader *reader, const char *text, struct steward_re
 	u8 mask[MASK_BYTES] = {};
 
 	if (!count || strspn(digits, HEX_DIGITS) != count)
-		return refuse(reader, -EINVAL, "\"%.24s\" is not a mask in hex digits", text);
+		return refuse(reader, -EINVAL, "'%.24s' is not a mask in hex digits", text);
 	if (count > 2 * sizeof(mask))
 		return refuse(reader, -ERANGE, "%zu hex digits are more than the limit of %zu",
 			      count, 2 * sizeof(mask));
@@ -193,7 +193,7 @@ static int parse_enable(struct reader *reader, const char *text)
 	bool disabled = !strcasecmp(text, "FALSE");
 
 	if (!disabled && strcasecmp(text, "TRUE"))
-		return refuse(reader, -EINVAL, "\"%.24s\" is neither TRUE nor FALSE", text);
+		return refuse(reader, -EINVAL, "'%.24s' is neither TRUE nor FALSE", text);
 	reader->disabled_line = disabled ? reader->file.line : 0;
 	return 0;
 }
@@ -245,7 +245,7 @@ static int parse_line(struct reader *reader, char *line)
 	if (reader->key)
 		return parse_setting(reader, text_unwrap(value));
 	if (profile_key_is_misspelt(line))
-		return steward_fail(reader->error, -EINVAL, "unknown key \"%.70s\"", line);
+		return steward_fail(reader->error, -EINVAL, "unknown key '%.70s'", line);
 	return 0;
 }
 

@@ -39,7 +39,7 @@ static int cc_save(int argc, char **argv)
 
 	cc_next_option(argc, argv, NULL, &fleet.access, true);
 	if (optind == argc)
-		die(STATUS_USAGE, "name the ports to save, such as self or all");
+		die_usage("name the ports to save, such as self or all");
 	fleet_open(&fleet, argc - optind, argv + optind);
 	fleet_run(&fleet, &job);
 	tally = fleet_tally(&fleet);
@@ -62,9 +62,9 @@ static int cc_save(int argc, char **argv)
 
 const struct command cc_save_command = {
 	.name = "cc save",
-	.arguments = "DEST...",
-	.summary = "write a snapshot of ports' congestion settings to standard output",
-	.help = "The snapshot is JSON and goes by port GUID, so \"cc apply\" restores it even\n"
+	.arguments = "[OPTION...] DEST...",
+	.summary = "print a snapshot of ports' congestion settings",
+	.help = "The snapshot is JSON and goes by port GUID, so 'cc apply' restores it even\n"
 		"after LIDs have moved. It holds no keys and no logs.\n\n"
 		DEST_HELP "\n"
 		CC_AGENT_HELP CC_PATH_HELP "\n"

@@ -251,8 +251,9 @@ static int parse_head(const json_t *root, struct snapshot *snapshot, struct stew
 		return err;
 	if (version != SNAPSHOT_VERSION)
 		return steward_fail(error, -EINVAL,
-				    "a snapshot of version %llu; this release reads version %u",
-				    version, SNAPSHOT_VERSION);
+				    "a snapshot of version %llu; this release reads version %u%s",
+				    version, SNAPSHOT_VERSION,
+				    version > SNAPSHOT_VERSION ? ", so upgrade ibsteward" : "");
 	fabric = steward_name_find(snapshot_fabric_names, string_member(root, "fabric"));
 	if (!fabric)
 		return steward_fail(error, -EINVAL, "fabric is neither infiniband nor omni_path");

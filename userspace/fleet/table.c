@@ -53,11 +53,11 @@ static int cc_table(int argc, char **argv)
 	while (next_option(argc, argv, known) != -1)
 		plot = true;
 	if (argc - optind != 3)
-		die(STATUS_USAGE, "give a shape, a size and the largest delay: quadratic 128 3:46");
+		die_usage("give a shape, a size and the largest delay, as in quadratic 128 3:46");
 	argv += optind;
 	shape = steward_name_find(shapes, argv[0]);
 	if (!shape)
-		die(STATUS_USAGE, "the shape is linear or quadratic, not \"%s\"", argv[0]);
+		die(STATUS_USAGE, "the shape is linear or quadratic, not '%s'", argv[0]);
 	size = parse_number("the size", argv[1], 2, IB_STEWARD_MAX_CC_TABLE);
 	die_if_refused(steward_text_delay("the largest delay", argv[2], &largest, &error), &error);
 
@@ -78,10 +78,10 @@ static int cc_table(int argc, char **argv)
 
 const struct command cc_table_command = {
 	.name = "cc table",
-	.arguments = "linear|quadratic SIZE SHIFT:MULTIPLIER",
-	.summary = "generate a congestion table from its size and its largest delay",
+	.arguments = "[--plot] linear|quadratic SIZE SHIFT:MULTIPLIER",
+	.summary = "generate a congestion table",
 	.help = "Prints SIZE entries that rise from no delay to SHIFT:MULTIPLIER, as cc_cct in\n"
-		"a profile and \"cc set DEST table\" take them. Needs no module and no fabric.\n\n"
+		"a profile and 'cc set DEST table' take them. Needs no module and no fabric.\n\n"
 		"  --plot                draw the curve instead\n\n"
 		"Example: echo \"cc_cct $(ibsteward cc table quadratic 128 3:46)\" >> site.conf\n",
 	.run = cc_table,

@@ -63,7 +63,7 @@ void wanted_check(const struct wanted *wanted, const struct port *port)
 		die_if_refused(profile_check(&wanted->profile, port->wire, &error), &error);
 	else if (wanted->snapshot.wire != port->wire)
 		die(STATUS_USAGE,
-		    "the snapshot is of an %s fabric, which %s port %u is not on; choose a port with -C and -P",
+		    "the snapshot is of an %s fabric, which %s/%u is not on; choose a port with -C and -P",
 		    steward_name_of(snapshot_fabric_names, wanted->snapshot.wire), port->device,
 		    port->num);
 }

@@ -8,8 +8,9 @@
 /* For --help. */
 #define FILTER_HELP									\
 	"Fields, each a wildcard if left out:\n"					\
-	"  trap=N|NAME  type=N|NAME  producer=N|NAME    generic notices\n"		\
+	"  trap=N|NAME  producer=N|NAME                 generic notices\n"		\
 	"  generic=0  vendor_id=N  device_id=N          vendors' notices instead\n"	\
+	"  type=N|NAME                                  either kind\n"			\
 	"  issuer_lid=N[-N]  or  issuer_gid=GID         who issued the notice\n"
 
 /* All three die on bad input. @filter is of steward_filter_schema. */

@@ -87,7 +87,7 @@ static int add_forward(int argc, char **argv)
 	while (next_option(argc, argv, known) != -1)
 		all_ports = true;
 	if (optind == argc)
-		die(STATUS_USAGE, "notice forward needs a destination");
+		die_usage("name the port to forward to");
 	dest_parse_arguments(&names, 1, argv + optind);
 	if (!dest_is_single(&names))
 		die(STATUS_USAGE, "notice forward takes one port; repeat it for another");
@@ -118,7 +118,7 @@ static int add_collect(int argc, char **argv)
 
 	expect_no_options(argc, argv);
 	if (optind == argc)
-		die(STATUS_USAGE, "notice collect needs at least one source");
+		die_usage("name at least one port to collect from");
 	dest_parse_arguments(&names, argc - optind, argv + optind);
 
 	port = port_choose_even_down(IB_STEWARD_ABILITY_SA);

@@ -81,6 +81,6 @@ const struct command notice_list_command = {
 
 const struct command notice_stats_command = {
 	.name = "notice stats",
-	.summary = "count the notices that each port has received, dropped and forwarded",
+	.summary = "count each port's received, dropped and forwarded notices",
 	.run = stats,
 };

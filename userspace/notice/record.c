@@ -96,7 +96,7 @@ static int remove_record(int argc, char **argv)
 
 	expect_no_options(argc, argv);
 	if (argc - optind != 1)
-		die(STATUS_USAGE, "notice remove takes one ID from 'notice list'");
+		die_usage("give one ID from 'ibsteward notice list'");
 	id = parse_number("ID", argv[optind], 1, U32_MAX);
 	request_send(removal_request(id), NULL, NULL);
 	show_removal(id);

@@ -36,7 +36,7 @@ static int subscribe(int argc, char **argv)
 			     IB_STEWARD_INFORM_KIND_SUBSCRIBE);
 	request_put_record(msg, INFORM(FILTER), &filter);
 	request_put_u64(msg, INFORM(SA_KEY), key);
-	explicit_bzero(&key, sizeof(key));
+	memzero_explicit(&key, sizeof(key));
 	return record_add(msg);
 }
 
@@ -65,16 +65,19 @@ static int unsubscribe(int argc, char **argv)
 		if (err != -ENOENT && err != -ERANGE)
 			die(status_of_errno(err), "%s", error.text);
 	}
-	die(STATUS_FAILED, "there is no subscription with exactly these fields; see 'notice list'");
+	die(STATUS_FAILED,
+	    "there is no subscription with exactly these fields; see 'ibsteward notice list'");
 }
 
 const struct command notice_subscribe_command = {
 	.name = "notice subscribe",
 	.arguments = "[--sa-key-file FILE] [FIELD=VALUE...]",
-	.summary = "have the SA report notices to this port, as events",
-	.help = "The module keeps the subscription in force, across SM restarts and failovers.\n"
-		"Without fields it is for all generic notices. Traps 256 to 259 need the SA key,\n"
-		"from FILE or from IBSTEWARD_SA_KEY.\n"
+	.summary = "have the subnet administrator report notices, as events",
+	.help = "'ibsteward events' shows them. The module keeps the subscription in force when\n"
+		"the subnet manager restarts or fails over. Without fields it is for all generic\n"
+		"notices.\n"
+		"\n"
+		"  --sa-key-file FILE  the SA key, for traps 256 to 259; or set IBSTEWARD_SA_KEY\n"
 		"\n"
 		FILTER_HELP,
 	.run = subscribe,

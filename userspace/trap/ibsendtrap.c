@@ -55,6 +55,8 @@ static int run(int argc, char **argv)
 	int first = legacy_parse(&tool, argc, argv, &flags);
 	const char *name = first < argc ? known_name(argv[first]) : names[0];
 
+	/* None of the shared flags that are left here changes a trap. */
+	memzero_explicit(&flags, sizeof(flags));
 	die_if_refused(steward_trap_parse_name(&request, name, &error), &error);
 	if (first + 1 < argc) {
 		u64 port = parse_number("error_port", argv[first + 1], 0, U8_MAX);
@@ -71,8 +73,7 @@ static int run(int argc, char **argv)
 
 const struct command ibsendtrap_command = {
 	.name = "ibsendtrap",
-	.arguments = "[FLAGS] [TRAP_NAME [ERROR_PORT]]",
-	.summary = "send a trap, with the old tool's command line",
+	.summary = "send a trap with ibsendtrap's command line",
 	.run = run,
 	.foreign = true,
 };

@@ -175,7 +175,7 @@ static int run(int argc, char **argv)
 
 const struct command trap_list_command = {
 	.name = "trap list",
-	.summary = "show each trap, its fields and what it makes the subnet manager do",
+	.summary = "show the traps, their fields and their effects",
 	.help = "What the subnet manager does is what OpenSM does by default; it also logs each\n"
 		"trap. This command needs neither the module nor any privilege.\n",
 	.run = run,

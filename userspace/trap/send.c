@@ -94,15 +94,18 @@ static int run(int argc, char **argv)
 	struct sent_trap sent;
 
 	if (argc < 2)
-		die(STATUS_USAGE, "no trap is named; see ibsteward trap list");
+		die(STATUS_USAGE, "no trap is named; see 'ibsteward trap list'");
 	die_if_refused(steward_trap_parse_name(&request, argv[1], &error), &error);
-	for (int i = 2; i < argc; i++)
+	for (int i = 2; i < argc; i++) {
+		if (!strcmp(argv[i], "--force"))
+			die_usage("write force, without the dashes");
 		die_if_refused(steward_trap_parse_word(&request, argv[i], &error), &error);
+	}
 	request.timeout_ms = options.timeout_ms;
 	kind = steward_notice_kind_of(&request.notice);
 
 	trap_send(&request, &sent);
-	explicit_bzero(&request, sizeof(request));
+	memzero_explicit(&request, sizeof(request));
 
 	if (options.json)
 		print_document(&sent, kind);
@@ -118,9 +121,9 @@ const struct command trap_send_command = {
 	.help = "TRAP is a number or a name; 'ibsteward trap list' shows them, with their fields.\n"
 		"A field that is left out takes the port's own value.\n"
 		"\n"
-		"The trap is sent once. It shows as \"repressed\" if the subnet manager's answer\n"
-		"comes within -t, and otherwise as \"sent, unconfirmed\", which is normal: most\n"
-		"drivers swallow that answer.\n"
+		"The trap is sent once, whatever --retries says. It shows as \"repressed\" if the\n"
+		"subnet manager's answer comes within -t, and otherwise as \"sent, unconfirmed\",\n"
+		"which is normal: most drivers swallow that answer.\n"
 		"\n"
 		"force sends a trap that is over the port's budget, repeats too often, names a\n"
 		"LID, GUID or capability mask that is not the port's, or is the subnet manager's\n"

@@ -35,8 +35,7 @@ static void ignore_kinds(char *list)
 	while ((name = strsep(&list, ","))) {
 		kind = steward_name_find(steward_finding_kind_names, name);
 		if (!kind)
-			die(STATUS_USAGE, "'%s' is no kind of finding; 'health --help' lists them",
-			    name);
+			die_usage("'%s' is no kind of finding", name);
 		expected.ignored = array_grow(expected.ignored, expected.ignored_count,
 					      sizeof(*expected.ignored));
 		expected.ignored[expected.ignored_count++] = kind->value;
@@ -186,7 +185,7 @@ static int run_health(int argc, char **argv)
 
 	parse_options(argc, argv);
 	if (optind < argc && ports_narrowed())
-		die(STATUS_USAGE, "name ports either with -C and -P or as arguments, not both");
+		die_usage("name ports either with -C and -P or as arguments, not both");
 	survey = survey_take(BIT(PART_HOLD));
 	if (optind == argc)
 		add_matching(survey, options.device, options.port);
@@ -224,7 +223,7 @@ const struct command health_command = {
 "that is in use. Needs no privilege.\n"
 "\n"
 "  --rate GBPS       a slower link is critical\n"
-"  --min-ports N     fewer ports are critical (1)\n"
+"  --min-ports N     having fewer ports in use is critical (1)\n"
 "  --ignore KIND,... show these findings, but do not count them: state, rate,\n"
 "                    threshold, recovering, flap, saturated, unreadable, missing,\n"
 "                    profile\n"

@@ -10,7 +10,7 @@ static void parse_settings(int argc, char **argv, struct steward_record *setting
 	int i;
 
 	if (argc < 2)
-		die(STATUS_USAGE, "port set needs NAME=VALUE; 'port set --help' lists the names");
+		die_usage("give at least one NAME=VALUE");
 	steward_record_init(settings, &steward_watch_settings_schema);
 	for (i = 1; i < argc; i++)
 		die_if_refused(steward_text_assignment(settings, argv[i], &error), &error);
@@ -80,17 +80,19 @@ const struct command port_set_command = {
 "\n"
 "  poll_ms=N           time between readings of the counters (1000)\n"
 "  window_s=N          time within which errors count towards a threshold (300)\n"
-"  grace_s=N           health forgives a link's noise this long after bring-up (120)\n"
+"  grace_s=N           health forgives noise this long after bring-up (120)\n"
 "  stable_s=N          health is ok again this long after a threshold (900)\n"
 "  auto_trap=0|1       send traps 129 and 130 unasked (1)\n"
 "  threshold_trap=0|1  send 129 for the other link errors' thresholds too (0)\n"
 "  auto_clear=0|1      clear a counter that has saturated (0)\n"
 "  in_use=0|1          0 keeps an uncabled port out of the node's health (1)\n"
 "  min_rate_mbps=N     a slower link is critical (0)\n"
-"  COUNTER_threshold=N errors in the window that raise an event; 0 for never\n"
 "\n"
-"COUNTER is link_integrity_errors (1), buffer_overruns (1), symbol_errors (100),\n"
-"link_recoveries (10), receive_errors (100), link_downs (3), pkey_violations (100)\n"
-"or qkey_violations (100).\n",
+"This many errors within the window raise an event; 0 is for never:\n"
+"\n"
+"  link_integrity_errors_threshold=N (1)    buffer_overruns_threshold=N (1)\n"
+"  symbol_errors_threshold=N (100)          link_recoveries_threshold=N (10)\n"
+"  receive_errors_threshold=N (100)         link_downs_threshold=N (3)\n"
+"  pkey_violations_threshold=N (100)        qkey_violations_threshold=N (100)\n",
 	.run = run_port_set,
 };

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* No memory that the tool releases holds a key. ASan shows us each block as it goes. */
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+#include "userspace/format.h"
+#include "stand_in.h"
+
+#include "expect.h"
+
+#define KEY		0x5ec2e75ec2e75ec2ULL
+#define KEY_TEXT	"0x5ec2e75ec2e75ec2"
+#define STATUS_LEAKED	99
+
+static size_t (*size_of)(const void *block);
+static bool key_is_printed;
+static char *key_file;
+
+static void on_malloc(const void *block, size_t size)
+{
+}
+
+static void on_free(const void *block)
+{
+	static const u64 key = KEY;
+	size_t size = size_of(block);
+
+	if (memmem(block, size, &key, sizeof(key)) ||
+	    (!key_is_printed && memmem(block, size, KEY_TEXT, strlen(KEY_TEXT))))
+		_exit(STATUS_LEAKED);
+}
+
+static int answer(u8 cmd)
+{
+	struct cc_state state = {};
+
+	if (cmd != IB_STEWARD_CMD_JOB_GET)
+		return reply_job_id();
+	steward_record_set(cc_state_add(&state, CC_PART(KEY)), IB_STEWARD_A_CC_KEY_KEY, KEY);
+	cc_state_add_entry(&state, 0);
+	reply_cc_result(0, 0, &state);
+	cc_state_free(&state);
+	return reply_job_end(0);
+}
+
+/* Returns the path of a file that holds @text. */
+static char *file_of(const char *text)
+{
+	int fd = memfd_create("file", 0);
+
+	if (write(fd, text, strlen(text)) < 0)
+		abort();
+	return format("/dev/fd/%d", fd);
+}
+
+static bool watch_free(void)
+{
+	int (*install)(void *malloc_hook, void *free_hook);
+
+	install = dlsym(RTLD_DEFAULT, "__sanitizer_install_malloc_and_free_hooks");
+	size_of = dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size");
+	stand_in = answer;
+	key_file = file_of("# A comment\n" KEY_TEXT "\n");
+	return install && install(on_malloc, on_free);
+}
+
+#define KEY_TEST(name)							\
+	static void name##_watched(struct __test_metadata *_metadata);	\
+	TEST(name)							\
+	{								\
+		if (watch_free())					\
+			name##_watched(_metadata);			\
+		else							\
+			SKIP(, "it needs AddressSanitizer");		\
+	}								\
+	static void name##_watched(struct __test_metadata *_metadata)
+
+static int leak(int argc, char **argv)
+{
+	free(strdup(argv[1]));
+	return 0;
+}
+
+KEY_TEST(one_that_is_left_is_found)
+{
+	const struct command careless = { .run = leak };
+
+	EXPECT_EQ(STATUS_LEAKED, run_command(careless, KEY_TEXT));
+}
+
+KEY_TEST(presented_in_a_request_that_grows)
+{
+	static char table[4000 * sizeof("0:0")];
+	size_t i;
+
+	for (i = 0; i < sizeof(table) - 1; i++)
+		table[i] = "0:0,"[i % 4];
+	EXPECT_EQ(0, run_command(cc_set_command, "--cc-key-file", key_file, "--m-key-file",
+				 key_file, "self", "table", table));
+}
+
+KEY_TEST(installed)
+{
+	char *word = format("key=@%s", key_file);
+
+	EXPECT_EQ(0, run_command(cc_set_command, "self", "key", word));
+	EXPECT_EQ(0, run_command(ibccconfig_command, "-c", KEY_TEXT, "CK", "7", KEY_TEXT, "0", "0",
+				 "0"));
+	free(word);
+}
+
+KEY_TEST(in_a_profile)
+{
+	char *profile = file_of("cc_cct 0:0,0:1\ncc_key " KEY_TEXT "\n");
+
+	EXPECT_EQ(0, run_command(cc_apply_command, profile));
+	EXPECT_EQ(0, run_command(cc_hold_command, profile));
+	free(profile);
+}
+
+KEY_TEST(shown)
+{
+	key_is_printed = true;
+	EXPECT_EQ(0, run_command(cc_get_command, "--show-key", "self"));
+	EXPECT_HAS(KEY_TEXT, said);
+}
+
+TEST_HARNESS_MAIN

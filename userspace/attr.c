@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Netlink attributes: putting them into requests and reading them from replies. */
 #include "array.h"
+#include "lacking.h"
 #include "netlink.h"
 
 /* libnl grows a message with realloc(), which would leave its keys behind. */
@@ -73,6 +74,7 @@ void request_put_fields(struct nl_msg *msg, const struct steward_record *record)
 		const struct steward_field *field = &record->schema->fields[id];
 		u64 value = steward_record_get(record, id);
 
+		lacking_note_field(msg, field->name);
 		if (steward_field_is_wide(field))
 			request_put(msg, id, steward_record_bytes(record, id), value);
 		else if (field->bits > 32)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "array.h"
+#include "lacking.h"
 #include "netlink.h"
 
 /* The largest message that the module sends. */
@@ -15,7 +16,7 @@
 
 /**
  * struct exchange - a request whose end has not come yet
- * @seq: its sequence number
+ * @msg: the request
  * @reply: gets each answer
  * @context: for @reply
  * @error: gets the words of a refusal
@@ -23,7 +24,7 @@
  * @over: whether it has
  */
 struct exchange {
-	u32 seq;
+	struct nl_msg *msg;
 	reply_fn reply;
 	void *context;
 	struct steward_error *error;
@@ -106,30 +107,39 @@ static struct nlattr *as_nest(struct nlmsghdr *header)
 	return nest;
 }
 
-static const char *extack_message(struct nlmsghdr *header)
+static struct nlattr *extack_find(struct nlmsghdr *header, int attr)
 {
 	int skip = header->nlmsg_type == NLMSG_ERROR ? sizeof(struct nlmsgerr) : sizeof(int);
-	struct nlattr *message;
 
-	if (!(header->nlmsg_flags & NLM_F_ACK_TLVS))
-		return NULL;
-	message = nlmsg_find_attr(header, skip, NLMSGERR_ATTR_MSG);
-	return message ? nla_get_string(message) : NULL;
+	return header->nlmsg_flags & NLM_F_ACK_TLVS ? nlmsg_find_attr(header, skip, attr) : NULL;
 }
 
 /* Refusals that generic netlink makes before the module sees the request. */
 static void explain(int err, const char *message, struct steward_error *error)
 {
-	if (message && !strcmp(message, "Unknown attribute type"))
-		message = "the loaded module is older than this tool, and lacks this option";
-	else if (!message && err == -EOPNOTSUPP)
-		message = "the loaded module is older than this tool, and lacks this command";
-	else if (!message && err == -EPERM)
+	if (!message && err == -EPERM)
 		message = "permission denied: needs CAP_NET_ADMIN in the initial user namespace";
 	/* The second is what a dump meets while the module is still on its way out. */
 	else if (!message && (err == -ENOENT || err == -EPROTONOSUPPORT))
 		message = "the ib_steward module was unloaded";
 	steward_error_set(error, "%s", message ?: strerror(-err));
+}
+
+static void take_refusal(struct nlmsghdr *header, struct exchange *exchange)
+{
+	struct nlattr *words = extack_find(header, NLMSGERR_ATTR_MSG);
+	struct nlattr *offset = extack_find(header, NLMSGERR_ATTR_OFFS);
+
+	if (!words && exchange->err == -EOPNOTSUPP) {
+		lacking_operation(exchange->msg, exchange->error);
+	} else if (words && (!nla_strcmp(words, "Unknown attribute type") ||
+			     !nla_strcmp(words, "Unsupported attribute"))) {
+		lacking_attribute(exchange->msg, offset ? nla_get_u32(offset) : 0, exchange->error);
+		/* The input is not at fault. */
+		exchange->err = -EOPNOTSUPP;
+	} else {
+		explain(exchange->err, words ? nla_get_string(words) : NULL, exchange->error);
+	}
 }
 
 static void handle(struct nlmsghdr *header, struct exchange *exchange)
@@ -140,13 +150,13 @@ static void handle(struct nlmsghdr *header, struct exchange *exchange)
 		listener = &listeners[genlmsg_hdr(header)->cmd];
 		if (listener->notified)
 			listener->notified(as_nest(header), listener->context);
-	} else if (!exchange || header->nlmsg_seq != exchange->seq) {
+	} else if (!exchange || header->nlmsg_seq != nlmsg_hdr(exchange->msg)->nlmsg_seq) {
 		return;
 	} else if (header->nlmsg_type == NLMSG_ERROR || header->nlmsg_type == NLMSG_DONE) {
 		exchange->err = min(*(int *)nlmsg_data(header), 0);
 		exchange->over = true;
 		if (exchange->err)
-			explain(exchange->err, extack_message(header), exchange->error);
+			take_refusal(header, exchange);
 	} else if (exchange->reply) {
 		exchange->reply(as_nest(header), exchange->context);
 	}
@@ -185,22 +195,21 @@ static int send_request(struct nl_msg *msg)
 
 int request_try(struct nl_msg *msg, reply_fn reply, void *context, struct steward_error *error)
 {
-	struct exchange exchange = { .reply = reply, .context = context, .error = error };
-	int err;
+	struct exchange exchange = {
+		.msg = msg, .reply = reply, .context = context, .error = error,
+	};
 
 	connect_once();
-	err = send_request(msg);
-	exchange.seq = nlmsg_hdr(msg)->nlmsg_seq;
+	exchange.err = send_request(msg);
+	if (exchange.err)
+		explain(exchange.err, NULL, error);
+	while (!exchange.err && !exchange.over)
+		receive(&exchange);
+
 	/* It may hold keys. */
 	memzero_explicit(nlmsg_data(nlmsg_hdr(msg)), nlmsg_datalen(nlmsg_hdr(msg)));
 	nlmsg_free(msg);
-	if (err) {
-		explain(err, NULL, error);
-		return err;
-	}
-
-	while (!exchange.over)
-		receive(&exchange);
+	lacking_forget();
 	return exchange.err;
 }
 

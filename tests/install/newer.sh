@@ -25,12 +25,12 @@ test_unknown_values_are_shown_as_numbers() {
 	assert_json "$stdout" '.ports[0] | [.kind, .state, .watch.health, .settings.window_s]' \
 		'["other",200,200,300]'
 	assert_status 0 ibsteward -j -C sfab0 cc hold --status
-	assert_json "$stdout" '.[0].state' 200
+	assert_json "$stdout" '.ports[0].state' 200
 }
 
 test_unknown_events_are_listed() {
 	assert_status 0 ibsteward -j -C sfab0 events trap=129
-	assert_json "$stdout" '[.event, .notice.trap]' '["unknown",129]'
+	assert_json "$stdout" '[.event, .notice.trap]' '["other",129]'
 	assert_status 0 ibsteward -C sfab1 events
 	assert_contains "$stdout" 'sfab1/1 200'
 }

@@ -19,12 +19,12 @@ TEST(an_older_module_is_named_as_the_cause)
 	stand_in = refuse_all;
 	refusal = -EOPNOTSUPP;
 	EXPECT_EQ(1, run_command(cc_release_command));
-	EXPECT_HAS("older than this tool, and lacks this command", said);
+	EXPECT_HAS("older than this tool, and lacks hold-del", said);
 
 	refusal = -EINVAL;
 	stand_in_words = "Unknown attribute type";
-	EXPECT_EQ(2, run_command(cc_get_command, "self"));
-	EXPECT_HAS("older than this tool, and lacks this option", said);
+	EXPECT_EQ(1, run_command(cc_get_command, "self"));
+	EXPECT_HAS("older than this tool, and lacks an attribute in cc-get", said);
 }
 
 TEST(a_module_that_left_is_named_as_the_cause)
@@ -35,14 +35,14 @@ TEST(a_module_that_left_is_named_as_the_cause)
 	EXPECT_HAS("module was unloaded", said);
 }
 
-/* It has the link watch, and no other feature. */
+/* Answers for the link watch, and refuses the rest. */
 static int watch_only(u8 cmd)
 {
 	struct nl_msg *msg;
 	size_t nest;
 
 	if (cmd != IB_STEWARD_CMD_WATCH_GET)
-		return -EOPNOTSUPP;
+		return refusal;
 	msg = reply_new();
 	nla_put_string(msg, IB_STEWARD_A_WATCH_DEVICE, "hca0");
 	request_put_u32(msg, IB_STEWARD_A_WATCH_PORT, 1);
@@ -54,14 +54,20 @@ static int watch_only(u8 cmd)
 	return 0;
 }
 
-TEST(what_a_module_lacks_is_unknown_and_not_ok)
+TEST(a_part_that_fails_is_unknown_and_one_that_is_lacking_is_not)
 {
 	stand_in = watch_only;
+	refusal = -ENOMEM;
 	EXPECT_EQ(1, run_command(metrics_command));
 	EXPECT_HAS("\nibsteward_up 0\n", said);
 	EXPECT_HAS("\nibsteward_port_in_use{device=\"hca0\",port=\"1\"} 1\n", said);
 	EXPECT_EQ(IB_STEWARD_HEALTH_UNKNOWN, run_command(health_command));
-	EXPECT_HAS("lacks this command", said);
+	EXPECT_HAS("Cannot allocate memory", said);
+
+	refusal = -EOPNOTSUPP;
+	EXPECT_EQ(0, run_command(metrics_command));
+	EXPECT_HAS("\nibsteward_up 1\n", said);
+	EXPECT_EQ(IB_STEWARD_HEALTH_OK, run_command(health_command));
 }
 
 static int newer(u8 cmd)

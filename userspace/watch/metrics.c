@@ -160,6 +160,10 @@ static void put_health(const struct survey *survey)
 				"kind", steward_name_of(steward_finding_kind_names, finding->kind)
 			};
 
+			/* Without their names, a newer module's findings would share a series. */
+			if (finding->counter >= STEWARD_COUNTERS &&
+			    finding->counter != STEWARD_NO_COUNTER)
+				continue;
 			if (finding->health != IB_STEWARD_HEALTH_OK && kind.value)
 				put_sample(&finding_metric, port, finding->counter, kind,
 					   finding->health);

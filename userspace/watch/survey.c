@@ -151,12 +151,15 @@ static unsigned int fetch(enum survey_part part)
 	u8 cmd = sources[part].cmd;
 	struct steward_error error;
 	unsigned int parts = 0;
+	int err;
 
 	for (part = 0; part < SURVEY_PARTS; part++) {
 		if (sources[part].cmd == cmd)
 			parts |= BIT(part);
 	}
-	if (request_try(request_new_dump(cmd), take_parts, &cmd, &error)) {
+	err = request_try(request_new_dump(cmd), take_parts, &cmd, &error);
+	/* A module that is too old for a part has nothing to say about it, and is not unwell. */
+	if (err && err != -EOPNOTSUPP) {
 		complain("%s", error.text);
 		latest.failed |= parts;
 	}

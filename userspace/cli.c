@@ -86,6 +86,12 @@ void *allocated(void *pointer)
 	return pointer;
 }
 
+void flush_output(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		die(STATUS_FAILED, "cannot write the output: %s", strerror(errno));
+}
+
 int next_option(int argc, char **argv, const struct option *known)
 {
 	int option = getopt_long(argc, argv, ":", known, NULL);

@@ -68,6 +68,8 @@ __printf(1, 2) __noreturn void die_usage(const char *fmt, ...);
 void die_if_refused(int err, const struct steward_error *error);
 /* Ends the program if @pointer, the result of an allocation, is NULL. */
 void *allocated(void *pointer);
+/* Dies if any output was lost: a snapshot that met a full disk must not pass for a whole one. */
+void flush_output(void);
 
 struct option;
 /* getopt_long() without short options, which dies on one that is unknown or incomplete. */

@@ -94,9 +94,12 @@ bool dest_names_have(const struct dest_names *names, enum dest_form form);
 struct dest_names dest_names_distinct(const struct dest_names *names);
 void dest_names_free(struct dest_names *names);
 
-/* Dies if a name cannot exist on @port's fabric, or needs an SA and there is none. */
+/*
+ * Dies if a name cannot exist on @port's fabric, if it needs an SA and there is
+ * none, or if all names are ranges without a port in them.
+ */
 void dest_resolve(const struct port *port, const struct dest_names *names, struct dest_set *set);
-/* The same, but a missing port is fatal too, and so is an empty set. */
+/* The same, but a missing port is fatal too. */
 void dest_resolve_all(const struct port *port, const struct dest_names *names,
 		      struct dest_set *set);
 void dest_set_free(struct dest_set *set);

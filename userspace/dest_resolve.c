@@ -360,6 +360,8 @@ void dest_resolve(const struct port *port, const struct dest_names *names, struc
 	if (!resolver.table.loaded && dest_names_have(&distinct, DEST_RANGE))
 		complain("trying every LID of the range, for want of the subnet administrator: %s",
 			 resolver.sa_error.text);
+	if (!set->count && !set->missing_count)
+		die(STATUS_FAILED, "no port has any of these LIDs");
 	keep_each_once(port, set);
 
 	node_table_free(&resolver.table);
@@ -372,8 +374,6 @@ void dest_resolve_all(const struct port *port, const struct dest_names *names,
 	dest_resolve(port, names, set);
 	if (set->missing_count)
 		die(STATUS_FAILED, "%s: no such port", dest_format_name(&set->missing[0]));
-	if (!set->count)
-		die(STATUS_FAILED, "no port has any of these LIDs");
 }
 
 void dest_set_free(struct dest_set *set)

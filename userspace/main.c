@@ -247,8 +247,6 @@ int main(int argc, char **argv)
 
 	status = foreign ? foreign->run(argc, argv) : run_line(argv + !!argc);
 
-	/* A snapshot that met a full disk must not pass for a whole one. */
-	if (fflush(stdout) || ferror(stdout))
-		die(STATUS_FAILED, "cannot write the output: %s", strerror(errno));
+	flush_output();
 	return status;
 }

@@ -137,6 +137,13 @@ test_lists_and_ranges() {
 	assert_json "$stdout" '[.ports, .applied, (.failures[] | .failure, .lid // .guid)]' \
 		'[3,1,"no_node",499,"no_node","0x0000000000000099"]'
 	assert_contains "$stderr" 'LID 499: no such port'
+
+	assert_status 1 ibsteward -j cc diff "$WHOLE" @- <<<'Ca : 0x0000000000000099 ports 1'
+	assert_json "$stdout" '.failures[] | [.failure, .node_guid]' '["no_node","0x0000000000000099"]'
+	assert_status 1 ibsteward cc apply "$WHOLE" 400-499
+	assert_contains "$stderr" 'no port has any of these LIDs'
+	assert_status 1 ibsteward cc get 400-499
+	assert_contains "$stderr" 'no port has any of these LIDs'
 }
 
 test_files_from_ibnetdiscover() {

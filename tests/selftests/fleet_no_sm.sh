@@ -58,6 +58,9 @@ test_guids_do() {
 	assert_contains "$stderr" 'finding all needs the subnet administrator'
 	assert_status 1 ibsteward cc apply "$FIXTURES/snapshot-v1.json" "$FIRST"
 	assert_contains "$stderr" 'goes by GUID'
+	echo 'Ca : 0x0200000002000100 ports 1' >"$TMP/hosts"
+	assert_status 1 ibsteward cc apply "$WHOLE" "@$TMP/hosts"
+	assert_contains "$stderr" 'finding node GUID 0x0200000002000100 needs'
 	assert_status 1 ibsteward cc save "$FIRST"
 	assert_contains "$stderr" 'goes by GUID'
 	assert_sets 0
@@ -102,6 +105,23 @@ test_interrupt_says_what_was_done() {
 	assert_eq "$stdout" "interrupted; $HCAS ports: $applied applied, $((HCAS - applied)) not reached"
 	count_hcas "$ZERO"
 	assert_eq "$REPLY" $((HCAS - applied)) 'untouched nodes'
+}
+
+some_have_a_timer() {
+	count_hcas "$ZERO"
+	((REPLY < HCAS))
+}
+
+test_interrupted_cc_set_lists_each_node_that_it_changed() {
+	fabric_set fabric delay_us=100000
+	ibsteward -j cc set "$RANGE" ca sl=0 timer=9 >"$TMP/out" 2>"$TMP/error" &
+	wait_for some_have_a_timer
+	kill -INT $!
+	assert_status 1 wait $!
+	count_hcas "$ZERO"
+	assert_between "$REPLY" 1 $((HCAS - 1))
+	assert_json "$(<"$TMP/out")" '[.nodes[] | select(.applied)] | length' $((HCAS - REPLY))
+	assert_contains "$(<"$TMP/error")" interrupted
 }
 
 test_interrupt_rolls_back() {
@@ -217,6 +237,19 @@ test_hold_mends_an_omni_path_port() {
 	nap 2
 	assert_bytes sopa0 0x91 0x01000000 0 000400000007412c8009ffff
 	assert_matches "$(ibsteward events)" 'sopa0/1 hold_overwrote cause=drift'
+}
+
+test_hold_presents_the_m_key() {
+	defer eval 'ibsteward cc release >/dev/null'
+	fabric cc sopa0 0x91 0x01000000 000200014002ffff
+	fabric_set sopa0 mkey=0xabc123 mkey_protect=2
+	defer fabric_set sopa0 mkey=0 mkey_protect=0
+	assert_status 0 opa hold "$WHOLE" -t 50
+	nap 2
+	assert_json "$(opa -j hold --status)" '.ports[0].state' failed
+	IBSTEWARD_M_KEY=0xabc123 assert_status 0 opa hold "$WHOLE"
+	nap 2
+	assert_bytes sopa0 0x91 0x01000000 0 000400000007412c8009ffff
 }
 
 test_roce_has_only_gids() {

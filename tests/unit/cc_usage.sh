@@ -59,6 +59,7 @@ test_incomplete_or_misplaced_words() {
 	refused 'selects nothing' set 3 ca sl=none timer=1
 	refused 'only sl=LIST' get 3 table 5
 	refused 'expected port=LIST' get 3 switch-port 33
+	refused 'expected port=LIST' get 3 switch_port 33
 	refused '48 or 32' get 3 --ports-per-block 40
 	refused 'violations can only be set to 0' set 3 key violations=5
 }
@@ -99,6 +100,16 @@ test_key_files_as_windows_saves_them() {
 		printf %b "$text" >"$TMP/key"
 		IBSTEWARD_M_KEY='' refused IBSTEWARD_M_KEY get 3 --cc-key-file "$TMP/key"
 	done
+}
+
+# Without a terminal, the question is answered on standard input.
+test_old_flags() {
+	assert_status 255 setsid -w "$IBSTEWARD" ibccquery -y - XX 3 <<<feedbeef
+	assert_contains "$stdout" 'M_Key is not a 64-bit number'
+	assert_lacks "$stdout$stderr" feedbeef
+	assert_status 255 setsid -w "$IBSTEWARD" ibccquery -y - -e -d -v -P 0 XX 3 <<<0xfeedbeef
+	assert_contains "$stderr" 'M_Key: '
+	assert_contains "$stdout" "operation 'XX' not supported"
 }
 
 test_old_command_line() {

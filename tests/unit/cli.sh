@@ -66,6 +66,8 @@ test_bad_usage_names_its_cause() {
 	printf '%s\n' 'cc_cct 0:0,0:1' 'cc_cct ' >"$TMP/profile"
 	refused 'no entries' cc apply "$TMP/profile"
 	refused "unknown command '\\x1b[2J'" $'\e[2J'
+	refused "'é\\xc0\\xaf\\xed\\xa0\\x80'" $'\xc3\xa9\xc0\xaf\xed\xa0\x80'
+	refused 'at least one NAME=VALUE' port set
 }
 
 test_without_the_module_it_says_how_to_load_it() {

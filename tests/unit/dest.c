@@ -231,7 +231,7 @@ TEST(ranges_count_unassigned_lids_and_not_aliases)
 	EXPECT_STREQ("1; 4 self; 16; 32; 87 unassigned", resolved("1-40,2-3,30-100"));
 	EXPECT_STREQ("16; 2 unassigned", resolved("18-21"));
 	EXPECT_STREQ("16; 1 unassigned", resolved("15-17"));
-	EXPECT_STREQ("12 unassigned", resolved("20-31"));
+	EXPECT_STREQ("32; 12 unassigned", resolved("20-32"));
 	EXPECT_STREQ("1; 4 self; 16; 32; 49138 unassigned", resolved("1-49151"));
 	EXPECT_GE(4, questions);
 }

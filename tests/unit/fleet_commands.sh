@@ -78,6 +78,8 @@ test_limits_on_size() {
 	head -c $(((4 << 20) + 1)) /dev/zero | tr '\0' '\n' >"$TMP/large.conf"
 	refused 'limit of 4 MiB' apply "$TMP/large.conf"
 	refused 'limit of 64 MiB' apply /dev/zero
+	jq -c '.states = [range(65537)]' "$FIXTURES/snapshot-v1.json" >"$TMP/large.json"
+	refused 'limit of 65536' apply "$TMP/large.json"
 }
 
 test_quoted_text_stays_text() {

@@ -99,6 +99,14 @@ TEST(what_a_newer_module_adds_is_called_other)
 	EXPECT_HAS("\"event\":\"other\"", said);
 }
 
+TEST(output_that_cannot_be_written_ends_a_follower)
+{
+	stand_in = newer;
+	output_is_full = true;
+	EXPECT_EQ(1, run_command(events_command, "--follow"));
+	EXPECT_HAS("No space left on device", said);
+}
+
 /* The read works, the write fails after a Set, and the rollback is refused as bad input. */
 static int refuse_rollback(u8 cmd)
 {

@@ -103,6 +103,20 @@ TEST(what_no_map_covers_is_left_alone)
 	EXPECT_HAS("port_control has no effect", parsed("cc_cct 0:0\n" CA "port_control 1\n"));
 }
 
+TEST(warnings_are_bounded)
+{
+	char file[512] = "cc_cct 0:0";
+	const char *at;
+	int count;
+
+	for (count = 0; count <= PROFILE_MAX_WARNINGS; count++)
+		strcat(file, ",0:010");
+	at = parsed(file);
+	for (count = 0; (at = strchr(at + 1, '!'));)
+		count++;
+	EXPECT_EQ(PROFILE_MAX_WARNINGS, count);
+}
+
 TEST(numbers_and_masks_as_opensm_reads_them)
 {
 	EXPECT_STREQ("[switch 3 4 0-7,9]", parsed(SW "control_map +3\n" SW "victim_mask 10\n"

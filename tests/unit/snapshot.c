@@ -206,6 +206,7 @@ TEST(bad_states)
 	EXPECT_SAYS("timer is missing", SLS(SL(0, null)));
 	EXPECT_SAYS("sl 3 comes twice", SLS(SL(3, 1) "," SL(3, 2)));
 	EXPECT_SAYS("15", SLS(SL(16, 1)));
+	EXPECT_SAYS("table: unknown member \"limit\"", STATE("{'table':{'limit':1}}"));
 	EXPECT_SAYS("table: entries is not a list", STATE("{'table':{'entries':[]}}"));
 	EXPECT_SAYS("table: entries[1]: ", STATE("{'table':{'entries':['0:0','4:0']}}"));
 }

@@ -6,6 +6,7 @@
 #ifndef TESTS_UNIT_STAND_IN_H
 #define TESTS_UNIT_STAND_IN_H
 
+#include <fcntl.h>
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 #include <sys/wait.h>
@@ -106,6 +107,7 @@ int nl_recv(struct nl_sock *sock, struct sockaddr_nl *sender, unsigned char **bu
 
 /* Both streams of the last command. */
 static char said[4096];
+static bool output_is_full;
 
 /* Runs @command in a child and returns its exit status. */
 #define run_command(command, ...) run_words(&(command), (char *[]){ "", ##__VA_ARGS__, NULL })
@@ -119,7 +121,7 @@ static int run_words(const struct command *command, char **words)
 		count++;
 	fflush(NULL);
 	if (!fork()) {
-		dup2(fileno(output), STDOUT_FILENO);
+		dup2(output_is_full ? open("/dev/full", O_WRONLY) : fileno(output), STDOUT_FILENO);
 		dup2(fileno(output), STDERR_FILENO);
 		options.on_error = command->on_error;
 		optind = 1;

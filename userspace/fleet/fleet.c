@@ -15,8 +15,6 @@ static void resolve(struct fleet *fleet, struct dest_names *names)
 	struct dest_set *set = &fleet->set;
 
 	dest_resolve(fleet->port, names, set);
-	if (!set->count && !set->missing_count)
-		die(STATUS_FAILED, "no port has any of these LIDs");
 	fleet->outcomes = allocated(calloc(set->count + 1, sizeof(*fleet->outcomes)));
 	fleet->state_of = allocated(calloc(set->count + 1, sizeof(*fleet->state_of)));
 }

@@ -20,8 +20,8 @@ static void write_snapshot(struct snapshot *snapshot)
 		die(STATUS_FAILED,
 		    "the snapshot would be above the limit of %u MiB; save the ports in parts",
 		    SNAPSHOT_MAX_SIZE >> 20);
-	if (puts(text) == EOF || fflush(stdout))
-		die(STATUS_FAILED, "cannot write the snapshot: %s", strerror(errno));
+	puts(text);
+	flush_output();
 	free(text);
 }
 

@@ -176,8 +176,7 @@ static __noreturn void follow(struct reader *reader)
 		ask(request_new(IB_STEWARD_CMD_EVENT_FOLLOW), reader);
 		while (reader->asking)
 			netlink_wait(-1);
-		if (fflush(stdout))
-			die(STATUS_FAILED, "cannot write the output: %s", strerror(errno));
+		flush_output();
 	}
 }
 

@@ -71,8 +71,8 @@ Beside those of *ibsteward*(8):
 :  IBSTEWARD_NEW_CC_KEY, with key=env
 
 A key is one number of up to 64 bits, in decimal or after 0x; 0 is presented if
-none is given. Its file has at most 4096 bytes, and may have blank lines and
-comments that begin with #. The _FILE_ - is standard input.
+none is given. Its file is text like a profile, has at most 4096 bytes, and may
+have blank lines and comments that begin with #. The _FILE_ - is standard input.
 
 # ATTRIBUTES
 

@@ -112,7 +112,8 @@ looked up, so neither they nor an SA need be there yet.
 
 *notice list* shows each record, and each *events --follow*: its *id*, *kind*,
 port, *state*, how many *notices* it has delivered, its address and its
-*filter*. JSON also has the *sources* of a collection.
+*filter*. In JSON they are the list *records*, and a collection also has its
+*sources*.
 
 [[ *State*
 :< *Meaning*

@@ -22,6 +22,8 @@ The options of *ibsteward*(8) apply to the first two.
 
 Shows each trap, its other names, its fields on InfiniBand and Omni-Path, and
 what it makes the subnet manager do. It needs neither the module nor privilege.
+With *-j* each of *traps* has *trap*, *name*, *aliases*, *type*, *needs_force*,
+*effect*, and *fields* by fabric.
 
 ## trap send
 

@@ -117,7 +117,9 @@ number is judged even if it is not in use.
 
 The exit status is that of monitoring plug-ins: 0 ok, 1 warning, 2 critical, 3
 unknown, no module or bad usage. Critical outweighs warning, and warning unknown.
-With *-j* the document has *health* and *ports*, each with its *findings*.
+With *-j* the document has *health* and *ports*, each with *device*, *port*,
+*health*, *in_use* and *findings* where they apply. A finding has *kind*, *health*,
+*found* and *wanted*, and may have *counter* and *advice*.
 
 # METRICS
 

@@ -46,7 +46,8 @@ keep their own.
 	Print JSON: an object a line from *events*, and one document from every
 	other command. A field has the same name there, on the command line and in
 	sysfs. GUIDs and 64-bit keys are hex strings. Later releases may add
-	fields. Errors go to standard error, as text.
+	fields and values; a value from a newer module is shown as its number or as
+	_other_. Errors go to standard error, as text.
 
 *-t*, *--timeout* _MS_
 	Wait this long for each answer from the fabric: 1 to 600000, by default 1000.
@@ -74,6 +75,8 @@ driver has refused one.
 
 *--sa* also asks each port's subnet administrator for its ClassPortInfo, and so
 needs CAP_NET_ADMIN.
+
+In JSON each of *ports* has *device*, *port*, and the members that the text names.
 
 # MODULE PARAMETERS
 

@@ -8,9 +8,23 @@
 #include <infiniband/mad.h>
 #include <infiniband/umad.h>
 #include <linux/types.h>
+#include <stdbool.h>
 
 #define PORT		1
 #define TYPE_URGENT	1
+
+/* ibsendtrap reads the port's sysfs files once for each of the two LIDs. */
+static int read_lid(const char *device, bool of_sm)
+{
+	umad_port_t port;
+	int lid;
+
+	if (umad_get_port(device, PORT, &port))
+		errx(1, "cannot read the port of %s", device);
+	lid = of_sm ? port.sm_lid : port.base_lid;
+	umad_release_port(&port);
+	return lid;
+}
 
 int main(int argc, char **argv)
 {
@@ -25,15 +39,14 @@ int main(int argc, char **argv)
 	};
 	ib_portid_t self = {}, sm = {};
 	struct ibmad_port *source;
-	umad_port_t port;
 
 	if (argc != 2)
 		errx(2, "usage: libibmad_trap DEVICE");
 	source = mad_rpc_open_port(argv[1], PORT, classes, 2);
-	if (!source || umad_get_port(argv[1], PORT, &port))
+	if (!source)
 		errx(1, "cannot open %s", argv[1]);
-	self.lid = port.base_lid;
-	sm.lid = port.sm_lid;
+	self.lid = read_lid(argv[1], false);
+	sm.lid = read_lid(argv[1], true);
 	if (!smp_query_via(node_info, &self, IB_ATTR_NODE_INFO, 0, 0, source))
 		errx(1, "no NodeInfo");
 
@@ -49,7 +62,6 @@ int main(int argc, char **argv)
 	rpc.trid = mad_trid();
 	if (mad_send_via(&rpc, &sm, NULL, notice, source) < 0)
 		errx(1, "cannot send");
-	umad_release_port(&port);
 	mad_rpc_close_port(source);
 	return 0;
 }

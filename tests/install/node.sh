@@ -83,7 +83,8 @@ test_start_without_a_reboot() {
 	echo 'port set window_s=soon' >>/etc/ibsteward/boot.conf
 	defer sed -i /soon/d /etc/ibsteward/boot.conf
 	assert_status 1 systemctl start ibsteward@sfab1
-	assert_eq "$(systemctl is-active ibsteward@sfab1)" failed 'bad input gets no second try'
+	# Bad input gets no second try.
+	assert systemctl -q is-failed ibsteward@sfab1
 	journalctl --sync
 	as_documented "journalctl -u 'ibsteward*'"
 	assert_contains "$stdout" 'boot.conf:4: not applied to sfab1/1'
@@ -99,6 +100,24 @@ test_blacklist_stops_the_loading() {
 
 test_module_is_new() {
 	wait_for -t 300 file_is /sys/module/ib_steward/version "$NEW"
+}
+
+unit_is() {
+	[[ $(systemctl show -P SubState "$1") == "$2" ]]
+}
+
+# No subnet manager runs, so the LID cannot be looked up.
+test_failure_gets_another_try() {
+	wait_for -t 300 handed_over sfab2
+	wait_for -t 300 unit_is ibsteward@sfab2 dead
+	echo 'sfab2: notice forward 3' >>/etc/ibsteward/boot.conf
+	defer sed -i /forward/d /etc/ibsteward/boot.conf
+	systemctl start --no-block ibsteward@sfab2
+	wait_for -t 300 unit_is ibsteward@sfab2 auto-restart
+	sed -i /forward/d /etc/ibsteward/boot.conf
+	echo 1 >/sys/class/infiniband/sfab2/steward/1/window_s
+	wait_for -t 300 handed_over sfab2
+	wait_for -t 300 unit_is ibsteward@sfab2 dead
 }
 
 # Nothing here loads the module or configures it. OpenSM comes last, so the

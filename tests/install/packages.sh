@@ -144,17 +144,18 @@ test_disk_is_made() {
 }
 
 # boot NAME STEP...: run these tests of node.sh, between a boot and a reboot.
+# One CPU: two can hang QEMU while the booting kernel patches its own code.
 boot() {
 	local dir=$WORK/$1 steps=${*:2} counts options
 
 	options="systemd.unit=node-test.service systemd.mask=getty.target STEPS=${steps// /,}"
-	options+=" systemd.show_status=error"
+	options+=" systemd.show_status=error softlockup_panic=1"
 	rm -rf "$dir"
 	mkdir "$dir"
 	tar -c -f "$dir/tests.tar" -C "$SRC" tests/install tests/selftests/lib Documentation \
 		-C "$KSELFTEST_DIR" ktap_helpers.sh
 	take_slots 1
-	timeout --foreground 3000 qemu-system-x86_64 -accel tcg,thread=multi -smp 2 -m 1536 -nodefaults \
+	timeout --foreground 3000 qemu-system-x86_64 -accel tcg -m 1536 -nodefaults \
 		-display none -no-reboot -kernel "$KERNEL_ENTRY/vmlinux" -initrd "$DEBIAN/layer.cpio" \
 		-drive "file=$WORK/disk,format=raw,if=virtio,cache=unsafe" \
 		-serial "file:$dir/console.log" -serial "file:$dir/output" \
@@ -175,7 +176,8 @@ test_packages_work_after_a_reboot_and_upgrade() {
 }
 
 test_upgrade_works_and_packages_give_way_to_a_clone() {
-	boot remove module_is_new node_works metrics_folder purge_packages install_clone
+	boot remove module_is_new failure_gets_another_try node_works metrics_folder \
+		purge_packages install_clone
 }
 
 test_clone_works_and_goes() {

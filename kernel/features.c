@@ -13,9 +13,9 @@ static const struct steward_feature *const features[] = {
 	&steward_budget_feature,
 	&steward_inform_feature,
 	&steward_trap_feature,
-	&steward_watch_feature,
 	&steward_cc_feature,
 	&steward_hold_feature,
+	&steward_watch_feature,
 };
 
 #define FEATURE_COUNT ((int)ARRAY_SIZE(features))

@@ -124,6 +124,8 @@ enum ib_steward_health {
  * @IB_STEWARD_FINDING_KIND_UNREADABLE: the driver fails or hangs when asked
  *   for counters or the port's state
  * @IB_STEWARD_FINDING_KIND_GRACE: errors were forgiven as part of bring-up
+ * @IB_STEWARD_FINDING_KIND_PROFILE: it lacks the congestion settings that are
+ *   held for it
  */
 enum ib_steward_finding_kind {
 	IB_STEWARD_FINDING_KIND_STATE,
@@ -135,6 +137,7 @@ enum ib_steward_finding_kind {
 	IB_STEWARD_FINDING_KIND_RESET,
 	IB_STEWARD_FINDING_KIND_UNREADABLE,
 	IB_STEWARD_FINDING_KIND_GRACE,
+	IB_STEWARD_FINDING_KIND_PROFILE,
 };
 
 enum ib_steward_watch_event_kind {

@@ -187,11 +187,6 @@ With *-j*, *cc apply* and *cc diff* print one object.
 |  3
 :  *cc diff* read every port and found differences.
 
-# LIMITS
-
-A command takes up to 65536 ports, named by up to 262144 destinations. A _LIST_
-may have 64 MiB.
-
 # SEE ALSO
 
 *ibsteward*(8), *ibsteward-cc*(8), *ibsteward-profile*(5)

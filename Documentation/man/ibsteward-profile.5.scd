@@ -201,8 +201,7 @@ of an unchanged fabric are equal byte for byte.
 
 # LIMITS
 
-A profile may have 4 MiB, with no further limit on a line, and a snapshot 64 MiB
-and 65536 ports. A table may have 16320 entries, or as many as the HCA takes.
+*ibsteward*(8) has those on files and tables.
 
 # SEE ALSO
 

@@ -91,6 +91,60 @@ In JSON each of *ports* has *device*, *port*, and the members that the text name
 The tracepoints *ib_steward_mad_post*, *ib_steward_mad_end* and
 *ib_steward_trap* show headers and outcomes, never a key.
 
+# LIMITS
+
+A request past one of these is refused whole, with the limit in its message.
+
+[[ *What*
+:[ *Limit*
+|  Jobs at once, on all ports
+:  128
+|  Ports in a command or a snapshot
+:  65536
+|  Destinations that name them
+:  262144
+|  Entries in a congestion table
+:  16320, or the HCA's capacity
+|  Distinct settings in one request
+:  64 MiB
+|  A profile
+:  4 MiB
+|  A snapshot or a list of destinations
+:  64 MiB
+|  A key file
+:  4 KiB
+|  A line in any of these files
+:  the file's limit
+|  A line written to sysfs
+:  a page less one byte
+|  Time-out of a try, and retries
+:  600000 ms, 100
+|  Forced traps waiting to leave a port
+:  1024
+|  Records of *notice* on a port
+:  64
+|  Omni-Path subscriptions with one trap and producer
+:  32
+|  Sources that a port collects from
+:  49152
+|  *events --follow* at once
+:  64
+
+What the fabric sends is bounded too.
+
+[[ *What*
+:[ *Limit*
+|  Events (*max_events*)
+:  16384; the oldest are overwritten
+|  Notices waiting in a forward record
+:  64; later ones fail
+|  Reports waiting on a port
+:  4096; later ones go unanswered
+|  Answers waiting to leave a port
+:  8192; later ones are dropped
+|  Resent Reports recognised
+:  the last 16384, for 2 minutes
+
 # EXIT STATUS
 
 [[ 0

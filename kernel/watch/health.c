@@ -2,9 +2,12 @@
 /* Judging a port by what the watch has seen. */
 #include <linux/slab.h>
 
+#include "cc/hold.h"
 #include "state.h"
 #include "trap/trap.h"
 #include "wire/port.h"
+
+#define HOLD(field)	IB_STEWARD_A_HOLD_STATUS_##field
 
 /* A poll this much overdue is stuck in the driver. */
 #define STUCK_MS	(30 * MSEC_PER_SEC)
@@ -189,6 +192,30 @@ static void judge_counters(struct judgement *judgement)
 	steward_say(finding->wanted, "any number");
 }
 
+/* Other congestion settings than were asked for slow a node down, but do not stop it. */
+static void judge_profile(struct judgement *judgement)
+{
+	struct steward_watch_report *report = judgement->report;
+	const struct steward_record *hold = &report->hold;
+	u32 state = steward_record_get(hold, HOLD(STATE));
+	struct steward_finding *finding;
+
+	if (!hold->present)
+		return;
+	finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_PROFILE, IB_STEWARD_HEALTH_OK,
+			      STEWARD_NO_COUNTER);
+	steward_say(finding->found, "%s",
+		    steward_name_of(hold->schema->fields[HOLD(STATE)].names, state));
+	steward_say(finding->wanted, "held");
+	if (state == IB_STEWARD_HOLD_STATE_HELD || state == IB_STEWARD_HOLD_STATE_WAITING)
+		return;
+
+	finding->health = IB_STEWARD_HEALTH_WARNING;
+	memcpy(report->hold_detail, steward_record_bytes(hold, HOLD(DETAIL)), STEWARD_RECORD_BYTES);
+	if (report->hold_detail[0])
+		finding->advice = report->hold_detail;
+}
+
 static enum ib_steward_health judge(struct judgement *judgement)
 {
 	const struct steward_watch_report *report = judgement->report;
@@ -198,6 +225,7 @@ static enum ib_steward_health judge(struct judgement *judgement)
 	judge_state(judgement);
 	judge_rate(judgement);
 	judge_counters(judgement);
+	judge_profile(judgement);
 	if (!steward_watch_setting(judgement->watch, STEWARD_SETTING(IN_USE)))
 		return IB_STEWARD_HEALTH_OK;
 	for (i = 0; i < report->finding_count; i++)
@@ -253,6 +281,7 @@ struct steward_watch_report *steward_watch_report(struct steward_port *port)
 	if (!report)
 		return ERR_PTR(-ENOMEM);
 	judgement.report = report;
+	steward_hold_status(port, &report->hold);
 
 	mutex_lock(&port->lock);
 	judgement.now_ms = steward_watch_now_ms();

@@ -6,8 +6,8 @@
 #include "core/port.h"
 #include "wire/watch.h"
 
-/* State, rate, unreadable and grace; for each counter, its errors and its state. */
-#define STEWARD_FINDINGS	(4 + 2 * STEWARD_COUNTERS)
+/* State, rate, unreadable, grace and profile; for each counter, its errors and its state. */
+#define STEWARD_FINDINGS	(5 + 2 * STEWARD_COUNTERS)
 
 /**
  * struct steward_watch_report - what the watch knows of a port at one moment
@@ -16,6 +16,8 @@
  * @counters: of steward_watch_counter_schema, by enum ib_steward_counter
  * @findings: the reasons for its health, good ones included
  * @finding_count: how many
+ * @hold: of steward_hold_status_schema; empty if the port holds no profile
+ * @hold_detail: its detail, as a string for a finding to point to
  */
 struct steward_watch_report {
 	struct steward_record settings;
@@ -23,6 +25,8 @@ struct steward_watch_report {
 	struct steward_record counters[STEWARD_COUNTERS];
 	struct steward_finding findings[STEWARD_FINDINGS];
 	unsigned int finding_count;
+	struct steward_record hold;
+	char hold_detail[STEWARD_RECORD_BYTES + 1];
 };
 
 /*

@@ -92,7 +92,7 @@ static const struct steward_trap_alias *find_alias(const char *name)
 /* What follows an equals sign may be a key. */
 static int refuse_unknown(const char *word, struct steward_error *error)
 {
-	return steward_fail(error, -EINVAL, "unknown trap '%.*s'; see ibsteward trap list",
+	return steward_fail(error, -EINVAL, "unknown trap '%.*s'; see 'ibsteward trap list'",
 			    (int)min_t(size_t, strcspn(word, "="), 64), word);
 }
 

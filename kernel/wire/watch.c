@@ -46,8 +46,8 @@ const struct steward_name steward_finding_kind_names[] = {
 	{ IB_STEWARD_FINDING_KIND_RESET, "reset" },
 	{ IB_STEWARD_FINDING_KIND_UNREADABLE, "unreadable" },
 	{ IB_STEWARD_FINDING_KIND_GRACE, "grace" },
+	{ IB_STEWARD_FINDING_KIND_PROFILE, "profile" },
 	{ STEWARD_FINDING_MISSING, "missing" },
-	{ STEWARD_FINDING_PROFILE, "profile" },
 	{}
 };
 

@@ -14,9 +14,8 @@
 #define STEWARD_THRESHOLD_OF(counter) \
 	(STEWARD_SETTING(LINK_INTEGRITY_ERRORS_THRESHOLD) + (counter))
 
-/* Kinds of finding that the tool adds to those of enum ib_steward_finding_kind. */
+/* The one kind of finding that the tool adds: only its user knows which ports to expect. */
 #define STEWARD_FINDING_MISSING	0x10000
-#define STEWARD_FINDING_PROFILE	0x10001
 
 /**
  * struct steward_finding - one reason for a port's health

@@ -66,7 +66,7 @@ test_a_hundred_flaps_are_a_hundred_events_and_few_log_lines() {
 	flap count=100 down_ms=50 up_ms=20 active=1
 	assert_flaps 100 0 45 65
 	assert_watch flaps=100 link_downs_total=100
-	assert_between "$(kernel_lines "$DEV/1: link flap of")" 10 30
+	assert_between "$(kernel_lines "$DEV/1: link flap of")" 10 20
 }
 
 test_a_link_that_stays_down_is_an_event_at_once() {

@@ -191,6 +191,9 @@ test_a_profile_that_drifted_warns() {
 	ibsteward -C "$DEV" cc set self table 0:0,0:1,0:3 >/dev/null
 	nap 100
 	check 1 'WARNING sfab1/1 profile: found drifted, wanted held ('
+	assert_file "/sys/class/infiniband/$DEV/steward/1/health" warning
+	assert_contains "$(<"/sys/class/infiniband/$DEV/steward/1/health_reason")" \
+		'profile: found drifted, wanted held (table entry 2 is 0:3, not 0:2'
 	ibsteward metrics >"$OUT/drifted.prom"
 	assert_samples "$OUT/drifted.prom" "hold_state{$PORT} 2" "health{$PORT} 1" \
 		"health_finding{$PORT,kind=\"profile\"} 1" "hold_drifts_total{$PORT} 1"

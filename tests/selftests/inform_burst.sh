@@ -23,15 +23,19 @@ has_lines() {
 }
 
 test_burst_loses_none() {
+	local pause_ms=250
+
 	ibsteward -C sfab1 notice collect all >/dev/null
 	ibsteward events --follow --trap 129 >"$TMP/out" &
 	defer kill $!
 	wait_for records_match kind=follow
 	fabric_reset_counts
 
-	# As many tries as a forwarder has, without its growing pauses.
-	fabric burst hcas sfab1 810000010081 resend_ms=250 tries=6
-	fabric_wait fabric burst_answered=$NODES
+	# As many tries as a forwarder has, without its growing pauses. The senders
+	# share the collector's CPU, which the debug kernel leaves little of.
+	[[ $KERNEL == [0-9]* ]] || pause_ms=10000
+	fabric burst hcas sfab1 810000010081 resend_ms=$pause_ms tries=6
+	fabric_wait fabric burst_answered=$NODES 120
 	wait_for has_lines "$TMP/out" $NODES
 	assert_eq "$(grep -o ' report .* issuer_lid=[0-9]*' "$TMP/out" | sort -u | wc -l)" $NODES
 	assert_eq "$(wc -l <"$TMP/out")" $NODES

@@ -11,8 +11,9 @@
 . "$SRC/tests/selftests/lib/opensm.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
 
-# Four kinds of cycle make 1,000 in the soak.
+# Four kinds of cycle make 1,000 in the soak, and 100 on the far slower debug kernel.
 CYCLES=$((${SOAK:-0} ? 250 : 1))
+[[ $KERNEL == [0-9]* ]] || CYCLES=$((${SOAK:-0} ? 25 : 1))
 DIR=/sys/class/infiniband/sfab1/steward/1
 
 suite_setup() {

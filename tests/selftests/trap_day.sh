@@ -13,11 +13,16 @@
 TRAP_129=810000010081
 LONGEST_HOLD_OFF=2080
 
+# tune SYSCTL VALUE: if this kernel has it.
+tune() {
+	[[ ! -e /proc/sys/$1 ]] || echo "$2" >"/proc/sys/$1"
+}
+
 suite_setup() {
 	# The kernel's own timers would be most of the cost of so long a wait.
-	echo 0 >/proc/sys/vm/compaction_proactiveness
-	echo 3600 >/proc/sys/vm/stat_interval
-	[[ ! -e /proc/sys/kernel/watchdog ]] || echo 0 >/proc/sys/kernel/watchdog
+	tune vm/compaction_proactiveness 0
+	tune vm/stat_interval 3600
+	tune kernel/watchdog 0
 
 	fabric_load locals=1,1 hcas=1
 	echo 'babbling_port_policy TRUE' >"$TMP/opensm.conf"

@@ -40,7 +40,7 @@ test_a_trap_does_not_hold_its_plane() {
 }
 
 test_roce_neighbours_that_never_answer_hold_nothing_up() {
-	local gids=() i
+	local gids=() limit=500 i
 
 	fabric_load preset=1
 	modprobe -a veth rdma_rxe ib_steward
@@ -60,7 +60,9 @@ test_roce_neighbours_that_never_answer_hold_nothing_up() {
 	nap 0.3
 
 	fabric_lid h1
-	within 500 assert_status 0 ibsteward -C sfab1 cc get "$REPLY" table
+	# The debug kernel's one CPU is still busy starting them.
+	[[ $KERNEL == [0-9]* ]] || limit=3000
+	within $limit assert_status 0 ibsteward -C sfab1 cc get "$REPLY" table
 	# They are still waiting for their neighbours.
 	assert kill -0 $!
 	within 1999 rmmod ib_steward

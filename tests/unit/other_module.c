@@ -54,14 +54,13 @@ static int watch_only(u8 cmd)
 	return 0;
 }
 
-TEST(a_part_that_fails_is_unknown_and_one_that_is_lacking_is_not)
+TEST(a_part_that_fails_spoils_the_metrics_and_one_that_is_lacking_does_not)
 {
 	stand_in = watch_only;
 	refusal = -ENOMEM;
 	EXPECT_EQ(1, run_command(metrics_command));
 	EXPECT_HAS("\nibsteward_up 0\n", said);
 	EXPECT_HAS("\nibsteward_port_in_use{device=\"hca0\",port=\"1\"} 1\n", said);
-	EXPECT_EQ(IB_STEWARD_HEALTH_UNKNOWN, run_command(health_command));
 	EXPECT_HAS("Cannot allocate memory", said);
 
 	refusal = -EOPNOTSUPP;

@@ -186,15 +186,13 @@ static int run_health(int argc, char **argv)
 	parse_options(argc, argv);
 	if (optind < argc && ports_narrowed())
 		die_usage("name ports either with -C and -P or as arguments, not both");
-	survey = survey_take(BIT(PART_HOLD));
+	survey = survey_take(0);
 	if (optind == argc)
 		add_matching(survey, options.device, options.port);
 	while (optind < argc)
 		add_named(survey, argv[optind++]);
 	check_port_count();
 
-	if (survey->failed)
-		health = IB_STEWARD_HEALTH_UNKNOWN;
 	for (i = 0; i < verdict_count; i++)
 		health = steward_health_worse(health, verdicts[i].health);
 	verdicts_print(verdicts, verdict_count, health);

@@ -166,29 +166,6 @@ static unsigned int fetch(enum survey_part part)
 	return parts;
 }
 
-/* Other congestion settings than were asked for slow a node down, but do not stop it. */
-static void judge_hold(struct watched_port *port)
-{
-	const struct steward_record *hold = &port->parts[PART_HOLD];
-	u32 state = steward_record_get(hold, IB_STEWARD_A_HOLD_STATUS_STATE);
-	bool fine = state == IB_STEWARD_HOLD_STATE_HELD || state == IB_STEWARD_HOLD_STATE_WAITING;
-	size_t detail_len = steward_record_get(hold, IB_STEWARD_A_HOLD_STATUS_DETAIL);
-	const char *detail = (const char *)steward_record_bytes(hold,
-							       IB_STEWARD_A_HOLD_STATUS_DETAIL);
-	const struct steward_field *field;
-	struct steward_finding *finding;
-
-	if (!hold->present)
-		return;
-	field = steward_schema_field(hold->schema, IB_STEWARD_A_HOLD_STATUS_STATE);
-	finding = add_finding(port, STEWARD_FINDING_PROFILE,
-			      fine ? IB_STEWARD_HEALTH_OK : IB_STEWARD_HEALTH_WARNING);
-	steward_say(finding->found, "%s", steward_name_of(field->names, state) ?: "other");
-	steward_say(finding->wanted, "held");
-	if (!fine && detail_len)
-		finding->advice = allocated(strndup(detail, detail_len));
-}
-
 static void forget_survey(void)
 {
 	struct watched_port *port;
@@ -215,7 +192,6 @@ struct survey *survey_take(unsigned int parts)
 {
 	u8 cmd = IB_STEWARD_CMD_WATCH_GET;
 	unsigned int part;
-	size_t i;
 
 	forget_survey();
 	request_send(request_new_dump(cmd), take_port, &cmd);
@@ -225,7 +201,5 @@ struct survey *survey_take(unsigned int parts)
 		if ((parts & BIT(part)) && sources[part].cmd != cmd)
 			parts &= ~fetch(part);
 	}
-	for (i = 0; i < latest.count; i++)
-		judge_hold(&latest.ports[i]);
 	return &latest;
 }

@@ -22,7 +22,7 @@ enum survey_part {
  * @port: only what names it
  * @parts: each is empty if it was not asked for, or the module had nothing to say
  * @counters: by enum ib_steward_counter
- * @findings: the module's, and one about a held profile if %PART_HOLD was asked for
+ * @findings: the reasons for its health
  * @finding_count: how many
  */
 struct watched_port {

@@ -134,6 +134,9 @@ definitions:
       -
         name: grace
         doc: errors were forgiven as part of bring-up
+      -
+        name: profile
+        doc: it lacks the congestion settings that are held for it
   -
     name: watch-event-kind
     type: enum

@@ -94,5 +94,5 @@ inject() {
 
 # kernel_lines TEXT: print how many of the kernel's lines in this test have it.
 kernel_lines() {
-	dmesg | awk -v text="$1" '/\] test_/ { n = 0 } index($0, text) { n++ } END { print n + 0 }'
+	dmesg | awk -v text="$1" '/(^|\] )test_/ { n = 0 } index($0, text) { n++ } END { print n + 0 }'
 }

@@ -65,7 +65,8 @@ test_roce_neighbours_that_never_answer_hold_nothing_up() {
 	within $limit assert_status 0 ibsteward -C sfab1 cc get "$REPLY" table
 	# They are still waiting for their neighbours.
 	assert kill -0 $!
-	within 1999 rmmod ib_steward
+	# A dump that is being read holds the module for a moment.
+	within 1999 wait_for rmmod ib_steward 2>/dev/null
 }
 
 test_eight_busy_ports_on_a_dead_fabric_take_under_2_s() {

@@ -73,10 +73,11 @@ kernel_arguments() {
 	echo " $append"
 }
 
-# boot_and_save ROLE SNAPSHOT
+# boot_and_save ROLE SNAPSHOT: leaves no snapshot if the guest does not boot.
 boot_and_save() {
 	local dir=$tmp/boot-$1
 
+	rm -rf "$dir"
 	wire_up "$dir"
 	mkfifo "$dir/ready"
 	mkdir "$dir/root"
@@ -89,10 +90,10 @@ boot_and_save() {
 		grep -q ready "$dir/ready" || exit 0
 		printf '%s\n' 'migrate_set_parameter max-bandwidth 100G' \
 			"migrate \"exec:cat >'$dir/state'\"" 'info migrate' quit
-	} | timeout --foreground 900 "${qemu[@]}" -kernel "$BUILD/$kernel/vmlinux" \
+	} | timeout --foreground 300 "${qemu[@]}" -kernel "$BUILD/$kernel/vmlinux" \
 		-initrd "$dir/initramfs" -append "$(kernel_arguments "$1")" \
 		-monitor stdio >"$dir/monitor" || true
-	grep -q 'status: completed' "$dir/monitor" || die "the guest did not boot; see $2.log"
+	grep -q 'status: completed' "$dir/monitor" || return 0
 	mv "$dir/state" "$2.new"
 	mv "$2.new" "$2"
 }
@@ -113,7 +114,11 @@ snapshot() {
 		take_lock "${key:0:16}"
 		mkdir -p "$CACHE/snapshots"
 		find "$CACHE/snapshots" -type f -mtime +14 -delete
-		[[ -e $path ]] || boot_and_save "$1" "$path"
+		# With two CPUs, QEMU 7.2 now and then hangs while the kernel patches its own code.
+		for _ in 1 2; do
+			[[ -e $path ]] || boot_and_save "$1" "$path"
+		done
+		[[ -e $path ]] || die "the guest did not boot; see $path.log"
 	fi
 	touch "$path" "$path.log"
 	echo "$path"

@@ -205,7 +205,8 @@ static void resolve_range_blindly(struct resolver *resolver, const struct dest_n
 	u32 lid;
 
 	if (resolver->set->count + (range->last - range->first) >= MAX_BLIND_LIDS)
-		die_without_sa(resolver, range);
+		die(STATUS_FAILED, "more than %u LIDs need the subnet administrator: %s",
+		    MAX_BLIND_LIDS, resolver->sa_error.text);
 	for (lid = range->first; lid <= range->last; lid++)
 		add_blind(resolver, lid);
 }

@@ -71,7 +71,7 @@ Beside those of *ibsteward*(8):
 :  IBSTEWARD_NEW_CC_KEY, with key=env
 
 A key is one number of up to 64 bits, in decimal or after 0x; 0 is presented if
-none is given. Its file is text like a profile, has at most 4096 bytes, and may
+none is given. Its file is text like a profile, and may
 have blank lines and comments that begin with #. The _FILE_ - is standard input.
 
 # ATTRIBUTES
@@ -88,7 +88,7 @@ whatever else the firmware likes. *cc set* derives it from the fields named.
 CongestionControlTable, of an HCA or a switch's enhanced port 0. *cc set* takes
 all *entries*, separated by commas or as arguments of their own, and makes the
 last one's index the *limit*. There may be 64 for each of *info*'s
-*table_blocks*, and so never more than 16320.
+*table_blocks*.
 
 ## ca
 

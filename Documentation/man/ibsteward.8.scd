@@ -84,7 +84,7 @@ In JSON each of *ports* has *device*, *port*, and the members that the text name
 	What each new port's settings of those names start as: 1 and 1000.
 
 *max_events*=_N_
-	How many events the history keeps: 16384.
+	How many events the history keeps: 16 to 1048576, by default 16384.
 
 # TRACING
 
@@ -117,8 +117,6 @@ A request past one of these is refused whole, with the limit in its message.
 :  the file's limit
 |  A line written to sysfs
 :  a page less one byte
-|  Time-out of a try, and retries
-:  600000 ms, 100
 |  Forced traps waiting to leave a port
 :  1024
 |  Records of *notice* on a port
@@ -134,8 +132,8 @@ What the fabric sends is bounded too.
 
 [[ *What*
 :[ *Limit*
-|  Events (*max_events*)
-:  16384; the oldest are overwritten
+|  Events
+:  *max_events*; the oldest are overwritten
 |  Notices waiting in a forward record
 :  64; later ones fail
 |  Reports waiting on a port

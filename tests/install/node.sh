@@ -198,8 +198,16 @@ test_install_clone() {
 	assert_eq "$(/usr/local/bin/ibsteward --version)" "ibsteward $OLD"
 }
 
-test_uninstall_clone() {
+# A new dkms.conf would have this emulated CPU compile every file.
+test_upgrade_clone() {
 	assert_file /sys/module/ib_steward/version "$OLD"
+	sed -i -E "s/\\b(IB)?STEWARD_VERSION\\b/\"$NEW\"/" $CLONE/{kernel,userspace}/main.c
+	assert_status 0 make -C $CLONE install
+	assert_eq "$(/usr/local/bin/ibsteward --version)" "ibsteward $NEW"
+	test_reload_takes_the_new_module
+}
+
+test_uninstall_clone() {
 	assert_status 0 make -C $CLONE uninstall
 	nothing_is_left
 }

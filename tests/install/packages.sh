@@ -181,7 +181,7 @@ test_upgrade_works_and_packages_give_way_to_a_clone() {
 }
 
 test_clone_works_and_goes() {
-	boot clone node_works metrics_timer uninstall_clone dkms_takes_a_clone
+	boot clone node_works metrics_timer upgrade_clone uninstall_clone dkms_takes_a_clone
 }
 
 run_tests

@@ -196,4 +196,4 @@ test_a_port_that_is_down_is_passed_over() {
 	fabric_assert sfab1 tx.cc.set=1
 }
 
-run_tests
+run_tests $((${SOAK:-0} ? 5 : 1))

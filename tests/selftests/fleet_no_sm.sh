@@ -220,6 +220,12 @@ test_omni_path_snapshot_and_rollback() {
 	assert_digests "$before" "${OPA_PORTS[@]}"
 }
 
+test_too_wide_a_range_needs_the_sa() {
+	fabric_set ofm dead=1
+	assert_status 1 opa apply "$WHOLE" 1-70000
+	assert_contains "$stderr" 'more than 65536 LIDs need the subnet administrator'
+}
+
 test_hold_on_both_kinds() {
 	defer eval 'ibsteward cc release >/dev/null'
 	assert_status 0 ibsteward cc hold "$WHOLE"

@@ -127,7 +127,7 @@ test_moving_the_device_to_another_namespace() {
 	done
 }
 
-test_killing_the_tool_ends_its_job() {
+kill_the_tool() {
 	start_everything sfab1
 	kill -KILL "$job"
 	finish_everything 137 2>/dev/null
@@ -138,16 +138,25 @@ test_killing_the_tool_ends_its_job() {
 	refute has_sent sfab1 cc
 }
 
-test_32_clients_beside_a_listener_that_does_not_read() {
+test_killing_the_tool_ends_its_job() {
+	local cycle
+
+	for ((cycle = 0; cycle < CYCLES; cycle += 10)); do
+		kill_the_tool
+	done
+}
+
+# serve_32_clients TIMER: the first of those that they set.
+serve_32_clients() {
 	local client clients=() stuck lid
 
 	ibsteward events --follow >/dev/null &
 	stuck=$!
-	defer kill -KILL $stuck
+	defer run kill -KILL $stuck
 	fabric_lid h5
 	lid=$REPLY
 	for ((client = 0; client < 16; client++)); do
-		ibsteward -C sfab0 -t 5000 cc set "$lid" ca sl=$client timer=$((100 + client)) >/dev/null &
+		ibsteward -C sfab0 -t 5000 cc set "$lid" ca sl=$client timer=$(($1 + client)) >/dev/null &
 		clients+=($!)
 		ibsteward -C sfab0 trap send node_desc_change force >/dev/null &
 		clients+=($!)
@@ -159,7 +168,16 @@ test_32_clients_beside_a_listener_that_does_not_read() {
 	done
 
 	assert_status 0 ibccquery -C sfab0 -t 5000 CS "$lid"
-	assert_eq "$(sed -n 's/^CCTI_Timer:\.*//p' <<<"$stdout" | xargs)" "$(seq -s ' ' 100 115)"
+	assert_eq "$(sed -n 's/^CCTI_Timer:\.*//p' <<<"$stdout" | xargs)" "$(seq -s ' ' "$1" $(($1 + 15)))"
+	kill -KILL $stuck
+}
+
+test_32_clients_beside_a_listener_that_does_not_read() {
+	local cycle
+
+	for ((cycle = 0; cycle < CYCLES; cycle += 10)); do
+		serve_32_clients $((100 + cycle))
+	done
 }
 
 test_opensm_and_the_diagnostics_were_not_disturbed() {

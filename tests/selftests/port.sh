@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Ports of every kind: what "port show" says of them, and how they come and go.
+#
+# vm-kernels: 6.1 6.12 debug
 
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"

@@ -86,4 +86,4 @@ test_reports_wait_for_the_sa_in_bounded_number() {
 	assert_counts sfab0 reports=0 unsolicited=4096 overruns=104
 }
 
-run_tests
+run_tests $((${SOAK:-0} ? 5 : 1))

@@ -3,6 +3,8 @@
 #
 # Unloading and removal must not wait for the fabric. The guest's clock counts
 # instructions, so the bound holds however busy the host is.
+#
+# vm-kernels: 6.1 6.12 debug
 
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"
@@ -98,4 +100,4 @@ test_eight_busy_ports_on_a_dead_fabric_take_under_2_s() {
 	within 1999 rmmod ib_steward
 }
 
-run_tests
+run_tests $((${SOAK:-0} ? 5 : 1))

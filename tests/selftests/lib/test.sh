@@ -248,10 +248,14 @@ list_tests() {
 	done | sort -k2,2n | cut -d ' ' -f1
 }
 
+# run_tests [ROUNDS]: all of them, so many times over.
+# shellcheck disable=SC2120
 run_tests() {
-	local _tests _test
+	local _tests=() _test _round
 
-	mapfile -t _tests < <(list_tests)
+	for ((_round = 0; _round < ${1:-1}; _round++)); do
+		mapfile -t -O "${#_tests[@]}" _tests < <(list_tests)
+	done
 	ktap_print_header
 	ktap_set_plan "${#_tests[@]}"
 

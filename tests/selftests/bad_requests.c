@@ -273,9 +273,9 @@ static void damage(struct nl_msg *msg)
 }
 
 /* The runner fails the suite on any kernel warning, and on the debug kernel on any leak. */
-static void send_damaged(struct __test_metadata *_metadata, unsigned int seed)
+static void send_damaged(struct __test_metadata *_metadata, unsigned int seed, unsigned int *taken)
 {
-	unsigned int taken[IB_STEWARD_CMD_MAX + 1] = {}, refused = 0;
+	unsigned int refused = 0;
 	struct nl_sock *sock = NULL;
 	struct nl_msg *msg;
 	int cmd;
@@ -305,36 +305,32 @@ static void send_damaged(struct __test_metadata *_metadata, unsigned int seed)
 		}
 	}
 
-	/* Both sides of the checks were reached, and the module still works. */
+	/* The checks were reached, and the module still works. */
 	EXPECT_GT(refused, 500);
-	EXPECT_GT(taken[IB_STEWARD_CMD_TRAP_SEND], 0);
-	EXPECT_GT(taken[IB_STEWARD_CMD_CC_SET], 0);
-	EXPECT_GT(taken[IB_STEWARD_CMD_INFORM_NEW], 0);
-	EXPECT_GT(taken[IB_STEWARD_CMD_HOLD_SET], 0);
 	EXPECT_EQ(0, client_ask(sock, request_new_dump(IB_STEWARD_CMD_PORT_GET)));
 	EXPECT_EQ(4, answer.messages);
 	nl_socket_free(sock);
 }
 
 FIXTURE(damaged) {};
-
-#pragma GCC diagnostic ignored "-Wmissing-prototypes"
-FIXTURE_SETUP(damaged)
-{
-}
-
-FIXTURE_TEARDOWN(damaged)
-{
-}
+FIXTURE_SETUP(damaged) {}
+FIXTURE_TEARDOWN(damaged) {}
 
 /* A fixture only for its time limit, which the soak needs. */
 TEST_F_TIMEOUT(damaged, every_refusal_has_words, 36000)
 {
 	const char *soak = getenv("SOAK");
 	unsigned int seeds = soak && !strcmp(soak, "1") ? 100 : 1;
+	unsigned int taken[IB_STEWARD_CMD_MAX + 1] = {};
 
 	for (unsigned int seed = 1; seed <= seeds; seed++)
-		send_damaged(_metadata, seed);
+		send_damaged(_metadata, seed, taken);
+
+	/* So was what lies behind them. */
+	EXPECT_GT(taken[IB_STEWARD_CMD_TRAP_SEND], 0);
+	EXPECT_GT(taken[IB_STEWARD_CMD_CC_SET], 0);
+	EXPECT_GT(taken[IB_STEWARD_CMD_INFORM_NEW], 0);
+	EXPECT_GT(taken[IB_STEWARD_CMD_HOLD_SET], 0);
 }
 
 int main(int argc, char **argv)

@@ -222,7 +222,7 @@ test_firmware_traps() {
 	fabric_capture_pcap "$OUT/traps.pcap"
 }
 
-# OpenSM ignores a storm of trap 128, and a sweep in its midst can miss the last change.
+# OpenSM ignores a storm of trap 128, so it is told to sweep afterwards.
 test_flapping_link_recovers() {
 	fabric flap h4 count=15 down_ms=50
 	fabric_wait h4 flaps_left=0

@@ -75,6 +75,8 @@ test_reports_wait_for_the_sa_in_bounded_number() {
 	guid=$REPLY
 	ibsteward notice collect "guid:$guid" >/dev/null
 	fabric_set h1 dead=1
+	# The question to the SA cannot time out before it has left.
+	fabric_set sfab0 stall_sends=1
 	ib_notice 810000010081 9 '' "$guid"
 	report_mad 1 "$REPLY"
 	report=$REPLY
@@ -82,6 +84,8 @@ test_reports_wait_for_the_sa_in_bounded_number() {
 		fabric inject sw0 sfab0 "$report"
 		((n % 100)) || nap 0.001
 	done
+	nap 1
+	fabric_set sfab0 stall_sends=0
 	nap 20
 	assert_counts sfab0 reports=0 unsolicited=4096 overruns=104
 }

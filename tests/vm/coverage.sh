@@ -17,10 +17,16 @@ count_lines() {
 }
 
 all_counts() {
-	local dir data
+	local dir data notes source
 
-	# What no test ran has notes and no data.
-	find "$BUILD/cov" "$BUILD/gcov/product/src" -name '*.gcno' | count_lines
+	# What no test ran has notes and no data. Notes outlive a source that has moved.
+	for dir in "$BUILD/cov" "$BUILD/gcov/product/src"; do
+		find "$dir" -name '*.gcno' | while read -r notes; do
+			source=${notes#"$dir"/}
+			source=${source%.gcno}.c
+			[[ ! -e $TOP/$source && ! -e $TOP/tests/$source ]] || echo "$notes"
+		done
+	done | count_lines
 	for dir in "$BUILD"/results/gcov/*/out/gcov; do
 		find "$dir" -name '*.gcda' | while read -r data; do
 			ln -sf "$(dirname "${data#"$dir"}")/$(basename "$data" .gcda).gcno" "${data%/*}"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads the common options, finds the command, and prints help. */
-#include "commands.h"
+#include "userspace/cmd/commands.h"
 
 static const struct command *const commands[] = {
 	&port_show_command, &port_set_command,

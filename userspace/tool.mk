@@ -3,13 +3,13 @@
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-TOOL_SOURCES := $(sort $(shell find userspace -name '*.c') $(wildcard kernel/wire/*.c))
+TOOL_SOURCES := $(sort $(shell find userspace -name '*.c') $(wildcard kernel/schema/*.c kernel/mad/*.c) kernel/core/pack.c)
 TOOL_PACKAGES := libnl-genl-3.0 jansson
 
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers
 TOOL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DIBSTEWARD_VERSION='"$(VERSION)"' \
-	-I. -Iuapi -Iuserspace/include -MMD -MP $(WARNINGS) $(CPPFLAGS) \
+	-I. -iquote kernel -Iuapi -Iuserspace/include -MMD -MP $(WARNINGS) $(CPPFLAGS) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES)))
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES))
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cc/drift.h"
 #include "core/event.h"
-#include "wire/hold.h"
+#include "schema/hold.h"
 
 #define SETTLE_INTERVAL_MS	1000
 #define FIRST_BACKOFF_MS	1000

@@ -11,7 +11,7 @@
 #include <net/net_namespace.h>
 
 #include "event.h"
-#include "wire/pack.h"
+#include "pack.h"
 
 #define FEWEST_EVENTS	16
 #define MOST_EVENTS	1048576

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "lookup.h"
 #include "sa.h"
-#include "wire/sa.h"
+#include "mad/sa.h"
 
 struct lookup_job {
 	struct steward_job job;

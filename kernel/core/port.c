@@ -3,7 +3,7 @@
 #include <rdma/ib_cache.h>
 
 #include "port.h"
-#include "wire/port.h"
+#include "schema/port.h"
 
 /* The published ports. Its lock keeps a port's memory while a reference is being taken. */
 static DEFINE_XARRAY_ALLOC(ports);

@@ -9,7 +9,7 @@
 #include <rdma/ib_mad.h>
 #include <rdma/ib_verbs.h>
 
-#include "wire/mad.h"
+#include "mad/mad.h"
 #include "work.h"
 
 /**

@@ -3,7 +3,7 @@
 #include <rdma/ib_sa.h>
 
 #include "sa.h"
-#include "wire/sa.h"
+#include "mad/sa.h"
 
 #define SA_STATUS_NO_RECORDS	0x0300
 #define PATH_RECORD_LEN		64

@@ -4,7 +4,7 @@
 #define STEWARD_INFORM_INFORM_H
 
 #include "core/port.h"
-#include "wire/inform.h"
+#include "schema/inform.h"
 
 /**
  * struct steward_inform_spec - what a record is for; all else is zero

@@ -3,7 +3,7 @@
 #include <linux/slab.h>
 
 #include "netlink/cc.h"
-#include "wire/cc_draft.h"
+#include "mad/cc_draft.h"
 
 struct scratch {
 	struct steward_cc_draft draft;

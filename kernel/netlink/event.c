@@ -4,7 +4,7 @@
 #include "core/event.h"
 #include "event.h"
 #include "ops.h"
-#include "wire/event.h"
+#include "schema/event.h"
 
 /* Kept free for the message that ends a batch, and for NLMSG_DONE. */
 #define BATCH_END_ROOM	128

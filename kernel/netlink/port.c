@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/xact.h"
 #include "ops.h"
-#include "wire/port.h"
+#include "schema/port.h"
 
 static noinline_for_stack int put_link(struct sk_buff *skb, struct steward_port *port,
 				       const struct steward_link *link)

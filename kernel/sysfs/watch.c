@@ -3,7 +3,7 @@
 
 #include "sysfs.h"
 #include "watch/watch.h"
-#include "wire/text.h"
+#include "schema/text.h"
 
 /**
  * struct watch_file - a file that shows a part of the watch's report

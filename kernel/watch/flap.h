@@ -8,7 +8,7 @@
 #ifndef STEWARD_WATCH_FLAP_H
 #define STEWARD_WATCH_FLAP_H
 
-#include "../wire/base.h"
+#include "schema/base.h"
 
 /**
  * struct steward_outage - a link has gone down

@@ -5,7 +5,7 @@
 #include "cc/hold.h"
 #include "state.h"
 #include "trap/trap.h"
-#include "wire/port.h"
+#include "schema/port.h"
 
 #define HOLD(field)	IB_STEWARD_A_HOLD_STATUS_##field
 

@@ -3,7 +3,7 @@
 #include <rdma/ib_cache.h>
 
 #include "sample.h"
-#include "wire/watch_pma.h"
+#include "mad/pma.h"
 
 /* RoCE drivers that answer the performance class do so without error counts. */
 static bool has_agent(const struct steward_port *port)

@@ -6,7 +6,7 @@
 #include <rdma/opa_smi.h>
 
 #include "core/port.h"
-#include "wire/watch.h"
+#include "schema/watch.h"
 
 /**
  * struct steward_sample - what a port said

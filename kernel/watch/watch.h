@@ -4,7 +4,7 @@
 #define STEWARD_WATCH_WATCH_H
 
 #include "core/port.h"
-#include "wire/watch.h"
+#include "schema/watch.h"
 
 /* State, rate, unreadable, grace and profile; for each counter, its errors and its state. */
 #define STEWARD_FINDINGS	(5 + 2 * STEWARD_COUNTERS)

@@ -3,7 +3,7 @@
 #ifndef STEWARD_WATCH_WINDOW_H
 #define STEWARD_WATCH_WINDOW_H
 
-#include "../wire/base.h"
+#include "schema/base.h"
 
 /* Errors close together share a slot, and so count for up to one step too long. */
 #define STEWARD_WINDOW_STEPS	60

@@ -4,7 +4,7 @@
  * nest, id, length and payload, where id 0 ends a record. Every patch made of
  * them must match what it sends.
  */
-#include "kernel/wire/cc_draft.h"
+#include "kernel/mad/cc_draft.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

@@ -2,8 +2,8 @@
 /* Any file as a list of destinations, and as one argument. */
 #include <assert.h>
 
-#include "userspace/dest.h"
-#include "userspace/textfile.h"
+#include "userspace/fabric/dest.h"
+#include "userspace/lib/textfile.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

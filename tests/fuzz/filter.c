@@ -2,9 +2,9 @@
 /* The bytes of a notice, then the words of a filter. */
 #include <assert.h>
 
-#include "kernel/wire/inform.h"
-#include "kernel/wire/pack.h"
-#include "userspace/cli.h"
+#include "kernel/schema/inform.h"
+#include "kernel/core/pack.h"
+#include "userspace/lib/cli.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

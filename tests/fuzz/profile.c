@@ -2,8 +2,8 @@
 /* Any file as a profile. What is accepted must fit the wire. */
 #include <assert.h>
 
-#include "userspace/fleet/profile.h"
-#include "userspace/textfile.h"
+#include "userspace/cc/profile.h"
+#include "userspace/lib/textfile.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

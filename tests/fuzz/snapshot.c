@@ -2,8 +2,8 @@
 /* Any file as a snapshot. What is accepted must come through being written and read again. */
 #include <assert.h>
 
-#include "userspace/fleet/snapshot.h"
-#include "userspace/textfile.h"
+#include "userspace/cc/snapshot.h"
+#include "userspace/lib/textfile.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

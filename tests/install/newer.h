@@ -6,7 +6,7 @@
  */
 #include <linux/module.h>
 
-#include "wire/watch.h"
+#include "schema/watch.h"
 
 #define NEWER 200
 

@@ -40,9 +40,9 @@ test_module_that_is_older() {
 	change kernel/netlink/family.c '/HOLD_SET/s/A_HOLD_MAX/A_HOLD_INTERVAL_MS/'
 	change kernel/netlink/hold.c 's/attrs\[IB_STEWARD_A_HOLD_SETTLE_MS\]/NULL/'
 	change kernel/netlink/cc.c '/\[IB_STEWARD_A_CC_SHOW_KEY\] =/d'
-	leave_out kernel/wire/watch.c 'STEWARD_FIELD\("qkey_violations_threshold"'
-	leave_out kernel/wire/inform.c 'STEWARD_FIELD\("issuer_gid"'
-	leave_out kernel/wire/cc.c '"trigger_threshold"'
+	leave_out kernel/schema/watch.c 'STEWARD_FIELD\("qkey_violations_threshold"'
+	leave_out kernel/schema/inform.c 'STEWARD_FIELD\("issuer_gid"'
+	leave_out kernel/schema/cc.c '"trigger_threshold"'
 	passes run SCRIPT=tests/install/older.sh KERNEL=6.1
 	passes run SCRIPT=tests/install/older.sh KERNEL=6.12
 }

@@ -9,10 +9,10 @@
 #include <sched.h>
 #include <sys/syscall.h>
 
-#include "kernel/wire/cc.h"
-#include "kernel/wire/inform.h"
-#include "kernel/wire/notice.h"
-#include "kernel/wire/watch.h"
+#include "kernel/schema/cc.h"
+#include "kernel/schema/inform.h"
+#include "kernel/schema/notice.h"
+#include "kernel/schema/watch.h"
 #include "lib/client.h"
 
 #define NOBODY 65534

@@ -3,8 +3,8 @@
 #ifndef CC_STATES_H
 #define CC_STATES_H
 
-#include "kernel/wire/cc_draft.h"
-#include "kernel/wire/text.h"
+#include "kernel/mad/cc_draft.h"
+#include "kernel/schema/text.h"
 
 #define NEST(name)	IB_STEWARD_A_CC_STATE_##name
 

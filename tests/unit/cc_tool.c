@@ -2,7 +2,7 @@
 /* The tool's side of congestion control: key files, values, messages and the plot. */
 #include "userspace/cc/plot.h"
 #include "userspace/cc/values.h"
-#include "userspace/keys.h"
+#include "userspace/lib/keys.h"
 
 #include <kselftest_harness.h>
 

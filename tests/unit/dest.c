@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Destinations: their forms, the files that list them, and a stand-in for the SA. */
-#include "userspace/dest.h"
-#include "userspace/format.h"
-#include "userspace/textfile.h"
+#include "userspace/fabric/dest.h"
+#include "userspace/lib/format.h"
+#include "userspace/lib/textfile.h"
 
 #include "expect.h"
 

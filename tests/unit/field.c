@@ -2,8 +2,8 @@
 /* Records, layouts, and values as text. */
 #include <kselftest_harness.h>
 
-#include "kernel/wire/layout.h"
-#include "userspace/format.h"
+#include "kernel/mad/layout.h"
+#include "userspace/lib/format.h"
 
 enum { COUNT = 1, GUID, FLAG, COLOUR, SLS, PORTS, DELAY, GID, DATA, LABEL, KEY };
 

@@ -2,8 +2,8 @@
 /* Filters: their fields, their bytes, and the matcher against a plain reference. */
 #include <kselftest_harness.h>
 
-#include "kernel/wire/inform.h"
-#include "userspace/notice/filter.h"
+#include "kernel/schema/inform.h"
+#include "userspace/cmd/notice_filter.h"
 
 #define FILTER(name)	IB_STEWARD_A_FILTER_##name
 #define ROUNDS		200000

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 
-#include "userspace/format.h"
+#include "userspace/lib/format.h"
 #include "stand_in.h"
 
 #include "expect.h"

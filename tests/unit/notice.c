@@ -2,8 +2,8 @@
 /* The notice codec, against bytes laid out from OpenSM's ib_mad_notice_attr_t. */
 #include <kselftest_harness.h>
 
-#include "kernel/wire/text.h"
-#include "kernel/wire/trap.h"
+#include "kernel/schema/text.h"
+#include "kernel/schema/trap.h"
 
 #define ID(name)	IB_STEWARD_A_NOTICE_##name
 #define IB		STEWARD_WIRE_IB

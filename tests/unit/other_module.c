@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tool before a module that is older, newer, or refuses more than today's. */
-#include "userspace/format.h"
+#include "userspace/lib/format.h"
 #include "stand_in.h"
 
 #include "expect.h"

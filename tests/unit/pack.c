@@ -2,9 +2,9 @@
 /* Records as the history keeps them. */
 #include <kselftest_harness.h>
 
-#include "kernel/wire/event.h"
-#include "kernel/wire/notice.h"
-#include "kernel/wire/pack.h"
+#include "kernel/schema/event.h"
+#include "kernel/schema/notice.h"
+#include "kernel/core/pack.h"
 
 static void fill_at_random(struct steward_record *record, const struct steward_schema *schema)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "userspace/fleet/profile.h"
-#include "userspace/format.h"
-#include "userspace/textfile.h"
+#include "userspace/cc/profile.h"
+#include "userspace/lib/format.h"
+#include "userspace/lib/textfile.h"
 
 #include "expect.h"
 

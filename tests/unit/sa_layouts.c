@@ -9,7 +9,7 @@
 #include <iba/stl_mad_types.h>
 #include <iba/stl_sa_types.h>
 
-#include "kernel/wire/sa.h"
+#include "kernel/mad/sa.h"
 
 #define CPI(id)		IB_STEWARD_A_CLASS_PORT_INFO_##id
 #define GOT(id)		steward_record_get(&record, id)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <jansson.h>
 
-#include "userspace/fleet/snapshot.h"
-#include "userspace/format.h"
-#include "userspace/textfile.h"
+#include "userspace/cc/snapshot.h"
+#include "userspace/lib/format.h"
+#include "userspace/lib/textfile.h"
 
 #include "expect.h"
 

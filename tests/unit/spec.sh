@@ -9,9 +9,9 @@
 suite_setup() {
 	local schemas schema
 
-	schemas=$(sed -nE 's/^const struct steward_schema (steward_\w+) =.*/\1/p' "$SRC"/kernel/wire/*.c)
+	schemas=$(sed -nE 's/^const struct steward_schema (steward_\w+) =.*/\1/p' "$SRC"/kernel/{schema,mad}/*.c)
 	{
-		echo '#include "kernel/wire/field.h"'
+		echo '#include "kernel/schema/field.h"'
 		for schema in $schemas; do
 			echo "extern const struct steward_schema $schema;"
 		done
@@ -22,8 +22,9 @@ suite_setup() {
 		done
 		echo '}'
 	} >"$TMP/main.c"
-	cc -D_GNU_SOURCE -I"$SRC" -I"$SRC/uapi" -I"$SRC/userspace/include" -o "$TMP/list" \
-		"$TMP/main.c" "$SRC/tests/unit/spec/list.c" "$SRC"/kernel/wire/*.c
+	cc -D_GNU_SOURCE -I"$SRC" -iquote "$SRC/kernel" -I"$SRC/uapi" \
+		-I"$SRC/userspace/include" -o "$TMP/list" \
+		"$TMP/main.c" "$SRC/tests/unit/spec/list.c" "$SRC"/kernel/{schema,mad}/*.c
 	"$TMP/list" >"$TMP/fields"
 }
 

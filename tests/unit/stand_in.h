@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 #include "userspace/cc/state.h"
-#include "userspace/commands.h"
-#include "userspace/netlink.h"
+#include "userspace/cmd/commands.h"
+#include "userspace/nl/netlink.h"
 
 #define STAND_IN_FAMILY	77
 

@@ -6,7 +6,7 @@
 
 #include <iba/stl_pa_types.h>
 
-#include "kernel/wire/watch_pma.h"
+#include "kernel/mad/pma.h"
 
 #define OPA_SELECT(id, member)								\
 	do {										\

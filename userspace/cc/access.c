@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "kernel/wire/cc.h"
-#include "userspace/keys.h"
+#include "kernel/schema/cc.h"
+#include "userspace/lib/keys.h"
 #include "access.h"
 
 #define MAX_SL		31

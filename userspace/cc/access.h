@@ -5,7 +5,7 @@
 
 #include <getopt.h>
 
-#include "userspace/cli.h"
+#include "userspace/lib/cli.h"
 
 /**
  * struct cc_access - how to reach congestion agents; starts out zeroed

@@ -2,7 +2,7 @@
 #include <langinfo.h>
 #include <locale.h>
 
-#include "userspace/print.h"
+#include "userspace/lib/print.h"
 #include "plot.h"
 
 #define COLUMNS		64

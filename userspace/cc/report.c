@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "userspace/print.h"
+#include "userspace/lib/print.h"
 #include "report.h"
 #include "show.h"
 

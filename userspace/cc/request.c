@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "userspace/job.h"
+#include "userspace/nl/job.h"
 #include "request.h"
 
 static void put_access(struct nl_msg *msg, const struct cc_access *access)

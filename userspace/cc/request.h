@@ -3,7 +3,7 @@
 #ifndef IBSTEWARD_CC_REQUEST_H
 #define IBSTEWARD_CC_REQUEST_H
 
-#include "userspace/dest.h"
+#include "userspace/fabric/dest.h"
 #include "access.h"
 #include "state.h"
 

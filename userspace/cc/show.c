@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "userspace/format.h"
-#include "userspace/print.h"
+#include "userspace/lib/format.h"
+#include "userspace/lib/print.h"
 #include "plot.h"
 #include "show.h"
 

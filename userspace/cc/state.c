@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <assert.h>
 
-#include "userspace/array.h"
+#include "userspace/lib/array.h"
 #include "state.h"
 
 static_assert((int)CC_INDEX == (int)IB_STEWARD_A_CC_SWITCH_PORT_PORT, "one id for both indices");

@@ -3,8 +3,8 @@
 #ifndef IBSTEWARD_CC_STATE_H
 #define IBSTEWARD_CC_STATE_H
 
-#include "kernel/wire/cc.h"
-#include "userspace/netlink.h"
+#include "kernel/schema/cc.h"
+#include "userspace/nl/netlink.h"
 
 /* A part is one of the set's nests: CC_PART(SWITCH_PORT). */
 #define CC_PART(name)	IB_STEWARD_A_CC_STATE_##name

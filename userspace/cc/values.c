@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "userspace/textfile.h"
+#include "userspace/lib/textfile.h"
 #include "values.h"
 
 int cc_parse_attribute(const char *word, struct steward_error *error)

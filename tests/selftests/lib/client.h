@@ -8,7 +8,7 @@
 #include <netlink/genl/genl.h>
 #include <unistd.h>
 
-#include "userspace/netlink.h"
+#include "userspace/nl/netlink.h"
 
 /**
  * struct answer - all that came back for one request

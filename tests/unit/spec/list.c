@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Prints a schema as netlink sees it, and fails on one that a record cannot hold. */
-#include "kernel/wire/field.h"
+#include "kernel/schema/field.h"
 
 void list(const char *name, const struct steward_schema *schema)
 {

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Snapshots: the congestion state of each of some ports, as JSON. */
+#ifndef IBSTEWARD_FLEET_SNAPSHOT_H
+#define IBSTEWARD_FLEET_SNAPSHOT_H
+
+#include "userspace/fabric/nodes.h"
+#include "pool.h"
+
+#define SNAPSHOT_FORMAT		"ibsteward-cc-snapshot"
+#define SNAPSHOT_VERSION	1
+#define SNAPSHOT_MAX_SIZE	(64 << 20)
+
+#define SNAPSHOT_NEEDS_GUID \
+	"a snapshot goes by GUID, and without a subnet administrator that is unknown"
+
+/* Of a port that was read back from a file, only the GUID is known. */
+struct snapshot_port {
+	struct node node;
+	u32 state;
+};
+
+/**
+ * struct snapshot - starts out zeroed
+ * @wire: the kind of fabric
+ * @ports: in order of GUID, once snapshot_parse() or snapshot_format() has been at them
+ * @count: how many
+ * @unsaved: how many more were asked for and could not be read
+ * @pool: their states, ready to be written
+ */
+struct snapshot {
+	enum steward_wire wire;
+	struct snapshot_port *ports;
+	size_t count;
+	size_t unsaved;
+	struct pool pool;
+};
+
+extern const struct steward_name snapshot_fabric_names[];
+
+/* Takes over @state, as it was read from @node, and returns its index in the pool. */
+u32 snapshot_add(struct snapshot *snapshot, const struct node *node, struct cc_state *state);
+void snapshot_sort(struct snapshot *snapshot);
+const struct snapshot_port *snapshot_find(const struct snapshot *snapshot, u64 guid);
+/* The caller frees the result. */
+char *snapshot_format(struct snapshot *snapshot);
+/* Leaves nothing to free if it fails. */
+int snapshot_parse(const char *path, const char *text, struct snapshot *snapshot,
+		   struct steward_error *error);
+void snapshot_free(struct snapshot *snapshot);
+
+/* Whether field @id of @part is a setting, as opposed to a means of writing others. */
+bool snapshot_keeps(int part, unsigned int id);
+/* Turns what was read into what restores it. */
+void snapshot_make_whole(struct cc_state *state);
+
+#endif

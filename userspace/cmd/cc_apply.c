@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "commands.h"
+#include "userspace/lib/print.h"
+#include "userspace/cc/fleet.h"
+
+/**
+ * struct apply - one run of the command
+ * @fleet: the ports
+ * @wanted: the file
+ * @mode: how to write
+ * @roll_back: --rollback-on-failure
+ * @before: for that, the states that the ports had
+ * @before_of: and which each had
+ */
+struct apply {
+	struct fleet fleet;
+	struct wanted wanted;
+	enum ib_steward_cc_mode mode;
+	bool roll_back;
+	struct pool before;
+	u32 *before_of;
+};
+
+static void parse_options(struct apply *apply, int argc, char **argv)
+{
+	static const struct option known[] = {
+		{ "changed-only", no_argument, NULL, 'c' },
+		{ "rollback-on-failure", no_argument, NULL, 'r' },
+		{}
+	};
+	int option;
+
+	while ((option = cc_next_option(argc, argv, known, &apply->fleet.access, true)) != -1) {
+		if (option == 'c')
+			apply->mode = IB_STEWARD_CC_MODE_CHANGED_ONLY;
+		else
+			apply->roll_back = true;
+	}
+}
+
+static bool all_done(const struct fleet *fleet)
+{
+	struct tally tally = fleet_tally(fleet);
+
+	return !tally.failed && !tally.not_reached && !fleet->interrupted;
+}
+
+static void keep_before(struct cc_result *result, void *context)
+{
+	struct apply *apply = context;
+
+	if (result->state.count) {
+		snapshot_make_whole(&result->state);
+		apply->before_of[result->target] = pool_add(&apply->before, &result->state);
+	} else if (wanted_state_of(&apply->wanted, &result->dest.node) >= 0) {
+		result->failure = IB_STEWARD_CC_FAILURE_UNSUPPORTED;
+		result->reason = "it has none of the attributes that the file sets";
+	}
+}
+
+/*
+ * A port that cannot be read would fail to be written too, and everything
+ * would be undone. It is better not to begin.
+ */
+static bool read_before(struct apply *apply)
+{
+	struct fleet *fleet = &apply->fleet;
+	const struct fleet_job job = {
+		.activity = "saving",
+		.attributes = wanted_attributes(&apply->wanted),
+		.result = keep_before,
+		.context = apply,
+	};
+	size_t i;
+
+	apply->before_of = allocated(calloc(fleet->set.count + 1, sizeof(*apply->before_of)));
+	fleet_run(fleet, &job);
+	if (all_done(fleet))
+		return true;
+	for (i = 0; i < fleet->set.count; i++)
+		fleet->outcomes[i].reached = !!fleet->outcomes[i].failure;
+	return false;
+}
+
+static void write_wanted(struct apply *apply)
+{
+	const struct fleet_job job = {
+		.activity = "applying",
+		.mode = apply->mode,
+		.states = apply->wanted.states,
+		.state_count = apply->wanted.state_count,
+	};
+
+	fleet_run(&apply->fleet, &job);
+}
+
+/* On every port that was sent a Set: one that failed may be half written. */
+static void restore(const struct apply *apply, struct fleet *undo)
+{
+	const struct fleet *fleet = &apply->fleet;
+	const struct fleet_job job = {
+		.activity = "rolling back",
+		.mode = IB_STEWARD_CC_MODE_CHANGED_ONLY,
+		.states = apply->before.states,
+		.state_count = apply->before.count,
+		.undoes = true,
+	};
+	size_t i, size = fleet->set.count + 1;
+
+	undo->port = fleet->port;
+	undo->access = fleet->access;
+	undo->set.dests = allocated(calloc(size, sizeof(*undo->set.dests)));
+	undo->state_of = allocated(calloc(size, sizeof(*undo->state_of)));
+	undo->outcomes = allocated(calloc(size, sizeof(*undo->outcomes)));
+	for (i = 0; i < fleet->set.count; i++) {
+		if (!fleet->outcomes[i].written)
+			continue;
+		undo->state_of[undo->set.count] = apply->before_of[i];
+		undo->set.dests[undo->set.count++] = fleet->set.dests[i];
+	}
+	fleet_run(undo, &job);
+}
+
+static void print_rollback(const struct fleet *undo)
+{
+	const struct tally tally = fleet_tally(undo);
+	const struct summary_item restored = {
+		"restored", "restored", tally.written + tally.untouched
+	};
+
+	if (options.json)
+		print_open_object("rollback");
+	if (tally.ports || options.json)
+		fleet_print_summary(undo, "rollback: ", &restored, 1);
+	else
+		print_text("rollback: nothing had been written");
+	if (options.json)
+		print_close();
+}
+
+static void report(const struct fleet *fleet, const struct fleet *undo)
+{
+	const struct tally tally = fleet_tally(fleet);
+	const struct summary_item items[] = {
+		{ "applied", "applied", tally.written },
+		{ "unchanged", "unchanged", tally.untouched },
+	};
+
+	print_open_object(NULL);
+	fleet_print_summary(fleet, "", items, ARRAY_SIZE(items));
+	if (undo->port)
+		print_rollback(undo);
+	print_close();
+	fleet_complain(fleet, "");
+	fleet_complain(undo, "not restored: ");
+}
+
+/* A table that is too long for every port is bad input, found before any Set. */
+static bool fits_nowhere(const struct fleet *fleet)
+{
+	size_t i;
+
+	for (i = 0; i < fleet->set.count; i++) {
+		if (fleet->outcomes[i].failure != IB_STEWARD_CC_FAILURE_TOO_LONG ||
+		    fleet->outcomes[i].written)
+			return false;
+	}
+	return fleet->set.count;
+}
+
+static int cc_apply(int argc, char **argv)
+{
+	struct apply apply = { .mode = IB_STEWARD_CC_MODE_WRITE };
+	enum exit_status status = STATUS_DONE;
+	struct fleet undo = {};
+
+	parse_options(&apply, argc, argv);
+	fleet_open_file(&apply.fleet, &apply.wanted, argc - optind, argv + optind);
+	if (!apply.roll_back || read_before(&apply))
+		write_wanted(&apply);
+	if (!all_done(&apply.fleet)) {
+		status = fits_nowhere(&apply.fleet) ? STATUS_USAGE : STATUS_FAILED;
+		if (apply.roll_back)
+			restore(&apply, &undo);
+	}
+	report(&apply.fleet, &undo);
+
+	fleet_close(&undo);
+	fleet_close(&apply.fleet);
+	wanted_free(&apply.wanted);
+	pool_free(&apply.before);
+	free(apply.before_of);
+	return status;
+}
+
+const struct command cc_apply_command = {
+	.name = "cc apply",
+	.arguments = "[OPTION...] FILE [DEST...]",
+	.summary = "write a profile or a snapshot to many ports",
+	.help = "FILE is a profile in opensm.conf's syntax or a snapshot from 'cc save'.\n"
+		"Switches get its switch settings and HCAs theirs, and all is read back. Without\n"
+		"DEST, a profile goes to the local port and a snapshot to every port in it.\n\n"
+		DEST_HELP "\n"
+		"  --changed-only        look first, and write only what differs\n"
+		"  --rollback-on-failure put every port back if one fails, or on Ctrl-C\n"
+		CC_AGENT_HELP CC_PATH_HELP "\n"
+		"Example: ibsteward cc apply /etc/opensm/opensm.conf all\n",
+	.run = cc_apply,
+};

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "commands.h"
+#include "userspace/cc/fleet.h"
+
+static void keep_state(struct cc_result *result, void *context)
+{
+	if (!result->dest.node.guid) {
+		result->failure = IB_STEWARD_CC_FAILURE_NO_SA;
+		result->reason = SNAPSHOT_NEEDS_GUID;
+	} else if (result->state.count) {
+		snapshot_add(context, &result->dest.node, &result->state);
+	}
+}
+
+static void write_snapshot(struct snapshot *snapshot)
+{
+	char *text = snapshot_format(snapshot);
+
+	if (strlen(text) >= SNAPSHOT_MAX_SIZE)
+		die(STATUS_FAILED,
+		    "the snapshot would be above the limit of %u MiB; save the ports in parts",
+		    SNAPSHOT_MAX_SIZE >> 20);
+	puts(text);
+	flush_output();
+	free(text);
+}
+
+static int cc_save(int argc, char **argv)
+{
+	struct snapshot snapshot = {};
+	const struct fleet_job job = {
+		.activity = "saving",
+		.attributes = STEWARD_CC_OF_SWITCH | STEWARD_CC_OF_HCA,
+		.result = keep_state,
+		.context = &snapshot,
+	};
+	struct fleet fleet = {};
+	struct tally tally;
+
+	cc_next_option(argc, argv, NULL, &fleet.access, true);
+	if (optind == argc)
+		die_usage("name the ports to save, such as self or all");
+	fleet_open(&fleet, argc - optind, argv + optind);
+	fleet_run(&fleet, &job);
+	tally = fleet_tally(&fleet);
+	fleet_complain(&fleet, "");
+	if (tally.not_reached || !snapshot.count)
+		die(STATUS_FAILED, "%s; no snapshot was written",
+		    tally.not_reached ? "interrupted" : "no port could be read");
+
+	snapshot.wire = fleet.port->wire;
+	snapshot.unsaved = tally.failed;
+	write_snapshot(&snapshot);
+	if (fleet.set.unassigned)
+		complain("unassigned LIDs passed over: %zu", fleet.set.unassigned);
+	if (tally.failed)
+		complain("the snapshot lacks %zu of %zu ports", tally.failed, tally.ports);
+	snapshot_free(&snapshot);
+	fleet_close(&fleet);
+	return tally.failed ? STATUS_FAILED : STATUS_DONE;
+}
+
+const struct command cc_save_command = {
+	.name = "cc save",
+	.arguments = "[OPTION...] DEST...",
+	.summary = "print a snapshot of ports' congestion settings",
+	.help = "The snapshot is JSON and goes by port GUID, so 'cc apply' restores it even\n"
+		"after LIDs have moved. It holds no keys and no logs.\n\n"
+		DEST_HELP "\n"
+		CC_AGENT_HELP CC_PATH_HELP "\n"
+		"Example: ibsteward cc save all > before.json\n",
+	.run = cc_save,
+};

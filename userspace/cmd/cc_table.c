@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <getopt.h>
+
+#include "kernel/schema/field.h"
+#include "userspace/cc/plot.h"
+#include "userspace/cc/show.h"
+#include "commands.h"
+#include "userspace/lib/format.h"
+#include "userspace/lib/print.h"
+
+/* The value is the power of the index. */
+static const struct steward_name shapes[] = { { 1, "linear" }, { 2, "quadratic" }, {} };
+
+static u64 power(u64 base, u32 exponent)
+{
+	return exponent == 2 ? base * base : base;
+}
+
+static void fill_table(struct cc_state *state, u32 exponent, u32 size, u16 largest)
+{
+	u64 multiplier = FIELD_GET(STEWARD_DELAY_MULTIPLIER, largest);
+	u32 i;
+
+	for (i = 0; i < size; i++)
+		cc_state_add_entry(state, (largest & STEWARD_DELAY_SHIFT) |
+				   multiplier * power(i, exponent) / power(size - 1, exponent));
+	steward_record_set(cc_state_part(state, CC_PART(TABLE)), IB_STEWARD_A_CC_TABLE_LIMIT,
+			   size - 1);
+}
+
+static void print_entries(const struct cc_state *state)
+{
+	char *entry;
+	size_t i;
+
+	for (i = 0; i < state->entry_count; i++) {
+		entry = format_delay(state->entries[i]);
+		printf("%s%c", entry, i + 1 < state->entry_count ? ',' : '\n');
+		free(entry);
+	}
+}
+
+static int cc_table(int argc, char **argv)
+{
+	static const struct option known[] = { { "plot", no_argument, NULL, 'p' }, {} };
+	const struct steward_name *shape;
+	struct cc_state state = {};
+	struct steward_error error;
+	bool plot = false;
+	u16 largest;
+	u32 size;
+
+	while (next_option(argc, argv, known) != -1)
+		plot = true;
+	if (argc - optind != 3)
+		die_usage("give a shape, a size and the largest delay, as in quadratic 128 3:46");
+	argv += optind;
+	shape = steward_name_find(shapes, argv[0]);
+	if (!shape)
+		die(STATUS_USAGE, "the shape is linear or quadratic, not '%s'", argv[0]);
+	size = parse_number("the size", argv[1], 2, IB_STEWARD_MAX_CC_TABLE);
+	die_if_refused(steward_text_delay("the largest delay", argv[2], &largest, &error), &error);
+
+	fill_table(&state, shape->value, size, largest);
+	if (options.json || plot) {
+		print_open_object(NULL);
+		if (options.json)
+			cc_show_state(&state);
+		else
+			cc_plot(state.entries, state.entry_count);
+		print_close();
+	} else {
+		print_entries(&state);
+	}
+	cc_state_free(&state);
+	return STATUS_DONE;
+}
+
+const struct command cc_table_command = {
+	.name = "cc table",
+	.arguments = "[--plot] linear|quadratic SIZE SHIFT:MULTIPLIER",
+	.summary = "generate a congestion table",
+	.help = "Prints SIZE entries that rise from no delay to SHIFT:MULTIPLIER, as cc_cct in\n"
+		"a profile and 'cc set DEST table' take them. Needs no module and no fabric.\n\n"
+		"  --plot                draw the curve instead\n\n"
+		"Example: echo \"cc_cct $(ibsteward cc table quadratic 128 3:46)\" >> site.conf\n",
+	.run = cc_table,
+};

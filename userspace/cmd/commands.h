@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef IBSTEWARD_COMMANDS_H
+#define IBSTEWARD_COMMANDS_H
+
+#include "userspace/lib/cli.h"
+
+extern const struct command port_show_command, port_set_command;
+extern const struct command trap_list_command, trap_send_command;
+extern const struct command events_command, health_command, metrics_command;
+extern const struct command cc_get_command, cc_set_command;
+extern const struct command cc_apply_command, cc_diff_command, cc_save_command;
+extern const struct command cc_hold_command, cc_release_command, cc_table_command;
+extern const struct command notice_subscribe_command, notice_unsubscribe_command;
+extern const struct command notice_list_command, notice_forward_command;
+extern const struct command notice_collect_command, notice_listen_cc_command;
+extern const struct command notice_remove_command, notice_stats_command;
+extern const struct command ibsendtrap_command, ibccconfig_command, ibccquery_command;
+
+#endif

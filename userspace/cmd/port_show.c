@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* `port show` */
+#include <getopt.h>
+
+#include "kernel/schema/port.h"
+#include "kernel/mad/sa.h"
+#include "commands.h"
+#include "userspace/nl/job.h"
+#include "userspace/lib/print.h"
+#include "survey.h"
+
+static void print_abilities(const struct port *port)
+{
+	const struct steward_name *ability;
+
+	print_open_object("abilities");
+	for (ability = steward_ability_names; ability->name; ability++) {
+		const char *reason = port->abilities[ability->value].reason;
+		u32 error = port->abilities[ability->value].error;
+
+		if (error)
+			print_text("%-24s %s: %s", ability->name,
+				   error == EOPNOTSUPP ? "no" : "not now", reason);
+		else
+			print_text("%-24s yes", ability->name);
+
+		print_json_only(true);
+		print_open_object(ability->name);
+		print_bool("supported", error != EOPNOTSUPP);
+		print_bool("ready", !error);
+		if (error)
+			print_string("reason", reason);
+		print_close();
+		print_json_only(false);
+	}
+	print_close();
+}
+
+static void show_record(const char *name, const struct steward_record *record)
+{
+	print_open_object(name);
+	print_record(record);
+	print_close();
+}
+
+static void show_counter(enum ib_steward_counter id, struct steward_record counter)
+{
+	steward_record_unset(&counter, IB_STEWARD_A_WATCH_COUNTER_COUNTER);
+	print_open_row(steward_name_of(steward_counter_names, id));
+	print_record(&counter);
+	print_close();
+}
+
+static void show_watch(const struct port *port)
+{
+	static const struct survey *survey;
+	const struct watched_port *watched;
+	unsigned int id;
+
+	if (!survey)
+		survey = survey_take(0);
+	watched = survey_find(survey, port->dev_index, port->num);
+	if (!watched)
+		return;
+	show_record("watch", &watched->parts[PART_STATUS]);
+	print_open_object("counters");
+	for (id = 0; id < STEWARD_COUNTERS; id++)
+		show_counter(id, watched->counters[id]);
+	print_close();
+	show_record("settings", &watched->parts[PART_SETTINGS]);
+}
+
+static void print_sa_info(struct nlattr *attrs, void *context __maybe_unused)
+{
+	struct steward_record info;
+	unsigned int id;
+
+	attr_record(attrs, &steward_class_port_info_schema, &info);
+	print_open_object("sa_class_port_info");
+	steward_record_for_each(&info, id) {
+		const struct steward_field *field = &info.schema->fields[id];
+
+		if (id == IB_STEWARD_A_CLASS_PORT_INFO_CAPABILITY_MASK)
+			print_flags(field->name, steward_record_get(&info, id), field->bits,
+				    steward_sa_capability_names);
+		else if (id == IB_STEWARD_A_CLASS_PORT_INFO_CAPABILITY_MASK2)
+			print_flags(field->name, steward_record_get(&info, id), field->bits,
+				    steward_sa_capability2_names);
+		else
+			print_field(&info, id);
+	}
+	print_close();
+}
+
+static int show_sa(const struct port *port)
+{
+	static const struct job job = {
+		.id_attr = IB_STEWARD_A_SA_JOB_ID,
+		.result_attr = IB_STEWARD_A_JOB_CLASS_PORT_INFO,
+		.result = print_sa_info,
+	};
+	struct steward_error error;
+	struct nl_msg *msg;
+
+	/* Its abilities say why, and it must not fail the ports that have an SA. */
+	if (port->abilities[IB_STEWARD_ABILITY_SA].error == EOPNOTSUPP)
+		return STATUS_DONE;
+
+	msg = port_request(IB_STEWARD_CMD_SA_GET, port);
+	request_put_patience(msg, IB_STEWARD_A_SA_TIMEOUT_MS, IB_STEWARD_A_SA_RETRIES);
+	if (!job_try(msg, &job, &error))
+		return STATUS_DONE;
+
+	complain("%s/%u: %s", port->device, port->num, error.text);
+	return STATUS_FAILED;
+}
+
+static int show_port(const struct port *port, bool with_sa)
+{
+	int status = STATUS_DONE;
+
+	print_open_titled(NULL, "%s/%u", port->device, port->num);
+	print_json_only(true);
+	port_print_name(port);
+	print_json_only(false);
+
+	print_string("kind", steward_name_of(steward_port_kind_names, port->kind) ?: "other");
+	if (!port->link.present)
+		print_unknown("state", "unknown");
+	print_record(&port->link);
+	print_abilities(port);
+	print_open_row("mads");
+	print_record(&port->mads);
+	print_close();
+	show_watch(port);
+	if (with_sa)
+		status = show_sa(port);
+	print_close();
+	return status;
+}
+
+static int port_show(int argc, char **argv)
+{
+	static const struct option known[] = { { "sa", no_argument, NULL, 's' }, {} };
+	int status = STATUS_DONE;
+	const struct port *ports;
+	bool with_sa = false;
+	size_t count, i;
+
+	while (next_option(argc, argv, known) != -1)
+		with_sa = true;
+	expect_no_arguments(argc, argv);
+
+	ports = ports_selected(&count);
+	print_open_document("ports");
+	for (i = 0; i < count; i++)
+		status |= show_port(&ports[i], with_sa);
+	print_close_document();
+	return status;
+}
+
+const struct command port_show_command = {
+	.name = "port show",
+	.arguments = "[--sa]",
+	.summary = "show each port, what it can do, and why not",
+	.help = "  --sa  also ask each port's subnet administrator for its ClassPortInfo\n",
+	.run = port_show,
+};

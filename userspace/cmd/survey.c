@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "kernel/schema/hold.h"
+#include "kernel/schema/inform.h"
+#include "kernel/schema/port.h"
+#include "kernel/schema/trap.h"
+#include "userspace/lib/array.h"
+#include "survey.h"
+
+static const struct {
+	u8 cmd;
+	int attr;
+	const struct steward_schema *schema;
+} sources[SURVEY_PARTS] = {
+	[PART_SETTINGS] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_SETTINGS,
+			    &steward_watch_settings_schema },
+	[PART_STATUS] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_STATUS,
+			  &steward_watch_status_schema },
+	[PART_LINK] = { IB_STEWARD_CMD_PORT_GET, IB_STEWARD_A_PORT_LINK, &steward_link_schema },
+	[PART_MADS] = { IB_STEWARD_CMD_PORT_GET, IB_STEWARD_A_PORT_MADS, &steward_mads_schema },
+	[PART_TRAPS] = { IB_STEWARD_CMD_TRAP_GET, IB_STEWARD_A_TRAP_STATS,
+			 &steward_trap_stats_schema },
+	[PART_NOTICES] = { IB_STEWARD_CMD_INFORM_STATS_GET, IB_STEWARD_A_INFORM_STATS_COUNTS,
+			   &steward_inform_counts_schema },
+	[PART_HOLD] = { IB_STEWARD_CMD_HOLD_GET, IB_STEWARD_A_HOLD_STATUS,
+			&steward_hold_status_schema },
+};
+
+static struct survey latest;
+
+struct watched_port *survey_find(const struct survey *survey, u32 dev_index, u32 num)
+{
+	struct watched_port *port;
+
+	for (port = survey->ports; port < survey->ports + survey->count; port++) {
+		if (port->port.dev_index == dev_index && port->port.num == num)
+			return port;
+	}
+	return NULL;
+}
+
+static struct steward_finding *add_finding(struct watched_port *port, u32 kind,
+					   enum ib_steward_health health)
+{
+	struct steward_finding *finding;
+
+	port->findings = array_grow(port->findings, port->finding_count, sizeof(*finding));
+	finding = &port->findings[port->finding_count++];
+	*finding = (struct steward_finding) {
+		.kind = kind,
+		.health = health,
+		.counter = STEWARD_NO_COUNTER,
+	};
+	return finding;
+}
+
+bool watched_port_in_use(const struct watched_port *port)
+{
+	return steward_record_get(&port->parts[PART_SETTINGS], STEWARD_SETTING(IN_USE));
+}
+
+enum ib_steward_health watched_port_health(const struct watched_port *port)
+{
+	enum ib_steward_health health = IB_STEWARD_HEALTH_OK;
+	size_t i;
+
+	for (i = 0; i < port->finding_count; i++)
+		health = steward_health_worse(health, port->findings[i].health);
+	return health;
+}
+
+static void take_finding(struct watched_port *port, struct nlattr *nest)
+{
+	u32 health = min_t(u32, attr_u32(nest, IB_STEWARD_A_FINDING_HEALTH),
+			   IB_STEWARD_HEALTH_UNKNOWN);
+	const char *advice = attr_string(nest, IB_STEWARD_A_FINDING_ADVICE);
+	struct steward_finding *finding;
+
+	finding = add_finding(port, attr_u32(nest, IB_STEWARD_A_FINDING_KIND), health);
+	if (attr_find(nest, IB_STEWARD_A_FINDING_COUNTER))
+		finding->counter = attr_u32(nest, IB_STEWARD_A_FINDING_COUNTER);
+	steward_say(finding->found, "%s",
+		    attr_string(nest, IB_STEWARD_A_FINDING_FOUND) ?: "");
+	steward_say(finding->wanted, "%s",
+		    attr_string(nest, IB_STEWARD_A_FINDING_WANTED) ?: "");
+	if (advice)
+		finding->advice = allocated(strdup(advice));
+}
+
+static void take_counter(struct watched_port *port, struct nlattr *nest)
+{
+	u32 id = attr_u32(nest, IB_STEWARD_A_WATCH_COUNTER_COUNTER);
+
+	if (id < STEWARD_COUNTERS)
+		attr_record(nest, &steward_watch_counter_schema, &port->counters[id]);
+}
+
+static void take_parts(struct nlattr *attrs, void *cmd)
+{
+	struct watched_port *port;
+	unsigned int part;
+
+	port = survey_find(&latest, attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX),
+			   attr_u32(attrs, IB_STEWARD_A_PORT_PORT));
+	for (part = 0; port && part < SURVEY_PARTS; part++) {
+		if (sources[part].cmd == *(u8 *)cmd)
+			attr_record(attr_find(attrs, sources[part].attr), sources[part].schema,
+				    &port->parts[part]);
+	}
+}
+
+static struct watched_port *add_port(u32 dev_index, const char *device, u32 num)
+{
+	struct watched_port *port;
+	unsigned int i;
+
+	latest.ports = array_grow(latest.ports, latest.count, sizeof(*port));
+	port = &latest.ports[latest.count++];
+	*port = (struct watched_port) {
+		.port = { .dev_index = dev_index, .device = allocated(strdup(device)), .num = num },
+	};
+	for (i = 0; i < SURVEY_PARTS; i++)
+		steward_record_init(&port->parts[i], sources[i].schema);
+	for (i = 0; i < STEWARD_COUNTERS; i++)
+		steward_record_init(&port->counters[i], &steward_watch_counter_schema);
+	return port;
+}
+
+static void take_port(struct nlattr *attrs, void *cmd)
+{
+	const char *device = attr_string(attrs, IB_STEWARD_A_WATCH_DEVICE) ?: "";
+	u32 num = attr_u32(attrs, IB_STEWARD_A_WATCH_PORT);
+	struct watched_port *port;
+	struct nlattr *attr;
+	int left;
+
+	if (!port_is_selected(device, num))
+		return;
+	port = add_port(attr_u32(attrs, IB_STEWARD_A_WATCH_DEV_INDEX), device, num);
+	take_parts(attrs, cmd);
+	nla_for_each_nested(attr, attrs, left) {
+		if (nla_type(attr) == IB_STEWARD_A_WATCH_COUNTER)
+			take_counter(port, attr);
+		else if (nla_type(attr) == IB_STEWARD_A_WATCH_FINDING)
+			take_finding(port, attr);
+	}
+}
+
+/* Returns the bits of the parts that came with @part, or would have. */
+static unsigned int fetch(enum survey_part part)
+{
+	u8 cmd = sources[part].cmd;
+	struct steward_error error;
+	unsigned int parts = 0;
+	int err;
+
+	for (part = 0; part < SURVEY_PARTS; part++) {
+		if (sources[part].cmd == cmd)
+			parts |= BIT(part);
+	}
+	err = request_try(request_new_dump(cmd), take_parts, &cmd, &error);
+	/* A module that is too old for a part has nothing to say about it, and is not unwell. */
+	if (err && err != -EOPNOTSUPP) {
+		complain("%s", error.text);
+		latest.failed |= parts;
+	}
+	return parts;
+}
+
+static void forget_survey(void)
+{
+	struct watched_port *port;
+	size_t i;
+
+	for (port = latest.ports; port < latest.ports + latest.count; port++) {
+		for (i = 0; i < port->finding_count; i++)
+			free((char *)port->findings[i].advice);
+		free(port->findings);
+		free(port->port.device);
+	}
+	free(latest.ports);
+	latest = (struct survey) {};
+}
+
+static int by_name(const void *a, const void *b)
+{
+	const struct watched_port *first = a, *second = b;
+
+	return port_compare(&first->port, &second->port);
+}
+
+struct survey *survey_take(unsigned int parts)
+{
+	u8 cmd = IB_STEWARD_CMD_WATCH_GET;
+	unsigned int part;
+
+	forget_survey();
+	request_send(request_new_dump(cmd), take_port, &cmd);
+	if (latest.ports)
+		qsort(latest.ports, latest.count, sizeof(*latest.ports), by_name);
+	for (part = 0; part < SURVEY_PARTS; part++) {
+		if ((parts & BIT(part)) && sources[part].cmd != cmd)
+			parts &= ~fetch(part);
+	}
+	return &latest;
+}

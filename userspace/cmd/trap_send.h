@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef IBSTEWARD_TRAP_SEND_H
+#define IBSTEWARD_TRAP_SEND_H
+
+#include "kernel/schema/trap.h"
+#include "userspace/nl/ports.h"
+
+/**
+ * struct sent_trap - what became of a trap
+ * @port: where it was sent from
+ * @details: of steward_trap_event_schema
+ * @notice: as it was sent, without its keys
+ */
+struct sent_trap {
+	const struct port *port;
+	struct steward_record details;
+	struct steward_record notice;
+};
+
+/* Sends from the port that -C and -P mean. Dies if the trap is refused or fails. */
+void trap_send(const struct steward_trap_request *request, struct sent_trap *sent);
+
+#endif

@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* ibccquery's command line. Scripts parse its output, so every byte of that is kept. */
+#include "userspace/cmd/commands.h"
+#include "old.h"
+
+#define LABEL_WIDTH	32
+
+/**
+ * struct line - one line of output; lists of them end with one that has no label
+ * @label: the old name
+ * @id: the field
+ * @digits: hexadecimal ones, or 0 for decimal. Wide fields are always bare hex.
+ */
+struct line {
+	const char *label;
+	u8 id;
+	u8 digits;
+};
+
+#define CPI(id)	IB_STEWARD_A_CLASS_PORT_INFO_##id
+#define CC(id)	IB_STEWARD_A_CC_##id
+
+static const struct line class_port_info_lines[] = {
+	{ "BaseVersion", CPI(BASE_VERSION), 0 },
+	{ "ClassVersion", CPI(CLASS_VERSION), 0 },
+	{ "CapabilityMask", CPI(CAPABILITY_MASK), 4 },
+	{ "CapabilityMask2", CPI(CAPABILITY_MASK2), 8 },
+	{ "RespTimeVal", CPI(RESPONSE_TIME), 0 },
+	{ "RedirectGID", CPI(REDIRECT_GID), 0 },
+	{ "RedirectTC", CPI(REDIRECT_TRAFFIC_CLASS), 2 },
+	{ "RedirectSL", CPI(REDIRECT_SL), 0 },
+	{ "RedirectFL", CPI(REDIRECT_FLOW_LABEL), 6 },
+	{ "RedirectLID", CPI(REDIRECT_LID), 0 },
+	{ "RedirectPKey", CPI(REDIRECT_PKEY), 4 },
+	{ "RedirectQP", CPI(REDIRECT_QP), 6 },
+	{ "RedirectQKey", CPI(REDIRECT_QKEY), 8 },
+	{ "TrapGID", CPI(TRAP_GID), 0 },
+	{ "TrapTC", CPI(TRAP_TRAFFIC_CLASS), 2 },
+	{ "TrapSL", CPI(TRAP_SL), 0 },
+	{ "TrapFL", CPI(TRAP_FLOW_LABEL), 6 },
+	{ "TrapLID", CPI(TRAP_LID), 0 },
+	{ "TrapPKey", CPI(TRAP_PKEY), 4 },
+	{ "TrapHL", CPI(TRAP_HOP_LIMIT), 0 },
+	{ "TrapQP", CPI(TRAP_QP), 6 },
+	{ "TrapQKey", CPI(TRAP_QKEY), 8 },
+	{}
+};
+
+static const struct line info_lines[] = {
+	{ "CongestionInfo", CC(INFO_CAPABILITIES), 4 },
+	{ "ControlTableCap", CC(INFO_TABLE_BLOCKS), 0 },
+	{}
+};
+
+static const struct line key_lines[] = {
+	{ "CC_Key", CC(KEY_KEY), 16 },
+	{ "CC_KeyProtectBit", CC(KEY_PROTECT), 0 },
+	{ "CC_KeyLeasePeriod", CC(KEY_LEASE), 0 },
+	{ "CC_KeyViolations", CC(KEY_VIOLATIONS), 0 },
+	{}
+};
+
+static const struct line log_lines[] = {
+	{ "LogType", CC(LOG_TYPE), 0 },
+	{ "CongestionFlags", CC(LOG_FLAGS), 2 },
+	{}
+};
+
+static const struct line switch_log_lines[] = {
+	{ "LogEventsCounter", CC(LOG_COUNT), 0 },
+	{ "CurrentTimeStamp", CC(LOG_TIMESTAMP), 0 },
+	{ "PortMap", CC(LOG_PORTS), 0 },
+	{}
+};
+
+static const struct line switch_event_lines[] = {
+	{ "SLID", CC(LOG_EVENT_SLID), 0 },
+	{ "DLID", CC(LOG_EVENT_DLID), 0 },
+	{ "SL", CC(LOG_EVENT_SL), 0 },
+	{ "Timestamp", CC(LOG_EVENT_TIMESTAMP), 0 },
+	{}
+};
+
+static const struct line hca_log_lines[] = {
+	{ "ThresholdEventCounter", CC(LOG_COUNT), 0 },
+	{ "ThresholdCongestionEventMap", CC(LOG_SLS), 4 },
+	{ "CurrentTimeStamp", CC(LOG_TIMESTAMP), 0 },
+	{}
+};
+
+static const struct line hca_event_lines[] = {
+	{ "Local_QP_CN_Entry", CC(LOG_EVENT_LOCAL_QP), 0 },
+	{ "SL_CN_Entry", CC(LOG_EVENT_SL), 0 },
+	{ "Service_Type_CN_Entry", CC(LOG_EVENT_SERVICE), 2 },
+	{ "Remote_QP_Number_CN_Entry", CC(LOG_EVENT_REMOTE_QP), 0 },
+	{ "Local_LID_CN", CC(LOG_EVENT_LOCAL_LID), 0 },
+	{ "Remote_LID_CN_Entry", CC(LOG_EVENT_REMOTE_LID), 0 },
+	{ "Timestamp_CN_Entry", CC(LOG_EVENT_TIMESTAMP), 0 },
+	{}
+};
+
+static const struct line switch_lines[] = {
+	{ "Control_Map", CC(SWITCH_CONTROL_MAP), 8 },
+	{ "Victim_Mask", CC(SWITCH_VICTIM_MASK), 0 },
+	{ "Credit_Mask", CC(SWITCH_CREDIT_MASK), 0 },
+	{ "Threshold", CC(SWITCH_THRESHOLD), 2 },
+	{ "Packet_Size", CC(SWITCH_PACKET_SIZE), 0 },
+	{ "CS_Threshold", CC(SWITCH_STARVATION_THRESHOLD), 2 },
+	{ "CS_ReturnDelay", CC(SWITCH_STARVATION_DELAY), 4 },
+	{ "Marking_Rate", CC(SWITCH_MARKING_RATE), 0 },
+	{}
+};
+
+static const struct line port_lines[] = {
+	{ "Port", CC(SWITCH_PORT_PORT), 0 },
+	{ "Valid", CC(SWITCH_PORT_VALID), 0 },
+	{ "Control_Type", CC(SWITCH_PORT_CONTROL_TYPE), 0 },
+	{ "Threshold", CC(SWITCH_PORT_THRESHOLD), 2 },
+	{ "Packet_Size", CC(SWITCH_PORT_PACKET_SIZE), 0 },
+	{ "Cong_Parm_Marking_Rate", CC(SWITCH_PORT_MARKING_RATE), 0 },
+	{}
+};
+
+static const struct line ca_lines[] = {
+	{ "Port_Control", CC(CA_PORT_CONTROL), 4 },
+	{ "Control_Map", CC(CA_CONTROL_MAP), 4 },
+	{}
+};
+
+static const struct line sl_lines[] = {
+	{ "SL", CC(SL_SL), 0 },
+	{ "CCTI_Timer", CC(SL_TIMER), 0 },
+	{ "CCTI_Increase", CC(SL_INCREASE), 0 },
+	{ "Trigger_Threshold", CC(SL_TRIGGER_THRESHOLD), 0 },
+	{ "CCTI_Min", CC(SL_MIN), 0 },
+	{}
+};
+
+static const struct line table_lines[] = {
+	{ "CCTI_Limit", CC(TABLE_LIMIT), 0 },
+	{}
+};
+
+static const struct line timestamp_lines[] = {
+	{ "Timestamp", CC(TIMESTAMP_TIMESTAMP), 0 },
+	{}
+};
+
+static void put_label(const char *label)
+{
+	size_t column;
+
+	printf("%s:", label);
+	for (column = strlen(label); column < LABEL_WIDTH; column++)
+		putchar('.');
+}
+
+static void put_number(const char *label, u64 value, int digits)
+{
+	put_label(label);
+	if (digits)
+		printf("0x%0*llx\n", digits, value);
+	else
+		printf("%llu\n", value);
+}
+
+static void put_line(const struct steward_record *record, const struct line *line)
+{
+	const struct steward_field *field = steward_schema_field(record->schema, line->id);
+	unsigned int i;
+
+	if (!steward_field_is_wide(field)) {
+		put_number(line->label, steward_record_get(record, line->id), line->digits);
+		return;
+	}
+	put_label(line->label);
+	for (i = 0; i < field->bits / BITS_PER_BYTE; i++)
+		printf("%02x", steward_record_bytes(record, line->id)[i]);
+	putchar('\n');
+}
+
+static void put_records(const struct cc_state *state, int part, const struct line *lines,
+			const char *after_each)
+{
+	const struct steward_record *record;
+	const struct line *line;
+
+	cc_state_for_each(state, part, record) {
+		for (line = lines; line->label; line++)
+			put_line(record, line);
+		fputs(after_each, stdout);
+	}
+}
+
+static void put_log(struct cc_state *state)
+{
+	const struct steward_record *log = cc_state_part(state, CC_PART(LOG));
+	bool of_switch = steward_record_get(log, CC(LOG_TYPE)) == STEWARD_CC_LOG_SWITCH;
+
+	put_records(state, CC_PART(LOG), log_lines, "");
+	put_records(state, CC_PART(LOG), of_switch ? switch_log_lines : hca_log_lines, "\n");
+	put_records(state, CC_PART(LOG_EVENT), of_switch ? switch_event_lines : hca_event_lines,
+		    "\n");
+}
+
+static void put_table(const struct cc_state *state)
+{
+	size_t i;
+
+	put_records(state, CC_PART(TABLE), table_lines, "\n");
+	/* Scripts expect no entries of a table that was never written. */
+	if (state->entry_count == 1 && !state->entries[0])
+		return;
+	for (i = 0; i < state->entry_count; i++) {
+		put_number("Entry", i, 0);
+		put_number("CCT_Shift", FIELD_GET(STEWARD_DELAY_SHIFT, state->entries[i]), 0);
+		put_number("CCT_Multiplier", FIELD_GET(STEWARD_DELAY_MULTIPLIER, state->entries[i]),
+			   0);
+		putchar('\n');
+	}
+}
+
+/* @state has the parts of one attribute only. */
+static void put_state(struct cc_state *state, bool one_port)
+{
+	put_records(state, CC_PART(CLASS_PORT_INFO), class_port_info_lines, "");
+	put_records(state, CC_PART(INFO), info_lines, "");
+	put_records(state, CC_PART(KEY), key_lines, "");
+	put_records(state, CC_PART(SWITCH), switch_lines, "");
+	if (one_port)
+		put_records(state, CC_PART(SWITCH_PORT), port_lines + 1, "");
+	else
+		put_records(state, CC_PART(SWITCH_PORT), port_lines, "\n");
+	put_records(state, CC_PART(CA), ca_lines, "\n");
+	put_records(state, CC_PART(SL), sl_lines, "\n");
+	put_records(state, CC_PART(TIMESTAMP), timestamp_lines, "");
+	if (cc_state_find(state, CC_PART(LOG)))
+		put_log(state);
+	put_table(state);
+}
+
+static void put_heading(const struct old_call *call)
+{
+	char gid[INET6_ADDRSTRLEN];
+
+	printf("# %s: Lid %u", old_operations[call->attribute].name, call->dest.node.lid);
+	if (call->dest.has_gid)
+		printf(" Gid %s", inet_ntop(AF_INET6, call->dest.gid, gid, sizeof(gid)));
+	putchar('\n');
+}
+
+static struct legacy_tool tool = {
+	.name = "ibccquery",
+	.usage = "<op> <lid|guid> [<port>]\n"
+		 "\n"
+		 "Operations and their aliases, in any letter case:\n"
+		 "  ClassPortInfo                CP\n"
+		 "  CongestionInfo               CI\n"
+		 "  CongestionKeyInfo            CK\n"
+		 "  CongestionLog                CL\n"
+		 "  SwitchCongestionSetting      SS\n"
+		 "  SwitchPortCongestionSetting  SP   of one port, or of all\n"
+		 "  CACongestionSetting          CS\n"
+		 "  CongestionControlTable       CT\n"
+		 "  Timestamp                    TI",
+	.examples = "  ibccquery CT 3\n"
+		    "  ibccquery SP 8 33",
+};
+
+static int run(int argc, char **argv)
+{
+	struct cc_request request = { .show_key = true };
+	enum ib_steward_cc_failure failure;
+	struct cc_state state = {};
+	struct old_call call;
+	bool of_ports;
+
+	old_parse(&tool, BIT(STEWARD_CC_ATTRIBUTES) - 1, argc, argv, &call);
+	request.attributes = BIT(call.attribute);
+	of_ports = call.attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT;
+	request.one_port = of_ports && call.count;
+	if (request.one_port)
+		request.switch_port = legacy_number("port", call.arguments[0], 0,
+						    STEWARD_CC_MAX_PORT);
+
+	failure = old_run(&call, cc_get, &request, &state);
+	if (!failure || (of_ports && call.dest.node.type == IB_STEWARD_NODE_TYPE_SWITCH))
+		put_heading(&call);
+	if (failure)
+		old_fail(&call, failure, "query");
+	put_state(&state, request.one_port);
+	cc_state_free(&state);
+	return STATUS_DONE;
+}
+
+const struct command ibccquery_command = {
+	.name = "ibccquery",
+	.summary = "read congestion settings with ibccquery's command line",
+	.run = run,
+	.foreign = true,
+};

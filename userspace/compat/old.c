@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "userspace/lib/format.h"
+#include "userspace/lib/keys.h"
+#include "userspace/lib/textfile.h"
+#include "old.h"
+
+#define A(name) IB_STEWARD_CC_ATTRIBUTE_##name
+
+const struct old_operation old_operations[STEWARD_CC_ATTRIBUTES] = {
+	[A(CLASS_PORT_INFO)] = { "ClassPortInfo", "CP", "class port info" },
+	[A(INFO)] = { "CongestionInfo", "CI", "congestion info" },
+	[A(KEY)] = { "CongestionKeyInfo", "CK", "congestion key info" },
+	[A(LOG)] = { "CongestionLog", "CL", "congestion log" },
+	[A(SWITCH)] = { "SwitchCongestionSetting", "SS", "switch congestion setting" },
+	[A(SWITCH_PORT)] = { "SwitchPortCongestionSetting", "SP",
+			     "switch port congestion setting" },
+	[A(CA)] = { "CACongestionSetting", "CS", "ca congestion setting" },
+	[A(TABLE)] = { "CongestionControlTable", "CT", "congestion control table" },
+	[A(TIMESTAMP)] = { "Timestamp", "TI", "timestamp" },
+};
+
+enum { OPTION_DGID = 1, OPTION_PORTS_PER_BLOCK, OPTION_CC_KEY = 'c' };
+
+static const struct legacy_option own_options[] = {
+	{ "cckey", OPTION_CC_KEY, "<key>", "CC_Key to present; or set IBSTEWARD_CC_KEY" },
+	{ "dgid", OPTION_DGID, "<gid>", "keep the LID, and add a GRH with this GID" },
+	{ "ports-per-block", OPTION_PORTS_PER_BLOCK, "<n>", "48 or 32" },
+	{}
+};
+
+static struct {
+	const char *cc_key, *dgid, *ports_per_block;
+} given;
+
+static void take_option(int letter, const char *value)
+{
+	if (letter == OPTION_CC_KEY)
+		given.cc_key = value;
+	else if (letter == OPTION_DGID)
+		given.dgid = value;
+	else
+		given.ports_per_block = value;
+}
+
+u64 old_key(const char *text)
+{
+	u64 key;
+
+	if (!legacy_read_number(text, &key))
+		die(STATUS_USAGE, "the CC_Key must be a number of at most 64 bits");
+	return key;
+}
+
+static enum ib_steward_cc_attribute find_operation(const char *word, u32 attributes)
+{
+	int i;
+
+	for (i = 0; i < STEWARD_CC_ATTRIBUTES; i++) {
+		if ((attributes & BIT(i)) && (!strcasecmp(word, old_operations[i].name) ||
+					      !strcasecmp(word, old_operations[i].alias)))
+			return i;
+	}
+	die(STATUS_USAGE, "operation '%s' not supported", word);
+}
+
+static void parse_dest(const char *word, bool by_guid, struct dest *dest)
+{
+	struct steward_error error;
+	u64 number;
+
+	if (given.dgid && by_guid)
+		die(STATUS_USAGE, "--dgid goes with a LID, not with -G");
+	if (!legacy_read_number(word, &number) || !number ||
+	    (!by_guid && number > steward_wire_max_lid(STEWARD_WIRE_OPA)))
+		die(STATUS_USAGE, "can't resolve destination %s", word);
+	if (by_guid)
+		dest->node.guid = number;
+	else
+		dest->node.lid = number;
+	dest->has_gid = given.dgid;
+	if (given.dgid)
+		die_if_refused(steward_text_gid("--dgid", given.dgid, dest->gid, &error), &error);
+}
+
+static void parse_access(const struct legacy_flags *flags, struct cc_access *access)
+{
+	if (given.cc_key)
+		access->cc_key = old_key(given.cc_key);
+	else
+		key_read(KEY_CC, NULL, &access->cc_key);
+	if (given.ports_per_block)
+		access->ports_per_block = cc_parse_ports_per_block(given.ports_per_block);
+	access->m_key = flags->mkey;
+	access->sm_lid = flags->sm_lid;
+}
+
+void old_parse(struct legacy_tool *tool, u32 attributes, int argc, char **argv,
+	       struct old_call *call)
+{
+	struct legacy_flags flags;
+	int first;
+
+	tool->addressed = true;
+	tool->options = own_options;
+	tool->option = take_option;
+	first = legacy_parse(tool, argc, argv, &flags);
+	if (argc - first < 2)
+		legacy_usage(tool);
+	*call = (struct old_call){
+		.operation = argv[first],
+		.attribute = find_operation(argv[first], attributes),
+		.destination = argv[first + 1],
+		.arguments = &argv[first + 2],
+		.count = argc - first - 2,
+		.pkey_index = flags.pkey_index,
+	};
+	parse_dest(call->destination, flags.by_guid, &call->dest);
+	parse_access(&flags, &call->access);
+	memzero_explicit(&flags, sizeof(flags));
+}
+
+static u16 pkey_at(const struct port *port, int index)
+{
+	char *path = format("/sys/class/infiniband/%s/ports/%u/pkeys/%d", port->device, port->num,
+			    index);
+	char *text;
+	u16 pkey;
+
+	if (textfile_read(path, 64, &text, NULL))
+		die(STATUS_USAGE, "%s/%u has no P_Key index %d", port->device, port->num, index);
+	text[strcspn(text, "\n")] = '\0';
+	pkey = legacy_number("the P_Key", text, 0, U16_MAX);
+	free(text);
+	free(path);
+	return pkey;
+}
+
+struct outcome {
+	struct dest *dest;
+	struct cc_state *state;
+	enum ib_steward_cc_failure failure;
+};
+
+static void take_result(struct cc_result *result, void *context)
+{
+	struct outcome *outcome = context;
+	struct node *node = &outcome->dest->node;
+
+	node->lid = node->lid ?: result->dest.node.lid;
+	node->type = result->dest.node.type;
+	outcome->failure = result->failure;
+	if (result->failure) {
+		complain("%s", result->reason);
+	} else if (outcome->state) {
+		*outcome->state = result->state;
+		result->state = (struct cc_state){};
+	}
+}
+
+enum ib_steward_cc_failure old_run(struct old_call *call,
+				   bool (*run)(const struct cc_request *request),
+				   struct cc_request *request, struct cc_state *state)
+{
+	struct outcome outcome = { &call->dest, state, IB_STEWARD_CC_FAILURE_CANCELLED };
+	struct dest dest = call->dest;
+
+	request->port = port_choose(IB_STEWARD_ABILITY_CC);
+	if (call->dest.node.lid > steward_wire_max_lid(request->port->wire))
+		die(STATUS_USAGE, "can't resolve destination %s", call->destination);
+	/* The command line insists on a LID, which RoCE has no use for. */
+	if (dest.has_gid && request->port->kind == IB_STEWARD_PORT_KIND_ROCE)
+		dest.node.lid = 0;
+	call->access.has_pkey = call->pkey_index >= 0;
+	if (call->access.has_pkey)
+		call->access.pkey = pkey_at(request->port, call->pkey_index);
+	request->access = &call->access;
+	request->dests = &dest;
+	request->count = 1;
+	request->result = take_result;
+	request->context = &outcome;
+	run(request);
+	cc_access_wipe(&call->access);
+	return outcome.failure;
+}
+
+void old_fail(const struct old_call *call, enum ib_steward_cc_failure failure, const char *verb)
+{
+	bool of_port = call->attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT;
+
+	if (!call->dest.node.lid)
+		die(STATUS_FAILED, "can't resolve destination %s", call->destination);
+	if (of_port && failure == IB_STEWARD_CC_FAILURE_NOT_SWITCH)
+		die(STATUS_FAILED, "operation %s: destination not a switch", call->operation);
+	if (failure == IB_STEWARD_CC_FAILURE_NO_PORT)
+		die(STATUS_FAILED, "operation %s: invalid port number specified", call->operation);
+	die(STATUS_FAILED, "operation %s: %s %s failed", call->operation,
+	    old_operations[call->attribute].words, verb);
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the command lines of ibccconfig and ibccquery share. */
+#ifndef IBSTEWARD_CC_OLD_H
+#define IBSTEWARD_CC_OLD_H
+
+#include "legacy.h"
+#include "userspace/cc/request.h"
+
+/**
+ * struct old_operation - an attribute, as the old tools know it
+ * @name: also heads ibccquery's output
+ * @alias: two letters
+ * @words: for it in the line that reports a failure
+ */
+struct old_operation {
+	const char *name;
+	const char *alias;
+	const char *words;
+};
+
+extern const struct old_operation old_operations[STEWARD_CC_ATTRIBUTES];
+
+/**
+ * struct old_call - one command line
+ * @operation: as it was typed
+ * @attribute: what that stands for
+ * @destination: as it was typed
+ * @arguments: what follows that
+ * @count: number of @arguments
+ * @dest: the destination, and after old_run() its LID too
+ * @access: keys and path
+ * @pkey_index: -Y, or -1
+ */
+struct old_call {
+	const char *operation;
+	enum ib_steward_cc_attribute attribute;
+	const char *destination;
+	char **arguments;
+	int count;
+	struct dest dest;
+	struct cc_access access;
+	int pkey_index;
+};
+
+/* @tool's options are filled in. @attributes are those that it has operations for. */
+void old_parse(struct legacy_tool *tool, u32 attributes, int argc, char **argv,
+	       struct old_call *call);
+/* Like legacy_number(), but a refusal does not quote @text. */
+u64 old_key(const char *text);
+/* Runs @request on the destination and wipes the keys. A failure's reason goes to stderr. */
+enum ib_steward_cc_failure old_run(struct old_call *call,
+				   bool (*run)(const struct cc_request *request),
+				   struct cc_request *request, struct cc_state *state);
+/* Ends with the line that scripts know. @verb is "query" or "config". */
+__noreturn void old_fail(const struct old_call *call, enum ib_steward_cc_failure failure,
+			 const char *verb);
+
+#endif

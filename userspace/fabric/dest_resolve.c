@@ -1,0 +1,385 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From names to ports, by way of the subnet administrator if there is one. */
+#include "userspace/lib/array.h"
+#include "dest.h"
+#include "node_table.h"
+
+/* Up to here, a question for each name is cheaper than the whole node table. */
+#define MAX_SINGLE_QUERIES	8
+#define MAX_LIDS_PER_PORT	128
+#define MAX_BLIND_LIDS		65536
+#define NODE_TYPES		(IB_STEWARD_NODE_TYPE_ROUTER + 1)
+
+struct lid_bounds {
+	u32 at_least;
+	u32 at_most;
+};
+
+/**
+ * struct resolver - one call of dest_resolve()
+ * @port: whose fabric it is
+ * @set: the result so far
+ * @sa_err: why the SA cannot be asked, once that is known
+ * @sa_error: the same in words
+ * @table: loaded if there are many names, and the SA answers
+ * @lids: for each type of node, bounds on how many LIDs one port has
+ */
+struct resolver {
+	const struct port *port;
+	struct dest_set *set;
+	int sa_err;
+	struct steward_error sa_error;
+	struct node_table table;
+	struct lid_bounds lids[NODE_TYPES];
+};
+
+/* An SA that has failed once is not waited for again. */
+static int ask(struct resolver *resolver, u32 lid, u64 guid, struct node *node)
+{
+	int err = resolver->sa_err;
+
+	if (!err)
+		err = node_look_up(resolver->port, lid, guid, node, &resolver->sa_error);
+	if (err != -ENOENT)
+		resolver->sa_err = err;
+	return err;
+}
+
+static __noreturn void die_without_sa(const struct resolver *resolver, const struct dest_name *name)
+{
+	die(STATUS_FAILED, "finding %s needs the subnet administrator: %s",
+	    dest_format_name(name), resolver->sa_error.text);
+}
+
+static struct dest *add_dest(struct resolver *resolver, const struct node *node)
+{
+	struct dest_set *set = resolver->set;
+
+	set->dests = array_grow(set->dests, set->count, sizeof(*set->dests));
+	set->dests[set->count] = (struct dest){ .node = *node };
+	return &set->dests[set->count++];
+}
+
+static void add_missing(struct resolver *resolver, const struct dest_name *name)
+{
+	struct dest_set *set = resolver->set;
+
+	set->missing = array_grow(set->missing, set->missing_count, sizeof(*name));
+	set->missing[set->missing_count++] = *name;
+}
+
+static void set_gid(struct dest *dest, const u8 *gid)
+{
+	dest->has_gid = true;
+	memcpy(dest->gid, gid, sizeof(dest->gid));
+}
+
+static u64 link_value(const struct port *port, unsigned int id)
+{
+	return steward_record_get(&port->link, id);
+}
+
+static bool is_own_lid(const struct port *port, u32 lid)
+{
+	u32 base = link_value(port, IB_STEWARD_A_LINK_LID);
+
+	return base && lid - base < BIT(link_value(port, IB_STEWARD_A_LINK_LMC));
+}
+
+static struct dest *add_self(struct resolver *resolver)
+{
+	struct node node = node_of_port(resolver->port);
+
+	return add_dest(resolver, &node);
+}
+
+static void add_blind(struct resolver *resolver, u32 lid)
+{
+	if (is_own_lid(resolver->port, lid))
+		add_self(resolver);
+	else
+		add_dest(resolver, &(struct node){ .lid = lid });
+}
+
+/* A port's LIDs are a power of two in number and begin at a multiple of that. */
+static u32 most_lids(const struct node *node)
+{
+	return BIT(__builtin_ctz(node->lid | MAX_LIDS_PER_PORT));
+}
+
+static int find_lid(struct resolver *resolver, u32 lid, struct node *node)
+{
+	size_t below = node_table_up_to(&resolver->table, lid);
+
+	if (!resolver->table.loaded)
+		return ask(resolver, lid, 0, node);
+	if (!below)
+		return -ENOENT;
+	*node = resolver->table.nodes[below - 1];
+	if (node->lid == lid)
+		return 0;
+	return lid - node->lid < most_lids(node) ? ask(resolver, lid, 0, node) : -ENOENT;
+}
+
+static void resolve_lid(struct resolver *resolver, const struct dest_name *name)
+{
+	struct node node;
+	int err = find_lid(resolver, name->first, &node);
+
+	if (!err)
+		add_dest(resolver, &node);
+	else if (err == -ENOENT)
+		add_missing(resolver, name);
+	else
+		add_blind(resolver, name->first);
+}
+
+static struct dest *resolve_guid(struct resolver *resolver, const struct dest_name *name, u64 guid)
+{
+	const struct node_entry *entry;
+	struct node node;
+	int err = -ENOENT;
+
+	if (resolver->table.loaded) {
+		entry = node_table_find(&resolver->table, resolver->table.by_guid, guid);
+		if (entry)
+			return add_dest(resolver, entry->node);
+	} else if (guid) {
+		err = ask(resolver, 0, guid, &node);
+	}
+	if (!err)
+		return add_dest(resolver, &node);
+	if (guid && guid == link_value(resolver->port, IB_STEWARD_A_LINK_GUID))
+		return add_self(resolver);
+	if (err != -ENOENT)
+		die_without_sa(resolver, name);
+	add_missing(resolver, name);
+	return NULL;
+}
+
+static void resolve_gid(struct resolver *resolver, const struct dest_name *name)
+{
+	struct dest *dest = resolve_guid(resolver, name, get_unaligned_be64(name->gid + 8));
+
+	if (dest)
+		set_gid(dest, name->gid);
+}
+
+static void resolve_node_guid(struct resolver *resolver, const struct dest_name *name)
+{
+	const struct node_entry *entry;
+
+	if (!resolver->table.loaded)
+		die_without_sa(resolver, name);
+	entry = node_table_find(&resolver->table, resolver->table.by_node_guid, name->guid);
+	if (!entry)
+		add_missing(resolver, name);
+	for (; entry && entry->guid == name->guid; entry++)
+		add_dest(resolver, entry->node);
+}
+
+/*
+ * How many LIDs @node has, or @room if that is fewer. A NodeRecord has no LMC,
+ * so the SA is asked whose the following LIDs are. Subnet managers give all
+ * nodes of a type one LMC, so a few answers serve for the whole fabric. This
+ * is only for counting: which ports are chosen does not rest on it.
+ */
+static u32 count_lids(struct resolver *resolver, const struct node *node, u32 room)
+{
+	struct lid_bounds *known = &resolver->lids[node->type % NODE_TYPES];
+	struct node owner;
+
+	room = min(room, most_lids(node));
+	while (known->at_least < min(room, known->at_most)) {
+		if (!ask(resolver, node->lid + known->at_least, 0, &owner) &&
+		    owner.guid == node->guid)
+			known->at_least *= 2;
+		else
+			known->at_most = known->at_least;
+	}
+	return min(room, known->at_least);
+}
+
+static void resolve_range_blindly(struct resolver *resolver, const struct dest_name *range)
+{
+	u32 lid;
+
+	if (resolver->set->count + (range->last - range->first) >= MAX_BLIND_LIDS)
+		die(STATUS_FAILED, "more than %u LIDs need the subnet administrator: %s",
+		    MAX_BLIND_LIDS, resolver->sa_error.text);
+	for (lid = range->first; lid <= range->last; lid++)
+		add_blind(resolver, lid);
+}
+
+static void resolve_range(struct resolver *resolver, const struct dest_name *range)
+{
+	size_t i = node_table_up_to(&resolver->table, range->first - 1);
+	size_t end = node_table_up_to(&resolver->table, range->last);
+	u32 assigned = 0, next, lids;
+	struct node node;
+
+	/* The range may begin among the LIDs of a port whose base LID lies before it. */
+	if (!find_lid(resolver, range->first, &node) && node.lid < range->first && i)
+		i--;
+	for (; i < end; i++) {
+		node = resolver->table.nodes[i];
+		add_dest(resolver, &node);
+		next = i + 1 < end ? resolver->table.nodes[i + 1].lid : range->last + 1;
+		lids = count_lids(resolver, &node, next - node.lid);
+		assigned += max(node.lid + lids, range->first + 1) - max(node.lid, range->first);
+	}
+	resolver->set->unassigned += range->last - range->first + 1 -
+				     min(assigned, range->last - range->first + 1);
+}
+
+static void resolve_all(struct resolver *resolver, const struct dest_name *name)
+{
+	size_t i;
+
+	if (!resolver->table.loaded)
+		die_without_sa(resolver, name);
+	for (i = 0; i < resolver->table.count; i++)
+		add_dest(resolver, &resolver->table.nodes[i]);
+}
+
+static void resolve_on_roce(struct resolver *resolver, const struct dest_name *name)
+{
+	const struct steward_record *link = &resolver->port->link;
+	const u8 *own = steward_record_bytes(link, IB_STEWARD_A_LINK_GID);
+
+	if (name->form == DEST_SELF)
+		set_gid(add_self(resolver), own);
+	else
+		set_gid(add_dest(resolver, &(struct node){}), name->gid);
+}
+
+static void resolve_name(struct resolver *resolver, const struct dest_name *name)
+{
+	if (resolver->port->kind == IB_STEWARD_PORT_KIND_ROCE)
+		return resolve_on_roce(resolver, name);
+
+	switch (name->form) {
+	case DEST_SELF:
+		add_self(resolver);
+		break;
+	case DEST_LID:
+		resolve_lid(resolver, name);
+		break;
+	case DEST_RANGE:
+		if (resolver->table.loaded)
+			resolve_range(resolver, name);
+		else
+			resolve_range_blindly(resolver, name);
+		break;
+	case DEST_GUID:
+		resolve_guid(resolver, name, name->guid);
+		break;
+	case DEST_NODE_GUID:
+		resolve_node_guid(resolver, name);
+		break;
+	case DEST_GID:
+		resolve_gid(resolver, name);
+		break;
+	case DEST_ALL:
+		resolve_all(resolver, name);
+		break;
+	}
+}
+
+static void check_name(const struct port *port, const struct dest_name *name)
+{
+	u32 max_lid = steward_wire_max_lid(port->wire);
+
+	if (port->kind == IB_STEWARD_PORT_KIND_ROCE && name->form != DEST_GID &&
+	    name->form != DEST_SELF)
+		die(STATUS_USAGE, "%s: RoCE has no LIDs and no subnet administrator; use gid:GID",
+		    dest_format_name(name));
+	if (name->last > max_lid)
+		die(STATUS_USAGE, "%s: the last unicast LID on this fabric is %u",
+		    dest_format_name(name), max_lid);
+}
+
+static int compare_ports(const struct dest *a, const struct dest *b)
+{
+	if (a->node.lid || b->node.lid)
+		return compare_numbers(a->node.lid, b->node.lid);
+	return memcmp(a->gid, b->gid, sizeof(a->gid));
+}
+
+/* Of the entries for one port, the one that says most comes first. */
+static int compare_dests(const void *left, const void *right)
+{
+	const struct dest *a = left, *b = right;
+
+	return compare_ports(a, b) ?: compare_numbers(b->has_gid, a->has_gid) ?:
+	       compare_numbers(b->node.node_guid, a->node.node_guid) ?:
+	       compare_numbers(b->node.guid, a->node.guid);
+}
+
+static void keep_each_once(const struct port *port, struct dest_set *set)
+{
+	u64 own_guid = link_value(port, IB_STEWARD_A_LINK_GUID);
+	size_t i, count = 0;
+
+	if (set->count)
+		qsort(set->dests, set->count, sizeof(*set->dests), compare_dests);
+	for (i = 0; i < set->count; i++) {
+		if (count && !compare_ports(&set->dests[count - 1], &set->dests[i]))
+			continue;
+		set->dests[count] = set->dests[i];
+		set->dests[count++].self = own_guid && set->dests[i].node.guid == own_guid;
+	}
+	set->count = count;
+}
+
+static bool needs_table(const struct port *port, const struct dest_names *names)
+{
+	return port->kind != IB_STEWARD_PORT_KIND_ROCE &&
+	       (names->count > MAX_SINGLE_QUERIES || dest_names_have(names, DEST_RANGE) ||
+		dest_names_have(names, DEST_NODE_GUID) || dest_names_have(names, DEST_ALL));
+}
+
+void dest_resolve(const struct port *port, const struct dest_names *names, struct dest_set *set)
+{
+	struct resolver resolver = { .port = port, .set = set };
+	struct dest_names distinct = dest_names_distinct(names);
+	size_t i;
+
+	*set = (struct dest_set){};
+	for (i = 0; i < NODE_TYPES; i++) {
+		resolver.lids[i].at_least = 1;
+		resolver.lids[i].at_most = MAX_LIDS_PER_PORT;
+	}
+	for (i = 0; i < distinct.count; i++)
+		check_name(port, &distinct.names[i]);
+	if (needs_table(port, &distinct))
+		resolver.sa_err = node_table_load(&resolver.table, port, &resolver.sa_error);
+	if (resolver.sa_err == -EPERM)
+		die(STATUS_FAILED, "%s", resolver.sa_error.text);
+	for (i = 0; i < distinct.count; i++)
+		resolve_name(&resolver, &distinct.names[i]);
+	if (!resolver.table.loaded && dest_names_have(&distinct, DEST_RANGE))
+		complain("trying every LID of the range, for want of the subnet administrator: %s",
+			 resolver.sa_error.text);
+	if (!set->count && !set->missing_count)
+		die(STATUS_FAILED, "no port has any of these LIDs");
+	keep_each_once(port, set);
+
+	node_table_free(&resolver.table);
+	dest_names_free(&distinct);
+}
+
+void dest_resolve_all(const struct port *port, const struct dest_names *names,
+		      struct dest_set *set)
+{
+	dest_resolve(port, names, set);
+	if (set->missing_count)
+		die(STATUS_FAILED, "%s: no such port", dest_format_name(&set->missing[0]));
+}
+
+void dest_set_free(struct dest_set *set)
+{
+	free(set->dests);
+	free(set->missing);
+	*set = (struct dest_set){};
+}

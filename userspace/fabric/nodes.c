@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "userspace/lib/array.h"
+#include "userspace/nl/job.h"
+#include "nodes.h"
+
+struct node_list {
+	struct node *nodes;
+	size_t count;
+};
+
+static void read_node(struct nlattr *attrs, void *context)
+{
+	struct node *node = context;
+
+	*node = (struct node){
+		.guid = attr_u64(attrs, IB_STEWARD_A_NODE_GUID),
+		.node_guid = attr_u64(attrs, IB_STEWARD_A_NODE_NODE_GUID),
+		.lid = attr_u32(attrs, IB_STEWARD_A_NODE_LID),
+		.type = attr_u32(attrs, IB_STEWARD_A_NODE_TYPE),
+		.ports = attr_u32(attrs, IB_STEWARD_A_NODE_PORTS),
+	};
+	snprintf(node->description, sizeof(node->description), "%s",
+		 attr_string(attrs, IB_STEWARD_A_NODE_DESCRIPTION) ?: "");
+}
+
+static void append_node(struct nlattr *attrs, void *context)
+{
+	struct node_list *list = context;
+
+	list->nodes = array_grow(list->nodes, list->count, sizeof(*list->nodes));
+	read_node(attrs, &list->nodes[list->count++]);
+}
+
+static int ask(struct nl_msg *msg, reply_fn result, void *context, struct steward_error *error)
+{
+	const struct job job = {
+		.id_attr = IB_STEWARD_A_SA_JOB_ID,
+		.result_attr = IB_STEWARD_A_JOB_NODE,
+		.result = result,
+		.context = context,
+	};
+
+	request_put_patience(msg, IB_STEWARD_A_SA_TIMEOUT_MS, IB_STEWARD_A_SA_RETRIES);
+	return job_try(msg, &job, error);
+}
+
+static int by_lid(const void *a, const void *b)
+{
+	const struct node *first = a, *second = b;
+
+	return compare_numbers(first->lid, second->lid);
+}
+
+int nodes_discover(const struct port *port, struct node **nodes, size_t *count,
+		   struct steward_error *error)
+{
+	struct node_list list = {};
+	int err;
+
+	err = ask(port_request(IB_STEWARD_CMD_NODE_GET, port), append_node, &list, error);
+	if (err) {
+		free(list.nodes);
+		return err;
+	}
+
+	if (list.nodes)
+		qsort(list.nodes, list.count, sizeof(*list.nodes), by_lid);
+	*nodes = list.nodes;
+	*count = list.count;
+	return 0;
+}
+
+int node_look_up(const struct port *port, u32 lid, u64 guid, struct node *node,
+		 struct steward_error *error)
+{
+	struct nl_msg *msg = port_request(IB_STEWARD_CMD_NODE_GET, port);
+
+	if (guid)
+		request_put_u64(msg, IB_STEWARD_A_SA_GUID, guid);
+	else
+		request_put_u32(msg, IB_STEWARD_A_SA_LID, lid);
+	return ask(msg, read_node, node, error);
+}

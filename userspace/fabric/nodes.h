@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The fabric's ports, as the subnet administrator knows them. */
+#ifndef IBSTEWARD_NODES_H
+#define IBSTEWARD_NODES_H
+
+#include "kernel/mad/sa.h"
+#include "userspace/nl/ports.h"
+
+#define NODE_DESCRIPTION_LEN 64
+
+/**
+ * struct node - one port of an HCA, or a switch
+ * @guid: port GUID
+ * @node_guid: of its node
+ * @lid: base LID
+ * @type: HCA, switch or router
+ * @ports: how many its node has
+ * @description: whatever its owner wrote
+ */
+struct node {
+	u64 guid;
+	u64 node_guid;
+	u32 lid;
+	enum ib_steward_node_type type;
+	u8 ports;
+	char description[NODE_DESCRIPTION_LEN + 1];
+};
+
+/* What a local port knows of itself. */
+static inline struct node node_of_port(const struct port *port)
+{
+	return (struct node){
+		.lid = steward_record_get(&port->link, IB_STEWARD_A_LINK_LID),
+		.guid = steward_record_get(&port->link, IB_STEWARD_A_LINK_GUID),
+		/* Only a switch's own port is numbered 0. */
+		.type = port->num ? IB_STEWARD_NODE_TYPE_HCA : IB_STEWARD_NODE_TYPE_SWITCH,
+	};
+}
+
+/* NULL if it is not known. */
+static inline const char *node_type_name(const struct node *node)
+{
+	return node->type ? steward_name_of(steward_node_type_names, node->type) : NULL;
+}
+
+/* All of them, in order of LID. The caller frees *@nodes. */
+int nodes_discover(const struct port *port, struct node **nodes, size_t *count,
+		   struct steward_error *error);
+/* By @guid if that is not 0, else by any of its LIDs. -ENOENT if there is none. */
+int node_look_up(const struct port *port, u32 lid, u64 guid, struct node *node,
+		 struct steward_error *error);
+
+#endif

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <netlink/genl/genl.h>
+
+#include "userspace/lib/array.h"
+#include "lacking.h"
+
+#define OLDER		"the loaded module is older than this tool, and lacks "
+#define CMD(name)	IB_STEWARD_CMD_##name
+
+static const struct steward_name trap_options[] = {
+	{ IB_STEWARD_A_TRAP_TIMEOUT_MS, "-t" },
+	{ IB_STEWARD_A_TRAP_FORCE, "force" },
+	{}
+};
+
+static const struct steward_name hold_options[] = {
+	{ IB_STEWARD_A_HOLD_ENFORCE, "--enforce" },
+	{ IB_STEWARD_A_HOLD_INTERVAL_MS, "--interval-ms" },
+	{ IB_STEWARD_A_HOLD_SETTLE_MS, "--settle-ms" },
+	{}
+};
+
+/* An option that a release adds to an operation belongs in its list; others go by number. */
+static const struct {
+	const char *name;
+	const struct steward_name *options;
+} operations[IB_STEWARD_CMD_MAX + 1] = {
+	[CMD(PORT_GET)] = { "port-get" },
+	[CMD(JOB_GET)] = { "job-get" },
+	[CMD(JOB_CANCEL)] = { "job-cancel" },
+	[CMD(NODE_GET)] = { "node-get" },
+	[CMD(SA_GET)] = { "sa-get" },
+	[CMD(TRAP_SEND)] = { "trap-send", trap_options },
+	[CMD(TRAP_GET)] = { "trap-get" },
+	[CMD(WATCH_SET)] = { "watch-set" },
+	[CMD(WATCH_GET)] = { "watch-get" },
+	[CMD(EVENT_GET)] = { "event-get" },
+	[CMD(EVENT_FOLLOW)] = { "event-follow" },
+	[CMD(INFORM_NEW)] = { "inform-new" },
+	[CMD(INFORM_DEL)] = { "inform-del" },
+	[CMD(INFORM_GET)] = { "inform-get" },
+	[CMD(INFORM_STATS_GET)] = { "inform-stats-get" },
+	[CMD(CC_GET)] = { "cc-get" },
+	[CMD(CC_SET)] = { "cc-set" },
+	[CMD(HOLD_SET)] = { "hold-set", hold_options },
+	[CMD(HOLD_DEL)] = { "hold-del" },
+	[CMD(HOLD_GET)] = { "hold-get" },
+};
+
+/* The value of each is its offset in the request. */
+static struct steward_name *fields;
+static size_t field_count;
+
+void lacking_note_field(struct nl_msg *msg, const char *name)
+{
+	fields = array_grow(fields, field_count, sizeof(*fields));
+	fields[field_count++] = (struct steward_name){ nlmsg_hdr(msg)->nlmsg_len, name };
+}
+
+void lacking_forget(void)
+{
+	free(fields);
+	fields = NULL;
+	field_count = 0;
+}
+
+static u8 cmd_of(struct nl_msg *msg)
+{
+	return genlmsg_hdr(nlmsg_hdr(msg))->cmd;
+}
+
+static const char *operation_of(struct nl_msg *msg)
+{
+	return operations[cmd_of(msg)].name ?: "this request";
+}
+
+void lacking_operation(struct nl_msg *msg, struct steward_error *error)
+{
+	steward_error_set(error, OLDER "%s", operation_of(msg));
+}
+
+static const char *name_at(struct nl_msg *msg, u32 offset)
+{
+	const struct steward_name *known = operations[cmd_of(msg)].options;
+	struct nlmsghdr *header = nlmsg_hdr(msg);
+	struct nlattr *attr;
+	size_t i;
+	int left;
+
+	for (i = 0; i < field_count; i++) {
+		if (fields[i].value == offset)
+			return fields[i].name;
+	}
+	nlmsg_for_each_attr(attr, header, GENL_HDRLEN, left) {
+		if (known && (u8 *)attr == (u8 *)header + offset)
+			return steward_name_of(known, nla_type(attr));
+	}
+	return NULL;
+}
+
+void lacking_attribute(struct nl_msg *msg, u32 offset, struct steward_error *error)
+{
+	struct nlmsghdr *header = nlmsg_hdr(msg);
+	const char *name = name_at(msg, offset);
+
+	if (name)
+		steward_error_set(error, OLDER "%s in %s", name, operation_of(msg));
+	else if (offset && offset <= header->nlmsg_len - NLA_HDRLEN)
+		steward_error_set(error, OLDER "attribute %d in %s",
+				  nla_type((void *)header + offset), operation_of(msg));
+	else
+		steward_error_set(error, OLDER "an attribute in %s", operation_of(msg));
+}

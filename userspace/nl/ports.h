@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The local ports, and which of them -C and -P mean. */
+#ifndef IBSTEWARD_PORTS_H
+#define IBSTEWARD_PORTS_H
+
+#include "kernel/mad/mad.h"
+#include "netlink.h"
+
+#define ABILITIES (IB_STEWARD_ABILITY_COUNTERS + 1)
+
+/**
+ * struct port - a local port
+ * @dev_index: names the device even across a rename
+ * @device: its name
+ * @num: the port's number
+ * @kind: InfiniBand, Omni-Path, RoCE or other
+ * @wire: which layouts it speaks
+ * @link: IB_STEWARD_A_LINK_*; empty if the driver did not answer
+ * @mads: IB_STEWARD_A_MADS_*
+ * @abilities: for each, 0, EOPNOTSUPP (never) or another errno (not now), and why
+ */
+struct port {
+	u32 dev_index;
+	char *device;
+	u32 num;
+	enum ib_steward_port_kind kind;
+	enum steward_wire wire;
+	struct steward_record link;
+	struct steward_record mads;
+	struct {
+		u32 error;
+		char *reason;
+	} abilities[ABILITIES];
+};
+
+/* Whether -C or -P was given. */
+bool ports_narrowed(void);
+bool port_is_selected(const char *device, u32 num);
+/* For qsort(): the order of ibstat, whatever the order in which the devices came. */
+int port_compare(const void *a, const void *b);
+/* Puts "device" and "port" into the open object. */
+void port_print_name(const struct port *port);
+
+/* The ports that -C and -P select, or all. Dies if that is none. */
+const struct port *ports_selected(size_t *count);
+/* The selected port that a message about a port names, or NULL. Call the above first. */
+const struct port *port_of_reply(struct nlattr *attrs);
+/* The first selected port that has @ability now. Dies saying why none has. */
+const struct port *port_choose(enum ib_steward_ability ability);
+/* The same, but settles for one that will have it once it is up. */
+const struct port *port_choose_even_down(enum ib_steward_ability ability);
+struct nl_msg *port_request(u8 cmd, const struct port *port);
+
+#endif

@@ -29,6 +29,7 @@
  * @lock: guards @queue, every transaction, and the features' state below. Never
  *	  held together with another port's, nor while waiting for the fabric.
  * @queue: the port's transactions
+ * @tracker: its link's last known state
  * @trap: state of the trap feature
  * @budget: what the port may still send
  * @watch: state of the link watch
@@ -52,6 +53,7 @@ struct steward_port {
 
 	struct mutex lock;	/* see above */
 	struct steward_queue *queue;
+	struct steward_link_tracker *tracker;
 	struct steward_trap_port *trap;
 	struct steward_budget *budget;
 	struct steward_watch *watch;

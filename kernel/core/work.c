@@ -44,3 +44,14 @@ void steward_work_mod(struct delayed_work *work, unsigned long delay)
 	mod_delayed_work_on(housekeeping_any_cpu(HK_TYPE_DOMAIN), steward_wq, work, delay);
 	preempt_enable();
 }
+
+void steward_work_at(struct delayed_work *work, u64 when_ms)
+{
+	u64 now_ms = steward_now_ms();
+
+	/* One more jiffy, since a timer counts the one that has already begun. */
+	if (when_ms > now_ms)
+		steward_work_mod(work, msecs_to_jiffies(min_t(u64, when_ms - now_ms, S32_MAX)) + 1);
+	else
+		mod_delayed_work(steward_wq, work, 0);
+}

@@ -3,6 +3,7 @@
 #ifndef STEWARD_CORE_WORK_H
 #define STEWARD_CORE_WORK_H
 
+#include <linux/timekeeping.h>
 #include <linux/workqueue.h>
 
 extern struct workqueue_struct *steward_wq;
@@ -15,5 +16,14 @@ void steward_work_exit(void);
 /* As queue_delayed_work() and mod_delayed_work() on steward_wq, for a delay that is not 0. */
 void steward_work_queue(struct delayed_work *work, unsigned long delay);
 void steward_work_mod(struct delayed_work *work, unsigned long delay);
+
+/* The module's clock. It stops while the machine is suspended, and is never 0. */
+static inline u64 steward_now_ms(void)
+{
+	return ktime_to_ms(ktime_get());
+}
+
+/* Moves @work to @when_ms, or to now if that has passed. A timer may be an eighth late. */
+void steward_work_at(struct delayed_work *work, u64 when_ms);
 
 #endif

@@ -6,6 +6,7 @@
 #include <linux/kfifo.h>
 #include <linux/timekeeping.h>
 
+#include "core/link.h"
 #include "flap.h"
 #include "sample.h"
 #include "watch.h"
@@ -118,11 +119,6 @@ static inline u32 steward_watch_grace_left_ms(const struct steward_watch *watch,
 	u64 end_ms = watch->bring_up_ms + steward_watch_period_ms(watch, STEWARD_SETTING(GRACE_S));
 
 	return now_ms < end_ms ? end_ms - now_ms : 0;
-}
-
-static inline bool steward_state_is_active(enum ib_port_state state)
-{
-	return state == IB_PORT_ACTIVE || state == IB_PORT_ACTIVE_DEFER;
 }
 
 static inline bool steward_counter_is_key(enum ib_steward_counter id)

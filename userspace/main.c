@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads the common options, finds the command, and prints help. */
+/* Reads the common options, finds the command, and prints help or completions. */
+#include <glob.h>
+
 #include "userspace/cmd/commands.h"
+#include "userspace/lib/format.h"
 
 static const struct command *const commands[] = {
 	&port_show_command, &port_set_command,
@@ -14,38 +17,25 @@ static const struct command *const commands[] = {
 	&ibsendtrap_command, &ibccconfig_command, &ibccquery_command,
 };
 
-static const char options_help[] =
-	"Options of every command, before or after it:\n"
-	"  -C, --device DEV   use this RDMA device\n"
-	"  -P, --port PORT    use this port. Without -C and -P, a command that sends uses\n"
-	"                     the first active port able to, and the others cover all\n"
-	"  -j, --json         print JSON\n"
-	"  -t, --timeout MS   wait this long for each answer from the fabric (1000)\n"
-	"      --retries N    ask again this often after silence or a busy answer\n"
-	"                     (2; 5 for a congestion command on several nodes)\n"
-	"  -h, --help         explain the command\n"
-	"  -V, --version      print the version\n";
-
 enum { DEVICE, PORT, TIMEOUT, RETRIES, JSON, HELP, VERSION, COMMON_OPTIONS };
 
-static const struct {
-	char letter;
-	const char *name;
-	bool has_value;
-} common[COMMON_OPTIONS] = {
-	[DEVICE] = { 'C', "device", true },
-	[PORT] = { 'P', "port", true },
-	[TIMEOUT] = { 't', "timeout", true },
-	[RETRIES] = { 0, "retries", true },
-	[JSON] = { 'j', "json", false },
-	[HELP] = { 'h', "help", false },
-	[VERSION] = { 'V', "version", false },
+static const struct argp_option common[COMMON_OPTIONS + 1] = {
+	[DEVICE] = { "device", 'C', "DEV", 0, "use this RDMA device", 1 },
+	[PORT] = { "port", 'P', "PORT", 0,
+		   "use this port. Without -C and -P, a command that sends uses the first active port able to, and the others cover all" },
+	[TIMEOUT] = { "timeout", 't', "MS", 0,
+		      "wait this long for each answer from the fabric (1000)", 2 },
+	[RETRIES] = { "retries", OPTION_FIRST, "N", 0,
+		      "ask again this often after silence or a busy answer (2; 5 for a congestion command on several nodes)" },
+	[JSON] = { "json", 'j', NULL, 0, "print JSON" },
+	[HELP] = { "help", 'h', NULL, 0, "explain the command", 3 },
+	[VERSION] = { "version", 'V', NULL, 0, "print the version" },
 };
 
 /**
  * struct line - the command line, taken apart
  * @values: of the common options; empty for one that takes none
- * @incomplete: an option whose value is missing
+ * @incomplete: the last word, if it is a common option that lacks its value
  * @argc: the number of other words
  * @argv: those words, the command's name first
  */
@@ -68,10 +58,10 @@ static int match_option(const char *word, const char **value)
 		if (word[1] == '-' && !strncmp(word + 2, common[i].name, len) &&
 		    (!word[2 + len] || word[2 + len] == '='))
 			rest = word[2 + len] ? word + 3 + len : "";
-		else if (common[i].letter && word[1] == common[i].letter)
+		else if (word[1] == common[i].key)
 			rest = word + 2;
 
-		if (rest && (!*rest || common[i].has_value)) {
+		if (rest && (!*rest || common[i].arg)) {
 			/* After "=", an empty value counts: it must not eat the next word. */
 			*value = *rest || strchr(word, '=') ? rest : NULL;
 			return i;
@@ -92,8 +82,9 @@ static const struct command *find_foreign(const char *name)
 }
 
 /*
- * Not getopt, which would take a command's own options and a value such as -1
- * for mistakes of ours.
+ * The common options are lifted out before argp sees the rest. They may stand
+ * before the command is known, and must not make a command's abbreviations
+ * ambiguous: "events --t" is --trap, and "cc apply --r" is not --retries.
  */
 static void split_line(char **words, struct line *line)
 {
@@ -107,7 +98,7 @@ static void split_line(char **words, struct line *line)
 		if (option < 0) {
 			verbatim |= !strcmp(*words, "--") || (!line->argc && find_foreign(*words));
 			line->argv[line->argc++] = *words;
-		} else if (!common[option].has_value || value) {
+		} else if (!common[option].arg || value) {
 			line->values[option] = value ?: "";
 		} else if (words[1]) {
 			line->values[option] = *++words;
@@ -171,6 +162,18 @@ static bool is_object(const char *word)
 	return false;
 }
 
+/* The words of @command's name, but for the last, which takes the place of argv[0]. */
+static int words_to_skip(const struct command *command)
+{
+	return !!strchr(command->name, ' ');
+}
+
+static void print_common_options(FILE *to)
+{
+	fputs("\nOptions of every command, before or after it:\n", to);
+	options_print_help(common, to);
+}
+
 static void print_overview(FILE *to, const char *object)
 {
 	size_t i;
@@ -180,19 +183,8 @@ static void print_overview(FILE *to, const char *object)
 		if (!object || verb_of(commands[i], object))
 			fprintf(to, "  %-18s %s\n", commands[i]->name, commands[i]->summary);
 	}
-	fprintf(to,
-		"\n%s\n'ibsteward COMMAND --help' explains a command; see also 'man ibsteward'.\n",
-		options_help);
-}
-
-static void print_help(const struct command *command)
-{
-	printf("Usage: ibsteward %s%s%s\n\n", command->name, command->arguments ? " " : "",
-	       command->arguments ?: "");
-	printf("%c%s.\n", toupper(command->summary[0]), command->summary + 1);
-	if (command->help)
-		printf("\n%s", command->help);
-	printf("\n%s", options_help);
+	print_common_options(to);
+	fputs("\n'ibsteward COMMAND --help' explains a command; see also 'man ibsteward'.\n", to);
 }
 
 static int without_command(const struct line *line)
@@ -201,10 +193,10 @@ static int without_command(const struct line *line)
 
 	if (object && !is_object(object))
 		die_usage("unknown %s '%.*s'", object[0] == '-' ? "option" : "command",
-			  (int)strcspn(object, "="), object);
+			  quotable_length(object), object);
 	options.command = object;
 	if (line->argc > 1)
-		die_usage("unknown command '%s %.*s'", object, (int)strcspn(line->argv[1], "="),
+		die_usage("unknown command '%s %.*s'", object, quotable_length(line->argv[1]),
 			  line->argv[1]);
 
 	print_overview(line->values[HELP] ? stdout : stderr, object);
@@ -232,12 +224,78 @@ static int run_line(char **words)
 	if (!command)
 		return without_command(&line);
 	if (line.values[HELP]) {
-		print_help(command);
+		command_print_help(command);
+		if (!command->foreign)
+			print_common_options(stdout);
 		return STATUS_DONE;
 	}
 
-	skip = !!strchr(command->name, ' ');
-	return command->run(line.argc - skip, line.argv + skip);
+	skip = words_to_skip(command);
+	return command_run(command, line.argc - skip, line.argv + skip);
+}
+
+static void offer_devices_or_ports(const struct line *line)
+{
+	const char *value;
+	int option = match_option(line->incomplete, &value);
+	glob_t found;
+	char *pattern;
+
+	if (option == DEVICE)
+		pattern = format("/sys/class/infiniband/*");
+	else if (option == PORT)
+		pattern = format("/sys/class/infiniband/%s/ports/*", line->values[DEVICE] ?: "*");
+	else
+		return;
+	if (!glob(pattern, 0, NULL, &found)) {
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			offer("%s", basename(found.gl_pathv[i]));
+		globfree(&found);
+	}
+	free(pattern);
+}
+
+static void offer_commands(const struct line *line)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands) && line->argc < 2; i++) {
+		const char *word = line->argc ? verb_of(commands[i], line->argv[0]) :
+						commands[i]->name;
+
+		if (word)
+			offer("%.*s", (int)strcspn(word, " "), word);
+	}
+}
+
+/* For completion.bash: prints the candidates for the last of @words. */
+static int complete_line(int count, char **words)
+{
+	bool dashed = words[count - 1][0] == '-';
+	const struct command *command;
+	struct line line = {};
+	int skip;
+
+	/* Bash makes three words of NAME=VALUE. */
+	if (count > 1 && !strcmp(words[count - 2], "="))
+		return STATUS_DONE;
+	words[count - 1] = NULL;
+	split_line(words, &line);
+	command = find_command(&line);
+	if (line.incomplete) {
+		offer_devices_or_ports(&line);
+		return STATUS_DONE;
+	}
+
+	if (command) {
+		skip = words_to_skip(command);
+		if (!command_complete(command, line.argc - skip, line.argv + skip, dashed) ||
+		    command->foreign)
+			return STATUS_DONE;
+	} else {
+		offer_commands(&line);
+	}
+	if (dashed)
+		offer_options(common);
+	return STATUS_DONE;
 }
 
 int main(int argc, char **argv)
@@ -245,7 +303,12 @@ int main(int argc, char **argv)
 	const struct command *foreign = argc ? find_foreign(basename(argv[0])) : NULL;
 	int status;
 
-	status = foreign ? foreign->run(argc, argv) : run_line(argv + !!argc);
+	if (foreign)
+		status = command_run(foreign, argc, argv);
+	else if (argc > 2 && !strcmp(argv[1], "__complete"))
+		status = complete_line(argc - 2, argv + 2);
+	else
+		status = run_line(argv + !!argc);
 
 	flush_output();
 	return status;

@@ -70,6 +70,43 @@ test_bad_usage_names_its_cause() {
 	refused 'at least one NAME=VALUE' port set
 }
 
+# plots WORD...
+plots() {
+	assert_status 0 "$IBSTEWARD" "$@"
+	assert_eq "$stdout" "$("$IBSTEWARD" cc table --plot linear 4 0:9)" "$*"
+}
+
+test_options_stand_anywhere() {
+	plots -t 5 cc -Cx table linear --port=1 4 0:9 --plot --device=
+	plots cc table linear --p -- 4 0:9
+	assert_status 0 "$IBSTEWARD" cc --json= table linear 4 0:9
+	assert_json "$stdout" .table.limit 3
+	refused "the size takes a number from 2 to 16320, not '-j'" cc table -- linear -j 0:9
+	refused "--since takes a number from 0 to 18446744073709551614, not '-1'" events --since -1
+	assert_status 0 "$IBSTEWARD" port show --all --help
+}
+
+test_common_options_spoil_no_abbreviation() {
+	refused 'trap is given twice' events --t 129 trap=130
+	refused '--ports-per-block must be' cc get 7 --por 1
+	refused 'name a profile' cc apply --r
+	refused "unknown option '--p'" cc get 7 --p 1
+	assert_status 3 "$IBSTEWARD" health --r 0
+	assert_contains "$stderr" '--rate takes a number'
+}
+
+test_a_mistyped_option_s_value_is_not_quoted() {
+	local line
+
+	for line in 'ibccquery CT 3 --mkey=0x5ec7e7' 'ibccconfig --c=0x5ec7e7' 'ibsendtrap -c0x5ec7e7' \
+		'metrics --cckey=0x5ec7e7' 'cc get 7 -c0x5ec7e7' '-c0x5ec7e7 cc get 7'; do
+		# shellcheck disable=SC2086
+		assert_status 2 "$IBSTEWARD" $line
+		assert_matches "$stderr" "(option|argument) (-- )?'(-*c|--mkey)" "$line"
+		assert_lacks "$stdout$stderr" 5ec7e7
+	done
+}
+
 test_without_the_module_it_says_how_to_load_it() {
 	[[ ! -e /sys/module/ib_steward ]] || skip 'this host has the module loaded'
 	assert_status 1 "$IBSTEWARD" port show

@@ -22,6 +22,8 @@ test_options() {
 	offers --follow events --fo
 	offers --json --js
 	offers --cc-key-file cc get 3 --cc
+	offers '--cckey --config' ibccquery --c
+	offers '' ibccquery --js
 }
 
 test_arguments() {
@@ -34,25 +36,25 @@ test_arguments() {
 	offers all cc apply profile.conf a
 	offers 'table timestamp' cc get --sl 1 3 t
 	offers link_downs_threshold= port set link_d
+	offers 'trap=' notice subscribe tr
+	offers pkey= notice forward 3 pk
 	offers quadratic cc table --plot q
 	offers '32 48' cc get --ports-per-block ''
 }
 
 test_every_option_is_known_to_take_a_value_or_not() {
-	local command option value count=0
+	local command option value offered count=0
 
 	while read -r command; do
-		[[ $command != ib* ]] || continue
 		# shellcheck disable=SC2086
-		while read -r option value; do
-			if [[ $value ]]; then
-				assert _ibsteward_takes_value "$option"
-				count=$((count + 1))
-			else
-				refute _ibsteward_takes_value "$option"
-			fi
-		done < <("$IBSTEWARD" $command --help | grep -oP '^ +(-., )?\K--[a-z-]+( [A-Z]+)?')
-	done < <(_ibsteward_commands "$IBSTEWARD")
+		offered=$("$IBSTEWARD" __complete $command -)
+		# shellcheck disable=SC2086
+		while IFS='=' read -r option value; do
+			assert grep -qx -- "$option" <<<"$offered"
+			[[ ! $value ]] || count=$((count + 1))
+			offers "$([[ $value ]] || echo --help)" $command "$option" --hel
+		done < <("$IBSTEWARD" $command --help | grep -oP '^ +(-., )?\K--[a-z-]+(=\S+)?')
+	done < <("$IBSTEWARD" --help | sed -nE 's/^  ([a-z]+( [a-z-]+)?)  .*/\1/p' | grep -v ^ib)
 	assert_between "$count" 100 1000
 }
 

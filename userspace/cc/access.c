@@ -3,28 +3,31 @@
 #include "userspace/lib/keys.h"
 #include "access.h"
 
-#define MAX_SL		31
-#define MAX_OPTIONS	16
+#define MAX_SL	31
 
-/* Above any letter, so that a command's own options need not avoid them. */
+struct cc_access cc_access;
+
 enum {
-	OPTION_CC_KEY_FILE = 0x100,
+	OPTION_CC_KEY_FILE = OPTION_FIRST,
 	OPTION_M_KEY_FILE,
 	OPTION_PORTS_PER_BLOCK,
 	OPTION_PKEY,
 	OPTION_SL,
 };
 
-static const struct option agent_options[] = {
-	{ "cc-key-file", required_argument, NULL, OPTION_CC_KEY_FILE },
-	{ "m-key-file", required_argument, NULL, OPTION_M_KEY_FILE },
-	{ "ports-per-block", required_argument, NULL, OPTION_PORTS_PER_BLOCK },
+static const struct argp_option agent_rows[] = {
+	{ "cc-key-file", OPTION_CC_KEY_FILE, "FILE", 0,
+	  "the CC_Key to present; or set IBSTEWARD_CC_KEY" },
+	{ "m-key-file", OPTION_M_KEY_FILE, "FILE", 0,
+	  "the M_Key, on Omni-Path; or set IBSTEWARD_M_KEY" },
+	{ "ports-per-block", OPTION_PORTS_PER_BLOCK, "48|32", 0,
+	  "how many ports a switch puts in a block" },
 	{}
 };
 
-static const struct option path_options[] = {
-	{ "pkey", required_argument, NULL, OPTION_PKEY },
-	{ "sl", required_argument, NULL, OPTION_SL },
+static const struct argp_option path_rows[] = {
+	{ "pkey", OPTION_PKEY, "PKEY", 0, "send in this partition" },
+	{ "sl", OPTION_SL, "SL", 0, "send on this service level" },
 	{}
 };
 
@@ -39,52 +42,31 @@ u32 cc_parse_ports_per_block(const char *text)
 	return ports;
 }
 
-static bool take_option(struct cc_access *access, int option)
+static void take_option(int key, char *value)
 {
-	switch (option) {
+	switch (key) {
 	case OPTION_CC_KEY_FILE:
-		access->cc_key_file = optarg;
-		return true;
+		cc_access.cc_key_file = value;
+		break;
 	case OPTION_M_KEY_FILE:
-		access->m_key_file = optarg;
-		return true;
+		cc_access.m_key_file = value;
+		break;
 	case OPTION_PORTS_PER_BLOCK:
-		access->ports_per_block = cc_parse_ports_per_block(optarg);
-		return true;
+		cc_access.ports_per_block = cc_parse_ports_per_block(value);
+		break;
 	case OPTION_PKEY:
-		access->pkey = parse_pkey("--pkey", optarg);
-		access->has_pkey = true;
-		return true;
+		cc_access.pkey = parse_pkey("--pkey", value);
+		cc_access.has_pkey = true;
+		break;
 	case OPTION_SL:
-		access->sl = parse_number("--sl", optarg, 0, MAX_SL);
-		access->has_sl = true;
-		return true;
-	default:
-		return false;
+		cc_access.sl = parse_number("--sl", value, 0, MAX_SL);
+		cc_access.has_sl = true;
+		break;
 	}
 }
 
-static size_t add_options(struct option *all, size_t count, const struct option *more)
-{
-	while (more && more->name && count < MAX_OPTIONS)
-		all[count++] = *more++;
-	return count;
-}
-
-int cc_next_option(int argc, char **argv, const struct option *own, struct cc_access *access,
-		   bool path)
-{
-	struct option all[MAX_OPTIONS + 1] = {};
-	size_t count = add_options(all, 0, own);
-	int option;
-
-	count = add_options(all, count, agent_options);
-	add_options(all, count, path ? path_options : NULL);
-	do {
-		option = next_option(argc, argv, all);
-	} while (take_option(access, option));
-	return option;
-}
+const struct option_table cc_agent_options = { agent_rows, take_option };
+const struct option_table cc_path_options = { path_rows, take_option };
 
 void cc_access_read_keys(struct cc_access *access)
 {

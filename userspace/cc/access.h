@@ -3,12 +3,10 @@
 #ifndef IBSTEWARD_CC_ACCESS_H
 #define IBSTEWARD_CC_ACCESS_H
 
-#include <getopt.h>
-
-#include "userspace/lib/cli.h"
+#include "userspace/lib/command.h"
 
 /**
- * struct cc_access - how to reach congestion agents; starts out zeroed
+ * struct cc_access - how to reach congestion agents
  * @cc_key_file: --cc-key-file
  * @m_key_file: --m-key-file
  * @cc_key: to present on InfiniBand and RoCE
@@ -33,22 +31,11 @@ struct cc_access {
 	u8 sl;
 };
 
-/* Lines for a command's help. */
-#define CC_AGENT_HELP									\
-	"  --cc-key-file FILE    the CC_Key to present; or set IBSTEWARD_CC_KEY\n"	\
-	"  --m-key-file FILE     the M_Key, on Omni-Path; or set IBSTEWARD_M_KEY\n"	\
-	"  --ports-per-block N   how many ports a switch puts in a block: 48, or 32\n"
-#define CC_PATH_HELP									\
-	"  --pkey PKEY           send in this partition\n"				\
-	"  --sl SL               send on this service level\n"
+/* What the command line gave, through these two tables. */
+extern struct cc_access cc_access;
+extern const struct option_table cc_agent_options, cc_path_options;
 
 u32 cc_parse_ports_per_block(const char *text);
-/*
- * next_option() for a command's @own options, which may be NULL. The agent's
- * options, and the path's if @path, go to @access and are not returned.
- */
-int cc_next_option(int argc, char **argv, const struct option *own, struct cc_access *access,
-		   bool path);
 /* Reads the keys. One that neither a file nor the environment gives keeps its value. */
 void cc_access_read_keys(struct cc_access *access);
 void cc_access_wipe(struct cc_access *access);

@@ -24,7 +24,7 @@ void fleet_open(struct fleet *fleet, int argc, char **argv)
 	struct dest_names names = {};
 
 	dest_parse_arguments(&names, argc, argv);
-	cc_access_read_keys(&fleet->access);
+	cc_access_read_keys(&cc_access);
 	fleet->port = port_choose(IB_STEWARD_ABILITY_CC);
 	resolve(fleet, &names);
 	dest_names_free(&names);
@@ -76,7 +76,7 @@ void fleet_open_file(struct fleet *fleet, struct wanted *wanted, int argc, char 
 
 	if (!argc)
 		die_usage("name a profile or a snapshot");
-	wanted_load(wanted, argv[0], &fleet->access);
+	wanted_load(wanted, argv[0], &cc_access);
 	dest_parse_arguments(&names, argc - 1, argv + 1);
 	fleet->port = port_choose(IB_STEWARD_ABILITY_CC);
 	wanted_check(wanted, fleet->port);
@@ -86,6 +86,12 @@ void fleet_open_file(struct fleet *fleet, struct wanted *wanted, int argc, char 
 	keep_wanted(fleet, wanted);
 	fleet->wanted = wanted;
 	dest_names_free(&names);
+}
+
+void fleet_complete_file(int argc, char **argv)
+{
+	if (argc)
+		dest_complete(argc, argv);
 }
 
 static void take_result(struct cc_result *result, void *context)
@@ -129,7 +135,7 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 	struct run run = { .fleet = fleet, .job = job, .progress.activity = job->activity };
 	const struct cc_request request = {
 		.port = fleet->port,
-		.access = &fleet->access,
+		.access = &cc_access,
 		.dests = fleet->set.dests,
 		.count = fleet->set.count,
 		.by_type = true,
@@ -186,5 +192,5 @@ void fleet_close(struct fleet *fleet)
 	free(fleet->outcomes);
 	free(fleet->state_of);
 	dest_set_free(&fleet->set);
-	memzero_explicit(fleet, sizeof(*fleet));
+	cc_access_wipe(&cc_access);
 }

@@ -24,7 +24,6 @@ struct outcome {
 /**
  * struct fleet - starts out zeroed
  * @port: to send from
- * @access: keys and path
  * @wanted: the file, if the command has one
  * @set: the ports
  * @state_of: for each, the index of the state that it shall have
@@ -35,7 +34,6 @@ struct outcome {
  */
 struct fleet {
 	const struct port *port;
-	struct cc_access access;
 	const struct wanted *wanted;
 	struct dest_set set;
 	u32 *state_of;
@@ -92,6 +90,7 @@ struct fleet_job {
 void fleet_open(struct fleet *fleet, int argc, char **argv);
 /* The same for FILE [DEST...], keeping the ports that the file has something for. */
 void fleet_open_file(struct fleet *fleet, struct wanted *wanted, int argc, char **argv);
+void fleet_complete_file(int argc, char **argv);
 void fleet_run(struct fleet *fleet, const struct fleet_job *job);
 struct tally fleet_tally(const struct fleet *fleet);
 void fleet_close(struct fleet *fleet);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "userspace/lib/command.h"
 #include "userspace/lib/textfile.h"
 #include "values.h"
+
+#define READ_ONLY (STEWARD_CC_BIT(INFO) | STEWARD_CC_BIT(LOG) | STEWARD_CC_BIT(TIMESTAMP))
 
 int cc_parse_attribute(const char *word, struct steward_error *error)
 {
@@ -207,8 +210,7 @@ int cc_parse_values(enum ib_steward_cc_attribute attribute, char *const *words,
 {
 	const char *name = steward_name_of(steward_cc_attribute_names, attribute);
 
-	if (BIT(attribute) &
-	    (STEWARD_CC_BIT(INFO) | STEWARD_CC_BIT(LOG) | STEWARD_CC_BIT(TIMESTAMP)))
+	if (BIT(attribute) & READ_ONLY)
 		return steward_fail(error, -EINVAL, "%s can only be read", name);
 	if (!*words)
 		return steward_fail(error, -EINVAL, "no values follow '%s'", name);
@@ -226,5 +228,30 @@ int cc_parse_values(enum ib_steward_cc_attribute attribute, char *const *words,
 	default:
 		return refuse_control_map(words, error) ?:
 		       parse_groups(cc_indexed_part(attribute), words, wire, state, error);
+	}
+}
+
+void cc_offer_values(int attribute)
+{
+	const struct steward_name *name;
+
+	switch (attribute) {
+	case -1:
+		for (name = steward_cc_attribute_names; name->name; name++) {
+			if (!(BIT(name->value) & READ_ONLY))
+				offer("%s", name->name);
+		}
+		break;
+	case IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO:
+		return offer_fields(steward_cc_schemas[CC_PART(CLASS_PORT_INFO)]);
+	case IB_STEWARD_CC_ATTRIBUTE_KEY:
+		return offer_fields(&steward_cc_key_schema);
+	case IB_STEWARD_CC_ATTRIBUTE_SWITCH:
+		return offer_fields(&steward_cc_switch_schema);
+	case IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT:
+		return offer_fields(&steward_cc_switch_port_schema);
+	case IB_STEWARD_CC_ATTRIBUTE_CA:
+		offer_fields(&steward_cc_ca_schema);
+		return offer_fields(&steward_cc_sl_schema);
 	}
 }

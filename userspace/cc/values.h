@@ -25,5 +25,7 @@ int cc_parse_selection(int part, const char *word, enum steward_wire wire,
 /* Adds @words, which end with NULL, to @state. */
 int cc_parse_values(enum ib_steward_cc_attribute attribute, char *const *words,
 		    enum steward_wire wire, struct cc_state *state, struct steward_error *error);
+/* Offers what "cc set" takes for @attribute, or with -1 the attributes that it takes. */
+void cc_offer_values(int attribute);
 
 #endif

@@ -7,36 +7,37 @@
  * struct apply - one run of the command
  * @fleet: the ports
  * @wanted: the file
- * @mode: how to write
- * @roll_back: --rollback-on-failure
- * @before: for that, the states that the ports had
+ * @before: for a rollback, the states that the ports had
  * @before_of: and which each had
  */
 struct apply {
 	struct fleet fleet;
 	struct wanted wanted;
-	enum ib_steward_cc_mode mode;
-	bool roll_back;
 	struct pool before;
 	u32 *before_of;
 };
 
-static void parse_options(struct apply *apply, int argc, char **argv)
-{
-	static const struct option known[] = {
-		{ "changed-only", no_argument, NULL, 'c' },
-		{ "rollback-on-failure", no_argument, NULL, 'r' },
-		{}
-	};
-	int option;
+enum { OPTION_CHANGED_ONLY = OPTION_FIRST, OPTION_ROLLBACK };
 
-	while ((option = cc_next_option(argc, argv, known, &apply->fleet.access, true)) != -1) {
-		if (option == 'c')
-			apply->mode = IB_STEWARD_CC_MODE_CHANGED_ONLY;
-		else
-			apply->roll_back = true;
-	}
+static const struct argp_option option_rows[] = {
+	{ "changed-only", OPTION_CHANGED_ONLY, NULL, 0, "look first, and write only what differs" },
+	{ "rollback-on-failure", OPTION_ROLLBACK, NULL, 0,
+	  "put every port back if one fails, or on Ctrl-C" },
+	{}
+};
+
+static enum ib_steward_cc_mode mode = IB_STEWARD_CC_MODE_WRITE;
+static bool roll_back;
+
+static void take_option(int key, char *value)
+{
+	if (key == OPTION_CHANGED_ONLY)
+		mode = IB_STEWARD_CC_MODE_CHANGED_ONLY;
+	else
+		roll_back = true;
 }
+
+static const struct option_table own_options = { option_rows, take_option };
 
 static bool all_done(const struct fleet *fleet)
 {
@@ -86,7 +87,7 @@ static void write_wanted(struct apply *apply)
 {
 	const struct fleet_job job = {
 		.activity = "applying",
-		.mode = apply->mode,
+		.mode = mode,
 		.states = apply->wanted.states,
 		.state_count = apply->wanted.state_count,
 	};
@@ -108,7 +109,6 @@ static void restore(const struct apply *apply, struct fleet *undo)
 	size_t i, size = fleet->set.count + 1;
 
 	undo->port = fleet->port;
-	undo->access = fleet->access;
 	undo->set.dests = allocated(calloc(size, sizeof(*undo->set.dests)));
 	undo->state_of = allocated(calloc(size, sizeof(*undo->state_of)));
 	undo->outcomes = allocated(calloc(size, sizeof(*undo->outcomes)));
@@ -170,17 +170,16 @@ static bool fits_nowhere(const struct fleet *fleet)
 
 static int cc_apply(int argc, char **argv)
 {
-	struct apply apply = { .mode = IB_STEWARD_CC_MODE_WRITE };
 	enum exit_status status = STATUS_DONE;
+	struct apply apply = {};
 	struct fleet undo = {};
 
-	parse_options(&apply, argc, argv);
-	fleet_open_file(&apply.fleet, &apply.wanted, argc - optind, argv + optind);
-	if (!apply.roll_back || read_before(&apply))
+	fleet_open_file(&apply.fleet, &apply.wanted, argc, argv);
+	if (!roll_back || read_before(&apply))
 		write_wanted(&apply);
 	if (!all_done(&apply.fleet)) {
 		status = fits_nowhere(&apply.fleet) ? STATUS_USAGE : STATUS_FAILED;
-		if (apply.roll_back)
+		if (roll_back)
 			restore(&apply, &undo);
 	}
 	report(&apply.fleet, &undo);
@@ -195,15 +194,14 @@ static int cc_apply(int argc, char **argv)
 
 const struct command cc_apply_command = {
 	.name = "cc apply",
-	.arguments = "[OPTION...] FILE [DEST...]",
+	.arguments = "FILE [DEST...]",
 	.summary = "write a profile or a snapshot to many ports",
 	.help = "FILE is a profile in opensm.conf's syntax or a snapshot from 'cc save'.\n"
 		"Switches get its switch settings and HCAs theirs, and all is read back. Without\n"
 		"DEST, a profile goes to the local port and a snapshot to every port in it.\n\n"
-		DEST_HELP "\n"
-		"  --changed-only        look first, and write only what differs\n"
-		"  --rollback-on-failure put every port back if one fails, or on Ctrl-C\n"
-		CC_AGENT_HELP CC_PATH_HELP "\n"
-		"Example: ibsteward cc apply /etc/opensm/opensm.conf all\n",
+		DEST_HELP,
+	.tables = { &own_options, &cc_agent_options, &cc_path_options },
+	.epilog = "Example: ibsteward cc apply /etc/opensm/opensm.conf all\n",
 	.run = cc_apply,
+	.complete = fleet_complete_file,
 };

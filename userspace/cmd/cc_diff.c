@@ -289,8 +289,7 @@ static int cc_diff(int argc, char **argv)
 	};
 	struct tally tally;
 
-	cc_next_option(argc, argv, NULL, &diff.fleet.access, true);
-	fleet_open_file(&diff.fleet, &diff.wanted, argc - optind, argv + optind);
+	fleet_open_file(&diff.fleet, &diff.wanted, argc, argv);
 	job.states = diff.wanted.states;
 	job.state_count = diff.wanted.state_count;
 	fleet_run(&diff.fleet, &job);
@@ -308,14 +307,15 @@ static int cc_diff(int argc, char **argv)
 
 const struct command cc_diff_command = {
 	.name = "cc diff",
-	.arguments = "[OPTION...] FILE [DEST...]",
+	.arguments = "FILE [DEST...]",
 	.summary = "show where ports differ from a profile or a snapshot",
 	.help = "Writes nothing. Ports that differ alike are shown together. The exit status\n"
 		"is 0 if none differs, 3 if one does, and 1 if one could not be read. Without\n"
 		"DEST, a profile is compared with the local port and a snapshot with every\n"
 		"port in it.\n\n"
-		DEST_HELP "\n"
-		CC_AGENT_HELP CC_PATH_HELP "\n"
-		"Example: ibsteward cc diff /etc/opensm/opensm.conf all\n",
+		DEST_HELP,
+	.tables = { &cc_agent_options, &cc_path_options },
+	.epilog = "Example: ibsteward cc diff /etc/opensm/opensm.conf all\n",
 	.run = cc_diff,
+	.complete = fleet_complete_file,
 };

@@ -19,6 +19,20 @@ struct filter {
 	unsigned int count;
 };
 
+static bool show_key;
+
+static const struct argp_option option_rows[] = {
+	{ "show-key", OPTION_FIRST, NULL, 0, "show the node's CC_Key too" },
+	{}
+};
+
+static void take_option(int key, char *value)
+{
+	show_key = true;
+}
+
+static const struct option_table own_options = { option_rows, take_option };
+
 static void parse_filter(struct filter *filter, const char *word, enum steward_wire wire)
 {
 	struct steward_error error;
@@ -87,23 +101,19 @@ static const char *parse_attribute(char **words, struct cc_request *request, str
 
 static int run(int argc, char **argv)
 {
-	static const struct option own[] = { { "show-key", no_argument, NULL, 'k' }, {} };
 	struct filter filter = {};
 	struct cc_report report = { .run = cc_get, .show = show_node, .context = &filter };
-	struct cc_access access = {};
-	struct cc_request request = { .access = &access };
+	struct cc_request request = { .access = &cc_access, .show_key = show_key };
 	struct dest_names names = {};
 	const char *selection = NULL;
 	enum exit_status status;
 
-	while (cc_next_option(argc, argv, own, &access, true) != -1)
-		request.show_key = true;
-	if (optind == argc)
+	if (!argc)
 		die_usage("name a destination, such as self or a LID");
-	dest_parse_arguments(&names, 1, &argv[optind]);
-	if (argv[optind + 1])
-		selection = parse_attribute(&argv[optind + 1], &request, &filter);
-	cc_access_read_keys(&access);
+	dest_parse_arguments(&names, 1, argv);
+	if (argv[1])
+		selection = parse_attribute(&argv[1], &request, &filter);
+	cc_access_read_keys(&cc_access);
 
 	request.port = port_choose(IB_STEWARD_ABILITY_CC);
 	if (selection) {
@@ -113,14 +123,24 @@ static int run(int argc, char **argv)
 		request.switch_port = filter.highest;
 	}
 	status = cc_report(&report, &request, &names);
-	cc_access_wipe(&access);
+	cc_access_wipe(&cc_access);
 	dest_names_free(&names);
 	return status;
 }
 
+static void complete(int argc, char **argv)
+{
+	if (!argc)
+		dest_complete(argc, argv);
+	else if (argc == 1)
+		offer_names(steward_cc_attribute_names);
+	else if (cc_indexed_part(cc_parse_attribute(argv[1], NULL)))
+		offer("%s=", strcmp(argv[1], "ca") ? "port" : "sl");
+}
+
 const struct command cc_get_command = {
 	.name = "cc get",
-	.arguments = "[OPTION...] DEST [ATTR [sl=LIST|port=LIST]]",
+	.arguments = "DEST [ATTR [sl=LIST|port=LIST]]",
 	.summary = "show a node's congestion settings",
 	.help = DEST_HELP
 		"Without ATTR, all that the node has is shown but its log. ATTR is:\n"
@@ -133,15 +153,12 @@ const struct command cc_get_command = {
 		"  info             the node's capabilities and room for a table\n"
 		"  key              how the CC_Key protects the node\n"
 		"  class-port-info  the agent's versions, and where it sends traps\n"
-		"  timestamp        the node's clock\n"
-		"\n"
-		"  --show-key            show the node's CC_Key too\n"
-		CC_AGENT_HELP
-		CC_PATH_HELP
-		"\n"
-		"Examples:\n"
+		"  timestamp        the node's clock\n",
+	.tables = { &own_options, &cc_agent_options, &cc_path_options },
+	.epilog = "Examples:\n"
 		"  ibsteward cc get self\n"
 		"  ibsteward cc get 3 table\n"
 		"  ibsteward cc get 8 switch-port port=1-4,33\n",
 	.run = run,
+	.complete = complete,
 };

@@ -4,48 +4,39 @@
 #include "userspace/lib/print.h"
 #include "userspace/cc/wanted.h"
 
-/**
- * struct hold - one run of the command
- * @wanted: the file
- * @access: keys
- * @enforce: --enforce
- * @status: --status
- * @interval_ms: --interval-ms, or 0
- * @settle_ms: --settle-ms, or -1
- */
-struct hold {
-	struct wanted wanted;
-	struct cc_access access;
-	bool enforce;
-	bool status;
-	u32 interval_ms;
-	long settle_ms;
+enum { OPTION_ENFORCE = OPTION_FIRST, OPTION_INTERVAL, OPTION_SETTLE, OPTION_STATUS };
+
+static const struct argp_option option_rows[] = {
+	{ "enforce", OPTION_ENFORCE, NULL, 0, "mend drift as well" },
+	{ "interval-ms", OPTION_INTERVAL, "MS", 0, "between checks for drift (60000)" },
+	{ "settle-ms", OPTION_SETTLE, "MS", 0,
+	  "mend drift for this long after a port comes up (30000)" },
+	{ "status", OPTION_STATUS, NULL, 0, "show what has become of the held profiles" },
+	{}
 };
 
-static void parse_options(struct hold *hold, int argc, char **argv)
-{
-	static const struct option known[] = {
-		{ "enforce", no_argument, NULL, 'e' },
-		{ "interval-ms", required_argument, NULL, 'i' },
-		{ "settle-ms", required_argument, NULL, 's' },
-		{ "status", no_argument, NULL, 'S' },
-		{}
-	};
-	int option;
+static bool enforce, status_wanted, single_word;
+static u32 interval_ms;
+static long settle_ms = -1;
 
-	while ((option = cc_next_option(argc, argv, known, &hold->access, false)) != -1) {
-		if (option == 'e')
-			hold->enforce = true;
-		else if (option == 'i')
-			hold->interval_ms = parse_number("--interval-ms", optarg,
-							 IB_STEWARD_MIN_HOLD_INTERVAL_MS,
-							 IB_STEWARD_MAX_HOLD_INTERVAL_MS);
-		else if (option == 's')
-			hold->settle_ms = parse_number("--settle-ms", optarg, 0,
-						       IB_STEWARD_MAX_HOLD_INTERVAL_MS);
-		else
-			hold->status = true;
-	}
+static void take_option(int key, char *value)
+{
+	if (key == OPTION_ENFORCE)
+		enforce = true;
+	else if (key == OPTION_INTERVAL)
+		interval_ms = parse_number("--interval-ms", value, IB_STEWARD_MIN_HOLD_INTERVAL_MS,
+					   IB_STEWARD_MAX_HOLD_INTERVAL_MS);
+	else if (key == OPTION_SETTLE)
+		settle_ms = parse_number("--settle-ms", value, 0, IB_STEWARD_MAX_HOLD_INTERVAL_MS);
+	else
+		status_wanted = true;
+}
+
+static const struct option_table own_options = { option_rows, take_option };
+
+static void count_words(const struct command *command, char **words)
+{
+	single_word = words[0] && !words[1];
 }
 
 static void print_status(struct nlattr *attrs, void *context)
@@ -86,20 +77,21 @@ static bool can_hold(const struct port *port)
 }
 
 /* NULL if the file has nothing for @port. */
-static const struct cc_state *state_for(const struct hold *hold, const struct port *port)
+static const struct cc_state *state_for(const struct wanted *wanted, const struct port *port)
 {
 	const struct node node = node_of_port(port);
-	long index = wanted_state_of(&hold->wanted, &node);
+	long index = wanted_state_of(wanted, &node);
 
-	return can_hold(port) && index >= 0 ? &hold->wanted.states[index] : NULL;
+	return can_hold(port) && index >= 0 ? &wanted->states[index] : NULL;
 }
 
-static int send_hold(const struct hold *hold, const struct port *port, struct steward_error *error)
+static int send_hold(const struct wanted *wanted, const struct port *port,
+		     struct steward_error *error)
 {
 	struct nl_msg *msg = port_request(IB_STEWARD_CMD_HOLD_SET, port);
-	const struct cc_access *access = &hold->access;
+	const struct cc_access *access = &cc_access;
 
-	cc_state_put(msg, IB_STEWARD_A_HOLD_STATE, state_for(hold, port));
+	cc_state_put(msg, IB_STEWARD_A_HOLD_STATE, state_for(wanted, port));
 	request_put_patience(msg, IB_STEWARD_A_HOLD_TIMEOUT_MS, IB_STEWARD_A_HOLD_RETRIES);
 	if (access->cc_key)
 		request_put_u64(msg, IB_STEWARD_A_HOLD_CC_KEY, access->cc_key);
@@ -107,26 +99,26 @@ static int send_hold(const struct hold *hold, const struct port *port, struct st
 		request_put_u64(msg, IB_STEWARD_A_HOLD_M_KEY, access->m_key);
 	if (access->ports_per_block)
 		request_put_u32(msg, IB_STEWARD_A_HOLD_PORTS_PER_BLOCK, access->ports_per_block);
-	if (hold->enforce)
+	if (enforce)
 		request_put_flag(msg, IB_STEWARD_A_HOLD_ENFORCE);
-	if (hold->interval_ms)
-		request_put_u32(msg, IB_STEWARD_A_HOLD_INTERVAL_MS, hold->interval_ms);
-	if (hold->settle_ms >= 0)
-		request_put_u32(msg, IB_STEWARD_A_HOLD_SETTLE_MS, hold->settle_ms);
+	if (interval_ms)
+		request_put_u32(msg, IB_STEWARD_A_HOLD_INTERVAL_MS, interval_ms);
+	if (settle_ms >= 0)
+		request_put_u32(msg, IB_STEWARD_A_HOLD_SETTLE_MS, settle_ms);
 	return request_try(msg, NULL, NULL, error);
 }
 
 /* Before any port is given the file, so that a refusal changes nothing. */
-static void check_ports(const struct hold *hold, const struct port *ports, size_t count)
+static void check_ports(const struct wanted *wanted, const struct port *ports, size_t count)
 {
 	size_t i, able = 0, takers = 0;
 
 	port_choose_even_down(IB_STEWARD_ABILITY_CC);
 	for (i = 0; i < count; i++) {
 		able += can_hold(&ports[i]);
-		if (!state_for(hold, &ports[i]))
+		if (!state_for(wanted, &ports[i]))
 			continue;
-		wanted_check(&hold->wanted, &ports[i]);
+		wanted_check(wanted, &ports[i]);
 		takers++;
 	}
 	if (!able)
@@ -136,7 +128,7 @@ static void check_ports(const struct hold *hold, const struct port *ports, size_
 		    count == 1 ? "this port" : "any local port");
 }
 
-static int hold_ports(const struct hold *hold)
+static int hold_ports(const struct wanted *wanted)
 {
 	enum exit_status status = STATUS_DONE;
 	const struct port *ports, *port;
@@ -145,12 +137,12 @@ static int hold_ports(const struct hold *hold)
 	int err;
 
 	ports = ports_selected(&count);
-	check_ports(hold, ports, count);
+	check_ports(wanted, ports, count);
 	print_open_document("ports");
 	for (port = ports; port < ports + count; port++) {
-		if (!state_for(hold, port))
+		if (!state_for(wanted, port))
 			continue;
-		err = send_hold(hold, port, &error);
+		err = send_hold(wanted, port, &error);
 		if (err) {
 			complain("%s/%u: %s", port->device, port->num, error.text);
 			status = status_of_errno(err);
@@ -158,11 +150,11 @@ static int hold_ports(const struct hold *hold)
 		}
 		held++;
 		print_text("%s/%u: %s", port->device, port->num,
-			   hold->enforce ? "holding and enforcing" : "holding");
+			   enforce ? "holding and enforcing" : "holding");
 		if (options.json) {
 			print_open_object(NULL);
 			port_print_name(port);
-			print_bool("enforce", hold->enforce);
+			print_bool("enforce", enforce);
 			print_close();
 		}
 	}
@@ -172,35 +164,31 @@ static int hold_ports(const struct hold *hold)
 
 static int cc_hold(int argc, char **argv)
 {
-	struct hold hold = { .settle_ms = -1 };
+	struct wanted wanted = {};
 	int status;
 
-	parse_options(&hold, argc, argv);
-	if (hold.status && argc == 2)
+	if (status_wanted && single_word)
 		return show_status();
-	if (hold.status || argc - optind != 1)
+	if (status_wanted || argc != 1)
 		die_usage("name one profile or snapshot, or give --status alone");
-	wanted_load(&hold.wanted, argv[optind], &hold.access);
-	status = hold_ports(&hold);
-	wanted_free(&hold.wanted);
-	cc_access_wipe(&hold.access);
+	wanted_load(&wanted, argv[0], &cc_access);
+	status = hold_ports(&wanted);
+	wanted_free(&wanted);
+	cc_access_wipe(&cc_access);
 	return status;
 }
 
 const struct command cc_hold_command = {
 	.name = "cc hold",
-	.arguments = "[OPTION...] FILE | --status",
+	.arguments = "FILE | --status",
 	.summary = "have the module keep a profile on the local ports",
 	.help = "Returns at once, even while a port is down. The module applies FILE when the\n"
 		"port comes up, and again after a link bounce, a change of subnet manager or a\n"
 		"driver reload. It reports drift in events, health and metrics. Without -C and\n"
-		"-P, every InfiniBand and Omni-Path port gets it.\n\n"
-		"  --enforce             mend drift as well\n"
-		"  --interval-ms MS      between checks for drift (60000)\n"
-		"  --settle-ms MS        mend drift for this long after a port comes up (30000)\n"
-		"  --status              show what has become of the held profiles\n"
-		CC_AGENT_HELP "\n"
-		"Give each port one owner: turn off OpenSM's congestion_control, or hold nothing.\n",
+		"-P, every InfiniBand and Omni-Path port gets it.\n",
+	.tables = { &own_options, &cc_agent_options },
+	.epilog = "Give each port one owner: turn off OpenSM's congestion_control, or hold nothing.\n",
+	.prepare = count_words,
 	.run = cc_hold,
 };
 
@@ -215,7 +203,6 @@ static int cc_release(int argc, char **argv)
 	size_t i, count = 0;
 	u32 released = 0;
 
-	expect_no_arguments(argc, argv);
 	if (ports_narrowed())
 		ports = ports_selected(&count);
 	else

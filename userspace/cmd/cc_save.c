@@ -37,10 +37,9 @@ static int cc_save(int argc, char **argv)
 	struct fleet fleet = {};
 	struct tally tally;
 
-	cc_next_option(argc, argv, NULL, &fleet.access, true);
-	if (optind == argc)
+	if (!argc)
 		die_usage("name the ports to save, such as self or all");
-	fleet_open(&fleet, argc - optind, argv + optind);
+	fleet_open(&fleet, argc, argv);
 	fleet_run(&fleet, &job);
 	tally = fleet_tally(&fleet);
 	fleet_complain(&fleet, "");
@@ -62,12 +61,13 @@ static int cc_save(int argc, char **argv)
 
 const struct command cc_save_command = {
 	.name = "cc save",
-	.arguments = "[OPTION...] DEST...",
+	.arguments = "DEST...",
 	.summary = "print a snapshot of ports' congestion settings",
 	.help = "The snapshot is JSON and goes by port GUID, so 'cc apply' restores it even\n"
 		"after LIDs have moved. It holds no keys and no logs.\n\n"
-		DEST_HELP "\n"
-		CC_AGENT_HELP CC_PATH_HELP "\n"
-		"Example: ibsteward cc save all > before.json\n",
+		DEST_HELP,
+	.tables = { &cc_agent_options, &cc_path_options },
+	.epilog = "Example: ibsteward cc save all > before.json\n",
 	.run = cc_save,
+	.complete = dest_complete,
 };

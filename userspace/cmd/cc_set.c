@@ -72,14 +72,14 @@ static void parse_change(char **words, struct cc_request *request, struct cc_sta
 	memzero_explicit(&key, sizeof(key));
 }
 
-/* Left to getopt, "-1" would be an unknown option and not a bad entry. */
-static void refuse_negative_entries(char **argv)
+/* Left to argp, "-1" would be an unknown option and not a bad entry. */
+static void refuse_negative_entries(const struct command *command, char **argv)
 {
 	struct steward_error error;
 	bool in_table = false;
 	u16 entry;
 
-	for (argv++; *argv; argv++) {
+	for (; *argv; argv++) {
 		const char *word = *argv;
 
 		if (in_table && *word == '-' && isdigit(word[1]) && strncmp(argv[-1], "--", 2))
@@ -93,34 +93,39 @@ static int run(int argc, char **argv)
 {
 	static const struct cc_report report = { .run = cc_set, .show = show_node };
 	struct dest_names names = {};
-	struct cc_access access = {};
 	struct cc_state state = {};
 	struct cc_request request = {
-		.access = &access,
+		.access = &cc_access,
 		.states = &state,
 		.state_count = 1,
 		.interruptible = true,
 	};
 	enum exit_status status;
 
-	refuse_negative_entries(argv);
-	cc_next_option(argc, argv, NULL, &access, true);
-	if (argc - optind < 2)
+	if (argc < 2)
 		die_usage("name a destination, an attribute and its values");
-	dest_parse_arguments(&names, 1, &argv[optind]);
-	cc_access_read_keys(&access);
-	parse_change(&argv[optind + 1], &request, &state);
+	dest_parse_arguments(&names, 1, argv);
+	cc_access_read_keys(&cc_access);
+	parse_change(&argv[1], &request, &state);
 
 	status = cc_report(&report, &request, &names);
 	cc_state_free(&state);
-	cc_access_wipe(&access);
+	cc_access_wipe(&cc_access);
 	dest_names_free(&names);
 	return status;
 }
 
+static void complete(int argc, char **argv)
+{
+	if (!argc)
+		dest_complete(argc, argv);
+	else
+		cc_offer_values(argc == 1 ? -1 : cc_parse_attribute(argv[1], NULL));
+}
+
 const struct command cc_set_command = {
 	.name = "cc set",
-	.arguments = "[OPTION...] DEST ATTR VALUES...",
+	.arguments = "DEST ATTR VALUES...",
 	.summary = "change a node's congestion settings, and read them back",
 	.help = DEST_HELP
 		"Only the fields, SLs and ports that are named change. ATTR and its VALUES:\n"
@@ -134,15 +139,14 @@ const struct command cc_set_command = {
 		"                   marking_rate=\n"
 		"  key              key=@FILE|env|0 protect= lease= violations=0\n"
 		"  class-port-info  trap_lid= trap_qp= trap_qkey= trap_pkey= trap_sl= trap_gid=\n"
-		"                   trap_traffic_class= trap_flow_label= trap_hop_limit=\n"
-		"\n"
-		CC_AGENT_HELP
-		CC_PATH_HELP
-		"\n"
-		"Examples:\n"
+		"                   trap_traffic_class= trap_flow_label= trap_hop_limit=\n",
+	.tables = { &cc_agent_options, &cc_path_options },
+	.epilog = "Examples:\n"
 		"  ibsteward cc set 3 table 0:0,0:1,0:2\n"
 		"  ibsteward cc set 3 ca sl=0,1 timer=150 increase=1 sl=2 timer=200\n"
 		"  ibsteward cc set 8 switch victim_mask=1-32 threshold=15\n"
 		"  ibsteward cc set 8 switch-port port=33 valid=1 threshold=15\n",
+	.prepare = refuse_negative_entries,
 	.run = run,
+	.complete = complete,
 };

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <getopt.h>
-
 #include "kernel/schema/field.h"
 #include "userspace/cc/plot.h"
 #include "userspace/cc/show.h"
@@ -10,6 +8,20 @@
 
 /* The value is the power of the index. */
 static const struct steward_name shapes[] = { { 1, "linear" }, { 2, "quadratic" }, {} };
+
+static bool plot;
+
+static const struct argp_option option_rows[] = {
+	{ "plot", OPTION_FIRST, NULL, 0, "draw the curve instead" },
+	{}
+};
+
+static void take_option(int key, char *value)
+{
+	plot = true;
+}
+
+static const struct option_table own_options = { option_rows, take_option };
 
 static u64 power(u64 base, u32 exponent)
 {
@@ -42,19 +54,14 @@ static void print_entries(const struct cc_state *state)
 
 static int cc_table(int argc, char **argv)
 {
-	static const struct option known[] = { { "plot", no_argument, NULL, 'p' }, {} };
 	const struct steward_name *shape;
 	struct cc_state state = {};
 	struct steward_error error;
-	bool plot = false;
 	u16 largest;
 	u32 size;
 
-	while (next_option(argc, argv, known) != -1)
-		plot = true;
-	if (argc - optind != 3)
+	if (argc != 3)
 		die_usage("give a shape, a size and the largest delay, as in quadratic 128 3:46");
-	argv += optind;
 	shape = steward_name_find(shapes, argv[0]);
 	if (!shape)
 		die(STATUS_USAGE, "the shape is linear or quadratic, not '%s'", argv[0]);
@@ -76,13 +83,20 @@ static int cc_table(int argc, char **argv)
 	return STATUS_DONE;
 }
 
+static void complete(int argc, char **argv)
+{
+	if (!argc)
+		offer_names(shapes);
+}
+
 const struct command cc_table_command = {
 	.name = "cc table",
-	.arguments = "[--plot] linear|quadratic SIZE SHIFT:MULTIPLIER",
+	.arguments = "linear|quadratic SIZE SHIFT:MULTIPLIER",
 	.summary = "generate a congestion table",
 	.help = "Prints SIZE entries that rise from no delay to SHIFT:MULTIPLIER, as cc_cct in\n"
-		"a profile and 'cc set DEST table' take them. Needs no module and no fabric.\n\n"
-		"  --plot                draw the curve instead\n\n"
-		"Example: echo \"cc_cct $(ibsteward cc table quadratic 128 3:46)\" >> site.conf\n",
+		"a profile and 'cc set DEST table' take them. Needs no module and no fabric.\n",
+	.tables = { &own_options },
+	.epilog = "Example: echo \"cc_cct $(ibsteward cc table quadratic 128 3:46)\" >> site.conf\n",
 	.run = cc_table,
+	.complete = complete,
 };

@@ -2,7 +2,7 @@
 #ifndef IBSTEWARD_COMMANDS_H
 #define IBSTEWARD_COMMANDS_H
 
-#include "userspace/lib/cli.h"
+#include "userspace/lib/command.h"
 
 extern const struct command port_show_command, port_set_command;
 extern const struct command trap_list_command, trap_send_command;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ibsteward events */
-#include <getopt.h>
 #include <time.h>
 
 #include "kernel/schema/event.h"
@@ -180,30 +179,37 @@ static __noreturn void follow(struct reader *reader)
 	}
 }
 
+enum { OPTION_FOLLOW = OPTION_FIRST, OPTION_SINCE, OPTION_TRAP };
+
+static const struct argp_option option_rows[] = {
+	{ "follow", OPTION_FOLLOW, NULL, 0, "go on printing events as they happen" },
+	{ "since", OPTION_SINCE, "N", 0, "only events after sequence number N" },
+	{ "trap", OPTION_TRAP, "N", 0, "the same as trap=N" },
+	{}
+};
+
+static struct reader given = { .filter.schema = &steward_filter_schema, .next = 1 };
+static bool following;
+
+static void take_option(int key, char *value)
+{
+	if (key == OPTION_FOLLOW)
+		following = true;
+	else if (key == OPTION_SINCE)
+		given.next = parse_number("--since", value, 0, U64_MAX - 1) + 1;
+	else
+		filter_parse_trap(&given.filter, value);
+}
+
+static const struct option_table own_options = { option_rows, take_option };
+
 static int events(int argc, char **argv)
 {
-	static const struct option known[] = {
-		{ "follow", no_argument, NULL, 'f' },
-		{ "since", required_argument, NULL, 's' },
-		{ "trap", required_argument, NULL, 't' },
-		{}
-	};
-	struct reader reader = { .next = 1 };
-	bool following = false;
+	struct reader reader = given;
 	size_t count;
-	int option;
 
-	steward_record_init(&reader.filter, &steward_filter_schema);
-	while ((option = next_option(argc, argv, known)) != -1) {
-		if (option == 'f')
-			following = true;
-		else if (option == 's')
-			reader.next = parse_number("--since", optarg, 0, U64_MAX - 1) + 1;
-		else
-			filter_parse_trap(&reader.filter, optarg);
-	}
-	for (; optind < argc; optind++)
-		filter_parse(&reader.filter, argv[optind]);
+	for (; *argv; argv++)
+		filter_parse(&reader.filter, *argv);
 	filter_check(&reader.filter);
 
 	if (ports_narrowed()) {
@@ -220,15 +226,13 @@ static int events(int argc, char **argv)
 
 const struct command events_command = {
 	.name = "events",
-	.arguments = "[--follow] [--since N] [--trap N] [FIELD=VALUE...]",
+	.arguments = "[FIELD=VALUE...]",
 	.summary = "print the history of flaps, thresholds, traps and notices",
-	.help = "  --follow    go on printing events as they happen\n"
-		"  --since N   only events after sequence number N\n"
-		"  --trap N    the same as trap=N\n"
-		"\n"
-		"With a field, only events that have a matching notice are shown. A line\n"
+	.help = "With a field, only events that have a matching notice are shown. A line\n"
 		"\"missed count=N\" stands for N events that are no longer in the history.\n"
 		"\n"
 		FILTER_HELP,
+	.tables = { &own_options },
 	.run = events,
+	.complete = filter_complete,
 };

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `health`: the module's findings, held against what the caller expects. */
-#include <getopt.h>
-
 #include "userspace/lib/array.h"
 #include "commands.h"
 #include "userspace/lib/format.h"
@@ -23,7 +21,7 @@ struct expectations {
 	size_t ignored_count;
 };
 
-static struct expectations expected;
+static struct expectations expected = { .min_ports = 1 };
 static struct verdict *verdicts;
 static size_t verdict_count;
 
@@ -42,28 +40,28 @@ static void ignore_kinds(char *list)
 	}
 }
 
-static void parse_options(int argc, char **argv)
-{
-	static const struct option known[] = {
-		{ "rate", required_argument, NULL, 'r' },
-		{ "min-ports", required_argument, NULL, 'm' },
-		{ "ignore", required_argument, NULL, 'i' },
-		{}
-	};
-	int option;
+enum { OPTION_RATE = OPTION_FIRST, OPTION_MIN_PORTS, OPTION_IGNORE };
 
-	expected.min_ports = 1;
-	while ((option = next_option(argc, argv, known)) != -1) {
-		if (option == 'r')
-			expected.rate_mbps = MBPS_PER_GBPS *
-					     parse_number("--rate", optarg, 1,
-							  U32_MAX / MBPS_PER_GBPS);
-		else if (option == 'm')
-			expected.min_ports = parse_number("--min-ports", optarg, 0, U32_MAX);
-		else
-			ignore_kinds(optarg);
-	}
+static const struct argp_option option_rows[] = {
+	{ "rate", OPTION_RATE, "GBPS", 0, "a slower link is critical" },
+	{ "min-ports", OPTION_MIN_PORTS, "N", 0, "having fewer ports in use is critical (1)" },
+	{ "ignore", OPTION_IGNORE, "KIND,...", 0,
+	  "show these findings, but do not count them: state, rate, threshold, recovering, flap, saturated, unreadable, missing, profile" },
+	{}
+};
+
+static void take_option(int key, char *value)
+{
+	if (key == OPTION_RATE)
+		expected.rate_mbps = MBPS_PER_GBPS *
+				     parse_number("--rate", value, 1, U32_MAX / MBPS_PER_GBPS);
+	else if (key == OPTION_MIN_PORTS)
+		expected.min_ports = parse_number("--min-ports", value, 0, U32_MAX);
+	else
+		ignore_kinds(value);
 }
+
+static const struct option_table own_options = { option_rows, take_option };
 
 static struct verdict *add_verdict(const char *device, long num)
 {
@@ -183,14 +181,13 @@ static int run_health(int argc, char **argv)
 	const struct survey *survey;
 	size_t i;
 
-	parse_options(argc, argv);
-	if (optind < argc && ports_narrowed())
+	if (argc && ports_narrowed())
 		die_usage("name ports either with -C and -P or as arguments, not both");
 	survey = survey_take(0);
-	if (optind == argc)
+	if (!argc)
 		add_matching(survey, options.device, options.port);
-	while (optind < argc)
-		add_named(survey, argv[optind++]);
+	for (; *argv; argv++)
+		add_named(survey, *argv);
 	check_port_count();
 
 	for (i = 0; i < verdict_count; i++)
@@ -213,20 +210,14 @@ static void end_unknown(enum exit_status status, const char *message)
 
 const struct command health_command = {
 	.name = "health",
-	.arguments = "[OPTION...] [DEV[/PORT]...]",
+	.arguments = "[DEV[/PORT]...]",
 	.summary = "judge the links, as a monitoring plug-in",
 	.help =
 "Prints a line for each port, worst first, with what was found and what was\n"
 "wanted. Judges the ports that are named, which must exist, or else every port\n"
-"that is in use. Needs no privilege.\n"
-"\n"
-"  --rate GBPS       a slower link is critical\n"
-"  --min-ports N     having fewer ports in use is critical (1)\n"
-"  --ignore KIND,... show these findings, but do not count them: state, rate,\n"
-"                    threshold, recovering, flap, saturated, unreadable, missing,\n"
-"                    profile\n"
-"\n"
-"Exit status: 0 ok, 1 warning, 2 critical, 3 unknown or bad usage.\n",
+"that is in use. Needs no privilege.\n",
+	.tables = { &own_options },
+	.epilog = "Exit status: 0 ok, 1 warning, 2 critical, 3 unknown or bad usage.\n",
 	.run = run_health,
 	.on_error = end_unknown,
 };

@@ -217,7 +217,6 @@ static int run_metrics(int argc, char **argv)
 	const struct survey *survey;
 	size_t selected;
 
-	expect_no_arguments(argc, argv);
 	survey = survey_take(BIT(SURVEY_PARTS) - 1);
 	/* Having no port is a fact to export, but naming one that is not there is an error. */
 	if (!survey->count && ports_narrowed())

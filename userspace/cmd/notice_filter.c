@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/schema/trap.h"
-#include "userspace/lib/cli.h"
+#include "userspace/lib/command.h"
 #include "userspace/lib/textfile.h"
 #include "notice_filter.h"
 
@@ -55,4 +55,9 @@ void filter_check(const struct steward_record *filter)
 	struct steward_error error;
 
 	die_if_refused(steward_filter_from_record(&checked, filter, &error), &error);
+}
+
+void filter_complete(int argc, char **argv)
+{
+	offer_fields(&steward_filter_schema);
 }

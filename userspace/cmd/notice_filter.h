@@ -19,5 +19,6 @@ void filter_parse_trap(struct steward_record *filter, const char *text);
 void filter_parse(struct steward_record *filter, const char *word);
 /* Refuses fields that contradict each other. */
 void filter_check(const struct steward_record *filter);
+void filter_complete(int argc, char **argv);
 
 #endif

@@ -1,12 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `notice forward` and `notice collect` */
-#include <getopt.h>
-
 #include "commands.h"
 #include "userspace/fabric/dest.h"
 #include "userspace/lib/textfile.h"
 #include "notice_filter.h"
 #include "notice_record.h"
+
+static bool all_ports;
+
+static const struct argp_option option_rows[] = {
+	{ "all-ports", OPTION_FIRST, NULL, 0, "forward every port's notices, even with -C or -P" },
+	{}
+};
+
+static void take_option(int key, char *value)
+{
+	all_ports = true;
+}
+
+static const struct option_table own_options = { option_rows, take_option };
 
 static bool names_only_guids(const struct dest_names *names)
 {
@@ -71,11 +83,6 @@ static u16 parse_forward_fields(struct steward_record *filter, int argc, char **
 
 static int add_forward(int argc, char **argv)
 {
-	static const struct option known[] = {
-		{ "all-ports", no_argument, NULL, 'a' },
-		{}
-	};
-	bool all_ports = !ports_narrowed();
 	struct dest_names names = {};
 	struct steward_record filter;
 	struct steward_source *remote;
@@ -84,14 +91,12 @@ static int add_forward(int argc, char **argv)
 	size_t count;
 	u16 pkey;
 
-	while (next_option(argc, argv, known) != -1)
-		all_ports = true;
-	if (optind == argc)
+	if (!argc)
 		die_usage("name the port to forward to");
-	dest_parse_arguments(&names, 1, argv + optind);
+	dest_parse_arguments(&names, 1, argv);
 	if (!dest_is_single(&names))
 		die(STATUS_USAGE, "notice forward takes one port; repeat it for another");
-	pkey = parse_forward_fields(&filter, argc - optind - 1, argv + optind + 1);
+	pkey = parse_forward_fields(&filter, argc - 1, argv + 1);
 
 	port = port_choose_even_down(IB_STEWARD_ABILITY_SA);
 	remote = resolve(port, &names, &count);
@@ -100,7 +105,7 @@ static int add_forward(int argc, char **argv)
 	request_put_u64(msg, INFORM(GUID), remote->guid);
 	if (pkey)
 		request_put_u32(msg, INFORM(PKEY), pkey);
-	if (all_ports)
+	if (all_ports || !ports_narrowed())
 		request_put_flag(msg, INFORM(ALL_PORTS));
 	free(remote);
 	dest_names_free(&names);
@@ -116,10 +121,9 @@ static int add_collect(int argc, char **argv)
 	struct nl_msg *msg;
 	size_t count, i;
 
-	expect_no_options(argc, argv);
-	if (optind == argc)
+	if (!argc)
 		die_usage("name at least one port to collect from");
-	dest_parse_arguments(&names, argc - optind, argv + optind);
+	dest_parse_arguments(&names, argc, argv);
 
 	port = port_choose_even_down(IB_STEWARD_ABILITY_SA);
 	sources = resolve(port, &names, &count);
@@ -136,16 +140,26 @@ static int add_collect(int argc, char **argv)
 	return record_add(msg);
 }
 
+static void complete_forward(int argc, char **argv)
+{
+	if (!argc)
+		return dest_complete(argc, argv);
+	filter_complete(argc, argv);
+	offer("pkey=");
+}
+
 const struct command notice_forward_command = {
 	.name = "notice forward",
-	.arguments = "[--all-ports] DEST [pkey=N] [FIELD=VALUE...]",
+	.arguments = "DEST [pkey=N] [FIELD=VALUE...]",
 	.summary = "send this node's own notices to a collector as well",
 	.help = "DEST is one port: a LID, guid:0x... or gid:fe80::...; it is remembered by GUID\n"
 		"and must run 'notice collect'. pkey chooses the partition. With -C or -P only\n"
 		"that port's notices go, unless --all-ports is given.\n"
 		"\n"
 		FILTER_HELP,
+	.tables = { &own_options },
 	.run = add_forward,
+	.complete = complete_forward,
 };
 
 const struct command notice_collect_command = {
@@ -154,4 +168,5 @@ const struct command notice_collect_command = {
 	.summary = "accept the notices that these ports forward, as events",
 	.help = "The ports are remembered by GUID.\n\n" DEST_HELP,
 	.run = add_collect,
+	.complete = dest_complete,
 };

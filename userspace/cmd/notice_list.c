@@ -30,7 +30,6 @@ static int list(int argc, char **argv)
 	struct inform *informs;
 	size_t count, i;
 
-	expect_no_arguments(argc, argv);
 	if (ports_narrowed())
 		ports_selected(&count);
 
@@ -65,7 +64,6 @@ static int stats(int argc, char **argv)
 {
 	size_t count;
 
-	expect_no_arguments(argc, argv);
 	ports_selected(&count);
 	print_open_document("ports");
 	request_send(request_new_dump(IB_STEWARD_CMD_INFORM_STATS_GET), print_counts, NULL);

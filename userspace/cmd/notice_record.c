@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adding and removing inform records, and the commands that need no more than that. */
-#include <getopt.h>
-
 #include "commands.h"
 #include "userspace/lib/print.h"
 #include "notice_record.h"
@@ -84,7 +82,6 @@ int record_remove(struct nl_msg *msg, struct steward_error *error)
 
 static int listen_cc(int argc, char **argv)
 {
-	expect_no_arguments(argc, argv);
 	return record_add(record_request(IB_STEWARD_CMD_INFORM_NEW,
 					 port_choose_even_down(IB_STEWARD_ABILITY_CC),
 					 IB_STEWARD_INFORM_KIND_LISTEN_CC));
@@ -94,10 +91,9 @@ static int remove_record(int argc, char **argv)
 {
 	u32 id;
 
-	expect_no_options(argc, argv);
-	if (argc - optind != 1)
+	if (argc != 1)
 		die_usage("give one ID from 'ibsteward notice list'");
-	id = parse_number("ID", argv[optind], 1, U32_MAX);
+	id = parse_number("ID", argv[0], 1, U32_MAX);
 	request_send(removal_request(id), NULL, NULL);
 	show_removal(id);
 	return STATUS_DONE;

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `notice subscribe` and `notice unsubscribe` */
-#include <getopt.h>
-
 #include "commands.h"
 #include "userspace/lib/keys.h"
 #include "notice_filter.h"
@@ -15,20 +13,28 @@ static void parse_filter(struct steward_record *filter, int argc, char **argv)
 	filter_check(filter);
 }
 
+static const struct argp_option option_rows[] = {
+	{ "sa-key-file", OPTION_FIRST, "FILE", 0,
+	  "the SA key, for traps 256 to 259; or set IBSTEWARD_SA_KEY" },
+	{}
+};
+
+static const char *key_file;
+
+static void take_option(int key, char *value)
+{
+	key_file = value;
+}
+
+static const struct option_table own_options = { option_rows, take_option };
+
 static int subscribe(int argc, char **argv)
 {
-	static const struct option known[] = {
-		{ "sa-key-file", required_argument, NULL, 'k' },
-		{}
-	};
 	struct steward_record filter;
-	const char *key_file = NULL;
 	struct nl_msg *msg;
 	u64 key = 0;
 
-	while (next_option(argc, argv, known) != -1)
-		key_file = optarg;
-	parse_filter(&filter, argc - optind, argv + optind);
+	parse_filter(&filter, argc, argv);
 	key_read(KEY_SA, key_file, &key);
 
 	msg = record_request(IB_STEWARD_CMD_INFORM_NEW,
@@ -49,8 +55,7 @@ static int unsubscribe(int argc, char **argv)
 	size_t count, i;
 	int err;
 
-	expect_no_options(argc, argv);
-	parse_filter(&filter, argc - optind, argv + optind);
+	parse_filter(&filter, argc, argv);
 
 	ports = ports_selected(&count);
 	for (i = 0; i < count; i++) {
@@ -71,16 +76,16 @@ static int unsubscribe(int argc, char **argv)
 
 const struct command notice_subscribe_command = {
 	.name = "notice subscribe",
-	.arguments = "[--sa-key-file FILE] [FIELD=VALUE...]",
+	.arguments = "[FIELD=VALUE...]",
 	.summary = "have the subnet administrator report notices, as events",
 	.help = "'ibsteward events' shows them. The module keeps the subscription in force when\n"
 		"the subnet manager restarts or fails over. Without fields it is for all generic\n"
 		"notices.\n"
 		"\n"
-		"  --sa-key-file FILE  the SA key, for traps 256 to 259; or set IBSTEWARD_SA_KEY\n"
-		"\n"
 		FILTER_HELP,
+	.tables = { &own_options },
 	.run = subscribe,
+	.complete = filter_complete,
 };
 
 const struct command notice_unsubscribe_command = {
@@ -89,4 +94,5 @@ const struct command notice_unsubscribe_command = {
 	.summary = "end the subscription that has these fields",
 	.help = FILTER_HELP,
 	.run = unsubscribe,
+	.complete = filter_complete,
 };

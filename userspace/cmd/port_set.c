@@ -9,10 +9,10 @@ static void parse_settings(int argc, char **argv, struct steward_record *setting
 	struct steward_error error;
 	int i;
 
-	if (argc < 2)
+	if (!argc)
 		die_usage("give at least one NAME=VALUE");
 	steward_record_init(settings, &steward_watch_settings_schema);
-	for (i = 1; i < argc; i++)
+	for (i = 0; i < argc; i++)
 		die_if_refused(steward_text_assignment(settings, argv[i], &error), &error);
 	die_if_refused(steward_watch_check_settings(settings, &error), &error);
 }
@@ -70,6 +70,11 @@ static int run_port_set(int argc, char **argv)
 	return status;
 }
 
+static void complete(int argc, char **argv)
+{
+	offer_fields(&steward_watch_settings_schema);
+}
+
 const struct command port_set_command = {
 	.name = "port set",
 	.arguments = "NAME=VALUE...",
@@ -95,4 +100,6 @@ const struct command port_set_command = {
 "  receive_errors_threshold=N (100)         link_downs_threshold=N (3)\n"
 "  pkey_violations_threshold=N (100)        qkey_violations_threshold=N (100)\n",
 	.run = run_port_set,
+	.complete = complete,
+	.verbatim = true,
 };

@@ -1,13 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `port show` */
-#include <getopt.h>
-
 #include "kernel/schema/port.h"
 #include "kernel/mad/sa.h"
 #include "commands.h"
 #include "userspace/nl/job.h"
 #include "userspace/lib/print.h"
 #include "survey.h"
+
+static bool with_sa;
+
+static const struct argp_option option_rows[] = {
+	{ "sa", OPTION_FIRST, NULL, 0,
+	  "also ask each port's subnet administrator for its ClassPortInfo" },
+	{}
+};
+
+static void take_option(int key, char *value)
+{
+	with_sa = true;
+}
+
+static const struct option_table own_options = { option_rows, take_option };
 
 static void print_abilities(const struct port *port)
 {
@@ -115,7 +128,7 @@ static int show_sa(const struct port *port)
 	return STATUS_FAILED;
 }
 
-static int show_port(const struct port *port, bool with_sa)
+static int show_port(const struct port *port)
 {
 	int status = STATUS_DONE;
 
@@ -141,28 +154,21 @@ static int show_port(const struct port *port, bool with_sa)
 
 static int port_show(int argc, char **argv)
 {
-	static const struct option known[] = { { "sa", no_argument, NULL, 's' }, {} };
 	int status = STATUS_DONE;
 	const struct port *ports;
-	bool with_sa = false;
 	size_t count, i;
-
-	while (next_option(argc, argv, known) != -1)
-		with_sa = true;
-	expect_no_arguments(argc, argv);
 
 	ports = ports_selected(&count);
 	print_open_document("ports");
 	for (i = 0; i < count; i++)
-		status |= show_port(&ports[i], with_sa);
+		status |= show_port(&ports[i]);
 	print_close_document();
 	return status;
 }
 
 const struct command port_show_command = {
 	.name = "port show",
-	.arguments = "[--sa]",
 	.summary = "show each port, what it can do, and why not",
-	.help = "  --sa  also ask each port's subnet administrator for its ClassPortInfo\n",
+	.tables = { &own_options },
 	.run = port_show,
 };

@@ -156,7 +156,6 @@ static int run(int argc, char **argv)
 	u64 common_ids = steward_layout_ids(&steward_notice_headers[STEWARD_WIRE_IB][true]);
 	const struct steward_notice_kind *kind;
 
-	expect_no_arguments(argc, argv);
 	if (options.json) {
 		print_open_object(NULL);
 		print_open_list("traps");

@@ -93,10 +93,10 @@ static int run(int argc, char **argv)
 	struct steward_error error;
 	struct sent_trap sent;
 
-	if (argc < 2)
+	if (!argc)
 		die(STATUS_USAGE, "no trap is named; see 'ibsteward trap list'");
-	die_if_refused(steward_trap_parse_name(&request, argv[1], &error), &error);
-	for (int i = 2; i < argc; i++) {
+	die_if_refused(steward_trap_parse_name(&request, argv[0], &error), &error);
+	for (int i = 1; i < argc; i++) {
 		if (!strcmp(argv[i], "--force"))
 			die_usage("write force, without the dashes");
 		die_if_refused(steward_trap_parse_word(&request, argv[i], &error), &error);
@@ -112,6 +112,19 @@ static int run(int argc, char **argv)
 	else
 		print_sentence(&sent, kind);
 	return STATUS_DONE;
+}
+
+static void complete(int argc, char **argv)
+{
+	const struct steward_notice_kind *kind;
+
+	if (argc) {
+		offer_fields(&steward_notice_schema);
+		offer("force");
+		return;
+	}
+	for (kind = steward_notice_kinds; kind->name; kind++)
+		offer("%s", kind->name);
 }
 
 const struct command trap_send_command = {
@@ -134,4 +147,6 @@ const struct command trap_send_command = {
 		"  ibsteward -C mlx5_0 trap send node_desc_change\n"
 		"  ibsteward trap send mkey method=set attribute=sm_info path=0103\n",
 	.run = run,
+	.complete = complete,
+	.verbatim = true,
 };

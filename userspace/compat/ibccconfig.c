@@ -164,25 +164,6 @@ static void parse_values(const struct old_call *call, struct cc_state *state)
 	}
 }
 
-static struct legacy_tool tool = {
-	.name = "ibccconfig",
-	.usage = "<op> <lid|guid> <values>\n"
-		 "\n"
-		 "Operations, their aliases (both in any letter case) and their values:\n"
-		 "  CongestionKeyInfo            CK  key protect lease violations\n"
-		 "  SwitchCongestionSetting      SS  control_map victim_mask credit_mask threshold\n"
-		 "                                   packet_size starvation_threshold\n"
-		 "                                   starvation_delay marking_rate\n"
-		 "  SwitchPortCongestionSetting  SP  port valid control_type threshold packet_size\n"
-		 "                                   marking_rate\n"
-		 "  CACongestionSetting          CS  port_control control_map timer increase\n"
-		 "                                   trigger_threshold min\n"
-		 "  CongestionControlTable       CT  limit block shift:multiplier...",
-	.examples = "  ibccconfig SS 8 0x1f 0x1fffffffe 0 15 8 0 0:0 1\n"
-		    "  ibccconfig CS 3 0 0x3 150 1 0 0\n"
-		    "  ibccconfig CT 3 2 0 0:0 0:1 0:2",
-};
-
 static int run(int argc, char **argv)
 {
 	struct cc_state state = {};
@@ -190,8 +171,7 @@ static int run(int argc, char **argv)
 	enum ib_steward_cc_failure failure;
 	struct old_call call;
 
-	old_parse(&tool, STEWARD_CC_BIT(KEY) | STEWARD_CC_OF_SWITCH | STEWARD_CC_OF_HCA, argc, argv,
-		  &call);
+	old_parse(STEWARD_CC_BIT(KEY) | STEWARD_CC_OF_SWITCH | STEWARD_CC_OF_HCA, argc, argv, &call);
 	parse_values(&call, &state);
 	failure = old_run(&call, cc_set, &request, NULL);
 	cc_state_free(&state);
@@ -202,7 +182,24 @@ static int run(int argc, char **argv)
 
 const struct command ibccconfig_command = {
 	.name = "ibccconfig",
+	.arguments = "<op> <lid|guid> <values>",
 	.summary = "change congestion settings with ibccconfig's command line",
+	.help = "Operations, their aliases (both in any letter case) and their values:\n"
+		"  CongestionKeyInfo            CK  key protect lease violations\n"
+		"  SwitchCongestionSetting      SS  control_map victim_mask credit_mask threshold\n"
+		"                                   packet_size starvation_threshold\n"
+		"                                   starvation_delay marking_rate\n"
+		"  SwitchPortCongestionSetting  SP  port valid control_type threshold packet_size\n"
+		"                                   marking_rate\n"
+		"  CACongestionSetting          CS  port_control control_map timer increase\n"
+		"                                   trigger_threshold min\n"
+		"  CongestionControlTable       CT  limit block shift:multiplier...\n",
+	.tables = { &old_options, &legacy_address_options, &legacy_options },
+	.epilog = "Examples:\n"
+		"  ibccconfig SS 8 0x1f 0x1fffffffe 0 15 8 0 0:0 1\n"
+		"  ibccconfig CS 3 0 0x3 150 1 0 0\n"
+		"  ibccconfig CT 3 2 0 0:0 0:1 0:2\n",
+	.prepare = old_prepare,
 	.run = run,
 	.foreign = true,
 };

@@ -249,24 +249,6 @@ static void put_heading(const struct old_call *call)
 	putchar('\n');
 }
 
-static struct legacy_tool tool = {
-	.name = "ibccquery",
-	.usage = "<op> <lid|guid> [<port>]\n"
-		 "\n"
-		 "Operations and their aliases, in any letter case:\n"
-		 "  ClassPortInfo                CP\n"
-		 "  CongestionInfo               CI\n"
-		 "  CongestionKeyInfo            CK\n"
-		 "  CongestionLog                CL\n"
-		 "  SwitchCongestionSetting      SS\n"
-		 "  SwitchPortCongestionSetting  SP   of one port, or of all\n"
-		 "  CACongestionSetting          CS\n"
-		 "  CongestionControlTable       CT\n"
-		 "  Timestamp                    TI",
-	.examples = "  ibccquery CT 3\n"
-		    "  ibccquery SP 8 33",
-};
-
 static int run(int argc, char **argv)
 {
 	struct cc_request request = { .show_key = true };
@@ -275,7 +257,7 @@ static int run(int argc, char **argv)
 	struct old_call call;
 	bool of_ports;
 
-	old_parse(&tool, BIT(STEWARD_CC_ATTRIBUTES) - 1, argc, argv, &call);
+	old_parse(BIT(STEWARD_CC_ATTRIBUTES) - 1, argc, argv, &call);
 	request.attributes = BIT(call.attribute);
 	of_ports = call.attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT;
 	request.one_port = of_ports && call.count;
@@ -295,7 +277,23 @@ static int run(int argc, char **argv)
 
 const struct command ibccquery_command = {
 	.name = "ibccquery",
+	.arguments = "<op> <lid|guid> [<port>]",
 	.summary = "read congestion settings with ibccquery's command line",
+	.help = "Operations and their aliases, in any letter case:\n"
+		"  ClassPortInfo                CP\n"
+		"  CongestionInfo               CI\n"
+		"  CongestionKeyInfo            CK\n"
+		"  CongestionLog                CL\n"
+		"  SwitchCongestionSetting      SS\n"
+		"  SwitchPortCongestionSetting  SP   of one port, or of all\n"
+		"  CACongestionSetting          CS\n"
+		"  CongestionControlTable       CT\n"
+		"  Timestamp                    TI\n",
+	.tables = { &old_options, &legacy_address_options, &legacy_options },
+	.epilog = "Examples:\n"
+		"  ibccquery CT 3\n"
+		"  ibccquery SP 8 33\n",
+	.prepare = old_prepare,
 	.run = run,
 	.foreign = true,
 };

@@ -4,7 +4,6 @@
 #include "legacy.h"
 #include "userspace/cmd/trap_send.h"
 
-#define OPTION_FORCE	1
 /* The old tool does not wait for a TrapRepress. */
 #define SHORTEST_WAIT_MS	1
 
@@ -16,26 +15,17 @@ static const char *const names[] = {
 
 static bool forced;
 
-static void set_force(int letter __maybe_unused, const char *value __maybe_unused)
+static const struct argp_option option_rows[] = {
+	{ "force", OPTION_FIRST, NULL, 0, "send it even over the port's budget" },
+	{}
+};
+
+static void take_option(int key, char *value)
 {
 	forced = true;
 }
 
-static const struct legacy_option own_options[] = {
-	{ "force", OPTION_FORCE, NULL, "send it even over the port's budget" },
-	{}
-};
-
-static const struct legacy_tool tool = {
-	.name = "ibsendtrap",
-	.usage = "[<trap_name>] [<error_port>]\n"
-		 "\n"
-		 "<trap_name> is node_desc_change (the default), link_speed_enabled_change,\n"
-		 "local_link_integrity, sys_image_guid_change, mkey_lid, mkey_dr, pkey or qkey.\n"
-		 "<error_port> is for local_link_integrity; it defaults to the sending port.",
-	.options = own_options,
-	.option = set_force,
-};
+static const struct option_table own_options = { option_rows, take_option };
 
 static const char *known_name(const char *name)
 {
@@ -43,23 +33,21 @@ static const char *known_name(const char *name)
 		if (!strcmp(names[i], name))
 			return name;
 	}
-	legacy_usage(&tool);
+	legacy_usage();
 }
 
 static int run(int argc, char **argv)
 {
 	struct steward_trap_request request;
 	struct steward_error error;
-	struct legacy_flags flags;
 	struct sent_trap sent;
-	int first = legacy_parse(&tool, argc, argv, &flags);
-	const char *name = first < argc ? known_name(argv[first]) : names[0];
+	const char *name = argc ? known_name(argv[0]) : names[0];
 
 	/* None of the shared flags that are left here changes a trap. */
-	memzero_explicit(&flags, sizeof(flags));
+	memzero_explicit(&legacy_flags, sizeof(legacy_flags));
 	die_if_refused(steward_trap_parse_name(&request, name, &error), &error);
-	if (first + 1 < argc) {
-		u64 port = parse_number("error_port", argv[first + 1], 0, U8_MAX);
+	if (argc > 1) {
+		u64 port = parse_number("error_port", argv[1], 0, U8_MAX);
 
 		if (steward_record_get(&request.notice, IB_STEWARD_A_NOTICE_TRAP) ==
 		    STEWARD_TRAP_LINK_INTEGRITY)
@@ -73,7 +61,13 @@ static int run(int argc, char **argv)
 
 const struct command ibsendtrap_command = {
 	.name = "ibsendtrap",
+	.arguments = "[<trap_name>] [<error_port>]",
 	.summary = "send a trap with ibsendtrap's command line",
+	.help = "<trap_name> is node_desc_change (the default), link_speed_enabled_change,\n"
+		"local_link_integrity, sys_image_guid_change, mkey_lid, mkey_dr, pkey or qkey.\n"
+		"<error_port> is for local_link_integrity; it defaults to the sending port.\n",
+	.tables = { &own_options, &legacy_options },
+	.prepare = legacy_prepare,
 	.run = run,
 	.foreign = true,
 };

@@ -3,42 +3,7 @@
 #ifndef IBSTEWARD_LEGACY_H
 #define IBSTEWARD_LEGACY_H
 
-#include "userspace/lib/cli.h"
-
-#define LEGACY_STATUS_USAGE	2
-#define LEGACY_STATUS_FAILED	255
-
-/**
- * struct legacy_option - one flag
- * @name: its long form
- * @letter: its short form, or a number below 32 if it has none
- * @argument: what the usage calls its value, or NULL if it takes none
- * @help: a few words
- */
-struct legacy_option {
-	const char *name;
-	int letter;
-	const char *argument;
-	const char *help;
-};
-
-/**
- * struct legacy_tool - one of the old command lines
- * @name: starts its error messages
- * @usage: what follows "[options]" in its usage; may have several lines
- * @examples: shown after the options, or NULL
- * @addressed: it has a destination, and so takes -L and -G
- * @options: its own flags, ending with one that has no name; or NULL
- * @option: gets each of those, with its value or NULL
- */
-struct legacy_tool {
-	const char *name;
-	const char *usage;
-	const char *examples;
-	bool addressed;
-	const struct legacy_option *options;
-	void (*option)(int letter, const char *value);
-};
+#include "userspace/lib/command.h"
 
 /**
  * struct legacy_flags - the shared flags, but for -C, -P and -t, which go to &options
@@ -54,14 +19,17 @@ struct legacy_flags {
 	int pkey_index;
 };
 
+extern struct legacy_flags legacy_flags;
+/* The second is -L and -G, for the tools that have a destination. */
+extern const struct option_table legacy_options, legacy_address_options;
+
 /*
- * Reads ibdiag.conf and the flags, and returns the index in @argv, which it
- * reorders, of the first other argument. From here on die() prints
- * "NAME: iberror: failed: ..." on standard output and exits with 255.
+ * Reads ibdiag.conf. From here on die() prints "NAME: iberror: failed: ..." on
+ * standard output and exits with 255.
  */
-int legacy_parse(const struct legacy_tool *tool, int argc, char **argv, struct legacy_flags *flags);
+void legacy_prepare(const struct command *command, char **words);
 /* Prints the usage on standard error and exits with 2. */
-__noreturn void legacy_usage(const struct legacy_tool *tool);
+__noreturn void legacy_usage(void);
 /* A number as these tools write it, where a leading 0 means octal; all of @text, never cut. */
 bool legacy_read_number(const char *text, u64 *value);
 /* The same, but dies unless it is one, and in range. */

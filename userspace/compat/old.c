@@ -19,12 +19,12 @@ const struct old_operation old_operations[STEWARD_CC_ATTRIBUTES] = {
 	[A(TIMESTAMP)] = { "Timestamp", "TI", "timestamp" },
 };
 
-enum { OPTION_DGID = 1, OPTION_PORTS_PER_BLOCK, OPTION_CC_KEY = 'c' };
+enum { OPTION_DGID = OPTION_FIRST, OPTION_PORTS_PER_BLOCK, OPTION_CC_KEY = 'c' };
 
-static const struct legacy_option own_options[] = {
-	{ "cckey", OPTION_CC_KEY, "<key>", "CC_Key to present; or set IBSTEWARD_CC_KEY" },
-	{ "dgid", OPTION_DGID, "<gid>", "keep the LID, and add a GRH with this GID" },
-	{ "ports-per-block", OPTION_PORTS_PER_BLOCK, "<n>", "48 or 32" },
+static const struct argp_option option_rows[] = {
+	{ "cckey", OPTION_CC_KEY, "<key>", 0, "CC_Key to present; or set IBSTEWARD_CC_KEY" },
+	{ "dgid", OPTION_DGID, "<gid>", 0, "keep the LID, and add a GRH with this GID" },
+	{ "ports-per-block", OPTION_PORTS_PER_BLOCK, "48|32", 0, "ports in a switch's block" },
 	{}
 };
 
@@ -32,7 +32,7 @@ static struct {
 	const char *cc_key, *dgid, *ports_per_block;
 } given;
 
-static void take_option(int letter, const char *value)
+static void take_option(int letter, char *value)
 {
 	if (letter == OPTION_CC_KEY)
 		given.cc_key = value;
@@ -40,6 +40,14 @@ static void take_option(int letter, const char *value)
 		given.dgid = value;
 	else
 		given.ports_per_block = value;
+}
+
+const struct option_table old_options = { option_rows, take_option };
+
+void old_prepare(const struct command *command, char **words)
+{
+	legacy_prepare(command, words);
+	key_read(KEY_M, NULL, &legacy_flags.mkey);
 }
 
 u64 old_key(const char *text)
@@ -82,7 +90,7 @@ static void parse_dest(const char *word, bool by_guid, struct dest *dest)
 		die_if_refused(steward_text_gid("--dgid", given.dgid, dest->gid, &error), &error);
 }
 
-static void parse_access(const struct legacy_flags *flags, struct cc_access *access)
+static void parse_access(struct cc_access *access)
 {
 	if (given.cc_key)
 		access->cc_key = old_key(given.cc_key);
@@ -90,33 +98,25 @@ static void parse_access(const struct legacy_flags *flags, struct cc_access *acc
 		key_read(KEY_CC, NULL, &access->cc_key);
 	if (given.ports_per_block)
 		access->ports_per_block = cc_parse_ports_per_block(given.ports_per_block);
-	access->m_key = flags->mkey;
-	access->sm_lid = flags->sm_lid;
+	access->m_key = legacy_flags.mkey;
+	access->sm_lid = legacy_flags.sm_lid;
 }
 
-void old_parse(struct legacy_tool *tool, u32 attributes, int argc, char **argv,
-	       struct old_call *call)
+void old_parse(u32 attributes, int argc, char **argv, struct old_call *call)
 {
-	struct legacy_flags flags;
-	int first;
-
-	tool->addressed = true;
-	tool->options = own_options;
-	tool->option = take_option;
-	first = legacy_parse(tool, argc, argv, &flags);
-	if (argc - first < 2)
-		legacy_usage(tool);
+	if (argc < 2)
+		legacy_usage();
 	*call = (struct old_call){
-		.operation = argv[first],
-		.attribute = find_operation(argv[first], attributes),
-		.destination = argv[first + 1],
-		.arguments = &argv[first + 2],
-		.count = argc - first - 2,
-		.pkey_index = flags.pkey_index,
+		.operation = argv[0],
+		.attribute = find_operation(argv[0], attributes),
+		.destination = argv[1],
+		.arguments = &argv[2],
+		.count = argc - 2,
+		.pkey_index = legacy_flags.pkey_index,
 	};
-	parse_dest(call->destination, flags.by_guid, &call->dest);
-	parse_access(&flags, &call->access);
-	memzero_explicit(&flags, sizeof(flags));
+	parse_dest(call->destination, legacy_flags.by_guid, &call->dest);
+	parse_access(&call->access);
+	memzero_explicit(&legacy_flags, sizeof(legacy_flags));
 }
 
 static u16 pkey_at(const struct port *port, int index)

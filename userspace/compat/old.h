@@ -42,9 +42,11 @@ struct old_call {
 	int pkey_index;
 };
 
-/* @tool's options are filled in. @attributes are those that it has operations for. */
-void old_parse(struct legacy_tool *tool, u32 attributes, int argc, char **argv,
-	       struct old_call *call);
+extern const struct option_table old_options;
+
+void old_prepare(const struct command *command, char **words);
+/* @attributes are those that the tool has operations for. */
+void old_parse(u32 attributes, int argc, char **argv, struct old_call *call);
 /* Like legacy_number(), but a refusal does not quote @text. */
 u64 old_key(const char *text);
 /* Runs @request on the destination and wipes the keys. A failure's reason goes to stderr. */

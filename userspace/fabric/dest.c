@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Destinations as users and the diagnostic tools write them. */
 #include "userspace/lib/array.h"
+#include "userspace/lib/command.h"
 #include "dest.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/textfile.h"
@@ -306,6 +307,11 @@ bool dest_names_have(const struct dest_names *names, enum dest_form form)
 			return true;
 	}
 	return false;
+}
+
+void dest_complete(int argc, char **argv)
+{
+	offer("self\nall\nguid:\ngid:");
 }
 
 bool dest_is_single(const struct dest_names *names)

@@ -87,6 +87,7 @@ int dest_parse_list(struct dest_names *names, const char *path, char *text,
 int dest_add(struct dest_names *names, const struct dest_name *name, struct steward_error *error);
 /* dest_parse() of each argument; a bad one is fatal. */
 void dest_parse_arguments(struct dest_names *names, int argc, char **argv);
+void dest_complete(int argc, char **argv);
 /* Whether @names can stand for no more than one port. */
 bool dest_is_single(const struct dest_names *names);
 bool dest_names_have(const struct dest_names *names, enum dest_form form);

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <getopt.h>
-
 #include "cli.h"
 #include "format.h"
 
@@ -92,24 +90,6 @@ void flush_output(void)
 		die(STATUS_FAILED, "cannot write the output: %s", strerror(errno));
 }
 
-int next_option(int argc, char **argv, const struct option *known)
-{
-	int option = getopt_long(argc, argv, ":", known, NULL);
-	const char *word = argv[optind - 1];
-
-	if (option == ':')
-		die_usage("%s needs a value", word);
-	if (option != '?')
-		return option;
-	/* In the middle of "-xy", getopt has not moved on to that word yet. */
-	if (optopt && (strncmp(word, "--", 2) || !strchr(word, '=')))
-		die_usage("unknown option '-%c'", optopt);
-	/* Without its value, which may be a key. */
-	if (optopt)
-		die_usage("%.*s takes no value", (int)strcspn(word, "="), word);
-	die_usage("unknown option '%.*s'", (int)strcspn(word, "="), word);
-}
-
 u64 parse_number(const char *name, const char *text, u64 lowest, u64 highest)
 {
 	u64 value;
@@ -127,18 +107,4 @@ u16 parse_pkey(const char *name, const char *text)
 	if (!(pkey & PKEY_PARTITION))
 		die(STATUS_USAGE, "%s 0x%04x names no partition", name, pkey);
 	return pkey;
-}
-
-void expect_no_options(int argc, char **argv)
-{
-	static const struct option none[] = { {} };
-
-	next_option(argc, argv, none);
-}
-
-/* For a command that takes nothing but the options it has already read. */
-void expect_no_arguments(int argc, char **argv)
-{
-	if (optind < argc)
-		die_usage("unexpected argument '%s'", argv[optind]);
 }

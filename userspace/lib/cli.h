@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The command line: options, commands and the ways to end. */
+/* The options of every command, messages, and the ways to end. */
 #ifndef IBSTEWARD_CLI_H
 #define IBSTEWARD_CLI_H
 
@@ -37,28 +37,6 @@ struct options {
 
 extern struct options options;
 
-/**
- * struct command - one line of --help
- * @name: its words: "cc set"
- * @arguments: what follows them, or NULL
- * @summary: one line
- * @help: what its own --help adds, or NULL
- * @run: gets its last word as argv[0], as getopt expects, and none of the
- *	 common options. Returns the exit status.
- * @on_error: becomes &options.on_error before any argument is looked at
- * @foreign: another tool's command line, which @run gets untouched, also
- *	     through a link of that name
- */
-struct command {
-	const char *name;
-	const char *arguments;
-	const char *summary;
-	const char *help;
-	int (*run)(int argc, char **argv);
-	void (*on_error)(enum exit_status status, const char *message);
-	bool foreign;
-};
-
 /* Control characters in a message are escaped, so it may quote what users wrote. */
 __printf(1, 2) void complain(const char *fmt, ...);
 __printf(2, 3) __noreturn void die(enum exit_status status, const char *fmt, ...);
@@ -71,12 +49,7 @@ void *allocated(void *pointer);
 /* Dies if any output was lost: a snapshot that met a full disk must not pass for a whole one. */
 void flush_output(void);
 
-struct option;
-/* getopt_long() without short options, which dies on one that is unknown or incomplete. */
-int next_option(int argc, char **argv, const struct option *known);
 u64 parse_number(const char *name, const char *text, u64 lowest, u64 highest);
 u16 parse_pkey(const char *name, const char *text);
-void expect_no_options(int argc, char **argv);
-void expect_no_arguments(int argc, char **argv);
 
 #endif

@@ -138,6 +138,8 @@ static int show_port(const struct port *port)
 	print_json_only(false);
 
 	print_string("kind", steward_name_of(steward_port_kind_names, port->kind) ?: "other");
+	if (port_is_management(port))
+		print_bool("management_function", true);
 	if (!port->link.present)
 		print_unknown("state", "unknown");
 	print_record(&port->link);

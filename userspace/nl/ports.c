@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "kernel/schema/port.h"
 #include "ports.h"
 #include "userspace/lib/print.h"
+
+#define VPD_MAX_SIZE	32768
+#define VPD_MANAGEMENT	"SMDL=SW_MNG"
 
 static struct port *ports;
 static size_t port_count;
@@ -32,6 +38,23 @@ void port_print_name(const struct port *port)
 {
 	print_string("device", port->device);
 	print_uint("port", port->num);
+}
+
+bool port_is_management(const struct port *port)
+{
+	char *path = format("/sys/class/infiniband/%s/device/vpd", port->device);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	static char vpd[VPD_MAX_SIZE];
+	size_t len = 0;
+	ssize_t got;
+
+	free(path);
+	if (fd < 0)
+		return false;
+	while ((got = read(fd, vpd + len, sizeof(vpd) - len)) > 0)
+		len += got;
+	close(fd);
+	return memmem(vpd, len, VPD_MANAGEMENT, strlen(VPD_MANAGEMENT));
 }
 
 static void read_abilities(struct nlattr *attrs, struct port *port)

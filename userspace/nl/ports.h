@@ -38,6 +38,11 @@ bool ports_narrowed(void);
 bool port_is_selected(const char *device, u32 num);
 /* For qsort(): the order of ibstat, whatever the order in which the devices came. */
 int port_compare(const void *a, const void *b);
+/*
+ * Whether it is one of the functions through which NVIDIA's HGX and GB200 systems
+ * manage NVLink. Only root can tell, and the adapter's firmware is asked each time.
+ */
+bool port_is_management(const struct port *port);
 /* Puts "device" and "port" into the open object. */
 void port_print_name(const struct port *port);
 

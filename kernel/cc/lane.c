@@ -182,16 +182,8 @@ u8 *steward_cc_prepare(struct steward_cc_lane *lane, u8 method)
 				    span->modifier, set ? span->len : 0);
 	steward_xact_set_key(lane->xact, lane->key);
 
-	/* The echo of a Set proves nothing, and a log has as many events as it likes. */
-	if (set)
-		lane->xact->expect_len = 0;
-	else if (format->attribute == IB_STEWARD_CC_ATTRIBUTE_LOG &&
-		 lane->plan->port->wire == STEWARD_WIRE_OPA)
-		lane->xact->expect_len = format->head->size;
-	else if (format->attribute == IB_STEWARD_CC_ATTRIBUTE_LOG)
-		lane->xact->expect_len = span->len - STEWARD_CC_LOG_LEAD;
-	else
-		lane->xact->expect_len = span->len;
+	/* The echo of a Set proves nothing. */
+	lane->xact->expect_len = set ? 0 : steward_cc_span_min_len(span);
 	return data;
 }
 
@@ -245,8 +237,8 @@ bool steward_cc_unsupported(const struct steward_cc_lane *lane)
 
 static enum steward_cc_progress fail_refused(struct steward_cc_lane *lane)
 {
-	enum ib_steward_cc_attribute attribute = lane->patch.span.format->attribute;
-	const char *name = steward_cc_attribute_name(attribute);
+	enum ib_steward_cc_attribute attribute = lane->patch.span.format->attr->id;
+	const char *name = lane->patch.span.format->attr->name;
 	u16 status = lane->xact->status;
 
 	lane->outcome.status = status;

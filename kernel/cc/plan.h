@@ -4,7 +4,7 @@
 #define STEWARD_CC_PLAN_H
 
 #include "core/sa.h"
-#include "mad/cc_patch.h"
+#include "mad/cc.h"
 
 /* For a number in &struct steward_cc_options that was not given. */
 #define STEWARD_CC_ANY	U32_MAX

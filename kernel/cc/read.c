@@ -70,7 +70,7 @@ static enum steward_cc_progress got_log(struct steward_cc_lane *lane)
 {
 	const struct steward_cc_format *format = lane->patch.span.format;
 	enum steward_wire wire = lane->plan->port->wire;
-	size_t lead = wire == STEWARD_WIRE_IB ? STEWARD_CC_LOG_LEAD : 0;
+	size_t lead = format->lead;
 	size_t len = lane->xact->data_len + lead;
 	const u8 *data = lane->xact->data - lead;
 	unsigned int type = steward_layout_get(format->head, data, IB_STEWARD_A_CC_LOG_TYPE);
@@ -95,7 +95,7 @@ static bool is_end_of_ports(const struct steward_cc_lane *lane)
 {
 	const struct steward_cc_span *span = &lane->patch.span;
 
-	return span->format->attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT && span->first &&
+	return span->format->attr->id == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT && span->first &&
 	       lane->xact->result == -EREMOTEIO && !lane->outcome.node.ports &&
 	       lane->plan->options.switch_port == STEWARD_CC_ANY;
 }
@@ -111,7 +111,7 @@ static enum steward_cc_progress got_part(struct steward_cc_lane *lane)
 		return steward_cc_fail_xact(lane);
 
 	lane->answered = true;
-	switch (lane->patch.span.format->attribute) {
+	switch (lane->patch.span.format->attr->id) {
 	case IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT:
 		return got_ports(lane);
 	case IB_STEWARD_CC_ATTRIBUTE_TABLE:
@@ -134,9 +134,9 @@ enum steward_cc_progress steward_cc_read(struct steward_cc_lane *lane)
 		return STEWARD_CC_DONE;
 
 	format = steward_cc_format(wire, __ffs(lane->attributes));
-	if (format->attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT)
+	if (format->attr->id == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT)
 		return ask_ports(lane, format, port == STEWARD_CC_ANY ? 0 : port);
-	if (format->attribute == IB_STEWARD_CC_ATTRIBUTE_LOG && steward_cc_is_switch(lane))
+	if (format->attr->id == IB_STEWARD_CC_ATTRIBUTE_LOG && steward_cc_is_switch(lane))
 		format = steward_cc_log_format(wire, STEWARD_CC_LOG_SWITCH);
 	return ask_part(lane, format, 0, 0);
 }

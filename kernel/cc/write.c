@@ -15,15 +15,10 @@ static bool take_patch(struct steward_cc_lane *lane)
 	unsigned int ports = lane->outcome.node.ports;
 
 	*patch = lane->target->state->patches[lane->index];
-	if (!(lane->attributes & BIT(patch->span.format->attribute)))
+	if (!(lane->attributes & BIT(patch->span.format->attr->id)))
 		return false;
-	if (patch->span.format->attribute != IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT || !ports ||
-	    lane->target->state->last_port <= ports)
-		return true;
-	if (patch->span.first > ports)
-		return false;
-	steward_cc_span_clip(&patch->span, ports + 1 - patch->span.first);
-	return memchr_inv(patch->mask, 0, patch->span.len);
+	return !ports || lane->target->state->last_port <= ports ||
+	       steward_cc_patch_clip(patch, ports);
 }
 
 static enum steward_cc_progress got_read_back(struct steward_cc_lane *lane)
@@ -54,13 +49,9 @@ static enum steward_cc_progress verify_next(struct steward_cc_lane *lane)
 /* Takes on the key that the lane's patch gives the node. Returns whether that is a new one. */
 static bool adopt_key(struct steward_cc_lane *lane)
 {
-	const struct steward_cc_patch *patch = &lane->patch;
-	const struct steward_cc_format *format = patch->span.format;
 	u64 old = lane->key;
 
-	if (format->attribute == IB_STEWARD_CC_ATTRIBUTE_KEY &&
-	    steward_layout_get(format->head, patch->mask, IB_STEWARD_A_CC_KEY_KEY))
-		lane->key = steward_layout_get(format->head, patch->value, IB_STEWARD_A_CC_KEY_KEY);
+	steward_cc_patch_key(&lane->patch, &lane->key);
 	return lane->key != old;
 }
 
@@ -92,7 +83,7 @@ static enum steward_cc_progress set_patch(struct steward_cc_lane *lane, const u8
 static bool note_differences(struct steward_cc_lane *lane, const u8 *found)
 {
 	struct steward_cc_outcome *outcome = &lane->outcome;
-	u32 bit = BIT(lane->patch.span.format->attribute);
+	u32 bit = BIT(lane->patch.span.format->attr->id);
 	unsigned int count;
 
 	if (steward_cc_patch_matches(&lane->patch, found))

@@ -1,65 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cc_format.h"
+/* Where the congestion attributes lie on each wire, and how they split into MADs. */
+#include "cc.h"
 
+#define IB_LOG_LEAD		32
 #define OPA_LOG_EVENTS		96
 #define OPA_BLOCKS_PER_MAD	15
 #define OPA_COUNT		GENMASK(31, 24)
 
-#define AT(id, byte, bit, bits)	STEWARD_PLACE(IB_STEWARD_A_CC_##id, byte, bit, bits)
-
 static const struct steward_place ib_info_at[] = {
-	AT(INFO_CAPABILITIES, 0, 0, 16),
-	AT(INFO_TABLE_BLOCKS, 2, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_INFO_CAPABILITIES, 0, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_INFO_TABLE_BLOCKS, 2, 0, 8),
 };
 
 static const struct steward_layout ib_info =
 	STEWARD_LAYOUT(steward_cc_info_schema, ib_info_at, 3);
 
 static const struct steward_place opa_info_at[] = {
-	AT(INFO_CAPABILITIES, 0, 0, 16),
-	AT(INFO_TABLE_BLOCKS, 2, 0, 8),
-	AT(INFO_LOG_LENGTH, 3, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_INFO_CAPABILITIES, 0, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_INFO_TABLE_BLOCKS, 2, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_INFO_LOG_LENGTH, 3, 0, 8),
 };
 
 static const struct steward_layout opa_info =
 	STEWARD_LAYOUT(steward_cc_info_schema, opa_info_at, 4);
 
 static const struct steward_place ib_key_at[] = {
-	AT(KEY_KEY, 0, 0, 64),
-	AT(KEY_PROTECT, 8, 0, 1),
-	AT(KEY_LEASE, 10, 0, 16),
-	AT(KEY_VIOLATIONS, 12, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_KEY_KEY, 0, 0, 64),
+	STEWARD_PLACE(IB_STEWARD_A_CC_KEY_PROTECT, 8, 0, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_KEY_LEASE, 10, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_KEY_VIOLATIONS, 12, 0, 16),
 };
 
 static const struct steward_layout ib_key =
 	STEWARD_LAYOUT(steward_cc_key_schema, ib_key_at, 14);
 
 static const struct steward_place switch_log_at[] = {
-	AT(LOG_TYPE, 0, 0, 8),
-	AT(LOG_FLAGS, 1, 0, 8),
-	AT(LOG_COUNT, 2, 0, 16),
-	AT(LOG_TIMESTAMP, 4, 0, 32),
-	AT(LOG_PORTS, 8, 0, 256),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_TYPE, 0, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_FLAGS, 1, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_COUNT, 2, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_TIMESTAMP, 4, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_PORTS, 8, 0, 256),
 };
 
 static const struct steward_layout switch_log =
 	STEWARD_LAYOUT(steward_cc_log_schema, switch_log_at, 40);
 
 static const struct steward_place ib_switch_event_at[] = {
-	AT(LOG_EVENT_SLID, 0, 0, 16),
-	AT(LOG_EVENT_DLID, 2, 0, 16),
-	AT(LOG_EVENT_SL, 4, 0, 4),
-	AT(LOG_EVENT_TIMESTAMP, 8, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_SLID, 0, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_DLID, 2, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_SL, 4, 0, 4),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_TIMESTAMP, 8, 0, 32),
 };
 
 static const struct steward_layout ib_switch_event =
 	STEWARD_LAYOUT(steward_cc_log_event_schema, ib_switch_event_at, 12);
 
 static const struct steward_place opa_switch_event_at[] = {
-	AT(LOG_EVENT_SLID, 0, 0, 32),
-	AT(LOG_EVENT_DLID, 4, 0, 32),
-	AT(LOG_EVENT_SC, 8, 0, 5),
-	AT(LOG_EVENT_TIMESTAMP, 12, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_SLID, 0, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_DLID, 4, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_SC, 8, 0, 5),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_TIMESTAMP, 12, 0, 32),
 };
 
 static const struct steward_layout opa_switch_event =
@@ -67,128 +67,128 @@ static const struct steward_layout opa_switch_event =
 
 /* Sources disagree on an HCA's log; this is libibmad's reading. */
 static const struct steward_place ib_hca_log_at[] = {
-	AT(LOG_TYPE, 0, 0, 8),
-	AT(LOG_FLAGS, 1, 0, 8),
-	AT(LOG_COUNT, 2, 0, 16),
-	AT(LOG_SLS, 4, 0, 16),
-	AT(LOG_TIMESTAMP, 8, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_TYPE, 0, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_FLAGS, 1, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_COUNT, 2, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_SLS, 4, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_TIMESTAMP, 8, 0, 32),
 };
 
 static const struct steward_layout ib_hca_log =
 	STEWARD_LAYOUT(steward_cc_log_schema, ib_hca_log_at, 12);
 
 static const struct steward_place ib_hca_event_at[] = {
-	AT(LOG_EVENT_LOCAL_QP, 0, 0, 24),
-	AT(LOG_EVENT_SL, 3, 0, 4),
-	AT(LOG_EVENT_SERVICE, 3, 4, 4),
-	AT(LOG_EVENT_REMOTE_QP, 4, 0, 24),
-	AT(LOG_EVENT_LOCAL_LID, 8, 0, 16),
-	AT(LOG_EVENT_REMOTE_LID, 10, 0, 16),
-	AT(LOG_EVENT_TIMESTAMP, 12, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_LOCAL_QP, 0, 0, 24),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_SL, 3, 0, 4),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_SERVICE, 3, 4, 4),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_REMOTE_QP, 4, 0, 24),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_LOCAL_LID, 8, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_REMOTE_LID, 10, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_TIMESTAMP, 12, 0, 32),
 };
 
 static const struct steward_layout ib_hca_event =
 	STEWARD_LAYOUT(steward_cc_log_event_schema, ib_hca_event_at, 16);
 
 static const struct steward_place opa_hca_log_at[] = {
-	AT(LOG_TYPE, 0, 0, 8),
-	AT(LOG_FLAGS, 1, 0, 8),
-	AT(LOG_COUNT, 2, 0, 16),
-	AT(LOG_TIMESTAMP, 4, 0, 32),
-	AT(LOG_SLS, 8, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_TYPE, 0, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_FLAGS, 1, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_COUNT, 2, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_TIMESTAMP, 4, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_SLS, 8, 0, 32),
 };
 
 static const struct steward_layout opa_hca_log =
 	STEWARD_LAYOUT(steward_cc_log_schema, opa_hca_log_at, 12);
 
 static const struct steward_place opa_hca_event_at[] = {
-	AT(LOG_EVENT_LOCAL_QP, 0, 0, 24),
-	AT(LOG_EVENT_REMOTE_QP, 3, 0, 24),
-	AT(LOG_EVENT_SL, 6, 0, 5),
-	AT(LOG_EVENT_SERVICE, 6, 5, 3),
-	AT(LOG_EVENT_REMOTE_LID, 8, 0, 32),
-	AT(LOG_EVENT_TIMESTAMP, 12, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_LOCAL_QP, 0, 0, 24),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_REMOTE_QP, 3, 0, 24),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_SL, 6, 0, 5),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_SERVICE, 6, 5, 3),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_REMOTE_LID, 8, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_LOG_EVENT_TIMESTAMP, 12, 0, 32),
 };
 
 static const struct steward_layout opa_hca_event =
 	STEWARD_LAYOUT(steward_cc_log_event_schema, opa_hca_event_at, 16);
 
 static const struct steward_place switch_setting_at[] = {
-	AT(SWITCH_CONTROL_MAP, 0, 0, 32),
-	AT(SWITCH_VICTIM_MASK, 4, 0, 256),
-	AT(SWITCH_CREDIT_MASK, 36, 0, 256),
-	AT(SWITCH_THRESHOLD, 68, 0, 4),
-	AT(SWITCH_PACKET_SIZE, 69, 0, 8),
-	AT(SWITCH_STARVATION_THRESHOLD, 70, 0, 4),
-	AT(SWITCH_STARVATION_DELAY, 72, 0, 16),
-	AT(SWITCH_MARKING_RATE, 74, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_CONTROL_MAP, 0, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_VICTIM_MASK, 4, 0, 256),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_CREDIT_MASK, 36, 0, 256),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_THRESHOLD, 68, 0, 4),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_PACKET_SIZE, 69, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_STARVATION_THRESHOLD, 70, 0, 4),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_STARVATION_DELAY, 72, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_MARKING_RATE, 74, 0, 16),
 };
 
 static const struct steward_layout switch_setting =
 	STEWARD_LAYOUT(steward_cc_switch_schema, switch_setting_at, 76);
 
 static const struct steward_place switch_port_at[] = {
-	AT(SWITCH_PORT_VALID, 0, 0, 1),
-	AT(SWITCH_PORT_CONTROL_TYPE, 0, 1, 1),
-	AT(SWITCH_PORT_THRESHOLD, 0, 4, 4),
-	AT(SWITCH_PORT_PACKET_SIZE, 1, 0, 8),
-	AT(SWITCH_PORT_MARKING_RATE, 2, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_PORT_VALID, 0, 0, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_PORT_CONTROL_TYPE, 0, 1, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_PORT_THRESHOLD, 0, 4, 4),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_PORT_PACKET_SIZE, 1, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SWITCH_PORT_MARKING_RATE, 2, 0, 16),
 };
 
 static const struct steward_layout switch_port =
 	STEWARD_LAYOUT(steward_cc_switch_port_schema, switch_port_at, 4);
 
 static const struct steward_place ib_ca_at[] = {
-	AT(CA_PORT_CONTROL, 0, 0, 16),
-	AT(CA_CONTROL_MAP, 2, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_CA_PORT_CONTROL, 0, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_CA_CONTROL_MAP, 2, 0, 16),
 };
 
 static const struct steward_layout ib_ca =
 	STEWARD_LAYOUT(steward_cc_ca_schema, ib_ca_at, 4);
 
 static const struct steward_place ib_sl_at[] = {
-	AT(SL_TIMER, 0, 0, 16),
-	AT(SL_INCREASE, 2, 0, 8),
-	AT(SL_TRIGGER_THRESHOLD, 3, 0, 8),
-	AT(SL_MIN, 4, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SL_TIMER, 0, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SL_INCREASE, 2, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SL_TRIGGER_THRESHOLD, 3, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SL_MIN, 4, 0, 8),
 };
 
 static const struct steward_layout ib_sl =
 	STEWARD_LAYOUT(steward_cc_sl_schema, ib_sl_at, 8);
 
 static const struct steward_place opa_ca_at[] = {
-	AT(CA_CONTROL_MAP, 0, 0, 32),
-	AT(CA_PORT_CONTROL, 4, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_CA_CONTROL_MAP, 0, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_CA_PORT_CONTROL, 4, 0, 16),
 };
 
 static const struct steward_layout opa_ca =
 	STEWARD_LAYOUT(steward_cc_ca_schema, opa_ca_at, 6);
 
 static const struct steward_place opa_sl_at[] = {
-	AT(SL_INCREASE, 0, 0, 8),
-	AT(SL_TIMER, 2, 0, 16),
-	AT(SL_TRIGGER_THRESHOLD, 4, 0, 8),
-	AT(SL_MIN, 5, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SL_INCREASE, 0, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SL_TIMER, 2, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SL_TRIGGER_THRESHOLD, 4, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_SL_MIN, 5, 0, 8),
 };
 
 static const struct steward_layout opa_sl =
 	STEWARD_LAYOUT(steward_cc_sl_schema, opa_sl_at, 6);
 
 static const struct steward_field entry_fields[] = {
-	[1] = STEWARD_FIELD("delay", 16, DELAY),
+	[1] = { "delay", 16, STEWARD_FORM_DELAY },
 };
 
 static const struct steward_schema entry_schema = STEWARD_SCHEMA("entry", entry_fields);
 
 static const struct steward_place ib_table_at[] = {
-	AT(TABLE_LIMIT, 0, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_TABLE_LIMIT, 0, 0, 16),
 };
 
 static const struct steward_layout ib_table =
 	STEWARD_LAYOUT(steward_cc_table_schema, ib_table_at, 4);
 
 static const struct steward_place opa_table_at[] = {
-	AT(TABLE_LIMIT, 0, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_TABLE_LIMIT, 0, 0, 16),
 };
 
 static const struct steward_layout opa_table =
@@ -202,7 +202,7 @@ static const struct steward_layout entry =
 	STEWARD_LAYOUT(entry_schema, entry_at, 2);
 
 static const struct steward_place ib_timestamp_at[] = {
-	AT(TIMESTAMP_TIMESTAMP, 0, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_TIMESTAMP_TIMESTAMP, 0, 0, 32),
 };
 
 static const struct steward_layout ib_timestamp =
@@ -232,74 +232,156 @@ static void normalize_hfi_log(u8 *data, unsigned int count)
 	}
 }
 
-#define FORMAT(name, _id, _head, ...)					\
-	{ .attribute = IB_STEWARD_CC_ATTRIBUTE_##name, .id = _id, .head = _head,	\
-	  .head_nest = IB_STEWARD_A_CC_STATE_##name, __VA_ARGS__ }
-#define ROW(name, ...) \
-	[IB_STEWARD_CC_ATTRIBUTE_##name] = FORMAT(name, __VA_ARGS__)
-
-#define EVENTS(layout, count) \
-	.item = &(layout), .items = count, .item_nest = IB_STEWARD_A_CC_STATE_LOG_EVENT
-#define PORTS(count)								\
-	.item = &switch_port, .items = count, .item_nest = IB_STEWARD_A_CC_STATE_SWITCH_PORT, \
-	.index_id = IB_STEWARD_A_CC_SWITCH_PORT_PORT, .unit = 1
-#define SLS(layout, count)							\
-	.item = &(layout), .items = count, .item_nest = IB_STEWARD_A_CC_STATE_SL,	\
-	.index_id = IB_STEWARD_A_CC_SL_SL
-#define BLOCKS(count)								\
-	.item = &entry, .items = (count) * STEWARD_CC_BLOCK_ENTRIES,		\
-	.unit = STEWARD_CC_BLOCK_ENTRIES
-
-static const struct steward_cc_format formats[STEWARD_WIRES][STEWARD_CC_ATTRIBUTES] = {
-	[STEWARD_WIRE_IB] = {
-		ROW(CLASS_PORT_INFO, 0x01, &steward_class_port_info_layouts[STEWARD_WIRE_IB]),
-		ROW(INFO, 0x11, &ib_info),
-		ROW(KEY, 0x12, &ib_key),
-		ROW(LOG, 0x13, &ib_hca_log, EVENTS(ib_hca_event, 13)),
-		ROW(SWITCH, 0x14, &switch_setting),
-		ROW(SWITCH_PORT, 0x15, NULL, PORTS(STEWARD_CC_PORTS_PER_BLOCK)),
-		ROW(CA, 0x16, &ib_ca, SLS(ib_sl, 16)),
-		ROW(TABLE, 0x17, &ib_table, BLOCKS(1)),
-		ROW(TIMESTAMP, 0x18, &ib_timestamp),
+static const struct steward_cc_format ib_formats[STEWARD_CC_ATTRIBUTES] = {
+	[IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO],
+		.id = 0x01,
+		.head = &steward_class_port_info_layouts[STEWARD_WIRE_IB],
 	},
-	[STEWARD_WIRE_OPA] = {
-		ROW(INFO, 0x8b, &opa_info),
-		ROW(LOG, 0x8f, &opa_hca_log, EVENTS(opa_hca_event, OPA_LOG_EVENTS),
-		    .normalize = normalize_hfi_log),
-		ROW(SWITCH, 0x8d, &switch_setting),
-		ROW(SWITCH_PORT, 0x8e, NULL, PORTS(STEWARD_CC_MAX_PORT + 1), .counted = true),
-		ROW(CA, 0x90, &opa_ca, SLS(opa_sl, 32)),
-		ROW(TABLE, 0x91, &opa_table, BLOCKS(OPA_BLOCKS_PER_MAD), .counted = true),
+	[IB_STEWARD_CC_ATTRIBUTE_INFO] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_INFO],
+		.id = 0x11,
+		.head = &ib_info,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_KEY] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_KEY],
+		.id = 0x12,
+		.head = &ib_key,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_LOG] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_LOG],
+		.id = 0x13,
+		.head = &ib_hca_log,
+		.item = &ib_hca_event,
+		.items = 13,
+		.lead = IB_LOG_LEAD,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_SWITCH] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_SWITCH],
+		.id = 0x14,
+		.head = &switch_setting,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT],
+		.id = 0x15,
+		.item = &switch_port,
+		.items = STEWARD_CC_PORTS_PER_BLOCK,
+		.unit = 1,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_CA] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_CA],
+		.id = 0x16,
+		.head = &ib_ca,
+		.item = &ib_sl,
+		.items = 16,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_TABLE] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_TABLE],
+		.id = 0x17,
+		.head = &ib_table,
+		.item = &entry,
+		.items = STEWARD_CC_BLOCK_ENTRIES,
+		.unit = STEWARD_CC_BLOCK_ENTRIES,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_TIMESTAMP] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_TIMESTAMP],
+		.id = 0x18,
+		.head = &ib_timestamp,
+	},
+};
+
+static const struct steward_cc_format opa_formats[STEWARD_CC_ATTRIBUTES] = {
+	[IB_STEWARD_CC_ATTRIBUTE_INFO] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_INFO],
+		.id = 0x8b,
+		.head = &opa_info,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_LOG] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_LOG],
+		.id = 0x8f,
+		.head = &opa_hca_log,
+		.item = &opa_hca_event,
+		.items = OPA_LOG_EVENTS,
+		.open_ended = true,
+		.normalize = normalize_hfi_log,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_SWITCH] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_SWITCH],
+		.id = 0x8d,
+		.head = &switch_setting,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT],
+		.id = 0x8e,
+		.item = &switch_port,
+		.items = STEWARD_CC_MAX_PORT + 1,
+		.unit = 1,
+		.counted = true,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_CA] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_CA],
+		.id = 0x90,
+		.head = &opa_ca,
+		.item = &opa_sl,
+		.items = 32,
+		.ignores_map = true,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_TABLE] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_TABLE],
+		.id = 0x91,
+		.head = &opa_table,
+		.item = &entry,
+		.items = OPA_BLOCKS_PER_MAD * STEWARD_CC_BLOCK_ENTRIES,
+		.unit = STEWARD_CC_BLOCK_ENTRIES,
+		.counted = true,
 	},
 };
 
 static const struct steward_cc_format switch_logs[STEWARD_WIRES] = {
-	[STEWARD_WIRE_IB] = FORMAT(LOG, 0x13, &switch_log, EVENTS(ib_switch_event, 15)),
-	[STEWARD_WIRE_OPA] = FORMAT(LOG, 0x8c, &switch_log,
-				    EVENTS(opa_switch_event, OPA_LOG_EVENTS)),
+	[STEWARD_WIRE_IB] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_LOG],
+		.id = 0x13,
+		.head = &switch_log,
+		.item = &ib_switch_event,
+		.items = 15,
+		.lead = IB_LOG_LEAD,
+	},
+	[STEWARD_WIRE_OPA] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_LOG],
+		.id = 0x8c,
+		.head = &switch_log,
+		.item = &opa_switch_event,
+		.items = OPA_LOG_EVENTS,
+		.open_ended = true,
+	},
 };
 
 const struct steward_cc_format *steward_cc_format(enum steward_wire wire,
 						  enum ib_steward_cc_attribute attribute)
 {
-	return formats[wire][attribute].id ? &formats[wire][attribute] : NULL;
+	const struct steward_cc_format *formats;
+
+	formats = wire == STEWARD_WIRE_OPA ? opa_formats : ib_formats;
+	return formats[attribute].attr ? &formats[attribute] : NULL;
 }
 
 const struct steward_cc_format *steward_cc_log_format(enum steward_wire wire, unsigned int type)
 {
 	if (type == STEWARD_CC_LOG_SWITCH)
 		return &switch_logs[wire];
-	return type == STEWARD_CC_LOG_HCA ? &formats[wire][IB_STEWARD_CC_ATTRIBUTE_LOG] : NULL;
+	if (type == STEWARD_CC_LOG_HCA)
+		return steward_cc_format(wire, IB_STEWARD_CC_ATTRIBUTE_LOG);
+	return NULL;
 }
 
 u32 steward_cc_attributes(enum steward_wire wire)
 {
+	const struct steward_cc_attr *attr;
 	u32 attributes = 0;
-	unsigned int i;
 
-	for (i = 0; i < STEWARD_CC_ATTRIBUTES; i++) {
-		if (formats[wire][i].id)
-			attributes |= BIT(i);
+	steward_cc_for_each_attr(attr) {
+		if (steward_cc_format(wire, attr->id))
+			attributes |= BIT(attr->id);
 	}
 	return attributes;
 }
@@ -307,12 +389,12 @@ u32 steward_cc_attributes(enum steward_wire wire)
 int steward_cc_check_attributes(enum steward_wire wire, u32 attributes,
 				struct steward_error *error)
 {
-	unsigned int i;
+	const struct steward_cc_attr *attr;
 
-	for (i = 0; i < STEWARD_CC_ATTRIBUTES; i++) {
-		if ((attributes & BIT(i)) && !formats[wire][i].id)
+	steward_cc_for_each_attr(attr) {
+		if ((attributes & BIT(attr->id)) && !steward_cc_format(wire, attr->id))
 			return steward_fail(error, -EINVAL, "Omni-Path has no attribute %s",
-					    steward_cc_attribute_name(i));
+					    attr->name);
 	}
 	return 0;
 }
@@ -337,7 +419,7 @@ void steward_cc_span_init(struct steward_cc_span *span, const struct steward_cc_
 		span->first = first / unit * unit;
 		span->count = steps * unit;
 	} else if (unit) {
-		if (format->attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT)
+		if (format->attr->items == STEWARD_CC_PORTS)
 			span->count = ports_per_block;
 		span->modifier = first / span->count;
 		span->first = span->modifier * span->count;

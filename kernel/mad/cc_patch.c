@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cc_patch.h"
+/* Merges a patch with what a node has, and says where the two differ. */
+#include "cc.h"
 
 /* "0x", the digits of the widest field, and a NUL. */
 #define VALUE_LEN	(2 + STEWARD_CC_MASK_BITS / 4 + 1)
@@ -15,6 +16,27 @@ void steward_cc_patch_apply(const struct steward_cc_patch *patch, const u8 *foun
 		return;
 	for (i = 0; i < patch->span.len; i++)
 		data[i] |= found[i] & ~patch->mask[i];
+}
+
+bool steward_cc_patch_clip(struct steward_cc_patch *patch, unsigned int ports)
+{
+	struct steward_cc_span *span = &patch->span;
+
+	if (span->format->attr->items != STEWARD_CC_PORTS)
+		return true;
+	if (span->first > ports)
+		return false;
+	steward_cc_span_clip(span, ports + 1 - span->first);
+	return memchr_inv(patch->mask, 0, span->len);
+}
+
+void steward_cc_patch_key(const struct steward_cc_patch *patch, u64 *key)
+{
+	const struct steward_cc_format *format = patch->span.format;
+	unsigned int id = format->attr->key_id;
+
+	if (id && steward_layout_get(format->head, patch->mask, id))
+		*key = steward_layout_get(format->head, patch->value, id);
 }
 
 static bool bytes_match(const struct steward_cc_patch *patch, const u8 *found, size_t offset,
@@ -45,9 +67,10 @@ static bool place_matches(const struct steward_cc_patch *patch, const u8 *found,
 	       steward_bits_get(patch->value, at, place->bits);
 }
 
-u64 steward_cc_patch_differing(const struct steward_cc_patch *patch, const u8 *found,
-			       const struct steward_layout *layout, size_t offset)
+u64 steward_cc_patch_differing(const struct steward_cc_patch *patch, const u8 *found, int item)
 {
+	const struct steward_layout *layout = steward_cc_item_layout(patch->span.format, item);
+	size_t offset = steward_cc_item_offset(patch->span.format, item);
 	unsigned int i;
 	u64 ids = 0;
 
@@ -92,31 +115,28 @@ static void show(const struct steward_layout *layout, const u8 *data, unsigned i
 		snprintf(text, VALUE_LEN, "%u", value);
 }
 
-/* @item is -1 for the head. */
 static void name_field(const struct steward_cc_span *span, int item, const char *field,
 		       char *name, size_t size)
 {
-	const struct steward_cc_format *format = span->format;
-	const char *attribute = steward_cc_attribute_name(format->attribute);
+	const struct steward_cc_attr *attr = span->format->attr;
 
-	if (item < 0)
-		snprintf(name, size, "%s %s", attribute, field);
-	else if (format->attribute == IB_STEWARD_CC_ATTRIBUTE_TABLE)
-		snprintf(name, size, "table entry %d", span->first + item);
+	if (item == STEWARD_CC_HEAD)
+		snprintf(name, size, "%s %s", attr->name, field);
+	else if (attr->items == STEWARD_CC_ENTRIES)
+		snprintf(name, size, "%s entry %d", attr->name, span->first + item);
 	else
 		snprintf(name, size, "%s of %s %d", field,
-			 steward_schema_field(format->item->schema, format->index_id)->name,
-			 span->first + item);
+			 attr->item.schema->fields[attr->index_id].name, span->first + item);
 }
 
 static void describe(const struct steward_cc_patch *patch, const u8 *found, int item,
 		     unsigned int id, const char *verb, struct steward_error *words)
 {
 	const struct steward_cc_format *format = patch->span.format;
-	const struct steward_layout *layout = item < 0 ? format->head : format->item;
+	const struct steward_layout *layout = steward_cc_item_layout(format, item);
 	const struct steward_field *field = steward_schema_field(layout->schema, id);
-	size_t offset = item < 0 ? 0 : steward_cc_item_offset(format, item);
-	char name[48], has[VALUE_LEN], wanted[VALUE_LEN];
+	size_t offset = steward_cc_item_offset(format, item);
+	char name[48], has[VALUE_LEN], expected[VALUE_LEN];
 
 	if (field->secret) {
 		steward_error_set(words, "%s %s another one", field->name, verb);
@@ -124,13 +144,13 @@ static void describe(const struct steward_cc_patch *patch, const u8 *found, int 
 	}
 	name_field(&patch->span, item, field->name, name, sizeof(name));
 	show(layout, found + offset, id, has);
-	show(layout, patch->value + offset, id, wanted);
-	steward_error_set(words, "%s %s %s, not %s", name, verb, has, wanted);
+	show(layout, patch->value + offset, id, expected);
+	steward_error_set(words, "%s %s %s, not %s", name, verb, has, expected);
 }
 
 /**
  * steward_cc_patch_compare - count the fields and entries that differ
- * @patch: what is wanted
+ * @patch: what the node shall have
  * @found: what a Get returned
  * @verb: for the words: "is" gives "timer of sl 1 is 3, not 150"
  * @first: gets the first difference in words, unless NULL
@@ -146,19 +166,15 @@ unsigned int steward_cc_patch_compare(const struct steward_cc_patch *patch, cons
 	int item;
 	u64 ids;
 
-	for (item = format->head ? -1 : 0; item < patch->span.count; item++) {
-		if (item < 0)
-			ids = steward_cc_patch_differing(patch, found, format->head, 0);
-		else
-			ids = steward_cc_patch_differing(patch, found, format->item,
-							 steward_cc_item_offset(format, item));
+	steward_cc_for_each_item(format, patch->span.count, item) {
+		ids = steward_cc_patch_differing(patch, found, item);
 		for (id = 0; ids; id++, ids >>= 1) {
 			if (!(ids & 1))
 				continue;
 			if (first)
 				describe(patch, found, item, id, verb, first);
 			first = NULL;
-			count += item >= 0 || !patch->sequel;
+			count += item != STEWARD_CC_HEAD || !patch->sequel;
 		}
 	}
 	return count;

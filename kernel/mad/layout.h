@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Where a schema's fields lie in the bytes of an attribute. */
-#ifndef STEWARD_WIRE_LAYOUT_H
-#define STEWARD_WIRE_LAYOUT_H
+#ifndef STEWARD_MAD_LAYOUT_H
+#define STEWARD_MAD_LAYOUT_H
 
 #include "schema/field.h"
 

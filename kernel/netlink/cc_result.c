@@ -15,7 +15,7 @@ static int put_part(struct sk_buff *skb, const struct steward_cc_options *option
 	int err;
 
 	if (patch->value)
-		ids = steward_cc_patch_differing(patch, reading->data, layout, offset);
+		ids = steward_cc_patch_differing(patch, reading->data, item);
 	if (!ids)
 		return 0;
 
@@ -24,10 +24,11 @@ static int put_part(struct sk_buff *skb, const struct steward_cc_options *option
 	record.present &= ids;
 	if (!options->show_key)
 		steward_record_drop_secrets(&record);
-	if (item >= 0 && format->index_id)
-		steward_record_set(&record, format->index_id, patch->span.first + item);
+	if (item >= 0 && format->attr->index_id)
+		steward_record_set(&record, format->attr->index_id, patch->span.first + item);
 
-	err = steward_nl_put_record(skb, item < 0 ? format->head_nest : format->item_nest, &record);
+	err = steward_nl_put_record(skb, item < 0 ? format->attr->head.nest :
+				    format->attr->item.nest, &record);
 	memzero_explicit(&record, sizeof(record));
 	return err;
 }
@@ -38,10 +39,10 @@ static bool is_shown(const struct steward_cc_options *options,
 	const struct steward_cc_span *span = &reading->patch.span;
 	const struct steward_cc_format *format = span->format;
 
-	if (format->attribute == IB_STEWARD_CC_ATTRIBUTE_LOG)
+	if (format->attr->id == IB_STEWARD_CC_ATTRIBUTE_LOG)
 		return memchr_inv(reading->data + steward_cc_item_offset(format, item), 0,
 				  format->item->size);
-	return format->attribute != IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT ||
+	return format->attr->id != IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT ||
 	       options->switch_port == STEWARD_CC_ANY || options->switch_port == span->first + item;
 }
 
@@ -62,7 +63,7 @@ static int put_reading(struct sk_buff *skb, const struct steward_cc_options *opt
 
 static bool is_table(const struct steward_cc_reading *reading)
 {
-	return reading->patch.span.format->attribute == IB_STEWARD_CC_ATTRIBUTE_TABLE;
+	return reading->patch.span.format->attr->id == IB_STEWARD_CC_ATTRIBUTE_TABLE;
 }
 
 static u32 table_limit(const struct steward_cc_reading *reading, const u8 *data)
@@ -125,7 +126,7 @@ static int put_state(struct sk_buff *skb, const struct steward_cc_options *optio
 	if (!nest)
 		return -EMSGSIZE;
 	while ((reading = steward_cc_next_reading(result, reading))) {
-		if (!(left & BIT(reading->patch.span.format->attribute)))
+		if (!(left & BIT(reading->patch.span.format->attr->id)))
 			continue;
 		if (is_table(reading)) {
 			err = put_table(skb, result, reading);

@@ -3,15 +3,10 @@
 #include <linux/slab.h>
 
 #include "netlink/cc.h"
-#include "mad/cc_draft.h"
+#include "mad/cc.h"
 
-struct scratch {
-	struct steward_cc_draft draft;
-	struct steward_record record;
-};
-
-static int add_table(struct scratch *scratch, const struct nlattr *nest,
-		     struct steward_error *error)
+static int add_table(struct steward_cc_encoder *encoder, const struct nlattr *nest,
+		     struct steward_record *record, struct steward_error *error)
 {
 	const struct nlattr *attr, *entries = NULL;
 	int left, err;
@@ -21,52 +16,55 @@ static int add_table(struct scratch *scratch, const struct nlattr *nest,
 			entries = attr;
 			continue;
 		}
-		err = steward_nl_get_field(attr, &scratch->record, error);
+		err = steward_nl_get_field(attr, record, error);
 		if (err)
 			return err;
 	}
 	if (left)
 		return steward_fail(error, -EINVAL, "table is malformed");
-	return steward_cc_draft_add_table(&scratch->draft, &scratch->record,
-					  entries ? nla_data(entries) : NULL,
-					  entries ? nla_len(entries) : 0, error);
+	return steward_cc_encode_table(encoder, record, entries ? nla_data(entries) : NULL,
+				       entries ? nla_len(entries) : 0, error);
 }
 
-static int add_parts(struct scratch *scratch, const struct nlattr *nest,
-		     struct steward_error *error)
+static int add_part(struct steward_cc_encoder *encoder, const struct nlattr *part,
+		    struct steward_error *error)
 {
-	const struct nlattr *part;
-	int left, type, err;
+	const struct steward_cc_attr *attr = steward_cc_attr_of_nest(nla_type(part));
+	struct steward_record record;
+	int err;
 
-	nla_for_each_nested(part, nest, left) {
-		type = nla_type(part);
-		if (type > IB_STEWARD_A_CC_STATE_MAX || !steward_cc_schemas[type])
-			return steward_nl_unknown(part, error);
+	if (!attr)
+		return steward_nl_unknown(part, error);
 
-		steward_record_init(&scratch->record, steward_cc_schemas[type]);
-		if (type == IB_STEWARD_A_CC_STATE_TABLE)
-			err = add_table(scratch, part, error);
-		else
-			err = steward_nl_get_record(part, &scratch->record, error) ?:
-			      steward_cc_draft_add(&scratch->draft, type, &scratch->record, error);
-		if (err)
-			return err;
-	}
-	return left ? steward_fail(error, -EINVAL, "state is malformed") : 0;
+	steward_record_init(&record, steward_cc_nest_schema(nla_type(part)));
+	if (attr->items == STEWARD_CC_ENTRIES)
+		err = add_table(encoder, part, &record, error);
+	else
+		err = steward_nl_get_record(part, &record, error) ?:
+		      steward_cc_encode(encoder, nla_type(part), &record, error);
+	memzero_explicit(&record, sizeof(record));
+	return err;
 }
 
-static struct steward_cc_state *make_state(struct scratch *scratch, const struct nlattr *nest,
-					   struct steward_error *error)
+static struct steward_cc_state *encode_state(struct steward_cc_encoder *encoder,
+					     const struct nlattr *nest, struct steward_error *error)
 {
 	struct steward_cc_state *state;
-	int err = add_parts(scratch, nest, error);
+	const struct nlattr *part;
+	int left, err;
 
-	if (err)
-		return ERR_PTR(err);
-	state = kvzalloc(steward_cc_draft_finish(&scratch->draft), GFP_KERNEL_ACCOUNT);
+	nla_for_each_nested(part, nest, left) {
+		err = add_part(encoder, part, error);
+		if (err)
+			return ERR_PTR(err);
+	}
+	if (left)
+		return ERR_PTR(steward_fail(error, -EINVAL, "state is malformed"));
+
+	state = kvzalloc(steward_cc_encoder_finish(encoder), GFP_KERNEL_ACCOUNT);
 	if (!state)
 		return ERR_PTR(steward_fail(error, -ENOMEM, "out of memory"));
-	steward_cc_draft_write(&scratch->draft, state);
+	steward_cc_encoder_write(encoder, state);
 	return state;
 }
 
@@ -74,13 +72,14 @@ struct steward_cc_state *steward_nl_cc_state(const struct nlattr *nest, enum ste
 					     unsigned int ports_per_block,
 					     struct steward_error *error)
 {
-	struct scratch *scratch = kmalloc(sizeof(*scratch), GFP_KERNEL);
+	struct steward_cc_encoder *encoder;
 	struct steward_cc_state *state;
 
-	if (!scratch)
+	encoder = kzalloc(steward_cc_encoder_size(wire, ports_per_block), GFP_KERNEL);
+	if (!encoder)
 		return ERR_PTR(steward_fail(error, -ENOMEM, "out of memory"));
-	steward_cc_draft_init(&scratch->draft, wire, ports_per_block);
-	state = make_state(scratch, nest, error);
-	kfree_sensitive(scratch);
+	steward_cc_encoder_init(encoder, wire, ports_per_block);
+	state = encode_state(encoder, nest, error);
+	kfree_sensitive(encoder);
 	return state;
 }

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * All that the wire layer may use of the kernel. The tool compiles the same
- * sources against userspace/include/kernel_api.h.
+ * All that schema/ and mad/ may use of the kernel. The tool and the unit tests
+ * compile the same sources against userspace/include/kernel_api.h.
  */
-#ifndef STEWARD_WIRE_BASE_H
-#define STEWARD_WIRE_BASE_H
+#ifndef STEWARD_SCHEMA_BASE_H
+#define STEWARD_SCHEMA_BASE_H
 
 #ifdef __KERNEL__
 #include <linux/bitfield.h>

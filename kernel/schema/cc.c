@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The congestion attributes: their fields, and a descriptor for each. */
 #include "cc.h"
 
 #define TICK	"1.024 us"
@@ -9,19 +10,21 @@ static const struct steward_name capabilities[] = {
 	{}
 };
 
-#define A(id) IB_STEWARD_A_CC_##id
-
 static const struct steward_field info_fields[] = {
-	[A(INFO_CAPABILITIES)] = STEWARD_FIELD("capabilities", 16, FLAGS, .names = capabilities),
-	[A(INFO_TABLE_BLOCKS)] = STEWARD_FIELD("table_blocks", 8, UINT, .unit = "64 entries"),
-	[A(INFO_LOG_LENGTH)] = STEWARD_FIELD("log_length", 8, UINT),
+	[IB_STEWARD_A_CC_INFO_CAPABILITIES] = {
+		"capabilities", 16, STEWARD_FORM_FLAGS, .names = capabilities
+	},
+	[IB_STEWARD_A_CC_INFO_TABLE_BLOCKS] = {
+		"table_blocks", 8, STEWARD_FORM_UINT, .unit = "64 entries"
+	},
+	[IB_STEWARD_A_CC_INFO_LOG_LENGTH] = { "log_length", 8, STEWARD_FORM_UINT },
 };
 
 static const struct steward_field key_fields[] = {
-	[A(KEY_KEY)] = STEWARD_FIELD("key", 64, HEX, .secret = true),
-	[A(KEY_PROTECT)] = STEWARD_FIELD("protect", 1, BOOL),
-	[A(KEY_LEASE)] = STEWARD_FIELD("lease", 16, UINT, .unit = "1 s"),
-	[A(KEY_VIOLATIONS)] = STEWARD_FIELD("violations", 16, UINT),
+	[IB_STEWARD_A_CC_KEY_KEY] = { "key", 64, STEWARD_FORM_HEX, .secret = true },
+	[IB_STEWARD_A_CC_KEY_PROTECT] = { "protect", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_CC_KEY_LEASE] = { "lease", 16, STEWARD_FORM_UINT, .unit = "1 s" },
+	[IB_STEWARD_A_CC_KEY_VIOLATIONS] = { "violations", 16, STEWARD_FORM_UINT },
 };
 
 static const struct steward_name log_types[] = {
@@ -31,12 +34,12 @@ static const struct steward_name log_types[] = {
 };
 
 static const struct steward_field log_fields[] = {
-	[A(LOG_TYPE)] = STEWARD_FIELD("type", 8, NAMED, .names = log_types),
-	[A(LOG_FLAGS)] = STEWARD_FIELD("flags", 8, HEX),
-	[A(LOG_COUNT)] = STEWARD_FIELD("count", 16, UINT),
-	[A(LOG_TIMESTAMP)] = STEWARD_FIELD("timestamp", 32, UINT, .unit = TICK),
-	[A(LOG_PORTS)] = STEWARD_FIELD("ports", STEWARD_CC_MASK_BITS, BITMAP),
-	[A(LOG_SLS)] = STEWARD_FIELD("sls", 32, BITMAP),
+	[IB_STEWARD_A_CC_LOG_TYPE] = { "type", 8, STEWARD_FORM_NAMED, .names = log_types },
+	[IB_STEWARD_A_CC_LOG_FLAGS] = { "flags", 8, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_CC_LOG_COUNT] = { "count", 16, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_LOG_TIMESTAMP] = { "timestamp", 32, STEWARD_FORM_UINT, .unit = TICK },
+	[IB_STEWARD_A_CC_LOG_PORTS] = { "ports", STEWARD_CC_MASK_BITS, STEWARD_FORM_BITMAP },
+	[IB_STEWARD_A_CC_LOG_SLS] = { "sls", 32, STEWARD_FORM_BITMAP },
 };
 
 static const struct steward_name services[] = {
@@ -44,36 +47,50 @@ static const struct steward_name services[] = {
 };
 
 static const struct steward_field log_event_fields[] = {
-	[A(LOG_EVENT_SLID)] = STEWARD_FIELD("slid", 32, UINT),
-	[A(LOG_EVENT_DLID)] = STEWARD_FIELD("dlid", 32, UINT),
-	[A(LOG_EVENT_LOCAL_LID)] = STEWARD_FIELD("local_lid", 16, UINT),
-	[A(LOG_EVENT_LOCAL_QP)] = STEWARD_FIELD("local_qp", 24, UINT),
-	[A(LOG_EVENT_REMOTE_LID)] = STEWARD_FIELD("remote_lid", 32, UINT),
-	[A(LOG_EVENT_REMOTE_QP)] = STEWARD_FIELD("remote_qp", 24, UINT),
-	[A(LOG_EVENT_SL)] = STEWARD_FIELD("sl", 5, UINT),
-	[A(LOG_EVENT_SC)] = STEWARD_FIELD("sc", 5, UINT),
-	[A(LOG_EVENT_SERVICE)] = STEWARD_FIELD("service", 4, NAMED, .names = services),
-	[A(LOG_EVENT_TIMESTAMP)] = STEWARD_FIELD("timestamp", 32, UINT, .unit = TICK),
+	[IB_STEWARD_A_CC_LOG_EVENT_SLID] = { "slid", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_LOG_EVENT_DLID] = { "dlid", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_LOG_EVENT_LOCAL_LID] = { "local_lid", 16, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_LOG_EVENT_LOCAL_QP] = { "local_qp", 24, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_LOG_EVENT_REMOTE_LID] = { "remote_lid", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_LOG_EVENT_REMOTE_QP] = { "remote_qp", 24, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_LOG_EVENT_SL] = { "sl", 5, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_LOG_EVENT_SC] = { "sc", 5, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_LOG_EVENT_SERVICE] = {
+		"service", 4, STEWARD_FORM_NAMED, .names = services
+	},
+	[IB_STEWARD_A_CC_LOG_EVENT_TIMESTAMP] = {
+		"timestamp", 32, STEWARD_FORM_UINT, .unit = TICK
+	},
 };
 
 static const struct steward_field switch_fields[] = {
-	[A(SWITCH_CONTROL_MAP)] = STEWARD_FIELD("control_map", 32, HEX),
-	[A(SWITCH_VICTIM_MASK)] = STEWARD_FIELD("victim_mask", STEWARD_CC_MASK_BITS, BITMAP),
-	[A(SWITCH_CREDIT_MASK)] = STEWARD_FIELD("credit_mask", STEWARD_CC_MASK_BITS, BITMAP),
-	[A(SWITCH_THRESHOLD)] = STEWARD_FIELD("threshold", 4, UINT),
-	[A(SWITCH_PACKET_SIZE)] = STEWARD_FIELD("packet_size", 8, UINT, .unit = CREDIT),
-	[A(SWITCH_STARVATION_THRESHOLD)] = STEWARD_FIELD("starvation_threshold", 4, UINT),
-	[A(SWITCH_STARVATION_DELAY)] = STEWARD_FIELD("starvation_delay", 16, DELAY),
-	[A(SWITCH_MARKING_RATE)] = STEWARD_FIELD("marking_rate", 16, UINT),
+	[IB_STEWARD_A_CC_SWITCH_CONTROL_MAP] = { "control_map", 32, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_CC_SWITCH_VICTIM_MASK] = {
+		"victim_mask", STEWARD_CC_MASK_BITS, STEWARD_FORM_BITMAP
+	},
+	[IB_STEWARD_A_CC_SWITCH_CREDIT_MASK] = {
+		"credit_mask", STEWARD_CC_MASK_BITS, STEWARD_FORM_BITMAP
+	},
+	[IB_STEWARD_A_CC_SWITCH_THRESHOLD] = { "threshold", 4, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_SWITCH_PACKET_SIZE] = {
+		"packet_size", 8, STEWARD_FORM_UINT, .unit = CREDIT
+	},
+	[IB_STEWARD_A_CC_SWITCH_STARVATION_THRESHOLD] = {
+		"starvation_threshold", 4, STEWARD_FORM_UINT
+	},
+	[IB_STEWARD_A_CC_SWITCH_STARVATION_DELAY] = { "starvation_delay", 16, STEWARD_FORM_DELAY },
+	[IB_STEWARD_A_CC_SWITCH_MARKING_RATE] = { "marking_rate", 16, STEWARD_FORM_UINT },
 };
 
 static const struct steward_field switch_port_fields[] = {
-	[A(SWITCH_PORT_PORT)] = STEWARD_FIELD("port", 8, UINT),
-	[A(SWITCH_PORT_VALID)] = STEWARD_FIELD("valid", 1, BOOL),
-	[A(SWITCH_PORT_CONTROL_TYPE)] = STEWARD_FIELD("control_type", 1, UINT),
-	[A(SWITCH_PORT_THRESHOLD)] = STEWARD_FIELD("threshold", 4, UINT),
-	[A(SWITCH_PORT_PACKET_SIZE)] = STEWARD_FIELD("packet_size", 8, UINT, .unit = CREDIT),
-	[A(SWITCH_PORT_MARKING_RATE)] = STEWARD_FIELD("marking_rate", 16, UINT),
+	[IB_STEWARD_A_CC_SWITCH_PORT_PORT] = { "port", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_SWITCH_PORT_VALID] = { "valid", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_CC_SWITCH_PORT_CONTROL_TYPE] = { "control_type", 1, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_SWITCH_PORT_THRESHOLD] = { "threshold", 4, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_SWITCH_PORT_PACKET_SIZE] = {
+		"packet_size", 8, STEWARD_FORM_UINT, .unit = CREDIT
+	},
+	[IB_STEWARD_A_CC_SWITCH_PORT_MARKING_RATE] = { "marking_rate", 16, STEWARD_FORM_UINT },
 };
 
 static const struct steward_name port_controls[] = {
@@ -82,25 +99,29 @@ static const struct steward_name port_controls[] = {
 };
 
 static const struct steward_field ca_fields[] = {
-	[A(CA_PORT_CONTROL)] = STEWARD_FIELD("port_control", 16, FLAGS, .names = port_controls),
-	[A(CA_CONTROL_MAP)] = STEWARD_FIELD("control_map", 32, HEX),
+	[IB_STEWARD_A_CC_CA_PORT_CONTROL] = {
+		"port_control", 16, STEWARD_FORM_FLAGS, .names = port_controls
+	},
+	[IB_STEWARD_A_CC_CA_CONTROL_MAP] = { "control_map", 32, STEWARD_FORM_HEX },
 };
 
 static const struct steward_field sl_fields[] = {
-	[A(SL_SL)] = STEWARD_FIELD("sl", 5, UINT),
-	[A(SL_TIMER)] = STEWARD_FIELD("timer", 16, UINT, .unit = TICK),
-	[A(SL_INCREASE)] = STEWARD_FIELD("increase", 8, UINT),
-	[A(SL_TRIGGER_THRESHOLD)] = STEWARD_FIELD("trigger_threshold", 8, UINT),
-	[A(SL_MIN)] = STEWARD_FIELD("min", 8, UINT),
+	[IB_STEWARD_A_CC_SL_SL] = { "sl", 5, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_SL_TIMER] = { "timer", 16, STEWARD_FORM_UINT, .unit = TICK },
+	[IB_STEWARD_A_CC_SL_INCREASE] = { "increase", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_SL_TRIGGER_THRESHOLD] = { "trigger_threshold", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_SL_MIN] = { "min", 8, STEWARD_FORM_UINT },
 };
 
 static const struct steward_field table_fields[] = {
-	[A(TABLE_LIMIT)] = STEWARD_FIELD("limit", 16, UINT),
-	[A(TABLE_BLOCK)] = STEWARD_FIELD("block", 8, UINT),
+	[IB_STEWARD_A_CC_TABLE_LIMIT] = { "limit", 16, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_TABLE_BLOCK] = { "block", 8, STEWARD_FORM_UINT },
 };
 
 static const struct steward_field timestamp_fields[] = {
-	[A(TIMESTAMP_TIMESTAMP)] = STEWARD_FIELD("timestamp", 32, UINT, .unit = TICK),
+	[IB_STEWARD_A_CC_TIMESTAMP_TIMESTAMP] = {
+		"timestamp", 32, STEWARD_FORM_UINT, .unit = TICK
+	},
 };
 
 const struct steward_schema steward_cc_info_schema = STEWARD_SCHEMA("info", info_fields);
@@ -118,31 +139,99 @@ const struct steward_schema steward_cc_table_schema = STEWARD_SCHEMA("table", ta
 const struct steward_schema steward_cc_timestamp_schema =
 	STEWARD_SCHEMA("timestamp", timestamp_fields);
 
-const struct steward_schema *const steward_cc_schemas[IB_STEWARD_A_CC_STATE_MAX + 1] = {
-	[A(STATE_CLASS_PORT_INFO)] = &steward_class_port_info_schema,
-	[A(STATE_INFO)] = &steward_cc_info_schema,
-	[A(STATE_KEY)] = &steward_cc_key_schema,
-	[A(STATE_LOG)] = &steward_cc_log_schema,
-	[A(STATE_LOG_EVENT)] = &steward_cc_log_event_schema,
-	[A(STATE_SWITCH)] = &steward_cc_switch_schema,
-	[A(STATE_SWITCH_PORT)] = &steward_cc_switch_port_schema,
-	[A(STATE_CA)] = &steward_cc_ca_schema,
-	[A(STATE_SL)] = &steward_cc_sl_schema,
-	[A(STATE_TABLE)] = &steward_cc_table_schema,
-	[A(STATE_TIMESTAMP)] = &steward_cc_timestamp_schema,
+static const u8 switch_map_bits[IB_STEWARD_A_CC_SWITCH_MAX + 1] = {
+	[IB_STEWARD_A_CC_SWITCH_VICTIM_MASK] = BIT(0),
+	[IB_STEWARD_A_CC_SWITCH_CREDIT_MASK] = BIT(1),
+	[IB_STEWARD_A_CC_SWITCH_THRESHOLD] = BIT(2),
+	[IB_STEWARD_A_CC_SWITCH_PACKET_SIZE] = BIT(2),
+	[IB_STEWARD_A_CC_SWITCH_STARVATION_THRESHOLD] = BIT(3),
+	[IB_STEWARD_A_CC_SWITCH_STARVATION_DELAY] = BIT(3),
+	[IB_STEWARD_A_CC_SWITCH_MARKING_RATE] = BIT(4),
 };
 
-const struct steward_name steward_cc_attribute_names[] = {
-	{ IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO, "class-port-info" },
-	{ IB_STEWARD_CC_ATTRIBUTE_INFO, "info" },
-	{ IB_STEWARD_CC_ATTRIBUTE_KEY, "key" },
-	{ IB_STEWARD_CC_ATTRIBUTE_LOG, "log" },
-	{ IB_STEWARD_CC_ATTRIBUTE_SWITCH, "switch" },
-	{ IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT, "switch-port" },
-	{ IB_STEWARD_CC_ATTRIBUTE_CA, "ca" },
-	{ IB_STEWARD_CC_ATTRIBUTE_TABLE, "table" },
-	{ IB_STEWARD_CC_ATTRIBUTE_TIMESTAMP, "timestamp" },
-	{}
+#define ON_ANY_NODE	(STEWARD_CC_ON_HCA | STEWARD_CC_ON_SWITCH | STEWARD_CC_ON_ROUTER)
+#define ON_END_PORT	(STEWARD_CC_ON_HCA | STEWARD_CC_ON_PORT0 | STEWARD_CC_ON_ROUTER)
+
+const struct steward_cc_attr steward_cc_attrs[STEWARD_CC_ATTRIBUTES] = {
+	{
+		.id = IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO,
+		.name = "class-port-info",
+		.member = "class_port_info",
+		.head = { IB_STEWARD_A_CC_STATE_CLASS_PORT_INFO, &steward_class_port_info_schema },
+		.nodes = ON_ANY_NODE,
+		.flags = STEWARD_CC_WRITABLE,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_INFO,
+		.name = "info",
+		.member = "info",
+		.head = { IB_STEWARD_A_CC_STATE_INFO, &steward_cc_info_schema },
+		.nodes = ON_ANY_NODE,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_KEY,
+		.name = "key",
+		.member = "key",
+		.head = { IB_STEWARD_A_CC_STATE_KEY, &steward_cc_key_schema },
+		.key_id = IB_STEWARD_A_CC_KEY_KEY,
+		.counter_id = IB_STEWARD_A_CC_KEY_VIOLATIONS,
+		.nodes = ON_ANY_NODE,
+		.flags = STEWARD_CC_WRITABLE,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_LOG,
+		.name = "log",
+		.member = "log",
+		.head = { IB_STEWARD_A_CC_STATE_LOG, &steward_cc_log_schema },
+		.items = STEWARD_CC_EVENTS,
+		.list = "events",
+		.item = { IB_STEWARD_A_CC_STATE_LOG_EVENT, &steward_cc_log_event_schema },
+		.nodes = ON_ANY_NODE,
+		.flags = STEWARD_CC_ON_REQUEST,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_SWITCH,
+		.name = "switch",
+		.member = "switch",
+		.head = { IB_STEWARD_A_CC_STATE_SWITCH, &steward_cc_switch_schema },
+		.map_id = IB_STEWARD_A_CC_SWITCH_CONTROL_MAP,
+		.map_bits = switch_map_bits,
+		.nodes = STEWARD_CC_ON_SWITCH,
+		.flags = STEWARD_CC_WRITABLE | STEWARD_CC_SETTING,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT,
+		.name = "switch-port",
+		.member = "switch_port",
+		.items = STEWARD_CC_PORTS,
+		.list = "switch_port",
+		.item = { IB_STEWARD_A_CC_STATE_SWITCH_PORT, &steward_cc_switch_port_schema },
+		.index_id = IB_STEWARD_A_CC_SWITCH_PORT_PORT,
+		.nodes = STEWARD_CC_ON_SWITCH,
+		.flags = STEWARD_CC_WRITABLE | STEWARD_CC_SETTING,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_CA,
+		.name = "ca",
+		.member = "ca",
+		.head = { IB_STEWARD_A_CC_STATE_CA, &steward_cc_ca_schema },
+		.map_id = IB_STEWARD_A_CC_CA_CONTROL_MAP,
+		.items = STEWARD_CC_SLS,
+		.list = "sl",
+		.item = { IB_STEWARD_A_CC_STATE_SL, &steward_cc_sl_schema },
+		.index_id = IB_STEWARD_A_CC_SL_SL,
+		.nodes = ON_END_PORT,
+		.flags = STEWARD_CC_WRITABLE | STEWARD_CC_SETTING | STEWARD_CC_NOT_ON_QIB,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_TABLE,
+		.name = "table",
+		.member = "table",
+		.head = { IB_STEWARD_A_CC_STATE_TABLE, &steward_cc_table_schema },
+		.items = STEWARD_CC_ENTRIES,
+		.list = "entries",
+		.nodes = ON_END_PORT,
+		.flags = STEWARD_CC_WRITABLE | STEWARD_CC_SETTING | STEWARD_CC_NOT_ON_QIB,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_TIMESTAMP,
+		.name = "timestamp",
+		.member = "timestamp",
+		.head = { IB_STEWARD_A_CC_STATE_TIMESTAMP, &steward_cc_timestamp_schema },
+		.nodes = ON_ANY_NODE,
+	},
 };
 
 const struct steward_name steward_cc_failure_names[] = {
@@ -164,17 +253,105 @@ const struct steward_name steward_cc_failure_names[] = {
 	{}
 };
 
-u32 steward_cc_switch_map_bit(unsigned int id)
+const struct steward_cc_attr *steward_cc_attr_of_nest(unsigned int nest)
 {
-	static const u8 bits[] = {
-		[A(SWITCH_VICTIM_MASK)] = STEWARD_CC_MAP_VICTIM,
-		[A(SWITCH_CREDIT_MASK)] = STEWARD_CC_MAP_CREDIT,
-		[A(SWITCH_THRESHOLD)] = STEWARD_CC_MAP_THRESHOLD,
-		[A(SWITCH_PACKET_SIZE)] = STEWARD_CC_MAP_THRESHOLD,
-		[A(SWITCH_STARVATION_THRESHOLD)] = STEWARD_CC_MAP_STARVATION,
-		[A(SWITCH_STARVATION_DELAY)] = STEWARD_CC_MAP_STARVATION,
-		[A(SWITCH_MARKING_RATE)] = STEWARD_CC_MAP_MARKING_RATE,
-	};
+	const struct steward_cc_attr *attr;
 
-	return id < ARRAY_SIZE(bits) ? bits[id] : 0;
+	steward_cc_for_each_attr(attr) {
+		if (nest && (nest == attr->head.nest || nest == attr->item.nest))
+			return attr;
+	}
+	return NULL;
 }
+
+const struct steward_schema *steward_cc_nest_schema(unsigned int nest)
+{
+	const struct steward_cc_attr *attr = steward_cc_attr_of_nest(nest);
+
+	if (!attr)
+		return NULL;
+	return nest == attr->head.nest ? attr->head.schema : attr->item.schema;
+}
+
+u32 steward_cc_attributes_with(unsigned int flags)
+{
+	const struct steward_cc_attr *attr;
+	u32 attributes = 0;
+
+	steward_cc_for_each_attr(attr) {
+		if (attr->flags & flags)
+			attributes |= BIT(attr->id);
+	}
+	return attributes;
+}
+
+u32 steward_cc_attributes_of(enum ib_steward_node_type type, bool port0)
+{
+	const struct steward_cc_attr *attr;
+	unsigned int nodes = ON_ANY_NODE;
+	u32 attributes = 0;
+
+	if (type == IB_STEWARD_NODE_TYPE_SWITCH)
+		nodes = STEWARD_CC_ON_SWITCH | (port0 ? STEWARD_CC_ON_PORT0 : 0);
+	else if (type == IB_STEWARD_NODE_TYPE_HCA)
+		nodes = STEWARD_CC_ON_HCA;
+	else if (type != IB_STEWARD_NODE_TYPE_UNKNOWN)
+		nodes = STEWARD_CC_ON_ROUTER;
+
+	steward_cc_for_each_attr(attr) {
+		if (attr->nodes & nodes)
+			attributes |= BIT(attr->id);
+	}
+	return attributes;
+}
+
+u32 steward_cc_attributes_by_type(enum ib_steward_node_type type, bool port0)
+{
+	u32 attributes = steward_cc_attributes_of(type, port0);
+
+	if (type >= IB_STEWARD_NODE_TYPE_ROUTER)
+		attributes &= ~steward_cc_attributes_with(STEWARD_CC_SETTING);
+	return attributes;
+}
+
+/**
+ * steward_cc_map_bit - the bit of a control map that makes a Set change a field
+ * @attr: the attribute
+ * @item: the number of the SL that has the field, or %STEWARD_CC_HEAD
+ * @id: the field
+ *
+ * Return: the bit as a mask, or 0 if every Set changes the field.
+ */
+u32 steward_cc_map_bit(const struct steward_cc_attr *attr, int item, unsigned int id)
+{
+	if (item != STEWARD_CC_HEAD)
+		return attr->map_id ? BIT(item) : 0;
+	return attr->map_bits ? attr->map_bits[id] : 0;
+}
+
+const struct steward_schema *const steward_cc_schemas[IB_STEWARD_A_CC_STATE_MAX + 1] = {
+	[IB_STEWARD_A_CC_STATE_CLASS_PORT_INFO] = &steward_class_port_info_schema,
+	[IB_STEWARD_A_CC_STATE_INFO] = &steward_cc_info_schema,
+	[IB_STEWARD_A_CC_STATE_KEY] = &steward_cc_key_schema,
+	[IB_STEWARD_A_CC_STATE_LOG] = &steward_cc_log_schema,
+	[IB_STEWARD_A_CC_STATE_LOG_EVENT] = &steward_cc_log_event_schema,
+	[IB_STEWARD_A_CC_STATE_SWITCH] = &steward_cc_switch_schema,
+	[IB_STEWARD_A_CC_STATE_SWITCH_PORT] = &steward_cc_switch_port_schema,
+	[IB_STEWARD_A_CC_STATE_CA] = &steward_cc_ca_schema,
+	[IB_STEWARD_A_CC_STATE_SL] = &steward_cc_sl_schema,
+	[IB_STEWARD_A_CC_STATE_TABLE] = &steward_cc_table_schema,
+	[IB_STEWARD_A_CC_STATE_TIMESTAMP] = &steward_cc_timestamp_schema,
+};
+
+const struct steward_name steward_cc_attribute_names[] = {
+	{ IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO, "class-port-info" },
+	{ IB_STEWARD_CC_ATTRIBUTE_INFO, "info" },
+	{ IB_STEWARD_CC_ATTRIBUTE_KEY, "key" },
+	{ IB_STEWARD_CC_ATTRIBUTE_LOG, "log" },
+	{ IB_STEWARD_CC_ATTRIBUTE_SWITCH, "switch" },
+	{ IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT, "switch-port" },
+	{ IB_STEWARD_CC_ATTRIBUTE_CA, "ca" },
+	{ IB_STEWARD_CC_ATTRIBUTE_TABLE, "table" },
+	{ IB_STEWARD_CC_ATTRIBUTE_TIMESTAMP, "timestamp" },
+	{}
+};

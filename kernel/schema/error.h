@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef STEWARD_WIRE_ERROR_H
-#define STEWARD_WIRE_ERROR_H
+#ifndef STEWARD_SCHEMA_ERROR_H
+#define STEWARD_SCHEMA_ERROR_H
 
 #include "base.h"
 

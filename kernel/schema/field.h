@@ -3,8 +3,8 @@
  * Named values. A schema says which fields exist, and a record holds some of
  * them. A field's id is its attribute number in the schema's netlink set.
  */
-#ifndef STEWARD_WIRE_FIELD_H
-#define STEWARD_WIRE_FIELD_H
+#ifndef STEWARD_SCHEMA_FIELD_H
+#define STEWARD_SCHEMA_FIELD_H
 
 #include "error.h"
 
@@ -54,6 +54,7 @@ struct steward_name {
  *	  u64 up to 64, and beyond that a string (text) or big-endian bytes.
  * @form: how it is written and shown
  * @secret: a key, which no message may quote
+ * @read_only: a Set cannot change it, though it can change others of its attribute
  * @names: for %STEWARD_FORM_NAMED and %STEWARD_FORM_FLAGS
  * @unit: what one step is, for people: "1.024 us"
  */
@@ -62,6 +63,7 @@ struct steward_field {
 	u16 bits;
 	enum steward_form form;
 	bool secret;
+	bool read_only;
 	const struct steward_name *names;
 	const char *unit;
 };

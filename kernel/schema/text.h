@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Values as users write them, read alike by sysfs and the tool. */
-#ifndef STEWARD_WIRE_TEXT_H
-#define STEWARD_WIRE_TEXT_H
+#ifndef STEWARD_SCHEMA_TEXT_H
+#define STEWARD_SCHEMA_TEXT_H
 
 #include "field.h"
 

@@ -4,23 +4,11 @@
  * nest, id, length and payload, where id 0 ends a record. Every patch made of
  * them must match what it sends.
  */
-#include "kernel/mad/cc_draft.h"
+#include "kernel/mad/cc.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
-static void end_record(struct steward_cc_draft *draft, unsigned int nest,
-		       struct steward_record *record, const u8 *rest, size_t len)
-{
-	struct steward_cc_draft before = *draft;
-	struct steward_error error;
-
-	if (nest == IB_STEWARD_A_CC_STATE_TABLE ?
-	    steward_cc_draft_add_table(draft, record, rest, len, &error) :
-	    steward_cc_draft_add(draft, nest, record, &error))
-		*draft = before;
-}
-
-static void add_fields(struct steward_cc_draft *draft, const u8 *data, const u8 *end)
+static void add_fields(struct steward_cc_encoder *encoder, const u8 *data, const u8 *end)
 {
 	struct steward_record record = {};
 	struct steward_error error;
@@ -28,12 +16,14 @@ static void add_fields(struct steward_cc_draft *draft, const u8 *data, const u8 
 	for (; end - data >= 3 && end - data >= 3 + data[2]; data += 3 + data[2]) {
 		unsigned int nest = 1 + data[0] % IB_STEWARD_A_CC_STATE_MAX;
 
-		if (record.schema != steward_cc_schemas[nest])
-			steward_record_init(&record, steward_cc_schemas[nest]);
+		if (record.schema != steward_cc_nest_schema(nest))
+			steward_record_init(&record, steward_cc_nest_schema(nest));
 		if (data[1])
 			steward_record_load(&record, data[1], data + 3, data[2], &error);
+		else if (nest == IB_STEWARD_A_CC_STATE_TABLE)
+			steward_cc_encode_table(encoder, &record, data, end - data, &error);
 		else
-			end_record(draft, nest, &record, data, end - data);
+			steward_cc_encode(encoder, nest, &record, &error);
 	}
 }
 
@@ -58,17 +48,19 @@ static void try_patch(const struct steward_cc_patch *patch, const u8 *data, size
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct steward_cc_draft draft;
+	struct steward_cc_encoder *encoder;
 	struct steward_cc_state *state;
-	u32 i;
+	u32 ports, i;
 
 	if (!size)
 		return 0;
-	steward_cc_draft_init(&draft, data[0] & 1, data[0] & 2 ? STEWARD_CC_PORTS_PER_BLOCK :
-							       STEWARD_CC_PORTS_PER_OLD_BLOCK);
-	add_fields(&draft, data + 1, data + size);
-	state = calloc(1, steward_cc_draft_finish(&draft));
-	steward_cc_draft_write(&draft, state);
+	ports = data[0] & 2 ? STEWARD_CC_PORTS_PER_BLOCK : STEWARD_CC_PORTS_PER_OLD_BLOCK;
+	encoder = calloc(1, steward_cc_encoder_size(data[0] & 1, ports));
+	steward_cc_encoder_init(encoder, data[0] & 1, ports);
+	add_fields(encoder, data + 1, data + size);
+	state = calloc(1, steward_cc_encoder_finish(encoder));
+	steward_cc_encoder_write(encoder, state);
+	free(encoder);
 	if (state->count > STEWARD_CC_MAX_PATCHES)
 		abort();
 	for (i = 0; i < state->count; i++)

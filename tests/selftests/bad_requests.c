@@ -185,10 +185,10 @@ static void put_cc_state(struct nl_msg *msg, int attr)
 			table = request_nest_start(msg, nest);
 			request_put(msg, IB_STEWARD_A_CC_TABLE_ENTRIES, entries,
 				    below(sizeof(entries)));
-			put_some_fields(msg, steward_cc_schemas[nest], below(3));
+			put_some_fields(msg, steward_cc_nest_schema(nest), below(3));
 			request_nest_end(msg, table);
 		} else {
-			put_nest(msg, nest, steward_cc_schemas[nest], below(2), below(20));
+			put_nest(msg, nest, steward_cc_nest_schema(nest), below(2), below(20));
 		}
 	}
 	request_nest_end(msg, state);

@@ -129,8 +129,10 @@ TEST(switch_setting)
 	const struct steward_cc_patch *patch;
 
 	begin(STEWARD_WIRE_OPA);
-	add(NEST(SWITCH), "victim_mask=1 credit_mask=255 threshold=9 packet_size=8");
-	add(NEST(SWITCH), "starvation_threshold=7 starvation_delay=2:6 marking_rate=0x504");
+	add(IB_STEWARD_A_CC_STATE_SWITCH,
+	    "victim_mask=1 credit_mask=255 threshold=9 packet_size=8");
+	add(IB_STEWARD_A_CC_STATE_SWITCH,
+	    "starvation_threshold=7 starvation_delay=2:6 marking_rate=0x504");
 	patch = finish()->patches;
 	EXPECT_TRUE(patch_is(patch, &theirs, sizeof(theirs)));
 }
@@ -144,8 +146,8 @@ TEST(switch_ports)
 	struct steward_cc_patch patch;
 
 	begin(STEWARD_WIRE_OPA);
-	add(NEST(SWITCH_PORT), "port=47 valid=1 threshold=9 packet_size=8");
-	add(NEST(SWITCH_PORT), "port=49 control_type=1 marking_rate=0x706");
+	add(IB_STEWARD_A_CC_STATE_SWITCH_PORT, "port=47 valid=1 threshold=9 packet_size=8");
+	add(IB_STEWARD_A_CC_STATE_SWITCH_PORT, "port=49 control_type=1 marking_rate=0x706");
 	patch = finish()->patches[0];
 	EXPECT_EQ(3 << 24 | 47, patch.span.modifier);
 	EXPECT_TRUE(patch_is(&patch, &theirs, sizeof(theirs)));
@@ -168,8 +170,8 @@ TEST(hfi_setting)
 	const struct steward_cc_patch *patch;
 
 	begin(STEWARD_WIRE_OPA);
-	add(NEST(CA), "control_map=0xffffffff port_control=1");
-	add(NEST(SL), "sl=31 increase=1 timer=0x203 trigger_threshold=4 min=5");
+	add(IB_STEWARD_A_CC_STATE_CA, "control_map=0xffffffff port_control=1");
+	add(IB_STEWARD_A_CC_STATE_SL, "sl=31 increase=1 timer=0x203 trigger_threshold=4 min=5");
 	patch = finish()->patches;
 	EXPECT_TRUE(patch->whole);
 	EXPECT_TRUE(patch_is(patch, &theirs, sizeof(theirs)));
@@ -180,8 +182,8 @@ TEST(sls_outside_the_map_go_back_as_they_were)
 	STL_HFI_CONGESTION_SETTING found = { .HFICongestionEntryList = { { 1 }, { 2 } } }, sent;
 
 	begin(STEWARD_WIRE_OPA);
-	add(NEST(CA), "control_map=1");
-	add(NEST(SL), "sl=1 increase=8");
+	add(IB_STEWARD_A_CC_STATE_CA, "control_map=1");
+	add(IB_STEWARD_A_CC_STATE_SL, "sl=1 increase=8");
 	steward_cc_patch_apply(finish()->patches, (u8 *)&found, (u8 *)&sent);
 	EXPECT_EQ(0, sent.HFICongestionEntryList[0].CCTI_Increase);
 	EXPECT_EQ(2, sent.HFICongestionEntryList[1].CCTI_Increase);
@@ -238,7 +240,7 @@ TEST(a_table_that_no_mad_holds_grows_with_each_set)
 TEST(what_omni_path_lacks_is_refused_by_name)
 {
 	begin(STEWARD_WIRE_OPA);
-	EXPECT_EQ(-EINVAL, add(NEST(KEY), "lease=1"));
+	EXPECT_EQ(-EINVAL, add(IB_STEWARD_A_CC_STATE_KEY, "lease=1"));
 	EXPECT_STREQ("Omni-Path has no attribute key", error.text);
 	EXPECT_EQ(-EINVAL, steward_cc_check_attributes(STEWARD_WIRE_OPA, STEWARD_CC_BIT(TIMESTAMP),
 						       &error));

@@ -105,9 +105,9 @@ TEST(a_port_lies_in_its_own_block_and_slot)
 
 	for (size = 32; size <= 48; size += 16) {
 		for (i = 0; i < ARRAY_SIZE(ports); i++) {
-			steward_cc_draft_init(&draft, STEWARD_WIRE_IB, size);
+			begin_with_blocks_of(STEWARD_WIRE_IB, size);
 			sprintf(fields, "port=%u valid=0 threshold=5", ports[i]);
-			ASSERT_EQ(0, add(NEST(SWITCH_PORT), fields));
+			ASSERT_EQ(0, add(IB_STEWARD_A_CC_STATE_SWITCH_PORT, fields));
 			state = finish();
 			ASSERT_EQ(1, state->count);
 			EXPECT_EQ(ports[i] / size, state->patches->span.modifier);
@@ -124,8 +124,8 @@ TEST(blocks_between_the_ports_named_are_left_alone)
 	const struct steward_cc_state *state;
 
 	begin(STEWARD_WIRE_IB);
-	add(NEST(SWITCH_PORT), "port=200 valid=1");
-	add(NEST(SWITCH_PORT), "port=1 valid=1");
+	add(IB_STEWARD_A_CC_STATE_SWITCH_PORT, "port=200 valid=1");
+	add(IB_STEWARD_A_CC_STATE_SWITCH_PORT, "port=1 valid=1");
 	state = finish();
 	ASSERT_EQ(2, state->count);
 	EXPECT_EQ(0, state->patches[0].span.modifier);
@@ -138,8 +138,8 @@ TEST(named_fields_make_the_control_map)
 	const struct steward_cc_state *state;
 
 	begin(STEWARD_WIRE_IB);
-	add(NEST(SL), "sl=1 timer=150");
-	add(NEST(SWITCH), "threshold=0 marking_rate=2");
+	add(IB_STEWARD_A_CC_STATE_SL, "sl=1 timer=150");
+	add(IB_STEWARD_A_CC_STATE_SWITCH, "threshold=0 marking_rate=2");
 	state = finish();
 	ASSERT_EQ(2, state->count);
 
@@ -158,9 +158,9 @@ TEST(a_control_map_makes_the_attribute_whole)
 	const struct steward_cc_patch *ca;
 
 	begin(STEWARD_WIRE_IB);
-	add(NEST(SWITCH), "control_map=4 threshold=15 marking_rate=9");
-	add(NEST(CA), "control_map=2");
-	add(NEST(SL), "sl=0 min=7");
+	add(IB_STEWARD_A_CC_STATE_SWITCH, "control_map=4 threshold=15 marking_rate=9");
+	add(IB_STEWARD_A_CC_STATE_CA, "control_map=2");
+	add(IB_STEWARD_A_CC_STATE_SL, "sl=0 min=7");
 	state = finish();
 	ca = &state->patches[1];
 
@@ -183,7 +183,7 @@ TEST(masks_are_shown_whole)
 	char wanted[512];
 
 	begin(STEWARD_WIRE_IB);
-	add(NEST(SWITCH), "victim_mask=0-255");
+	add(IB_STEWARD_A_CC_STATE_SWITCH, "victim_mask=0-255");
 	patch = finish()->patches;
 	memset(found, 0, sizeof(found));
 	found[4] = 0x80;
@@ -200,7 +200,7 @@ TEST(the_key_goes_last_keeps_the_violations_and_is_never_quoted)
 	const struct steward_cc_patch *key;
 
 	begin(STEWARD_WIRE_IB);
-	add(NEST(KEY), "key=0x1122334455667788");
+	add(IB_STEWARD_A_CC_STATE_KEY, "key=0x1122334455667788");
 	add_table(1, "");
 	state = finish();
 	key = &state->patches[1];
@@ -210,7 +210,7 @@ TEST(the_key_goes_last_keeps_the_violations_and_is_never_quoted)
 	EXPECT_STREQ("key reads back as another one", error.text);
 
 	begin(STEWARD_WIRE_IB);
-	add(NEST(KEY), "violations=0");
+	add(IB_STEWARD_A_CC_STATE_KEY, "violations=0");
 	EXPECT_STREQ("ffff0000", hex(send_over(finish()->patches, 0xff) + 10, 4));
 }
 
@@ -223,14 +223,16 @@ TEST(the_key_goes_last_keeps_the_violations_and_is_never_quoted)
 
 TEST(what_cannot_be_written_is_refused_by_name)
 {
-	REFUSED(add(NEST(SL), "sl=16 min=1"), ERANGE, "15");
-	REFUSED(add(NEST(SL), "min=1"), EINVAL, "which sl");
-	REFUSED(add(NEST(SL), "sl=1"), EINVAL, "no field of sl");
-	REFUSED(add(NEST(SWITCH_PORT), "port=255 valid=1"), ERANGE, "254");
-	REFUSED(add(NEST(CA), "control_map=0x10000"), ERANGE, "control_map");
-	REFUSED(add(NEST(INFO), "table_blocks=1"), EINVAL, "info cannot be written");
-	REFUSED(add(NEST(CLASS_PORT_INFO), "redirect_lid=1"), EINVAL, "redirect_lid cannot");
-	REFUSED(add(NEST(CLASS_PORT_INFO), "trap_lid=65536"), ERANGE, "trap_lid");
+	REFUSED(add(IB_STEWARD_A_CC_STATE_SL, "sl=16 min=1"), ERANGE, "15");
+	REFUSED(add(IB_STEWARD_A_CC_STATE_SL, "min=1"), EINVAL, "which sl");
+	REFUSED(add(IB_STEWARD_A_CC_STATE_SL, "sl=1"), EINVAL, "no field of sl");
+	REFUSED(add(IB_STEWARD_A_CC_STATE_SWITCH_PORT, "port=255 valid=1"), ERANGE, "254");
+	REFUSED(add(IB_STEWARD_A_CC_STATE_CA, "control_map=0x10000"), ERANGE, "control_map");
+	REFUSED(add(IB_STEWARD_A_CC_STATE_INFO, "table_blocks=1"), EINVAL,
+		"info cannot be written");
+	REFUSED(add(IB_STEWARD_A_CC_STATE_CLASS_PORT_INFO, "redirect_lid=1"), EINVAL,
+		"redirect_lid cannot");
+	REFUSED(add(IB_STEWARD_A_CC_STATE_CLASS_PORT_INFO, "trap_lid=65536"), ERANGE, "trap_lid");
 	REFUSED(add_table(0, ""), EINVAL, "needs entries");
 	REFUSED(add_table(IB_STEWARD_MAX_CC_TABLE + 1, ""), E2BIG, "at most 16320");
 	REFUSED(add_table(65, "block=0 limit=64"), E2BIG, "at most 64");
@@ -251,8 +253,8 @@ static void add_random(const struct steward_cc_format *format, unsigned int inde
 			steward_record_set(record, place->id,
 					   random() & steward_bits_max(place->bits));
 	}
-	steward_record_set(record, format->index_id, index);
-	if (steward_cc_draft_add(&draft, format->item_nest, record, &error))
+	steward_record_set(record, format->attr->index_id, index);
+	if (steward_cc_encode(encoder, format->attr->item.nest, record, &error))
 		abort();
 }
 
@@ -266,8 +268,10 @@ TEST(seeded_patches_change_what_is_named_and_nothing_else)
 
 	srandom(4);
 	for (round = 0; round < 2000; round++) {
-		begin(round & 1 ? STEWARD_WIRE_OPA : STEWARD_WIRE_IB);
-		format = steward_cc_format(draft.wire, round & 2 ? IB_STEWARD_CC_ATTRIBUTE_CA :
+		enum steward_wire wire = round & 1 ? STEWARD_WIRE_OPA : STEWARD_WIRE_IB;
+
+		begin(wire);
+		format = steward_cc_format(wire, round & 2 ? IB_STEWARD_CC_ATTRIBUTE_CA :
 					   IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT);
 		index = random() % (format->unit ? STEWARD_CC_MAX_PORT + 1 : format->items);
 		add_random(format, index, &named);
@@ -298,19 +302,21 @@ TEST(seeded_patches_change_what_is_named_and_nothing_else)
 TEST(the_largest_state_has_room)
 {
 	char fields[32];
-	int port;
+	int port, count;
 
-	steward_cc_draft_init(&draft, STEWARD_WIRE_IB, STEWARD_CC_PORTS_PER_OLD_BLOCK);
+	begin_with_blocks_of(STEWARD_WIRE_IB, STEWARD_CC_PORTS_PER_OLD_BLOCK);
 	for (port = 0; port <= STEWARD_CC_MAX_PORT; port++) {
 		sprintf(fields, "port=%d valid=1", port);
-		add(NEST(SWITCH_PORT), fields);
+		add(IB_STEWARD_A_CC_STATE_SWITCH_PORT, fields);
 	}
-	add(NEST(CLASS_PORT_INFO), "trap_lid=1");
-	add(NEST(KEY), "lease=1");
-	add(NEST(SWITCH), "threshold=1");
-	add(NEST(CA), "port_control=1");
+	add(IB_STEWARD_A_CC_STATE_CLASS_PORT_INFO, "trap_lid=1");
+	add(IB_STEWARD_A_CC_STATE_KEY, "lease=1");
+	add(IB_STEWARD_A_CC_STATE_SWITCH, "threshold=1");
+	add(IB_STEWARD_A_CC_STATE_CA, "port_control=1");
 	add_table(IB_STEWARD_MAX_CC_TABLE, "");
-	EXPECT_EQ(STEWARD_CC_MAX_PATCHES, finish()->count);
+	count = finish()->count;
+	EXPECT_EQ(255 + 8 + 4, count);
+	EXPECT_LE(count, STEWARD_CC_MAX_PATCHES);
 }
 
 TEST_HARNESS_MAIN

@@ -3,24 +3,29 @@
 #ifndef CC_STATES_H
 #define CC_STATES_H
 
-#include "kernel/mad/cc_draft.h"
+#include "kernel/mad/cc.h"
 #include "kernel/schema/text.h"
 
-#define NEST(name)	IB_STEWARD_A_CC_STATE_##name
-
-static struct steward_cc_draft draft;
+static struct steward_cc_encoder *encoder;
 static struct steward_error error;
+
+static inline void begin_with_blocks_of(enum steward_wire wire, unsigned int ports)
+{
+	free(encoder);
+	encoder = calloc(1, steward_cc_encoder_size(wire, ports));
+	steward_cc_encoder_init(encoder, wire, ports);
+}
 
 static inline void begin(enum steward_wire wire)
 {
-	steward_cc_draft_init(&draft, wire, STEWARD_CC_PORTS_PER_BLOCK);
+	begin_with_blocks_of(wire, STEWARD_CC_PORTS_PER_BLOCK);
 }
 
 static inline void parse(struct steward_record *record, unsigned int nest, const char *fields)
 {
 	char *copy = strdup(fields), *rest = copy, *word;
 
-	steward_record_init(record, steward_cc_schemas[nest]);
+	steward_record_init(record, steward_cc_nest_schema(nest));
 	while ((word = strsep(&rest, " ")) && *word) {
 		if (steward_text_assignment(record, word, &error))
 			abort();
@@ -33,7 +38,7 @@ static inline int add(unsigned int nest, const char *fields)
 	struct steward_record record;
 
 	parse(&record, nest, fields);
-	return steward_cc_draft_add(&draft, nest, &record, &error);
+	return steward_cc_encode(encoder, nest, &record, &error);
 }
 
 /* Entry n has the shift 1 and the multiplier n + 1. */
@@ -45,8 +50,8 @@ static inline int add_table(size_t count, const char *fields)
 
 	for (i = 0; i < count; i++)
 		put_unaligned_be16(0x4000 | (i + 1), entries + 2 * i);
-	parse(&record, NEST(TABLE), fields);
-	return steward_cc_draft_add_table(&draft, &record, entries, 2 * count, &error);
+	parse(&record, IB_STEWARD_A_CC_STATE_TABLE, fields);
+	return steward_cc_encode_table(encoder, &record, entries, 2 * count, &error);
 }
 
 /* Exactly as large as it says, so that the sanitizer sees any write past it. */
@@ -55,8 +60,8 @@ static inline const struct steward_cc_state *finish(void)
 	static struct steward_cc_state *state;
 
 	free(state);
-	state = calloc(1, steward_cc_draft_finish(&draft));
-	steward_cc_draft_write(&draft, state);
+	state = calloc(1, steward_cc_encoder_finish(encoder));
+	steward_cc_encoder_write(encoder, state);
 	return state;
 }
 

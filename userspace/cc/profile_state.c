@@ -70,7 +70,8 @@ static void finish_switch(struct reader *reader)
 		steward_record_set(record, map_id, map);
 	}
 	for (id = map_id + 1; id <= IB_STEWARD_A_CC_SWITCH_MAX; id++) {
-		if (map & steward_cc_switch_map_bit(id))
+		if (map & steward_cc_map_bit(&steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_SWITCH],
+					     STEWARD_CC_HEAD, id))
 			take_field(record, &reader->sw, id);
 		else
 			drop_field(reader, CC_PART(SWITCH), &reader->sw, id);

@@ -2,22 +2,26 @@
 /*
  * Questions to the subnet administrator, asked on the caller's transaction:
  * address it with steward_addr_sa(), prepare, submit, and read in its callback.
+ * A client's question is asked by a job of its own.
  */
 #ifndef STEWARD_CORE_SA_H
 #define STEWARD_CORE_SA_H
 
+#include "job.h"
 #include "xact.h"
 
 /**
  * struct steward_node - a port as the SA knows it
  * @guid: port GUID
  * @lid: base LID
+ * @vendor_id: the OUI of its vendor
  * @type: HCA, switch or router
  * @ports: how many its node has
  */
 struct steward_node {
 	u64 guid;
 	u32 lid;
+	u32 vendor_id;
 	enum ib_steward_node_type type;
 	u8 ports;
 };
@@ -32,16 +36,43 @@ void steward_sa_prepare_node(struct steward_xact *xact, u32 lid, u64 guid);
 /* Returns -ENOENT if the SA knows no such port, or the transaction's error. */
 int steward_sa_read_node(struct steward_xact *xact, struct steward_node *node);
 
-/* Every NodeRecord. */
-void steward_sa_prepare_nodes(struct steward_xact *xact);
-/* Calls @each with the bytes of each record of the answer, until it returns an error. */
-int steward_sa_read_nodes(struct steward_xact *xact, int (*each)(const u8 *record, void *context),
-			  void *context);
-
 /* From @link to @gid, or to @lid if @gid is NULL; @pkey 0 lets the SA choose. */
 void steward_sa_prepare_path(struct steward_xact *xact, const struct steward_link *link,
 			     const union ib_gid *gid, u32 lid, u16 pkey);
 /* Sets the LID, SL and P_Key index of @addr. Returns -ENOENT if there is no path. */
 int steward_sa_read_path(struct steward_xact *xact, struct steward_addr *addr);
+
+/**
+ * struct steward_lookup - the one question of a job
+ * @class_port_info: the SA's own, rather than NodeRecords
+ * @lid: selects one NodeRecord
+ * @guid: the same; with neither, all are wanted
+ * @timeout_ms: for each try, or 0 for what suits the question
+ * @retries: further tries
+ */
+struct steward_lookup {
+	bool class_port_info;
+	u32 lid;
+	u64 guid;
+	unsigned int timeout_ms;
+	unsigned int retries;
+};
+
+/**
+ * struct steward_lookup_result - one record of the answer
+ * @head: for the job
+ * @layout: how to read @wire
+ * @wire: as it came
+ */
+struct steward_lookup_result {
+	struct steward_result head;
+	const struct steward_layout *layout;
+	u8 wire[];
+};
+
+/* Returns the job, not yet started, or an ERR_PTR. */
+struct steward_job *steward_lookup_job(struct steward_port *port,
+				       const struct steward_lookup *question,
+				       struct steward_error *error);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/random.h>
 
-#include "verdict.h"
+#include "post.h"
+#include "xact.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
@@ -17,10 +18,12 @@
 enum xact_state {
 	XACT_IDLE,
 	XACT_WAITING,		/* for room in the window */
+	XACT_SA_WAITING,	/* the same, towards the SA */
 	XACT_PAUSED,		/* after a busy status */
 	XACT_ROUTING,		/* RoCE: resolving the neighbour */
 	XACT_IN_WINDOW,
 	XACT_OVERDUE,
+	XACT_IN_SA_WINDOW,
 	XACT_UNPACED,
 	XACT_FAILED,		/* without ib_mad having it */
 	XACT_STATES
@@ -34,7 +37,7 @@ enum xact_state {
  * @tid: of the last request
  * @stats: what has been sent
  * @ended_lock: guards @ended
- * @ended: transactions whose try is over, for @work to judge
+ * @ended: transactions whose try is over, for @work
  * @work: the only caller of the owners' callbacks
  * @tick: runs while something waits for time to pass
  */
@@ -129,6 +132,13 @@ static void route_work(struct work_struct *work)
 	end_try(&xact->post);
 }
 
+/* A Report is of the SA's class too, but goes to a collector. */
+static bool asks_sa(const struct xact *xact)
+{
+	return xact->post.class == STEWARD_CLASS_SA && xact->public.timeout_ms &&
+	       xact->public.request->method != IB_MGMT_METHOD_REPORT;
+}
+
 static int post_try(struct xact *xact)
 {
 	struct steward_xact *public = &xact->public;
@@ -155,7 +165,10 @@ static int post_try(struct xact *xact)
 	port->queue->stats.sent++;
 	port->queue->stats.retried += !!xact->tries;
 	xact->deadline = jiffies + msecs_to_jiffies(OVERDUE_MS);
-	move_to(xact, public->paced ? XACT_IN_WINDOW : XACT_UNPACED);
+	if (asks_sa(xact))
+		move_to(xact, XACT_IN_SA_WINDOW);
+	else
+		move_to(xact, public->paced ? XACT_IN_WINDOW : XACT_UNPACED);
 	return 0;
 }
 
@@ -179,12 +192,45 @@ static void arm_tick(struct steward_queue *queue)
 		steward_work_queue(&queue->tick, msecs_to_jiffies(OVERDUE_MS));
 }
 
+static bool sa_has_room(const struct steward_queue *queue)
+{
+	return queue->counts[XACT_IN_SA_WINDOW] < STEWARD_XACT_SA_WINDOW;
+}
+
+/* Retries do not wait for a whole job's first tries, or a dead SA would take minutes to notice. */
+static bool goes_last(const struct xact *xact)
+{
+	return xact->public.paced && !xact->tries;
+}
+
+static int start_sa_try(struct xact *xact)
+{
+	struct steward_queue *queue = xact->public.port->queue;
+	struct xact *next;
+
+	if (xact->public.urgent || (!queue->counts[XACT_SA_WAITING] && sa_has_room(queue)))
+		return post_try(xact);
+
+	move_to(xact, XACT_SA_WAITING);
+	if (goes_last(xact))
+		return 0;
+	list_for_each_entry(next, &queue->lists[XACT_SA_WAITING], node) {
+		if (goes_last(next)) {
+			list_move_tail(&xact->node, &next->node);
+			break;
+		}
+	}
+	return 0;
+}
+
 static int start_try(struct xact *xact)
 {
 	struct steward_queue *queue = xact->public.port->queue;
 
 	steward_post_drop_response(&xact->post);
 	xact->public.status = 0;
+	if (asks_sa(xact))
+		return start_sa_try(xact);
 	if (!xact->public.paced || (!queue->counts[XACT_WAITING] && make_room(queue)))
 		return post_try(xact);
 
@@ -193,12 +239,21 @@ static int start_try(struct xact *xact)
 	return 0;
 }
 
+static struct xact *next_to_post(struct steward_queue *queue)
+{
+	if (queue->counts[XACT_SA_WAITING] && sa_has_room(queue))
+		return oldest(queue, XACT_SA_WAITING);
+	if (queue->counts[XACT_WAITING] && make_room(queue))
+		return oldest(queue, XACT_WAITING);
+	return NULL;
+}
+
 static void post_waiting(struct steward_queue *queue)
 {
 	struct xact *xact;
 	int err;
 
-	while ((xact = oldest(queue, XACT_WAITING)) && make_room(queue)) {
+	while ((xact = next_to_post(queue))) {
 		err = post_try(xact);
 		if (err)
 			fail_try(xact, err);
@@ -229,12 +284,60 @@ static void tick_work(struct work_struct *work)
 	mutex_unlock(&queue->port->lock);
 }
 
-static int judge_try(struct xact *xact)
+static u8 response_method(u8 method)
+{
+	if (method == IB_MGMT_METHOD_TRAP)
+		return IB_MGMT_METHOD_TRAP_REPRESS;
+	if (method == IB_MGMT_METHOD_SET)
+		return IB_MGMT_METHOD_GET_RESP;
+	return method | IB_MGMT_METHOD_RESP;
+}
+
+/* ib_mad matched no more than the transaction id and the class. -EAGAIN is a redirection. */
+static int check_response(struct steward_xact *xact, const struct steward_post *post)
+{
+	const struct ib_mad_hdr *got = &post->response->recv_buf.mad->mad_hdr;
+	const struct steward_framing *framing = &steward_framings[xact->port->wire][post->class];
+	const struct ib_mad_hdr *asked = xact->request;
+	struct steward_port *port = xact->port;
+	size_t len = post->response_len;
+
+	if (port->kind != IB_STEWARD_PORT_KIND_ROCE && post->response_lid != xact->to.lid)
+		return -EBADMSG;
+	if (len < sizeof(*got) || got->method != response_method(asked->method))
+		return -EBADMSG;
+
+	xact->status = be16_to_cpu(got->status);
+	if (xact->status & IB_MGMT_MAD_STATUS_BUSY)
+		return -EBUSY;
+	if (xact->status & IB_MGMT_MAD_STATUS_REDIRECT_REQD) {
+		if (post->class == STEWARD_CLASS_SM ||
+		    len < framing->data_offset + steward_class_port_info_layouts[port->wire].size)
+			return -EBADMSG;
+		return -EAGAIN;
+	}
+
+	if (got->attr_id != asked->attr_id || got->attr_mod != asked->attr_mod)
+		return -EBADMSG;
+	if (xact->status)
+		return -EREMOTEIO;
+
+	/* Only the last segment of an SA table makes an InfiniBand MAD shorter than its frame. */
+	if (port->wire == STEWARD_WIRE_IB &&
+	    len < min_t(size_t, post->response->mad_len, framing->mad_size))
+		return -EBADMSG;
+	if (got->base_version != asked->base_version ||
+	    len < framing->data_offset + xact->expect_len)
+		return -EBADMSG;
+	return 0;
+}
+
+static int try_result(struct xact *xact)
 {
 	if (xact->state == XACT_FAILED || xact->state == XACT_ROUTING)
 		return xact->error;
 	if (xact->post.response)
-		return steward_verdict_of_response(&xact->public, &xact->post);
+		return check_response(&xact->public, &xact->post);
 	if (xact->post.status == IB_WC_RESP_TIMEOUT_ERR)
 		return -ETIMEDOUT;
 	return xact->post.status == IB_WC_SUCCESS && !xact->public.timeout_ms ? 0 : -EIO;
@@ -282,7 +385,7 @@ static void after_try(struct xact *xact)
 {
 	struct steward_port *port = xact->public.port;
 	bool only_routed = xact->state == XACT_ROUTING && !xact->error;
-	int result = judge_try(xact);
+	int result = try_result(xact);
 
 	if (!only_routed)
 		trace_ib_steward_mad_end(&xact->public, result);
@@ -449,11 +552,13 @@ static void cancel(struct xact *xact)
 	WRITE_ONCE(xact->cancelled, true);
 	switch (xact->state) {
 	case XACT_WAITING:
+	case XACT_SA_WAITING:
 	case XACT_PAUSED:
 		fail_try(xact, -ECANCELED);
 		break;
 	case XACT_IN_WINDOW:
 	case XACT_OVERDUE:
+	case XACT_IN_SA_WINDOW:
 	case XACT_UNPACED:
 		ib_cancel_mad(xact->post.buf);
 		break;
@@ -470,6 +575,33 @@ void steward_xact_cancel(struct steward_xact *public)
 struct ib_mad_recv_wc *steward_xact_response(struct steward_xact *public)
 {
 	return public->data ? to_xact(public)->post.response : NULL;
+}
+
+static const struct steward_name result_texts[] = {
+	{ ETIMEDOUT, "no answer" },
+	{ EBUSY, "the node stayed busy" },
+	{ EBADMSG, "its answers were short, or for another request" },
+	{ ELOOP, "redirected without end" },
+	{ ENOKEY, "it takes a P_Key that the port lacks, or a Q_Key other than QP1's" },
+	{ ECANCELED, "cancelled" },
+	{ ENODEV, "the local port was removed" },
+	{ EOPNOTSUPP, "the port cannot send this class of MAD, as on a virtual function" },
+	{ EHOSTUNREACH, "the address does not answer neighbour discovery" },
+	{ EADDRNOTAVAIL, "the port has no IPv6 GID that reaches the address" },
+	{ ENOMEM, "out of memory" },
+	{}
+};
+
+int steward_xact_explain(int result, u16 status, struct steward_error *error)
+{
+	const char *text = steward_name_of(result_texts, -result);
+
+	if (result == -EREMOTEIO)
+		return steward_fail(error, result, "bad MAD status 0x%04x: %s", status,
+				    steward_mad_status_text(status));
+	if (text)
+		return steward_fail(error, result, "%s", text);
+	return steward_fail(error, result, "the driver could not send the MAD (error %d)", result);
 }
 
 int steward_xact_port_open(struct steward_port *port)

@@ -21,6 +21,13 @@
 #define STEWARD_XACT_WINDOW		64
 #define STEWARD_XACT_OVERDUE		256
 
+/*
+ * Requests to the SA, paced or not, have a window of their own in which none is
+ * ever overdue. MLNX_OFED lets a port have 16 in flight, shared with IPoIB and
+ * rdma_cm, and the time that one waits behind those counts against its time-out.
+ */
+#define STEWARD_XACT_SA_WINDOW		8
+
 /**
  * struct steward_xact - a request, its retries and its response
  * @port: held until the transaction is freed
@@ -29,6 +36,7 @@
  * @timeout_ms: how long each try waits; 0 if no response is expected
  * @retries: further tries after silence, a busy status or a wrong response
  * @paced: bulk traffic, which waits for room in the port's window
+ * @urgent: does not wait for the SA's window, since the port is about to go
  * @expect_len: a successful response with less attribute data is wrong
  * @to: read only; it follows redirections
  * @request: the whole MAD, for a header field that prepare does not set
@@ -47,6 +55,7 @@ struct steward_xact {
 	unsigned int timeout_ms;
 	unsigned int retries;
 	bool paced;
+	bool urgent;
 	size_t expect_len;
 	struct steward_addr to;
 	struct ib_mad_hdr *request;
@@ -78,7 +87,7 @@ void steward_xact_address(struct steward_xact *xact, const struct steward_addr *
 u8 *steward_xact_prepare(struct steward_xact *xact, enum steward_class class, u8 method,
 			 u16 attribute, u32 modifier, size_t len);
 void steward_xact_set_key(struct steward_xact *xact, u64 key);
-/* Unless paced, the MAD has been posted when this returns 0. On error @done is not called. */
+/* Posts the MAD, unless it has to wait for a window. On error @done is not called. */
 int steward_xact_submit(struct steward_xact *xact);
 /* Does not wait: @done follows, with -ECANCELED unless the answer is already in. */
 void steward_xact_cancel(struct steward_xact *xact);

@@ -9,6 +9,7 @@ static const struct nla_policy target_policy[IB_STEWARD_A_CC_TARGET_MAX + 1] = {
 	[IB_STEWARD_A_CC_TARGET_TYPE] = NLA_POLICY_MAX(NLA_U32, IB_STEWARD_NODE_TYPE_ROUTER),
 	[IB_STEWARD_A_CC_TARGET_PORTS] = NLA_POLICY_MAX(NLA_U32, U8_MAX),
 	[IB_STEWARD_A_CC_TARGET_STATE] = { .type = NLA_U32 },
+	[IB_STEWARD_A_CC_TARGET_VENDOR_ID] = { .type = NLA_U32 },
 };
 
 const struct nla_policy steward_nl_cc_policy[IB_STEWARD_A_CC_MAX + 1] = {
@@ -170,6 +171,7 @@ static int get_target(const struct nlattr *nest, struct steward_cc_job *job,
 		return steward_fail(error, -EINVAL, "a target is malformed");
 
 	node->lid = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_LID]);
+	node->vendor_id = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_VENDOR_ID]);
 	node->type = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_TYPE]);
 	node->ports = min_t(u32, u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_PORTS]),
 			    STEWARD_CC_MAX_PORT);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "core/lookup.h"
-#include "core/xact.h"
+#include "core/sa.h"
 #include "ops.h"
 
 const struct nla_policy steward_nl_sa_policy[IB_STEWARD_A_SA_MAX + 1] = {
@@ -38,7 +37,6 @@ static int start_lookup(struct genl_info *info, struct steward_port *port,
 {
 	struct steward_lookup question = {
 		.class_port_info = info->genlhdr->cmd == IB_STEWARD_CMD_SA_GET,
-		.timeout_ms = STEWARD_XACT_TIMEOUT_MS,
 		.retries = STEWARD_XACT_RETRIES,
 	};
 	struct steward_job *job;

@@ -127,6 +127,7 @@ TEST(omni_path_node_record)
 			.SystemImageGUID = htobe64(1),
 			.NodeGUID = htobe64(0x0011750102030405),
 			.PortGUID = htobe64(0x0011750102030406),
+			.u1.AsReg32 = htobe32(0xff001175),
 		},
 		.NodeDesc.NodeString = "edge 7",
 	};
@@ -141,6 +142,7 @@ TEST(omni_path_node_record)
 	EXPECT_EQ(48, GOT(IB_STEWARD_A_NODE_PORTS));
 	EXPECT_EQ(0x0011750102030405, GOT(IB_STEWARD_A_NODE_NODE_GUID));
 	EXPECT_EQ(0x0011750102030406, GOT(IB_STEWARD_A_NODE_GUID));
+	EXPECT_EQ(0x001175, GOT(IB_STEWARD_A_NODE_VENDOR_ID));
 	EXPECT_STREQ("edge 7", (const char *)steward_record_bytes(&record,
 								  IB_STEWARD_A_NODE_DESCRIPTION));
 }

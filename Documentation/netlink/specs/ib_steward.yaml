@@ -394,7 +394,12 @@ attribute-sets:
       - { name: device, type: string }
       - { name: port, type: u32 }
       - { name: job-id, type: u32 }
-      - { name: timeout-ms, type: u32, doc: For each try; 1000 if absent. }
+      -
+        name: timeout-ms
+        type: u32
+        doc: |
+          For each try; 1000 if absent. The whole node table then gets 10000,
+          once the subnet administrator has answered a Get of its ClassPortInfo.
       - { name: retries, type: u32, doc: 2 if absent. }
       - { name: lid, type: u32 }
       - { name: guid, type: u64 }
@@ -409,6 +414,7 @@ attribute-sets:
       - { name: type, type: u32, enum: node-type }
       - { name: ports, type: u32 }
       - { name: description, type: string }
+      - { name: vendor-id, type: u32, doc: The vendor's OUI. }
   -
     name: class-port-info
     attributes:
@@ -746,11 +752,18 @@ attribute-sets:
         doc: What to read. If absent, all that each node has but its log.
       - { name: switch-port, type: u32, doc: Read only this port's setting. }
       - { name: show-key, type: flag, doc: Include the key field of the key attribute. }
+      -
+        name: paths
+        type: flag
+        doc: |
+          Ask the subnet administrator for the path to each target, and fail a
+          target for which it gives none. Omni-Path and RoCE need no paths.
   -
     name: cc-target
     doc: |
       With none of lid, guid and gid, the local port itself. A gid adds a GRH.
-      The subnet administrator is asked unless both lid and type are given.
+      The subnet administrator is asked unless both lid and type are given. It
+      is also asked for the path to a job's only target, unless the job has an sl.
     attributes:
       - { name: pad, type: pad }
       - { name: lid, type: u32 }
@@ -759,6 +772,10 @@ attribute-sets:
       - { name: type, type: u32, enum: node-type }
       - { name: ports, type: u32, doc: "How many a switch has, if known." }
       - { name: state, type: u32, doc: "Which of the request's states, counted from 0." }
+      -
+        name: vendor-id
+        type: u32
+        doc: As in its NodeRecord. An HCA whose vendor is not known is asked whether it is qib's.
   -
     name: cc-result
     attributes:
@@ -1139,7 +1156,7 @@ operations:
         request:
           attributes: [ dev-index, device, port, timeout-ms, retries, cc-key, m-key, pkey, sl,
                         sm-lid, ports-per-block, by-type, target, attributes, switch-port,
-                        show-key ]
+                        show-key, paths ]
         reply:
           attributes: [ job-id ]
     -
@@ -1153,7 +1170,7 @@ operations:
       do:
         request:
           attributes: [ dev-index, device, port, timeout-ms, retries, cc-key, m-key, pkey, sl,
-                        sm-lid, ports-per-block, by-type, target, state, mode ]
+                        sm-lid, ports-per-block, by-type, target, state, mode, paths ]
         reply:
           attributes: [ job-id ]
     -

@@ -179,6 +179,13 @@ ibsteward trap send 257 lid1=12 pkey=0x8005 force
 
 # NOTES
 
+A multi-plane adapter, such as ConnectX-8, can send traps only after its SMI
+device has been added, under any free name:
+
+	rdma dev add smi0 type SMI parent mlx5_0
+
+A virtual function can send traps only if the hypervisor has given it an SMI.
+
 The port's own *sys_image_guid* is the one that ib_core read when the device was
 registered; a later one takes *force*.
 

@@ -70,8 +70,9 @@ is refused, never cut.
 Shows each port's kind, state, addresses and rate, the MADs that the module has
 sent on it, its link watch, and four abilities: *trap*, *cc*, *sa* and
 *counters*. Each is _yes_, _not now_ or _no_, with the reason; in JSON, *ready*,
-*supported* and *reason*. A virtual function shows *trap* as _yes_ until its
-driver has refused one.
+*supported* and *reason*. A virtual function without an SMI shows *trap* as _no_,
+and one of mlx4 also *cc*. So does a multi-plane adapter for *trap*, until it has
+its SMI device; see *ibsteward-trap*(8).
 
 *--sa* also asks each port's subnet administrator for its ClassPortInfo, and so
 needs CAP_NET_ADMIN.

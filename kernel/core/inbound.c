@@ -134,9 +134,16 @@ struct steward_claim *steward_inbound_claim(struct steward_port *port,
 					    const struct steward_method *method,
 					    atomic64_t *overruns, struct steward_error *error)
 {
-	struct steward_claim *claim = kzalloc(sizeof(*claim), GFP_KERNEL);
+	struct steward_claim *claim;
 	int err;
 
+	/* The functions share a LID, and mlx4 tells their requests apart by the GRH alone. */
+	if (port->mlx4_vf)
+		return ERR_PTR(steward_fail(error, -EOPNOTSUPP,
+					    "the port is an mlx4 virtual function: the hypervisor keeps each %s for the physical function",
+					    method->name));
+
+	claim = kzalloc(sizeof(*claim), GFP_KERNEL);
 	if (!claim)
 		return ERR_PTR(steward_fail(error, -ENOMEM, "out of memory"));
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/xarray.h>
 #include <rdma/ib_cache.h>
+#include <rdma/ib_pma.h>
+#include <rdma/ib_smi.h>
 
 #include "port.h"
 #include "schema/port.h"
@@ -20,6 +22,75 @@ static enum ib_steward_port_kind port_kind(struct ib_device *device, u32 num)
 	return IB_STEWARD_PORT_KIND_OTHER;
 }
 
+static int process_mad(struct steward_port *port, const struct ib_wc *sender, const void *request,
+		       void *response)
+{
+	struct ib_device *device = port->device;
+	size_t size = rdma_max_mad_size(device, port->num);
+	u16 pkey_index = 0;
+
+	if (!device->ops.process_mad)
+		return -EOPNOTSUPP;
+	return device->ops.process_mad(device, IB_MAD_IGNORE_MKEY, port->num, sender, NULL,
+				       request, response, &size, &pkey_index);
+}
+
+/* mlx4 may return an errno, which has those bits too. */
+static bool has_replied(int result)
+{
+	return result > 0 && (result & IB_MAD_RESULT_SUCCESS) && (result & IB_MAD_RESULT_REPLY);
+}
+
+/* Sends a Get from @mads[0] to the port's own agent, which answers in @mads[1]. */
+static int get_locally(struct steward_port *port, struct ib_mad *mads, u8 class, __be16 attribute)
+{
+	memset(mads, 0, 2 * sizeof(*mads));
+	mads[0].mad_hdr = (struct ib_mad_hdr) {
+		.base_version = IB_MGMT_BASE_VERSION,
+		.mgmt_class = class,
+		.class_version = 1,
+		.method = IB_MGMT_METHOD_GET,
+		.attr_id = attribute,
+	};
+	if (class == IB_MGMT_CLASS_PERF_MGMT)
+		((struct ib_pma_portcounters *)((struct ib_pma_mad *)mads)->data)->port_select =
+			port->num;
+	return process_mad(port, NULL, &mads[0], &mads[1]);
+}
+
+/*
+ * A virtual function has the capability bits of a physical one, so only its
+ * agents' answers give it away. They are asked once, since the hypervisor logs
+ * each SMP that mlx4 refuses; mlx5 refuses without asking its firmware.
+ *
+ * For a virtual function mlx4 makes up PortCounters from its flow counters and
+ * writes no MAD header. mlx5 never writes one, and its firmware logs an error
+ * where the counters are forbidden, so only mlx4 gets that question.
+ */
+static int probe_virtual_function(struct steward_port *port)
+{
+	struct ib_mad *mads;
+	int result;
+
+	if (port->kind != IB_STEWARD_PORT_KIND_INFINIBAND || steward_port_is_plane(port) ||
+	    !rdma_cap_ib_smi(port->device, port->num))
+		return 0;
+
+	mads = kmalloc_array(2, sizeof(*mads), GFP_KERNEL);
+	if (!mads)
+		return -ENOMEM;
+
+	result = get_locally(port, mads, IB_MGMT_CLASS_SUBN_LID_ROUTED, IB_SMP_ATTR_NODE_INFO);
+	port->smi_denied = result == IB_MAD_RESULT_FAILURE;
+
+	if (port->device->ops.driver_id == RDMA_DRIVER_MLX4) {
+		result = get_locally(port, mads, IB_MGMT_CLASS_PERF_MGMT, IB_PMA_PORT_COUNTERS);
+		port->mlx4_vf = has_replied(result) && !mads[1].mad_hdr.method;
+	}
+	kfree(mads);
+	return 0;
+}
+
 /* Comes with one reference, which steward_port_wait_unused() gives up. */
 struct steward_port *steward_port_alloc(struct ib_device *device, u32 num)
 {
@@ -29,12 +100,6 @@ struct steward_port *steward_port_alloc(struct ib_device *device, u32 num)
 	if (!port)
 		return NULL;
 
-	/* Reserved now, so that publishing cannot fail. */
-	if (xa_alloc(&ports, &port->id, NULL, xa_limit_31b, GFP_KERNEL)) {
-		kfree(port);
-		return NULL;
-	}
-
 	port->device = device;
 	port->num = num;
 	port->kind = port_kind(device, num);
@@ -42,6 +107,13 @@ struct steward_port *steward_port_alloc(struct ib_device *device, u32 num)
 	refcount_set(&port->users, 1);
 	init_completion(&port->unused);
 	mutex_init(&port->lock);
+
+	/* The id is reserved now, so that publishing cannot fail. */
+	if (probe_virtual_function(port) ||
+	    xa_alloc(&ports, &port->id, NULL, xa_limit_31b, GFP_KERNEL)) {
+		kfree(port);
+		return NULL;
+	}
 	return port;
 }
 
@@ -175,18 +247,7 @@ int steward_port_query(struct steward_port *port, struct steward_link *link,
 bool steward_port_ask_agent(struct steward_port *port, const struct ib_wc *sender,
 			    const void *request, void *response)
 {
-	const int replied = IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
-	struct ib_device *device = port->device;
-	size_t size = rdma_max_mad_size(device, port->num);
-	u16 pkey_index = 0;
-	int result;
-
-	if (!device->ops.process_mad)
-		return false;
-	result = device->ops.process_mad(device, IB_MAD_IGNORE_MKEY, port->num, sender, NULL,
-					 request, response, &size, &pkey_index);
-	/* mlx4 may return an errno, which has those bits too. */
-	return result > 0 && (result & replied) == replied;
+	return has_replied(process_mad(port, sender, request, response));
 }
 
 /* As the port's "rate" file has it; 0 if unknown. */
@@ -204,27 +265,46 @@ u32 steward_link_rate_mbps(const struct steward_link *link)
 	return lanes * lane_mbps[speed - 1];
 }
 
-static int check_agent(struct steward_port *port, enum steward_class class,
-		       struct steward_error *error)
+static int check_smi(struct steward_port *port, struct steward_error *error)
 {
-	struct steward_port *smi;
+	struct steward_port *smi = steward_port_get_smi(port);
+	char name[IB_DEVICE_NAME_MAX];
 	bool denied;
 
-	if (port->agent_errors[class])
-		return steward_fail(error, -EOPNOTSUPP, "ib_core refused a MAD agent (error %d)",
-				    port->agent_errors[class]);
-	if (class != STEWARD_CLASS_SM)
-		return port->agents[class] ? 0 :
-		       steward_fail(error, -EOPNOTSUPP, "the port has no agent for this class");
-
-	smi = steward_port_get_smi(port);
+	if (!smi && port->kind == IB_STEWARD_PORT_KIND_INFINIBAND &&
+	    !rdma_cap_ib_smi(port->device, port->num)) {
+		steward_port_name(port, name);
+		return steward_fail(error, -EOPNOTSUPP,
+				    "the port has no SMI (QP0): a multi-plane adapter needs 'rdma dev add smi0 type SMI parent %s'",
+				    name);
+	}
 	if (!smi)
 		return steward_fail(error, -EOPNOTSUPP, "the port has no SMI (QP0)");
+
 	denied = READ_ONCE(smi->smi_denied);
 	steward_port_put(smi);
+	if (denied && port->mlx4_vf)
+		return steward_fail(error, -EOPNOTSUPP,
+				    "the port is an mlx4 virtual function without an SMI (QP0): the hypervisor drops its traps");
 	if (denied)
 		return steward_fail(error, -EOPNOTSUPP,
 				    "the driver refuses to send on the SMI (QP0), as on a virtual function");
+	return 0;
+}
+
+static int check_agent(struct steward_port *port, enum steward_class class,
+		       struct steward_error *error)
+{
+	if (port->agent_errors[class])
+		return steward_fail(error, -EOPNOTSUPP, "ib_core refused a MAD agent (error %d)",
+				    port->agent_errors[class]);
+	if (class == STEWARD_CLASS_SM)
+		return check_smi(port, error);
+	if (class == STEWARD_CLASS_CC && port->mlx4_vf)
+		return steward_fail(error, -EOPNOTSUPP,
+				    "the port is an mlx4 virtual function: the hypervisor drops its congestion MADs");
+	if (!port->agents[class])
+		return steward_fail(error, -EOPNOTSUPP, "the port has no agent for this class");
 	return 0;
 }
 

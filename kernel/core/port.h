@@ -22,6 +22,7 @@
  * @agents: by class, or NULL if the port cannot have that one
  * @agent_errors: why a registration failed
  * @smi_denied: the driver offers an SMI but refuses posts, as on a virtual function
+ * @mlx4_vf: a virtual function of mlx4, whose hypervisor passes on only some MADs
  * @features: how many features have been added
  * @dead: removal has begun; whoever holds a reference must let go soon
  * @users: references; removal waits for the last
@@ -46,6 +47,7 @@ struct steward_port {
 	struct ib_mad_agent *agents[STEWARD_CLASSES];
 	int agent_errors[STEWARD_CLASSES];
 	bool smi_denied;
+	bool mlx4_vf;
 	int features;
 	bool dead;
 	refcount_t users;

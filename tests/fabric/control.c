@@ -129,7 +129,9 @@ static int change_device(struct sf_command *cmd, bool add)
 	if (!port || port->node->kind != SF_LOCAL)
 		return sf_refuse(cmd, "%s: not a local HCA", cmd->argv[0]);
 	mutex_lock(&devices_lock);
-	if (add == !!port->node->dev)
+	if (cmd->argc > 1 && !strcmp(cmd->argv[1], "smi"))
+		ret = sf_device_set_smi(port->node, add);
+	else if (add == !!port->node->dev)
 		ret = sf_refuse(cmd, "%s: already %s", cmd->argv[0], add ? "there" : "gone");
 	else if (add)
 		ret = sf_device_add(port->node);

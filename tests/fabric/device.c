@@ -243,6 +243,10 @@ static const struct ib_device_ops sf_hfi_ops = {
 	INIT_RDMA_OBJ_SIZE(ib_ucontext, sf_ucontext, ibucontext),
 };
 
+static const struct ib_device_ops sf_mlx4_ops = {
+	.driver_id = RDMA_DRIVER_MLX4,
+};
+
 static struct sf_device *register_device(struct sf_node *node, const char *name, bool smi_only)
 {
 	struct sf_device *dev = ib_alloc_device(sf_device, ibdev);
@@ -268,6 +272,8 @@ static struct sf_device *register_device(struct sf_node *node, const char *name,
 	ib_set_device_ops(ibdev, &sf_verbs_ops);
 	if (node->subnet->opa)
 		ib_set_device_ops(ibdev, &sf_hfi_ops);
+	else if (node->ports[1].end->mlx4)
+		ib_set_device_ops(ibdev, &sf_mlx4_ops);
 	ret = ib_register_device(ibdev, name, NULL);
 	if (ret) {
 		ib_dealloc_device(ibdev);
@@ -301,10 +307,26 @@ static int power_off(struct sf_port *port, void *unused)
 	return 0;
 }
 
+/* What "rdma dev add NAME type SMI parent DEVICE" and "rdma dev delete NAME" do. */
+int sf_device_set_smi(struct sf_node *node, bool present)
+{
+	char name[IB_DEVICE_NAME_MAX];
+
+	if (!node->dev || !node->multiplane)
+		return -EOPNOTSUPP;
+	if (present == !!node->dev->child)
+		return present ? -EEXIST : -ENODEV;
+	if (!present) {
+		remove_child(node->dev->child);
+		return 0;
+	}
+	snprintf(name, sizeof(name), "%s_smi", node->name);
+	return add_child(node->dev, name);
+}
+
 int sf_device_add(struct sf_node *node)
 {
 	struct sf_device *dev = register_device(node, node->name, false);
-	char name[IB_DEVICE_NAME_MAX];
 	unsigned long flags;
 	int ret;
 
@@ -312,8 +334,7 @@ int sf_device_add(struct sf_node *node)
 		return PTR_ERR(dev);
 	node->dev = dev;
 	if (node->multiplane) {
-		snprintf(name, sizeof(name), "%s_smi", node->name);
-		ret = add_child(dev, name);
+		ret = sf_device_set_smi(node, true);
 		if (ret) {
 			sf_device_remove(node);
 			return ret;

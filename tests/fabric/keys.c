@@ -6,6 +6,8 @@ static const char * const pma_modes[] = {
 	"ok", "fail", "flow_only", "bad_status", "read_only", NULL
 };
 
+static const char * const mlx4_modes[] = { "no", "pf", "vf", "vf_smi", NULL };
+
 static const char * const cc_modes[] = { "ok", "none", "silent", "echo", "qib", NULL };
 
 static int set_lid(struct sf_port *port, u64 lid)
@@ -182,6 +184,8 @@ const struct knob sf_port_keys[] = {
 	{ "sm_change", END(sm_change), .max = 1 },
 	{ "lose_events", END(lose_events), .max = 1 },
 	{ "post_eperm", END(post_eperm), .max = SF_EPERM_SMI },
+	{ "mlx4", END(mlx4), .max = SF_MLX4_VF_SMI, .names = mlx4_modes },
+	{ "vf_refusals", END(vf_refusals) },
 	{ "query_fails", END(query_fails), .max = 1 },
 	{ "stall_sends", END(stall_sends), .max = 1, .set = set_stall_sends },
 	{ "fail_sends", END(fail_sends), .max = 1 },

@@ -34,6 +34,8 @@ enum sf_counter {
 
 enum sf_pma_mode { SF_PMA_OK, SF_PMA_FAIL, SF_PMA_FLOW_ONLY, SF_PMA_BAD_STATUS, SF_PMA_READ_ONLY };
 enum sf_cc_mode { SF_CC_OK, SF_CC_NONE, SF_CC_SILENT, SF_CC_ECHO, SF_CC_QIB };
+enum sf_mlx4_mode { SF_MLX4_NONE, SF_MLX4_PF, SF_MLX4_VF, SF_MLX4_VF_SMI };
+
 enum sf_eperm_mode { SF_EPERM_NONE, SF_EPERM_ALL, SF_EPERM_SMI };
 
 /* Traps that a node sends by itself. */
@@ -158,6 +160,7 @@ struct sf_end {
 
 	u32 fw_traps, pma, pma_delay_ms, query_fails, answer_reports;
 	u32 pass_repress, sm_change, lose_events, post_eperm, grh_required, stall_sends, fail_sends;
+	u32 mlx4;
 	struct sf_wire_faults wire;
 	struct sf_reply_faults reply;
 	struct sf_burst *burst;
@@ -171,6 +174,7 @@ struct sf_end {
 
 	struct_group(counts,
 		     struct sf_counts tx, rx;
+		     u32 vf_refusals;
 		     u32 pma_reads, pma_sets, rq_drops;
 	);
 };

@@ -10,6 +10,12 @@ static enum sf_verdict process_zero_hop(struct sf_packet *pkt)
 {
 	enum sf_verdict verdict;
 
+	/* A virtual function without an SMI may not ask its own agent either. */
+	if (pkt->to->end->post_eperm || pkt->to->end->mlx4 == SF_MLX4_VF) {
+		pkt->to->end->vf_refusals++;
+		return SF_FAIL;
+	}
+
 	sf_stats_sent(pkt);
 	sf_stats_received(pkt);
 	sf_capture(pkt);
@@ -48,8 +54,9 @@ static void describe(struct sf_packet *pkt, const struct ib_wc *wc, const struct
 static void copy_reply(void *out, const struct sf_packet *pkt)
 {
 	size_t first = SF_DATA_OFFSET + offsetof(struct ib_pma_portcounters, port_xmit_data);
+	bool flow_only = pkt->to->end->pma == SF_PMA_FLOW_ONLY || pkt->to->end->mlx4 >= SF_MLX4_VF;
 
-	if (pkt->local && pkt->to->end->pma == SF_PMA_FLOW_ONLY && sf_class_of(pkt) == SF_PM &&
+	if (pkt->local && flow_only && sf_class_of(pkt) == SF_PM &&
 	    sf_hdr(pkt)->attr_id == IB_PMA_PORT_COUNTERS)
 		memcpy(out + first, pkt->mad + first, 4 * sizeof(__be32));
 	else

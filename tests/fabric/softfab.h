@@ -256,6 +256,7 @@ int sf_process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const struct
 		   size_t *out_size, u16 *out_pkey_index);	/* may sleep */
 int sf_device_add(struct sf_node *node);	/* may sleep */
 void sf_device_remove(struct sf_node *node);	/* may sleep */
+int sf_device_set_smi(struct sf_node *node, bool present);	/* may sleep */
 
 /* inject.c */
 void sf_burst_answered(const struct sf_packet *pkt);

@@ -317,6 +317,18 @@ static int gather(struct sf_packet *pkt, const struct ib_send_wr *wr)
 	return 0;
 }
 
+/* Follows mlx4_ib_multiplex_mad(), which runs after the function's send has completed. */
+static bool hypervisor_drops(const struct sf_packet *pkt)
+{
+	struct sf_end *end = pkt->from->end;
+
+	if (end->mlx4 < SF_MLX4_VF || sf_class_of(pkt) == SF_SA ||
+	    (sf_is_smp(pkt) && end->mlx4 == SF_MLX4_VF_SMI))
+		return false;
+	end->vf_refusals++;
+	return true;
+}
+
 static void transmit(struct sf_qp *qp, struct ib_cqe *cqe, struct sf_packet *pkt)
 {
 	struct ib_wc wc = { .wr_cqe = cqe, .opcode = IB_WC_SEND, .qp = &qp->ibqp };
@@ -324,7 +336,7 @@ static void transmit(struct sf_qp *qp, struct ib_cqe *cqe, struct sf_packet *pkt
 	if (qp->port->end->fail_sends)
 		wc.status = IB_WC_LOC_QP_OP_ERR;
 	complete_work(qp->ibqp.send_cq, &wc);
-	if (wc.status)
+	if (wc.status || hypervisor_drops(pkt))
 		kfree(pkt);
 	else
 		sf_wire_send(pkt);
@@ -375,8 +387,10 @@ static int post_one(struct sf_qp *qp, const struct ib_send_wr *wr)
 	struct sf_end *end = qp->port->end;
 	struct sf_packet *pkt;
 
-	if (end->post_eperm && (!qp->ibqp.qp_num || end->post_eperm == SF_EPERM_ALL))
+	if (end->post_eperm && (!qp->ibqp.qp_num || end->post_eperm == SF_EPERM_ALL)) {
+		end->vf_refusals++;
 		return -EPERM;
+	}
 	pkt = sf_packet_new(qp->port, 0, qp->ibqp.qp_num);
 	if (!pkt)
 		return -ENOMEM;

@@ -198,6 +198,18 @@ static bool qp_admitted(struct sf_packet *pkt)
 	return false;
 }
 
+/* A virtual function sees no SMP requests, and one of mlx4 no request without a GRH. */
+static bool physical_function_takes(struct sf_packet *pkt)
+{
+	const struct sf_end *end = pkt->to->end;
+
+	if (ib_response_mad(sf_hdr(pkt)))
+		return false;
+	if (end->mlx4 >= SF_MLX4_VF)
+		return !pkt->has_grh;
+	return end->post_eperm == SF_EPERM_SMI && !pkt->dqp;
+}
+
 static enum sf_verdict receive(struct sf_packet *pkt)
 {
 	enum sf_verdict verdict;
@@ -209,7 +221,7 @@ static enum sf_verdict receive(struct sf_packet *pkt)
 	verdict = sf_fault_intercept(pkt);
 	if (verdict != SF_PASS)
 		return verdict;
-	if (pkt->to->node->kind == SF_LOCAL && pkt->dqp <= 1) {
+	if (pkt->to->node->kind == SF_LOCAL && pkt->dqp <= 1 && !physical_function_takes(pkt)) {
 		sf_verbs_receive(pkt);
 		return SF_CONSUME;
 	}

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The features, started from the bottom up and stopped from the top down. */
-#include "cc/claim.h"
-#include "cc/hold.h"
+#include "cc/cc.h"
 #include "core/budget.h"
 #include "core/link.h"
 #include "features.h"

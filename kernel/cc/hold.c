@@ -1,206 +1,586 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One work item per port looks at the link and starts a check: a lane that
- * compares the port with its profile, and writes what differs if it may. Events
- * only bring the next check forward, since drivers lose them.
+ * Keeps a profile in force on a local port. One work item starts each check: a
+ * request that compares the port with the profile, and writes what differs if
+ * it may. Changes of the link only bring the next check forward, since drivers
+ * lose events.
  */
+#include <linux/kref.h>
 #include <linux/slab.h>
 
-#include "cc/drift.h"
-#include "cc/hold.h"
+#include "cc.h"
+#include "core/backoff.h"
+#include "core/event.h"
+#include "core/link.h"
+#include "schema/hold.h"
 
+#define SETTLE_INTERVAL_MS	1000
+#define FIRST_BACKOFF_MS	1000
+#define MAX_BACKOFF_MS		(10 * 60 * MSEC_PER_SEC)
+/* A check that follows a change of the link need not ask the driver again. */
+#define LINK_MAX_AGE_MS		500
 /* A port whose driver would not tell its GUID may yet be an orphan's. */
-#define ADOPTION_RETRY	HZ
+#define ADOPTION_RETRY		HZ
 
-#define CAUSE(name)	IB_STEWARD_HOLD_CAUSE_##name
+/* Hold gives up after so many mends with no run of so many clean checks between them. */
+#define MAX_MENDS		5
+#define CLEAN_RUN		10
 
-struct check {
-	struct steward_cc_plan plan;
-	struct steward_cc_target target;
-	struct steward_cc_lane lane;
-	struct steward_profile *profile;
+/**
+ * struct profile - a held profile. It is kept by port GUID, to outlast its device.
+ * @config: never changes
+ * @guid: of its port
+ * @wire: that it was encoded for
+ * @counts: guarded by the lock of its port
+ * @generation: how many releases of all profiles there had been before it
+ * @ref: held by its port or else the list of orphans, and by a check in progress
+ * @node: in that list
+ */
+struct profile {
+	struct steward_hold_config config;
+	u64 guid;
+	enum steward_wire wire;
+	struct steward_hold_counts counts;
+	unsigned int generation;
+	struct kref ref;
+	struct list_head node;
 };
 
 /**
- * struct steward_hold_port - a port's hold; the port's lock guards all but @heard
+ * struct steward_hold_port - a port's hold, guarded by the port's lock
  * @port: which
+ * @listener: to its link
  * @work: the next check
- * @heard: causes, as bits, that events have announced
- * @profile: or NULL
- * @check: in progress, perhaps for an earlier profile
- * @again: another was asked for meanwhile
  * @leaving: the port is about to be removed
- * @drift: how the port fares with @profile
+ * @owner: of @check
+ * @check: in progress, or NULL
+ * @checked_profile: what it compares with; perhaps no longer @profile
+ * @profile: or NULL
+ * @track: how the port has fared with it
+ * @track.state: as users see it
+ * @track.differences: at the last check
+ * @track.detail: its failure or first difference
+ * @track.checked_ms: when it ended; 0 before the first
+ * @track.changes: of the link, since it began
+ * @track.changed_ms: when the last of them came
+ * @track.down: the port could not send at the last look
+ * @track.due: the causes, as bits, for which the profile is still to be applied
+ * @track.settled_ms: when the close watch after a change in the fabric ends
+ * @track.mends: of drift, since the last run of clean checks
+ * @track.clean: checks in a row that found no difference
+ * @track.failures: in a row; the pause doubles with each
+ * @track.restarts: how often a change of the link has shortened that pause
  */
 struct steward_hold_port {
 	struct steward_port *port;
+	struct steward_link_listener listener;
 	struct delayed_work work;
-	unsigned long heard;
-	struct steward_profile *profile;
-	struct check *check;
-	bool again;
 	bool leaving;
-	struct steward_drift drift;
+	struct steward_fanout_owner owner;
+	struct steward_cc_request *check;
+	struct profile *checked_profile;
+	struct profile *profile;
+	struct {
+		enum ib_steward_hold_state state;
+		u32 differences;
+		struct steward_error detail;
+		u64 checked_ms;
+		unsigned int changes;
+		u64 changed_ms;
+		bool down;
+		unsigned long due;
+		u64 settled_ms;
+		unsigned int mends;
+		unsigned int clean;
+		unsigned int failures;
+		unsigned int restarts;
+	} track;
 };
 
-/* Never puts off a check that an event has asked for. */
+/* Guards the orphans and changes of the generation. Nests inside a port's lock. */
+static DEFINE_MUTEX(orphans_lock);
+/* Profiles whose device has gone. */
+static LIST_HEAD(orphans);
+/* Lets a release reach the profile of a port that is just coming or going. */
+static unsigned int generation;
+
+static void profile_free(struct kref *ref)
+{
+	struct profile *profile = container_of(ref, struct profile, ref);
+
+	steward_cc_state_free(profile->config.state);
+	kfree_sensitive(profile);
+}
+
+static void profile_put(struct profile *profile)
+{
+	if (profile)
+		kref_put(&profile->ref, profile_free);
+}
+
+static bool profile_released(const struct profile *profile)
+{
+	return profile->generation != READ_ONCE(generation);
+}
+
+/* Takes over the reference. */
+static void orphan_add(struct profile *profile)
+{
+	mutex_lock(&orphans_lock);
+	if (profile_released(profile))
+		profile_put(profile);
+	else
+		list_add(&profile->node, &orphans);
+	mutex_unlock(&orphans_lock);
+}
+
+static struct profile *orphan_take(u64 guid, enum steward_wire wire)
+{
+	struct profile *profile, *found = NULL;
+
+	mutex_lock(&orphans_lock);
+	list_for_each_entry(profile, &orphans, node) {
+		if (profile->guid == guid && profile->wire == wire) {
+			list_del(&profile->node);
+			found = profile;
+			break;
+		}
+	}
+	mutex_unlock(&orphans_lock);
+	return found;
+}
+
+/* Returns the number of orphans. The other profiles are for their ports to let go of. */
+static unsigned int release_generation(void)
+{
+	struct profile *profile, *next;
+	unsigned int count = 0;
+
+	mutex_lock(&orphans_lock);
+	WRITE_ONCE(generation, generation + 1);
+	list_for_each_entry_safe(profile, next, &orphans, node) {
+		list_del(&profile->node);
+		profile_put(profile);
+		count++;
+	}
+	mutex_unlock(&orphans_lock);
+	return count;
+}
+
+/* What a check's result means. */
+
+static enum ib_steward_hold_cause cause_of_writing(unsigned long due)
+{
+	if (due & BIT(IB_STEWARD_HOLD_CAUSE_DEVICE_ADDED))
+		return IB_STEWARD_HOLD_CAUSE_DEVICE_ADDED;
+	if (due & BIT(IB_STEWARD_HOLD_CAUSE_PORT_UP))
+		return IB_STEWARD_HOLD_CAUSE_PORT_UP;
+	return due ? __ffs(due) : IB_STEWARD_HOLD_CAUSE_DRIFT;
+}
+
+static void add_event(struct steward_hold_port *hold, enum ib_steward_hold_event_type type,
+		      u32 differences, const char *detail)
+{
+	struct steward_record event;
+
+	steward_record_init(&event, &steward_hold_event_schema);
+	steward_record_set(&event, IB_STEWARD_A_HOLD_EVENT_EVENT, type);
+	if (type == IB_STEWARD_HOLD_EVENT_TYPE_APPLIED ||
+	    type == IB_STEWARD_HOLD_EVENT_TYPE_OVERWROTE)
+		steward_record_set(&event, IB_STEWARD_A_HOLD_EVENT_CAUSE,
+				   cause_of_writing(hold->track.due));
+	if (differences)
+		steward_record_set(&event, IB_STEWARD_A_HOLD_EVENT_DIFFERENCES, differences);
+	if (*detail)
+		steward_record_set_text(&event, IB_STEWARD_A_HOLD_EVENT_DETAIL, detail);
+	steward_event_record(hold->port, &event, NULL);
+}
+
+static void set_state(struct steward_hold_port *hold, enum ib_steward_hold_state state,
+		      u32 differences, const char *detail)
+{
+	hold->track.state = state;
+	hold->track.differences = differences;
+	steward_error_set(&hold->track.detail, "%s", detail);
+}
+
+static bool state_is(const struct steward_hold_port *hold, enum ib_steward_hold_state state,
+		     u32 differences, const char *detail)
+{
+	return hold->track.state == state && hold->track.differences == differences &&
+	       !strcmp(hold->track.detail.text, detail);
+}
+
+static void reset_backoff(struct steward_hold_port *hold)
+{
+	hold->track.failures = 0;
+	hold->track.restarts = 0;
+}
+
+static void found_down(struct steward_hold_port *hold, const char *why)
+{
+	set_state(hold, IB_STEWARD_HOLD_STATE_WAITING, 0, why);
+	hold->track.down = true;
+	reset_backoff(hold);
+}
+
+/* The same failure makes one event, however often it recurs. */
+static void found_failure(struct steward_hold_port *hold, const char *why)
+{
+	hold->profile->counts.failures++;
+	hold->track.failures++;
+	if (!state_is(hold, IB_STEWARD_HOLD_STATE_FAILED, 0, why))
+		add_event(hold, IB_STEWARD_HOLD_EVENT_TYPE_FAILED, 0, why);
+	set_state(hold, IB_STEWARD_HOLD_STATE_FAILED, 0, why);
+}
+
+static void found_clean(struct steward_hold_port *hold)
+{
+	if (hold->track.state != IB_STEWARD_HOLD_STATE_HELD)
+		add_event(hold, hold->track.due ? IB_STEWARD_HOLD_EVENT_TYPE_APPLIED :
+						  IB_STEWARD_HOLD_EVENT_TYPE_RESTORED, 0, "");
+	set_state(hold, IB_STEWARD_HOLD_STATE_HELD, 0, "");
+	if (++hold->track.clean >= CLEAN_RUN)
+		hold->track.mends = 0;
+}
+
+static void overwrote(struct steward_hold_port *hold, u32 differences, const char *detail)
+{
+	hold->profile->counts.overwrites++;
+	if (!hold->track.due) {
+		hold->profile->counts.drifts++;
+		hold->track.mends++;
+	}
+	add_event(hold, IB_STEWARD_HOLD_EVENT_TYPE_OVERWROTE, differences, detail);
+	set_state(hold, IB_STEWARD_HOLD_STATE_HELD, 0, "");
+	hold->track.clean = 0;
+}
+
+static void found_drift(struct steward_hold_port *hold, u32 differences, const char *detail)
+{
+	enum ib_steward_hold_event_type type = IB_STEWARD_HOLD_EVENT_TYPE_DRIFT;
+	enum ib_steward_hold_state state = IB_STEWARD_HOLD_STATE_DRIFTED;
+
+	if (hold->track.mends >= MAX_MENDS) {
+		state = IB_STEWARD_HOLD_STATE_GAVE_UP;
+		if (hold->track.state != state)
+			type = IB_STEWARD_HOLD_EVENT_TYPE_GAVE_UP;
+	}
+	hold->track.clean = 0;
+	if (state_is(hold, state, differences, detail))
+		return;
+
+	hold->profile->counts.drifts++;
+	add_event(hold, type, differences, detail);
+	set_state(hold, state, differences, detail);
+}
+
+static void take_result(struct steward_hold_port *hold, const struct steward_cc_result *result)
+{
+	const struct steward_cc_outcome *outcome = &result->outcome;
+
+	/* That failure says nothing of the agent, but neither was the profile seen. */
+	if (outcome->failure &&
+	    ((hold->track.changes & STEWARD_LINK_DOWN) ||
+	     steward_link_last(hold->port)->attr.lid != hold->check->fanout.link.attr.lid)) {
+		if (outcome->sets)
+			hold->track.due |= BIT(IB_STEWARD_HOLD_CAUSE_DRIFT);
+		set_state(hold, IB_STEWARD_HOLD_STATE_WAITING, 0,
+			  "the port lost its link or its LID during the check");
+		return;
+	}
+
+	hold->profile->counts.checks++;
+	if (outcome->failure) {
+		/* The port is half-written by our own doing, so finish even if mending would end. */
+		if (outcome->sets_taken && outcome->failure != IB_STEWARD_CC_FAILURE_MISMATCH) {
+			overwrote(hold, outcome->differences, "");
+			hold->track.due |= BIT(IB_STEWARD_HOLD_CAUSE_DRIFT);
+		}
+		found_failure(hold, result->detail);
+		return;
+	}
+
+	if (!outcome->differences)
+		found_clean(hold);
+	else if (outcome->sets)
+		overwrote(hold, outcome->differences, result->detail);
+	else
+		found_drift(hold, outcome->differences, result->detail);
+	hold->track.due = 0;
+	reset_backoff(hold);
+}
+
+/* When the next check is due, and whether it may write. */
+
+static bool is_settling(const struct steward_hold_port *hold)
+{
+	return !hold->track.down && steward_now_ms() < hold->track.settled_ms;
+}
+
+static bool may_write(const struct steward_hold_port *hold)
+{
+	return hold->track.due || ((hold->profile->config.enforce || is_settling(hold)) &&
+				   hold->track.mends < MAX_MENDS);
+}
+
+/*
+ * A change of the link starts the back-off again, but one step further each
+ * time. Otherwise a stream of events would have a wrong key tried without pause.
+ */
+static unsigned int backoff_steps(const struct steward_hold_port *hold)
+{
+	if (hold->track.changes)
+		return min(hold->track.failures, hold->track.restarts);
+	return hold->track.failures;
+}
+
+static u32 pause_ms(const struct steward_hold_port *hold)
+{
+	u32 interval_ms = hold->profile->config.interval_ms;
+	unsigned int steps = backoff_steps(hold);
+
+	if (steps)
+		return steward_backoff_ms(FIRST_BACKOFF_MS, MAX_BACKOFF_MS, steps - 1);
+	if (hold->track.changes || !hold->track.checked_ms)
+		return 0;
+	return is_settling(hold) ? min_t(u32, interval_ms, SETTLE_INTERVAL_MS) : interval_ms;
+}
+
+/* A check in progress does this when it ends. */
 static void schedule_check(struct steward_hold_port *hold)
 {
-	steward_work_queue(&hold->work, msecs_to_jiffies(steward_drift_pause_ms(&hold->drift)));
+	if (hold->profile && !hold->check)
+		steward_work_at(&hold->work, hold->track.checked_ms + pause_ms(hold));
 }
 
-static void check_now(struct steward_hold_port *hold)
+/*
+ * A subnet manager sets congestion last in its sweep, well after the event that
+ * tells of it. So after a change in the fabric, applying once is not enough.
+ */
+static void begin_settling(struct steward_hold_port *hold, unsigned long causes)
 {
-	mod_delayed_work(steward_wq, &hold->work, 0);
+	hold->track.due |= causes;
+	hold->track.mends = 0;
+	hold->track.settled_ms = steward_now_ms() + hold->profile->config.settle_ms;
 }
 
-static void check_done(struct steward_cc_lane *lane)
+static void take_changes(struct steward_hold_port *hold, unsigned int changes)
 {
-	struct check *check = container_of(lane, struct check, lane);
-	struct steward_hold_port *hold = check->plan.port->hold;
+	unsigned long causes = 0;
 
-	/* A check that the link or the device went away under says nothing. */
-	if (check->profile == hold->profile && !hold->leaving &&
-	    !(hold->again && lane->outcome.failure))
-		steward_drift_checked(&hold->drift, lane);
-	if (hold->again)
-		check_now(hold);
-	else if (hold->profile)
-		schedule_check(hold);
+	if (hold->track.down || (changes & STEWARD_LINK_ACTIVE))
+		causes |= BIT(IB_STEWARD_HOLD_CAUSE_PORT_UP);
+	if (changes & (STEWARD_LINK_LID | STEWARD_LINK_SM | STEWARD_LINK_REREGISTER))
+		causes |= BIT(IB_STEWARD_HOLD_CAUSE_SM_CHANGE);
+	if (causes)
+		begin_settling(hold, causes);
+	hold->track.down = false;
+}
 
+static void link_changed(struct steward_link_listener *listener, unsigned int changes)
+{
+	struct steward_hold_port *hold = container_of(listener, struct steward_hold_port, listener);
+	u64 now_ms = steward_now_ms();
+
+	/* A RoCE port has no GUID until it has an address. */
+	if (!hold->profile) {
+		if (!list_empty(&orphans))
+			steward_work_at(&hold->work, now_ms);
+		return;
+	}
+
+	if (changes & STEWARD_LINK_DOWN)
+		reset_backoff(hold);
+	else if (now_ms - hold->track.changed_ms > MAX_BACKOFF_MS)
+		hold->track.restarts = 0;
+	hold->track.changes |= changes;
+	hold->track.changed_ms = now_ms;
+	schedule_check(hold);
+}
+
+/* Checking. */
+
+static bool check_counts(const struct steward_hold_port *hold)
+{
+	return hold->checked_profile == hold->profile && !hold->leaving;
+}
+
+static void check_result(struct steward_fanout_owner *owner, struct steward_result *result)
+{
+	struct steward_hold_port *hold = container_of(owner, struct steward_hold_port, owner);
+
+	if (check_counts(hold))
+		take_result(hold, container_of(result, struct steward_cc_result, head));
+	steward_result_free(result);
+}
+
+static void check_finished(struct steward_fanout_owner *owner, int err)
+{
+	struct steward_hold_port *hold = container_of(owner, struct steward_hold_port, owner);
+	struct steward_error error;
+
+	if (check_counts(hold)) {
+		hold->track.checked_ms = steward_now_ms();
+		if (err) {
+			steward_xact_explain(err, 0, &error);
+			found_failure(hold, error.text);
+		}
+	}
+	steward_fanout_free(&hold->check->fanout);
+	profile_put(hold->checked_profile);
 	hold->check = NULL;
-	hold->again = false;
-	steward_profile_put(check->profile);
-	steward_cc_lane_destroy(lane);
-	kfree_sensitive(check);
+	schedule_check(hold);
 }
 
-static int start_check(struct steward_hold_port *hold, const struct steward_link *link,
-		       struct steward_error *error)
+static int start_check(struct steward_hold_port *hold, struct steward_error *error)
 {
-	const struct steward_hold_wish *wish = &hold->profile->wish;
-	struct check *check = kzalloc(sizeof(*check), GFP_KERNEL);
+	const struct steward_hold_config *config = &hold->profile->config;
+	const struct steward_target self = { .data = config->state };
+	struct steward_cc_request *check;
 	int err;
 
+	check = steward_cc_request_alloc(hold->port, &config->options, 0);
 	if (!check)
 		return steward_fail(error, -ENOMEM, "out of memory");
-	check->target.state = wish->state;
-	check->plan.options = wish->options;
-	check->plan.options.by_type = true;
-	check->plan.options.mode = steward_drift_mode(&hold->drift);
-	err = steward_cc_plan_init(&check->plan, hold->port, link, error) ?:
-	      steward_cc_target_check(&check->plan, &check->target, error) ?:
-	      steward_cc_lane_init(&check->lane, &check->plan, check_done, error);
+	check->options.by_type = true;
+	check->options.mode = may_write(hold) ? IB_STEWARD_CC_MODE_CHANGED_ONLY :
+						IB_STEWARD_CC_MODE_COMPARE;
+	check->fanout.owner = &hold->owner;
+	err = steward_cc_request_init(check, steward_link_last(hold->port), 1, error) ?:
+	      steward_fanout_add(&check->fanout, &self, error);
 	if (err) {
-		kfree_sensitive(check);
+		steward_fanout_free(&check->fanout);
 		return err;
 	}
 
-	check->profile = steward_profile_get(hold->profile);
+	kref_get(&hold->profile->ref);
+	hold->checked_profile = hold->profile;
 	hold->check = check;
-	if (steward_cc_lane_start(&check->lane, &check->target) == STEWARD_CC_DONE)
-		check_done(&check->lane);
+	steward_fanout_run(&check->fanout);
 	return 0;
 }
 
-static void attach(struct steward_hold_port *hold, struct steward_profile *profile,
-		   const struct steward_link *link, enum ib_steward_hold_cause cause)
+static void check_port(struct steward_hold_port *hold)
 {
-	WRITE_ONCE(hold->profile, profile);
-	steward_drift_init(&hold->drift, hold->port, profile, link, cause);
-	WRITE_ONCE(hold->heard, cause == CAUSE(REQUEST) ? 0 : BIT(cause));
-}
-
-static void detach(struct steward_hold_port *hold)
-{
-	steward_profile_put(hold->profile);
-	WRITE_ONCE(hold->profile, NULL);
-	if (hold->check)
-		steward_cc_lane_cancel(&hold->check->lane);
-}
-
-/* A RoCE port has no GUID until it has an address, so this is tried at each event. */
-static void adopt(struct steward_hold_port *hold, const struct steward_link *link)
-{
+	unsigned int changes = hold->track.changes;
 	struct steward_port *port = hold->port;
-	struct steward_profile *profile;
+	struct steward_error error;
+	int err;
 
-	if (steward_port_able(port, IB_STEWARD_ABILITY_CC, NULL, NULL))
-		return;
-	profile = steward_profile_adopt(steward_link_guid(link), port->wire);
-	if (profile)
-		attach(hold, profile, link, CAUSE(DEVICE_ADDED));
-}
-
-static void look(struct steward_hold_port *hold, const struct steward_link *link, int err,
-		 struct steward_error *error)
-{
-	err = err ?: steward_port_able(hold->port, IB_STEWARD_ABILITY_CC, link, error);
-	if (!err) {
-		steward_drift_up(&hold->drift, link, xchg(&hold->heard, 0));
-		err = start_check(hold, link, error);
+	/* This run answers whatever has asked for another. */
+	cancel_delayed_work(&hold->work);
+	if (changes && hold->track.failures) {
+		hold->track.failures = backoff_steps(hold);
+		hold->track.restarts++;
 	}
+	hold->track.changes = 0;
+	take_changes(hold, changes);
+
+	err = steward_link_error(port, &error) ?:
+	      steward_port_able(port, IB_STEWARD_ABILITY_CC, steward_link_last(port), &error) ?:
+	      start_check(hold, &error);
 	if (!err)
 		return;
 
 	if (err == -ENETDOWN)
-		steward_drift_down(&hold->drift, error);
+		found_down(hold, error.text);
 	else
-		steward_drift_failed(&hold->drift, error);
+		found_failure(hold, error.text);
+	hold->track.checked_ms = steward_now_ms();
 	schedule_check(hold);
+}
+
+static void attach(struct steward_hold_port *hold, struct profile *profile)
+{
+	hold->profile = profile;
+	memset(&hold->track, 0, sizeof(hold->track));
+}
+
+static void detach(struct steward_hold_port *hold)
+{
+	profile_put(hold->profile);
+	hold->profile = NULL;
+	if (hold->check)
+		steward_fanout_cancel(&hold->check->fanout);
+}
+
+static void adopt_orphan(struct steward_hold_port *hold)
+{
+	struct steward_port *port = hold->port;
+	struct profile *profile;
+
+	if (list_empty(&orphans) || steward_port_able(port, IB_STEWARD_ABILITY_CC, NULL, NULL))
+		return;
+	if (steward_link_error(port, NULL)) {
+		steward_work_queue(&hold->work, ADOPTION_RETRY);
+		return;
+	}
+
+	profile = orphan_take(steward_link_guid(steward_link_last(port)), port->wire);
+	if (profile) {
+		attach(hold, profile);
+		begin_settling(hold, BIT(IB_STEWARD_HOLD_CAUSE_DEVICE_ADDED));
+	}
 }
 
 static void hold_work(struct work_struct *work)
 {
 	struct steward_hold_port *hold = container_of(work, struct steward_hold_port, work.work);
 	struct steward_port *port = hold->port;
-	struct steward_error error;
-	struct steward_link link;
-	int err = steward_port_query(port, &link, &error);
+
+	steward_link_get(port, LINK_MAX_AGE_MS, NULL, NULL);
 
 	mutex_lock(&port->lock);
-	if (hold->profile && steward_profile_released(hold->profile))
+	if (hold->profile && profile_released(hold->profile))
 		detach(hold);
-	if (!hold->profile && !err)
-		adopt(hold, &link);
-	if (hold->check)
-		hold->again = true;
-	else if (hold->profile && !hold->leaving)
-		look(hold, &link, err, &error);
-	else if (err && !hold->leaving && steward_profile_any_orphan())
-		steward_work_queue(&hold->work, ADOPTION_RETRY);
+	if (!hold->leaving) {
+		if (!hold->profile)
+			adopt_orphan(hold);
+		if (hold->profile && !hold->check)
+			check_port(hold);
+	}
 	mutex_unlock(&port->lock);
 }
 
-int steward_hold_set(struct steward_port *port, const struct steward_hold_wish *wish,
+int steward_hold_set(struct steward_port *port, const struct steward_hold_config *config,
 		     struct steward_error *error)
 {
+	enum ib_steward_node_type type = rdma_cap_ib_switch(port->device) ?
+					 IB_STEWARD_NODE_TYPE_SWITCH : IB_STEWARD_NODE_TYPE_HCA;
+	u32 attributes = config->state->attributes;
 	struct steward_hold_port *hold = port->hold;
-	struct steward_profile *profile;
 	struct steward_link link;
+	struct profile *profile;
 	int err;
 
-	if (wish->state->attributes & ~(STEWARD_CC_OF_HCA | STEWARD_CC_OF_SWITCH))
+	if (attributes & ~steward_cc_attributes_with(STEWARD_CC_SETTING))
 		return steward_fail(error, -EINVAL, "key and class-port-info cannot be held");
 	err = steward_port_able(port, IB_STEWARD_ABILITY_CC, NULL, error) ?:
-	      steward_port_query(port, &link, error);
+	      steward_link_query(port, &link, error);
 	if (err)
 		return err;
-	if (!(wish->state->attributes &
-	      (rdma_cap_ib_switch(port->device) ? STEWARD_CC_OF_SWITCH : STEWARD_CC_OF_HCA)))
+	if (!(attributes & steward_cc_attributes_by_type(type, false)))
 		return steward_fail(error, -EINVAL,
 				    "the profile has no setting for this type of node");
 	if (!steward_link_guid(&link))
 		return steward_fail(error, -ENETDOWN, "the port has no GUID yet to remember it by");
 
-	profile = steward_profile_create(wish, steward_link_guid(&link), port->wire);
+	profile = kzalloc(sizeof(*profile), GFP_KERNEL);
 	if (!profile)
 		return steward_fail(error, -ENOMEM, "out of memory");
+	profile->config = *config;
+	profile->guid = steward_link_guid(&link);
+	profile->wire = port->wire;
+	profile->generation = READ_ONCE(generation);
+	kref_init(&profile->ref);
+	profile_put(orphan_take(profile->guid, profile->wire));
 
 	mutex_lock(&port->lock);
 	detach(hold);
-	attach(hold, profile, &link, CAUSE(REQUEST));
-	check_now(hold);
+	attach(hold, profile);
+	hold->track.due = BIT(IB_STEWARD_HOLD_CAUSE_REQUEST);
+	schedule_check(hold);
 	mutex_unlock(&port->lock);
 	return 0;
 }
@@ -213,7 +593,7 @@ unsigned int steward_hold_release(struct steward_port *port)
 	mutex_lock(&port->lock);
 	held = hold->profile;
 	if (held) {
-		steward_drift_released(&hold->drift);
+		add_event(hold, IB_STEWARD_HOLD_EVENT_TYPE_RELEASED, 0, "");
 		detach(hold);
 		cancel_delayed_work(&hold->work);
 	}
@@ -223,7 +603,7 @@ unsigned int steward_hold_release(struct steward_port *port)
 
 unsigned int steward_hold_release_all(void)
 {
-	unsigned int count = steward_profile_release_all();
+	unsigned int count = release_generation();
 	struct steward_port *port;
 	unsigned long id;
 
@@ -234,16 +614,24 @@ unsigned int steward_hold_release_all(void)
 	return count;
 }
 
-bool steward_hold_status(struct steward_port *port, struct steward_record *status)
+bool steward_hold_get_status(struct steward_port *port, struct steward_hold_status *status)
 {
-	bool held;
+	struct steward_hold_port *hold = port->hold;
+	const struct profile *profile;
 
 	mutex_lock(&port->lock);
-	held = port->hold->profile;
-	if (held)
-		steward_drift_status(&port->hold->drift, status);
+	profile = hold->profile;
+	if (profile)
+		*status = (struct steward_hold_status){
+			.state = hold->track.state,
+			.enforce = profile->config.enforce,
+			.interval_ms = profile->config.interval_ms,
+			.differences = hold->track.differences,
+			.counts = profile->counts,
+			.detail = hold->track.detail,
+		};
 	mutex_unlock(&port->lock);
-	return held;
+	return profile;
 }
 
 static int hold_add(struct steward_port *port)
@@ -253,25 +641,15 @@ static int hold_add(struct steward_port *port)
 	if (!hold)
 		return -ENOMEM;
 	hold->port = port;
+	hold->listener.changed = link_changed;
+	hold->owner.result = check_result;
+	hold->owner.finished = check_finished;
 	INIT_DELAYED_WORK(&hold->work, hold_work);
 	port->hold = hold;
-	if (steward_profile_any_orphan())
-		check_now(hold);
+	steward_link_listen(port, &hold->listener);
+	if (!list_empty(&orphans))
+		steward_work_at(&hold->work, 0);
 	return 0;
-}
-
-static void hold_event(struct steward_port *port, enum ib_event_type event)
-{
-	struct steward_hold_port *hold = port->hold;
-
-	if (!READ_ONCE(hold->profile) && !steward_profile_any_orphan())
-		return;
-	if (event == IB_EVENT_PORT_ACTIVE)
-		set_bit(CAUSE(PORT_UP), &hold->heard);
-	else if (event == IB_EVENT_SM_CHANGE || event == IB_EVENT_CLIENT_REREGISTER ||
-		 event == IB_EVENT_LID_CHANGE)
-		set_bit(CAUSE(SM_CHANGE), &hold->heard);
-	check_now(hold);
 }
 
 /* A check that waits for another port's writer has no transaction to end it. */
@@ -282,7 +660,7 @@ static void hold_leave(struct steward_port *port)
 	mutex_lock(&port->lock);
 	hold->leaving = true;
 	if (hold->check)
-		steward_cc_lane_cancel(&hold->check->lane);
+		steward_fanout_cancel(&hold->check->fanout);
 	mutex_unlock(&port->lock);
 }
 
@@ -292,19 +670,18 @@ static void hold_remove(struct steward_port *port)
 
 	cancel_delayed_work_sync(&hold->work);
 	if (hold->profile)
-		steward_profile_orphan(hold->profile);
+		orphan_add(hold->profile);
 	kfree(hold);
 }
 
 static void hold_exit(void)
 {
-	steward_profile_release_all();
+	release_generation();
 }
 
 const struct steward_feature steward_hold_feature = {
 	.exit = hold_exit,
 	.add = hold_add,
-	.event = hold_event,
 	.leave = hold_leave,
 	.remove = hold_remove,
 };

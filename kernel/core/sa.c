@@ -2,6 +2,7 @@
 #include <rdma/ib_cache.h>
 #include <rdma/ib_sa.h>
 
+#include "link.h"
 #include "sa.h"
 #include "mad/sa.h"
 
@@ -373,7 +374,7 @@ static int check_question(struct steward_port *port, const struct steward_lookup
 		return steward_fail(error, -EINVAL, "the SA's ClassPortInfo takes no lid or guid");
 	if (question->lid && question->guid)
 		return steward_fail(error, -EINVAL, "give a lid or a guid, not both");
-	return steward_port_query(port, &link, error) ?: steward_addr_sa(port, &link, sa, error);
+	return steward_link_query(port, &link, error) ?: steward_addr_sa(port, &link, sa, error);
 }
 
 struct steward_job *steward_lookup_job(struct steward_port *port,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Checks a congestion request from end to end, and only then starts its job. */
+/* Congestion jobs: a request is checked from end to end before its job starts. */
+#include "core/link.h"
 #include "netlink/cc.h"
 
 static const struct nla_policy target_policy[IB_STEWARD_A_CC_TARGET_MAX + 1] = {
@@ -29,6 +30,16 @@ const struct nla_policy steward_nl_cc_policy[IB_STEWARD_A_CC_MAX + 1] = {
 	[IB_STEWARD_A_CC_ATTRIBUTES] = NLA_POLICY_MASK(NLA_U32, BIT(STEWARD_CC_ATTRIBUTES) - 1),
 	[IB_STEWARD_A_CC_SWITCH_PORT] = { .type = NLA_U32 },
 	[IB_STEWARD_A_CC_SHOW_KEY] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_CC_PATHS] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_CC_SA_SILENT] = { .type = NLA_FLAG },
+};
+
+static const struct steward_nl_cc_access cc_access = {
+	.timeout_ms = IB_STEWARD_A_CC_TIMEOUT_MS,
+	.retries = IB_STEWARD_A_CC_RETRIES,
+	.cc_key = IB_STEWARD_A_CC_CC_KEY,
+	.m_key = IB_STEWARD_A_CC_M_KEY,
+	.ports_per_block = IB_STEWARD_A_CC_PORTS_PER_BLOCK,
 };
 
 int steward_nl_cc_number(const struct nlattr *attr, const char *name, u32 least, u32 most,
@@ -50,15 +61,15 @@ int steward_nl_cc_options(struct genl_info *info, const struct steward_nl_cc_acc
 	const struct nlattr *key = info->attrs[key_attr];
 
 	*options = (struct steward_cc_options){
+		.fanout.timeout_ms = STEWARD_XACT_TIMEOUT_MS,
+		.fanout.retries = STEWARD_XACT_RETRIES,
+		.fanout.sl = STEWARD_SL_OF_PATH,
 		.key = key ? nla_get_u64(key) : 0,
-		.timeout_ms = STEWARD_XACT_TIMEOUT_MS,
-		.retries = STEWARD_XACT_RETRIES,
 		.ports_per_block = STEWARD_CC_PORTS_PER_BLOCK,
-		.sl = STEWARD_CC_ANY,
-		.switch_port = STEWARD_CC_ANY,
+		.switch_port = STEWARD_CC_ALL_PORTS,
 	};
-	steward_nl_get_patience(info, access->timeout_ms, access->retries, &options->timeout_ms,
-				&options->retries);
+	steward_nl_get_patience(info, access->timeout_ms, access->retries,
+				&options->fanout.timeout_ms, &options->fanout.retries);
 	if (info->attrs[access->ports_per_block])
 		options->ports_per_block = nla_get_u32(info->attrs[access->ports_per_block]);
 	if (options->ports_per_block != STEWARD_CC_PORTS_PER_BLOCK &&
@@ -69,8 +80,10 @@ int steward_nl_cc_options(struct genl_info *info, const struct steward_nl_cc_acc
 }
 
 static int get_path_options(struct nlattr **attrs, const struct steward_port *port,
-			    struct steward_cc_options *options, struct steward_error *error)
+			    struct steward_fanout_options *options, struct steward_error *error)
 {
+	options->paths = attrs[IB_STEWARD_A_CC_PATHS];
+	options->sa_silent = attrs[IB_STEWARD_A_CC_SA_SILENT];
 	return steward_nl_cc_number(attrs[IB_STEWARD_A_CC_PKEY], "pkey", 0, U16_MAX,
 				    &options->pkey, error) ?:
 	       steward_nl_cc_number(attrs[IB_STEWARD_A_CC_SL], "sl", 0,
@@ -89,7 +102,8 @@ static int get_read_options(struct nlattr **attrs, const struct steward_port *po
 	if (attrs[IB_STEWARD_A_CC_ATTRIBUTES]) {
 		options->attributes = nla_get_u32(attrs[IB_STEWARD_A_CC_ATTRIBUTES]);
 	} else {
-		options->attributes = steward_cc_attributes(port->wire) & ~STEWARD_CC_BIT(LOG);
+		options->attributes = steward_cc_attributes(port->wire) &
+				      ~steward_cc_attributes_with(STEWARD_CC_ON_REQUEST);
 		options->by_type = true;
 	}
 	return steward_cc_check_attributes(port->wire, options->attributes, error) ?:
@@ -110,27 +124,25 @@ static int get_write_options(struct nlattr **attrs, struct steward_cc_options *o
 	return 0;
 }
 
-static int get_job_options(struct genl_info *info, struct steward_cc_job *job,
-			   struct steward_error *error)
+static int get_job_options(struct genl_info *info, const struct steward_port *port, u32 targets,
+			   struct steward_cc_options *options, struct steward_error *error)
 {
-	struct steward_cc_options *options = &job->plan.options;
-	const struct steward_port *port = job->job.port;
 	struct nlattr **attrs = info->attrs;
 	int err;
 
-	err = steward_nl_cc_options(info, STEWARD_NL_CC_ACCESS(CC), port, options, error) ?:
-	      get_path_options(attrs, port, options, error);
+	err = steward_nl_cc_options(info, &cc_access, port, options, error) ?:
+	      get_path_options(attrs, port, &options->fanout, error);
 	if (err)
 		return err;
-	if (!attrs[IB_STEWARD_A_CC_RETRIES] && job->job.targets > 1)
-		options->retries = STEWARD_CC_FLEET_RETRIES;
+	if (!attrs[IB_STEWARD_A_CC_RETRIES] && targets > 1)
+		options->fanout.retries = STEWARD_FANOUT_RETRIES;
 	options->by_type = attrs[IB_STEWARD_A_CC_BY_TYPE];
 	if (info->genlhdr->cmd == IB_STEWARD_CMD_CC_GET)
 		return get_read_options(attrs, port, options, error);
 	return get_write_options(attrs, options, error);
 }
 
-static int get_states(struct genl_info *info, struct steward_cc_job *job,
+static int get_states(struct genl_info *info, struct steward_cc_request *request,
 		      struct steward_error *error)
 {
 	struct steward_cc_state *state;
@@ -141,11 +153,11 @@ static int get_states(struct genl_info *info, struct steward_cc_job *job,
 	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
 		if (nla_type(nest) != IB_STEWARD_A_CC_STATE)
 			continue;
-		state = steward_nl_cc_state(nest, job->job.port->wire,
-					    job->plan.options.ports_per_block, error);
+		state = steward_nl_cc_state(nest, request->fanout.port->wire,
+					    request->options.ports_per_block, error);
 		if (IS_ERR(state))
 			return PTR_ERR(state);
-		job->states[job->state_count++] = state;
+		request->states[request->state_count++] = state;
 		size += state->size;
 		if (size > IB_STEWARD_MAX_CC_STATE_BYTES)
 			return steward_fail(error, -E2BIG, "the states take more than %u MiB",
@@ -160,11 +172,12 @@ static u32 u32_or_zero(const struct nlattr *attr)
 	return attr ? nla_get_u32(attr) : 0;
 }
 
-static int get_target(const struct nlattr *nest, struct steward_cc_job *job,
-		      struct steward_cc_target *target, struct steward_error *error)
+static int get_target(const struct nlattr *nest, struct steward_cc_request *request,
+		      struct steward_error *error)
 {
 	struct nlattr *attrs[IB_STEWARD_A_CC_TARGET_MAX + 1];
-	struct steward_node *node = &target->node;
+	struct steward_target target = {};
+	struct steward_node *node = &target.node;
 	u32 state;
 
 	if (nla_parse_nested(attrs, IB_STEWARD_A_CC_TARGET_MAX, nest, NULL, NULL))
@@ -173,44 +186,224 @@ static int get_target(const struct nlattr *nest, struct steward_cc_job *job,
 	node->lid = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_LID]);
 	node->vendor_id = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_VENDOR_ID]);
 	node->type = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_TYPE]);
-	node->ports = min_t(u32, u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_PORTS]),
-			    STEWARD_CC_MAX_PORT);
+	node->ports = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_PORTS]);
 	if (attrs[IB_STEWARD_A_CC_TARGET_GUID])
 		node->guid = nla_get_u64(attrs[IB_STEWARD_A_CC_TARGET_GUID]);
-	target->has_gid = attrs[IB_STEWARD_A_CC_TARGET_GID];
-	if (target->has_gid)
-		nla_memcpy(&target->gid, attrs[IB_STEWARD_A_CC_TARGET_GID], sizeof(target->gid));
+	target.has_gid = attrs[IB_STEWARD_A_CC_TARGET_GID];
+	if (target.has_gid)
+		nla_memcpy(&target.gid, attrs[IB_STEWARD_A_CC_TARGET_GID], sizeof(target.gid));
 
 	/* Or a slip would be taken for the local port. */
-	if (!node->lid && !node->guid && !target->has_gid &&
+	if (!node->lid && !node->guid && !target.has_gid &&
 	    (attrs[IB_STEWARD_A_CC_TARGET_LID] || attrs[IB_STEWARD_A_CC_TARGET_GUID]))
 		return steward_fail(error, -EINVAL, "no port has the LID or GUID 0");
 
 	state = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_STATE]);
-	if (state && state >= job->state_count)
+	if (state && state >= request->state_count)
 		return steward_fail(error, -EINVAL, "a target names state %u, and there are %u",
-				    state, job->state_count);
-	if (job->state_count)
-		target->state = job->states[state];
-	return steward_cc_target_check(&job->plan, target, error);
+				    state, request->state_count);
+	if (request->state_count)
+		target.data = request->states[state];
+	return steward_fanout_add(&request->fanout, &target, error);
 }
 
-static int get_targets(struct genl_info *info, struct steward_cc_job *job,
+static int get_targets(struct genl_info *info, struct steward_cc_request *request,
 		       struct steward_error *error)
 {
-	struct steward_cc_target *target = job->targets;
 	const struct nlattr *nest;
 	int left, err;
 
 	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
 		if (nla_type(nest) != IB_STEWARD_A_CC_TARGET)
 			continue;
-		err = get_target(nest, job, target++, error);
+		err = get_target(nest, request, error);
 		if (err)
 			return err;
 	}
 	return 0;
 }
+
+/* Puts the head of @reading, or the item at place @item: all of it, or what differs. */
+static int put_part(struct sk_buff *skb, const struct steward_cc_options *options,
+		    const struct steward_cc_reading *reading, int item)
+{
+	const struct steward_cc_patch *patch = &reading->patch;
+	const struct steward_cc_format *format = patch->span.format;
+	const struct steward_layout *layout = steward_cc_item_layout(format, item);
+	u64 ids = patch->value ? steward_cc_patch_differing(patch, reading->data, item) : U64_MAX;
+	const struct steward_cc_attr *attr = format->attr;
+	bool head = item == STEWARD_CC_HEAD;
+	struct steward_record record;
+	int err;
+
+	if (!ids)
+		return 0;
+
+	steward_record_init(&record, layout->schema);
+	steward_layout_decode(layout, reading->data + steward_cc_item_offset(format, item),
+			      &record);
+	record.present &= ids;
+	if (!options->show_key)
+		steward_record_drop_secrets(&record);
+	if (!head && attr->index_id)
+		steward_record_set(&record, attr->index_id, patch->span.first + item);
+
+	err = steward_nl_put_record(skb, head ? attr->head.nest : attr->item.nest, &record);
+	memzero_explicit(&record, sizeof(record));
+	return err;
+}
+
+static bool is_shown(const struct steward_cc_options *options,
+		     const struct steward_cc_reading *reading, int item)
+{
+	const struct steward_cc_span *span = &reading->patch.span;
+	const struct steward_cc_format *format = span->format;
+
+	if (item == STEWARD_CC_HEAD)
+		return true;
+	if (format->attr->items == STEWARD_CC_EVENTS)
+		return memchr_inv(reading->data + steward_cc_item_offset(format, item), 0,
+				  format->item->size);
+	return format->attr->items != STEWARD_CC_PORTS ||
+	       options->switch_port == STEWARD_CC_ALL_PORTS ||
+	       options->switch_port == span->first + item;
+}
+
+static int put_reading(struct sk_buff *skb, const struct steward_cc_options *options,
+		       const struct steward_cc_reading *reading)
+{
+	const struct steward_cc_span *span = &reading->patch.span;
+	int item, err;
+
+	steward_cc_for_each_item(span->format, span->count, item) {
+		err = is_shown(options, reading, item) ? put_part(skb, options, reading, item) : 0;
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static bool is_table(const struct steward_cc_reading *reading)
+{
+	return reading->patch.span.format->attr->items == STEWARD_CC_ENTRIES;
+}
+
+static u32 table_limit(const struct steward_cc_reading *reading, const u8 *data)
+{
+	return steward_layout_get(reading->patch.span.format->head, data,
+				  IB_STEWARD_A_CC_TABLE_LIMIT);
+}
+
+/* Copies the entries below @end to @entries, unless NULL. Returns their size. */
+static size_t join_entries(const struct steward_cc_result *result, unsigned int end, u8 *entries)
+{
+	const struct steward_cc_reading *reading = NULL;
+	size_t size = 0, len;
+
+	while ((reading = steward_cc_next_reading(result, reading))) {
+		const struct steward_cc_span *span = &reading->patch.span;
+
+		if (!is_table(reading) || span->first >= end)
+			continue;
+		len = min_t(unsigned int, span->count, end - span->first) * sizeof(__be16);
+		if (entries)
+			memcpy(entries + size,
+			       reading->data + steward_cc_item_offset(span->format, 0), len);
+		size += len;
+	}
+	return size;
+}
+
+static int put_table(struct sk_buff *skb, const struct steward_cc_result *result,
+		     const struct steward_cc_reading *first)
+{
+	u32 limit = table_limit(first, first->data), last = limit;
+	u32 block = first->patch.span.first / STEWARD_CC_BLOCK_ENTRIES;
+	struct nlattr *nest, *entries;
+
+	if (first->patch.value)
+		last = min(limit, table_limit(first, first->patch.value));
+
+	nest = nla_nest_start(skb, first->patch.span.format->attr->head.nest);
+	if (!nest || nla_put_u32(skb, IB_STEWARD_A_CC_TABLE_LIMIT, limit) ||
+	    (block && nla_put_u32(skb, IB_STEWARD_A_CC_TABLE_BLOCK, block)))
+		return -EMSGSIZE;
+	entries = nla_reserve(skb, IB_STEWARD_A_CC_TABLE_ENTRIES,
+			      join_entries(result, last + 1, NULL));
+	if (!entries)
+		return -EMSGSIZE;
+	join_entries(result, last + 1, nla_data(entries));
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_state(struct sk_buff *skb, const struct steward_cc_options *options,
+		     const struct steward_cc_result *result)
+{
+	struct nlattr *nest = nla_nest_start(skb, IB_STEWARD_A_CC_RESULT_STATE);
+	const struct steward_cc_reading *reading = NULL;
+	u32 left = result->outcome.differing ?: U32_MAX;
+	int err;
+
+	if (!nest)
+		return -EMSGSIZE;
+	while ((reading = steward_cc_next_reading(result, reading))) {
+		u32 bit = BIT(reading->patch.span.format->attr->id);
+
+		if (!(left & bit))
+			continue;
+		if (is_table(reading)) {
+			err = put_table(skb, result, reading);
+			left &= ~bit;
+		} else {
+			err = put_reading(skb, options, reading);
+		}
+		if (err)
+			return err;
+	}
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_unless_zero(struct sk_buff *skb, int attr, u32 value)
+{
+	return value ? nla_put_u32(skb, attr, value) : 0;
+}
+
+static int put_node(struct sk_buff *skb, const struct steward_node *node)
+{
+	if (node->guid && nla_put_u64_64bit(skb, IB_STEWARD_A_CC_RESULT_GUID, node->guid,
+					    IB_STEWARD_A_CC_RESULT_PAD))
+		return -EMSGSIZE;
+	return put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_LID, node->lid) ?:
+	       put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_TYPE, node->type) ?:
+	       put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_PORTS, node->ports);
+}
+
+static int fill_result(struct sk_buff *skb, const struct steward_job *job,
+		       const struct steward_result *head)
+{
+	const struct steward_cc_request *request =
+		container_of(steward_fanout_of_job(job), struct steward_cc_request, fanout);
+	const struct steward_cc_result *result = container_of(head, struct steward_cc_result, head);
+	const struct steward_cc_outcome *outcome = &result->outcome;
+
+	if (nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_TARGET, result->target) ||
+	    put_node(skb, &result->node) ||
+	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_FAILURE, outcome->failure) ||
+	    (outcome->failure &&
+	     nla_put_string(skb, IB_STEWARD_A_CC_RESULT_REASON, result->detail)) ||
+	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_STATUS, outcome->status) ||
+	    nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_SETS, outcome->sets) ||
+	    nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_DIFFERENCES, outcome->differences))
+		return -EMSGSIZE;
+	return result->readings_size ? put_state(skb, &request->options, result) : 0;
+}
+
+static const struct steward_nl_results cc_results = {
+	.attr = IB_STEWARD_A_JOB_CC_RESULT,
+	.fill = fill_result,
+};
 
 static u32 count_attrs(struct genl_info *info, int type)
 {
@@ -228,8 +421,10 @@ static int start_job(struct genl_info *info, struct steward_port *port,
 {
 	u32 targets = count_attrs(info, IB_STEWARD_A_CC_TARGET);
 	u32 states = count_attrs(info, IB_STEWARD_A_CC_STATE);
-	struct steward_cc_job *job;
+	struct steward_cc_request *request;
+	struct steward_cc_options options;
 	struct steward_link link;
+	struct steward_job *job;
 	int err;
 
 	if (!targets)
@@ -238,20 +433,22 @@ static int start_job(struct genl_info *info, struct steward_port *port,
 		return steward_fail(error, -E2BIG, "a request has at most %u targets, and states",
 				    IB_STEWARD_MAX_CC_TARGETS);
 
-	job = steward_cc_job_alloc(port, targets, states);
-	if (!job)
-		return steward_fail(error, -ENOMEM, "out of memory");
-	err = get_job_options(info, job, error) ?:
-	      get_states(info, job, error) ?:
-	      steward_port_query(port, &link, error) ?:
-	      steward_cc_plan_init(&job->plan, port, &link, error) ?:
-	      get_targets(info, job, error);
-	if (err) {
-		steward_cc_job_free(job);
-		return err;
+	err = get_job_options(info, port, targets, &options, error);
+	request = err ? NULL : steward_cc_request_alloc(port, &options, states);
+	memzero_explicit(&options, sizeof(options));
+	if (!request)
+		return err ?: steward_fail(error, -ENOMEM, "out of memory");
+
+	err = get_states(info, request, error) ?:
+	      steward_link_query(port, &link, error) ?:
+	      steward_cc_request_init(request, &link, targets, error) ?:
+	      get_targets(info, request, error);
+	job = err ? NULL : steward_fanout_job(&request->fanout);
+	if (!job) {
+		steward_fanout_free(&request->fanout);
+		return err ?: steward_fail(error, -ENOMEM, "out of memory");
 	}
-	return steward_nl_start_job(info, &job->job, &steward_nl_cc_results,
-				    IB_STEWARD_A_CC_JOB_ID, error);
+	return steward_nl_start_job(info, job, &cc_results, IB_STEWARD_A_CC_JOB_ID, error);
 }
 
 int steward_nl_cc_get(struct sk_buff *skb, struct genl_info *info)

@@ -3,7 +3,7 @@
 #ifndef STEWARD_NETLINK_CC_H
 #define STEWARD_NETLINK_CC_H
 
-#include "cc/job.h"
+#include "cc/cc.h"
 #include "netlink/ops.h"
 
 /* The numbers of the attributes that say how to talk to an agent. */
@@ -14,12 +14,6 @@ struct steward_nl_cc_access {
 	u16 m_key;
 	u16 ports_per_block;
 };
-
-/* In the attribute set @set: CC or HOLD. */
-#define STEWARD_NL_CC_ACCESS(set) (&(const struct steward_nl_cc_access){	\
-	IB_STEWARD_A_##set##_TIMEOUT_MS, IB_STEWARD_A_##set##_RETRIES,		\
-	IB_STEWARD_A_##set##_CC_KEY, IB_STEWARD_A_##set##_M_KEY,		\
-	IB_STEWARD_A_##set##_PORTS_PER_BLOCK })
 
 /* Leaves @value alone if @attr is NULL. */
 int steward_nl_cc_number(const struct nlattr *attr, const char *name, u32 least, u32 most,
@@ -32,7 +26,7 @@ int steward_nl_cc_options(struct genl_info *info, const struct steward_nl_cc_acc
 struct steward_cc_state *steward_nl_cc_state(const struct nlattr *nest, enum steward_wire wire,
 					     unsigned int ports_per_block,
 					     struct steward_error *error);
-
-extern const struct steward_nl_results steward_nl_cc_results;
+int steward_nl_put_hold_status(struct sk_buff *skb, u16 attr,
+			       const struct steward_hold_status *status);
 
 #endif

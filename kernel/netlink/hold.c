@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cc/hold.h"
 #include "netlink/cc.h"
+#include "schema/hold.h"
 
 const struct nla_policy steward_nl_hold_policy[IB_STEWARD_A_HOLD_MAX + 1] = {
 	STEWARD_NL_PORT_POLICY,
@@ -15,8 +15,16 @@ const struct nla_policy steward_nl_hold_policy[IB_STEWARD_A_HOLD_MAX + 1] = {
 	[IB_STEWARD_A_HOLD_SETTLE_MS] = { .type = NLA_U32 },
 };
 
-static int get_wish(struct genl_info *info, const struct steward_port *port,
-		    struct steward_hold_wish *wish, struct steward_error *error)
+static const struct steward_nl_cc_access hold_access = {
+	.timeout_ms = IB_STEWARD_A_HOLD_TIMEOUT_MS,
+	.retries = IB_STEWARD_A_HOLD_RETRIES,
+	.cc_key = IB_STEWARD_A_HOLD_CC_KEY,
+	.m_key = IB_STEWARD_A_HOLD_M_KEY,
+	.ports_per_block = IB_STEWARD_A_HOLD_PORTS_PER_BLOCK,
+};
+
+static int get_config(struct genl_info *info, const struct steward_port *port,
+		      struct steward_hold_config *config, struct steward_error *error)
 {
 	struct nlattr **attrs = info->attrs;
 	int err;
@@ -24,37 +32,36 @@ static int get_wish(struct genl_info *info, const struct steward_port *port,
 	if (!attrs[IB_STEWARD_A_HOLD_STATE])
 		return steward_fail(error, -EINVAL, "a hold needs a state");
 
-	wish->enforce = attrs[IB_STEWARD_A_HOLD_ENFORCE];
-	err = steward_nl_cc_options(info, STEWARD_NL_CC_ACCESS(HOLD), port, &wish->options,
-				    error) ?:
+	config->enforce = attrs[IB_STEWARD_A_HOLD_ENFORCE];
+	err = steward_nl_cc_options(info, &hold_access, port, &config->options, error) ?:
 	      steward_nl_cc_number(attrs[IB_STEWARD_A_HOLD_INTERVAL_MS], "interval_ms",
 				   IB_STEWARD_MIN_HOLD_INTERVAL_MS, IB_STEWARD_MAX_HOLD_INTERVAL_MS,
-				   &wish->interval_ms, error) ?:
+				   &config->interval_ms, error) ?:
 	      steward_nl_cc_number(attrs[IB_STEWARD_A_HOLD_SETTLE_MS], "settle_ms", 0,
-				   IB_STEWARD_MAX_HOLD_INTERVAL_MS, &wish->settle_ms, error);
+				   IB_STEWARD_MAX_HOLD_INTERVAL_MS, &config->settle_ms, error);
 	if (err)
 		return err;
 
-	wish->state = steward_nl_cc_state(attrs[IB_STEWARD_A_HOLD_STATE], port->wire,
-					  wish->options.ports_per_block, error);
-	return PTR_ERR_OR_ZERO(wish->state);
+	config->state = steward_nl_cc_state(attrs[IB_STEWARD_A_HOLD_STATE], port->wire,
+					    config->options.ports_per_block, error);
+	return PTR_ERR_OR_ZERO(config->state);
 }
 
 static int set_on_port(struct genl_info *info, struct steward_port *port,
 		       struct steward_error *error)
 {
-	struct steward_hold_wish wish = {
+	struct steward_hold_config config = {
 		.interval_ms = STEWARD_HOLD_INTERVAL_MS,
 		.settle_ms = STEWARD_HOLD_SETTLE_MS,
 	};
-	int err = get_wish(info, port, &wish, error);
+	int err = get_config(info, port, &config, error);
 
 	if (!err) {
-		err = steward_hold_set(port, &wish, error);
+		err = steward_hold_set(port, &config, error);
 		if (err)
-			steward_cc_state_free(wish.state);
+			steward_cc_state_free(config.state);
 	}
-	memzero_explicit(&wish, sizeof(wish));
+	memzero_explicit(&config, sizeof(config));
 	return err;
 }
 
@@ -88,13 +95,34 @@ int steward_nl_hold_del(struct sk_buff *skb, struct genl_info *info)
 	return steward_nl_reply(info, fill_released, &count);
 }
 
+int steward_nl_put_hold_status(struct sk_buff *skb, u16 attr,
+			       const struct steward_hold_status *status)
+{
+	const struct steward_hold_counts *counts = &status->counts;
+	struct steward_record record;
+
+	steward_record_init(&record, &steward_hold_status_schema);
+	steward_record_set(&record, IB_STEWARD_A_HOLD_STATUS_STATE, status->state);
+	steward_record_set(&record, IB_STEWARD_A_HOLD_STATUS_ENFORCE, status->enforce);
+	steward_record_set(&record, IB_STEWARD_A_HOLD_STATUS_INTERVAL_MS, status->interval_ms);
+	steward_record_set(&record, IB_STEWARD_A_HOLD_STATUS_DIFFERENCES, status->differences);
+	steward_record_set(&record, IB_STEWARD_A_HOLD_STATUS_CHECKS, counts->checks);
+	steward_record_set(&record, IB_STEWARD_A_HOLD_STATUS_DRIFTS, counts->drifts);
+	steward_record_set(&record, IB_STEWARD_A_HOLD_STATUS_OVERWRITES, counts->overwrites);
+	steward_record_set(&record, IB_STEWARD_A_HOLD_STATUS_FAILURES, counts->failures);
+	if (status->detail.text[0])
+		steward_record_set_text(&record, IB_STEWARD_A_HOLD_STATUS_DETAIL,
+					status->detail.text);
+	return steward_nl_put_record(skb, attr, &record);
+}
+
 static int fill_status(struct sk_buff *skb, struct steward_port *port)
 {
-	struct steward_record status;
+	struct steward_hold_status status;
 
-	if (!steward_hold_status(port, &status))
+	if (!steward_hold_get_status(port, &status))
 		return -ENODATA;
-	return steward_nl_put_record(skb, IB_STEWARD_A_HOLD_STATUS, &status);
+	return steward_nl_put_hold_status(skb, IB_STEWARD_A_HOLD_STATUS, &status);
 }
 
 int steward_nl_hold_get_dump(struct sk_buff *skb, struct netlink_callback *cb)

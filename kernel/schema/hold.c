@@ -3,7 +3,7 @@
 
 #define DETAIL_BITS	(STEWARD_RECORD_BYTES * BITS_PER_BYTE)
 
-static const struct steward_name states[] = {
+const struct steward_name steward_hold_state_names[] = {
 	{ IB_STEWARD_HOLD_STATE_WAITING, "waiting" },
 	{ IB_STEWARD_HOLD_STATE_HELD, "held" },
 	{ IB_STEWARD_HOLD_STATE_DRIFTED, "drifted" },
@@ -32,25 +32,26 @@ static const struct steward_name causes[] = {
 	{}
 };
 
-#define A(id) IB_STEWARD_A_HOLD_##id
-
 static const struct steward_field status_fields[] = {
-	[A(STATUS_STATE)] = STEWARD_FIELD("state", 8, NAMED, .names = states),
-	[A(STATUS_ENFORCE)] = STEWARD_FIELD("enforce", 1, BOOL),
-	[A(STATUS_INTERVAL_MS)] = STEWARD_FIELD("interval_ms", 32, UINT),
-	[A(STATUS_DIFFERENCES)] = STEWARD_FIELD("differences", 32, UINT),
-	[A(STATUS_CHECKS)] = STEWARD_FIELD("checks", 64, UINT),
-	[A(STATUS_DRIFTS)] = STEWARD_FIELD("drifts", 64, UINT),
-	[A(STATUS_OVERWRITES)] = STEWARD_FIELD("overwrites", 64, UINT),
-	[A(STATUS_FAILURES)] = STEWARD_FIELD("failures", 64, UINT),
-	[A(STATUS_DETAIL)] = STEWARD_FIELD("detail", DETAIL_BITS, TEXT),
+	[IB_STEWARD_A_HOLD_STATUS_STATE]	= { "state", 8, STEWARD_FORM_NAMED,
+						    .names = steward_hold_state_names },
+	[IB_STEWARD_A_HOLD_STATUS_ENFORCE]	= { "enforce", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_HOLD_STATUS_INTERVAL_MS]	= { "interval_ms", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_HOLD_STATUS_DIFFERENCES]	= { "differences", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_HOLD_STATUS_CHECKS]	= { "checks", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_HOLD_STATUS_DRIFTS]	= { "drifts", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_HOLD_STATUS_OVERWRITES]	= { "overwrites", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_HOLD_STATUS_FAILURES]	= { "failures", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_HOLD_STATUS_DETAIL]	= { "detail", DETAIL_BITS, STEWARD_FORM_TEXT },
 };
 
 static const struct steward_field event_fields[] = {
-	[A(EVENT_EVENT)] = STEWARD_FIELD("event", 8, NAMED, .names = events),
-	[A(EVENT_CAUSE)] = STEWARD_FIELD("cause", 8, NAMED, .names = causes),
-	[A(EVENT_DIFFERENCES)] = STEWARD_FIELD("differences", 32, UINT),
-	[A(EVENT_DETAIL)] = STEWARD_FIELD("detail", DETAIL_BITS, TEXT),
+	[IB_STEWARD_A_HOLD_EVENT_EVENT]		= { "event", 8, STEWARD_FORM_NAMED,
+						    .names = events },
+	[IB_STEWARD_A_HOLD_EVENT_CAUSE]		= { "cause", 8, STEWARD_FORM_NAMED,
+						    .names = causes },
+	[IB_STEWARD_A_HOLD_EVENT_DIFFERENCES]	= { "differences", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_HOLD_EVENT_DETAIL]	= { "detail", DETAIL_BITS, STEWARD_FORM_TEXT },
 };
 
 const struct steward_schema steward_hold_status_schema =

@@ -200,6 +200,46 @@ test_an_unsupported_port_is_told_once_and_then_seldom_asked() {
 	assert_events overwrote/request
 }
 
+# Each check takes 3 s to fail, and an event comes every second for ten minutes.
+test_events_neither_hide_a_failure_nor_undo_the_back_off() {
+	local second
+
+	defer fabric_set sfab0 cc_key=0 cc_key_protect=0 cc_key_violations=0
+	hold_quietly
+	fabric_set sfab0 cc_key=0x5ec2e7 cc_key_protect=1 cc_key_violations=0
+	for ((second = 0; second < 600; second++)); do
+		fabric event sfab0 client_reregister
+		nap 1
+		((second != 5)) || assert_hold .state failed
+	done
+	assert_events failed 'no answer'
+	fabric_get sfab0 cc_key_violations
+	assert_between "$REPLY" 27 36 'key violations, three to a try'
+}
+
+test_an_event_brings_a_late_try_forward() {
+	fabric_set sfab0 cc=none
+	hold
+	nap 1200
+	fabric event sfab0 client_reregister
+	nap 2
+	fabric_set sfab0 cc=ok
+	wait_for -t 3 timer_is 150
+}
+
+test_is_not_held_while_bounces_cut_every_check_short() {
+	local second
+
+	hold_quietly
+	fabric_set sfab0 cc=silent
+	for ((second = 0; second < 10; second++)); do
+		fabric link sfab0 down
+		fabric link sfab0 up
+		nap 1
+	done
+	assert_hold .state waiting
+}
+
 test_a_set_that_does_not_stick_is_a_failure() {
 	fabric_set sfab0 cc=echo
 	hold

@@ -758,6 +758,10 @@ attribute-sets:
         doc: |
           Ask the subnet administrator for the path to each target, and fail a
           target for which it gives none. Omni-Path and RoCE need no paths.
+      -
+        name: sa-silent
+        type: flag
+        doc: The client's own question has just gone unanswered, so ask the subnet administrator nothing.
   -
     name: cc-target
     doc: |
@@ -1156,7 +1160,7 @@ operations:
         request:
           attributes: [ dev-index, device, port, timeout-ms, retries, cc-key, m-key, pkey, sl,
                         sm-lid, ports-per-block, by-type, target, attributes, switch-port,
-                        show-key, paths ]
+                        show-key, paths, sa-silent ]
         reply:
           attributes: [ job-id ]
     -
@@ -1170,7 +1174,8 @@ operations:
       do:
         request:
           attributes: [ dev-index, device, port, timeout-ms, retries, cc-key, m-key, pkey, sl,
-                        sm-lid, ports-per-block, by-type, target, state, mode, paths ]
+                        sm-lid, ports-per-block, by-type, target, state, mode, paths,
+                        sa-silent ]
         reply:
           attributes: [ job-id ]
     -

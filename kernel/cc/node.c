@@ -1,0 +1,713 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What a congestion request does on one node, in this order: lock it if it is
+ * to be written, probe what it is and can take, and then either read it, or
+ * write it and read it back. Each got_*() handles the answer to one MAD.
+ */
+#include <linux/slab.h>
+
+#include "cc.h"
+#include "lock.h"
+
+/* qib's layout goes with this ClassVersion. Its NodeInfo always has this OUI. */
+#define QIB_CLASS_VERSION	1
+#define QIB_VENDOR_ID		0x001175
+
+/**
+ * struct cc_op - the work on one node
+ * @op: the fan-out's part
+ * @options: of the request
+ * @state: what the node shall have, or NULL if it is read
+ * @outcome: so far
+ * @lock: on the node, while writing
+ * @key: the one that it accepts
+ * @attributes: those wanted that it has, and in a read that are still to come
+ * @table_blocks: its capacity, or -1 if it has not been asked
+ * @table_limit: of the table being read
+ * @answered: its agent has carried out a request
+ * @patch: what is being read or written, less any ports that the node lacks
+ * @index: of that patch in the state
+ * @written: the patches to read back
+ * @readings: what it returned, if it was read or compared
+ * @readings_size: in bytes
+ * @readings_room: allocated
+ */
+struct cc_op {
+	struct steward_node_op op;
+	const struct steward_cc_options *options;
+	const struct steward_cc_state *state;
+	struct steward_cc_outcome outcome;
+	struct steward_cc_lock lock;
+	u64 key;
+	u32 attributes;
+	int table_blocks;
+	unsigned int table_limit;
+	bool answered;
+	struct steward_cc_patch patch;
+	unsigned int index;
+	DECLARE_BITMAP(written, STEWARD_CC_MAX_PATCHES);
+	void *readings;
+	size_t readings_size;
+	size_t readings_room;
+};
+
+static_assert(offsetof(struct cc_op, op) == 0);
+
+static steward_op_step probe, got_type, got_class_version, got_info;
+static steward_op_step got_part, got_current, got_set, got_read_back;
+static enum steward_op_status check_type(struct cc_op *cc);
+static enum steward_op_status check_capacity(struct cc_op *cc);
+static enum steward_op_status read_next(struct cc_op *cc);
+static enum steward_op_status write_next(struct cc_op *cc);
+static enum steward_op_status read_back_next(struct cc_op *cc);
+
+static struct cc_op *to_cc(struct steward_node_op *op)
+{
+	return container_of(op, struct cc_op, op);
+}
+
+static struct steward_cc_request *to_request(struct steward_fanout *fanout)
+{
+	return container_of(fanout, struct steward_cc_request, fanout);
+}
+
+static enum steward_wire wire_of(const struct cc_op *cc)
+{
+	return cc->op.fanout->port->wire;
+}
+
+static bool is_switch(const struct cc_op *cc)
+{
+	return cc->op.node.type == IB_STEWARD_NODE_TYPE_SWITCH;
+}
+
+/* Whether any wanted attribute lists such @items. */
+static bool wants_items(const struct cc_op *cc, enum steward_cc_items items)
+{
+	const struct steward_cc_attr *attr;
+
+	steward_cc_for_each_attr(attr) {
+		if ((cc->attributes & BIT(attr->id)) && attr->items == items)
+			return true;
+	}
+	return false;
+}
+
+static void select_span(struct cc_op *cc, const struct steward_cc_format *format,
+			unsigned int first, unsigned int last)
+{
+	cc->patch = (struct steward_cc_patch){};
+	steward_cc_span_init(&cc->patch.span, format, first, last, cc->options->ports_per_block);
+}
+
+static u8 *prepare(struct cc_op *cc, u8 method, size_t len)
+{
+	const struct steward_cc_span *span = &cc->patch.span;
+	u8 *data = steward_xact_prepare(cc->op.xact, cc->op.fanout->class, method, span->format->id,
+					span->modifier, len);
+
+	steward_xact_set_key(cc->op.xact, cc->key);
+	return data;
+}
+
+static enum steward_op_status get_span(struct cc_op *cc, steward_op_step *then)
+{
+	prepare(cc, IB_MGMT_METHOD_GET, 0);
+	cc->op.xact->expect_len = steward_cc_span_min_len(&cc->patch.span);
+	return steward_op_send(&cc->op, then);
+}
+
+static __printf(3, 4) enum steward_op_status
+fail(struct cc_op *cc, enum ib_steward_cc_failure failure, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(cc->op.error.text, sizeof(cc->op.error.text), fmt, args);
+	va_end(args);
+	cc->outcome.failure = failure;
+	return STEWARD_OP_DONE;
+}
+
+/* Whether the agent refused the request as one that it does not know. */
+static bool is_unsupported(const struct steward_xact *xact)
+{
+	u16 code = xact->status & STEWARD_STATUS_CODE;
+
+	return xact->result == -EREMOTEIO &&
+	       (code == IB_MGMT_MAD_STATUS_BAD_VERSION ||
+		code == IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD ||
+		code == IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB);
+}
+
+static enum steward_op_status fail_refused(struct cc_op *cc)
+{
+	const struct steward_cc_span *span = &cc->patch.span;
+	const struct steward_cc_attr *attr = span->format->attr;
+	const struct steward_xact *xact = cc->op.xact;
+
+	cc->outcome.status = xact->status;
+	if (is_unsupported(xact) && cc->answered)
+		return fail(cc, IB_STEWARD_CC_FAILURE_UNSUPPORTED, "%s is unsupported on this node",
+			    attr->name);
+	if (is_unsupported(xact))
+		return fail(cc, IB_STEWARD_CC_FAILURE_UNSUPPORTED,
+			    "congestion control unsupported (the node does not know %s)",
+			    attr->name);
+	if (attr->items == STEWARD_CC_PORTS && !cc->op.node.ports &&
+	    xact->request->method == IB_MGMT_METHOD_GET &&
+	    (xact->status & STEWARD_STATUS_CODE) == IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE)
+		return fail(cc, IB_STEWARD_CC_FAILURE_NO_PORT,
+			    "no such port: the switch refuses %u to %u", span->first,
+			    span->first + span->count - 1);
+	return fail(cc, IB_STEWARD_CC_FAILURE_BAD_STATUS, "bad MAD status 0x%04x for %s: %s",
+		    xact->status, attr->name, steward_mad_status_text(xact->status));
+}
+
+/* Ends the node with the failure of its transaction. */
+static enum steward_op_status fail_xact(struct cc_op *cc)
+{
+	const struct steward_xact *xact = cc->op.xact;
+
+	switch (xact->result) {
+	case -EREMOTEIO:
+		return fail_refused(cc);
+	case -ETIMEDOUT:
+		return fail(cc, IB_STEWARD_CC_FAILURE_NO_ANSWER, "no answer (perhaps a wrong %s)",
+			    cc->op.fanout->class == STEWARD_CLASS_SM ? "M_Key" : "CC_Key");
+	case -EBUSY:
+		cc->outcome.failure = IB_STEWARD_CC_FAILURE_BUSY;
+		break;
+	case -EBADMSG:
+	case -ELOOP:
+		cc->outcome.failure = IB_STEWARD_CC_FAILURE_BAD_RESPONSE;
+		break;
+	default:
+		cc->outcome.failure = IB_STEWARD_CC_FAILURE_LOCAL;
+	}
+	steward_xact_explain(xact->result, xact->status, &cc->op.error);
+	return STEWARD_OP_DONE;
+}
+
+static size_t reading_size(const struct steward_cc_span *span)
+{
+	return ALIGN(sizeof(struct steward_cc_reading) + span->len,
+		     __alignof__(struct steward_cc_reading));
+}
+
+const struct steward_cc_reading *steward_cc_next_reading(const struct steward_cc_result *result,
+							 const struct steward_cc_reading *reading)
+{
+	const void *next = result->readings, *end = next + result->readings_size;
+
+	if (reading)
+		next = (const void *)reading + reading_size(&reading->patch.span);
+	return next < end ? next : NULL;
+}
+
+/* Adds a reading of the current span. Returns its copy of @data, or NULL having failed. */
+static u8 *keep_reading(struct cc_op *cc, const u8 *data)
+{
+	size_t size = cc->readings_size + reading_size(&cc->patch.span);
+	struct steward_cc_reading *reading;
+
+	/* Not krealloc(), which would leave a key behind in freed memory. */
+	if (size > cc->readings_room) {
+		size_t room = max_t(size_t, roundup_pow_of_two(size), SZ_1K);
+		void *readings = kvmalloc(room, GFP_KERNEL);
+
+		if (!readings) {
+			fail(cc, IB_STEWARD_CC_FAILURE_LOCAL, "out of memory");
+			return NULL;
+		}
+		if (cc->readings_size)
+			memcpy(readings, cc->readings, cc->readings_size);
+		kvfree_sensitive(cc->readings, cc->readings_room);
+		cc->readings = readings;
+		cc->readings_room = room;
+	}
+
+	reading = cc->readings + cc->readings_size;
+	reading->patch = cc->patch;
+	memcpy(reading->data, data, cc->patch.span.len);
+	cc->readings_size = size;
+	return reading->data;
+}
+
+/* Beginning. */
+
+static void lock_granted(struct steward_cc_lock *lock)
+{
+	steward_op_resume(&container_of(lock, struct cc_op, lock)->op, probe);
+}
+
+static enum steward_op_status cc_begin(struct steward_node_op *op)
+{
+	u64 guid = op->node.guid ?: be64_to_cpu(op->target->gid.global.interface_id);
+	struct cc_op *cc = to_cc(op);
+
+	cc->options = &to_request(op->fanout)->options;
+	cc->state = op->target->data;
+	cc->key = cc->options->key;
+	cc->attributes = cc->state ? cc->state->attributes : cc->options->attributes;
+	cc->table_blocks = -1;
+	op->node.ports = min_t(u8, op->node.ports, STEWARD_CC_MAX_PORT);
+
+	if (cc->state && cc->options->mode != IB_STEWARD_CC_MODE_COMPARE &&
+	    !steward_cc_lock(&cc->lock, op->fanout->port, guid, op->node.lid, lock_granted))
+		return STEWARD_OP_WAITING;
+	return probe(op);
+}
+
+/*
+ * Probing: whether the node can take what is wanted, before anything is written.
+ * Only its congestion agent is asked, since a NodeInfo SMP would need the M_Key.
+ */
+
+static enum steward_op_status ask(struct cc_op *cc, enum ib_steward_cc_attribute attribute,
+				  steward_op_step *then)
+{
+	select_span(cc, steward_cc_format(wire_of(cc), attribute), 0, 0);
+	return get_span(cc, then);
+}
+
+static u64 answer(struct cc_op *cc, unsigned int id)
+{
+	cc->answered = true;
+	return steward_layout_get(cc->patch.span.format->head, cc->op.xact->data, id);
+}
+
+/* Info comes first, or a node with no agent at all would pass for an HCA. */
+static enum steward_op_status probe(struct steward_node_op *op)
+{
+	struct cc_op *cc = to_cc(op);
+
+	if (op->node.type)
+		return check_type(cc);
+	if (cc->table_blocks < 0)
+		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_INFO, got_info);
+	return ask(cc, IB_STEWARD_CC_ATTRIBUTE_SWITCH, got_type);
+}
+
+static enum steward_op_status got_info(struct steward_node_op *op)
+{
+	struct cc_op *cc = to_cc(op);
+
+	if (op->xact->result)
+		return fail_xact(cc);
+	cc->table_blocks = answer(cc, IB_STEWARD_A_CC_INFO_TABLE_BLOCKS);
+	return op->node.type ? check_capacity(cc) : probe(op);
+}
+
+static enum steward_op_status got_type(struct steward_node_op *op)
+{
+	if (op->xact->result && op->xact->result != -EREMOTEIO)
+		return fail_xact(to_cc(op));
+	op->node.type = op->xact->result ? IB_STEWARD_NODE_TYPE_HCA : IB_STEWARD_NODE_TYPE_SWITCH;
+	return check_type(to_cc(op));
+}
+
+/* OpenSM never asks for ClassPortInfo, so other vendors' firmware need not answer. */
+static bool may_be_qib(const struct cc_op *cc)
+{
+	u32 vendor_id = cc->op.node.vendor_id;
+
+	return wire_of(cc) == STEWARD_WIRE_IB && !is_switch(cc) &&
+	       (!vendor_id || vendor_id == QIB_VENDOR_ID);
+}
+
+static enum steward_op_status fail_wrong_type(struct cc_op *cc)
+{
+	if (is_switch(cc))
+		return fail(cc, IB_STEWARD_CC_FAILURE_NOT_HCA, "not an HCA, but a switch");
+	return fail(cc, IB_STEWARD_CC_FAILURE_NOT_SWITCH, "not a switch");
+}
+
+static enum steward_op_status check_type(struct cc_op *cc)
+{
+	u32 port = cc->state ? cc->state->last_port : cc->options->switch_port;
+	const struct steward_node *node = &cc->op.node;
+	bool by_type = cc->options->by_type;
+
+	/* As OpenSM does, a profile leaves the port 0 of switches alone. */
+	if (by_type)
+		cc->attributes &= steward_cc_attributes_by_type(node->type, !cc->state);
+	else if (cc->attributes & ~steward_cc_attributes_of(node->type, true))
+		return fail_wrong_type(cc);
+
+	if (node->ports && port > node->ports && port != STEWARD_CC_ALL_PORTS &&
+	    !(cc->state && by_type) && wants_items(cc, STEWARD_CC_PORTS))
+		return fail(cc, IB_STEWARD_CC_FAILURE_NO_PORT,
+			    "no such port: %u, and the switch has %u", port, node->ports);
+
+	if (may_be_qib(cc) && (cc->attributes & steward_cc_attributes_with(STEWARD_CC_NOT_ON_QIB)))
+		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO, got_class_version);
+	return check_capacity(cc);
+}
+
+static enum steward_op_status got_class_version(struct steward_node_op *op)
+{
+	struct cc_op *cc = to_cc(op);
+
+	if (op->xact->result)
+		return fail_xact(cc);
+	if (answer(cc, IB_STEWARD_A_CLASS_PORT_INFO_CLASS_VERSION) == QIB_CLASS_VERSION)
+		return fail(cc, IB_STEWARD_CC_FAILURE_QIB,
+			    "congestion ClassVersion 1 is qib's, whose layout differs");
+	return check_capacity(cc);
+}
+
+/* A switch has an enhanced port 0 if it has room for a table. */
+static enum steward_op_status check_capacity(struct cc_op *cc)
+{
+	u32 of_port0 = is_switch(cc) ?
+		       cc->attributes & ~steward_cc_attributes_of(cc->op.node.type, false) : 0;
+	bool table = cc->state && wants_items(cc, STEWARD_CC_ENTRIES);
+	u32 capacity = cc->table_blocks * STEWARD_CC_BLOCK_ENTRIES;
+
+	if ((of_port0 || table) && cc->table_blocks < 0)
+		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_INFO, got_info);
+	if (of_port0 && !capacity) {
+		if (!cc->options->by_type)
+			return fail_wrong_type(cc);
+		cc->attributes &= ~of_port0;
+	} else if (table && cc->state->table_entries > capacity) {
+		return fail(cc, IB_STEWARD_CC_FAILURE_TOO_LONG,
+			    "table too long: %u entries, and the node holds at most %u",
+			    cc->state->table_entries, capacity);
+	}
+	return cc->state ? write_next(cc) : read_next(cc);
+}
+
+/* Reading: one attribute after the other, each in as many MADs as it takes. */
+
+static enum steward_op_status read_items(struct cc_op *cc, const struct steward_cc_format *format,
+					 unsigned int first, unsigned int last)
+{
+	select_span(cc, format, first, last);
+	return get_span(cc, got_part);
+}
+
+static unsigned int last_port(const struct cc_op *cc)
+{
+	if (cc->options->switch_port != STEWARD_CC_ALL_PORTS)
+		return cc->options->switch_port;
+	return cc->op.node.ports ?: STEWARD_CC_MAX_PORT;
+}
+
+/* If it is not known how many there are, ask for no more than is needed to go on. */
+static enum steward_op_status read_ports(struct cc_op *cc, const struct steward_cc_format *format,
+					 unsigned int first)
+{
+	return read_items(cc, format, first, cc->op.node.ports ? last_port(cc) : first);
+}
+
+static enum steward_op_status read_next(struct cc_op *cc)
+{
+	const struct steward_cc_format *format;
+	u32 port = cc->options->switch_port;
+
+	if (!cc->attributes)
+		return STEWARD_OP_DONE;
+
+	format = steward_cc_format(wire_of(cc), __ffs(cc->attributes));
+	cc->attributes &= ~BIT(format->attr->id);
+	if (format->attr->items == STEWARD_CC_PORTS)
+		return read_ports(cc, format, port == STEWARD_CC_ALL_PORTS ? 0 : port);
+	if (format->attr->items == STEWARD_CC_EVENTS && is_switch(cc))
+		format = steward_cc_log_format(wire_of(cc), STEWARD_CC_LOG_SWITCH);
+	return read_items(cc, format, 0, 0);
+}
+
+static enum steward_op_status keep_ports(struct cc_op *cc)
+{
+	struct steward_cc_span *span = &cc->patch.span;
+	unsigned int next = span->first + span->count, last = last_port(cc);
+
+	steward_cc_span_clip(span, last + 1 - span->first);
+	if (!keep_reading(cc, cc->op.xact->data))
+		return STEWARD_OP_DONE;
+	return next > last ? read_next(cc) : read_ports(cc, span->format, next);
+}
+
+/* The first block's limit holds throughout, so that the result agrees with itself. */
+static enum steward_op_status keep_entries(struct cc_op *cc)
+{
+	struct steward_cc_span *span = &cc->patch.span;
+	unsigned int next = span->first + span->count;
+
+	if (!span->first)
+		cc->table_limit = answer(cc, IB_STEWARD_A_CC_TABLE_LIMIT);
+	if (cc->table_limit >= IB_STEWARD_MAX_CC_TABLE)
+		return fail(cc, IB_STEWARD_CC_FAILURE_BAD_RESPONSE,
+			    "no table can have the node's limit, %u", cc->table_limit);
+
+	steward_cc_span_clip(span, cc->table_limit + 1 - span->first);
+	if (!keep_reading(cc, cc->op.xact->data))
+		return STEWARD_OP_DONE;
+	if (next > cc->table_limit)
+		return read_next(cc);
+	return read_items(cc, span->format, next, cc->table_limit);
+}
+
+/* On InfiniBand both logs are one attribute, and only the answer tells which it is. */
+static enum steward_op_status keep_events(struct cc_op *cc)
+{
+	const struct steward_cc_format *asked = cc->patch.span.format, *format;
+	size_t len = cc->op.xact->data_len + asked->lead;
+	const u8 *data = cc->op.xact->data - asked->lead;
+	unsigned int type = steward_layout_get(asked->head, data, IB_STEWARD_A_CC_LOG_TYPE);
+	u8 *copy;
+
+	format = steward_cc_log_format(wire_of(cc), type);
+	if (!format || format->id != asked->id)
+		return fail(cc, IB_STEWARD_CC_FAILURE_BAD_RESPONSE,
+			    "the log is of the unknown type %u", type);
+
+	select_span(cc, format, 0, 0);
+	steward_cc_span_clip(&cc->patch.span, (len - format->head->size) / format->item->size);
+	copy = keep_reading(cc, data);
+	if (!copy)
+		return STEWARD_OP_DONE;
+	if (format->normalize)
+		format->normalize(copy, cc->patch.span.count);
+	return read_next(cc);
+}
+
+static enum steward_op_status got_part(struct steward_node_op *op)
+{
+	struct cc_op *cc = to_cc(op);
+	const struct steward_cc_span *span = &cc->patch.span;
+	enum steward_cc_items items = span->format->attr->items;
+
+	/* Without an SA, only a refusal shows where a switch's ports end. */
+	if (op->xact->result == -EREMOTEIO && items == STEWARD_CC_PORTS && span->first &&
+	    !op->node.ports && cc->options->switch_port == STEWARD_CC_ALL_PORTS)
+		return read_next(cc);
+	if (is_unsupported(op->xact) && cc->options->by_type && cc->answered && !span->first)
+		return read_next(cc);
+	if (op->xact->result)
+		return fail_xact(cc);
+
+	cc->answered = true;
+	switch (items) {
+	case STEWARD_CC_PORTS:
+		return keep_ports(cc);
+	case STEWARD_CC_ENTRIES:
+		return keep_entries(cc);
+	case STEWARD_CC_EVENTS:
+		return keep_events(cc);
+	default:
+		return keep_reading(cc, op->xact->data) ? read_next(cc) : STEWARD_OP_DONE;
+	}
+}
+
+/*
+ * Writing, or only comparing. All patches are written before any is read back,
+ * which also catches a Set that undid an earlier one.
+ */
+
+/* Makes the patch at the index the current one. Returns false if the node has no use for it. */
+static bool select_patch(struct cc_op *cc)
+{
+	unsigned int ports = cc->op.node.ports;
+
+	cc->patch = cc->state->patches[cc->index];
+	if (!(cc->attributes & BIT(cc->patch.span.format->attr->id)))
+		return false;
+	return !ports || cc->state->last_port <= ports || steward_cc_patch_clip(&cc->patch, ports);
+}
+
+/* @found is what a Get returned; a whole patch needs none. */
+static enum steward_op_status set_patch(struct cc_op *cc, const u8 *found)
+{
+	steward_cc_patch_apply(&cc->patch, found,
+			       prepare(cc, IB_MGMT_METHOD_SET, cc->patch.span.len));
+	if (steward_op_send(&cc->op, got_set) == STEWARD_OP_DONE)
+		return STEWARD_OP_DONE;
+	cc->outcome.sets++;
+	cc->op.changed = true;
+	return STEWARD_OP_WAITING;
+}
+
+static enum steward_op_status write_next(struct cc_op *cc)
+{
+	for (; cc->index < cc->state->count; cc->index++) {
+		if (!select_patch(cc))
+			continue;
+		if (cc->patch.whole && cc->options->mode == IB_STEWARD_CC_MODE_WRITE)
+			return set_patch(cc, NULL);
+		return get_span(cc, got_current);
+	}
+	cc->index = 0;
+	return read_back_next(cc);
+}
+
+/* Returns whether the patch differs from what was found. */
+static bool note_differences(struct cc_op *cc, const u8 *found)
+{
+	struct steward_cc_outcome *outcome = &cc->outcome;
+	u32 bit = BIT(cc->patch.span.format->attr->id);
+	unsigned int count;
+
+	if (steward_cc_patch_matches(&cc->patch, found))
+		return false;
+	count = steward_cc_patch_compare(&cc->patch, found, "is",
+					 outcome->differences ? NULL : &cc->op.error);
+	outcome->differences += count ?: !(outcome->differing & bit);
+	outcome->differing |= bit;
+	return true;
+}
+
+/* The Set before this patch has cut the table short. */
+static bool must_follow(const struct cc_op *cc)
+{
+	return cc->patch.sequel && test_bit(cc->index - 1, cc->written) &&
+	       cc->state->patches[cc->index - 1].interim_limit;
+}
+
+static enum steward_op_status got_current(struct steward_node_op *op)
+{
+	const u8 *found = op->xact->data;
+	struct cc_op *cc = to_cc(op);
+
+	if (op->xact->result)
+		return fail_xact(cc);
+	cc->answered = true;
+	if (cc->options->mode == IB_STEWARD_CC_MODE_WRITE)
+		return set_patch(cc, found);
+
+	if (!keep_reading(cc, found))
+		return STEWARD_OP_DONE;
+	if ((note_differences(cc, found) || must_follow(cc)) &&
+	    cc->options->mode == IB_STEWARD_CC_MODE_CHANGED_ONLY)
+		return set_patch(cc, found);
+	cc->index++;
+	return write_next(cc);
+}
+
+static enum steward_op_status got_set(struct steward_node_op *op)
+{
+	struct cc_op *cc = to_cc(op);
+	int result = op->xact->result;
+	u64 old_key = cc->key;
+
+	/* If the answer to a change of key was lost, the retries had the wrong key. */
+	steward_cc_patch_key(&cc->patch, &cc->key);
+	if (result && !(result == -ETIMEDOUT && cc->key != old_key))
+		return fail_xact(cc);
+	cc->answered = true;
+	cc->outcome.sets_taken++;
+	__set_bit(cc->index++, cc->written);
+	return write_next(cc);
+}
+
+/* The echo of a Set proves nothing. */
+static enum steward_op_status read_back_next(struct cc_op *cc)
+{
+	cc->index = find_next_bit(cc->written, cc->state->count, cc->index);
+	if (cc->index >= cc->state->count)
+		return STEWARD_OP_DONE;
+	select_patch(cc);
+	return get_span(cc, got_read_back);
+}
+
+static enum steward_op_status got_read_back(struct steward_node_op *op)
+{
+	struct cc_op *cc = to_cc(op);
+
+	if (op->xact->result)
+		return fail_xact(cc);
+	if (!steward_cc_patch_matches(&cc->patch, op->xact->data)) {
+		steward_cc_patch_compare(&cc->patch, op->xact->data, "reads back as", &op->error);
+		cc->outcome.failure = IB_STEWARD_CC_FAILURE_MISMATCH;
+		return STEWARD_OP_DONE;
+	}
+	cc->index++;
+	return read_back_next(cc);
+}
+
+/* Ending. */
+
+static const enum ib_steward_cc_failure fanout_failures[] = {
+	[STEWARD_OP_CANCELLED]	= IB_STEWARD_CC_FAILURE_CANCELLED,
+	[STEWARD_OP_LOCAL]	= IB_STEWARD_CC_FAILURE_LOCAL,
+	[STEWARD_OP_NO_SA]	= IB_STEWARD_CC_FAILURE_NO_SA,
+	[STEWARD_OP_NO_NODE]	= IB_STEWARD_CC_FAILURE_NO_NODE,
+};
+
+static struct steward_result *make_result(const struct cc_op *cc)
+{
+	size_t detail_size = strlen(cc->op.error.text) + 1, size = 0;
+	struct steward_cc_result *result;
+
+	/* A write that went well has nothing to show, and a read that failed nothing to trust. */
+	if (cc->state ? cc->outcome.differences : !cc->outcome.failure)
+		size = cc->readings_size;
+
+	result = steward_result_alloc(struct_size(result, readings, size + detail_size));
+	if (!result)
+		return NULL;
+	result->target = cc->op.target - cc->op.fanout->targets;
+	result->node = cc->op.node;
+	result->outcome = cc->outcome;
+	result->readings_size = size;
+	if (size)
+		memcpy(result->readings, cc->readings, size);
+	result->detail = memcpy(result->readings + size, cc->op.error.text, detail_size);
+	return &result->head;
+}
+
+static struct steward_result *cc_end(struct steward_node_op *op)
+{
+	struct cc_op *cc = to_cc(op);
+	struct steward_result *result;
+
+	if (op->failure)
+		cc->outcome.failure = fanout_failures[op->failure];
+	result = make_result(cc);
+	steward_cc_unlock(&cc->lock);
+	kvfree_sensitive(cc->readings, cc->readings_room);
+	return result;
+}
+
+static void cc_free(struct steward_fanout *fanout)
+{
+	struct steward_cc_request *request = to_request(fanout);
+
+	while (request->state_count)
+		steward_cc_state_free(request->states[--request->state_count]);
+	kvfree_sensitive(request, sizeof(*request));
+}
+
+static const struct steward_fanout_ops cc_fanout_ops = {
+	.op_size = sizeof(struct cc_op),
+	.begin = cc_begin,
+	.end = cc_end,
+	.free = cc_free,
+};
+
+struct steward_cc_request *steward_cc_request_alloc(struct steward_port *port,
+						    const struct steward_cc_options *options,
+						    u32 states)
+{
+	struct steward_cc_request *request;
+
+	request = kvzalloc(struct_size(request, states, states), GFP_KERNEL_ACCOUNT);
+	if (!request)
+		return NULL;
+	request->options = *options;
+	request->fanout.ops = &cc_fanout_ops;
+	request->fanout.port = port;
+	request->fanout.class = port->wire == STEWARD_WIRE_OPA ? STEWARD_CLASS_SM :
+								 STEWARD_CLASS_CC;
+	request->fanout.options = options->fanout;
+	return request;
+}
+
+int steward_cc_request_init(struct steward_cc_request *request, const struct steward_link *link,
+			    u32 targets, struct steward_error *error)
+{
+	return steward_port_able(request->fanout.port, IB_STEWARD_ABILITY_CC, link, error) ?:
+	       steward_fanout_init(&request->fanout, link, targets, error);
+}

@@ -530,7 +530,7 @@ static bool job_backlogged(struct steward_fanout_owner *owner)
 
 static void job_result(struct steward_fanout_owner *owner, struct steward_result *result)
 {
-	steward_job_report(job_of(owner), result);
+	steward_job_add_result(job_of(owner), result);
 }
 
 static void job_finished(struct steward_fanout_owner *owner, int err)

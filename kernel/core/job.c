@@ -152,13 +152,13 @@ int steward_job_start(struct steward_job *job, const struct steward_job_client *
 	return 0;
 }
 
-void steward_job_report(struct steward_job *job, struct steward_result *result)
+void steward_job_add_result(struct steward_job *job, struct steward_result *result)
 {
 	lockdep_assert_held(&job->port->lock);
 	spin_lock(&job->lock);
 	list_add_tail(&result->node, &job->results);
 	job->backlog += result->size;
-	job->reported++;
+	job->result_count++;
 	spin_unlock(&job->lock);
 }
 
@@ -183,7 +183,7 @@ void steward_job_finish(struct steward_job *job, int err, const struct steward_e
 
 	spin_lock(&job->lock);
 	/* A job that left targets out never looks like a success. */
-	if (!err && job->reported < job->targets)
+	if (!err && job->result_count < job->targets)
 		err = -ECANCELED;
 	if (err == -ECANCELED && steward_port_dead(job->port)) {
 		err = -ENODEV;
@@ -241,7 +241,7 @@ void steward_job_cancel(struct steward_job *job)
 void steward_job_get_state(struct steward_job *job, struct steward_job_state *state)
 {
 	spin_lock(&job->lock);
-	state->done = job->reported;
+	state->done = job->result_count;
 	state->finished = test_bit(JOB_FINISHED, &job->flags) && list_empty(&job->results);
 	spin_unlock(&job->lock);
 }

@@ -62,10 +62,10 @@ struct steward_job_client {
  * @ref: held by the table, until it finishes, by queued work and while fetching
  * @work: calls @ops, and wraps up
  * @flags: what has been asked of it and how far it is
- * @lock: guards @results, @backlog, @reported, @err and @error
+ * @lock: guards @results, @backlog, @result_count, @err and @error
  * @results: not yet fetched
  * @backlog: their size
- * @reported: how many there have been
+ * @result_count: how many there have been
  * @err: why the job as a whole failed
  * @error: the same in words
  */
@@ -82,7 +82,7 @@ struct steward_job {
 	spinlock_t lock;	/* see above */
 	struct list_head results;
 	size_t backlog;
-	u32 reported;
+	u32 result_count;
 	int err;
 	struct steward_error error;
 };
@@ -99,7 +99,7 @@ struct steward_job_state {
 
 /*
  * For features. A job sends nothing before steward_job_start() has taken it.
- * Reporting and finishing need the port's lock.
+ * Adding a result and finishing need the port's lock.
  */
 void steward_job_init(struct steward_job *job, const struct steward_job_ops *ops,
 		      struct steward_port *port, u32 targets);
@@ -107,7 +107,7 @@ void steward_job_init(struct steward_job *job, const struct steward_job_ops *ops
 void *steward_result_alloc(size_t size);
 void steward_result_free(struct steward_result *result);
 /* Takes over @result. */
-void steward_job_report(struct steward_job *job, struct steward_result *result);
+void steward_job_add_result(struct steward_job *job, struct steward_result *result);
 bool steward_job_backlogged(struct steward_job *job);
 /* Once, when no transaction of the job is left. @error may be NULL. */
 void steward_job_finish(struct steward_job *job, int err, const struct steward_error *error);

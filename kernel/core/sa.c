@@ -245,7 +245,7 @@ static int add_result(const u8 *wire, void *context)
 
 	result->layout = lookup->layout;
 	memcpy(result->wire, wire, lookup->layout->size);
-	steward_job_report(&lookup->job, &result->head);
+	steward_job_add_result(&lookup->job, &result->head);
 	return 0;
 }
 

@@ -55,7 +55,7 @@ static void job_trap_done(struct steward_trap *trap, const struct steward_record
 
 	job->result->details = *details;
 	job->result->notice = trap->request.notice;
-	steward_job_report(&job->job, &job->result->head);
+	steward_job_add_result(&job->job, &job->result->head);
 	job->result = NULL;
 	steward_job_finish(&job->job, 0, NULL);
 }

@@ -243,6 +243,7 @@ struct sf_packet {
 	u8 request_method;	/* of a reply, where known */
 	bool has_grh;
 	bool local;		/* handed to process_mad, not from the wire */
+	bool ignore_mkey;	/* and with IB_MAD_IGNORE_MKEY */
 	struct ib_grh grh;
 	u8 mad[] __aligned(8);
 };

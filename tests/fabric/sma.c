@@ -16,7 +16,7 @@ enum { SW_LFT_CAP = 0, SW_MFT_CAP = 4, SW_LFT_TOP = 6, SW_LIFE = 11, SW_LIDS_PER
 
 bool sf_sma_admits(struct sf_packet *pkt)
 {
-	if (sf_key_admits(&pkt->to->end->mkey, pkt, MKEY_GUARDS_GETS))
+	if (pkt->ignore_mkey || sf_key_admits(&pkt->to->end->mkey, pkt, MKEY_GUARDS_GETS))
 		return true;
 	sf_trap_bad_mkey(pkt);
 	return false;

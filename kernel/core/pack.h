@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Records in a few bytes, for keeping many. The form never leaves the module. */
-#ifndef STEWARD_WIRE_PACK_H
-#define STEWARD_WIRE_PACK_H
+#ifndef STEWARD_CORE_PACK_H
+#define STEWARD_CORE_PACK_H
 
 #include "schema/field.h"
 

@@ -4,7 +4,7 @@
 #define STEWARD_INFORM_INFORM_H
 
 #include "core/port.h"
-#include "schema/inform.h"
+#include "mad/inform.h"
 
 /**
  * struct steward_inform_spec - what a record is for; all else is zero

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The topics that events have. */
-#ifndef STEWARD_WIRE_EVENT_H
-#define STEWARD_WIRE_EVENT_H
+#ifndef STEWARD_SCHEMA_EVENT_H
+#define STEWARD_SCHEMA_EVENT_H
 
 #include "field.h"
 

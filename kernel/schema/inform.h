@@ -1,15 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The InformInfo attribute: which notices someone wants. */
-#ifndef STEWARD_WIRE_INFORM_H
-#define STEWARD_WIRE_INFORM_H
+/* Which notices someone wants. */
+#ifndef STEWARD_SCHEMA_INFORM_H
+#define STEWARD_SCHEMA_INFORM_H
 
 #include "notice.h"
-
-#define STEWARD_INFORM_MAX_SIZE	40
-
-/* RespTimeValue: 4.096 us << 18 is about a second. */
-#define STEWARD_RESPONSE_TIME	18
-#define STEWARD_RESPONSE_TIMES	32
 
 #define STEWARD_ANY_LID		U32_MAX
 #define STEWARD_ANY_TYPE	U16_MAX
@@ -52,16 +46,14 @@ extern const struct steward_schema steward_inform_counts_schema;
 extern const struct steward_name steward_inform_kinds[];
 extern const struct steward_name steward_inform_states[];
 
+static inline bool steward_filter_has_gid(const struct steward_filter *filter)
+{
+	return memchr_inv(filter->gid, 0, sizeof(filter->gid));
+}
+
+/* A field that @record lacks is a wildcard. Refuses fields that contradict each other. */
 int steward_filter_from_record(struct steward_filter *filter, const struct steward_record *record,
 			       struct steward_error *error);
 void steward_filter_to_record(const struct steward_filter *filter, struct steward_record *record);
-int steward_filter_check(const struct steward_filter *filter, enum steward_wire wire,
-			 struct steward_error *error);
-bool steward_filter_equal(const struct steward_filter *a, const struct steward_filter *b);
-bool steward_filter_match(const struct steward_filter *filter, const struct steward_record *notice);
-
-size_t steward_inform_size(enum steward_wire wire);
-void steward_inform_encode(enum steward_wire wire, const struct steward_filter *filter,
-			   bool subscribe, u8 response_time, u8 *bytes);
 
 #endif

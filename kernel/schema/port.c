@@ -40,28 +40,30 @@ const struct steward_name steward_ability_names[] = {
 };
 
 static const struct steward_field link_fields[] = {
-	[IB_STEWARD_A_LINK_STATE] =
-		STEWARD_FIELD("state", 8, NAMED, .names = steward_port_state_names),
-	[IB_STEWARD_A_LINK_PHYSICAL_STATE] =
-		STEWARD_FIELD("physical_state", 8, NAMED, .names = steward_physical_state_names),
-	[IB_STEWARD_A_LINK_RATE_MBPS] = STEWARD_FIELD("rate_mbps", 32, UINT),
-	[IB_STEWARD_A_LINK_GUID] = STEWARD_FIELD("guid", 64, HEX),
-	[IB_STEWARD_A_LINK_GID] = STEWARD_FIELD("gid", 128, GID),
-	[IB_STEWARD_A_LINK_LID] = STEWARD_FIELD("lid", 32, UINT),
-	[IB_STEWARD_A_LINK_LMC] = STEWARD_FIELD("lmc", 8, UINT),
-	[IB_STEWARD_A_LINK_SM_LID] = STEWARD_FIELD("sm_lid", 32, UINT),
-	[IB_STEWARD_A_LINK_SM_SL] = STEWARD_FIELD("sm_sl", 8, UINT),
-	[IB_STEWARD_A_LINK_SUBNET_TIMEOUT] = STEWARD_FIELD("subnet_timeout", 8, UINT),
-	[IB_STEWARD_A_LINK_CAPABILITY_MASK] = STEWARD_FIELD("capability_mask", 32, HEX),
+	[IB_STEWARD_A_LINK_STATE] = {
+		"state", 8, STEWARD_FORM_NAMED, .names = steward_port_state_names
+	},
+	[IB_STEWARD_A_LINK_PHYSICAL_STATE] = {
+		"physical_state", 8, STEWARD_FORM_NAMED, .names = steward_physical_state_names
+	},
+	[IB_STEWARD_A_LINK_RATE_MBPS] = { "rate_mbps", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_LINK_GUID] = { "guid", 64, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_LINK_GID] = { "gid", 128, STEWARD_FORM_GID },
+	[IB_STEWARD_A_LINK_LID] = { "lid", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_LINK_LMC] = { "lmc", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_LINK_SM_LID] = { "sm_lid", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_LINK_SM_SL] = { "sm_sl", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_LINK_SUBNET_TIMEOUT] = { "subnet_timeout", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_LINK_CAPABILITY_MASK] = { "capability_mask", 32, STEWARD_FORM_HEX },
 };
 
 const struct steward_schema steward_link_schema =
 	STEWARD_SCHEMA("link", link_fields, .pad = IB_STEWARD_A_LINK_PAD);
 
 static const struct steward_field mads_fields[] = {
-	[IB_STEWARD_A_MADS_SENT] = STEWARD_FIELD("sent", 64, UINT),
-	[IB_STEWARD_A_MADS_RETRIED] = STEWARD_FIELD("retried", 64, UINT),
-	[IB_STEWARD_A_MADS_WRONG_RESPONSES] = STEWARD_FIELD("wrong_responses", 64, UINT),
+	[IB_STEWARD_A_MADS_SENT] = { "sent", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_MADS_RETRIED] = { "retried", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_MADS_WRONG_RESPONSES] = { "wrong_responses", 64, STEWARD_FORM_UINT },
 };
 
 const struct steward_schema steward_mads_schema =

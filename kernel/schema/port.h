@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the module says about a local port. */
-#ifndef STEWARD_WIRE_PORT_H
-#define STEWARD_WIRE_PORT_H
+#ifndef STEWARD_SCHEMA_PORT_H
+#define STEWARD_SCHEMA_PORT_H
 
 #include "field.h"
 

@@ -2,10 +2,6 @@
 #include "text.h"
 #include "trap.h"
 
-#define ID(name)	IB_STEWARD_A_NOTICE_##name
-#define EVENT(name)	IB_STEWARD_A_TRAP_EVENT_##name
-#define STAT(name)	IB_STEWARD_A_TRAP_STATS_##name
-
 static const struct steward_name events[] = {
 	{ IB_STEWARD_TRAP_EVENT_TYPE_TRAP, "trap" },
 	{}
@@ -19,43 +15,52 @@ static const struct steward_name outcomes[] = {
 };
 
 static const struct steward_field event_fields[] = {
-	[EVENT(EVENT)] = STEWARD_FIELD("event", 8, NAMED, .names = events),
-	[EVENT(OUTCOME)] = STEWARD_FIELD("outcome", 8, NAMED, .names = outcomes),
-	[EVENT(SM_LID)] = STEWARD_FIELD("sm_lid", 32, UINT),
-	[EVENT(AUTOMATIC)] = STEWARD_FIELD("automatic", 1, BOOL),
-	[EVENT(FORCED)] = STEWARD_FIELD("forced", 1, BOOL),
-	[EVENT(REASON)] = STEWARD_FIELD("reason", STEWARD_RECORD_BYTES * BITS_PER_BYTE, TEXT),
+	[IB_STEWARD_A_TRAP_EVENT_EVENT] = { "event", 8, STEWARD_FORM_NAMED, .names = events },
+	[IB_STEWARD_A_TRAP_EVENT_OUTCOME] = { "outcome", 8, STEWARD_FORM_NAMED, .names = outcomes },
+	[IB_STEWARD_A_TRAP_EVENT_SM_LID] = { "sm_lid", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_TRAP_EVENT_AUTOMATIC] = { "automatic", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_TRAP_EVENT_FORCED] = { "forced", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_TRAP_EVENT_REASON] = {
+		"reason", STEWARD_RECORD_BYTES * BITS_PER_BYTE, STEWARD_FORM_TEXT
+	},
 };
 
 const struct steward_schema steward_trap_event_schema = STEWARD_SCHEMA("trap event", event_fields);
 
 static const struct steward_field stats_fields[] = {
-	[STAT(TRAP_BUDGET)] = STEWARD_FIELD("trap_budget", 32, UINT),
-	[STAT(TRAPS_PENDING)] = STEWARD_FIELD("traps_pending", 32, UINT),
-	[STAT(TRAPS_SENT)] = STEWARD_FIELD("traps_sent", 64, UINT),
-	[STAT(TRAPS_AUTOMATIC)] = STEWARD_FIELD("traps_automatic", 64, UINT),
-	[STAT(TRAPS_FORCED)] = STEWARD_FIELD("traps_forced", 64, UINT),
-	[STAT(TRAPS_REPRESSED)] = STEWARD_FIELD("traps_repressed", 64, UINT),
-	[STAT(TRAPS_UNCONFIRMED)] = STEWARD_FIELD("traps_unconfirmed", 64, UINT),
-	[STAT(TRAPS_FAILED)] = STEWARD_FIELD("traps_failed", 64, UINT),
-	[STAT(TRAPS_REFUSED)] = STEWARD_FIELD("traps_refused", 64, UINT),
+	[IB_STEWARD_A_TRAP_STATS_TRAP_BUDGET] = { "trap_budget", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_TRAP_STATS_TRAPS_PENDING] = { "traps_pending", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_TRAP_STATS_TRAPS_SENT] = { "traps_sent", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_TRAP_STATS_TRAPS_AUTOMATIC] = { "traps_automatic", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_TRAP_STATS_TRAPS_FORCED] = { "traps_forced", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_TRAP_STATS_TRAPS_REPRESSED] = { "traps_repressed", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_TRAP_STATS_TRAPS_UNCONFIRMED] = {
+		"traps_unconfirmed", 64, STEWARD_FORM_UINT
+	},
+	[IB_STEWARD_A_TRAP_STATS_TRAPS_FAILED] = { "traps_failed", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_TRAP_STATS_TRAPS_REFUSED] = { "traps_refused", 64, STEWARD_FORM_UINT },
 };
 
 const struct steward_schema steward_trap_stats_schema =
-	STEWARD_SCHEMA("trap statistics", stats_fields, .pad = STAT(PAD));
-
-#define CHANGE(name, flag) { name, STEWARD_TRAP_LOCAL_CHANGE, ID(flag), true }
+	STEWARD_SCHEMA("trap statistics", stats_fields, .pad = IB_STEWARD_A_TRAP_STATS_PAD);
 
 const struct steward_trap_alias steward_trap_aliases[] = {
-	CHANGE("node_desc_change", NODE_DESC_CHANGE),
-	CHANGE("link_width_enabled_change", LINK_WIDTH_ENABLED_CHANGE),
-	CHANGE("link_speed_enabled_change", LINK_SPEED_ENABLED_CHANGE),
-	CHANGE("sm_priority_change", SM_PRIORITY_CHANGE),
-	CHANGE("hierarchy_info_change", HIERARCHY_INFO_CHANGE),
-	CHANGE("capability_mask2_change", CAPABILITY_MASK2_CHANGE),
-	CHANGE("link_width_downgrade_change", LINK_WIDTH_DOWNGRADE_CHANGE),
-	{ "mkey_lid", STEWARD_TRAP_MKEY, ID(DIRECTED), false },
-	{ "mkey_dr", STEWARD_TRAP_MKEY, ID(DIRECTED), true },
+	{ "node_desc_change", STEWARD_TRAP_LOCAL_CHANGE,
+	  IB_STEWARD_A_NOTICE_NODE_DESC_CHANGE, true },
+	{ "link_width_enabled_change", STEWARD_TRAP_LOCAL_CHANGE,
+	  IB_STEWARD_A_NOTICE_LINK_WIDTH_ENABLED_CHANGE, true },
+	{ "link_speed_enabled_change", STEWARD_TRAP_LOCAL_CHANGE,
+	  IB_STEWARD_A_NOTICE_LINK_SPEED_ENABLED_CHANGE, true },
+	{ "sm_priority_change", STEWARD_TRAP_LOCAL_CHANGE,
+	  IB_STEWARD_A_NOTICE_SM_PRIORITY_CHANGE, true },
+	{ "hierarchy_info_change", STEWARD_TRAP_LOCAL_CHANGE,
+	  IB_STEWARD_A_NOTICE_HIERARCHY_INFO_CHANGE, true },
+	{ "capability_mask2_change", STEWARD_TRAP_LOCAL_CHANGE,
+	  IB_STEWARD_A_NOTICE_CAPABILITY_MASK2_CHANGE, true },
+	{ "link_width_downgrade_change", STEWARD_TRAP_LOCAL_CHANGE,
+	  IB_STEWARD_A_NOTICE_LINK_WIDTH_DOWNGRADE_CHANGE, true },
+	{ "mkey_lid", STEWARD_TRAP_MKEY, IB_STEWARD_A_NOTICE_DIRECTED, false },
+	{ "mkey_dr", STEWARD_TRAP_MKEY, IB_STEWARD_A_NOTICE_DIRECTED, true },
 	{}
 };
 
@@ -126,14 +131,14 @@ int steward_trap_parse_name(struct steward_trap_request *request, const char *wo
 	request->force = false;
 	request->timeout_ms = 0;
 
-	steward_record_set(notice, ID(GENERIC), !kind || kind->generic);
+	steward_record_set(notice, IB_STEWARD_A_NOTICE_GENERIC, !kind || kind->generic);
 	if (kind && !kind->generic)
 		return 0;
 
 	err = steward_trap_number(word, &trap, error);
 	if (err)
 		return err;
-	steward_record_set(notice, ID(TRAP), trap);
+	steward_record_set(notice, IB_STEWARD_A_NOTICE_TRAP, trap);
 	if (alias)
 		steward_record_set(notice, alias->flag, alias->value);
 	return steward_notice_kind_of(notice) ? 0 : refuse_unknown(word, error);
@@ -149,8 +154,9 @@ int steward_trap_parse_word(struct steward_trap_request *request, const char *wo
 		return 0;
 	}
 	/* A bare number is the port, as it is for ibsendtrap. */
-	if (isdigit((unsigned char)word[0]) && !steward_record_has(notice, ID(PORT)))
-		return steward_text_value(notice, ID(PORT), word, error);
+	if (isdigit((unsigned char)word[0]) &&
+	    !steward_record_has(notice, IB_STEWARD_A_NOTICE_PORT))
+		return steward_text_value(notice, IB_STEWARD_A_NOTICE_PORT, word, error);
 	return steward_text_assignment(notice, word, error);
 }
 

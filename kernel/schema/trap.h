@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Traps as users ask for them, and what they are told in return. */
-#ifndef STEWARD_WIRE_TRAP_H
-#define STEWARD_WIRE_TRAP_H
+#ifndef STEWARD_SCHEMA_TRAP_H
+#define STEWARD_SCHEMA_TRAP_H
 
 #include "notice.h"
 
@@ -45,7 +45,7 @@ int steward_trap_parse_name(struct steward_trap_request *request, const char *wo
 /* Adds one of the later words. */
 int steward_trap_parse_word(struct steward_trap_request *request, const char *word,
 			    struct steward_error *error);
-/* All of the words; @line is cut up. */
+/* Both, for a whole line, which is cut up. */
 int steward_trap_parse_line(struct steward_trap_request *request, char *line,
 			    struct steward_error *error);
 

@@ -9,7 +9,7 @@
 #define ID(name)	IB_STEWARD_A_NOTICE_##name
 
 /* Subnet managers store these, or act on the port that they name. */
-#define CHECKED_IDS	(steward_notice_lid_ids() | BIT_ULL(ID(ISSUER_GID)) |		\
+#define CHECKED_IDS	(STEWARD_NOTICE_LID_IDS | BIT_ULL(ID(ISSUER_GID)) |		\
 			 BIT_ULL(ID(GID1)) | BIT_ULL(ID(GID2)) |			\
 			 BIT_ULL(ID(SYS_IMAGE_GUID)) | BIT_ULL(ID(CAPABILITY_MASK)) |	\
 			 BIT_ULL(ID(CAPABILITY_MASK2)) | BIT_ULL(ID(CAPABILITY_MASK3)))
@@ -82,7 +82,7 @@ static bool is_true(const struct steward_link *link, const struct steward_record
 	if (steward_record_field_equal(notice, own, id))
 		return true;
 	/* With an LMC the port has several. */
-	return (steward_notice_lid_ids() & BIT_ULL(id)) &&
+	return (STEWARD_NOTICE_LID_IDS & BIT_ULL(id)) &&
 	       steward_record_get(notice, id) - link->attr.lid < BIT_ULL(link->attr.lmc);
 }
 

@@ -4,6 +4,7 @@
 #define STEWARD_TRAP_TRAP_H
 
 #include "core/job.h"
+#include "mad/notice.h"
 #include "schema/trap.h"
 
 /* No others: 144, 145, 256 and 257 are sent by hfi1 and qib themselves. */

@@ -2,7 +2,7 @@
 /* The bytes of a notice, then the words of a filter. */
 #include <assert.h>
 
-#include "kernel/schema/inform.h"
+#include "kernel/mad/inform.h"
 #include "kernel/core/pack.h"
 #include "userspace/lib/cli.h"
 

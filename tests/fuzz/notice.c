@@ -2,7 +2,7 @@
 /* Any bytes decode, what decodes encodes, and what translates comes back. */
 #include <assert.h>
 
-#include "kernel/schema/notice.h"
+#include "kernel/mad/notice.h"
 
 static void round_trip(enum steward_wire wire, const struct steward_record *notice)
 {

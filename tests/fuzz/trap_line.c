@@ -2,6 +2,7 @@
 /* What is written to the sysfs trap file is refused in words, or reaches the wire uncut. */
 #include <assert.h>
 
+#include "kernel/mad/notice.h"
 #include "kernel/schema/trap.h"
 
 static void check_wire(enum steward_wire wire, const struct steward_record *notice)

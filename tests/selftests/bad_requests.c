@@ -10,8 +10,7 @@
 #include <sys/syscall.h>
 
 #include "kernel/schema/cc.h"
-#include "kernel/schema/inform.h"
-#include "kernel/schema/notice.h"
+#include "kernel/mad/inform.h"
 #include "kernel/schema/watch.h"
 #include "lib/client.h"
 

@@ -2,7 +2,7 @@
 /* Filters: their fields, their bytes, and the matcher against a plain reference. */
 #include <kselftest_harness.h>
 
-#include "kernel/schema/inform.h"
+#include "kernel/mad/inform.h"
 #include "userspace/cmd/notice_filter.h"
 
 #define FILTER(name)	IB_STEWARD_A_FILTER_##name

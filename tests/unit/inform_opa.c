@@ -4,7 +4,7 @@
 
 #include <kselftest_harness.h>
 
-#include "kernel/schema/inform.h"
+#include "kernel/mad/inform.h"
 
 static bool gives(const struct steward_filter *filter, bool subscribe, STL_INFORM_INFO *theirs)
 {

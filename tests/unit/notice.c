@@ -3,6 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "kernel/schema/text.h"
+#include "kernel/mad/notice.h"
 #include "kernel/schema/trap.h"
 
 #define ID(name)	IB_STEWARD_A_NOTICE_##name
@@ -302,6 +303,25 @@ TEST(random_notices_survive_a_round_trip)
 			ASSERT_EQ(0, steward_notice_encode(wire, notice, bytes, &error));
 			steward_notice_decode(wire, bytes, &again);
 			ASSERT_EQ(0, memcmp(notice, &again, sizeof(again)));
+		}
+	}
+}
+
+TEST(each_kind_lists_the_fields_that_its_layouts_have)
+{
+	for (const struct steward_notice_kind *kind = steward_notice_kinds; kind->name; kind++) {
+		for (int wire = 0; wire < STEWARD_WIRES; wire++) {
+			const struct steward_layout *headers = steward_notice_headers[wire];
+			u64 header = steward_layout_ids(&headers[kind->generic]);
+			u64 details = steward_layout_ids(steward_notice_details(kind, wire));
+
+			EXPECT_EQ(header, steward_notice_header_ids(kind->generic));
+			if (steward_notice_ids(kind, wire)) {
+				EXPECT_EQ(header | details, steward_notice_ids(kind, wire));
+			} else {
+				EXPECT_EQ(steward_notice_details(NULL, wire),
+					  steward_notice_details(kind, wire));
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@
 
 #include <kselftest_harness.h>
 
+#include "kernel/mad/notice.h"
 #include "kernel/schema/trap.h"
 
 #define GIDS	"gid1=fe80::1112:1314:1516:1718 gid2=fe80::2122:2324:2526:2728"

@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "kernel/schema/event.h"
-#include "kernel/schema/notice.h"
+#include "kernel/mad/notice.h"
 #include "kernel/core/pack.h"
 
 static void fill_at_random(struct steward_record *record, const struct steward_schema *schema)

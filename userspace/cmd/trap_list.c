@@ -122,7 +122,7 @@ static void show_kind_as_json(const struct steward_notice_kind *kind)
 	print_string("effect", effect_of(kind));
 	print_open_object("fields");
 	for (int wire = 0; wire < STEWARD_WIRES; wire++) {
-		if (kind->details[wire])
+		if (steward_notice_ids(kind, wire))
 			show_fields(wires[wire].key, NULL, steward_notice_ids(kind, wire));
 	}
 	print_close();
@@ -153,7 +153,7 @@ static void show_kind_as_text(const struct steward_notice_kind *kind, u64 common
 
 static int run(int argc, char **argv)
 {
-	u64 common_ids = steward_layout_ids(&steward_notice_headers[STEWARD_WIRE_IB][true]);
+	u64 common_ids = steward_notice_header_ids(true);
 	const struct steward_notice_kind *kind;
 
 	if (options.json) {

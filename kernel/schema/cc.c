@@ -157,6 +157,7 @@ const struct steward_cc_attr steward_cc_attrs[STEWARD_CC_ATTRIBUTES] = {
 		.id = IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO,
 		.name = "class-port-info",
 		.member = "class_port_info",
+		.summary = "the agent's versions, and where it sends traps",
 		.head = { IB_STEWARD_A_CC_STATE_CLASS_PORT_INFO, &steward_class_port_info_schema },
 		.nodes = ON_ANY_NODE,
 		.flags = STEWARD_CC_WRITABLE,
@@ -164,12 +165,14 @@ const struct steward_cc_attr steward_cc_attrs[STEWARD_CC_ATTRIBUTES] = {
 		.id = IB_STEWARD_CC_ATTRIBUTE_INFO,
 		.name = "info",
 		.member = "info",
+		.summary = "the node's capabilities and room for a table",
 		.head = { IB_STEWARD_A_CC_STATE_INFO, &steward_cc_info_schema },
 		.nodes = ON_ANY_NODE,
 	}, {
 		.id = IB_STEWARD_CC_ATTRIBUTE_KEY,
 		.name = "key",
 		.member = "key",
+		.summary = "how the CC_Key protects the node",
 		.head = { IB_STEWARD_A_CC_STATE_KEY, &steward_cc_key_schema },
 		.key_id = IB_STEWARD_A_CC_KEY_KEY,
 		.counter_id = IB_STEWARD_A_CC_KEY_VIOLATIONS,
@@ -179,6 +182,7 @@ const struct steward_cc_attr steward_cc_attrs[STEWARD_CC_ATTRIBUTES] = {
 		.id = IB_STEWARD_CC_ATTRIBUTE_LOG,
 		.name = "log",
 		.member = "log",
+		.summary = "the latest congestion events; reading can clear it",
 		.head = { IB_STEWARD_A_CC_STATE_LOG, &steward_cc_log_schema },
 		.items = STEWARD_CC_EVENTS,
 		.list = "events",
@@ -189,6 +193,7 @@ const struct steward_cc_attr steward_cc_attrs[STEWARD_CC_ATTRIBUTES] = {
 		.id = IB_STEWARD_CC_ATTRIBUTE_SWITCH,
 		.name = "switch",
 		.member = "switch",
+		.summary = "when a switch marks packets",
 		.head = { IB_STEWARD_A_CC_STATE_SWITCH, &steward_cc_switch_schema },
 		.map_id = IB_STEWARD_A_CC_SWITCH_CONTROL_MAP,
 		.map_bits = switch_map_bits,
@@ -198,6 +203,7 @@ const struct steward_cc_attr steward_cc_attrs[STEWARD_CC_ATTRIBUTES] = {
 		.id = IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT,
 		.name = "switch-port",
 		.member = "switch_port",
+		.summary = "the same for single ports",
 		.items = STEWARD_CC_PORTS,
 		.list = "switch_port",
 		.item = { IB_STEWARD_A_CC_STATE_SWITCH_PORT, &steward_cc_switch_port_schema },
@@ -208,6 +214,7 @@ const struct steward_cc_attr steward_cc_attrs[STEWARD_CC_ATTRIBUTES] = {
 		.id = IB_STEWARD_CC_ATTRIBUTE_CA,
 		.name = "ca",
 		.member = "ca",
+		.summary = "how an HCA slows down, for each service level",
 		.head = { IB_STEWARD_A_CC_STATE_CA, &steward_cc_ca_schema },
 		.map_id = IB_STEWARD_A_CC_CA_CONTROL_MAP,
 		.items = STEWARD_CC_SLS,
@@ -220,6 +227,7 @@ const struct steward_cc_attr steward_cc_attrs[STEWARD_CC_ATTRIBUTES] = {
 		.id = IB_STEWARD_CC_ATTRIBUTE_TABLE,
 		.name = "table",
 		.member = "table",
+		.summary = "an HCA's delays, and a plot of them",
 		.head = { IB_STEWARD_A_CC_STATE_TABLE, &steward_cc_table_schema },
 		.items = STEWARD_CC_ENTRIES,
 		.list = "entries",
@@ -229,6 +237,7 @@ const struct steward_cc_attr steward_cc_attrs[STEWARD_CC_ATTRIBUTES] = {
 		.id = IB_STEWARD_CC_ATTRIBUTE_TIMESTAMP,
 		.name = "timestamp",
 		.member = "timestamp",
+		.summary = "the node's clock",
 		.head = { IB_STEWARD_A_CC_STATE_TIMESTAMP, &steward_cc_timestamp_schema },
 		.nodes = ON_ANY_NODE,
 	},
@@ -328,30 +337,3 @@ u32 steward_cc_map_bit(const struct steward_cc_attr *attr, int item, unsigned in
 		return attr->map_id ? BIT(item) : 0;
 	return attr->map_bits ? attr->map_bits[id] : 0;
 }
-
-const struct steward_schema *const steward_cc_schemas[IB_STEWARD_A_CC_STATE_MAX + 1] = {
-	[IB_STEWARD_A_CC_STATE_CLASS_PORT_INFO] = &steward_class_port_info_schema,
-	[IB_STEWARD_A_CC_STATE_INFO] = &steward_cc_info_schema,
-	[IB_STEWARD_A_CC_STATE_KEY] = &steward_cc_key_schema,
-	[IB_STEWARD_A_CC_STATE_LOG] = &steward_cc_log_schema,
-	[IB_STEWARD_A_CC_STATE_LOG_EVENT] = &steward_cc_log_event_schema,
-	[IB_STEWARD_A_CC_STATE_SWITCH] = &steward_cc_switch_schema,
-	[IB_STEWARD_A_CC_STATE_SWITCH_PORT] = &steward_cc_switch_port_schema,
-	[IB_STEWARD_A_CC_STATE_CA] = &steward_cc_ca_schema,
-	[IB_STEWARD_A_CC_STATE_SL] = &steward_cc_sl_schema,
-	[IB_STEWARD_A_CC_STATE_TABLE] = &steward_cc_table_schema,
-	[IB_STEWARD_A_CC_STATE_TIMESTAMP] = &steward_cc_timestamp_schema,
-};
-
-const struct steward_name steward_cc_attribute_names[] = {
-	{ IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO, "class-port-info" },
-	{ IB_STEWARD_CC_ATTRIBUTE_INFO, "info" },
-	{ IB_STEWARD_CC_ATTRIBUTE_KEY, "key" },
-	{ IB_STEWARD_CC_ATTRIBUTE_LOG, "log" },
-	{ IB_STEWARD_CC_ATTRIBUTE_SWITCH, "switch" },
-	{ IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT, "switch-port" },
-	{ IB_STEWARD_CC_ATTRIBUTE_CA, "ca" },
-	{ IB_STEWARD_CC_ATTRIBUTE_TABLE, "table" },
-	{ IB_STEWARD_CC_ATTRIBUTE_TIMESTAMP, "timestamp" },
-	{}
-};

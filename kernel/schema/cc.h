@@ -66,6 +66,7 @@ struct steward_cc_part {
  * @id: also its index in steward_cc_attrs[]
  * @name: on the command line and in messages
  * @member: in JSON
+ * @summary: its line of help
  * @head: the fields that it has once
  * @map_id: the field of @head that is a control map, or 0
  * @map_bits: by id, the bits of that map for the fields of @head; optional
@@ -82,6 +83,7 @@ struct steward_cc_attr {
 	enum ib_steward_cc_attribute id;
 	const char *name;
 	const char *member;
+	const char *summary;
 
 	struct steward_cc_part head;
 	u8 map_id;
@@ -158,8 +160,5 @@ static inline unsigned int steward_cc_last_index(const struct steward_cc_attr *a
 #define STEWARD_CC_BIT(attribute)	((u32)BIT(IB_STEWARD_CC_ATTRIBUTE_##attribute))
 #define STEWARD_CC_OF_SWITCH		(STEWARD_CC_BIT(SWITCH) | STEWARD_CC_BIT(SWITCH_PORT))
 #define STEWARD_CC_OF_HCA		(STEWARD_CC_BIT(CA) | STEWARD_CC_BIT(TABLE))
-#define STEWARD_CC_MAP_ALL		0x1f
-extern const struct steward_schema *const steward_cc_schemas[IB_STEWARD_A_CC_STATE_MAX + 1];
-extern const struct steward_name steward_cc_attribute_names[];
 
 #endif

@@ -242,7 +242,8 @@ TEST(what_omni_path_lacks_is_refused_by_name)
 	begin(STEWARD_WIRE_OPA);
 	EXPECT_EQ(-EINVAL, add(IB_STEWARD_A_CC_STATE_KEY, "lease=1"));
 	EXPECT_STREQ("Omni-Path has no attribute key", error.text);
-	EXPECT_EQ(-EINVAL, steward_cc_check_attributes(STEWARD_WIRE_OPA, STEWARD_CC_BIT(TIMESTAMP),
+	EXPECT_EQ(-EINVAL, steward_cc_check_attributes(STEWARD_WIRE_OPA,
+						       BIT(IB_STEWARD_CC_ATTRIBUTE_TIMESTAMP),
 						       &error));
 	EXPECT_STREQ("Omni-Path has no attribute timestamp", error.text);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tool's side of congestion control: key files, values, messages and the plot. */
-#include "userspace/cc/plot.h"
+#include "userspace/cc/show.h"
 #include "userspace/cc/values.h"
 #include "userspace/lib/keys.h"
 
@@ -33,7 +33,7 @@ TEST(key_files)
 
 static u64 sl_field(const struct cc_state *state, u32 sl, unsigned int id)
 {
-	const struct steward_record *record = cc_state_find_at(state, CC_PART(SL), sl);
+	const struct steward_record *record = cc_state_find_at(state, IB_STEWARD_A_CC_STATE_SL, sl);
 
 	return record && steward_record_has(record, id) ? steward_record_get(record, id) : U64_MAX;
 }

@@ -36,7 +36,8 @@ static int answer(u8 cmd)
 
 	if (cmd != IB_STEWARD_CMD_JOB_GET)
 		return reply_job_id();
-	steward_record_set(cc_state_add(&state, CC_PART(KEY)), IB_STEWARD_A_CC_KEY_KEY, KEY);
+	steward_record_set(cc_state_add(&state, IB_STEWARD_A_CC_STATE_KEY), IB_STEWARD_A_CC_KEY_KEY,
+			   KEY);
 	cc_state_add_entry(&state, 0);
 	reply_cc_result(0, 0, &state);
 	cc_state_free(&state);

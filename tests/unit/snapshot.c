@@ -65,19 +65,19 @@ TEST(version_1_opens_whole)
 	EXPECT_EQ(state_of(&snapshot, 0x0200000002000101), state_of(&snapshot, 0x0200000002000201));
 
 	state = state_of(&snapshot, 0x0200000002000101);
-	record = cc_state_find(state, CC_PART(CA));
+	record = cc_state_find(state, IB_STEWARD_A_CC_STATE_CA);
 	EXPECT_EQ(0xffff, steward_record_get(record, IB_STEWARD_A_CC_CA_CONTROL_MAP));
 	EXPECT_EQ(1, steward_record_get(record, IB_STEWARD_A_CC_CA_PORT_CONTROL));
-	EXPECT_EQ(300, value_at(state, CC_PART(SL), 2, IB_STEWARD_A_CC_SL_TIMER));
+	EXPECT_EQ(300, value_at(state, IB_STEWARD_A_CC_STATE_SL, 2, IB_STEWARD_A_CC_SL_TIMER));
 	ASSERT_EQ(5, state->entry_count);
 	EXPECT_EQ(0xffff, state->entries[4]);
 
 	state = state_of(&snapshot, 0x0200000003000100);
-	record = cc_state_find(state, CC_PART(SWITCH));
+	record = cc_state_find(state, IB_STEWARD_A_CC_STATE_SWITCH);
 	EXPECT_EQ(0x1f, steward_record_get(record, IB_STEWARD_A_CC_SWITCH_CONTROL_MAP));
 	EXPECT_EQ(0x8005, steward_record_get(record, IB_STEWARD_A_CC_SWITCH_STARVATION_DELAY));
 	EXPECT_EQ(0x1e, steward_record_bytes(record, IB_STEWARD_A_CC_SWITCH_VICTIM_MASK)[31]);
-	EXPECT_EQ(11, value_at(state, CC_PART(SWITCH_PORT), 33,
+	EXPECT_EQ(11, value_at(state, IB_STEWARD_A_CC_STATE_SWITCH_PORT, 33,
 			       IB_STEWARD_A_CC_SWITCH_PORT_THRESHOLD));
 	snapshot_free(&snapshot);
 	free(text);
@@ -108,9 +108,10 @@ static void random_state(struct cc_state *state, bool is_switch)
 {
 	int i;
 
-	add_random(state, is_switch ? CC_PART(SWITCH) : CC_PART(CA), -1);
+	add_random(state, is_switch ? IB_STEWARD_A_CC_STATE_SWITCH : IB_STEWARD_A_CC_STATE_CA, -1);
 	for (i = 0; i < 32; i++)
-		add_random(state, is_switch ? CC_PART(SWITCH_PORT) : CC_PART(SL), i);
+		add_random(state, is_switch ? IB_STEWARD_A_CC_STATE_SWITCH_PORT :
+			   IB_STEWARD_A_CC_STATE_SL, i);
 	for (i = random() % 300; !is_switch && i >= 0; i--)
 		cc_state_add_entry(state, random());
 }
@@ -138,7 +139,7 @@ TEST(random_states_come_back_equal)
 		EXPECT_EQ(saved.ports[i].node.guid, loaded.ports[i].node.guid);
 		state = loaded.pool.states[loaded.ports[i].state];
 		loaded.pool.states[loaded.ports[i].state] = (struct cc_state){};
-		EXPECT_EQ(saved.ports[i].state, pool_add(&saved.pool, &state));
+		EXPECT_EQ(saved.ports[i].state, cc_pool_add(&saved.pool, &state));
 	}
 	snapshot_free(&saved);
 	snapshot_free(&loaded);

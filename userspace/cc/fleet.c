@@ -30,7 +30,7 @@ void fleet_open(struct fleet *fleet, int argc, char **argv)
 	dest_names_free(&names);
 }
 
-static void add_default_names(struct dest_names *names, const struct wanted *wanted,
+static void add_default_names(struct dest_names *names, const struct cc_file *file,
 			      const struct port *port)
 {
 	u64 own_guid = steward_record_get(&port->link, IB_STEWARD_A_LINK_GUID);
@@ -39,27 +39,28 @@ static void add_default_names(struct dest_names *names, const struct wanted *wan
 	struct steward_error error;
 	size_t i;
 
-	if (!wanted->is_snapshot)
+	if (!file->is_snapshot)
 		die_if_refused(dest_add(names, &self, &error), &error);
-	for (i = 0; i < wanted->snapshot.count; i++) {
-		other.guid = wanted->snapshot.ports[i].node.guid;
+	for (i = 0; i < file->snapshot.count; i++) {
+		other.guid = file->snapshot.ports[i].node.guid;
 		die_if_refused(dest_add(names, other.guid == own_guid ? &self : &other, &error),
 			       &error);
 	}
 }
 
-static void keep_wanted(struct fleet *fleet, const struct wanted *wanted)
+static void keep_ports_of(struct fleet *fleet, const struct cc_file *file)
 {
 	struct dest_set *set = &fleet->set;
 	size_t i, count = 0;
 	long state;
 
 	for (i = 0; i < set->count; i++) {
-		if (wanted->is_snapshot && !set->dests[i].node.guid)
+		if (file->is_snapshot && !set->dests[i].node.guid)
 			die(STATUS_FAILED, "%s: " SNAPSHOT_NEEDS_GUID, dest_format(&set->dests[i]));
-		state = wanted_state_of(wanted, &set->dests[i].node);
+		state = cc_file_state_of(file, &set->dests[i].node);
 		if (state < 0)
 			continue;
+		fleet->sets_port0 |= cc_file_sets_port0(file, &set->dests[i].node);
 		fleet->state_of[count] = state;
 		set->dests[count++] = set->dests[i];
 	}
@@ -70,21 +71,21 @@ static void keep_wanted(struct fleet *fleet, const struct wanted *wanted)
 		    fleet->passed_over > 1 ? "any of these ports" : cc_format_node(set->dests));
 }
 
-void fleet_open_file(struct fleet *fleet, struct wanted *wanted, int argc, char **argv)
+void fleet_open_file(struct fleet *fleet, struct cc_file *file, int argc, char **argv)
 {
 	struct dest_names names = {};
 
 	if (!argc)
 		die_usage("name a profile or a snapshot");
-	wanted_load(wanted, argv[0], &cc_access);
+	cc_file_load(file, argv[0], &cc_access);
 	dest_parse_arguments(&names, argc - 1, argv + 1);
 	fleet->port = port_choose(IB_STEWARD_ABILITY_CC);
-	wanted_check(wanted, fleet->port);
+	cc_file_check(file, fleet->port);
 	if (!names.count)
-		add_default_names(&names, wanted, fleet->port);
+		add_default_names(&names, file, fleet->port);
 	resolve(fleet, &names);
-	keep_wanted(fleet, wanted);
-	fleet->wanted = wanted;
+	keep_ports_of(fleet, file);
+	fleet->file = file;
 	dest_names_free(&names);
 }
 
@@ -105,8 +106,8 @@ static void take_result(struct cc_result *result, void *context)
 	if (!result->failure && run->job->result)
 		run->job->result(result, run->job->context);
 	outcome->reached = true;
-	outcome->passed_over = !result->failure && run->fleet->wanted &&
-			       wanted_state_of(run->fleet->wanted, &result->dest.node) < 0;
+	outcome->passed_over = !result->failure && run->fleet->file &&
+			       cc_file_state_of(run->fleet->file, &result->dest.node) < 0;
 	outcome->written = result->sets;
 	outcome->failure = result->failure;
 	if (result->failure) {
@@ -138,7 +139,7 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 		.access = &cc_access,
 		.dests = fleet->set.dests,
 		.count = fleet->set.count,
-		.by_type = true,
+		.by_type = job->attributes || !fleet->sets_port0,
 		.attributes = job->attributes,
 		.mode = job->mode,
 		.states = job->states,

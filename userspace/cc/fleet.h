@@ -3,7 +3,7 @@
 #ifndef IBSTEWARD_FLEET_FLEET_H
 #define IBSTEWARD_FLEET_FLEET_H
 
-#include "wanted.h"
+#include "file.h"
 
 /**
  * struct outcome - how one port fared in the last job
@@ -24,7 +24,8 @@ struct outcome {
 /**
  * struct fleet - starts out zeroed
  * @port: to send from
- * @wanted: the file, if the command has one
+ * @file: the file, if the command has one
+ * @sets_port0: it has settings for the port 0 of a switch in @set
  * @set: the ports
  * @state_of: for each, the index of the state that it shall have
  * @outcomes: for each, how it fared
@@ -34,7 +35,8 @@ struct outcome {
  */
 struct fleet {
 	const struct port *port;
-	const struct wanted *wanted;
+	const struct cc_file *file;
+	bool sets_port0;
 	struct dest_set set;
 	u32 *state_of;
 	struct outcome *outcomes;
@@ -67,7 +69,7 @@ typedef void (*fleet_result_fn)(struct cc_result *result, void *context);
 /**
  * struct fleet_job - what to do to each port
  * @activity: beside the progress bar: "applying"
- * @attributes: to read, as STEWARD_CC_BIT()s; or 0, to go by the next three
+ * @attributes: to read, as a mask; or 0, to go by the next three
  * @mode: how to set
  * @states: what &fleet.state_of counts in
  * @state_count: how many
@@ -89,7 +91,7 @@ struct fleet_job {
 /* Chooses the local port and finds the ports in @argv. */
 void fleet_open(struct fleet *fleet, int argc, char **argv);
 /* The same for FILE [DEST...], keeping the ports that the file has something for. */
-void fleet_open_file(struct fleet *fleet, struct wanted *wanted, int argc, char **argv);
+void fleet_open_file(struct fleet *fleet, struct cc_file *file, int argc, char **argv);
 void fleet_complete_file(int argc, char **argv);
 void fleet_run(struct fleet *fleet, const struct fleet_job *job);
 struct tally fleet_tally(const struct fleet *fleet);

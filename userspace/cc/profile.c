@@ -4,10 +4,187 @@
  * always in hex, and the last of a key's values. What it would cut to fit or
  * pass over with a log line is refused.
  */
-#include "profile_reader.h"
+#include "userspace/lib/textfile.h"
+#include "profile.h"
 
 #define BLANKS		" \t"
 #define HEX_DIGITS	"0123456789abcdefABCDEF"
+#define MASK_BYTES	(STEWARD_CC_MASK_BITS / BITS_PER_BYTE)
+#define MAX_SLS		32
+
+enum profile_key_kind {
+	PROFILE_KEY_ENABLE,
+	PROFILE_KEY_CC_KEY,
+	PROFILE_KEY_UNUSED,
+	PROFILE_KEY_TABLE,
+	PROFILE_KEY_FIELD,
+};
+
+/**
+ * struct profile_key - what begins a line
+ * @name: in lower case
+ * @kind: what follows it
+ * @part: for a field, the part of a state that has it
+ * @id: and its id there
+ */
+struct profile_key {
+	const char *name;
+	enum profile_key_kind kind;
+	int part;
+	unsigned int id;
+};
+
+/**
+ * struct part - the values read for an attribute's head, a port or an SL
+ * @record: the last value of each key
+ * @lines: where each stands
+ */
+struct part {
+	struct steward_record record;
+	unsigned int lines[STEWARD_FIELD_IDS];
+};
+
+/**
+ * struct reader - a profile being read
+ * @file: its text
+ * @profile: the result
+ * @error: why there is none
+ * @key: of the current line
+ * @disabled_line: where congestion_control is FALSE, or 0
+ * @table_line: where the table is, or 0
+ * @heads: by attribute
+ * @ports: of switches
+ * @sls: of HCAs
+ */
+struct reader {
+	struct textfile file;
+	struct profile *profile;
+	struct steward_error *error;
+	const struct profile_key *key;
+	unsigned int disabled_line;
+	unsigned int table_line;
+	struct part heads[STEWARD_CC_ATTRIBUTES];
+	struct part ports[STEWARD_CC_MAX_PORT + 1];
+	struct part sls[MAX_SLS];
+};
+
+static const struct profile_key keys[] = {
+	{ "congestion_control", PROFILE_KEY_ENABLE },
+	{ "cc_key", PROFILE_KEY_CC_KEY },
+	{ "cc_cct", PROFILE_KEY_TABLE },
+
+	{ "cc_sw_cong_setting_control_map", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH, IB_STEWARD_A_CC_SWITCH_CONTROL_MAP },
+	{ "cc_sw_cong_setting_victim_mask", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH, IB_STEWARD_A_CC_SWITCH_VICTIM_MASK },
+	{ "cc_sw_cong_setting_credit_mask", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH, IB_STEWARD_A_CC_SWITCH_CREDIT_MASK },
+	{ "cc_sw_cong_setting_threshold", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH, IB_STEWARD_A_CC_SWITCH_THRESHOLD },
+	{ "cc_sw_cong_setting_packet_size", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH, IB_STEWARD_A_CC_SWITCH_PACKET_SIZE },
+	{ "cc_sw_cong_setting_credit_starvation_threshold", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH, IB_STEWARD_A_CC_SWITCH_STARVATION_THRESHOLD },
+	{ "cc_sw_cong_setting_credit_starvation_return_delay", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH, IB_STEWARD_A_CC_SWITCH_STARVATION_DELAY },
+	{ "cc_sw_cong_setting_marking_rate", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH, IB_STEWARD_A_CC_SWITCH_MARKING_RATE },
+
+	{ "cc_ca_cong_setting_port_control", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_CA, IB_STEWARD_A_CC_CA_PORT_CONTROL },
+	{ "cc_ca_cong_setting_control_map", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_CA, IB_STEWARD_A_CC_CA_CONTROL_MAP },
+	{ "cc_ca_cong_setting_ccti_timer", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SL, IB_STEWARD_A_CC_SL_TIMER },
+	{ "cc_ca_cong_setting_ccti_increase", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SL, IB_STEWARD_A_CC_SL_INCREASE },
+	{ "cc_ca_cong_setting_trigger_threshold", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SL, IB_STEWARD_A_CC_SL_TRIGGER_THRESHOLD },
+	{ "cc_ca_cong_setting_ccti_min", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SL, IB_STEWARD_A_CC_SL_MIN },
+
+	/* OpenSM has none of these. */
+	{ "cc_sw_port_cong_setting_valid", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH_PORT, IB_STEWARD_A_CC_SWITCH_PORT_VALID },
+	{ "cc_sw_port_cong_setting_control_type", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH_PORT, IB_STEWARD_A_CC_SWITCH_PORT_CONTROL_TYPE },
+	{ "cc_sw_port_cong_setting_threshold", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH_PORT, IB_STEWARD_A_CC_SWITCH_PORT_THRESHOLD },
+	{ "cc_sw_port_cong_setting_packet_size", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH_PORT, IB_STEWARD_A_CC_SWITCH_PORT_PACKET_SIZE },
+	{ "cc_sw_port_cong_setting_marking_rate", PROFILE_KEY_FIELD,
+	  IB_STEWARD_A_CC_STATE_SWITCH_PORT, IB_STEWARD_A_CC_SWITCH_PORT_MARKING_RATE },
+
+	/* They steer the subnet manager itself; the last three are in NVIDIA's only. */
+	{ "cc_max_outstanding_mads", PROFILE_KEY_UNUSED },
+	{ "cc_key_enable", PROFILE_KEY_UNUSED },
+	{ "cc_key_lease_period", PROFILE_KEY_UNUSED },
+	{ "cc_key_protect_bit", PROFILE_KEY_UNUSED },
+};
+
+static const struct profile_key *find_key(const char *name)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(keys); i++) {
+		if (!strcasecmp(keys[i].name, name))
+			return &keys[i];
+	}
+	return NULL;
+}
+
+static const char *key_of_field(int part, unsigned int id)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(keys); i++) {
+		if (keys[i].part == part && keys[i].id == id)
+			return keys[i].name;
+	}
+	return NULL;
+}
+
+/* Whether an unknown @name is meant for congestion control, not for another part of OpenSM. */
+static bool is_misspelt(const char *name)
+{
+	/* Commented out in another language's way, which OpenSM passes over too. */
+	if (*name == ';' || *name == '/')
+		return false;
+	return !strncasecmp(name, "cc_", 3) || !strncasecmp(name, "cc-", 3) ||
+	       strcasestr(name, "cong_setting") || strcasestr(name, "cc_cct");
+}
+
+static __printf(3, 4)
+void reader_warn(const struct reader *reader, unsigned int line, const char *fmt, ...)
+{
+	const struct textfile place = { .path = reader->file.path, .line = line };
+	struct profile *profile = reader->profile;
+	struct steward_error *warning;
+	va_list args;
+
+	if (profile->warning_count == PROFILE_MAX_WARNINGS)
+		return;
+	warning = &profile->warnings[profile->warning_count++];
+	va_start(args, fmt);
+	vsnprintf(warning->text, sizeof(warning->text), fmt, args);
+	va_end(args);
+	textfile_blame(&place, 0, warning);
+}
+
+/* Remembers the first SL that InfiniBand lacks. */
+static void reader_note_sl(struct reader *reader, unsigned int line, const char *key,
+			   unsigned int sl)
+{
+	const struct textfile place = { .path = reader->file.path, .line = line };
+	struct steward_error *refusal = &reader->profile->high_sl;
+	unsigned int sls = steward_cc_sls(STEWARD_WIRE_IB);
+
+	if (sl < sls || *refusal->text)
+		return;
+	steward_error_set(refusal, "%s: SL %u is above the limit of %u on InfiniBand", key, sl,
+			  sls - 1);
+	textfile_blame(&place, 0, refusal);
+}
 
 static __printf(3, 4) int refuse(const struct reader *reader, int err, const char *fmt, ...)
 {
@@ -92,7 +269,7 @@ static int parse_mask(struct reader *reader, const char *text, struct steward_re
 static int parse_field(struct reader *reader, char *text, struct part *part)
 {
 	const struct profile_key *key = reader->key;
-	const struct steward_field *field = &steward_cc_schemas[key->part]->fields[key->id];
+	const struct steward_field *field = &steward_cc_nest_schema(key->part)->fields[key->id];
 	u64 value;
 	int err;
 
@@ -200,6 +377,8 @@ static int parse_enable(struct reader *reader, const char *text)
 
 static int parse_setting(struct reader *reader, char *text)
 {
+	const struct steward_cc_attr *attr;
+
 	switch (reader->key->kind) {
 	case PROFILE_KEY_ENABLE:
 		return parse_enable(reader, text);
@@ -215,16 +394,12 @@ static int parse_setting(struct reader *reader, char *text)
 		break;
 	}
 
-	switch (reader->key->part) {
-	case CC_PART(SWITCH):
-		return parse_field(reader, text, &reader->sw);
-	case CC_PART(SWITCH_PORT):
+	attr = steward_cc_attr_of_nest(reader->key->part);
+	if (reader->key->part == attr->head.nest)
+		return parse_field(reader, text, &reader->heads[attr->id]);
+	if (attr->items == STEWARD_CC_PORTS)
 		return parse_port_field(reader, text);
-	case CC_PART(CA):
-		return parse_field(reader, text, &reader->ca);
-	default:
-		return parse_sl_field(reader, text);
-	}
+	return parse_sl_field(reader, text);
 }
 
 static int parse_line(struct reader *reader, char *line)
@@ -241,11 +416,147 @@ static int parse_line(struct reader *reader, char *line)
 	if (*value == '=' || *value == ':')
 		value++;
 	*name_end = '\0';
-	reader->key = profile_key_find(line);
+	reader->key = find_key(line);
 	if (reader->key)
 		return parse_setting(reader, text_unwrap(value));
-	if (profile_key_is_misspelt(line))
+	if (is_misspelt(line))
 		return steward_fail(reader->error, -EINVAL, "unknown key '%.70s'", line);
+	return 0;
+}
+
+static void take_field(struct steward_record *to, const struct part *from, unsigned int id)
+{
+	static const u8 no_ports[MASK_BYTES];
+
+	if (steward_record_has(&from->record, id))
+		steward_record_copy_field(to, &from->record, id);
+	else if (steward_field_is_wide(&to->schema->fields[id]))
+		steward_record_set_bytes(to, id, no_ports, sizeof(no_ports));
+	else
+		steward_record_set(to, id, 0);
+}
+
+/* OpenSM writes every key into a new file, so zeros outside a map are no mistake. */
+static void drop_field(struct reader *reader, int part, const struct part *from, unsigned int id)
+{
+	const struct steward_record *record = &from->record;
+
+	if (!steward_record_has(record, id))
+		return;
+	if (steward_field_is_wide(&record->schema->fields[id]) ?
+	    !!memchr_inv(steward_record_bytes(record, id), 0, MASK_BYTES) :
+	    steward_record_get(record, id))
+		reader_warn(reader, from->lines[id],
+			    "%s has no effect, as no control map covers it",
+			    key_of_field(part, id));
+}
+
+/* Takes those fields of a head or an SL that its control map covers, unless @to is NULL. */
+static void take_covered(struct reader *reader, const struct steward_cc_attr *attr, int item,
+			 struct steward_record *to)
+{
+	const struct part *head = &reader->heads[attr->id];
+	u32 map = steward_record_get(&head->record, attr->map_id);
+	bool is_head = item == STEWARD_CC_HEAD;
+	const struct part *from = is_head ? head : &reader->sls[item];
+	unsigned int id;
+
+	for (id = 1; id < from->record.schema->ids; id++) {
+		if (id == (is_head ? attr->map_id : attr->index_id))
+			continue;
+		if (to && steward_cc_map_covers(attr, map, item, id))
+			take_field(to, from, id);
+		else
+			drop_field(reader, is_head ? attr->head.nest : attr->item.nest, from, id);
+	}
+}
+
+/*
+ * The head is written if its map is given and covers a field. Even a map of 0
+ * covers an HCA's port control, which has no bit.
+ */
+static void finish_head(struct reader *reader, const struct steward_cc_attr *attr)
+{
+	const struct steward_record *given = &reader->heads[attr->id].record;
+	u32 map = steward_record_get(given, attr->map_id);
+	u32 known = attr->items ? U32_MAX : 0;
+	struct steward_record *record = NULL;
+	bool covers = false;
+	unsigned int id;
+
+	for (id = 1; id < given->schema->ids; id++) {
+		known |= steward_cc_map_bit(attr, STEWARD_CC_HEAD, id);
+		if (id != attr->map_id)
+			covers |= steward_cc_map_covers(attr, map, STEWARD_CC_HEAD, id);
+	}
+	if (covers && steward_record_has(given, attr->map_id)) {
+		record = cc_state_add(&reader->profile->state, attr->head.nest);
+		steward_record_set(record, attr->map_id, map & known);
+	}
+	take_covered(reader, attr, STEWARD_CC_HEAD, record);
+}
+
+static void finish_sls(struct reader *reader, const struct steward_cc_attr *attr)
+{
+	const struct part *head = &reader->heads[attr->id];
+	u32 map = steward_record_get(&head->record, attr->map_id);
+	int sl;
+
+	for (sl = 0; sl < MAX_SLS; sl++) {
+		struct steward_record *record = NULL;
+
+		if (steward_cc_map_covers(attr, map, sl, attr->index_id)) {
+			record = cc_state_part_at(&reader->profile->state, attr->item.nest, sl);
+			reader_note_sl(reader, head->lines[attr->map_id],
+				       key_of_field(attr->head.nest, attr->map_id), sl);
+		}
+		take_covered(reader, attr, sl, record);
+	}
+}
+
+static void finish_ports(struct reader *reader, const struct steward_cc_attr *attr)
+{
+	struct steward_record *record;
+	unsigned int port, id;
+
+	for (port = 0; port < ARRAY_SIZE(reader->ports); port++) {
+		struct part *part = &reader->ports[port];
+
+		if (!part->record.present)
+			continue;
+		steward_record_default(&part->record, IB_STEWARD_A_CC_SWITCH_PORT_VALID, 1);
+		record = cc_state_part_at(&reader->profile->state, attr->item.nest, port);
+		for (id = CC_INDEX + 1; id < record->schema->ids; id++)
+			take_field(record, part, id);
+	}
+}
+
+/* Makes the state: what the control maps select, with zeros for what no line gives. */
+static int reader_finish(struct reader *reader)
+{
+	struct cc_state *state = &reader->profile->state;
+	const struct steward_cc_attr *attr;
+
+	reader->file.line = reader->disabled_line;
+	if (reader->disabled_line)
+		return steward_fail(reader->error, -EINVAL,
+				    "the file has congestion_control FALSE; make it TRUE or take it out");
+	if (state->entry_count == 1 && state->entries[0]) {
+		reader_warn(reader, reader->table_line,
+			    "a table of one entry is 0:0, as it is to OpenSM");
+		state->entries[0] = 0;
+	}
+	steward_cc_for_each_attr(attr) {
+		if (attr->map_id)
+			finish_head(reader, attr);
+		if (attr->items == STEWARD_CC_SLS)
+			finish_sls(reader, attr);
+		else if (attr->items == STEWARD_CC_PORTS)
+			finish_ports(reader, attr);
+	}
+	if (!state->count)
+		return steward_fail(reader->error, -EINVAL,
+				    "no congestion settings: a profile needs a control map, a table or a port's setting");
 	return 0;
 }
 
@@ -254,8 +565,8 @@ static struct reader *reader_new(void)
 	struct reader *reader = allocated(calloc(1, sizeof(*reader)));
 	size_t i;
 
-	steward_record_init(&reader->sw.record, &steward_cc_switch_schema);
-	steward_record_init(&reader->ca.record, &steward_cc_ca_schema);
+	for (i = 0; i < ARRAY_SIZE(reader->heads); i++)
+		steward_record_init(&reader->heads[i].record, steward_cc_attrs[i].head.schema);
 	for (i = 0; i < ARRAY_SIZE(reader->ports); i++)
 		steward_record_init(&reader->ports[i].record, &steward_cc_switch_port_schema);
 	for (i = 0; i < ARRAY_SIZE(reader->sls); i++)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Congestion profiles, in the syntax of opensm.conf. */
-#ifndef IBSTEWARD_FLEET_PROFILE_H
-#define IBSTEWARD_FLEET_PROFILE_H
+#ifndef IBSTEWARD_CC_PROFILE_H
+#define IBSTEWARD_CC_PROFILE_H
 
 #include "state.h"
 

@@ -21,20 +21,13 @@ struct progress {
 	bool written;
 };
 
-static bool suits(const struct dest *dest, u32 attributes)
-{
-	if (attributes & STEWARD_CC_OF_SWITCH)
-		return !dest->node.type || dest->node.type == IB_STEWARD_NODE_TYPE_SWITCH;
-	return !(attributes & STEWARD_CC_OF_HCA) || dest->node.type != IB_STEWARD_NODE_TYPE_SWITCH;
-}
-
 /* If none suits they all stay, and each says why it fails. */
 static size_t pass_over_other_types(struct dest_set *set, u32 attributes)
 {
 	size_t i, kept = 0, before = set->count;
 
 	for (i = 0; i < set->count; i++) {
-		if (suits(&set->dests[i], attributes))
+		if (!(attributes & ~steward_cc_attributes_of(set->dests[i].node.type, false)))
 			set->dests[kept++] = set->dests[i];
 	}
 	set->count = kept ?: before;

@@ -37,7 +37,7 @@ struct cc_result {
  * @dests: the targets
  * @count: how many
  * @by_type: pass over what a node does not have
- * @attributes: to get, as STEWARD_CC_BIT()s; 0 for all but the log
+ * @attributes: to get, as a mask; 0 for all but the log
  * @one_port: get only the setting of @switch_port
  * @switch_port: see @one_port
  * @show_key: get the CC_Key itself too

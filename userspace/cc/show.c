@@ -1,11 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <langinfo.h>
+#include <locale.h>
+
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
-#include "plot.h"
 #include "show.h"
 
 #define ENTRIES_PER_LINE	8
 #define ENTRY_SIZE		sizeof("3:16383")
+/* Of those that differ, as text; JSON has them all. */
+#define ENTRIES_SHOWN		4
+
+/* The plot of a table. */
+#define COLUMNS		64
+#define ROWS		8
+#define STEPS		8	/* of height, within one character */
+#define GLYPH_MAX	3
+#define LABEL_WIDTH	8
 
 char *cc_format_node(const struct dest *dest)
 {
@@ -113,13 +124,14 @@ static void show_group(const struct cc_state *state, int part, const struct stew
 	free(list);
 }
 
-static void show_indexed(const struct cc_state *state, int part, const char *name)
+static void show_indexed(const struct cc_state *state, const struct steward_cc_attr *attr)
 {
 	const struct steward_record *record;
+	int part = attr->item.nest;
 
 	if (!cc_state_find(state, part))
 		return;
-	print_open_list(name);
+	print_open_list(attr->list);
 	if (options.json) {
 		show_rows(state, part);
 	} else {
@@ -129,16 +141,101 @@ static void show_indexed(const struct cc_state *state, int part, const char *nam
 	print_close();
 }
 
-static void show_events(const struct cc_state *state)
+struct glyphs {
+	const char *steps[STEPS + 1];
+	const char *upright, *corner, *level;
+};
+
+static const struct glyphs blocks = {
+	{ " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" }, "│", "└", "─"
+};
+
+static const struct glyphs ascii = {
+	{ " ", "_", ".", ".", ":", ":", ":", "#", "#" }, "|", "+", "-"
+};
+
+static const struct glyphs *glyphs_for_locale(void)
 {
-	print_open_list("events");
-	show_rows(state, CC_PART(LOG_EVENT));
-	print_close();
+	locale_t locale = newlocale(LC_CTYPE_MASK, "", NULL);
+	bool utf8;
+
+	if (!locale)
+		return &ascii;
+	utf8 = !strcmp(nl_langinfo_l(CODESET, locale), "UTF-8");
+	freelocale(locale);
+	return utf8 ? &blocks : &ascii;
 }
 
-static void show_sls(const struct cc_state *state)
+/* multiplier / 2^shift, in eighths so that it stays whole. */
+static u32 delay_of(u16 entry)
 {
-	show_indexed(state, CC_PART(SL), "sl");
+	return FIELD_GET(STEWARD_DELAY_MULTIPLIER, entry) * 8 >>
+	       FIELD_GET(STEWARD_DELAY_SHIFT, entry);
+}
+
+/* A column shows the longest of its entries, so that no spike is hidden. */
+static u32 fill_columns(const u16 *entries, size_t count, u32 *delays, size_t columns)
+{
+	u32 peak = 0;
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		u32 *column = &delays[i * columns / count];
+
+		*column = max(*column, delay_of(entries[i]));
+		peak = max(peak, *column);
+	}
+	return peak;
+}
+
+static void draw_row(const struct glyphs *glyphs, const u32 *delays, size_t columns, u32 peak,
+		     u32 row)
+{
+	char line[COLUMNS * GLYPH_MAX + 1], label[16] = "";
+	char *end = line, *inked = line;
+	size_t i;
+
+	for (i = 0; i < columns; i++) {
+		u32 height = DIV_ROUND_UP(delays[i] * ROWS * STEPS, peak);
+		u32 step = height > row * STEPS ? min_t(u32, height - row * STEPS, STEPS) : 0;
+
+		end = stpcpy(end, glyphs->steps[step]);
+		if (step)
+			inked = end;
+	}
+	*inked = '\0';
+	if (row == ROWS - 1)
+		snprintf(label, sizeof(label), "%.7g", peak / 8.0);
+	print_text("%*s %s%s", LABEL_WIDTH, label, glyphs->upright, line);
+}
+
+static void draw_axis(const struct glyphs *glyphs, size_t columns, size_t count)
+{
+	char line[COLUMNS * GLYPH_MAX + 1] = "";
+	char *end = line;
+	size_t i;
+
+	for (i = 0; i < columns; i++)
+		end = stpcpy(end, glyphs->level);
+	print_text("%*d %s%s", LABEL_WIDTH, 0, glyphs->corner, line);
+	print_text("%*s  0%*zu", LABEL_WIDTH, "index", (int)columns - 1, count - 1);
+}
+
+void cc_plot(const u16 *entries, size_t count)
+{
+	size_t columns = min_t(size_t, count, COLUMNS);
+	const struct glyphs *glyphs;
+	u32 delays[COLUMNS] = {};
+	u32 peak, row;
+
+	peak = fill_columns(entries, count, delays, columns);
+	if (!peak || count < 2)
+		return;
+	glyphs = glyphs_for_locale();
+	print_text("delay (multiplier / 2^shift)");
+	for (row = ROWS; row--;)
+		draw_row(glyphs, delays, columns, peak, row);
+	draw_axis(glyphs, columns, count);
 }
 
 static void show_line_of_entries(const struct cc_state *state, size_t first)
@@ -155,12 +252,12 @@ static void show_line_of_entries(const struct cc_state *state, size_t first)
 	print_text("%5zu%s", first, line);
 }
 
-static void show_entries(const struct cc_state *state)
+static void show_entries(const struct cc_state *state, const char *name)
 {
 	char *text;
 	size_t i;
 
-	print_open_list("entries");
+	print_open_list(name);
 	for (i = 0; i < state->entry_count; i++) {
 		if (options.json) {
 			text = format_delay(state->entries[i]);
@@ -175,30 +272,108 @@ static void show_entries(const struct cc_state *state)
 		cc_plot(state->entries, state->entry_count);
 }
 
-static void show_object(const struct cc_state *state, int part, const char *name,
-			void (*show_rest)(const struct cc_state *state))
+static void show_items(const struct cc_state *state, const struct steward_cc_attr *attr)
 {
-	const struct steward_record *record = cc_state_find(state, part);
-
-	if (!record && !(part == CC_PART(CA) && cc_state_find(state, CC_PART(SL))))
-		return;
-	print_open_object(name);
-	if (record)
-		print_record(record);
-	if (show_rest)
-		show_rest(state);
-	print_close();
+	switch (attr->items) {
+	case STEWARD_CC_NO_ITEMS:
+		break;
+	case STEWARD_CC_PORTS:
+	case STEWARD_CC_SLS:
+		show_indexed(state, attr);
+		break;
+	case STEWARD_CC_ENTRIES:
+		show_entries(state, attr->list);
+		break;
+	case STEWARD_CC_EVENTS:
+		print_open_list(attr->list);
+		show_rows(state, attr->item.nest);
+		print_close();
+		break;
+	}
 }
 
 void cc_show_state(const struct cc_state *state)
 {
-	show_object(state, CC_PART(CLASS_PORT_INFO), "class_port_info", NULL);
-	show_object(state, CC_PART(INFO), "info", NULL);
-	show_object(state, CC_PART(KEY), "key", NULL);
-	show_object(state, CC_PART(LOG), "log", show_events);
-	show_object(state, CC_PART(SWITCH), "switch", NULL);
-	show_indexed(state, CC_PART(SWITCH_PORT), "switch_port");
-	show_object(state, CC_PART(CA), "ca", show_sls);
-	show_object(state, CC_PART(TABLE), "table", show_entries);
-	show_object(state, CC_PART(TIMESTAMP), "timestamp", NULL);
+	u32 attributes = cc_state_attributes(state);
+	const struct steward_cc_attr *attr;
+	const struct steward_record *head;
+
+	steward_cc_for_each_attr(attr) {
+		if (!(attributes & BIT(attr->id)))
+			continue;
+		if (attr->head.nest)
+			print_open_object(attr->member);
+		cc_state_for_each(state, attr->head.nest, head)
+			print_record(head);
+		show_items(state, attr);
+		if (attr->head.nest)
+			print_close();
+	}
+}
+
+/* Frees all three. */
+static void show_difference(char *name, char *found, char *expected)
+{
+	print_text("  %s: found %s, wanted %s", name, found, expected);
+	free(name);
+	free(found);
+	free(expected);
+}
+
+static void show_field_differences(int part, const struct steward_record *found,
+				   const struct steward_record *expected)
+{
+	const struct steward_cc_attr *attr = steward_cc_attr_of_nest(part);
+	const struct steward_field *fields = found->schema->fields;
+	unsigned int id;
+	char *name;
+
+	steward_record_for_each(found, id) {
+		if (part == attr->head.nest)
+			name = format("%s %s", attr->name, fields[id].name);
+		else if (id != CC_INDEX)
+			name = format("%s %s=%llu %s", attr->name, fields[CC_INDEX].name,
+				      steward_record_get(found, CC_INDEX), fields[id].name);
+		else
+			continue;
+		show_difference(name, format_field(found, id), format_field(expected, id));
+	}
+}
+
+/* The module returns a table that differs whole, and of all else only the fields that do. */
+static void show_table_differences(int part, const struct cc_state *found,
+				   const struct cc_state *expected)
+{
+	const struct steward_record *head = cc_state_find(found, part);
+	const struct steward_record *expected_head = cc_state_find(expected, part);
+	size_t i, differing = 0;
+
+	if (!steward_record_field_equal(head, expected_head, IB_STEWARD_A_CC_TABLE_LIMIT))
+		show_field_differences(part, head, expected_head);
+	for (i = 0; i < min(found->entry_count, expected->entry_count); i++) {
+		if (found->entries[i] == expected->entries[i] || ++differing > ENTRIES_SHOWN)
+			continue;
+		show_difference(format("table entry %zu", i), format_delay(found->entries[i]),
+				format_delay(expected->entries[i]));
+	}
+	if (differing > ENTRIES_SHOWN)
+		print_text("  table: %zu entries differ in all", differing);
+}
+
+void cc_show_differences(const struct cc_state *found, const struct cc_state *expected)
+{
+	const struct steward_record *record, *counterpart;
+	int part;
+
+	cc_for_each_part(part) {
+		cc_state_for_each(found, part, record) {
+			counterpart = cc_state_counterpart(expected, part, record);
+			if (!counterpart)
+				continue;
+			if (steward_cc_attr_of_nest(part)->items == STEWARD_CC_ENTRIES)
+				show_table_differences(part, found, expected);
+			else
+				show_field_differences(part, record, counterpart);
+		}
+	}
 }

@@ -2,11 +2,15 @@
 /*
  * The format has its own writer, apart from the printer, because a file that
  * was saved once must keep its meaning whatever happens to the tool's output.
+ *
+ * Members that a later release may add about the file or a port are passed
+ * over. One inside a state is refused: it would be a setting left unrestored.
  */
 #include <jansson.h>
 
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
+#include "userspace/lib/textfile.h"
 #include "snapshot.h"
 
 const struct steward_name snapshot_fabric_names[] = {
@@ -15,36 +19,53 @@ const struct steward_name snapshot_fabric_names[] = {
 	{}
 };
 
-bool snapshot_keeps(int part, unsigned int id)
+/*
+ * The fields of version 1, by part. A file must have all of them and may have no
+ * others, so this list never changes: further settings make a further version.
+ */
+static const u64 version_1_fields[IB_STEWARD_A_CC_STATE_MAX + 1] = {
+	[IB_STEWARD_A_CC_STATE_SWITCH] =
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_VICTIM_MASK) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_CREDIT_MASK) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_THRESHOLD) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PACKET_SIZE) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_STARVATION_THRESHOLD) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_STARVATION_DELAY) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_MARKING_RATE),
+	[IB_STEWARD_A_CC_STATE_SWITCH_PORT] =
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_PORT) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_VALID) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_CONTROL_TYPE) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_THRESHOLD) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_PACKET_SIZE) |
+		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_MARKING_RATE),
+	[IB_STEWARD_A_CC_STATE_CA] =
+		BIT_ULL(IB_STEWARD_A_CC_CA_PORT_CONTROL),
+	[IB_STEWARD_A_CC_STATE_SL] =
+		BIT_ULL(IB_STEWARD_A_CC_SL_SL) |
+		BIT_ULL(IB_STEWARD_A_CC_SL_TIMER) |
+		BIT_ULL(IB_STEWARD_A_CC_SL_INCREASE) |
+		BIT_ULL(IB_STEWARD_A_CC_SL_TRIGGER_THRESHOLD) |
+		BIT_ULL(IB_STEWARD_A_CC_SL_MIN),
+};
+
+u32 snapshot_attributes(void)
 {
-	if (part == CC_PART(SWITCH) && id == IB_STEWARD_A_CC_SWITCH_CONTROL_MAP)
-		return false;
-	if (part == CC_PART(CA) && id == IB_STEWARD_A_CC_CA_CONTROL_MAP)
-		return false;
-	return steward_schema_field(steward_cc_schemas[part], id);
+	return BIT(IB_STEWARD_CC_ATTRIBUTE_SWITCH) | BIT(IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT) |
+	       BIT(IB_STEWARD_CC_ATTRIBUTE_CA) | BIT(IB_STEWARD_CC_ATTRIBUTE_TABLE);
 }
 
-void snapshot_make_whole(struct cc_state *state)
+static bool is_saved(int part, unsigned int id)
 {
-	struct steward_record *record;
-	u32 sls = 0;
-
-	cc_state_for_each(state, CC_PART(SL), record)
-		sls |= BIT(steward_record_get(record, CC_INDEX));
-	cc_state_for_each(state, CC_PART(CA), record)
-		steward_record_set(record, IB_STEWARD_A_CC_CA_CONTROL_MAP, sls);
-	cc_state_for_each(state, CC_PART(SWITCH), record)
-		steward_record_set(record, IB_STEWARD_A_CC_SWITCH_CONTROL_MAP, STEWARD_CC_MAP_ALL);
-	cc_state_for_each(state, CC_PART(TABLE), record)
-		steward_record_init(record, record->schema);
+	return version_1_fields[part] & BIT_ULL(id);
 }
 
 u32 snapshot_add(struct snapshot *snapshot, const struct node *node, struct cc_state *state)
 {
 	struct snapshot_port port = { .node = *node };
 
-	snapshot_make_whole(state);
-	port.state = pool_add(&snapshot->pool, state);
+	cc_state_make_whole(state);
+	port.state = cc_pool_add(&snapshot->pool, state);
 	snapshot->ports = array_grow(snapshot->ports, snapshot->count, sizeof(port));
 	snapshot->ports[snapshot->count++] = port;
 	return port.state;
@@ -56,7 +77,7 @@ static int compare_ports(const void *a, const void *b)
 			       ((const struct snapshot_port *)b)->node.guid);
 }
 
-void snapshot_sort(struct snapshot *snapshot)
+static void sort_ports(struct snapshot *snapshot)
 {
 	if (snapshot->count)
 		qsort(snapshot->ports, snapshot->count, sizeof(*snapshot->ports), compare_ports);
@@ -64,14 +85,14 @@ void snapshot_sort(struct snapshot *snapshot)
 
 const struct snapshot_port *snapshot_find(const struct snapshot *snapshot, u64 guid)
 {
-	const struct snapshot_port wanted = { .node.guid = guid };
+	const struct snapshot_port key = { .node.guid = guid };
 
-	return bsearch(&wanted, snapshot->ports, snapshot->count, sizeof(wanted), compare_ports);
+	return bsearch(&key, snapshot->ports, snapshot->count, sizeof(key), compare_ports);
 }
 
 void snapshot_free(struct snapshot *snapshot)
 {
-	pool_free(&snapshot->pool);
+	cc_pool_free(&snapshot->pool);
 	free(snapshot->ports);
 	*snapshot = (struct snapshot){};
 }
@@ -98,7 +119,7 @@ static void put_fields(json_t *object, int part, const struct steward_record *re
 
 	steward_record_for_each(record, id) {
 		field = &record->schema->fields[id];
-		if (!snapshot_keeps(part, id))
+		if (!is_saved(part, id))
 			continue;
 		if (field->form == STEWARD_FORM_BITMAP || field->form == STEWARD_FORM_DELAY)
 			put_string(object, field->name, format_field(record, id));
@@ -107,36 +128,36 @@ static void put_fields(json_t *object, int part, const struct steward_record *re
 	}
 }
 
-static void put_list(json_t *parent, const char *name, const struct cc_state *state, int part)
+static void put_items(json_t *list, const struct steward_cc_attr *attr,
+		      const struct cc_state *state)
 {
 	const struct steward_record *record;
-	json_t *list = NULL;
+	size_t i;
 
-	cc_state_for_each(state, part, record) {
-		list = list ?: put(parent, name, json_array());
-		put_fields(put(list, NULL, json_object()), part, record);
-	}
+	cc_state_for_each(state, attr->item.nest, record)
+		put_fields(put(list, NULL, json_object()), attr->item.nest, record);
+	for (i = 0; attr->items == STEWARD_CC_ENTRIES && i < state->entry_count; i++)
+		put_string(list, NULL, format_delay(state->entries[i]));
 }
 
 static void put_state(json_t *object, const struct cc_state *state)
 {
-	const struct steward_record *record;
-	json_t *nested;
-	size_t i;
+	u32 attributes = cc_state_attributes(state) & snapshot_attributes();
+	const struct steward_cc_attr *attr;
+	const struct steward_record *head;
 
-	cc_state_for_each(state, CC_PART(SWITCH), record)
-		put_fields(put(object, "switch", json_object()), CC_PART(SWITCH), record);
-	put_list(object, "switch_port", state, CC_PART(SWITCH_PORT));
-	cc_state_for_each(state, CC_PART(CA), record) {
-		nested = put(object, "ca", json_object());
-		put_fields(nested, CC_PART(CA), record);
-		put_list(nested, "sl", state, CC_PART(SL));
+	steward_cc_for_each_attr(attr) {
+		json_t *parent = object;
+
+		if (!(attributes & BIT(attr->id)))
+			continue;
+		cc_state_for_each(state, attr->head.nest, head) {
+			parent = put(object, attr->member, json_object());
+			put_fields(parent, attr->head.nest, head);
+		}
+		if (attr->list)
+			put_items(put(parent, attr->list, json_array()), attr, state);
 	}
-	if (!state->entry_count)
-		return;
-	nested = put(put(object, "table", json_object()), "entries", json_array());
-	for (i = 0; i < state->entry_count; i++)
-		put_string(nested, NULL, format_delay(state->entries[i]));
 }
 
 static void put_port(json_t *ports, const struct node *node, size_t state)
@@ -168,7 +189,7 @@ char *snapshot_format(struct snapshot *snapshot)
 	ports = put(root, "ports", json_object());
 	states = put(root, "states", json_array());
 
-	snapshot_sort(snapshot);
+	sort_ports(snapshot);
 	for (i = 0; i < snapshot->count; i++) {
 		port = &snapshot->ports[i];
 		if (!numbers[port->state]) {
@@ -182,4 +203,328 @@ char *snapshot_format(struct snapshot *snapshot)
 	json_decref(root);
 	free(numbers);
 	return text;
+}
+
+/* Puts where in the document it was before the words in @error. */
+static __printf(3, 4) int within(int err, struct steward_error *error, const char *fmt, ...)
+{
+	struct steward_error cause;
+	char place[48];
+	va_list args;
+
+	if (!err)
+		return 0;
+	cause = *error;
+	va_start(args, fmt);
+	vsnprintf(place, sizeof(place), fmt, args);
+	va_end(args);
+	return steward_fail(error, err, "%s: %s", place, cause.text);
+}
+
+/* Numbers and strings are read alike, as if they stood on a command line. */
+static const char *text_of(const json_t *value, char *buffer, size_t size)
+{
+	if (json_is_string(value))
+		return json_string_value(value);
+	if (json_is_boolean(value))
+		return json_is_true(value) ? "1" : "0";
+	if (!json_is_number(value))
+		return NULL;
+	snprintf(buffer, size, "%.17g", json_number_value(value));
+	return buffer;
+}
+
+static int parse_count(const json_t *object, const char *name, u64 limit, u64 *value,
+		       struct steward_error *error)
+{
+	char buffer[32];
+	const char *text = text_of(json_object_get(object, name), buffer, sizeof(buffer));
+
+	if (!text)
+		return steward_fail(error, -EINVAL, "%s is missing or not a number", name);
+	return steward_text_number(name, text, limit, value, error);
+}
+
+static int refuse_member(const char *name, struct steward_error *error)
+{
+	return steward_fail(error, -EINVAL, "unknown member \"%.40s\"", name);
+}
+
+/* Besides the fields of @part, @object may have the member @list, unless that is NULL. */
+static int check_members(json_t *object, int part, const char *list, struct steward_error *error)
+{
+	const char *name;
+	json_t *value;
+	int id;
+
+	if (!json_is_object(object))
+		return steward_fail(error, -EINVAL, "not an object");
+	json_object_foreach(object, name, value) {
+		if (list && !strcmp(name, list))
+			continue;
+		id = steward_schema_find(steward_cc_nest_schema(part), name);
+		if (id < 0 || !is_saved(part, id))
+			return refuse_member(name, error);
+	}
+	return 0;
+}
+
+static int parse_record(json_t *object, struct cc_state *state, int part, const char *list,
+			struct steward_error *error)
+{
+	struct steward_record *record = cc_state_add(state, part);
+	int err = check_members(object, part, list, error);
+	const char *name, *text;
+	unsigned int id;
+	char buffer[32];
+
+	for (id = 1; !err && id < record->schema->ids; id++) {
+		if (!is_saved(part, id))
+			continue;
+		name = record->schema->fields[id].name;
+		text = text_of(json_object_get(object, name), buffer, sizeof(buffer));
+		if (!text)
+			return steward_fail(error, -EINVAL, "%s is missing or has no value", name);
+		err = steward_text_value(record, id, text, error);
+	}
+	return err;
+}
+
+static int check_index(const struct cc_state *state, int part, u32 limit,
+		       struct steward_error *error)
+{
+	const struct steward_record *record = &state->records[state->count - 1];
+	const struct steward_field *field = &record->schema->fields[CC_INDEX];
+	u32 index = steward_record_get(record, CC_INDEX);
+
+	if (index > limit)
+		return steward_field_too_large(field, limit, error);
+	if (cc_state_find_at(state, part, index) != record)
+		return steward_fail(error, -EINVAL, "%s %u comes twice", field->name, index);
+	return 0;
+}
+
+static int parse_list(json_t *list, const struct steward_cc_attr *attr, enum steward_wire wire,
+		      struct cc_state *state, struct steward_error *error)
+{
+	json_t *object;
+	size_t i;
+	int err;
+
+	if (list && !json_is_array(list))
+		return steward_fail(error, -EINVAL, "%s is not a list", attr->list);
+	json_array_foreach(list, i, object) {
+		err = parse_record(object, state, attr->item.nest, NULL, error) ?:
+		      check_index(state, attr->item.nest, steward_cc_last_index(attr, wire), error);
+		if (err)
+			return within(err, error, "%s[%zu]", attr->list, i);
+	}
+	return 0;
+}
+
+static int parse_entries(json_t *entries, struct cc_state *state, struct steward_error *error)
+{
+	json_t *entry;
+	u16 delay;
+	size_t i;
+	int err;
+
+	if (!json_array_size(entries) || json_array_size(entries) > IB_STEWARD_MAX_CC_TABLE)
+		return steward_fail(error, -EINVAL, "entries is not a list of 1 to %u",
+				    IB_STEWARD_MAX_CC_TABLE);
+	json_array_foreach(entries, i, entry) {
+		err = steward_text_delay("entry", json_string_value(entry) ?: "", &delay, error);
+		if (err)
+			return within(err, error, "entries[%zu]", i);
+		cc_state_add_entry(state, delay);
+	}
+	return 0;
+}
+
+static int parse_attribute(json_t *value, const struct steward_cc_attr *attr,
+			   enum steward_wire wire, struct cc_state *state,
+			   struct steward_error *error)
+{
+	int err;
+
+	if (!attr->head.nest)
+		return parse_list(value, attr, wire, state, error);
+
+	err = parse_record(value, state, attr->head.nest, attr->list, error);
+	if (!err && attr->items == STEWARD_CC_ENTRIES)
+		err = parse_entries(json_object_get(value, attr->list), state, error);
+	else if (!err && attr->list)
+		err = parse_list(json_object_get(value, attr->list), attr, wire, state, error);
+	return within(err, error, "%s", attr->member);
+}
+
+static bool is_saved_attribute(const char *member)
+{
+	const struct steward_cc_attr *attr;
+
+	steward_cc_for_each_attr(attr) {
+		if (!strcmp(attr->member, member))
+			return snapshot_attributes() & BIT(attr->id);
+	}
+	return false;
+}
+
+static int parse_state(json_t *object, enum steward_wire wire, struct cc_state *state,
+		       struct steward_error *error)
+{
+	const struct steward_cc_attr *attr;
+	const char *name;
+	json_t *value;
+	int err = 0;
+
+	if (!json_is_object(object))
+		return steward_fail(error, -EINVAL, "not an object");
+	json_object_foreach(object, name, value) {
+		if (!is_saved_attribute(name))
+			return refuse_member(name, error);
+	}
+	steward_cc_for_each_attr(attr) {
+		value = json_object_get(object, attr->member);
+		if (value && !err)
+			err = parse_attribute(value, attr, wire, state, error);
+	}
+	if (!err && !state->count)
+		return steward_fail(error, -EINVAL, "it has no settings");
+	return err;
+}
+
+/* Leaves in @indices where each state of the file is in the pool. */
+static int parse_states(json_t *states, struct snapshot *snapshot, u32 *indices,
+			struct steward_error *error)
+{
+	struct cc_state state = {};
+	json_t *object;
+	size_t i;
+	int err;
+
+	json_array_foreach(states, i, object) {
+		err = parse_state(object, snapshot->wire, &state, error);
+		if (err) {
+			cc_state_free(&state);
+			return within(err, error, "states[%zu]", i);
+		}
+		cc_state_make_whole(&state);
+		indices[i] = cc_pool_add(&snapshot->pool, &state);
+	}
+	return 0;
+}
+
+static int parse_port(const char *guid, const json_t *object, const u32 *indices, size_t states,
+		      struct snapshot_port *port, struct steward_error *error)
+{
+	u64 state;
+	int err;
+
+	if (strncasecmp(guid, "0x", 2) ||
+	    steward_text_number("GUID", guid, U64_MAX, &port->node.guid, NULL) || !port->node.guid)
+		return steward_fail(error, -EINVAL, "not a port GUID");
+	err = parse_count(object, "state", states - 1, &state, error);
+	if (!err)
+		port->state = indices[state];
+	return err;
+}
+
+static int parse_ports(json_t *ports, struct snapshot *snapshot, const u32 *indices, size_t states,
+		       struct steward_error *error)
+{
+	const char *guid;
+	json_t *object;
+	size_t i;
+	int err;
+
+	json_object_foreach(ports, guid, object) {
+		struct snapshot_port port = {};
+
+		err = parse_port(guid, object, indices, states, &port, error);
+		if (err)
+			return within(err, error, "ports[\"%.24s\"]", guid);
+		snapshot->ports = array_grow(snapshot->ports, snapshot->count, sizeof(port));
+		snapshot->ports[snapshot->count++] = port;
+	}
+	sort_ports(snapshot);
+	for (i = 1; i < snapshot->count; i++) {
+		if (snapshot->ports[i].node.guid == snapshot->ports[i - 1].node.guid)
+			return steward_fail(error, -EINVAL, "port 0x%016llx comes twice",
+					    snapshot->ports[i].node.guid);
+	}
+	return 0;
+}
+
+static const char *string_member(const json_t *object, const char *name)
+{
+	return json_string_value(json_object_get(object, name)) ?: "";
+}
+
+static int parse_head(const json_t *root, struct snapshot *snapshot, struct steward_error *error)
+{
+	const struct steward_name *fabric;
+	u64 version, unsaved = 0;
+	int err;
+
+	if (strcmp(string_member(root, "format"), SNAPSHOT_FORMAT))
+		return steward_fail(error, -EINVAL, "not a snapshot: format is not \"%s\"",
+				    SNAPSHOT_FORMAT);
+	err = parse_count(root, "version", U32_MAX, &version, error);
+	if (err)
+		return err;
+	if (version != SNAPSHOT_VERSION)
+		return steward_fail(error, -EINVAL,
+				    "a snapshot of version %llu; this release reads version %u%s",
+				    version, SNAPSHOT_VERSION,
+				    version > SNAPSHOT_VERSION ? ", so upgrade ibsteward" : "");
+	fabric = steward_name_find(snapshot_fabric_names, string_member(root, "fabric"));
+	if (!fabric)
+		return steward_fail(error, -EINVAL, "fabric is neither infiniband nor omni_path");
+	snapshot->wire = fabric->value;
+	if (json_object_get(root, "unsaved"))
+		err = parse_count(root, "unsaved", U32_MAX, &unsaved, error);
+	snapshot->unsaved = unsaved;
+	return err;
+}
+
+static int parse_body(const json_t *root, struct snapshot *snapshot, struct steward_error *error)
+{
+	json_t *ports = json_object_get(root, "ports"), *states = json_object_get(root, "states");
+	size_t count = json_array_size(states);
+	u32 *indices;
+	int err;
+
+	if (!json_object_size(ports) || !count)
+		return steward_fail(error, -EINVAL, "it has no %s", count ? "ports" : "states");
+	if (max(json_object_size(ports), count) > IB_STEWARD_MAX_CC_TARGETS)
+		return steward_fail(error, -E2BIG, "more ports or states than the limit of %u",
+				    IB_STEWARD_MAX_CC_TARGETS);
+	indices = allocated(calloc(count, sizeof(*indices)));
+	err = parse_states(states, snapshot, indices, error) ?:
+	      parse_ports(ports, snapshot, indices, count, error);
+	free(indices);
+	return err;
+}
+
+int snapshot_parse(const char *path, const char *text, struct snapshot *snapshot,
+		   struct steward_error *error)
+{
+	struct textfile file = { .path = path };
+	json_error_t syntax;
+	json_t *root;
+	int err;
+
+	*snapshot = (struct snapshot){};
+	root = json_loads(text, JSON_REJECT_DUPLICATES, &syntax);
+	if (root) {
+		err = parse_head(root, snapshot, error) ?: parse_body(root, snapshot, error);
+	} else {
+		file.line = max(syntax.line, 0);
+		err = steward_fail(error, -EINVAL, "not valid JSON: %s", syntax.text);
+	}
+	json_decref(root);
+	if (!err)
+		return 0;
+	snapshot_free(snapshot);
+	return textfile_blame(&file, err, error);
 }

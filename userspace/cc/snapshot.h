@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Snapshots: the congestion state of each of some ports, as JSON. */
-#ifndef IBSTEWARD_FLEET_SNAPSHOT_H
-#define IBSTEWARD_FLEET_SNAPSHOT_H
+#ifndef IBSTEWARD_CC_SNAPSHOT_H
+#define IBSTEWARD_CC_SNAPSHOT_H
 
 #include "userspace/fabric/nodes.h"
-#include "pool.h"
+#include "state.h"
 
 #define SNAPSHOT_FORMAT		"ibsteward-cc-snapshot"
 #define SNAPSHOT_VERSION	1
@@ -32,14 +32,15 @@ struct snapshot {
 	struct snapshot_port *ports;
 	size_t count;
 	size_t unsaved;
-	struct pool pool;
+	struct cc_pool pool;
 };
 
 extern const struct steward_name snapshot_fabric_names[];
 
+/* Those that a snapshot holds. */
+u32 snapshot_attributes(void);
 /* Takes over @state, as it was read from @node, and returns its index in the pool. */
 u32 snapshot_add(struct snapshot *snapshot, const struct node *node, struct cc_state *state);
-void snapshot_sort(struct snapshot *snapshot);
 const struct snapshot_port *snapshot_find(const struct snapshot *snapshot, u64 guid);
 /* The caller frees the result. */
 char *snapshot_format(struct snapshot *snapshot);
@@ -47,10 +48,5 @@ char *snapshot_format(struct snapshot *snapshot);
 int snapshot_parse(const char *path, const char *text, struct snapshot *snapshot,
 		   struct steward_error *error);
 void snapshot_free(struct snapshot *snapshot);
-
-/* Whether field @id of @part is a setting, as opposed to a means of writing others. */
-bool snapshot_keeps(int part, unsigned int id);
-/* Turns what was read into what restores it. */
-void snapshot_make_whole(struct cc_state *state);
 
 #endif

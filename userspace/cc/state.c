@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <assert.h>
+#include <search.h>
 
 #include "userspace/lib/array.h"
 #include "state.h"
 
 static_assert((int)CC_INDEX == (int)IB_STEWARD_A_CC_SWITCH_PORT_PORT, "one id for both indices");
+
+static bool has_entries(int part)
+{
+	return steward_cc_attr_of_nest(part)->items == STEWARD_CC_ENTRIES;
+}
 
 struct steward_record *cc_state_add(struct cc_state *state, int part)
 {
@@ -12,7 +18,7 @@ struct steward_record *cc_state_add(struct cc_state *state, int part)
 
 	state->records = array_grow(state->records, state->count, sizeof(*record));
 	record = &state->records[state->count++];
-	steward_record_init(record, steward_cc_schemas[part]);
+	steward_record_init(record, steward_cc_nest_schema(part));
 	return record;
 }
 
@@ -28,7 +34,7 @@ static struct steward_record *find_from(const struct cc_state *state, size_t i,
 
 struct steward_record *cc_state_find(const struct cc_state *state, int part)
 {
-	return find_from(state, 0, steward_cc_schemas[part]);
+	return find_from(state, 0, steward_cc_nest_schema(part));
 }
 
 struct steward_record *cc_state_next(const struct cc_state *state,
@@ -65,17 +71,100 @@ struct steward_record *cc_state_part_at(struct cc_state *state, int part, u32 in
 void cc_state_add_entry(struct cc_state *state, u16 entry)
 {
 	if (!state->entry_count)
-		cc_state_part(state, CC_PART(TABLE));
+		cc_state_part(state, IB_STEWARD_A_CC_STATE_TABLE);
 	state->entries = array_grow(state->entries, state->entry_count, sizeof(entry));
 	state->entries[state->entry_count++] = entry;
 }
 
+u32 cc_state_attributes(const struct cc_state *state)
+{
+	const struct steward_cc_attr *attr;
+	u32 attributes = 0;
+
+	steward_cc_for_each_attr(attr) {
+		if (cc_state_find(state, attr->head.nest) || cc_state_find(state, attr->item.nest))
+			attributes |= BIT(attr->id);
+	}
+	return attributes;
+}
+
+/* The control map that covers all that @state has of @attr. */
+static u32 full_map(const struct cc_state *state, const struct steward_cc_attr *attr,
+		    const struct steward_record *head)
+{
+	const struct steward_record *item;
+	unsigned int id;
+	u32 map = 0;
+
+	steward_record_for_each(head, id)
+		map |= steward_cc_map_bit(attr, STEWARD_CC_HEAD, id);
+	cc_state_for_each(state, attr->item.nest, item)
+		map |= steward_cc_map_bit(attr, steward_record_get(item, CC_INDEX), 0);
+	return map;
+}
+
+void cc_state_make_whole(struct cc_state *state)
+{
+	const struct steward_cc_attr *attr;
+	struct steward_record *head;
+
+	steward_cc_for_each_attr(attr) {
+		cc_state_for_each(state, attr->head.nest, head) {
+			if (attr->map_id)
+				steward_record_set(head, attr->map_id, full_map(state, attr, head));
+			/* A whole table's limit follows from its entries. */
+			if (attr->items == STEWARD_CC_ENTRIES)
+				steward_record_init(head, head->schema);
+		}
+	}
+}
+
+struct steward_record *cc_state_counterpart(const struct cc_state *state, int part,
+					    const struct steward_record *record)
+{
+	if (part == steward_cc_attr_of_nest(part)->item.nest)
+		return cc_state_find_at(state, part, steward_record_get(record, CC_INDEX));
+	return cc_state_find(state, part);
+}
+
+static void pick_table(struct cc_state *to, const struct cc_state *from)
+{
+	size_t i;
+
+	for (i = 0; i < from->entry_count; i++)
+		cc_state_add_entry(to, from->entries[i]);
+	steward_record_set(cc_state_part(to, IB_STEWARD_A_CC_STATE_TABLE),
+			   IB_STEWARD_A_CC_TABLE_LIMIT, from->entry_count - 1);
+}
+
+void cc_state_pick(struct cc_state *to, const struct cc_state *from,
+		   const struct cc_state *pattern)
+{
+	const struct steward_record *record, *source;
+	struct steward_record *copy;
+	unsigned int id;
+	int part;
+
+	cc_for_each_part(part) {
+		cc_state_for_each(pattern, part, record) {
+			source = cc_state_counterpart(from, part, record);
+			if (!source)
+				continue;
+			if (has_entries(part)) {
+				pick_table(to, from);
+				continue;
+			}
+			copy = cc_state_add(to, part);
+			steward_record_for_each(record, id)
+				steward_record_copy_field(copy, source, id);
+		}
+	}
+}
+
 void cc_state_free(struct cc_state *state)
 {
-	struct steward_record *key;
-
-	cc_state_for_each(state, CC_PART(KEY), key)
-		memzero_explicit(key->numbers, sizeof(key->numbers));
+	if (state->count)
+		memzero_explicit(state->records, state->count * sizeof(*state->records));
 	free(state->records);
 	free(state->entries);
 	*state = (struct cc_state){};
@@ -98,12 +187,12 @@ void cc_state_put(struct nl_msg *msg, int attr, const struct cc_state *state)
 	const struct steward_record *record;
 	int part;
 
-	for (part = 1; part <= CC_PART(MAX); part++) {
+	cc_for_each_part(part) {
 		cc_state_for_each(state, part, record) {
 			size_t nest = request_nest_start(msg, part);
 
 			request_put_fields(msg, record);
-			if (part == CC_PART(TABLE) && state->entry_count)
+			if (has_entries(part) && state->entry_count)
 				put_entries(msg, state);
 			request_nest_end(msg, nest);
 		}
@@ -133,10 +222,60 @@ void cc_state_read(struct nlattr *nest, struct cc_state *state)
 	nla_for_each_nested(attr, nest, left) {
 		int part = nla_type(attr);
 
-		if (part > CC_PART(MAX) || !steward_cc_schemas[part])
+		if (!steward_cc_attr_of_nest(part))
 			continue;
-		attr_record(attr, steward_cc_schemas[part], cc_state_add(state, part));
-		if (part == CC_PART(TABLE))
+		attr_record(attr, steward_cc_nest_schema(part), cc_state_add(state, part));
+		if (has_entries(part))
 			read_entries(attr_find(attr, IB_STEWARD_A_CC_TABLE_ENTRIES), state);
 	}
+}
+
+struct pool_entry {
+	struct cc_state state;
+	u32 index;
+};
+
+static int compare_bytes(const void *a, const void *b, size_t len)
+{
+	return len ? memcmp(a, b, len) : 0;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct cc_state *a = &((const struct pool_entry *)left)->state;
+	const struct cc_state *b = &((const struct pool_entry *)right)->state;
+
+	return compare_numbers(a->count, b->count) ?:
+	       compare_numbers(a->entry_count, b->entry_count) ?:
+	       compare_bytes(a->entries, b->entries, a->entry_count * sizeof(*a->entries)) ?:
+	       compare_bytes(a->records, b->records, a->count * sizeof(*a->records));
+}
+
+u32 cc_pool_add(struct cc_pool *pool, struct cc_state *state)
+{
+	struct pool_entry *entry = allocated(malloc(sizeof(*entry)));
+	struct pool_entry **found;
+
+	*entry = (struct pool_entry){ *state, pool->count };
+	found = allocated(tsearch(entry, &pool->tree, compare_entries));
+	if (*found != entry) {
+		free(entry);
+		cc_state_free(state);
+		return (*found)->index;
+	}
+	pool->states = array_grow(pool->states, pool->count, sizeof(*state));
+	pool->states[pool->count++] = *state;
+	*state = (struct cc_state){};
+	return entry->index;
+}
+
+void cc_pool_free(struct cc_pool *pool)
+{
+	size_t i;
+
+	tdestroy(pool->tree, free);
+	for (i = 0; i < pool->count; i++)
+		cc_state_free(&pool->states[i]);
+	free(pool->states);
+	*pool = (struct cc_pool){};
 }

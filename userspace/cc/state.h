@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a node has, or shall have: the cc-state attribute set, in memory. */
+/*
+ * What a node has, or shall have: the cc-state attribute set, in memory. A part
+ * is the number of one of that set's nests.
+ */
 #ifndef IBSTEWARD_CC_STATE_H
 #define IBSTEWARD_CC_STATE_H
 
 #include "kernel/schema/cc.h"
 #include "userspace/nl/netlink.h"
 
-/* A part is one of the set's nests: CC_PART(SWITCH_PORT). */
-#define CC_PART(name)	IB_STEWARD_A_CC_STATE_##name
 /* The field that numbers an SL or a switch port. */
 #define CC_INDEX	IB_STEWARD_A_CC_SL_SL
 
@@ -28,9 +29,11 @@ struct cc_state {
 #define cc_state_for_each(state, part, record) \
 	for (record = cc_state_find(state, part); record; record = cc_state_next(state, record))
 
+#define cc_for_each_part(part) for (part = 1; part <= IB_STEWARD_A_CC_STATE_MAX; part++)
+
 /* Adding a record moves the others. */
 struct steward_record *cc_state_add(struct cc_state *state, int part);
-/* The first record of @part, or that of SL or switch port @index; or NULL. */
+/* The first record of @part, or that of SL or switch port @index; or NULL, as for part 0. */
 struct steward_record *cc_state_find(const struct cc_state *state, int part);
 struct steward_record *cc_state_find_at(const struct cc_state *state, int part, u32 index);
 /* The next record of the same part as @record, or NULL. */
@@ -41,6 +44,16 @@ struct steward_record *cc_state_part(struct cc_state *state, int part);
 struct steward_record *cc_state_part_at(struct cc_state *state, int part, u32 index);
 /* Appends to the table, giving it a record if it has none. */
 void cc_state_add_entry(struct cc_state *state, u16 entry);
+/* The attributes that @state has a part of. */
+u32 cc_state_attributes(const struct cc_state *state);
+/* Turns what was read into what restores it. */
+void cc_state_make_whole(struct cc_state *state);
+/* Adds to @to the values that @from has for the fields and the table of @pattern. */
+void cc_state_pick(struct cc_state *to, const struct cc_state *from,
+		   const struct cc_state *pattern);
+/* The record of @state for the same part, SL or port as @record; or NULL. */
+struct steward_record *cc_state_counterpart(const struct cc_state *state, int part,
+					    const struct steward_record *record);
 /* Wipes @state, which may hold a key, and leaves it empty. */
 void cc_state_free(struct cc_state *state);
 
@@ -48,5 +61,21 @@ void cc_state_free(struct cc_state *state);
 void cc_state_put(struct nl_msg *msg, int attr, const struct cc_state *state);
 /* Adds what @nest holds, if it is not NULL, to @state. */
 void cc_state_read(struct nlattr *nest, struct cc_state *state);
+
+/**
+ * struct cc_pool - states, each kept once however many nodes have it; starts out zeroed
+ * @states: in the order they came
+ * @count: how many
+ * @tree: finds one by its content
+ */
+struct cc_pool {
+	struct cc_state *states;
+	size_t count;
+	void *tree;
+};
+
+/* Takes over what @state holds, leaving it empty. Returns the index of that state. */
+u32 cc_pool_add(struct cc_pool *pool, struct cc_state *state);
+void cc_pool_free(struct cc_pool *pool);
 
 #endif

@@ -3,165 +3,179 @@
 #include "userspace/lib/textfile.h"
 #include "values.h"
 
-#define READ_ONLY (STEWARD_CC_BIT(INFO) | STEWARD_CC_BIT(LOG) | STEWARD_CC_BIT(TIMESTAMP))
+#define HELP_INDENT	18
+#define HELP_WIDTH	79
 
-int cc_parse_attribute(const char *word, struct steward_error *error)
+/* Adds item @n of @count to @list, as in "a, b and c". */
+static void add_to_list(struct steward_error *list, unsigned int n, unsigned int count,
+			const char *name, const char *suffix)
 {
-	const struct steward_name *found;
+	size_t len = strlen(list->text);
+
+	snprintf(list->text + len, sizeof(list->text) - len, "%s%s%s",
+		 !n ? "" : n + 1 < count ? ", " : " and ", name, suffix);
+}
+
+const struct steward_cc_attr *cc_parse_attribute(const char *word, struct steward_error *error)
+{
+	const struct steward_cc_attr *attr;
+	struct steward_error names = {};
 	char name[32], *underscore;
 
 	/* JSON's spelling will do too. */
 	snprintf(name, sizeof(name), "%s", word);
 	while ((underscore = strchr(name, '_')))
 		*underscore = '-';
-	found = steward_name_find(steward_cc_attribute_names, name);
-	if (found)
-		return found->value;
-	return steward_fail(error, -EINVAL, "no attribute is called '%.40s'; there are %s", word,
-			    "class-port-info, info, key, log, switch, switch-port, ca, table and timestamp");
+	steward_cc_for_each_attr(attr) {
+		if (!strcasecmp(attr->name, name))
+			return attr;
+		add_to_list(&names, attr->id, STEWARD_CC_ATTRIBUTES, attr->name, "");
+	}
+	steward_error_set(error, "no attribute is called '%.40s'; there are %s", word, names.text);
+	return NULL;
 }
 
-int cc_indexed_part(enum ib_steward_cc_attribute attribute)
+static const char *index_name(const struct steward_cc_attr *attr)
 {
-	if (attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT)
-		return CC_PART(SWITCH_PORT);
-	return attribute == IB_STEWARD_CC_ATTRIBUTE_CA ? CC_PART(SL) : 0;
+	return attr->item.schema->fields[attr->index_id].name;
 }
 
-static const char *field_name(int part, unsigned int id)
+static bool is_selected(const struct cc_selection *selection, u8 index)
 {
-	return steward_cc_schemas[part]->fields[id].name;
+	return steward_bitmap_test(selection->bitmap, sizeof(selection->bitmap), index);
 }
 
-/* The value, if @word assigns one to field @id. */
-static const char *value_for(int part, unsigned int id, const char *word)
+int cc_parse_selection(const struct steward_cc_attr *attr, const char *word,
+		       enum steward_wire wire, struct cc_selection *selection,
+		       struct steward_error *error)
 {
-	return text_value_of(word, field_name(part, id));
-}
-
-int cc_parse_selection(int part, const char *word, enum steward_wire wire,
-		       struct cc_selection *selection, struct steward_error *error)
-{
-	unsigned int bits = part == CC_PART(SL) ? steward_cc_sls(wire) : STEWARD_CC_MASK_BITS;
-	u8 *bitmap = selection->bitmap + sizeof(selection->bitmap) - bits / BITS_PER_BYTE;
-	const char *name = field_name(part, CC_INDEX), *list = value_for(part, CC_INDEX, word);
+	unsigned int index, last = steward_cc_last_index(attr, wire);
+	unsigned int bytes = last / BITS_PER_BYTE + 1;
+	const char *name = index_name(attr), *list = text_value_of(word, name);
 	int err;
 
-	*selection = (struct cc_selection){};
+	*selection = (struct cc_selection){ .attr = attr };
 	if (!list)
 		return steward_fail(error, -EINVAL, "expected %s=LIST, not '%.40s'", name, word);
 	/* 0x21 could mean port 33, or ports 0 and 5; and switches differ in what all is. */
-	if (strpbrk(list, "xX") || (part != CC_PART(SL) && !strcasecmp(list, "all")))
+	if (strpbrk(list, "xX") || (attr->items == STEWARD_CC_PORTS && !strcasecmp(list, "all")))
 		return steward_fail(error, -EINVAL,
 				    "%s takes decimal numbers and ranges, such as 0,2-5, not '%.40s'",
 				    name, list);
-	err = steward_text_bitmap(name, list, bitmap, bits, error);
+	err = steward_text_bitmap(name, list, selection->bitmap + sizeof(selection->bitmap) - bytes,
+				  bytes * BITS_PER_BYTE, error);
 	if (err)
 		return err;
-	if (cc_selected(selection, STEWARD_CC_MAX_PORT + 1))
-		return steward_fail(error, -ERANGE, "%s must be at most %d", name,
-				    STEWARD_CC_MAX_PORT);
-	if (!memchr_inv(selection, 0, sizeof(*selection)))
+
+	for (index = 0; index < STEWARD_CC_MASK_BITS; index++) {
+		if (is_selected(selection, index)) {
+			selection->highest = index;
+			selection->count++;
+		}
+	}
+	if (selection->highest > last)
+		return steward_fail(error, -ERANGE, "%s must be at most %u", name, last);
+	if (!selection->count)
 		return steward_fail(error, -EINVAL, "'%.40s' selects nothing", word);
 	return 0;
 }
 
+bool cc_selection_apply(const struct cc_selection *selection, struct cc_state *state)
+{
+	const struct steward_cc_part *item = &selection->attr->item;
+	size_t i, kept = 0;
+
+	if (!cc_state_find_at(state, item->nest, selection->highest))
+		return false;
+	for (i = 0; i < state->count; i++) {
+		const struct steward_record *record = &state->records[i];
+
+		if (record->schema != item->schema ||
+		    is_selected(selection, steward_record_get(record, CC_INDEX)))
+			state->records[kept++] = *record;
+	}
+	state->count = kept;
+	return true;
+}
+
 /**
  * struct group - the words that go with one sl= or port=
- * @selection: which SLs or ports
- * @selected: whether that has been said yet
+ * @selection: which SLs or ports; empty until that has been said
  * @fields: what they get
  */
 struct group {
 	struct cc_selection selection;
-	bool selected;
 	struct steward_record fields;
 };
 
-static int end_group(struct group *group, int part, struct cc_state *state,
-		     struct steward_error *error)
+static int end_group(const struct steward_cc_attr *attr, struct group *group,
+		     struct cc_state *state, struct steward_error *error)
 {
-	const char *name = field_name(part, CC_INDEX);
+	const char *name = index_name(attr);
 	unsigned int index, id;
 
-	if (group->fields.present && !group->selected)
+	if (group->fields.present && !group->selection.count)
 		return steward_fail(error, -EINVAL, "say which to change, as in %s=1,3-5", name);
-	if (group->selected && !group->fields.present)
+	if (group->selection.count && !group->fields.present)
 		return steward_fail(error, -EINVAL, "no field to change follows %s=", name);
-	for (index = 0; group->selected && index <= STEWARD_CC_MAX_PORT; index++) {
-		if (!cc_selected(&group->selection, index))
+	for (index = 0; index <= group->selection.highest; index++) {
+		if (!is_selected(&group->selection, index))
 			continue;
 		steward_record_for_each(&group->fields, id)
-			steward_record_copy_field(cc_state_part_at(state, part, index),
+			steward_record_copy_field(cc_state_part_at(state, attr->item.nest, index),
 						  &group->fields, id);
 	}
-	group->selected = false;
-	steward_record_init(&group->fields, steward_cc_schemas[part]);
+	steward_record_init(&group->fields, attr->item.schema);
 	return 0;
 }
 
-static int parse_groups(int part, char *const *words, enum steward_wire wire,
-			struct cc_state *state, struct steward_error *error)
+/* The id of the field of @attr's head that @word assigns to, or 0. */
+static unsigned int head_field(const struct steward_cc_attr *attr, const char *word)
+{
+	const struct steward_schema *schema = attr->head.schema;
+	unsigned int id;
+
+	for (id = 1; schema && id < schema->ids; id++) {
+		if (schema->fields[id].name && text_value_of(word, schema->fields[id].name))
+			return id;
+	}
+	return 0;
+}
+
+static int parse_groups(const struct steward_cc_attr *attr, char *const *words,
+			enum steward_wire wire, struct cc_state *state, struct steward_error *error)
 {
 	struct group group = {};
 	int err = 0;
 
-	steward_record_init(&group.fields, steward_cc_schemas[part]);
+	steward_record_init(&group.fields, attr->item.schema);
 	for (; *words && !err; words++) {
-		if (value_for(part, CC_INDEX, *words)) {
-			err = group.selected ? end_group(&group, part, state, error) : 0;
-			err = err ?: cc_parse_selection(part, *words, wire, &group.selection,
+		if (text_value_of(*words, index_name(attr))) {
+			if (group.selection.count)
+				err = end_group(attr, &group, state, error);
+			err = err ?: cc_parse_selection(attr, *words, wire, &group.selection,
 							error);
-			group.selected = true;
-		} else if (part == CC_PART(SL) &&
-			   value_for(CC_PART(CA), IB_STEWARD_A_CC_CA_PORT_CONTROL, *words)) {
-			err = steward_text_assignment(cc_state_part(state, CC_PART(CA)), *words,
+		} else if (head_field(attr, *words)) {
+			err = steward_text_assignment(cc_state_part(state, attr->head.nest), *words,
 						      error);
 		} else {
 			err = steward_text_assignment(&group.fields, *words, error);
 		}
 	}
-	return err ?: end_group(&group, part, state, error);
+	return err ?: end_group(attr, &group, state, error);
 }
 
-static int parse_fields(int part, char *const *words, struct cc_state *state,
-			struct steward_error *error)
+static int parse_head(const struct steward_cc_attr *attr, char *const *words,
+		      struct cc_state *state, struct steward_error *error)
 {
-	struct steward_record *record = cc_state_part(state, part);
+	struct steward_record *head = cc_state_part(state, attr->head.nest);
 	int err = 0;
 
 	for (; *words && !err; words++)
-		err = steward_text_assignment(record, *words, error);
-	return err;
-}
-
-static bool assigns_a_field(int part, const char *word)
-{
-	unsigned int id;
-
-	for (id = 0; id < steward_cc_schemas[part]->ids; id++) {
-		if (field_name(part, id) && value_for(part, id, word))
-			return true;
-	}
-	return false;
-}
-
-static int parse_key(char *const *words, struct cc_state *state, struct steward_error *error)
-{
-	const struct steward_record *key;
-	char *const *word;
-	int err;
-
-	/* A stray word may be a key, so it is not quoted. */
-	for (word = words; *word; word++) {
-		if (!assigns_a_field(CC_PART(KEY), *word))
-			return steward_fail(error, -EINVAL,
-					    "key takes only key=, protect=, lease= and violations=");
-	}
-	err = parse_fields(CC_PART(KEY), words, state, error);
-	key = cc_state_find(state, CC_PART(KEY));
-	if (!err && steward_record_get(key, IB_STEWARD_A_CC_KEY_VIOLATIONS))
-		return steward_fail(error, -ERANGE, "violations can only be set to 0");
+		err = steward_text_assignment(head, *words, error);
+	if (!err && attr->counter_id && steward_record_get(head, attr->counter_id))
+		return steward_fail(error, -ERANGE, "%s can only be set to 0",
+				    head->schema->fields[attr->counter_id].name);
 	return err;
 }
 
@@ -195,63 +209,149 @@ static int parse_table(char *const *words, struct cc_state *state, struct stewar
 	return err;
 }
 
-static int refuse_control_map(char *const *words, struct steward_error *error)
+/* The next field after @id that "cc set" takes in @part of @attr, or 0. */
+static unsigned int next_settable(const struct steward_cc_attr *attr,
+				  const struct steward_cc_part *part, unsigned int id)
 {
-	for (; *words; words++) {
-		if (value_for(CC_PART(CA), IB_STEWARD_A_CC_CA_CONTROL_MAP, *words))
-			return steward_fail(error, -EINVAL,
-					    "leave out control_map: it follows from the fields named");
+	while (part->schema && ++id < part->schema->ids) {
+		const struct steward_field *field = &part->schema->fields[id];
+
+		if (field->name && !field->read_only && (part != &attr->head || id != attr->map_id))
+			return id;
 	}
 	return 0;
+}
+
+#define for_each_settable(attr, part, id) \
+	for (id = next_settable(attr, part, 0); id; id = next_settable(attr, part, id))
+
+/* A stray word may be a key, so it is not quoted. */
+static int refuse_stray_word(const struct steward_cc_attr *attr, struct steward_error *error)
+{
+	struct steward_error names = {};
+	unsigned int id, n = 0, count = 0;
+
+	for_each_settable(attr, &attr->head, id)
+		count++;
+	for_each_settable(attr, &attr->head, id)
+		add_to_list(&names, n++, count, attr->head.schema->fields[id].name, "=");
+	return steward_fail(error, -EINVAL, "%s takes only %s", attr->name, names.text);
 }
 
 int cc_parse_values(enum ib_steward_cc_attribute attribute, char *const *words,
 		    enum steward_wire wire, struct cc_state *state, struct steward_error *error)
 {
-	const char *name = steward_name_of(steward_cc_attribute_names, attribute);
+	const struct steward_cc_attr *attr = &steward_cc_attrs[attribute];
+	char *const *word;
 
-	if (BIT(attribute) & READ_ONLY)
-		return steward_fail(error, -EINVAL, "%s can only be read", name);
+	if (!(attr->flags & STEWARD_CC_WRITABLE))
+		return steward_fail(error, -EINVAL, "%s can only be read", attr->name);
 	if (!*words)
-		return steward_fail(error, -EINVAL, "no values follow '%s'", name);
+		return steward_fail(error, -EINVAL, "no values follow '%s'", attr->name);
+	for (word = words; *word; word++) {
+		unsigned int id = head_field(attr, *word);
 
-	switch (attribute) {
-	case IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO:
-		return parse_fields(CC_PART(CLASS_PORT_INFO), words, state, error);
-	case IB_STEWARD_CC_ATTRIBUTE_KEY:
-		return parse_key(words, state, error);
-	case IB_STEWARD_CC_ATTRIBUTE_SWITCH:
-		return refuse_control_map(words, error) ?:
-		       parse_fields(CC_PART(SWITCH), words, state, error);
-	case IB_STEWARD_CC_ATTRIBUTE_TABLE:
+		if (id && id == attr->map_id)
+			return steward_fail(error, -EINVAL,
+					    "leave out control_map: it follows from the fields named");
+		if (!id && attr->key_id)
+			return refuse_stray_word(attr, error);
+	}
+
+	if (attr->items == STEWARD_CC_ENTRIES)
 		return parse_table(words, state, error);
-	default:
-		return refuse_control_map(words, error) ?:
-		       parse_groups(cc_indexed_part(attribute), words, wire, state, error);
+	if (attr->index_id)
+		return parse_groups(attr, words, wire, state, error);
+	return parse_head(attr, words, state, error);
+}
+
+void cc_explain_get(void)
+{
+	const struct steward_cc_attr *attr;
+
+	steward_cc_for_each_attr(attr)
+		printf("  %-*s%s\n", HELP_INDENT - 1, attr->name, attr->summary);
+}
+
+/* What help shows after a field's "=". */
+static const char *value_hint(const struct steward_cc_attr *attr,
+			      const struct steward_cc_part *part, unsigned int id)
+{
+	if (part == &attr->item) {
+		if (id != attr->index_id)
+			return "";
+		return attr->items == STEWARD_CC_SLS ? "LIST|all" : "LIST";
+	}
+	if (id == attr->key_id)
+		return "@FILE|env|0";
+	return id == attr->counter_id ? "0" : "";
+}
+
+/* Returns the column that it ends in. */
+static size_t explain_part(const struct steward_cc_attr *attr, const struct steward_cc_part *part,
+			   size_t column)
+{
+	unsigned int id;
+
+	for_each_settable(attr, part, id) {
+		const char *name = part->schema->fields[id].name;
+		const char *hint = value_hint(attr, part, id);
+
+		if (column + strlen(" =") + strlen(name) + strlen(hint) > HELP_WIDTH)
+			column = printf("\n%*s", HELP_INDENT, "") - 1;
+		column += printf(" %s=%s", name, hint);
+	}
+	return column;
+}
+
+void cc_explain_set(void)
+{
+	const struct steward_cc_attr *attr;
+
+	steward_cc_for_each_attr(attr) {
+		if (!(attr->flags & STEWARD_CC_WRITABLE))
+			continue;
+		printf("  %-*s", HELP_INDENT - 2, attr->name);
+		if (attr->items == STEWARD_CC_ENTRIES)
+			printf(" SHIFT:MULTIPLIER,...   (0-3 and 0-16383; the whole table)");
+		else
+			explain_part(attr, &attr->item,
+				     explain_part(attr, &attr->head, HELP_INDENT));
+		putchar('\n');
 	}
 }
 
-void cc_offer_values(int attribute)
+void cc_complete_get(int count, char **words)
 {
-	const struct steward_name *name;
+	const struct steward_cc_attr *attr;
 
-	switch (attribute) {
-	case -1:
-		for (name = steward_cc_attribute_names; name->name; name++) {
-			if (!(BIT(name->value) & READ_ONLY))
-				offer("%s", name->name);
-		}
-		break;
-	case IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO:
-		return offer_fields(steward_cc_schemas[CC_PART(CLASS_PORT_INFO)]);
-	case IB_STEWARD_CC_ATTRIBUTE_KEY:
-		return offer_fields(&steward_cc_key_schema);
-	case IB_STEWARD_CC_ATTRIBUTE_SWITCH:
-		return offer_fields(&steward_cc_switch_schema);
-	case IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT:
-		return offer_fields(&steward_cc_switch_port_schema);
-	case IB_STEWARD_CC_ATTRIBUTE_CA:
-		offer_fields(&steward_cc_ca_schema);
-		return offer_fields(&steward_cc_sl_schema);
+	if (!count) {
+		steward_cc_for_each_attr(attr)
+			offer("%s", attr->name);
+		return;
 	}
+	attr = cc_parse_attribute(words[0], NULL);
+	if (attr && attr->index_id)
+		offer("%s=", index_name(attr));
+}
+
+void cc_complete_set(int count, char **words)
+{
+	const struct steward_cc_attr *attr;
+	unsigned int id;
+
+	if (!count) {
+		steward_cc_for_each_attr(attr) {
+			if (attr->flags & STEWARD_CC_WRITABLE)
+				offer("%s", attr->name);
+		}
+		return;
+	}
+	attr = cc_parse_attribute(words[0], NULL);
+	if (!attr || !(attr->flags & STEWARD_CC_WRITABLE) || attr->items == STEWARD_CC_ENTRIES)
+		return;
+	for_each_settable(attr, &attr->head, id)
+		offer("%s=", attr->head.schema->fields[id].name);
+	for_each_settable(attr, &attr->item, id)
+		offer("%s=", attr->item.schema->fields[id].name);
 }

@@ -1,31 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What follows the attribute in "cc get" and "cc set". */
+/* The attribute and what follows it in "cc get" and "cc set". */
 #ifndef IBSTEWARD_CC_VALUES_H
 #define IBSTEWARD_CC_VALUES_H
 
 #include "state.h"
 
-/* Some SLs or switch ports, as a big-endian bitmap. */
+/**
+ * struct cc_selection - some SLs or switch ports
+ * @attr: whose they are
+ * @bitmap: big-endian
+ * @highest: the last of them
+ * @count: how many
+ */
 struct cc_selection {
+	const struct steward_cc_attr *attr;
 	u8 bitmap[STEWARD_CC_MASK_BITS / BITS_PER_BYTE];
+	unsigned int highest;
+	unsigned int count;
 };
 
-static inline bool cc_selected(const struct cc_selection *selection, u8 index)
-{
-	return steward_bitmap_test(selection->bitmap, sizeof(selection->bitmap), index);
-}
-
-/* Returns an &enum ib_steward_cc_attribute, or -EINVAL. */
-int cc_parse_attribute(const char *word, struct steward_error *error);
-/* The part that has a record for each SL or port of @attribute, or 0. */
-int cc_indexed_part(enum ib_steward_cc_attribute attribute);
-/* "sl=LIST" or "port=LIST", whichever numbers @part. */
-int cc_parse_selection(int part, const char *word, enum steward_wire wire,
-		       struct cc_selection *selection, struct steward_error *error);
+/* Returns NULL if no attribute is called @word. */
+const struct steward_cc_attr *cc_parse_attribute(const char *word, struct steward_error *error);
+/* "sl=LIST" or "port=LIST", whichever numbers the items of @attr. */
+int cc_parse_selection(const struct steward_cc_attr *attr, const char *word,
+		       enum steward_wire wire, struct cc_selection *selection,
+		       struct steward_error *error);
+/* Drops the other SLs or ports from @state. Returns false if it lacks one of those selected. */
+bool cc_selection_apply(const struct cc_selection *selection, struct cc_state *state);
 /* Adds @words, which end with NULL, to @state. */
 int cc_parse_values(enum ib_steward_cc_attribute attribute, char *const *words,
 		    enum steward_wire wire, struct cc_state *state, struct steward_error *error);
-/* Offers what "cc set" takes for @attribute, or with -1 the attributes that it takes. */
-void cc_offer_values(int attribute);
+
+/* Help and completion; @words are those after DEST. */
+void cc_explain_get(void);
+void cc_explain_set(void);
+void cc_complete_get(int count, char **words);
+void cc_complete_set(int count, char **words);
 
 #endif

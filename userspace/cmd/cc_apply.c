@@ -6,14 +6,14 @@
 /**
  * struct apply - one run of the command
  * @fleet: the ports
- * @wanted: the file
+ * @file: the file
  * @before: for a rollback, the states that the ports had
  * @before_of: and which each had
  */
 struct apply {
 	struct fleet fleet;
-	struct wanted wanted;
-	struct pool before;
+	struct cc_file file;
+	struct cc_pool before;
 	u32 *before_of;
 };
 
@@ -51,9 +51,9 @@ static void keep_before(struct cc_result *result, void *context)
 	struct apply *apply = context;
 
 	if (result->state.count) {
-		snapshot_make_whole(&result->state);
-		apply->before_of[result->target] = pool_add(&apply->before, &result->state);
-	} else if (wanted_state_of(&apply->wanted, &result->dest.node) >= 0) {
+		cc_state_make_whole(&result->state);
+		apply->before_of[result->target] = cc_pool_add(&apply->before, &result->state);
+	} else if (cc_file_state_of(&apply->file, &result->dest.node) >= 0) {
 		result->failure = IB_STEWARD_CC_FAILURE_UNSUPPORTED;
 		result->reason = "it has none of the attributes that the file sets";
 	}
@@ -68,7 +68,7 @@ static bool read_before(struct apply *apply)
 	struct fleet *fleet = &apply->fleet;
 	const struct fleet_job job = {
 		.activity = "saving",
-		.attributes = wanted_attributes(&apply->wanted),
+		.attributes = cc_file_attributes(&apply->file),
 		.result = keep_before,
 		.context = apply,
 	};
@@ -83,13 +83,13 @@ static bool read_before(struct apply *apply)
 	return false;
 }
 
-static void write_wanted(struct apply *apply)
+static void write_file(struct apply *apply)
 {
 	const struct fleet_job job = {
 		.activity = "applying",
 		.mode = mode,
-		.states = apply->wanted.states,
-		.state_count = apply->wanted.state_count,
+		.states = apply->file.states,
+		.state_count = apply->file.state_count,
 	};
 
 	fleet_run(&apply->fleet, &job);
@@ -109,6 +109,7 @@ static void restore(const struct apply *apply, struct fleet *undo)
 	size_t i, size = fleet->set.count + 1;
 
 	undo->port = fleet->port;
+	undo->sets_port0 = fleet->sets_port0;
 	undo->set.dests = allocated(calloc(size, sizeof(*undo->set.dests)));
 	undo->state_of = allocated(calloc(size, sizeof(*undo->state_of)));
 	undo->outcomes = allocated(calloc(size, sizeof(*undo->outcomes)));
@@ -174,9 +175,9 @@ static int cc_apply(int argc, char **argv)
 	struct apply apply = {};
 	struct fleet undo = {};
 
-	fleet_open_file(&apply.fleet, &apply.wanted, argc, argv);
+	fleet_open_file(&apply.fleet, &apply.file, argc, argv);
 	if (!roll_back || read_before(&apply))
-		write_wanted(&apply);
+		write_file(&apply);
 	if (!all_done(&apply.fleet)) {
 		status = fits_nowhere(&apply.fleet) ? STATUS_USAGE : STATUS_FAILED;
 		if (roll_back)
@@ -186,8 +187,8 @@ static int cc_apply(int argc, char **argv)
 
 	fleet_close(&undo);
 	fleet_close(&apply.fleet);
-	wanted_free(&apply.wanted);
-	pool_free(&apply.before);
+	cc_file_free(&apply.file);
+	cc_pool_free(&apply.before);
 	free(apply.before_of);
 	return status;
 }

@@ -5,20 +5,6 @@
 #include "userspace/cc/show.h"
 #include "userspace/cc/values.h"
 
-/**
- * struct filter - the SLs or ports to show
- * @part: whose records it chooses among
- * @selection: which of them
- * @highest: the last one in @selection
- * @count: how many it has
- */
-struct filter {
-	int part;
-	struct cc_selection selection;
-	unsigned int highest;
-	unsigned int count;
-};
-
 static bool show_key;
 
 static const struct argp_option option_rows[] = {
@@ -33,43 +19,16 @@ static void take_option(int key, char *value)
 
 static const struct option_table own_options = { option_rows, take_option };
 
-static void parse_filter(struct filter *filter, const char *word, enum steward_wire wire)
-{
-	struct steward_error error;
-	unsigned int index;
-
-	die_if_refused(cc_parse_selection(filter->part, word, wire, &filter->selection, &error),
-		       &error);
-	filter->count = 0;
-	for (index = 0; index <= STEWARD_CC_MAX_PORT; index++) {
-		if (cc_selected(&filter->selection, index)) {
-			filter->highest = index;
-			filter->count++;
-		}
-	}
-}
-
-static void apply_filter(struct cc_result *result, const void *context)
+static void apply_selection(struct cc_result *result, const void *context)
 {
 	static struct steward_error missing;
-	const struct filter *filter = context;
-	struct cc_state *state = &result->state;
-	size_t i, kept = 0;
+	const struct cc_selection *selection = context;
 
-	if (!cc_state_find_at(state, filter->part, filter->highest)) {
-		steward_error_set(&missing, "no such port: %u", filter->highest);
-		result->failure = IB_STEWARD_CC_FAILURE_NO_PORT;
-		result->reason = missing.text;
+	if (cc_selection_apply(selection, &result->state))
 		return;
-	}
-	for (i = 0; i < state->count; i++) {
-		const struct steward_record *record = &state->records[i];
-
-		if (record->schema != steward_cc_schemas[filter->part] ||
-		    cc_selected(&filter->selection, steward_record_get(record, CC_INDEX)))
-			state->records[kept++] = *record;
-	}
-	state->count = kept;
+	steward_error_set(&missing, "no such port: %u", selection->highest);
+	result->failure = IB_STEWARD_CC_FAILURE_NO_PORT;
+	result->reason = missing.text;
 }
 
 static void show_node(const struct cc_result *result)
@@ -83,44 +42,43 @@ static void show_node(const struct cc_result *result)
 	free(title);
 }
 
-/* Returns the word that selects SLs or ports, if there is one. */
-static const char *parse_attribute(char **words, struct cc_request *request, struct filter *filter)
+/* ATTR and the word after it, which may select SLs or ports. */
+static void parse_attribute(char **words, enum steward_wire wire, struct cc_request *request,
+			    struct cc_selection *selection)
 {
 	struct steward_error error;
-	int attribute = cc_parse_attribute(words[0], &error);
+	const struct steward_cc_attr *attr = cc_parse_attribute(words[0], &error);
 
-	die_if_refused(min(attribute, 0), &error);
-	request->attributes = BIT(attribute);
-	filter->part = cc_indexed_part(attribute);
-	if (words[1] && (!filter->part || words[2]))
+	die_if_refused(attr ? 0 : -EINVAL, &error);
+	request->attributes = BIT(attr->id);
+	if (!words[1])
+		return;
+	if (!attr->index_id || words[2])
 		die_usage("only sl=LIST may follow ca, and only port=LIST may follow switch-port");
-	if (words[1])
-		parse_filter(filter, words[1], STEWARD_WIRE_OPA);
-	return words[1];
+	die_if_refused(cc_parse_selection(attr, words[1], wire, selection, &error), &error);
+	request->one_port = attr->items == STEWARD_CC_PORTS && selection->count == 1;
+	request->switch_port = selection->highest;
 }
 
 static int run(int argc, char **argv)
 {
-	struct filter filter = {};
-	struct cc_report report = { .run = cc_get, .show = show_node, .context = &filter };
+	struct cc_selection selection = {};
+	struct cc_report report = { .run = cc_get, .show = show_node, .context = &selection };
 	struct cc_request request = { .access = &cc_access, .show_key = show_key };
 	struct dest_names names = {};
-	const char *selection = NULL;
 	enum exit_status status;
 
 	if (!argc)
 		die_usage("name a destination, such as self or a LID");
 	dest_parse_arguments(&names, 1, argv);
 	if (argv[1])
-		selection = parse_attribute(&argv[1], &request, &filter);
+		parse_attribute(&argv[1], STEWARD_WIRE_OPA, &request, &selection);
 	cc_access_read_keys(&cc_access);
 
 	request.port = port_choose(IB_STEWARD_ABILITY_CC);
-	if (selection) {
-		parse_filter(&filter, selection, request.port->wire);
-		report.review = apply_filter;
-		request.one_port = filter.part == CC_PART(SWITCH_PORT) && filter.count == 1;
-		request.switch_port = filter.highest;
+	if (selection.count) {
+		parse_attribute(&argv[1], request.port->wire, &request, &selection);
+		report.review = apply_selection;
 	}
 	status = cc_report(&report, &request, &names);
 	cc_access_wipe(&cc_access);
@@ -132,10 +90,8 @@ static void complete(int argc, char **argv)
 {
 	if (!argc)
 		dest_complete(argc, argv);
-	else if (argc == 1)
-		offer_names(steward_cc_attribute_names);
-	else if (cc_indexed_part(cc_parse_attribute(argv[1], NULL)))
-		offer("%s=", strcmp(argv[1], "ca") ? "port" : "sl");
+	else
+		cc_complete_get(argc - 1, argv + 1);
 }
 
 const struct command cc_get_command = {
@@ -144,16 +100,8 @@ const struct command cc_get_command = {
 	.summary = "show a node's congestion settings",
 	.help = DEST_HELP
 		"Without ATTR, all that the node has is shown but its log. ATTR is:\n"
-		"\n"
-		"  table            an HCA's delays, and a plot of them\n"
-		"  ca               how an HCA slows down, for each service level\n"
-		"  switch           when a switch marks packets\n"
-		"  switch-port      the same for single ports\n"
-		"  log              the latest congestion events; reading can clear it\n"
-		"  info             the node's capabilities and room for a table\n"
-		"  key              how the CC_Key protects the node\n"
-		"  class-port-info  the agent's versions, and where it sends traps\n"
-		"  timestamp        the node's clock\n",
+		"\n",
+	.explain = cc_explain_get,
 	.tables = { &own_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Examples:\n"
 		"  ibsteward cc get self\n"

@@ -2,7 +2,7 @@
 #include "kernel/schema/hold.h"
 #include "commands.h"
 #include "userspace/lib/print.h"
-#include "userspace/cc/wanted.h"
+#include "userspace/cc/file.h"
 
 enum { OPTION_ENFORCE = OPTION_FIRST, OPTION_INTERVAL, OPTION_SETTLE, OPTION_STATUS };
 
@@ -77,21 +77,21 @@ static bool can_hold(const struct port *port)
 }
 
 /* NULL if the file has nothing for @port. */
-static const struct cc_state *state_for(const struct wanted *wanted, const struct port *port)
+static const struct cc_state *state_for(const struct cc_file *file, const struct port *port)
 {
 	const struct node node = node_of_port(port);
-	long index = wanted_state_of(wanted, &node);
+	long index = cc_file_state_of(file, &node);
 
-	return can_hold(port) && index >= 0 ? &wanted->states[index] : NULL;
+	return can_hold(port) && index >= 0 ? &file->states[index] : NULL;
 }
 
-static int send_hold(const struct wanted *wanted, const struct port *port,
+static int send_hold(const struct cc_file *file, const struct port *port,
 		     struct steward_error *error)
 {
 	struct nl_msg *msg = port_request(IB_STEWARD_CMD_HOLD_SET, port);
 	const struct cc_access *access = &cc_access;
 
-	cc_state_put(msg, IB_STEWARD_A_HOLD_STATE, state_for(wanted, port));
+	cc_state_put(msg, IB_STEWARD_A_HOLD_STATE, state_for(file, port));
 	request_put_patience(msg, IB_STEWARD_A_HOLD_TIMEOUT_MS, IB_STEWARD_A_HOLD_RETRIES);
 	if (access->cc_key)
 		request_put_u64(msg, IB_STEWARD_A_HOLD_CC_KEY, access->cc_key);
@@ -109,16 +109,20 @@ static int send_hold(const struct wanted *wanted, const struct port *port,
 }
 
 /* Before any port is given the file, so that a refusal changes nothing. */
-static void check_ports(const struct wanted *wanted, const struct port *ports, size_t count)
+static void check_ports(const struct cc_file *file, const struct port *ports, size_t count)
 {
 	size_t i, able = 0, takers = 0;
 
 	port_choose_even_down(IB_STEWARD_ABILITY_CC);
 	for (i = 0; i < count; i++) {
+		const struct node node = node_of_port(&ports[i]);
+
 		able += can_hold(&ports[i]);
-		if (!state_for(wanted, &ports[i]))
+		if (!state_for(file, &ports[i]))
 			continue;
-		wanted_check(wanted, &ports[i]);
+		cc_file_check(file, &ports[i]);
+		if (cc_file_sets_port0(file, &node))
+			die(STATUS_USAGE, "the ca and table of a switch's port 0 cannot be held");
 		takers++;
 	}
 	if (!able)
@@ -128,7 +132,7 @@ static void check_ports(const struct wanted *wanted, const struct port *ports, s
 		    count == 1 ? "this port" : "any local port");
 }
 
-static int hold_ports(const struct wanted *wanted)
+static int hold_ports(const struct cc_file *file)
 {
 	enum exit_status status = STATUS_DONE;
 	const struct port *ports, *port;
@@ -137,12 +141,12 @@ static int hold_ports(const struct wanted *wanted)
 	int err;
 
 	ports = ports_selected(&count);
-	check_ports(wanted, ports, count);
+	check_ports(file, ports, count);
 	print_open_document("ports");
 	for (port = ports; port < ports + count; port++) {
-		if (!state_for(wanted, port))
+		if (!state_for(file, port))
 			continue;
-		err = send_hold(wanted, port, &error);
+		err = send_hold(file, port, &error);
 		if (err) {
 			complain("%s/%u: %s", port->device, port->num, error.text);
 			status = status_of_errno(err);
@@ -164,16 +168,16 @@ static int hold_ports(const struct wanted *wanted)
 
 static int cc_hold(int argc, char **argv)
 {
-	struct wanted wanted = {};
+	struct cc_file file = {};
 	int status;
 
 	if (status_wanted && single_word)
 		return show_status();
 	if (status_wanted || argc != 1)
 		die_usage("name one profile or snapshot, or give --status alone");
-	wanted_load(&wanted, argv[0], &cc_access);
-	status = hold_ports(&wanted);
-	wanted_free(&wanted);
+	cc_file_load(&file, argv[0], &cc_access);
+	status = hold_ports(&file);
+	cc_file_free(&file);
 	cc_access_wipe(&cc_access);
 	return status;
 }

@@ -30,7 +30,7 @@ static int cc_save(int argc, char **argv)
 	struct snapshot snapshot = {};
 	const struct fleet_job job = {
 		.activity = "saving",
-		.attributes = STEWARD_CC_OF_SWITCH | STEWARD_CC_OF_HCA,
+		.attributes = snapshot_attributes(),
 		.result = keep_state,
 		.context = &snapshot,
 	};

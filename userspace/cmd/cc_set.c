@@ -55,20 +55,19 @@ static void parse_values(int attribute, char **words, enum steward_wire wire,
 static void parse_change(char **words, struct cc_request *request, struct cc_state *state)
 {
 	struct steward_error error;
-	int attribute = cc_parse_attribute(*words++, &error);
+	const struct steward_cc_attr *attr = cc_parse_attribute(*words++, &error);
 	u64 key = 0;
 
-	die_if_refused(min(attribute, 0), &error);
-	if (attribute == IB_STEWARD_CC_ATTRIBUTE_KEY)
+	die_if_refused(attr ? 0 : -EINVAL, &error);
+	if (attr->key_id)
 		key = take_new_key(words);
-	parse_values(attribute, words, STEWARD_WIRE_OPA, state);
+	parse_values(attr->id, words, STEWARD_WIRE_OPA, state);
 
-	request->attributes = BIT(attribute);
+	request->attributes = BIT(attr->id);
 	request->port = port_choose(IB_STEWARD_ABILITY_CC);
-	parse_values(attribute, words, request->port->wire, state);
+	parse_values(attr->id, words, request->port->wire, state);
 	if (key)
-		steward_record_set(cc_state_find(state, CC_PART(KEY)), IB_STEWARD_A_CC_KEY_KEY,
-				   key);
+		steward_record_set(cc_state_find(state, attr->head.nest), attr->key_id, key);
 	memzero_explicit(&key, sizeof(key));
 }
 
@@ -120,7 +119,7 @@ static void complete(int argc, char **argv)
 	if (!argc)
 		dest_complete(argc, argv);
 	else
-		cc_offer_values(argc == 1 ? -1 : cc_parse_attribute(argv[1], NULL));
+		cc_complete_set(argc - 1, argv + 1);
 }
 
 const struct command cc_set_command = {
@@ -129,17 +128,8 @@ const struct command cc_set_command = {
 	.summary = "change a node's congestion settings, and read them back",
 	.help = DEST_HELP
 		"Only the fields, SLs and ports that are named change. ATTR and its VALUES:\n"
-		"\n"
-		"  table            SHIFT:MULTIPLIER,...   (0-3 and 0-16383; the whole table)\n"
-		"  ca               port_control= sl=LIST|all timer= increase=\n"
-		"                   trigger_threshold= min=\n"
-		"  switch           victim_mask= credit_mask= threshold= packet_size=\n"
-		"                   starvation_threshold= starvation_delay= marking_rate=\n"
-		"  switch-port      port=LIST valid= control_type= threshold= packet_size=\n"
-		"                   marking_rate=\n"
-		"  key              key=@FILE|env|0 protect= lease= violations=0\n"
-		"  class-port-info  trap_lid= trap_qp= trap_qkey= trap_pkey= trap_sl= trap_gid=\n"
-		"                   trap_traffic_class= trap_flow_label= trap_hop_limit=\n",
+		"\n",
+	.explain = cc_explain_set,
 	.tables = { &cc_agent_options, &cc_path_options },
 	.epilog = "Examples:\n"
 		"  ibsteward cc set 3 table 0:0,0:1,0:2\n"

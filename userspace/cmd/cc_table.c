@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/schema/field.h"
-#include "userspace/cc/plot.h"
 #include "userspace/cc/show.h"
 #include "commands.h"
 #include "userspace/lib/format.h"
@@ -36,8 +35,8 @@ static void fill_table(struct cc_state *state, u32 exponent, u32 size, u16 large
 	for (i = 0; i < size; i++)
 		cc_state_add_entry(state, (largest & STEWARD_DELAY_SHIFT) |
 				   multiplier * power(i, exponent) / power(size - 1, exponent));
-	steward_record_set(cc_state_part(state, CC_PART(TABLE)), IB_STEWARD_A_CC_TABLE_LIMIT,
-			   size - 1);
+	steward_record_set(cc_state_part(state, IB_STEWARD_A_CC_STATE_TABLE),
+			   IB_STEWARD_A_CC_TABLE_LIMIT, size - 1);
 }
 
 static void print_entries(const struct cc_state *state)

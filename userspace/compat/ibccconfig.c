@@ -4,31 +4,56 @@
 #include "userspace/lib/format.h"
 #include "old.h"
 
-#define CC(id)		IB_STEWARD_A_CC_##id
-
 /* The fields that each operation's arguments stand for, ending with 0. */
 static const u8 key_order[] = {
-	CC(KEY_KEY), CC(KEY_PROTECT), CC(KEY_LEASE), CC(KEY_VIOLATIONS), 0
+	IB_STEWARD_A_CC_KEY_KEY,
+	IB_STEWARD_A_CC_KEY_PROTECT,
+	IB_STEWARD_A_CC_KEY_LEASE,
+	IB_STEWARD_A_CC_KEY_VIOLATIONS,
+	0
 };
 
 static const u8 switch_order[] = {
-	CC(SWITCH_CONTROL_MAP), CC(SWITCH_VICTIM_MASK), CC(SWITCH_CREDIT_MASK),
-	CC(SWITCH_THRESHOLD), CC(SWITCH_PACKET_SIZE), CC(SWITCH_STARVATION_THRESHOLD),
-	CC(SWITCH_STARVATION_DELAY), CC(SWITCH_MARKING_RATE), 0
+	IB_STEWARD_A_CC_SWITCH_CONTROL_MAP,
+	IB_STEWARD_A_CC_SWITCH_VICTIM_MASK,
+	IB_STEWARD_A_CC_SWITCH_CREDIT_MASK,
+	IB_STEWARD_A_CC_SWITCH_THRESHOLD,
+	IB_STEWARD_A_CC_SWITCH_PACKET_SIZE,
+	IB_STEWARD_A_CC_SWITCH_STARVATION_THRESHOLD,
+	IB_STEWARD_A_CC_SWITCH_STARVATION_DELAY,
+	IB_STEWARD_A_CC_SWITCH_MARKING_RATE,
+	0
 };
 
 static const u8 port_order[] = {
-	CC(SWITCH_PORT_PORT), CC(SWITCH_PORT_VALID), CC(SWITCH_PORT_CONTROL_TYPE),
-	CC(SWITCH_PORT_THRESHOLD), CC(SWITCH_PORT_PACKET_SIZE), CC(SWITCH_PORT_MARKING_RATE), 0
+	IB_STEWARD_A_CC_SWITCH_PORT_PORT,
+	IB_STEWARD_A_CC_SWITCH_PORT_VALID,
+	IB_STEWARD_A_CC_SWITCH_PORT_CONTROL_TYPE,
+	IB_STEWARD_A_CC_SWITCH_PORT_THRESHOLD,
+	IB_STEWARD_A_CC_SWITCH_PORT_PACKET_SIZE,
+	IB_STEWARD_A_CC_SWITCH_PORT_MARKING_RATE,
+	0
 };
 
-static const u8 ca_order[] = { CC(CA_PORT_CONTROL), CC(CA_CONTROL_MAP), 0 };
+static const u8 ca_order[] = {
+	IB_STEWARD_A_CC_CA_PORT_CONTROL,
+	IB_STEWARD_A_CC_CA_CONTROL_MAP,
+	0
+};
 
 static const u8 sl_order[] = {
-	CC(SL_TIMER), CC(SL_INCREASE), CC(SL_TRIGGER_THRESHOLD), CC(SL_MIN), 0
+	IB_STEWARD_A_CC_SL_TIMER,
+	IB_STEWARD_A_CC_SL_INCREASE,
+	IB_STEWARD_A_CC_SL_TRIGGER_THRESHOLD,
+	IB_STEWARD_A_CC_SL_MIN,
+	0
 };
 
-static const u8 table_order[] = { CC(TABLE_LIMIT), CC(TABLE_BLOCK), 0 };
+static const u8 table_order[] = {
+	IB_STEWARD_A_CC_TABLE_LIMIT,
+	IB_STEWARD_A_CC_TABLE_BLOCK,
+	0
+};
 
 #define ARGUMENTS(order) ((int)ARRAY_SIZE(order) - 1)
 
@@ -100,17 +125,17 @@ static void parse_whole(const struct old_call *call, struct steward_record *reco
 
 static void parse_ca(const struct old_call *call, struct cc_state *state)
 {
-	struct steward_record *ca = cc_state_add(state, CC_PART(CA)), values;
+	struct steward_record *ca = cc_state_add(state, IB_STEWARD_A_CC_STATE_CA), values;
 	u32 map, sl;
 
 	parse_whole(call, ca, ca_order, ARGUMENTS(ca_order) + ARGUMENTS(sl_order));
-	map = steward_record_get(ca, CC(CA_CONTROL_MAP));
+	map = steward_record_get(ca, IB_STEWARD_A_CC_CA_CONTROL_MAP);
 	steward_record_init(&values, &steward_cc_sl_schema);
 	parse_fields(&values, sl_order, call->arguments + ARGUMENTS(ca_order));
 	for (sl = 0; map; sl++, map >>= 1) {
 		steward_record_set(&values, CC_INDEX, sl);
 		if (map & 1)
-			*cc_state_add(state, CC_PART(SL)) = values;
+			*cc_state_add(state, IB_STEWARD_A_CC_STATE_SL) = values;
 	}
 }
 
@@ -126,13 +151,13 @@ static void check_block(u32 limit, u32 block, u32 count)
 
 static void parse_table(const struct old_call *call, struct cc_state *state)
 {
-	struct steward_record *table = cc_state_add(state, CC_PART(TABLE));
+	struct steward_record *table = cc_state_add(state, IB_STEWARD_A_CC_STATE_TABLE);
 	int i, first = ARGUMENTS(table_order);
 
 	expect_arguments(call, first, first + STEWARD_CC_BLOCK_ENTRIES);
 	parse_fields(table, table_order, call->arguments);
-	check_block(steward_record_get(table, CC(TABLE_LIMIT)),
-		    steward_record_get(table, CC(TABLE_BLOCK)), call->count - first);
+	check_block(steward_record_get(table, IB_STEWARD_A_CC_TABLE_LIMIT),
+		    steward_record_get(table, IB_STEWARD_A_CC_TABLE_BLOCK), call->count - first);
 	for (i = first; i < call->count; i++) {
 		char *name = format("entry %d", i - first);
 
@@ -145,16 +170,16 @@ static void parse_values(const struct old_call *call, struct cc_state *state)
 {
 	switch (call->attribute) {
 	case IB_STEWARD_CC_ATTRIBUTE_KEY:
-		parse_whole(call, cc_state_add(state, CC_PART(KEY)), key_order,
+		parse_whole(call, cc_state_add(state, IB_STEWARD_A_CC_STATE_KEY), key_order,
 			    ARGUMENTS(key_order));
 		break;
 	case IB_STEWARD_CC_ATTRIBUTE_SWITCH:
-		parse_whole(call, cc_state_add(state, CC_PART(SWITCH)), switch_order,
+		parse_whole(call, cc_state_add(state, IB_STEWARD_A_CC_STATE_SWITCH), switch_order,
 			    ARGUMENTS(switch_order));
 		break;
 	case IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT:
-		parse_whole(call, cc_state_add(state, CC_PART(SWITCH_PORT)), port_order,
-			    ARGUMENTS(port_order));
+		parse_whole(call, cc_state_add(state, IB_STEWARD_A_CC_STATE_SWITCH_PORT),
+			    port_order, ARGUMENTS(port_order));
 		break;
 	case IB_STEWARD_CC_ATTRIBUTE_CA:
 		parse_ca(call, state);
@@ -171,7 +196,9 @@ static int run(int argc, char **argv)
 	enum ib_steward_cc_failure failure;
 	struct old_call call;
 
-	old_parse(STEWARD_CC_BIT(KEY) | STEWARD_CC_OF_SWITCH | STEWARD_CC_OF_HCA, argc, argv, &call);
+	old_parse(BIT(IB_STEWARD_CC_ATTRIBUTE_KEY) | BIT(IB_STEWARD_CC_ATTRIBUTE_SWITCH) |
+		  BIT(IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT) | BIT(IB_STEWARD_CC_ATTRIBUTE_CA) |
+		  BIT(IB_STEWARD_CC_ATTRIBUTE_TABLE), argc, argv, &call);
 	parse_values(&call, &state);
 	failure = old_run(&call, cc_set, &request, NULL);
 	cc_state_free(&state);

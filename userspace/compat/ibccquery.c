@@ -17,132 +17,129 @@ struct line {
 	u8 digits;
 };
 
-#define CPI(id)	IB_STEWARD_A_CLASS_PORT_INFO_##id
-#define CC(id)	IB_STEWARD_A_CC_##id
-
 static const struct line class_port_info_lines[] = {
-	{ "BaseVersion", CPI(BASE_VERSION), 0 },
-	{ "ClassVersion", CPI(CLASS_VERSION), 0 },
-	{ "CapabilityMask", CPI(CAPABILITY_MASK), 4 },
-	{ "CapabilityMask2", CPI(CAPABILITY_MASK2), 8 },
-	{ "RespTimeVal", CPI(RESPONSE_TIME), 0 },
-	{ "RedirectGID", CPI(REDIRECT_GID), 0 },
-	{ "RedirectTC", CPI(REDIRECT_TRAFFIC_CLASS), 2 },
-	{ "RedirectSL", CPI(REDIRECT_SL), 0 },
-	{ "RedirectFL", CPI(REDIRECT_FLOW_LABEL), 6 },
-	{ "RedirectLID", CPI(REDIRECT_LID), 0 },
-	{ "RedirectPKey", CPI(REDIRECT_PKEY), 4 },
-	{ "RedirectQP", CPI(REDIRECT_QP), 6 },
-	{ "RedirectQKey", CPI(REDIRECT_QKEY), 8 },
-	{ "TrapGID", CPI(TRAP_GID), 0 },
-	{ "TrapTC", CPI(TRAP_TRAFFIC_CLASS), 2 },
-	{ "TrapSL", CPI(TRAP_SL), 0 },
-	{ "TrapFL", CPI(TRAP_FLOW_LABEL), 6 },
-	{ "TrapLID", CPI(TRAP_LID), 0 },
-	{ "TrapPKey", CPI(TRAP_PKEY), 4 },
-	{ "TrapHL", CPI(TRAP_HOP_LIMIT), 0 },
-	{ "TrapQP", CPI(TRAP_QP), 6 },
-	{ "TrapQKey", CPI(TRAP_QKEY), 8 },
+	{ "BaseVersion", IB_STEWARD_A_CLASS_PORT_INFO_BASE_VERSION, 0 },
+	{ "ClassVersion", IB_STEWARD_A_CLASS_PORT_INFO_CLASS_VERSION, 0 },
+	{ "CapabilityMask", IB_STEWARD_A_CLASS_PORT_INFO_CAPABILITY_MASK, 4 },
+	{ "CapabilityMask2", IB_STEWARD_A_CLASS_PORT_INFO_CAPABILITY_MASK2, 8 },
+	{ "RespTimeVal", IB_STEWARD_A_CLASS_PORT_INFO_RESPONSE_TIME, 0 },
+	{ "RedirectGID", IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_GID, 0 },
+	{ "RedirectTC", IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_TRAFFIC_CLASS, 2 },
+	{ "RedirectSL", IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_SL, 0 },
+	{ "RedirectFL", IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_FLOW_LABEL, 6 },
+	{ "RedirectLID", IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_LID, 0 },
+	{ "RedirectPKey", IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_PKEY, 4 },
+	{ "RedirectQP", IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_QP, 6 },
+	{ "RedirectQKey", IB_STEWARD_A_CLASS_PORT_INFO_REDIRECT_QKEY, 8 },
+	{ "TrapGID", IB_STEWARD_A_CLASS_PORT_INFO_TRAP_GID, 0 },
+	{ "TrapTC", IB_STEWARD_A_CLASS_PORT_INFO_TRAP_TRAFFIC_CLASS, 2 },
+	{ "TrapSL", IB_STEWARD_A_CLASS_PORT_INFO_TRAP_SL, 0 },
+	{ "TrapFL", IB_STEWARD_A_CLASS_PORT_INFO_TRAP_FLOW_LABEL, 6 },
+	{ "TrapLID", IB_STEWARD_A_CLASS_PORT_INFO_TRAP_LID, 0 },
+	{ "TrapPKey", IB_STEWARD_A_CLASS_PORT_INFO_TRAP_PKEY, 4 },
+	{ "TrapHL", IB_STEWARD_A_CLASS_PORT_INFO_TRAP_HOP_LIMIT, 0 },
+	{ "TrapQP", IB_STEWARD_A_CLASS_PORT_INFO_TRAP_QP, 6 },
+	{ "TrapQKey", IB_STEWARD_A_CLASS_PORT_INFO_TRAP_QKEY, 8 },
 	{}
 };
 
 static const struct line info_lines[] = {
-	{ "CongestionInfo", CC(INFO_CAPABILITIES), 4 },
-	{ "ControlTableCap", CC(INFO_TABLE_BLOCKS), 0 },
+	{ "CongestionInfo", IB_STEWARD_A_CC_INFO_CAPABILITIES, 4 },
+	{ "ControlTableCap", IB_STEWARD_A_CC_INFO_TABLE_BLOCKS, 0 },
 	{}
 };
 
 static const struct line key_lines[] = {
-	{ "CC_Key", CC(KEY_KEY), 16 },
-	{ "CC_KeyProtectBit", CC(KEY_PROTECT), 0 },
-	{ "CC_KeyLeasePeriod", CC(KEY_LEASE), 0 },
-	{ "CC_KeyViolations", CC(KEY_VIOLATIONS), 0 },
+	{ "CC_Key", IB_STEWARD_A_CC_KEY_KEY, 16 },
+	{ "CC_KeyProtectBit", IB_STEWARD_A_CC_KEY_PROTECT, 0 },
+	{ "CC_KeyLeasePeriod", IB_STEWARD_A_CC_KEY_LEASE, 0 },
+	{ "CC_KeyViolations", IB_STEWARD_A_CC_KEY_VIOLATIONS, 0 },
 	{}
 };
 
 static const struct line log_lines[] = {
-	{ "LogType", CC(LOG_TYPE), 0 },
-	{ "CongestionFlags", CC(LOG_FLAGS), 2 },
+	{ "LogType", IB_STEWARD_A_CC_LOG_TYPE, 0 },
+	{ "CongestionFlags", IB_STEWARD_A_CC_LOG_FLAGS, 2 },
 	{}
 };
 
 static const struct line switch_log_lines[] = {
-	{ "LogEventsCounter", CC(LOG_COUNT), 0 },
-	{ "CurrentTimeStamp", CC(LOG_TIMESTAMP), 0 },
-	{ "PortMap", CC(LOG_PORTS), 0 },
+	{ "LogEventsCounter", IB_STEWARD_A_CC_LOG_COUNT, 0 },
+	{ "CurrentTimeStamp", IB_STEWARD_A_CC_LOG_TIMESTAMP, 0 },
+	{ "PortMap", IB_STEWARD_A_CC_LOG_PORTS, 0 },
 	{}
 };
 
 static const struct line switch_event_lines[] = {
-	{ "SLID", CC(LOG_EVENT_SLID), 0 },
-	{ "DLID", CC(LOG_EVENT_DLID), 0 },
-	{ "SL", CC(LOG_EVENT_SL), 0 },
-	{ "Timestamp", CC(LOG_EVENT_TIMESTAMP), 0 },
+	{ "SLID", IB_STEWARD_A_CC_LOG_EVENT_SLID, 0 },
+	{ "DLID", IB_STEWARD_A_CC_LOG_EVENT_DLID, 0 },
+	{ "SL", IB_STEWARD_A_CC_LOG_EVENT_SL, 0 },
+	{ "Timestamp", IB_STEWARD_A_CC_LOG_EVENT_TIMESTAMP, 0 },
 	{}
 };
 
 static const struct line hca_log_lines[] = {
-	{ "ThresholdEventCounter", CC(LOG_COUNT), 0 },
-	{ "ThresholdCongestionEventMap", CC(LOG_SLS), 4 },
-	{ "CurrentTimeStamp", CC(LOG_TIMESTAMP), 0 },
+	{ "ThresholdEventCounter", IB_STEWARD_A_CC_LOG_COUNT, 0 },
+	{ "ThresholdCongestionEventMap", IB_STEWARD_A_CC_LOG_SLS, 4 },
+	{ "CurrentTimeStamp", IB_STEWARD_A_CC_LOG_TIMESTAMP, 0 },
 	{}
 };
 
 static const struct line hca_event_lines[] = {
-	{ "Local_QP_CN_Entry", CC(LOG_EVENT_LOCAL_QP), 0 },
-	{ "SL_CN_Entry", CC(LOG_EVENT_SL), 0 },
-	{ "Service_Type_CN_Entry", CC(LOG_EVENT_SERVICE), 2 },
-	{ "Remote_QP_Number_CN_Entry", CC(LOG_EVENT_REMOTE_QP), 0 },
-	{ "Local_LID_CN", CC(LOG_EVENT_LOCAL_LID), 0 },
-	{ "Remote_LID_CN_Entry", CC(LOG_EVENT_REMOTE_LID), 0 },
-	{ "Timestamp_CN_Entry", CC(LOG_EVENT_TIMESTAMP), 0 },
+	{ "Local_QP_CN_Entry", IB_STEWARD_A_CC_LOG_EVENT_LOCAL_QP, 0 },
+	{ "SL_CN_Entry", IB_STEWARD_A_CC_LOG_EVENT_SL, 0 },
+	{ "Service_Type_CN_Entry", IB_STEWARD_A_CC_LOG_EVENT_SERVICE, 2 },
+	{ "Remote_QP_Number_CN_Entry", IB_STEWARD_A_CC_LOG_EVENT_REMOTE_QP, 0 },
+	{ "Local_LID_CN", IB_STEWARD_A_CC_LOG_EVENT_LOCAL_LID, 0 },
+	{ "Remote_LID_CN_Entry", IB_STEWARD_A_CC_LOG_EVENT_REMOTE_LID, 0 },
+	{ "Timestamp_CN_Entry", IB_STEWARD_A_CC_LOG_EVENT_TIMESTAMP, 0 },
 	{}
 };
 
 static const struct line switch_lines[] = {
-	{ "Control_Map", CC(SWITCH_CONTROL_MAP), 8 },
-	{ "Victim_Mask", CC(SWITCH_VICTIM_MASK), 0 },
-	{ "Credit_Mask", CC(SWITCH_CREDIT_MASK), 0 },
-	{ "Threshold", CC(SWITCH_THRESHOLD), 2 },
-	{ "Packet_Size", CC(SWITCH_PACKET_SIZE), 0 },
-	{ "CS_Threshold", CC(SWITCH_STARVATION_THRESHOLD), 2 },
-	{ "CS_ReturnDelay", CC(SWITCH_STARVATION_DELAY), 4 },
-	{ "Marking_Rate", CC(SWITCH_MARKING_RATE), 0 },
+	{ "Control_Map", IB_STEWARD_A_CC_SWITCH_CONTROL_MAP, 8 },
+	{ "Victim_Mask", IB_STEWARD_A_CC_SWITCH_VICTIM_MASK, 0 },
+	{ "Credit_Mask", IB_STEWARD_A_CC_SWITCH_CREDIT_MASK, 0 },
+	{ "Threshold", IB_STEWARD_A_CC_SWITCH_THRESHOLD, 2 },
+	{ "Packet_Size", IB_STEWARD_A_CC_SWITCH_PACKET_SIZE, 0 },
+	{ "CS_Threshold", IB_STEWARD_A_CC_SWITCH_STARVATION_THRESHOLD, 2 },
+	{ "CS_ReturnDelay", IB_STEWARD_A_CC_SWITCH_STARVATION_DELAY, 4 },
+	{ "Marking_Rate", IB_STEWARD_A_CC_SWITCH_MARKING_RATE, 0 },
 	{}
 };
 
 static const struct line port_lines[] = {
-	{ "Port", CC(SWITCH_PORT_PORT), 0 },
-	{ "Valid", CC(SWITCH_PORT_VALID), 0 },
-	{ "Control_Type", CC(SWITCH_PORT_CONTROL_TYPE), 0 },
-	{ "Threshold", CC(SWITCH_PORT_THRESHOLD), 2 },
-	{ "Packet_Size", CC(SWITCH_PORT_PACKET_SIZE), 0 },
-	{ "Cong_Parm_Marking_Rate", CC(SWITCH_PORT_MARKING_RATE), 0 },
+	{ "Port", IB_STEWARD_A_CC_SWITCH_PORT_PORT, 0 },
+	{ "Valid", IB_STEWARD_A_CC_SWITCH_PORT_VALID, 0 },
+	{ "Control_Type", IB_STEWARD_A_CC_SWITCH_PORT_CONTROL_TYPE, 0 },
+	{ "Threshold", IB_STEWARD_A_CC_SWITCH_PORT_THRESHOLD, 2 },
+	{ "Packet_Size", IB_STEWARD_A_CC_SWITCH_PORT_PACKET_SIZE, 0 },
+	{ "Cong_Parm_Marking_Rate", IB_STEWARD_A_CC_SWITCH_PORT_MARKING_RATE, 0 },
 	{}
 };
 
 static const struct line ca_lines[] = {
-	{ "Port_Control", CC(CA_PORT_CONTROL), 4 },
-	{ "Control_Map", CC(CA_CONTROL_MAP), 4 },
+	{ "Port_Control", IB_STEWARD_A_CC_CA_PORT_CONTROL, 4 },
+	{ "Control_Map", IB_STEWARD_A_CC_CA_CONTROL_MAP, 4 },
 	{}
 };
 
 static const struct line sl_lines[] = {
-	{ "SL", CC(SL_SL), 0 },
-	{ "CCTI_Timer", CC(SL_TIMER), 0 },
-	{ "CCTI_Increase", CC(SL_INCREASE), 0 },
-	{ "Trigger_Threshold", CC(SL_TRIGGER_THRESHOLD), 0 },
-	{ "CCTI_Min", CC(SL_MIN), 0 },
+	{ "SL", IB_STEWARD_A_CC_SL_SL, 0 },
+	{ "CCTI_Timer", IB_STEWARD_A_CC_SL_TIMER, 0 },
+	{ "CCTI_Increase", IB_STEWARD_A_CC_SL_INCREASE, 0 },
+	{ "Trigger_Threshold", IB_STEWARD_A_CC_SL_TRIGGER_THRESHOLD, 0 },
+	{ "CCTI_Min", IB_STEWARD_A_CC_SL_MIN, 0 },
 	{}
 };
 
 static const struct line table_lines[] = {
-	{ "CCTI_Limit", CC(TABLE_LIMIT), 0 },
+	{ "CCTI_Limit", IB_STEWARD_A_CC_TABLE_LIMIT, 0 },
 	{}
 };
 
 static const struct line timestamp_lines[] = {
-	{ "Timestamp", CC(TIMESTAMP_TIMESTAMP), 0 },
+	{ "Timestamp", IB_STEWARD_A_CC_TIMESTAMP_TIMESTAMP, 0 },
 	{}
 };
 
@@ -194,20 +191,21 @@ static void put_records(const struct cc_state *state, int part, const struct lin
 
 static void put_log(struct cc_state *state)
 {
-	const struct steward_record *log = cc_state_part(state, CC_PART(LOG));
-	bool of_switch = steward_record_get(log, CC(LOG_TYPE)) == STEWARD_CC_LOG_SWITCH;
+	const struct steward_record *log = cc_state_part(state, IB_STEWARD_A_CC_STATE_LOG);
+	bool of_switch = steward_record_get(log, IB_STEWARD_A_CC_LOG_TYPE) == STEWARD_CC_LOG_SWITCH;
 
-	put_records(state, CC_PART(LOG), log_lines, "");
-	put_records(state, CC_PART(LOG), of_switch ? switch_log_lines : hca_log_lines, "\n");
-	put_records(state, CC_PART(LOG_EVENT), of_switch ? switch_event_lines : hca_event_lines,
-		    "\n");
+	put_records(state, IB_STEWARD_A_CC_STATE_LOG, log_lines, "");
+	put_records(state, IB_STEWARD_A_CC_STATE_LOG,
+		    of_switch ? switch_log_lines : hca_log_lines, "\n");
+	put_records(state, IB_STEWARD_A_CC_STATE_LOG_EVENT,
+		    of_switch ? switch_event_lines : hca_event_lines, "\n");
 }
 
 static void put_table(const struct cc_state *state)
 {
 	size_t i;
 
-	put_records(state, CC_PART(TABLE), table_lines, "\n");
+	put_records(state, IB_STEWARD_A_CC_STATE_TABLE, table_lines, "\n");
 	/* Scripts expect no entries of a table that was never written. */
 	if (state->entry_count == 1 && !state->entries[0])
 		return;
@@ -223,18 +221,18 @@ static void put_table(const struct cc_state *state)
 /* @state has the parts of one attribute only. */
 static void put_state(struct cc_state *state, bool one_port)
 {
-	put_records(state, CC_PART(CLASS_PORT_INFO), class_port_info_lines, "");
-	put_records(state, CC_PART(INFO), info_lines, "");
-	put_records(state, CC_PART(KEY), key_lines, "");
-	put_records(state, CC_PART(SWITCH), switch_lines, "");
+	put_records(state, IB_STEWARD_A_CC_STATE_CLASS_PORT_INFO, class_port_info_lines, "");
+	put_records(state, IB_STEWARD_A_CC_STATE_INFO, info_lines, "");
+	put_records(state, IB_STEWARD_A_CC_STATE_KEY, key_lines, "");
+	put_records(state, IB_STEWARD_A_CC_STATE_SWITCH, switch_lines, "");
 	if (one_port)
-		put_records(state, CC_PART(SWITCH_PORT), port_lines + 1, "");
+		put_records(state, IB_STEWARD_A_CC_STATE_SWITCH_PORT, port_lines + 1, "");
 	else
-		put_records(state, CC_PART(SWITCH_PORT), port_lines, "\n");
-	put_records(state, CC_PART(CA), ca_lines, "\n");
-	put_records(state, CC_PART(SL), sl_lines, "\n");
-	put_records(state, CC_PART(TIMESTAMP), timestamp_lines, "");
-	if (cc_state_find(state, CC_PART(LOG)))
+		put_records(state, IB_STEWARD_A_CC_STATE_SWITCH_PORT, port_lines, "\n");
+	put_records(state, IB_STEWARD_A_CC_STATE_CA, ca_lines, "\n");
+	put_records(state, IB_STEWARD_A_CC_STATE_SL, sl_lines, "\n");
+	put_records(state, IB_STEWARD_A_CC_STATE_TIMESTAMP, timestamp_lines, "");
+	if (cc_state_find(state, IB_STEWARD_A_CC_STATE_LOG))
 		put_log(state);
 	put_table(state);
 }

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The FILE of apply, diff and hold: a profile or a snapshot. */
+#ifndef IBSTEWARD_CC_FILE_H
+#define IBSTEWARD_CC_FILE_H
+
+#include "request.h"
+#include "profile.h"
+#include "snapshot.h"
+
+/**
+ * struct cc_file - what ports shall have
+ * @is_snapshot: whether @snapshot counts, or @profile
+ * @profile: one state for all
+ * @snapshot: one for each
+ * @states: those of either
+ * @state_count: how many
+ */
+struct cc_file {
+	bool is_snapshot;
+	struct profile profile;
+	struct snapshot snapshot;
+	const struct cc_state *states;
+	size_t state_count;
+};
+
+/* Reads the file, and the keys that go with it into @access. Dies if either is bad. */
+void cc_file_load(struct cc_file *file, const char *path, struct cc_access *access);
+/* Dies if the file is not for @port's kind of fabric. */
+void cc_file_check(const struct cc_file *file, const struct port *port);
+/* The index in &cc_file.states for @node, or -1 if the file has nothing for it. */
+long cc_file_state_of(const struct cc_file *file, const struct node *node);
+/*
+ * Whether the file has settings for the enhanced port 0 of @node. The module
+ * passes over those when it goes by type, so such a job must not.
+ */
+bool cc_file_sets_port0(const struct cc_file *file, const struct node *node);
+/* The attributes that the file sets. */
+u32 cc_file_attributes(const struct cc_file *file);
+void cc_file_free(struct cc_file *file);
+
+#endif

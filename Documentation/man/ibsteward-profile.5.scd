@@ -177,7 +177,8 @@ for none. As with OpenSM, a table of one entry is written as 0:0.
 ```
 
 *version*
-	Every later release reads version 1. A newer version is refused.
+	Every later release reads version 1, whose fields never change. A newer version
+	is refused.
 
 *fabric*
 	*infiniband* or *omni_path*.
@@ -191,8 +192,9 @@ for none. As with OpenSM, a table of one entry is written as 0:0.
 
 *states*
 	Each distinct state, once. An HCA's has *ca* with the list *sl*, and *table*.
-	A switch's has *switch* and the list *switch_port*. Fields have the names
-	that they have in *cc get*. Masks are strings such as "1-4,7" or "none".
+	A switch's has *switch* and the list *switch_port*, and *ca* and *table* too
+	if its port 0 is an enhanced one. Fields have the names that they have in
+	*cc get*. Masks are strings such as "1-4,7" or "none".
 
 An attribute, an SL or a switch port that a state lacks is left alone, but one
 that it has must have all its fields. An unknown member is refused inside a state

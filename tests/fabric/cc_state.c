@@ -62,13 +62,11 @@ void sf_cc_forget(struct sf_end *end)
 	sf_cc_log_clear(cc);
 }
 
-/* Empties the table. A switch has none and stays as it is. */
+/* Empties the table. Room for one gives a switch an enhanced port 0. */
 int sf_cc_resize(struct sf_end *end, u32 blocks)
 {
 	__be16 *table;
 
-	if (sf_is_switch(end->port))
-		return 0;
 	table = kzalloc(table_bytes(blocks), GFP_ATOMIC);
 	if (!table)
 		return -ENOMEM;
@@ -83,11 +81,13 @@ int sf_cc_resize(struct sf_end *end, u32 blocks)
 u32 sf_cc_digest(const struct sf_end *end)
 {
 	const struct sf_cc *cc = &end->cc;
-	u32 hash;
+	u32 hash = 0;
 
 	if (cc->ports)
-		return jhash(cc->ports, ports_bytes(end), jhash(&cc->sw, sizeof(cc->sw), 0));
-	hash = jhash(cc->sl, sizeof(cc->sl), cc->port_control);
+		hash = jhash(cc->ports, ports_bytes(end), jhash(&cc->sw, sizeof(cc->sw), 0));
+	if (cc->ports && !cc->blocks)
+		return hash;
+	hash = jhash(cc->sl, sizeof(cc->sl), hash ^ cc->port_control);
 	return jhash(cc->table, cc->blocks ? (cc->limit + 1) * sizeof(__be16) : 0, hash);
 }
 

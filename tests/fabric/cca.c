@@ -180,7 +180,7 @@ static bool supported(const struct sf_port *port, u16 attr, bool store)
 		return sf_is_switch(port);
 	case ATTR_CA_SETTING:
 	case ATTR_TABLE:
-		return !sf_is_switch(port);
+		return !sf_is_switch(port) || port->end->cc.blocks;
 	default:
 		return false;
 	}

@@ -115,13 +115,11 @@ struct sf_cc {
 	struct ib_class_port_info info;	/* only the trap fields are used */
 	struct sf_cc_log *log;
 	u32 control_map;
-	__be16 *table;			/* HCAs */
+	__be16 *table;			/* HCAs, and an enhanced port 0 */
 	__be32 *ports;			/* switches */
 	u16 limit, port_control;
-	union {
-		struct sf_cc_sl sl[SF_SLS];
-		struct sf_cc_switch sw;
-	};
+	struct sf_cc_sl sl[SF_SLS];
+	struct sf_cc_switch sw;
 };
 
 struct sf_flap {

@@ -133,6 +133,8 @@ static bool supported(const struct sf_port *port, u16 attr, bool store)
 {
 	if (store && (attr == ATTR_INFO || attr == ATTR_SWITCH_LOG || attr == ATTR_HFI_LOG))
 		return false;
+	if (attr > ATTR_HFI_LOG && port->end->cc.blocks)
+		return true;
 	return attr == ATTR_INFO || sf_is_switch(port) == (attr <= ATTR_PORT_SETTING);
 }
 

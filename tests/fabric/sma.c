@@ -10,9 +10,13 @@
 #define MFT_CAP			1024
 #define PORT_STATE_CHANGE	0x04
 #define LFT_BLOCK		64
+#define ENHANCED_PORT0		0x08
 
 /* Offsets in SwitchInfo */
-enum { SW_LFT_CAP = 0, SW_MFT_CAP = 4, SW_LFT_TOP = 6, SW_LIFE = 11, SW_LIDS_PER_PORT = 12 };
+enum {
+	SW_LFT_CAP = 0, SW_MFT_CAP = 4, SW_LFT_TOP = 6, SW_LIFE = 11, SW_LIDS_PER_PORT = 12,
+	SW_CAPS = 16,
+};
 
 bool sf_sma_admits(struct sf_packet *pkt)
 {
@@ -173,6 +177,8 @@ static u16 switch_info(struct sf_packet *pkt, u8 *data)
 	put_unaligned_be16(MFT_CAP, data + SW_MFT_CAP);
 	if (node->state_changed)
 		data[SW_LIFE] |= PORT_STATE_CHANGE;
+	if (pkt->to->end->cc.blocks)
+		data[SW_CAPS] |= ENHANCED_PORT0;
 	return 0;
 }
 

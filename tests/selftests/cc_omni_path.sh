@@ -64,6 +64,15 @@ test_hfi_setting() {
 		TriggerThreshold=0x7 CCTI_Min=0x8
 }
 
+test_enhanced_port_0() {
+	assert_status 1 ibsteward -C sopa0 cc set "$SWITCH" ca sl=31 timer=515
+	fabric_set osw1 cct_blocks=2
+	defer fabric_set osw1 cct_blocks=0
+	cc set "$SWITCH" ca sl=31 timer=515
+	theirs hficongset "$SWITCH"
+	they_read 'HFICongestionEntryList[31].' CCTI_Timer=0x203
+}
+
 test_switch_setting() {
 	cc set "$SWITCH" switch victim_mask=1,33 threshold=9 packet_size=8 marking_rate=300
 	theirs swcongset "$SWITCH"

@@ -297,6 +297,79 @@ test_snapshot_of_version_1() {
 	assert_bytes sw1 0x15 0 132 8b020000
 }
 
+# Gives sw1 an enhanced port 0 with settings of its own, and saves the subnet with it.
+save_with_port_0() {
+	fabric_set sw1 cct_blocks=2
+	defer fabric_set sw1 cct_blocks=0
+	assert_status 0 ibsteward cc set "${LID[sw1]}" ca sl=2 timer=77
+	assert_status 0 ibsteward cc set "${LID[sw1]}" table 0:0,1:5
+	assert_status 0 ibsteward cc save all
+	echo "$stdout" >"$TMP/port0.json"
+}
+
+change_port_0() {
+	assert_status 0 ibsteward cc set "${LID[sw1]}" ca sl=2 timer=78
+	assert_status 0 ibsteward cc set "${LID[sw1]}" table 0:0,1:6
+}
+
+test_snapshot_of_an_enhanced_port_0() {
+	local saved
+
+	save_with_port_0
+	assert_status 0 smpquery -C sfab0 switchinfo "${LID[sw1]}"
+	assert_matches "$stdout" 'EnhancedPort0:\.+1'
+	digests "${PORTS[@]}"
+	saved=$REPLY
+	assert_status 0 ibsteward cc diff "$TMP/port0.json"
+
+	change_port_0
+	assert_status 3 ibsteward cc diff "$TMP/port0.json"
+	assert_contains "$stdout" $'  ca sl=2 timer: found 78, wanted 77
+  table entry 1: found 1:6, wanted 1:5\n9 ports: 1 different, 8 same'
+
+	assert_status 0 ibsteward cc apply "$TMP/port0.json"
+	assert_eq "$stdout" '9 ports: 9 applied'
+	assert_digests "$saved" "${PORTS[@]}"
+	assert_status 0 ibccquery -C sfab0 CS "${LID[sw1]}"
+	assert_matches "$stdout" 'SL:\.+2[^S]*CCTI_Timer:\.+77'
+
+	# With nothing else of the switch in the file.
+	change_port_0
+	jq 'del(.states[] | select(.ca) | .switch, .switch_port)' "$TMP/port0.json" >"$TMP/only.json"
+	assert_status 0 ibsteward cc apply "$TMP/only.json" "${LID[sw1]}"
+	assert_digests "$saved" "${PORTS[@]}"
+}
+
+test_rollback_of_an_enhanced_port_0() {
+	local before
+
+	save_with_port_0
+	change_port_0
+	digests "${PORTS[@]}"
+	before=$REPLY
+	fabric_set h2 reject=1 reply_method=2 reply_attr=0x17
+	assert_status 1 ibsteward cc apply --rollback-on-failure "$TMP/port0.json"
+	assert_eq "$stdout" $'9 ports: 8 applied, 1 failed\nrollback: 9 ports: 9 restored'
+	assert_digests "$before" "${PORTS[@]}"
+}
+
+test_snapshot_of_a_port_0_that_is_gone() {
+	save_with_port_0
+	fabric_set sw1 cct_blocks=0
+	assert_status 1 ibsteward cc apply "$TMP/port0.json"
+	assert_eq "$stdout" '9 ports: 8 applied, 1 failed'
+	assert_contains "$stderr" 'not an HCA, but a switch'
+	assert_status 1 ibsteward cc diff "$TMP/port0.json"
+}
+
+test_a_profile_leaves_an_enhanced_port_0_alone() {
+	save_with_port_0
+	assert_status 0 ibsteward cc apply "$WHOLE" all
+	assert_bytes sw1 0x16 0 20 004d
+	assert_bytes sw1 0x17 0 0 0001000000004005
+	assert_status 0 ibsteward cc diff "$WHOLE" all
+}
+
 test_hold_and_release() {
 	fabric link sfab1/2 down
 	assert_status 0 ibsteward cc hold "$WHOLE" --enforce --interval-ms 500 --settle-ms 0

@@ -67,6 +67,53 @@ static int cmd_flap(struct sf_command *cmd)
 	return 0;
 }
 
+/* Omni-Path's built-in manager knows only the tree that it was born with. */
+static struct sf_port *find_socket(struct sf_command *cmd, const char *name)
+{
+	struct sf_port *port = sf_find_port(cmd, name);
+
+	if (!port || (port->num && !sf_is_opa(port)))
+		return port;
+	sf_refuse(cmd, "%s: takes no InfiniBand cable", name);
+	return NULL;
+}
+
+static int cmd_unplug(struct sf_command *cmd)
+{
+	struct sf_port *port = find_socket(cmd, cmd->argv[0]);
+
+	if (!port)
+		return -EINVAL;
+	sf_link_unplug(port);
+	return 0;
+}
+
+static int cmd_plug(struct sf_command *cmd)
+{
+	struct sf_port *one = find_socket(cmd, cmd->argv[0]);
+	struct sf_port *other = one ? find_socket(cmd, cmd->argv[1]) : NULL;
+
+	if (!other)
+		return -EINVAL;
+	if (one == other || !sf_is_switch(other))
+		return sf_refuse(cmd, "%s: not another port, on a switch", cmd->argv[1]);
+	sf_link_plug(one, other);
+	return 0;
+}
+
+static int cmd_power(struct sf_command *cmd)
+{
+	struct sf_port *port = sf_find_port(cmd, cmd->argv[0]);
+	bool on;
+
+	if (!port || !sf_is_switch(port) || sf_is_opa(port))
+		return sf_refuse(cmd, "%s: not an InfiniBand switch", cmd->argv[0]);
+	if (kstrtobool(cmd->argv[1], &on))
+		return sf_refuse(cmd, "%s: neither on nor off", cmd->argv[1]);
+	sf_switch_power(port->node, on);
+	return 0;
+}
+
 static int cmd_event(struct sf_command *cmd)
 {
 	static const char * const names[] = {
@@ -213,6 +260,9 @@ static const struct command {
 	{ "count", sf_cmd_count, 1 },
 	{ "link", cmd_link, 2 },
 	{ "flap", cmd_flap, 1 },
+	{ "unplug", cmd_unplug, 1 },
+	{ "plug", cmd_plug, 2 },
+	{ "power", cmd_power, 2 },
 	{ "event", cmd_event, 2 },
 	{ "reset", cmd_reset },
 	{ "heal", cmd_heal },

@@ -92,6 +92,8 @@ static void announce(struct sf_port *port)
 
 static void set_link_state(struct sf_port *port, enum ib_port_state state)
 {
+	if (sf_is_switch(port) && sf_is_switch(port->peer))
+		port->node->subnet->islands_known = false;
 	sf_port_set_state(port, state);
 	sf_port_set_state(port->peer, state);
 }
@@ -122,6 +124,53 @@ void sf_link_up(struct sf_port *port, bool active)
 		set_link_state(port, IB_PORT_ACTIVE);
 	announce(port);
 	announce(port->peer);
+}
+
+void sf_link_unplug(struct sf_port *port)
+{
+	if (!port->peer)
+		return;
+	port->flap.left = 0;
+	port->peer->flap.left = 0;
+	sf_link_down(port);
+	port->peer->peer = NULL;
+	port->peer = NULL;
+}
+
+/* First pulls whatever cables the two have. */
+void sf_link_plug(struct sf_port *one, struct sf_port *other)
+{
+	sf_link_unplug(one);
+	sf_link_unplug(other);
+	one->peer = other;
+	other->peer = one;
+	sf_link_up(one, false);
+}
+
+/* A switch comes back with no counts and no settings, and with no LID if an SM gives them. */
+void sf_switch_power(struct sf_node *node, bool on)
+{
+	struct sf_end *end = node->ports[0].end;
+	u32 num;
+
+	node->absent = !on;
+	if (!on) {
+		if (!sf_fabric.auto_active)
+			sf_end_assign(end, 0, 0, 0, 0);
+		sf_cc_forget(end);
+		memset(node->lft, 0xff, node->subnet->lft_cap);
+		memset(node->switch_info, 0, sizeof(node->switch_info));
+	}
+	for (num = 1; num <= node->nports; num++) {
+		struct sf_port *port = &node->ports[num];
+
+		if (on) {
+			sf_link_up(port, false);
+		} else {
+			sf_link_down(port);
+			memset(port->counters, 0, sizeof(port->counters));
+		}
+	}
 }
 
 /* Carries out the two state fields of a PortInfo Set; returns a MAD status. */

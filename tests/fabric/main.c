@@ -21,6 +21,18 @@ static unsigned int hcas = 4;
 module_param(hcas, uint, 0444);
 MODULE_PARM_DESC(hcas, "Number of InfiniBand HCAs that only answer");
 
+static unsigned char leaf_hcas = 32;
+module_param(leaf_hcas, byte, 0444);
+MODULE_PARM_DESC(leaf_hcas, "Number of those HCAs on each leaf switch");
+
+static unsigned char spines;
+module_param(spines, byte, 0444);
+MODULE_PARM_DESC(spines, "Number of spine switches above each InfiniBand leaf; 0 makes a tree");
+
+static unsigned char uplinks = 1;
+module_param(uplinks, byte, 0444);
+MODULE_PARM_DESC(uplinks, "Number of cables from each leaf to each spine");
+
 static unsigned char cct_blocks = 4;
 module_param(cct_blocks, byte, 0444);
 MODULE_PARM_DESC(cct_blocks, "Capacity of congestion tables, in blocks of 64 entries");
@@ -60,6 +72,9 @@ static int build_subnets(void)
 		.local_ports = locals,
 		.locals = nr_locals,
 		.hcas = hcas,
+		.leaf_hcas = leaf_hcas,
+		.spines = spines,
+		.uplinks = uplinks,
 		.cct_blocks = cct_blocks,
 		.first_lid = 1,
 		.multiplane = multiplane,

@@ -189,13 +189,14 @@ struct sf_node {
 	/* Local HCAs. The control mutex guards @dev. */
 	struct sf_device *dev;
 	struct ib_device *event_devs[2];
-	bool multiplane, absent;
+	bool multiplane;
+	bool absent;	/* or a switch without power */
 
 	struct opa_port_info *opa_ports;	/* what an Omni-Path SM wrote */
 
 	/* Switches */
-	struct sf_port *uplink;
-	u32 depth;
+	struct sf_port *uplink;	/* in a tree */
+	struct sf_node *island;	/* the same for all that reach each other */
 	u8 *lft;
 	u8 switch_info[84];
 	bool state_changed;
@@ -205,7 +206,7 @@ struct sf_node {
 };
 
 struct sf_subnet {
-	bool opa;
+	bool opa, islands_known;
 	u32 lft_cap;
 	u32 count[SF_NODE_KINDS];
 	struct sf_node **nodes[SF_NODE_KINDS];

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Where a packet ends up. A tree has one path between two ports, so LIDs are
- * looked up and the forwarding tables are only kept.
+ * Where a packet ends up. It arrives if any path is left, so LIDs are looked up
+ * and the forwarding tables are only kept.
  */
 #include "opa.h"
 
@@ -50,20 +50,43 @@ static struct sf_node *nearest_switch(struct sf_port *port)
 	return port ? port->node : NULL;
 }
 
+static struct sf_node *island_of(struct sf_node *node)
+{
+	while (node->island != node) {
+		node->island = node->island->island;
+		node = node->island;
+	}
+	return node;
+}
+
+/* Union-find over the links between switches. */
+static void find_islands(struct sf_subnet *subnet)
+{
+	struct sf_node **switches = subnet->nodes[SF_SWITCH];
+	struct sf_port *far;
+	u32 i, num;
+
+	for (i = 0; i < subnet->count[SF_SWITCH]; i++)
+		switches[i]->island = switches[i];
+	for (i = 0; i < subnet->count[SF_SWITCH]; i++) {
+		for (num = 1; num <= switches[i]->nports; num++) {
+			far = cross(&switches[i]->ports[num]);
+			if (far && sf_is_switch(far))
+				island_of(switches[i])->island = island_of(far->node);
+		}
+	}
+	subnet->islands_known = true;
+}
+
 bool sf_connected(struct sf_port *one, struct sf_port *other)
 {
 	struct sf_node *a = nearest_switch(one), *b = nearest_switch(other);
 
 	if (!a || !b)
 		return false;
-	while (a != b) {
-		if (a->depth < b->depth)
-			swap(a, b);
-		if (!cross(a->uplink))
-			return false;
-		a = a->uplink->peer->node;
-	}
-	return true;
+	if (!a->subnet->islands_known)
+		find_islands(a->subnet);
+	return island_of(a) == island_of(b);
 }
 
 static struct sf_port *route_by_lid(struct sf_packet *pkt)

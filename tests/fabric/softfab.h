@@ -104,6 +104,7 @@ void sf_timers_exit(void);	/* may sleep */
 struct sf_layout {
 	const unsigned int *local_ports;
 	unsigned int locals, hcas, cct_blocks, first_lid;
+	u8 leaf_hcas, spines, uplinks;
 	unsigned long multiplane, grh_required;
 	bool preset;
 };
@@ -136,6 +137,9 @@ u16 sf_port_request_state(struct sf_port *port, u8 state, u8 phys_state);
 void sf_link_down(struct sf_port *port);
 void sf_link_up(struct sf_port *port, bool active);
 void sf_link_flap(struct sf_port *port);
+void sf_link_unplug(struct sf_port *port);
+void sf_link_plug(struct sf_port *one, struct sf_port *other);
+void sf_switch_power(struct sf_node *node, bool on);
 void sf_link_init(struct sf_port *port);
 void sf_node_set_description(struct sf_node *node, const char *desc);
 

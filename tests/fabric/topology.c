@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A subnet is a tree. Switch 0 carries the local HCAs and the leaves, each
- * leaf 32 answering HCAs; past 128 leaves there is a tier in between.
+ * Switch 0 carries the local HCAs, and each leaf the answering ones. Without
+ * spines the subnet is a tree whose root is switch 0, with a tier in between
+ * past 128 leaves. With spines it is a fat tree, and switch 0 one more leaf.
  */
 #include <rdma/opa_port_info.h>
 
@@ -12,6 +13,7 @@
 #define ROOT_MAX_CHILDREN	128
 #define FANOUT			32
 #define LEAF_PORTS		36
+#define MAX_LEAVES		1280
 #define SMALL_SUBNET_SWITCHES	16
 #define SPARE_LIDS		8192
 #define GUID_BASE		0x0200000000000000ULL
@@ -168,7 +170,6 @@ static int add_switch(struct sf_subnet *subnet, const struct sf_layout *layout, 
 	node->ports[0].state = IB_PORT_ACTIVE;
 	if (upper) {
 		node->uplink = &node->ports[nports];
-		node->depth = upper->node->depth + 1;
 		plug(node->uplink, upper, layout);
 	}
 	return 0;
@@ -184,8 +185,8 @@ static struct sf_port *downlink(struct sf_subnet *subnet, u32 first, u32 slot)
 	return &switches[first + slot / FANOUT]->ports[1 + slot % FANOUT];
 }
 
-static int add_switches(struct sf_subnet *subnet, const struct sf_layout *layout, u32 middles,
-			u32 leaves)
+static int add_tree(struct sf_subnet *subnet, const struct sf_layout *layout, u32 middles,
+		    u32 leaves)
 {
 	u32 root_ports = max_t(u32, ROOT_MIN_PORTS, ROOT_LOCAL_PORTS + (middles ?: leaves));
 	int ret = add_switch(subnet, layout, root_ports, NULL);
@@ -196,6 +197,53 @@ static int add_switches(struct sf_subnet *subnet, const struct sf_layout *layout
 	for (i = 0; i < leaves && !ret; i++)
 		ret = add_switch(subnet, layout, LEAF_PORTS, downlink(subnet, !!middles, i));
 	return ret;
+}
+
+/* A pod is as many leaves as one spine has ports for. */
+static u32 count_pods(const struct sf_layout *layout, u32 leaves)
+{
+	return DIV_ROUND_UP(1 + leaves, ROOT_MAX_CHILDREN / layout->uplinks);
+}
+
+/* Each pod has its own spines. Where there are several, a core switch joins their Nth. */
+static u32 count_upper_switches(const struct sf_layout *layout, u32 leaves)
+{
+	u32 pods = count_pods(layout, leaves);
+
+	return layout->spines * (pods + (pods > 1));
+}
+
+static int add_fat_tree(struct sf_subnet *subnet, const struct sf_layout *layout, u32 leaves)
+{
+	u32 pod_size = min(1 + leaves, ROOT_MAX_CHILDREN / layout->uplinks);
+	u32 cables = layout->spines * layout->uplinks, pods = count_pods(layout, leaves);
+	u32 spine_ports = max_t(u32, LEAF_PORTS, pod_size * layout->uplinks + (pods > 1));
+	u32 first_spine = 1 + leaves, first_core = first_spine + pods * layout->spines, i, n;
+	struct sf_node **switches = subnet->nodes[SF_SWITCH], *upper;
+	int ret = add_switch(subnet, layout, ROOT_MIN_PORTS, NULL);
+
+	for (i = 1; i < first_spine && !ret; i++)
+		ret = add_switch(subnet, layout, max_t(u32, LEAF_PORTS, FANOUT + cables), NULL);
+	for (; i < first_spine + count_upper_switches(layout, leaves) && !ret; i++)
+		ret = add_switch(subnet, layout, spine_ports, NULL);
+	if (ret)
+		return ret;
+
+	for (i = 0; i < first_spine; i++) {
+		for (n = 0; n < cables; n++) {
+			u32 num = 1 + i % pod_size * layout->uplinks + n % layout->uplinks;
+
+			upper = switches[first_spine + i / pod_size * layout->spines +
+					 n / layout->uplinks];
+			plug(&switches[i]->ports[FANOUT + 1 + n], &upper->ports[num], layout);
+		}
+	}
+	for (i = 0; pods > 1 && i < pods * layout->spines; i++) {
+		upper = switches[first_core + i % layout->spines];
+		plug(&switches[first_spine + i]->ports[spine_ports],
+		     &upper->ports[1 + i / layout->spines], layout);
+	}
+	return 0;
 }
 
 static int add_locals(struct sf_subnet *subnet, const struct sf_layout *layout)
@@ -261,16 +309,27 @@ static int alloc_tables(struct sf_subnet *subnet, const struct sf_layout *layout
 /* On failure the caller still calls sf_subnet_free(). */
 int sf_subnet_build(struct sf_subnet *subnet, const struct sf_layout *layout)
 {
-	u32 leaves = DIV_ROUND_UP(layout->hcas, FANOUT);
-	u32 middles = leaves > ROOT_MAX_CHILDREN ? DIV_ROUND_UP(leaves, FANOUT) : 0;
-	u32 i, lid = layout->first_lid;
+	u32 per_leaf = layout->leaf_hcas ?: FANOUT, leaves = DIV_ROUND_UP(layout->hcas, per_leaf);
+	u32 i, middles = 0, lid = layout->first_lid;
 	int ret;
 
-	ret = alloc_tables(subnet, layout, 1 + middles + leaves) ?:
-	      add_switches(subnet, layout, middles, leaves) ?:
-	      add_locals(subnet, layout);
+	if (per_leaf > FANOUT || leaves > MAX_LEAVES || layout->spines * layout->uplinks > FANOUT)
+		return -EINVAL;
+	if (layout->spines) {
+		if (!layout->uplinks || count_pods(layout, leaves) > LEAF_PORTS)
+			return -EINVAL;
+		ret = alloc_tables(subnet, layout,
+				   1 + leaves + count_upper_switches(layout, leaves)) ?:
+		      add_fat_tree(subnet, layout, leaves);
+	} else {
+		middles = leaves > ROOT_MAX_CHILDREN ? DIV_ROUND_UP(leaves, FANOUT) : 0;
+		ret = alloc_tables(subnet, layout, 1 + middles + leaves) ?:
+		      add_tree(subnet, layout, middles, leaves);
+	}
+	ret = ret ?: add_locals(subnet, layout);
 	for (i = 0; i < layout->hcas && !ret; i++)
-		ret = add_hca(subnet, layout, SF_HCA, downlink(subnet, 1 + middles, i));
+		ret = add_hca(subnet, layout, SF_HCA,
+			      downlink(subnet, 1 + middles, i / per_leaf * FANOUT + i % per_leaf));
 	if (!ret && subnet->opa)
 		ret = add_hca(subnet, layout, SF_MANAGER,
 			      &subnet->nodes[SF_SWITCH][0]->ports[ROOT_LOCAL_PORTS]);

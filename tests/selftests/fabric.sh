@@ -238,6 +238,43 @@ test_bad_commands() {
 	assert_eq "$REPLY" 'h5: no such port'
 }
 
+# shows_cable SWITCH_LID PORT FAR_PORT FAR_NAME, in the last output of iblinkinfo -l.
+shows_cable() {
+	local line=$'[^\n]*'
+
+	assert_matches "$stdout" "\" +$1 +$2\\[  \\] ${line}Active$line $3\\[  \\] \"$4\""
+}
+
+test_fat_tree() {
+	opensm_stop
+	fabric_unload
+	fabric_load locals=1,1 hcas=4 leaf_hcas=2 spines=2 uplinks=2
+	opensm_start sfab0 1
+	fabric_lid sw2 && SW2=$REPLY
+	diag iblinkinfo -l
+	assert_eq "$(grep -c Active <<<"$stdout")" $((2 * (2 + 4 + 3 * 4)))
+	shows_cable "$SW2" 2 1 h4
+	shows_cable "$SW2" 36 6 sw4
+
+	fabric_set sw3/1 symbol_errors=7
+	fabric power sw3 off
+	fabric plug h1 sw2/9
+	fabric unplug sw2/35
+	opensm_signal HUP
+	fabric_wait_active h1
+	diag iblinkinfo -l
+	assert_eq "$(grep -c Active <<<"$stdout")" $((2 * (2 + 4 + 3 * 2 - 1)))
+	shows_cable "$SW2" 9 1 h1
+	fabric_lid h1
+	diag perfquery "$REPLY"
+
+	fabric power sw3 on
+	fabric_assert sw3/1 symbol_errors=0
+	fabric_assert sw0/33 link_downed=1
+	opensm_signal HUP
+	fabric_wait_active sw3/1
+}
+
 test_large_preset_fabric() {
 	opensm_stop
 	fabric_unload

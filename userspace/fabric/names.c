@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "userspace/lib/array.h"
+#include "userspace/lib/format.h"
+#include "userspace/lib/textfile.h"
+#include "names.h"
+
+#define BLANKS		" \t"
+#define MAX_WARNINGS	3
+
+/* A managed NVIDIA switch calls itself MF0;NAME:MODEL/U1, or MODEL/L07/U1 in a chassis. */
+#define MANAGED_SWITCH	"MF0;"
+#define ONLY_CHIP	"U1"
+
+/* What firmware says until somebody names the node, and hosts before they know their name. */
+static const char * const factory_descriptions[] = {
+	"*Mellanox Technologies*",
+	"* Infiniband HCA",
+	"OmniPath[0-9a-f][0-9a-f]*",
+	"localhost",
+	"localhost[ .]*",
+	"(none)*",
+	"HCA-[0-9]*",
+};
+
+struct map_entry {
+	u64 guid;
+	const char *name;
+};
+
+static struct {
+	bool loaded;
+	char *text;
+	struct map_entry *entries;
+	size_t count;
+} map;
+
+static int by_guid(const void *a, const void *b)
+{
+	const struct map_entry *first = a, *second = b;
+
+	return compare_numbers(first->guid, second->guid);
+}
+
+/* Names point into the text, so their addresses give the order of the lines. */
+static int by_guid_and_line(const void *a, const void *b)
+{
+	const struct map_entry *first = a, *second = b;
+
+	return by_guid(a, b) ?: compare_numbers(first->name - map.text, second->name - map.text);
+}
+
+static int parse_entry(char *line, struct map_entry *entry, struct steward_error *error)
+{
+	char *guid = strsep(&line, BLANKS), *name;
+
+	/* infiniband-diags would read 0002c9... as octal, and so name another node or none. */
+	if ((guid[0] == '0' && isdigit((u8)guid[1])) ||
+	    steward_text_number("", guid, U64_MAX, &entry->guid, NULL) || !entry->guid)
+		return steward_fail(error, -EINVAL,
+				    "'%.40s' is not a GUID such as 0x0002c90300a1b2c0", guid);
+
+	line = line ? line + strspn(line, BLANKS) : NULL;
+	name = text_next_word(&line, "\"");
+	entry->name = name ? text_unwrap(name) : "";
+	if (!*entry->name)
+		return steward_fail(error, -EINVAL, "no name follows the GUID");
+	if (strlen(entry->name) > NODE_NAME_LEN)
+		return steward_fail(error, -E2BIG, "the name is longer than the limit of %u bytes",
+				    NODE_NAME_LEN);
+	return 0;
+}
+
+/* The first entry for a GUID counts, as in infiniband-diags. */
+static void sort_entries(void)
+{
+	size_t i, kept = 0;
+
+	if (map.count)
+		qsort(map.entries, map.count, sizeof(*map.entries), by_guid_and_line);
+	for (i = 0; i < map.count; i++) {
+		if (!kept || map.entries[i].guid != map.entries[kept - 1].guid)
+			map.entries[kept++] = map.entries[i];
+	}
+	map.count = kept;
+}
+
+unsigned int name_map_parse(const char *path, char *text)
+{
+	struct textfile file = { .path = path, .rest = text };
+	struct steward_error error;
+	struct map_entry entry;
+	unsigned int bad = 0;
+	char *line;
+
+	free(map.entries);
+	free(map.text);
+	map = (typeof(map)){ .loaded = true, .text = text };
+
+	while ((line = textfile_next_line(&file))) {
+		if (!parse_entry(line, &entry, &error)) {
+			map.entries = array_grow(map.entries, map.count, sizeof(entry));
+			map.entries[map.count++] = entry;
+		} else if (++bad <= MAX_WARNINGS) {
+			textfile_blame(&file, 0, &error);
+			complain("warning: %s; the line is passed over", error.text);
+		}
+	}
+	if (bad > MAX_WARNINGS)
+		complain("warning: %u lines of %s are passed over in all", bad, path);
+	sort_entries();
+	return bad;
+}
+
+int name_map_load(const char *path, struct steward_error *error)
+{
+	char *text;
+	int err = textfile_read(path, NAME_MAP_MAX_BYTES, &text, error);
+
+	if (!err)
+		name_map_parse(path, text);
+	return err;
+}
+
+static const char *name_map_find(u64 guid)
+{
+	const struct map_entry wanted = { .guid = guid }, *entry;
+	struct steward_error error;
+
+	if (!map.loaded && !access(NAME_MAP_PATH, F_OK) && name_map_load(NAME_MAP_PATH, &error))
+		complain("warning: %s; nodes go by their descriptions", error.text);
+	map.loaded = true;
+	if (!map.count)
+		return NULL;
+
+	entry = bsearch(&wanted, map.entries, map.count, sizeof(wanted), by_guid);
+	return entry ? entry->name : NULL;
+}
+
+static void copy_trimmed(char to[NODE_NAME_LEN + 1], const char *from, size_t len)
+{
+	while (len && strchr(BLANKS, from[len - 1]))
+		len--;
+	snprintf(to, NODE_NAME_LEN + 1, "%.*s", (int)len, from);
+}
+
+/* Only a host's name is known to be one word. */
+static void take_apart(const char *text, bool is_switch, struct node_name *name)
+{
+	const char *part = "";
+	size_t len;
+
+	text += strspn(text, BLANKS);
+	if (!strncmp(text, MANAGED_SWITCH, strlen(MANAGED_SWITCH))) {
+		text += strlen(MANAGED_SWITCH);
+		len = strcspn(text, ":");
+		part = strchrnul(text + len, '/');
+		part += *part == '/';
+		if (!strcmp(part, ONLY_CHIP))
+			part = "";
+	} else if (is_switch) {
+		len = strlen(text);
+	} else {
+		len = strcspn(text, BLANKS);
+		part = text + len + strspn(text + len, BLANKS);
+	}
+	copy_trimmed(name->name, text, len);
+	copy_trimmed(name->part, part, strlen(part));
+	name->factory = !*name->name;
+}
+
+void node_described_name(const struct node *node, struct node_name *name)
+{
+	const char *text = node->description + strspn(node->description, BLANKS);
+	size_t i;
+
+	take_apart(text, node->type == IB_STEWARD_NODE_TYPE_SWITCH, name);
+	for (i = 0; i < ARRAY_SIZE(factory_descriptions) && !name->factory; i++)
+		name->factory = !fnmatch(factory_descriptions[i], text, 0);
+}
+
+void node_name(const struct node *node, struct node_name *name)
+{
+	const char *mapped = name_map_find(node->node_guid);
+
+	if (mapped)
+		take_apart(mapped, node->type == IB_STEWARD_NODE_TYPE_SWITCH, name);
+	else
+		node_described_name(node, name);
+}
+
+char *node_label(const struct node *node)
+{
+	struct node_name name;
+
+	node_name(node, &name);
+	if (!name.factory)
+		return format("%s%s%s", name.name, *name.part ? " " : "", name.part);
+	if (node->node_guid || node->guid)
+		return format("0x%016llx", node->node_guid ?: node->guid);
+	return format("lid %u", node->lid);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What people call a node. Names are whatever a node's owner wrote: they may
+ * hold any byte and need not be unique.
+ */
+#ifndef IBSTEWARD_NAMES_H
+#define IBSTEWARD_NAMES_H
+
+#include "nodes.h"
+
+#define NAME_MAP_PATH		"/etc/rdma/ib-node-name-map"
+#define NAME_MAP_MAX_BYTES	(8 << 20)
+#define NODE_NAME_LEN		128
+
+/**
+ * struct node_name - a description, or an entry of the map, taken apart
+ * @name: of the host or switch: "gpu042", "leaf3"
+ * @part: which of its adapters or chips, "mlx5_0" or "L07/U1"; or empty
+ * @factory: nobody chose it, so it says nothing about which node this is
+ */
+struct node_name {
+	char name[NODE_NAME_LEN + 1];
+	char part[NODE_NAME_LEN + 1];
+	bool factory;
+};
+
+/*
+ * Replaces the map of names by node GUID. A bad line gets a warning and is passed
+ * over. Without a call, the first look-up reads NAME_MAP_PATH if that exists.
+ */
+int name_map_load(const char *path, struct steward_error *error);
+/* The same from @text, which it takes over. Returns the number of bad lines. */
+unsigned int name_map_parse(const char *path, char *text);
+
+/* From the node's description alone. */
+void node_described_name(const struct node *node, struct node_name *name);
+/* From the map, or else from the description. */
+void node_name(const struct node *node, struct node_name *name);
+/*
+ * The NAME of NAME/PORT: "gpu042 mlx5_0" or "leaf3". A node without a name of its
+ * own goes by its GUID, or else its LID. Not escaped; the caller frees it.
+ */
+char *node_label(const struct node *node);
+
+#endif

@@ -39,6 +39,7 @@ GUEST_SUITES := $(strip $(call select,$(SUITES), \
 
 HOST_NEEDS := $(patsubst tests/%.c,build/$(VARIANT)/%,$(filter %.c,$(HOST_SUITES))) \
 	$(if $(filter tests/unit/%.sh,$(HOST_SUITES)),build/$(VARIANT)/ibsteward) \
+	$(if $(filter %/snapshot_memory.sh,$(HOST_SUITES)),build/tool/ibsteward) \
 	$(if $(filter %/runner.sh,$(HOST_SUITES)),$(call guest_of,6.12)) \
 	$(if $(filter %/sanitizers.sh,$(HOST_SUITES)),$(call guest_of,debug))
 GUEST_NEEDS := $(if $(GUEST_SUITES),$(call guest_of,$(KERNELS)))

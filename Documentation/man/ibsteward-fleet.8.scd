@@ -37,6 +37,10 @@ Writes the file and reads it back with separate Gets. A progress bar is drawn if
 standard error is a terminal. The summary goes to standard output, and each
 failure with its cause to standard error.
 
+It warns of other writers that could undo its work: if the file has
+*congestion_control TRUE*, which tells OpenSM to write the same ports, and if a
+local port among the destinations holds another profile.
+
 SIGINT or SIGTERM lets the ports that are being written to finish, at most 320,
 and begins no others, which the summary counts as not reached. A second signal
 during that wait ends the tool without a summary or a rollback. A rollback
@@ -57,6 +61,9 @@ writes nothing. Ports that differ alike are shown together, the largest group
 first, under a list that can be given as a _DEST_. Text shows the first four
 table entries that differ; JSON has the wanted table, and the one found up to the
 lower of the two limits.
+
+What the file does not set is not compared. A line on standard error names the
+attributes of these ports that were left out, wholly or in part.
 
 ## cc save
 
@@ -168,6 +175,9 @@ With *-j*, *cc apply* and *cc diff* print one object.
 |  groups
 :  of *cc diff*; for each: *nodes*, and *found* and *wanted* with the fields that
    differ, as in *cc get*
+|  uncompared, partly_compared
+:  of *cc diff*: the attributes that the file leaves out for some port, wholly or
+   in part
 |  rollback
 :  after one: an object like this, whose count is *restored*
 

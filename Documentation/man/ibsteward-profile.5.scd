@@ -34,7 +34,8 @@ warning if the file gives it a value other than zero.
 ## General keys
 
 *congestion_control* TRUE|FALSE
-	Optional. A file that has FALSE is refused.
+	Optional. A file that has FALSE is refused. TRUE tells OpenSM to apply the
+	file too, so *cc apply* warns of it.
 
 *cc_key* _KEY_
 	The CC_Key to present. It is not installed, and not used on Omni-Path.
@@ -200,6 +201,9 @@ An attribute, an SL or a switch port that a state lacks is left alone, but one
 that it has must have all its fields. An unknown member is refused inside a state
 and passed over elsewhere. A snapshot holds no keys, no logs and no time, so two
 of an unchanged fabric are equal byte for byte.
+
+On Omni-Path, a *port_control* of 0 is neither restored nor compared. hfi1 reports
+0 until it is first written to, and 1 from then on.
 
 # LIMITS
 

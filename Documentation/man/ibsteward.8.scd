@@ -112,6 +112,8 @@ A request past one of these is refused whole, with the limit in its message.
 :  4 MiB
 |  A snapshot or a list of destinations
 :  64 MiB
+|  One state or port in a snapshot
+:  1 MiB
 |  A key file
 :  4 KiB
 |  A line in any of these files

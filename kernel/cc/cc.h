@@ -115,6 +115,7 @@ static inline void steward_cc_state_free(struct steward_cc_state *state)
 /**
  * struct steward_hold_config - what to hold, and how firmly
  * @state: what the port shall have
+ * @digest: of that state as the client sent it
  * @options: how to talk to its agent
  * @interval_ms: between checks
  * @settle_ms: how long after a change in the fabric to watch closely, and mend
@@ -122,6 +123,7 @@ static inline void steward_cc_state_free(struct steward_cc_state *state)
  */
 struct steward_hold_config {
 	struct steward_cc_state *state;
+	u32 digest;
 	struct steward_cc_options options;
 	u32 interval_ms;
 	u32 settle_ms;
@@ -144,6 +146,8 @@ struct steward_hold_counts {
 
 /**
  * struct steward_hold_status - how a port fares with its profile
+ * @guid: of the port
+ * @digest: of the profile
  * @state: as users see it
  * @enforce: as configured
  * @interval_ms: likewise
@@ -152,6 +156,8 @@ struct steward_hold_counts {
  * @detail: the last check's failure or first difference, or empty
  */
 struct steward_hold_status {
+	u64 guid;
+	u32 digest;
 	enum ib_steward_hold_state state;
 	bool enforce;
 	u32 interval_ms;

@@ -623,6 +623,8 @@ bool steward_hold_get_status(struct steward_port *port, struct steward_hold_stat
 	profile = hold->profile;
 	if (profile)
 		*status = (struct steward_hold_status){
+			.guid = profile->guid,
+			.digest = profile->config.digest,
 			.state = hold->track.state,
 			.enforce = profile->config.enforce,
 			.interval_ms = profile->config.interval_ms,

@@ -42,6 +42,8 @@ static int get_config(struct genl_info *info, const struct steward_port *port,
 	if (err)
 		return err;
 
+	config->digest = steward_hold_digest(nla_data(attrs[IB_STEWARD_A_HOLD_STATE]),
+					     nla_len(attrs[IB_STEWARD_A_HOLD_STATE]));
 	config->state = steward_nl_cc_state(attrs[IB_STEWARD_A_HOLD_STATE], port->wire,
 					    config->options.ports_per_block, error);
 	return PTR_ERR_OR_ZERO(config->state);
@@ -122,6 +124,9 @@ static int fill_status(struct sk_buff *skb, struct steward_port *port)
 
 	if (!steward_hold_get_status(port, &status))
 		return -ENODATA;
+	if (nla_put_u64_64bit(skb, IB_STEWARD_A_HOLD_GUID, status.guid, IB_STEWARD_A_HOLD_PAD) ||
+	    nla_put_u32(skb, IB_STEWARD_A_HOLD_DIGEST, status.digest))
+		return -EMSGSIZE;
 	return steward_nl_put_hold_status(skb, IB_STEWARD_A_HOLD_STATUS, &status);
 }
 

@@ -156,9 +156,4 @@ static inline unsigned int steward_cc_last_index(const struct steward_cc_attr *a
 	return attr->items == STEWARD_CC_SLS ? steward_cc_sls(wire) - 1 : STEWARD_CC_MAX_PORT;
 }
 
-/* For callers that do not go by the descriptors yet. */
-#define STEWARD_CC_BIT(attribute)	((u32)BIT(IB_STEWARD_CC_ATTRIBUTE_##attribute))
-#define STEWARD_CC_OF_SWITCH		(STEWARD_CC_BIT(SWITCH) | STEWARD_CC_BIT(SWITCH_PORT))
-#define STEWARD_CC_OF_HCA		(STEWARD_CC_BIT(CA) | STEWARD_CC_BIT(TABLE))
-
 #endif

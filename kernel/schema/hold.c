@@ -57,3 +57,13 @@ static const struct steward_field event_fields[] = {
 const struct steward_schema steward_hold_status_schema =
 	STEWARD_SCHEMA("hold", status_fields, .pad = IB_STEWARD_A_HOLD_STATUS_PAD);
 const struct steward_schema steward_hold_event_schema = STEWARD_SCHEMA("hold", event_fields);
+
+/* FNV-1a, which a client in any language can compute in a line. */
+u32 steward_hold_digest(const u8 *payload, size_t len)
+{
+	u32 digest = 0x811c9dc5;
+
+	while (len--)
+		digest = (digest ^ *payload++) * 0x01000193;
+	return digest;
+}

@@ -144,6 +144,28 @@ test_a_node_outside_the_management_partition_reaches_only_itself() {
 	assert_contains "$stderr" 'management partition'
 }
 
+# hfi1 reports a port_control of 0 until its first Set, and 1 ever after.
+test_hfis_that_were_never_configured_are_restored() {
+	load
+	write_table 3
+	printf 'cc_ca_cong_setting_%s\n' 'control_map 1' 'port_control 1' 'ccti_timer 0 9' >>"$PROFILE"
+	cc save all
+	echo "$stdout" >"$TMP/fresh.json"
+	assert_json "$stdout" '[.version, .states[].ca.port_control // empty]' '[1,0]'
+	cc diff "$TMP/fresh.json"
+
+	fabric_set oh2 reject=1 reply_method=2 reply_attr=0x91
+	assert_status 1 ibsteward -C sopa0 -j cc apply --rollback-on-failure "$PROFILE" all
+	assert_json "$stdout" '[.failed, .rollback.restored, .rollback.failed]' '[1,4,0]'
+
+	cc apply "$PROFILE" all
+	assert_status 3 ibsteward -C sopa0 cc diff "$TMP/fresh.json"
+	cc apply "$TMP/fresh.json"
+	cc diff "$TMP/fresh.json"
+	theirs hficongset "$HFI"
+	they_read 'HFICongestionEntryList[0].' CCTI_Timer=0x0
+}
+
 test_long_lids() {
 	load opa_base_lid=0x12340
 	write_table 100

@@ -52,7 +52,7 @@ written_ports() {
 test_each_node_gets_its_part() {
 	assert_status 0 ibsteward cc apply "$WHOLE" all
 	assert_eq "$stdout" '9 ports: 9 applied'
-	assert_eq "$stderr" ''
+	assert_matches "$stderr" '^ibsteward: warning: congestion_control TRUE tells an OpenSM .* one owner$'
 	assert_status 0 ibccquery -C sfab0 CS "${LID[h2]}"
 	assert_matches "$stdout" 'SL:\.+2[^S]*CCTI_Timer:\.+300[^S]*Trigger_Threshold:\.+9'
 	assert_status 0 ibccquery -C sfab0 SS "${LID[sw1]}"
@@ -191,6 +191,24 @@ LID "
 	fabric_set h4 dead=1
 	assert_status 1 ibsteward cc diff "$WHOLE" all
 	assert_contains "$stdout" '9 ports: 4 different, 4 same, 1 failed'
+}
+
+test_diff_says_what_it_left_out() {
+	assert_status 0 ibsteward cc apply "$WHOLE" all
+	assert_status 0 ibsteward cc diff "$WHOLE" all
+	assert_eq "$stderr" 'ibsteward: not in the file, so not compared: switch-port, part of ca'
+
+	printf 'cc_cct 0:0,0:1\ncc_sw_cong_setting_control_map 1\n' | cat - "$FIXTURES/ports.conf" \
+		>"$TMP/some.conf"
+	assert_status 3 ibsteward -j cc diff "$TMP/some.conf" all
+	assert_json "$stdout" '[.uncompared, .partly_compared]' '[["ca"],["switch","switch_port"]]'
+	assert_status 3 ibsteward -j cc diff "$TMP/some.conf" self
+	assert_json "$stdout" '[.uncompared, .partly_compared]' '[["ca"],[]]'
+
+	assert_status 0 ibsteward cc save all
+	echo "$stdout" >"$TMP/all.json"
+	assert_status 0 ibsteward cc diff "$TMP/all.json"
+	assert_eq "$stderr" ''
 }
 
 test_diff_of_a_long_table() {
@@ -397,6 +415,21 @@ sfab1/2: holding and enforcing'
 	assert_status 0 ibsteward cc hold --status
 	assert_eq "$stdout" 'nothing is held'
 	assert_status 2 ibsteward cc hold "$FIXTURES/ports.conf"
+}
+
+test_apply_warns_of_another_held_profile() {
+	defer eval 'ibsteward cc release >/dev/null'
+	echo 'cc_cct 0:0,0:1' >"$TMP/held.conf"
+	echo 'cc_cct 0:0,0:2' >"$TMP/other.conf"
+	assert_status 0 ibsteward -C sfab1 -P 2 cc hold "$TMP/held.conf" --settle-ms 0
+	nap 1
+
+	assert_status 0 ibsteward cc apply "$TMP/held.conf" all
+	assert_eq "$stderr" '' 'the held profile'
+	assert_status 0 ibsteward cc apply "$TMP/other.conf" self "${LID[h1]}"
+	assert_eq "$stderr" '' 'other ports'
+	assert_status 0 ibsteward -C sfab0 cc apply "$TMP/other.conf" all
+	assert_matches "$stderr" '^ibsteward: warning: sfab1/2 holds another profile, [^:]*$'
 }
 
 test_hold_a_snapshot() {

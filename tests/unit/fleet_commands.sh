@@ -82,6 +82,11 @@ test_limits_on_size() {
 	refused 'limit of 65536' apply "$TMP/large.json"
 }
 
+test_limit_on_one_value() {
+	jq -c '.states[0].note = "x" * 1048576' "$FIXTURES/snapshot-v1.json" >"$TMP/large.json"
+	refused 'line 1: a value is larger than the limit of 1 MiB' apply "$TMP/large.json"
+}
+
 test_quoted_text_stays_text() {
 	printf 'cc_\033[2J%%s%%n 1\n' >"$TMP/escape.conf"
 	refused 'cc_\x1b[2J%s%n' apply "$TMP/escape.conf"

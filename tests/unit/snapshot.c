@@ -192,6 +192,27 @@ TEST(bad_files)
 	EXPECT_SAYS("0x000000000000000a comes twice", PORTS("'0xa':{'state':0},'0xA':{'state':0}"));
 }
 
+TEST(bad_syntax_is_found_on_its_line)
+{
+	EXPECT_SAYS("line 2: not valid JSON: ':' expected", "{\n'format' 1}");
+	EXPECT_SAYS("line 3: not valid JSON: ',' or '}' expected", "{'a':1\n\n'b':2}");
+	EXPECT_SAYS("line 2: not valid JSON: ',' or ']' expected near end", "{'states':[1\n");
+	EXPECT_SAYS("line 1: not valid JSON: a name in double quotes", "{'a':1,}");
+	EXPECT_SAYS("line 1: not valid JSON", "{'states':[1,]}");
+	EXPECT_SAYS("line 4: not valid JSON: invalid token", "{'states':\n[\n{'a':\nnul}]}");
+	EXPECT_SAYS("line 2: not valid JSON: end of file expected", STATE("") "\n{}");
+	EXPECT_SAYS("duplicate member \"version\"", HEAD "'version':1}");
+	EXPECT_SAYS("duplicate object key", STATE("{'ca':1,'ca':2}"));
+}
+
+TEST(members_come_in_any_order)
+{
+	EXPECT_SAYS("accepted",
+		    " { 'states':[{'ca':{'port_control':0,'sl':[" SL(31, 1) "]}}],\n"
+		    "'note':{'by':[1]},'ports':{'0x1':{'state':0,'lid':[],'type':7}},\n"
+		    "'version':1,'fabric':'omni_path','format':'ibsteward-cc-snapshot'}\n");
+}
+
 TEST(bad_states)
 {
 	EXPECT_SAYS("states[0]: it has no settings", STATE("{}"));

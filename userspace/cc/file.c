@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/genetlink.h>
+
+#include "kernel/schema/hold.h"
 #include "userspace/lib/textfile.h"
 #include "file.h"
 
@@ -104,6 +107,59 @@ u32 cc_file_attributes(const struct cc_file *file)
 	for (i = 0; i < file->state_count; i++)
 		attributes |= cc_state_attributes(&file->states[i]);
 	return attributes;
+}
+
+static u32 digest_of(const struct cc_state *state)
+{
+	struct nl_msg *msg = request_new(IB_STEWARD_CMD_HOLD_SET);
+	struct nlattr *nest;
+	u32 digest;
+
+	cc_state_put(msg, IB_STEWARD_A_HOLD_STATE, state);
+	nest = nlmsg_find_attr(nlmsg_hdr(msg), GENL_HDRLEN, IB_STEWARD_A_HOLD_STATE);
+	digest = steward_hold_digest(nla_data(nest), nla_len(nest));
+	nlmsg_free(msg);
+	return digest;
+}
+
+struct targets {
+	const struct cc_file *file;
+	const struct dest_set *set;
+};
+
+/* The module of release 1.0 tells neither the GUID nor the digest. */
+static void warn_of_hold(struct nlattr *attrs, void *context)
+{
+	struct nlattr *digest = attr_find(attrs, IB_STEWARD_A_HOLD_DIGEST);
+	const struct port *port = port_of_reply(attrs);
+	const struct targets *targets = context;
+	u64 guid = port ? node_of_port(port).guid : attr_u64(attrs, IB_STEWARD_A_HOLD_GUID);
+	const struct dest *dest;
+	long index;
+
+	for (dest = targets->set->dests; dest < targets->set->dests + targets->set->count; dest++) {
+		if (!guid || dest->node.guid != guid)
+			continue;
+		index = cc_file_state_of(targets->file, &dest->node);
+		if (index < 0 ||
+		    (digest && nla_get_u32(digest) == digest_of(&targets->file->states[index])))
+			continue;
+		complain("warning: %s/%u holds %s, which can undo this; see 'cc release'",
+			 attr_string(attrs, IB_STEWARD_A_HOLD_DEVICE),
+			 attr_u32(attrs, IB_STEWARD_A_HOLD_PORT),
+			 digest ? "another profile" : "a profile");
+	}
+}
+
+void cc_file_warn_of_writers(const struct cc_file *file, const struct dest_set *set)
+{
+	struct targets targets = { file, set };
+	struct steward_error ignored;
+
+	if (file->profile.for_opensm)
+		complain("warning: %s",
+			 "congestion_control TRUE tells an OpenSM that reads this file to write these ports too; give each port one owner");
+	request_try(request_new_dump(IB_STEWARD_CMD_HOLD_GET), warn_of_hold, &targets, &ignored);
 }
 
 void cc_file_free(struct cc_file *file)

@@ -372,6 +372,7 @@ static int parse_enable(struct reader *reader, const char *text)
 	if (!disabled && strcasecmp(text, "TRUE"))
 		return refuse(reader, -EINVAL, "'%.24s' is neither TRUE nor FALSE", text);
 	reader->disabled_line = disabled ? reader->file.line : 0;
+	reader->profile->for_opensm = !disabled;
 	return 0;
 }
 

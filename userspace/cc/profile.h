@@ -12,6 +12,7 @@
  * struct profile - what a file asks for
  * @state: whole attributes, with the zeros that the control maps imply
  * @cc_key: to present, or 0
+ * @for_opensm: it has congestion_control TRUE, which tells OpenSM to apply it
  * @high_sl: the first mention of an SL that InfiniBand lacks, as a refusal; or empty
  * @warnings: where the file, read as OpenSM reads it, may not do what was meant
  * @warning_count: how many; any beyond %PROFILE_MAX_WARNINGS are dropped
@@ -19,6 +20,7 @@
 struct profile {
 	struct cc_state state;
 	u64 cc_key;
+	bool for_opensm;
 	struct steward_error high_sl;
 	struct steward_error warnings[PROFILE_MAX_WARNINGS];
 	unsigned int warning_count;

@@ -377,3 +377,41 @@ void cc_show_differences(const struct cc_state *found, const struct cc_state *ex
 		}
 	}
 }
+
+static void show_attribute_names(const char *name, u32 attributes)
+{
+	const struct steward_cc_attr *attr;
+
+	print_open_list(name);
+	steward_cc_for_each_attr(attr) {
+		if (attributes & BIT(attr->id))
+			print_string(NULL, attr->member);
+	}
+	print_close();
+}
+
+void cc_show_gaps(const struct cc_gaps *gaps)
+{
+	u32 partial = gaps->partial & ~gaps->whole;
+	const struct steward_cc_attr *attr;
+	char *list = NULL, *longer;
+
+	if (options.json) {
+		show_attribute_names("uncompared", gaps->whole);
+		show_attribute_names("partly_compared", partial);
+		return;
+	}
+	steward_cc_for_each_attr(attr) {
+		if (!((gaps->whole | partial) & BIT(attr->id)))
+			continue;
+		longer = format("%s%s%s%s", list ?: "", list ? ", " : "",
+				partial & BIT(attr->id) ? "part of " : "", attr->name);
+		free(list);
+		list = longer;
+	}
+	if (!list)
+		return;
+	flush_output();
+	complain("not in the file, so not compared: %s", list);
+	free(list);
+}

@@ -6,10 +6,9 @@
  * Members that a later release may add about the file or a port are passed
  * over. One inside a state is refused: it would be a setting left unrestored.
  */
-#include <jansson.h>
-
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
+#include "userspace/lib/jsonfile.h"
 #include "userspace/lib/textfile.h"
 #include "snapshot.h"
 
@@ -60,14 +59,19 @@ static bool is_saved(int part, unsigned int id)
 	return version_1_fields[part] & BIT_ULL(id);
 }
 
+static void add_port(struct snapshot *snapshot, const struct snapshot_port *port)
+{
+	snapshot->ports = array_grow(snapshot->ports, snapshot->count, sizeof(*port));
+	snapshot->ports[snapshot->count++] = *port;
+}
+
 u32 snapshot_add(struct snapshot *snapshot, const struct node *node, struct cc_state *state)
 {
 	struct snapshot_port port = { .node = *node };
 
-	cc_state_make_whole(state);
+	cc_state_make_whole(state, snapshot->wire);
 	port.state = cc_pool_add(&snapshot->pool, state);
-	snapshot->ports = array_grow(snapshot->ports, snapshot->count, sizeof(port));
-	snapshot->ports[snapshot->count++] = port;
+	add_port(snapshot, &port);
 	return port.state;
 }
 
@@ -117,7 +121,7 @@ static void put_fields(json_t *object, int part, const struct steward_record *re
 	const struct steward_field *field;
 	unsigned int id;
 
-	steward_record_for_each(record, id) {
+	for (id = 1; id < record->schema->ids; id++) {
 		field = &record->schema->fields[id];
 		if (!is_saved(part, id))
 			continue;
@@ -144,16 +148,19 @@ static void put_state(json_t *object, const struct cc_state *state)
 {
 	u32 attributes = cc_state_attributes(state) & snapshot_attributes();
 	const struct steward_cc_attr *attr;
-	const struct steward_record *head;
+	struct steward_record zeros;
 
 	steward_cc_for_each_attr(attr) {
 		json_t *parent = object;
 
 		if (!(attributes & BIT(attr->id)))
 			continue;
-		cc_state_for_each(state, attr->head.nest, head) {
+		/* The format needs even a head that cc_state_make_whole() has dropped. */
+		if (attr->head.nest) {
+			steward_record_init(&zeros, attr->head.schema);
 			parent = put(object, attr->member, json_object());
-			put_fields(parent, attr->head.nest, head);
+			put_fields(parent, attr->head.nest,
+				   cc_state_find(state, attr->head.nest) ?: &zeros);
 		}
 		if (attr->list)
 			put_items(put(parent, attr->list, json_array()), attr, state);
@@ -393,68 +400,6 @@ static int parse_state(json_t *object, enum steward_wire wire, struct cc_state *
 	return err;
 }
 
-/* Leaves in @indices where each state of the file is in the pool. */
-static int parse_states(json_t *states, struct snapshot *snapshot, u32 *indices,
-			struct steward_error *error)
-{
-	struct cc_state state = {};
-	json_t *object;
-	size_t i;
-	int err;
-
-	json_array_foreach(states, i, object) {
-		err = parse_state(object, snapshot->wire, &state, error);
-		if (err) {
-			cc_state_free(&state);
-			return within(err, error, "states[%zu]", i);
-		}
-		cc_state_make_whole(&state);
-		indices[i] = cc_pool_add(&snapshot->pool, &state);
-	}
-	return 0;
-}
-
-static int parse_port(const char *guid, const json_t *object, const u32 *indices, size_t states,
-		      struct snapshot_port *port, struct steward_error *error)
-{
-	u64 state;
-	int err;
-
-	if (strncasecmp(guid, "0x", 2) ||
-	    steward_text_number("GUID", guid, U64_MAX, &port->node.guid, NULL) || !port->node.guid)
-		return steward_fail(error, -EINVAL, "not a port GUID");
-	err = parse_count(object, "state", states - 1, &state, error);
-	if (!err)
-		port->state = indices[state];
-	return err;
-}
-
-static int parse_ports(json_t *ports, struct snapshot *snapshot, const u32 *indices, size_t states,
-		       struct steward_error *error)
-{
-	const char *guid;
-	json_t *object;
-	size_t i;
-	int err;
-
-	json_object_foreach(ports, guid, object) {
-		struct snapshot_port port = {};
-
-		err = parse_port(guid, object, indices, states, &port, error);
-		if (err)
-			return within(err, error, "ports[\"%.24s\"]", guid);
-		snapshot->ports = array_grow(snapshot->ports, snapshot->count, sizeof(port));
-		snapshot->ports[snapshot->count++] = port;
-	}
-	sort_ports(snapshot);
-	for (i = 1; i < snapshot->count; i++) {
-		if (snapshot->ports[i].node.guid == snapshot->ports[i - 1].node.guid)
-			return steward_fail(error, -EINVAL, "port 0x%016llx comes twice",
-					    snapshot->ports[i].node.guid);
-	}
-	return 0;
-}
-
 static const char *string_member(const json_t *object, const char *name)
 {
 	return json_string_value(json_object_get(object, name)) ?: "";
@@ -487,44 +432,218 @@ static int parse_head(const json_t *root, struct snapshot *snapshot, struct stew
 	return err;
 }
 
-static int parse_body(const json_t *root, struct snapshot *snapshot, struct steward_error *error)
-{
-	json_t *ports = json_object_get(root, "ports"), *states = json_object_get(root, "states");
-	size_t count = json_array_size(states);
+/**
+ * struct reader - a snapshot being read. Its members may come in any order.
+ * @snapshot: the result
+ * @head: the members of the document that parse_head() looks at
+ * @ports: where that member begins, if it is an object
+ * @states: the same, if it is a list
+ * @state_count: how long that list is
+ * @next: the number of the state to be read next
+ * @indices: where each state is in the pool; NULL while they are only checked
+ */
+struct reader {
+	struct snapshot *snapshot;
+	json_t *head;
+	struct jsonfile ports;
+	struct jsonfile states;
+	size_t state_count;
+	size_t next;
 	u32 *indices;
+};
+
+static int skip_value(struct jsonfile *file, const char *name, void *count,
+		      struct steward_error *error)
+{
+	json_t *value;
+	int err = jsonfile_value(file, &value, error);
+
+	json_decref(value);
+	if (count)
+		++*(size_t *)count;
+	return err;
+}
+
+static bool is_known_member(const char *name)
+{
+	static const char *const names[] = {
+		"format", "version", "fabric", "unsaved", "ports", "states"
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!strcmp(name, names[i]))
+			return true;
+	}
+	return false;
+}
+
+/* Keeps a member of the document if it is a plain value, and else notes where it is. */
+static int scan_member(struct jsonfile *file, const char *name, void *context,
+		       struct steward_error *error)
+{
+	struct reader *reader = context;
+	char first = *file->at;
+	size_t *count = NULL;
+	json_t *value;
 	int err;
 
-	if (!json_object_size(ports) || !count)
-		return steward_fail(error, -EINVAL, "it has no %s", count ? "ports" : "states");
-	if (max(json_object_size(ports), count) > IB_STEWARD_MAX_CC_TARGETS)
-		return steward_fail(error, -E2BIG, "more ports or states than the limit of %u",
-				    IB_STEWARD_MAX_CC_TARGETS);
-	indices = allocated(calloc(count, sizeof(*indices)));
-	err = parse_states(states, snapshot, indices, error) ?:
-	      parse_ports(ports, snapshot, indices, count, error);
-	free(indices);
+	if (json_object_get(reader->head, name))
+		return steward_fail(error, -EINVAL, "duplicate member \"%s\"", name);
+	if (first == '{' && !strcmp(name, "ports"))
+		reader->ports = *file;
+	if (first == '[' && !strcmp(name, "states")) {
+		reader->states = *file;
+		count = &reader->state_count;
+	}
+
+	if (first == '{' || first == '[') {
+		value = json_null();
+		err = jsonfile_members(file, first, skip_value, count, error);
+	} else {
+		err = jsonfile_value(file, &value, error);
+	}
+	if (!err && is_known_member(name))
+		put(reader->head, name, json_incref(value));
+	json_decref(value);
+	return err;
+}
+
+static int read_state(struct jsonfile *file, const char *name, void *context,
+		      struct steward_error *error)
+{
+	struct reader *reader = context;
+	struct snapshot *snapshot = reader->snapshot;
+	size_t number = reader->next++;
+	struct cc_state state = {};
+	json_t *object;
+	int err;
+
+	err = jsonfile_value(file, &object, error) ?:
+	      parse_state(object, snapshot->wire, &state, error);
+	if (!err && reader->indices) {
+		cc_state_make_whole(&state, snapshot->wire);
+		reader->indices[number] = cc_pool_add(&snapshot->pool, &state);
+	}
+	cc_state_free(&state);
+	json_decref(object);
+	return within(err, error, "states[%zu]", number);
+}
+
+static int read_states(struct reader *reader, struct steward_error *error)
+{
+	struct jsonfile file = reader->states;
+
+	reader->next = 0;
+	return jsonfile_members(&file, '[', read_state, reader, error);
+}
+
+/* What only names a port is passed over if it is not as it was saved. */
+static void parse_labels(const json_t *object, struct node *node)
+{
+	const char *description = string_member(object, "description");
+	const struct steward_name *type;
+	u64 lid;
+
+	type = steward_name_find(steward_node_type_names, string_member(object, "type"));
+	if (type)
+		node->type = type->value;
+	if (!parse_count(object, "lid", U32_MAX, &lid, NULL))
+		node->lid = lid;
+	if (strlen(description) < sizeof(node->description))
+		memcpy(node->description, description, strlen(description));
+}
+
+static int parse_port(const char *guid, const json_t *object, size_t states,
+		      struct snapshot_port *port, struct steward_error *error)
+{
+	u64 state = 0;
+	int err;
+
+	if (strncasecmp(guid, "0x", 2) ||
+	    steward_text_number("GUID", guid, U64_MAX, &port->node.guid, NULL) || !port->node.guid)
+		return steward_fail(error, -EINVAL, "not a port GUID");
+	parse_labels(object, &port->node);
+	err = parse_count(object, "state", states - 1, &state, error);
+	port->state = state;
+	return err;
+}
+
+static int read_port(struct jsonfile *file, const char *guid, void *context,
+		     struct steward_error *error)
+{
+	struct reader *reader = context;
+	struct snapshot_port port = {};
+	json_t *object;
+	int err;
+
+	err = jsonfile_value(file, &object, error) ?:
+	      parse_port(guid, object, reader->state_count, &port, error);
+	if (!err)
+		add_port(reader->snapshot, &port);
+	json_decref(object);
+	return within(err, error, "ports[\"%.24s\"]", guid);
+}
+
+static int read_ports(struct reader *reader, struct steward_error *error)
+{
+	struct snapshot *snapshot = reader->snapshot;
+	size_t i;
+	int err = 0;
+
+	if (reader->ports.at)
+		err = jsonfile_members(&reader->ports, '{', read_port, reader, error);
+	if (err)
+		return err;
+	if (!snapshot->count)
+		return steward_fail(error, -EINVAL, "it has no ports");
+	sort_ports(snapshot);
+	for (i = 1; i < snapshot->count; i++) {
+		if (snapshot->ports[i].node.guid == snapshot->ports[i - 1].node.guid)
+			return steward_fail(error, -EINVAL,
+					    "port 0x%016llx comes twice; take out the duplicate",
+					    snapshot->ports[i].node.guid);
+	}
+	return 0;
+}
+
+/* States take more memory than their text, so none is kept until all has been checked. */
+static int read_body(struct reader *reader, struct steward_error *error)
+{
+	struct snapshot *snapshot = reader->snapshot;
+	size_t i;
+	int err;
+
+	if (!reader->state_count)
+		return steward_fail(error, -EINVAL, "it has no states");
+	err = read_states(reader, error) ?: read_ports(reader, error);
+	if (err)
+		return err;
+
+	reader->indices = allocated(calloc(reader->state_count, sizeof(*reader->indices)));
+	err = read_states(reader, error);
+	for (i = 0; i < snapshot->count; i++)
+		snapshot->ports[i].state = reader->indices[snapshot->ports[i].state];
+	free(reader->indices);
 	return err;
 }
 
 int snapshot_parse(const char *path, const char *text, struct snapshot *snapshot,
 		   struct steward_error *error)
 {
-	struct textfile file = { .path = path };
-	json_error_t syntax;
-	json_t *root;
+	struct reader reader = { .snapshot = snapshot, .head = allocated(json_object()) };
+	struct jsonfile file;
 	int err;
 
 	*snapshot = (struct snapshot){};
-	root = json_loads(text, JSON_REJECT_DUPLICATES, &syntax);
-	if (root) {
-		err = parse_head(root, snapshot, error) ?: parse_body(root, snapshot, error);
-	} else {
-		file.line = max(syntax.line, 0);
-		err = steward_fail(error, -EINVAL, "not valid JSON: %s", syntax.text);
-	}
-	json_decref(root);
+	jsonfile_open(&file, text);
+	err = jsonfile_members(&file, '{', scan_member, &reader, error) ?:
+	      jsonfile_end(&file, error) ?:
+	      parse_head(reader.head, snapshot, error) ?:
+	      read_body(&reader, error);
+	json_decref(reader.head);
 	if (!err)
 		return 0;
 	snapshot_free(snapshot);
-	return textfile_blame(&file, err, error);
+	return textfile_blame(&(struct textfile){ .path = path, .line = file.line }, err, error);
 }

@@ -13,7 +13,7 @@
 #define SNAPSHOT_NEEDS_GUID \
 	"a snapshot goes by GUID, and without a subnet administrator that is unknown"
 
-/* Of a port that was read back from a file, only the GUID is known. */
+/* Of a port that was read back from a file, only the GUID is sure to be known. */
 struct snapshot_port {
 	struct node node;
 	u32 state;
@@ -21,7 +21,7 @@ struct snapshot_port {
 
 /**
  * struct snapshot - starts out zeroed
- * @wire: the kind of fabric
+ * @wire: the kind of fabric; set it before snapshot_add()
  * @ports: in order of GUID, once snapshot_parse() or snapshot_format() has been at them
  * @count: how many
  * @unsaved: how many more were asked for and could not be read

@@ -103,11 +103,31 @@ static u32 full_map(const struct cc_state *state, const struct steward_cc_attr *
 	return map;
 }
 
-void cc_state_make_whole(struct cc_state *state)
+void cc_state_remove(struct cc_state *state, struct steward_record *record)
+{
+	memmove(record, record + 1, (state->records + --state->count - record) * sizeof(*record));
+}
+
+/*
+ * hfi1 reports a port_control of 0 until its first Set, and 1 for ever after. So
+ * that 0 is neither restored nor compared. Without a head, only the SLs are.
+ */
+static void drop_unset_port_control(struct cc_state *state)
+{
+	struct steward_record *ca = cc_state_find(state, IB_STEWARD_A_CC_STATE_CA);
+
+	if (ca && !steward_record_get(ca, IB_STEWARD_A_CC_CA_PORT_CONTROL) &&
+	    cc_state_find(state, IB_STEWARD_A_CC_STATE_SL))
+		cc_state_remove(state, ca);
+}
+
+void cc_state_make_whole(struct cc_state *state, enum steward_wire wire)
 {
 	const struct steward_cc_attr *attr;
 	struct steward_record *head;
 
+	if (wire == STEWARD_WIRE_OPA)
+		drop_unset_port_control(state);
 	steward_cc_for_each_attr(attr) {
 		cc_state_for_each(state, attr->head.nest, head) {
 			if (attr->map_id)
@@ -158,6 +178,60 @@ void cc_state_pick(struct cc_state *to, const struct cc_state *from,
 			steward_record_for_each(record, id)
 				steward_record_copy_field(copy, source, id);
 		}
+	}
+}
+
+static bool lacks_fields(const struct steward_cc_attr *attr, const struct steward_record *head)
+{
+	unsigned int id;
+
+	for (id = 1; id < head->schema->ids; id++) {
+		const struct steward_field *field = steward_schema_field(head->schema, id);
+
+		if (field && !field->read_only && id != attr->map_id &&
+		    !steward_record_has(head, id))
+			return true;
+	}
+	return false;
+}
+
+static bool lacks_items(const struct cc_state *state, int part, u32 first, u32 last)
+{
+	for (; first <= last; first++) {
+		if (!cc_state_find_at(state, part, first))
+			return true;
+	}
+	return false;
+}
+
+static bool is_partial(const struct cc_state *state, const struct steward_cc_attr *attr,
+		       enum steward_wire wire, unsigned int ports)
+{
+	switch (attr->items) {
+	case STEWARD_CC_NO_ITEMS:
+		return lacks_fields(attr, cc_state_find(state, attr->head.nest));
+	case STEWARD_CC_PORTS:
+		return lacks_items(state, attr->item.nest, 1, ports);
+	case STEWARD_CC_SLS:
+		return lacks_items(state, attr->item.nest, 0, steward_cc_last_index(attr, wire));
+	default:
+		return false;
+	}
+}
+
+void cc_state_find_gaps(const struct cc_state *state, enum steward_wire wire,
+			enum ib_steward_node_type type, unsigned int ports, struct cc_gaps *gaps)
+{
+	u32 present = cc_state_attributes(state);
+	u32 settings = steward_cc_attributes_with(STEWARD_CC_SETTING) &
+		       steward_cc_attributes_by_type(type, false);
+	const struct steward_cc_attr *attr;
+
+	gaps->whole |= settings & ~present;
+	steward_cc_for_each_attr(attr) {
+		if ((settings & present & ~gaps->partial & BIT(attr->id)) &&
+		    is_partial(state, attr, wire, ports))
+			gaps->partial |= BIT(attr->id);
 	}
 }
 
@@ -255,6 +329,7 @@ u32 cc_pool_add(struct cc_pool *pool, struct cc_state *state)
 {
 	struct pool_entry *entry = allocated(malloc(sizeof(*entry)));
 	struct pool_entry **found;
+	size_t size;
 
 	*entry = (struct pool_entry){ *state, pool->count };
 	found = allocated(tsearch(entry, &pool->tree, compare_entries));
@@ -263,6 +338,11 @@ u32 cc_pool_add(struct cc_pool *pool, struct cc_state *state)
 		cc_state_free(state);
 		return (*found)->index;
 	}
+	/* It grows no more, and the spare room of thousands of states adds up. */
+	size = state->count * sizeof(*state->records);
+	if (size)
+		state->records = move_and_wipe(state->records, size, size);
+	entry->state = *state;
 	pool->states = array_grow(pool->states, pool->count, sizeof(*state));
 	pool->states[pool->count++] = *state;
 	*state = (struct cc_state){};

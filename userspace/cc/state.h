@@ -46,14 +46,26 @@ struct steward_record *cc_state_part_at(struct cc_state *state, int part, u32 in
 void cc_state_add_entry(struct cc_state *state, u16 entry);
 /* The attributes that @state has a part of. */
 u32 cc_state_attributes(const struct cc_state *state);
-/* Turns what was read into what restores it. */
-void cc_state_make_whole(struct cc_state *state);
+/* Drops @record, which moves those after it. */
+void cc_state_remove(struct cc_state *state, struct steward_record *record);
+/* Turns what was read on @wire into what restores it. */
+void cc_state_make_whole(struct cc_state *state, enum steward_wire wire);
 /* Adds to @to the values that @from has for the fields and the table of @pattern. */
 void cc_state_pick(struct cc_state *to, const struct cc_state *from,
 		   const struct cc_state *pattern);
 /* The record of @state for the same part, SL or port as @record; or NULL. */
 struct steward_record *cc_state_counterpart(const struct cc_state *state, int part,
 					    const struct steward_record *record);
+
+/* Settings that some nodes have and a state leaves out, as masks: wholly, and in part. */
+struct cc_gaps {
+	u32 whole;
+	u32 partial;
+};
+
+/* Adds to @gaps those of one node. @ports is 0 if it is not known. */
+void cc_state_find_gaps(const struct cc_state *state, enum steward_wire wire,
+			enum ib_steward_node_type type, unsigned int ports, struct cc_gaps *gaps);
 /* Wipes @state, which may hold a key, and leaves it empty. */
 void cc_state_free(struct cc_state *state);
 

@@ -51,7 +51,7 @@ static void keep_before(struct cc_result *result, void *context)
 	struct apply *apply = context;
 
 	if (result->state.count) {
-		cc_state_make_whole(&result->state);
+		cc_state_make_whole(&result->state, apply->fleet.port->wire);
 		apply->before_of[result->target] = cc_pool_add(&apply->before, &result->state);
 	} else if (cc_file_state_of(&apply->file, &result->dest.node) >= 0) {
 		result->failure = IB_STEWARD_CC_FAILURE_UNSUPPORTED;
@@ -176,6 +176,7 @@ static int cc_apply(int argc, char **argv)
 	struct fleet undo = {};
 
 	fleet_open_file(&apply.fleet, &apply.file, argc, argv);
+	cc_file_warn_of_writers(&apply.file, &apply.fleet.set);
 	if (!roll_back || read_before(&apply))
 		write_file(&apply);
 	if (!all_done(&apply.fleet)) {

@@ -24,6 +24,7 @@ struct diff {
 	struct cc_pool pool;
 	struct mismatch *mismatches;
 	size_t count;
+	struct cc_gaps gaps;
 };
 
 static void keep_mismatch(struct cc_result *result, void *context)
@@ -31,12 +32,16 @@ static void keep_mismatch(struct cc_result *result, void *context)
 	struct mismatch mismatch = { .target = result->target };
 	struct cc_state narrowed = {};
 	struct diff *diff = context;
+	const struct cc_state *wanted = &diff->file.states[diff->fleet.state_of[result->target]];
+	const struct node *node = &result->dest.node;
 
+	if (cc_file_state_of(&diff->file, node) >= 0)
+		cc_state_find_gaps(wanted, diff->fleet.port->wire, node->type, node->ports,
+				   &diff->gaps);
 	if (!result->differences)
 		return;
 	/* Without the rest, ports of a snapshot that differ alike come out equal. */
-	cc_state_pick(&narrowed, &diff->file.states[diff->fleet.state_of[result->target]],
-		      &result->state);
+	cc_state_pick(&narrowed, wanted, &result->state);
 	mismatch.found = cc_pool_add(&diff->pool, &result->state);
 	mismatch.expected = cc_pool_add(&diff->pool, &narrowed);
 	diff->mismatches = array_grow(diff->mismatches, diff->count, sizeof(mismatch));
@@ -172,6 +177,7 @@ static void report(struct diff *diff)
 		(options.json ? print_group_json : print_group_text)(diff, &groups[i]);
 	print_close();
 	fleet_print_summary(&diff->fleet, "", items, ARRAY_SIZE(items));
+	cc_show_gaps(&diff->gaps);
 	print_close();
 	fleet_complain(&diff->fleet, "");
 	free(groups);

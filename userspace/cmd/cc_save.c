@@ -40,6 +40,7 @@ static int cc_save(int argc, char **argv)
 	if (!argc)
 		die_usage("name the ports to save, such as self or all");
 	fleet_open(&fleet, argc, argv);
+	snapshot.wire = fleet.port->wire;
 	fleet_run(&fleet, &job);
 	tally = fleet_tally(&fleet);
 	fleet_complain(&fleet, "");
@@ -47,7 +48,6 @@ static int cc_save(int argc, char **argv)
 		die(STATUS_FAILED, "%s; no snapshot was written",
 		    tally.not_reached ? "interrupted" : "no port could be read");
 
-	snapshot.wire = fleet.port->wire;
 	snapshot.unsaved = tally.failed;
 	write_snapshot(&snapshot);
 	if (fleet.set.unassigned)

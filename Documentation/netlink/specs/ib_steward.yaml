@@ -937,6 +937,8 @@ attribute-sets:
           changed, check each second and mend even without enforce. 30000 if absent.
       - { name: released, type: u32, doc: How many profiles hold-del ended. }
       - { name: status, type: nest, nested-attributes: hold-status }
+      - { name: guid, type: u64, doc: The port's. }
+      - { name: digest, type: u32, doc: The FNV-1a hash of the payload of state as hold-set gave it. }
   -
     name: hold-status
     doc: The counts begin at hold-set, and outlast the device.
@@ -1205,4 +1207,4 @@ operations:
       attribute-set: hold
       dump:
         reply:
-          attributes: [ dev-index, device, port, status ]
+          attributes: [ dev-index, device, port, status, guid, digest ]

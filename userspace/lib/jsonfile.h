@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Large JSON documents, a value at a time. As a tree, a document can take 80
+ * times its size, so only values of a bounded size are ever made into one.
+ */
+#ifndef IBSTEWARD_JSONFILE_H
+#define IBSTEWARD_JSONFILE_H
+
+#include <jansson.h>
+
+#include "cli.h"
+
+#define JSONFILE_MAX_VALUE	(1024 * 1024)
+#define JSONFILE_MAX_MEMBERS	65536
+
+/**
+ * struct jsonfile - a place in a document
+ * @text: the whole of it
+ * @at: what comes next, which is never white space
+ * @end: its NUL
+ * @line: of the error, if the text could not be read as JSON
+ */
+struct jsonfile {
+	const char *text;
+	const char *at;
+	const char *end;
+	unsigned int line;
+};
+
+/* Must read one value from @file. @name is NULL in a list. */
+typedef int jsonfile_member_fn(struct jsonfile *file, const char *name, void *context,
+			       struct steward_error *error);
+
+void jsonfile_open(struct jsonfile *file, const char *text);
+/* Reads the next value. The caller drops *@value, which is NULL on error. */
+int jsonfile_value(struct jsonfile *file, json_t **value, struct steward_error *error);
+/* Reads the object or list that begins with @bracket, calling @each for every member. */
+int jsonfile_members(struct jsonfile *file, char bracket, jsonfile_member_fn *each, void *context,
+		     struct steward_error *error);
+/* Fails if anything follows. */
+int jsonfile_end(struct jsonfile *file, struct steward_error *error);
+
+#endif

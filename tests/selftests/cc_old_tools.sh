@@ -425,8 +425,11 @@ test_differs_any_block_can_be_rewritten() {
 	cc_ok set "$h1" table 0:0 "${TABLE#*,}"
 	IFS=, read -r -a entries <<<"$TABLE"
 	assert_status 255 ibccconfig CT "$h1" 127 0 "${entries[@]:0:64}"
-	assert ibsteward ibccconfig CT "$h1" 127 0 "${entries[@]:0:64}"
+	assert_status 0 ibsteward ibccconfig CT "$h1" 127 0 "${entries[@]:0:64}"
+	assert_matches "$stderr" 'warning: wrote entries 0 to 63 .* entry 127 is in block 1.* refuses'
 	assert_they_read "$TABLE_VALUES" CT "$h1"
+	assert_status 0 ibsteward ibccconfig CT "$h1" 127 1 "${entries[@]:64}"
+	assert_eq "$stderr" ''
 }
 
 run_tests

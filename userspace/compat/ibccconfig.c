@@ -166,6 +166,27 @@ static void parse_table(const struct old_call *call, struct cc_state *state)
 	}
 }
 
+/*
+ * The old manual page gives "CT LID 127 0" with 64 entries as the way to write the
+ * second block, so whoever types such a line may not mean the block that it names.
+ */
+static void warn_of_early_block(const struct cc_state *state)
+{
+	const struct steward_record *table = cc_state_find(state, IB_STEWARD_A_CC_STATE_TABLE);
+	u32 limit, block, first;
+
+	if (!table)
+		return;
+	limit = steward_record_get(table, IB_STEWARD_A_CC_TABLE_LIMIT);
+	block = steward_record_get(table, IB_STEWARD_A_CC_TABLE_BLOCK);
+	first = block * STEWARD_CC_BLOCK_ENTRIES;
+	if (limit < first + STEWARD_CC_BLOCK_ENTRIES || !state->entry_count)
+		return;
+	complain("warning: wrote entries %u to %u (block %u), while entry %u is in block %u; %s",
+		 first, first + STEWARD_CC_BLOCK_ENTRIES - 1, block, limit,
+		 limit / STEWARD_CC_BLOCK_ENTRIES, "the old ibccconfig refuses this line");
+}
+
 static void parse_values(const struct old_call *call, struct cc_state *state)
 {
 	switch (call->attribute) {
@@ -201,6 +222,8 @@ static int run(int argc, char **argv)
 		  BIT(IB_STEWARD_CC_ATTRIBUTE_TABLE), argc, argv, &call);
 	parse_values(&call, &state);
 	failure = old_run(&call, cc_set, &request, NULL);
+	if (!failure)
+		warn_of_early_block(&state);
 	cc_state_free(&state);
 	if (failure)
 		old_fail(&call, failure, "config");

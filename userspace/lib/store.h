@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Files that the tool writes, and what it keeps between runs. */
+#ifndef IBSTEWARD_STORE_H
+#define IBSTEWARD_STORE_H
+
+#include "cli.h"
+
+/* $IBSTEWARD_STATE_DIR, or else /var/lib/ibsteward. */
+const char *store_dir(void);
+/* The path of @name in that folder. The caller frees the result. */
+char *store_path(const char *name);
+/* Creates the folder if it is missing. */
+int store_prepare(struct steward_error *error);
+
+/*
+ * Makes @text the content of @path in one step: a reader, even after a power
+ * cut, finds the old file or the new one whole. A file keeps its mode, a link
+ * is followed, and a device or a pipe is just written to.
+ */
+int store_replace(const char *path, const char *text, struct steward_error *error);
+/* Likewise lasting. A file that is not there is no error. */
+int store_remove(const char *path, struct steward_error *error);
+
+#endif

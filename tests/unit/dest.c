@@ -101,6 +101,7 @@ TEST(plain_lists_however_saved)
 TEST(bad_lists_name_the_line)
 {
 	EXPECT_HAS("f, line 3: 'five' is not", file("3\r\n4\r\nfive\r\n"));
+	EXPECT_HAS("f is not valid UTF-16", file("\xff\xfe\x33\0\x3d\xd8\x34\0"));
 	EXPECT_HAS("f, line 1: '\u00e9' is not", file("\xff\xfe\xe9\0"));
 	EXPECT_HAS("f, line 1: a node without its GUID", file("Ca 2\n"));
 	EXPECT_HAS("f, line 1: 'iberror:'", file("iberror: failed: discover\n"));

@@ -22,10 +22,12 @@ static void on_malloc(const void *block, size_t size)
 
 static void on_free(const void *block)
 {
+	static const wchar_t wide[] = L"" KEY_TEXT;
 	static const u64 key = KEY;
 	size_t size = size_of(block);
 
 	if (memmem(block, size, &key, sizeof(key)) ||
+	    memmem(block, size, wide, sizeof(wide) - sizeof(*wide)) ||
 	    (!key_is_printed && memmem(block, size, KEY_TEXT, strlen(KEY_TEXT))))
 		_exit(STATUS_LEAKED);
 }
@@ -44,14 +46,19 @@ static int answer(u8 cmd)
 	return reply_job_end(0);
 }
 
-/* Returns the path of a file that holds @text. */
-static char *file_of(const char *text)
+/* Returns the path of a file that holds @bytes. */
+static char *file_of_bytes(const void *bytes, size_t len)
 {
 	int fd = memfd_create("file", 0);
 
-	if (write(fd, text, strlen(text)) < 0)
+	if (write(fd, bytes, len) < 0)
 		abort();
 	return format("/dev/fd/%d", fd);
+}
+
+static char *file_of(const char *text)
+{
+	return file_of_bytes(text, strlen(text));
 }
 
 static bool watch_free(void)
@@ -78,13 +85,13 @@ static bool watch_free(void)
 
 static int leak(int argc, char **argv)
 {
-	free(strdup(argv[1]));
+	free(strdup(argv[0]));
 	return 0;
 }
 
 KEY_TEST(one_that_is_left_is_found)
 {
-	const struct command careless = { .run = leak };
+	const struct command careless = { .arguments = "KEY", .run = leak };
 
 	EXPECT_EQ(STATUS_LEAKED, run_command(careless, KEY_TEXT));
 }
@@ -117,6 +124,15 @@ KEY_TEST(in_a_profile)
 	EXPECT_EQ(0, run_command(cc_apply_command, profile));
 	EXPECT_EQ(0, run_command(cc_hold_command, profile));
 	free(profile);
+}
+
+KEY_TEST(in_utf16)
+{
+	static const u16 text[] = u"\ufeff" KEY_TEXT;
+	char *file = file_of_bytes(text, sizeof(text) - sizeof(*text));
+
+	EXPECT_EQ(0, run_command(cc_set_command, "--cc-key-file", file, "self", "table", "0:0"));
+	free(file);
 }
 
 KEY_TEST(shown)

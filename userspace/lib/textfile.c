@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <iconv.h>
 #include <unistd.h>
 
 #include "array.h"
@@ -35,34 +36,38 @@ static const char *path_tail(const char *path)
 	return tail;
 }
 
-static char *put_utf8(char *to, u32 point)
+/* @text has room for twice @len. Returns how much of that is used, or -1. */
+static ssize_t convert(iconv_t converter, const void *bytes, size_t len, char *text)
 {
-	static const u8 lead[] = { 0x00, 0xc0, 0xe0, 0xf0 };
-	unsigned int more = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+	char *from = (char *)bytes, *to = text;
+	size_t room = 2 * len;
 
-	*to++ = lead[more] | point >> 6 * more;
-	while (more--)
-		*to++ = 0x80 | (point >> 6 * more & 0x3f);
-	return to;
+	return iconv(converter, &from, &len, &to, &room) == (size_t)-1 ? -1 : to - text;
 }
 
-/* iconv() would need its modules, which small root file systems lack. */
-static size_t utf16_to_utf8(const u8 *from, size_t len, bool big_endian, char *text)
+static int decode_utf16(const char *path, const char *encoding, const u8 *bytes, size_t *len,
+			char *text, struct steward_error *error)
 {
-	u32 unit, high = 0;
-	char *to = text;
-	size_t i;
+	iconv_t converter = iconv_open("UTF-8", encoding);
+	ssize_t used;
+	char *zeros;
 
-	for (i = 0; i + 1 < len; i += 2) {
-		unit = from[i + !big_endian] << 8 | from[i + big_endian];
-		if ((unit & 0xfc00) == 0xd800) {
-			high = 0x10000 + ((unit & 0x3ff) << 10);
-			continue;
-		}
-		to = put_utf8(to, (unit & 0xfc00) == 0xdc00 ? high | (unit & 0x3ff) : unit);
-		high = 0;
-	}
-	return to - text;
+	if (converter == (iconv_t)-1)
+		return steward_fail(error, -EINVAL,
+				    "%s is in UTF-16, for which glibc has no converter here; save it as UTF-8",
+				    path_tail(path));
+	used = convert(converter, bytes, *len, text);
+
+	/* The converter's own buffer may hold a key. */
+	zeros = allocated(calloc(3, *len));
+	convert(converter, zeros, *len, zeros + *len);
+	free(zeros);
+	iconv_close(converter);
+
+	if (used < 0)
+		return steward_fail(error, -EINVAL, "%s is not valid UTF-16", path_tail(path));
+	*len = used;
+	return 0;
 }
 
 static size_t replace_lookalike(const char *from, char **to)
@@ -99,18 +104,22 @@ int textfile_decode(const char *path, const u8 *bytes, size_t len, char **text,
 		    struct steward_error *error)
 {
 	u16 mark = len >= 2 && len % 2 == 0 ? get_unaligned_be16(bytes) : 0;
-	bool utf16 = mark == 0xfeff || mark == 0xfffe;
+	const char *utf16 = mark == 0xfeff ? "UTF-16BE" : mark == 0xfffe ? "UTF-16LE" : NULL;
+	size_t size = (utf16 ? 2 * len : len) + 1;
+	int err = 0;
 
-	*text = allocated(calloc(1, (utf16 ? 2 * len : len) + 1));
+	*text = allocated(calloc(1, size));
 	if (utf16)
-		len = utf16_to_utf8(bytes, len, mark == 0xfeff, *text);
+		err = decode_utf16(path, utf16, bytes, &len, *text, error);
 	else
 		memcpy(*text, bytes, len);
-	if (strlen(*text) != len) {
-		wipe_and_free(*text, len);
+	if (!err && strlen(*text) != len)
+		err = steward_fail(error, -EINVAL, "%s is not a text file: it has NUL bytes",
+				   path_tail(path));
+	if (err) {
+		wipe_and_free(*text, size);
 		*text = NULL;
-		return steward_fail(error, -EINVAL, "%s is not a text file: it has NUL bytes",
-				    path_tail(path));
+		return err;
 	}
 	make_plain(*text);
 	return 0;

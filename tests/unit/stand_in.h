@@ -20,8 +20,9 @@
 
 /* Gets each request but the one for the ports, and returns its errno or 0. */
 static int (*stand_in)(u8 cmd);
-/* The words of that errno, if any. */
+/* The words of that errno, and the offset of the attribute that it blames, if any. */
 static const char *stand_in_words;
+static u32 stand_in_offset;
 
 static u8 answers[4096];
 static size_t answers_len;
@@ -90,6 +91,8 @@ int nl_send_auto(struct nl_sock *sock, struct nl_msg *request)
 	nlmsg_append(msg, &end, sizeof(end), NLMSG_ALIGNTO);
 	if (end.error && stand_in_words)
 		nla_put_string(msg, NLMSGERR_ATTR_MSG, stand_in_words);
+	if (end.error && stand_in_offset)
+		nla_put_u32(msg, NLMSGERR_ATTR_OFFS, stand_in_offset);
 	reply_send(msg);
 	return 0;
 }

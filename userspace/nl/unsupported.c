@@ -2,14 +2,18 @@
 #include <netlink/genl/genl.h>
 
 #include "userspace/lib/array.h"
-#include "lacking.h"
+#include "unsupported.h"
 
-#define OLDER		"the loaded module is older than this tool, and lacks "
-#define CMD(name)	IB_STEWARD_CMD_##name
+#define OLDER "the loaded module is older than this tool, and lacks "
 
 static const struct steward_name trap_options[] = {
 	{ IB_STEWARD_A_TRAP_TIMEOUT_MS, "-t" },
 	{ IB_STEWARD_A_TRAP_FORCE, "force" },
+	{}
+};
+
+static const struct steward_name cc_options[] = {
+	{ IB_STEWARD_A_CC_PATHS, "--paths" },
 	{}
 };
 
@@ -25,39 +29,39 @@ static const struct {
 	const char *name;
 	const struct steward_name *options;
 } operations[IB_STEWARD_CMD_MAX + 1] = {
-	[CMD(PORT_GET)] = { "port-get" },
-	[CMD(JOB_GET)] = { "job-get" },
-	[CMD(JOB_CANCEL)] = { "job-cancel" },
-	[CMD(NODE_GET)] = { "node-get" },
-	[CMD(SA_GET)] = { "sa-get" },
-	[CMD(TRAP_SEND)] = { "trap-send", trap_options },
-	[CMD(TRAP_GET)] = { "trap-get" },
-	[CMD(WATCH_SET)] = { "watch-set" },
-	[CMD(WATCH_GET)] = { "watch-get" },
-	[CMD(EVENT_GET)] = { "event-get" },
-	[CMD(EVENT_FOLLOW)] = { "event-follow" },
-	[CMD(INFORM_NEW)] = { "inform-new" },
-	[CMD(INFORM_DEL)] = { "inform-del" },
-	[CMD(INFORM_GET)] = { "inform-get" },
-	[CMD(INFORM_STATS_GET)] = { "inform-stats-get" },
-	[CMD(CC_GET)] = { "cc-get" },
-	[CMD(CC_SET)] = { "cc-set" },
-	[CMD(HOLD_SET)] = { "hold-set", hold_options },
-	[CMD(HOLD_DEL)] = { "hold-del" },
-	[CMD(HOLD_GET)] = { "hold-get" },
+	[IB_STEWARD_CMD_PORT_GET] = { "port-get" },
+	[IB_STEWARD_CMD_JOB_GET] = { "job-get" },
+	[IB_STEWARD_CMD_JOB_CANCEL] = { "job-cancel" },
+	[IB_STEWARD_CMD_NODE_GET] = { "node-get" },
+	[IB_STEWARD_CMD_SA_GET] = { "sa-get" },
+	[IB_STEWARD_CMD_TRAP_SEND] = { "trap-send", trap_options },
+	[IB_STEWARD_CMD_TRAP_GET] = { "trap-get" },
+	[IB_STEWARD_CMD_WATCH_SET] = { "watch-set" },
+	[IB_STEWARD_CMD_WATCH_GET] = { "watch-get" },
+	[IB_STEWARD_CMD_EVENT_GET] = { "event-get" },
+	[IB_STEWARD_CMD_EVENT_FOLLOW] = { "event-follow" },
+	[IB_STEWARD_CMD_INFORM_NEW] = { "inform-new" },
+	[IB_STEWARD_CMD_INFORM_DEL] = { "inform-del" },
+	[IB_STEWARD_CMD_INFORM_GET] = { "inform-get" },
+	[IB_STEWARD_CMD_INFORM_STATS_GET] = { "inform-stats-get" },
+	[IB_STEWARD_CMD_CC_GET] = { "cc-get", cc_options },
+	[IB_STEWARD_CMD_CC_SET] = { "cc-set", cc_options },
+	[IB_STEWARD_CMD_HOLD_SET] = { "hold-set", hold_options },
+	[IB_STEWARD_CMD_HOLD_DEL] = { "hold-del" },
+	[IB_STEWARD_CMD_HOLD_GET] = { "hold-get" },
 };
 
 /* The value of each is its offset in the request. */
 static struct steward_name *fields;
 static size_t field_count;
 
-void lacking_note_field(struct nl_msg *msg, const char *name)
+void unsupported_note_field(struct nl_msg *msg, const char *name)
 {
 	fields = array_grow(fields, field_count, sizeof(*fields));
 	fields[field_count++] = (struct steward_name){ nlmsg_hdr(msg)->nlmsg_len, name };
 }
 
-void lacking_forget(void)
+void unsupported_forget(void)
 {
 	free(fields);
 	fields = NULL;
@@ -74,7 +78,7 @@ static const char *operation_of(struct nl_msg *msg)
 	return operations[cmd_of(msg)].name ?: "this request";
 }
 
-void lacking_operation(struct nl_msg *msg, struct steward_error *error)
+void unsupported_operation(struct nl_msg *msg, struct steward_error *error)
 {
 	steward_error_set(error, OLDER "%s", operation_of(msg));
 }
@@ -98,7 +102,7 @@ static const char *name_at(struct nl_msg *msg, u32 offset)
 	return NULL;
 }
 
-void lacking_attribute(struct nl_msg *msg, u32 offset, struct steward_error *error)
+void unsupported_attribute(struct nl_msg *msg, u32 offset, struct steward_error *error)
 {
 	struct nlmsghdr *header = nlmsg_hdr(msg);
 	const char *name = name_at(msg, offset);

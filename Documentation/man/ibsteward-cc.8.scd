@@ -55,6 +55,12 @@ Beside those of *ibsteward*(8):
 	administrator's path to the node decides or, where it is not asked, the
 	default partition and the subnet manager's SL.
 
+*--paths*
+	Ask the subnet administrator for the path to every node, and fail a node
+	that has none. Otherwise a command on several nodes saves those questions
+	where it can. Use it under a routing engine that chooses an SL for each
+	pair of ports, such as torus-2QoS, LASH, DFSSSP or Nue.
+
 # KEYS
 
 [[ *Key*

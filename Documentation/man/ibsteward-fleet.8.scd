@@ -24,8 +24,8 @@ that the file has nothing for is passed over and counted. Without _DEST_, a
 profile stands for the local port and a snapshot for every port in it.
 
 The options of *ibsteward*(8) apply. *cc apply*, *cc diff* and *cc save* also take
-*--cc-key-file*, *--m-key-file*, *--ports-per-block*, *--pkey* and *--sl* of
-*ibsteward-cc*(8), and *cc hold* the first three. The CC_Key is taken from
+*--cc-key-file*, *--m-key-file*, *--ports-per-block*, *--pkey*, *--sl* and
+*--paths* of *ibsteward-cc*(8), and *cc hold* the first three. The CC_Key is taken from
 *--cc-key-file*, or else from the profile's *cc_key* if that is not 0, or else
 from the environment.
 
@@ -146,6 +146,10 @@ _LIST_ holds destinations separated by white space, commas or semicolons, with
 GUID and not by LID, and a line of *ibhosts* stands for each port that the HCA
 has on the subnet. A word such as 1,200 is refused there, as it could be one LID
 or two.
+
+The subnet administrator tells a port only of those that it can talk to. From a
+limited member of the default partition, *all* and ranges may therefore cover
+only part of the subnet, and the tool warns of that.
 
 Without a subnet administrator only *self*, LIDs and ranges work. Every LID of a
 range is then tried, the aliases of other ports are not recognised, and only the

@@ -39,8 +39,10 @@ keep their own.
 
 *-C*, *--device* _DEV_; *-P*, *--port* _PORT_
 	The local port. Without them, a command that sends uses the first active
-	port able to do the job, in order of name and with RoCE last, and one that
-	only shows covers every port.
+	port able to do the job, in order of name, and one that only shows covers
+	every port. On a host with InfiniBand or Omni-Path, a RoCE port is used only
+	if *-C* names it or every destination is a GID. The functions through which
+	NVIDIA's HGX and GB200 systems manage NVLink send only if *-C* names them.
 
 *-j*, *--json*
 	Print JSON: an object a line from *events*, and one document from every
@@ -86,6 +88,11 @@ In JSON each of *ports* has *device*, *port*, and the members that the text name
 
 *max_events*=_N_
 	How many events the history keeps: 16 to 1048576, by default 16384.
+
+# FILES
+
+_/var/lib/ibsteward_
+	What the tool keeps between runs. *IBSTEWARD_STATE_DIR* names another folder.
 
 # TRACING
 

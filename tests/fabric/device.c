@@ -259,6 +259,7 @@ static struct sf_device *register_device(struct sf_node *node, const char *name,
 	ibdev = &dev->ibdev;
 	dev->node = node;
 	dev->smi_only = smi_only;
+	ibdev->dev.parent = sf_pci_function(node);
 	ibdev->node_type = RDMA_NODE_IB_CA;
 	ibdev->node_guid = cpu_to_be64(node->guid);
 	ibdev->phys_port_cnt = smi_only ? SF_PLANES : node->nports;

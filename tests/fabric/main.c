@@ -118,6 +118,7 @@ static void tear_down(void)
 {
 	remove_devices(&sf_fabric.opa);
 	remove_devices(&sf_fabric.ib);
+	sf_pci_exit();
 	sf_timers_exit();
 	sf_capture_exit();
 	sf_subnet_free(&sf_fabric.opa);
@@ -132,7 +133,8 @@ static int __init sf_init(void)
 	sf_fabric.opa_sa_key = DEFAULT_SA_KEY;
 	prandom_seed_state(&sf_fabric.random, sf_fabric.seed);
 	sf_timers_init();
-	ret = build_subnets() ?: add_devices(&sf_fabric.ib) ?: add_devices(&sf_fabric.opa);
+	ret = build_subnets() ?: sf_pci_init() ?: add_devices(&sf_fabric.ib) ?:
+	      add_devices(&sf_fabric.opa);
 	if (ret) {
 		tear_down();
 		return ret;

@@ -164,6 +164,11 @@ void sf_capture_stop(void);
 void sf_capture_init(struct dentry *dir);	/* may sleep */
 void sf_capture_exit(void);			/* may sleep */
 
+/* pci.c; these may sleep */
+int sf_pci_init(void);
+void sf_pci_exit(void);
+struct device *sf_pci_function(const struct sf_node *node);
+
 /* wire.c */
 unsigned long sf_lock(void);
 void sf_unlock(unsigned long flags);

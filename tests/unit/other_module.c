@@ -22,9 +22,18 @@ TEST(an_older_module_is_named_as_the_cause)
 	EXPECT_HAS("older than this tool, and lacks hold-del", said);
 
 	refusal = -EINVAL;
-	stand_in_words = "Unknown attribute type";
-	EXPECT_EQ(1, run_command(cc_get_command, "self"));
-	EXPECT_HAS("older than this tool, and lacks an attribute in cc-get", said);
+	stand_in_words = "in the words of any kernel";
+	EXPECT_EQ(1, run_command(events_command));
+	EXPECT_HAS("older than this tool, and lacks an attribute in event-get", said);
+	EXPECT_EQ(2, run_command(cc_get_command, "self"));
+	EXPECT_HAS(stand_in_words, said);
+
+	/* After dev-index and port. */
+	stand_in_offset = NLMSG_HDRLEN + GENL_HDRLEN + 2 * nla_total_size(sizeof(u32));
+	EXPECT_EQ(1, run_command(cc_get_command, "self", "--paths"));
+	EXPECT_HAS("older than this tool, and lacks --paths in cc-get", said);
+	refusal = -ERANGE;
+	EXPECT_EQ(2, run_command(cc_get_command, "self", "--paths"));
 }
 
 TEST(a_module_that_left_is_named_as_the_cause)

@@ -10,10 +10,11 @@
 #include "expect.h"
 
 static struct steward_error error;
-static char scratch[] = "/tmp/ibsteward-store.XXXXXX";
+static char *scratch;
 
 static void enter_scratch(void)
 {
+	scratch = format("/tmp/ibsteward-store.XXXXXX");
 	if (!mkdtemp(scratch) || chdir(scratch))
 		abort();
 }

@@ -13,6 +13,7 @@ enum {
 	OPTION_PORTS_PER_BLOCK,
 	OPTION_PKEY,
 	OPTION_SL,
+	OPTION_PATHS,
 };
 
 static const struct argp_option agent_rows[] = {
@@ -28,6 +29,7 @@ static const struct argp_option agent_rows[] = {
 static const struct argp_option path_rows[] = {
 	{ "pkey", OPTION_PKEY, "PKEY", 0, "send in this partition" },
 	{ "sl", OPTION_SL, "SL", 0, "send on this service level" },
+	{ "paths", OPTION_PATHS, NULL, 0, "ask the SA for the path to each node" },
 	{}
 };
 
@@ -61,6 +63,9 @@ static void take_option(int key, char *value)
 	case OPTION_SL:
 		cc_access.sl = parse_number("--sl", value, 0, MAX_SL);
 		cc_access.has_sl = true;
+		break;
+	case OPTION_PATHS:
+		cc_access.paths = true;
 		break;
 	}
 }

@@ -13,6 +13,7 @@
  * @m_key: to present on Omni-Path
  * @ports_per_block: --ports-per-block, or 0
  * @sm_lid: where the SA is, or 0
+ * @paths: --paths
  * @has_pkey: whether @pkey counts
  * @has_sl: whether @sl counts
  * @pkey: --pkey
@@ -25,6 +26,7 @@ struct cc_access {
 	u64 m_key;
 	u32 ports_per_block;
 	u32 sm_lid;
+	bool paths;
 	bool has_pkey;
 	bool has_sl;
 	u16 pkey;

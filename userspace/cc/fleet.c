@@ -25,7 +25,7 @@ void fleet_open(struct fleet *fleet, int argc, char **argv)
 
 	dest_parse_arguments(&names, argc, argv);
 	cc_access_read_keys(&cc_access);
-	fleet->port = port_choose(IB_STEWARD_ABILITY_CC);
+	fleet->port = dest_choose_port(&names);
 	resolve(fleet, &names);
 	dest_names_free(&names);
 }
@@ -79,7 +79,7 @@ void fleet_open_file(struct fleet *fleet, struct cc_file *file, int argc, char *
 		die_usage("name a profile or a snapshot");
 	cc_file_load(file, argv[0], &cc_access);
 	dest_parse_arguments(&names, argc - 1, argv + 1);
-	fleet->port = port_choose(IB_STEWARD_ABILITY_CC);
+	fleet->port = dest_choose_port(&names);
 	cc_file_check(file, fleet->port);
 	if (!names.count)
 		add_default_names(&names, file, fleet->port);

@@ -13,6 +13,8 @@ static void put_access(struct nl_msg *msg, const struct cc_access *access)
 		request_put_u32(msg, IB_STEWARD_A_CC_PORTS_PER_BLOCK, access->ports_per_block);
 	if (access->sm_lid)
 		request_put_u32(msg, IB_STEWARD_A_CC_SM_LID, access->sm_lid);
+	if (access->paths)
+		request_put_flag(msg, IB_STEWARD_A_CC_PATHS);
 	if (access->has_pkey)
 		request_put_u32(msg, IB_STEWARD_A_CC_PKEY, access->pkey);
 	if (access->has_sl)
@@ -33,6 +35,8 @@ static void put_address(struct nl_msg *msg, const struct dest *dest)
 		request_put_u32(msg, IB_STEWARD_A_CC_TARGET_TYPE, node->type);
 	if (node->ports)
 		request_put_u32(msg, IB_STEWARD_A_CC_TARGET_PORTS, node->ports);
+	if (node->vendor_id)
+		request_put_u32(msg, IB_STEWARD_A_CC_TARGET_VENDOR_ID, node->vendor_id);
 }
 
 static struct nl_msg *request_begin(u8 cmd, const struct cc_request *request)

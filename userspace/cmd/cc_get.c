@@ -75,7 +75,7 @@ static int run(int argc, char **argv)
 		parse_attribute(&argv[1], STEWARD_WIRE_OPA, &request, &selection);
 	cc_access_read_keys(&cc_access);
 
-	request.port = port_choose(IB_STEWARD_ABILITY_CC);
+	request.port = dest_choose_port(&names);
 	if (selection.count) {
 		parse_attribute(&argv[1], request.port->wire, &request, &selection);
 		report.review = apply_selection;

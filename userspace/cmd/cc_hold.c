@@ -73,7 +73,8 @@ static int show_status(void)
 static bool can_hold(const struct port *port)
 {
 	return port->abilities[IB_STEWARD_ABILITY_CC].error != EOPNOTSUPP &&
-	       (port->kind != IB_STEWARD_PORT_KIND_ROCE || options.device);
+	       (port->kind != IB_STEWARD_PORT_KIND_ROCE || options.device) &&
+	       port_is_eligible(port);
 }
 
 /* NULL if the file has nothing for @port. */

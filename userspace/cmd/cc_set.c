@@ -52,7 +52,8 @@ static void parse_values(int attribute, char **words, enum steward_wire wire,
 }
 
 /* Finds the port only after the values have been checked as far as they can be without it. */
-static void parse_change(char **words, struct cc_request *request, struct cc_state *state)
+static void parse_change(char **words, const struct dest_names *names, struct cc_request *request,
+			 struct cc_state *state)
 {
 	struct steward_error error;
 	const struct steward_cc_attr *attr = cc_parse_attribute(*words++, &error);
@@ -64,7 +65,7 @@ static void parse_change(char **words, struct cc_request *request, struct cc_sta
 	parse_values(attr->id, words, STEWARD_WIRE_OPA, state);
 
 	request->attributes = BIT(attr->id);
-	request->port = port_choose(IB_STEWARD_ABILITY_CC);
+	request->port = dest_choose_port(names);
 	parse_values(attr->id, words, request->port->wire, state);
 	if (key)
 		steward_record_set(cc_state_find(state, attr->head.nest), attr->key_id, key);
@@ -105,7 +106,7 @@ static int run(int argc, char **argv)
 		die_usage("name a destination, an attribute and its values");
 	dest_parse_arguments(&names, 1, argv);
 	cc_access_read_keys(&cc_access);
-	parse_change(&argv[1], &request, &state);
+	parse_change(&argv[1], &names, &request, &state);
 
 	status = cc_report(&report, &request, &names);
 	cc_state_free(&state);

@@ -15,7 +15,8 @@ static const struct port *choose_port(const struct steward_record *notice)
 
 	for (size_t i = 0; i < count; i++) {
 		if (!ports[i].abilities[IB_STEWARD_ABILITY_TRAP].error && kind &&
-		    !(notice->present & ~steward_notice_ids(kind, ports[i].wire)))
+		    !(notice->present & ~steward_notice_ids(kind, ports[i].wire)) &&
+		    port_is_eligible(&ports[i]))
 			return &ports[i];
 	}
 	return port_choose(IB_STEWARD_ABILITY_TRAP);

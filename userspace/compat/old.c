@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "userspace/lib/format.h"
 #include "userspace/lib/keys.h"
-#include "userspace/lib/textfile.h"
 #include "old.h"
 
 #define A(name) IB_STEWARD_CC_ATTRIBUTE_##name
@@ -119,22 +117,6 @@ void old_parse(u32 attributes, int argc, char **argv, struct old_call *call)
 	memzero_explicit(&legacy_flags, sizeof(legacy_flags));
 }
 
-static u16 pkey_at(const struct port *port, int index)
-{
-	char *path = format("/sys/class/infiniband/%s/ports/%u/pkeys/%d", port->device, port->num,
-			    index);
-	char *text;
-	u16 pkey;
-
-	if (textfile_read(path, 64, &text, NULL))
-		die(STATUS_USAGE, "%s/%u has no P_Key index %d", port->device, port->num, index);
-	text[strcspn(text, "\n")] = '\0';
-	pkey = legacy_number("the P_Key", text, 0, U16_MAX);
-	free(text);
-	free(path);
-	return pkey;
-}
-
 struct outcome {
 	struct dest *dest;
 	struct cc_state *state;
@@ -164,15 +146,17 @@ enum ib_steward_cc_failure old_run(struct old_call *call,
 	struct outcome outcome = { &call->dest, state, IB_STEWARD_CC_FAILURE_CANCELLED };
 	struct dest dest = call->dest;
 
-	request->port = port_choose(IB_STEWARD_ABILITY_CC);
+	request->port = dest.has_gid ? port_choose_for_gid() : port_choose(IB_STEWARD_ABILITY_CC);
 	if (call->dest.node.lid > steward_wire_max_lid(request->port->wire))
 		die(STATUS_USAGE, "can't resolve destination %s", call->destination);
 	/* The command line insists on a LID, which RoCE has no use for. */
 	if (dest.has_gid && request->port->kind == IB_STEWARD_PORT_KIND_ROCE)
 		dest.node.lid = 0;
 	call->access.has_pkey = call->pkey_index >= 0;
-	if (call->access.has_pkey)
-		call->access.pkey = pkey_at(request->port, call->pkey_index);
+	if (call->access.has_pkey &&
+	    !port_read_pkey(request->port, call->pkey_index, &call->access.pkey))
+		die(STATUS_USAGE, "%s/%u has no P_Key index %d", request->port->device,
+		    request->port->num, call->pkey_index);
 	request->access = &call->access;
 	request->dests = &dest;
 	request->count = 1;

@@ -71,6 +71,7 @@ struct dest {
  * @missing: the LIDs, GUIDs and GIDs that were named singly and that no port has
  * @missing_count: how many
  * @unassigned: how many LIDs inside ranges no port has
+ * @sa_silent: the SA did not answer, and is not worth waiting for again
  */
 struct dest_set {
 	struct dest *dests;
@@ -78,6 +79,7 @@ struct dest_set {
 	struct dest_name *missing;
 	size_t missing_count;
 	size_t unassigned;
+	bool sa_silent;
 };
 
 /* These add to @names. dest_parse() takes one argument, dest_parse_list() a file's text. */
@@ -95,6 +97,8 @@ bool dest_names_have(const struct dest_names *names, enum dest_form form);
 struct dest_names dest_names_distinct(const struct dest_names *names);
 void dest_names_free(struct dest_names *names);
 
+/* The local port for congestion MADs to @names. */
+const struct port *dest_choose_port(const struct dest_names *names);
 /*
  * Dies if a name cannot exist on @port's fabric, if it needs an SA and there is
  * none, or if all names are ranges without a port in them.

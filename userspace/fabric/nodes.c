@@ -16,6 +16,7 @@ static void read_node(struct nlattr *attrs, void *context)
 		.guid = attr_u64(attrs, IB_STEWARD_A_NODE_GUID),
 		.node_guid = attr_u64(attrs, IB_STEWARD_A_NODE_NODE_GUID),
 		.lid = attr_u32(attrs, IB_STEWARD_A_NODE_LID),
+		.vendor_id = attr_u32(attrs, IB_STEWARD_A_NODE_VENDOR_ID),
 		.type = attr_u32(attrs, IB_STEWARD_A_NODE_TYPE),
 		.ports = attr_u32(attrs, IB_STEWARD_A_NODE_PORTS),
 	};

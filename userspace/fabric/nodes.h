@@ -3,7 +3,7 @@
 #ifndef IBSTEWARD_NODES_H
 #define IBSTEWARD_NODES_H
 
-#include "kernel/mad/sa.h"
+#include "kernel/schema/sa.h"
 #include "userspace/nl/ports.h"
 
 #define NODE_DESCRIPTION_LEN 64
@@ -13,6 +13,7 @@
  * @guid: port GUID
  * @node_guid: of its node
  * @lid: base LID
+ * @vendor_id: of its node, or 0 if that is not known
  * @type: HCA, switch or router
  * @ports: how many its node has
  * @description: whatever its owner wrote
@@ -21,6 +22,7 @@ struct node {
 	u64 guid;
 	u64 node_guid;
 	u32 lid;
+	u32 vendor_id;
 	enum ib_steward_node_type type;
 	u8 ports;
 	char description[NODE_DESCRIPTION_LEN + 1];

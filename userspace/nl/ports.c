@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <glob.h>
 #include <unistd.h>
 
 #include "userspace/lib/array.h"
@@ -8,8 +9,11 @@
 #include "ports.h"
 #include "userspace/lib/print.h"
 
+#define SYSFS_DEVICES	"/sys/class/infiniband/"
+#define PCI_MELLANOX	0x15b3
 #define VPD_MAX_SIZE	32768
 #define VPD_MANAGEMENT	"SMDL=SW_MNG"
+#define PKEY_DEFAULT_FULL 0xffff
 
 static struct port *ports;
 static size_t port_count;
@@ -40,21 +44,88 @@ void port_print_name(const struct port *port)
 	print_uint("port", port->num);
 }
 
-bool port_is_management(const struct port *port)
+/* Returns the length, which is 0 if the file cannot be read, and adds a NUL. */
+static size_t read_sysfs(const char *path, char *text, size_t size)
 {
-	char *path = format("/sys/class/infiniband/%s/device/vpd", port->device);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	static char vpd[VPD_MAX_SIZE];
 	size_t len = 0;
 	ssize_t got;
 
+	if (fd >= 0) {
+		while ((got = read(fd, text + len, size - 1 - len)) > 0)
+			len += got;
+		close(fd);
+	}
+	text[len] = '\0';
+	return len;
+}
+
+/* Frees @path. Returns -1 if the file cannot be read. */
+static long read_sysfs_number(char *path)
+{
+	char text[32];
+	size_t len = read_sysfs(path, text, sizeof(text));
+
 	free(path);
-	if (fd < 0)
-		return false;
-	while ((got = read(fd, vpd + len, sizeof(vpd) - len)) > 0)
-		len += got;
-	close(fd);
-	return memmem(vpd, len, VPD_MANAGEMENT, strlen(VPD_MANAGEMENT));
+	return len ? strtol(text, NULL, 0) : -1;
+}
+
+/* Only some of the adapter's functions carry the mark, so those of its whole slot are read. */
+static bool slot_is_marked(const char *function)
+{
+	static char vpd[VPD_MAX_SIZE + 1];
+	bool marked = false;
+	char *pattern;
+	glob_t found;
+
+	pattern = format("%.*s[0-7]/vpd", (int)strlen(function) - 1, function);
+	if (!glob(pattern, 0, NULL, &found)) {
+		for (size_t i = 0; i < found.gl_pathc && !marked; i++)
+			marked = memmem(vpd, read_sysfs(found.gl_pathv[i], vpd, sizeof(vpd)),
+					VPD_MANAGEMENT, strlen(VPD_MANAGEMENT));
+		globfree(&found);
+	}
+	free(pattern);
+	return marked;
+}
+
+bool port_is_management(const struct port *port)
+{
+	char *link = format(SYSFS_DEVICES "%s/device", port->device);
+	char *function = realpath(link, NULL);
+	/* Other vendors' VPD is left alone: some adapters hang when it is read. */
+	bool marked = function && read_sysfs_number(format("%s/vendor", link)) == PCI_MELLANOX &&
+		      slot_is_marked(function);
+
+	free(function);
+	free(link);
+	return marked;
+}
+
+bool port_is_eligible(const struct port *port)
+{
+	return options.device || !port_is_management(port);
+}
+
+bool port_read_pkey(const struct port *port, unsigned int index, u16 *pkey)
+{
+	long value = read_sysfs_number(format(SYSFS_DEVICES "%s/ports/%u/pkeys/%u", port->device,
+					      port->num, index));
+
+	*pkey = value;
+	return value >= 0;
+}
+
+bool port_is_limited_member(const struct port *port)
+{
+	unsigned int index;
+	u16 pkey;
+
+	for (index = 0; port_read_pkey(port, index, &pkey); index++) {
+		if (pkey == PKEY_DEFAULT_FULL)
+			return false;
+	}
+	return index;
 }
 
 static void read_abilities(struct nlattr *attrs, struct port *port)
@@ -131,51 +202,56 @@ const struct port *port_of_reply(struct nlattr *attrs)
 	return NULL;
 }
 
-/* Higher is better. RoCE comes last, since only a GID can be reached through it. */
-static int fitness(const struct port *port, enum ib_steward_ability ability)
+/* Higher is better, and 0 is never. Only a GID can be reached through RoCE. */
+static int rank(const struct port *port, enum ib_steward_ability ability, bool to_gid)
 {
+	bool native = port->kind != IB_STEWARD_PORT_KIND_ROCE;
 	u32 error = port->abilities[ability].error;
 
 	if (error == EOPNOTSUPP)
 		return 0;
-	return (error ? 1 : 3) + (port->kind != IB_STEWARD_PORT_KIND_ROCE);
+	return 1 + (to_gid ? 2 * !error + native : 2 * native + !error);
 }
 
-static const struct port *fittest(enum ib_steward_ability ability)
+static const struct port *choose(enum ib_steward_ability ability, bool to_gid, bool even_down)
 {
-	const struct port *best;
-	size_t count, i;
+	const struct port *port, *best = NULL;
+	bool others = false;
+	size_t count;
+	u32 error;
 
-	best = ports_selected(&count);
-	for (i = 1; i < count; i++) {
-		if (fitness(&ports[i], ability) > fitness(best, ability))
-			best = &ports[i];
+	for (port = ports_selected(&count); port < ports + count; port++) {
+		if ((!best || rank(port, ability, to_gid) > rank(best, ability, to_gid)) &&
+		    port_is_eligible(port))
+			best = port;
 	}
-	return best;
-}
+	if (!best)
+		die(STATUS_FAILED, "%s is a management function, which only -C selects%s",
+		    ports->device, count > 1 ? ", and so is every other port" : "");
 
-static __noreturn void die_unable(const struct port *port, enum ib_steward_ability ability)
-{
-	die(STATUS_FAILED, "%s/%u: %s%s", port->device, port->num, port->abilities[ability].reason,
-	    port_count > 1 ? ", and no other port can; see 'ibsteward port show'" : "");
+	error = best->abilities[ability].error;
+	if (!error || (even_down && error != EOPNOTSUPP))
+		return best;
+	for (port = ports; port < ports + count; port++)
+		others |= !port->abilities[ability].error;
+	die(STATUS_FAILED, "%s/%u: %s%s", best->device, best->num, best->abilities[ability].reason,
+	    others ? "; RoCE ports and management functions are used only if -C names them" :
+	    count > 1 ? ", and no other port can; see 'ibsteward port show'" : "");
 }
 
 const struct port *port_choose(enum ib_steward_ability ability)
 {
-	const struct port *port = fittest(ability);
-
-	if (port->abilities[ability].error)
-		die_unable(port, ability);
-	return port;
+	return choose(ability, false, false);
 }
 
 const struct port *port_choose_even_down(enum ib_steward_ability ability)
 {
-	const struct port *port = fittest(ability);
+	return choose(ability, false, true);
+}
 
-	if (!fitness(port, ability))
-		die_unable(port, ability);
-	return port;
+const struct port *port_choose_for_gid(void)
+{
+	return choose(IB_STEWARD_ABILITY_CC, true, false);
 }
 
 struct nl_msg *port_request(u8 cmd, const struct port *port)

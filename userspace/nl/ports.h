@@ -43,6 +43,12 @@ int port_compare(const void *a, const void *b);
  * manage NVLink. Only root can tell, and the adapter's firmware is asked each time.
  */
 bool port_is_management(const struct port *port);
+/* A management function is sent from only if -C names it. */
+bool port_is_eligible(const struct port *port);
+/* False if the P_Key table has no such entry. */
+bool port_read_pkey(const struct port *port, unsigned int index, u16 *pkey);
+/* Whether it is known to be no full member of the default partition. */
+bool port_is_limited_member(const struct port *port);
 /* Puts "device" and "port" into the open object. */
 void port_print_name(const struct port *port);
 
@@ -50,10 +56,15 @@ void port_print_name(const struct port *port);
 const struct port *ports_selected(size_t *count);
 /* The selected port that a message about a port names, or NULL. Call the above first. */
 const struct port *port_of_reply(struct nlattr *attrs);
-/* The first selected port that has @ability now. Dies saying why none has. */
+/*
+ * The first eligible port that has @ability now. Dies saying why none has. RoCE
+ * serves only where no other port has it even when up.
+ */
 const struct port *port_choose(enum ib_steward_ability ability);
 /* The same, but settles for one that will have it once it is up. */
 const struct port *port_choose_even_down(enum ib_steward_ability ability);
+/* For congestion MADs to a GID, for which RoCE also beats a port that is down. */
+const struct port *port_choose_for_gid(void);
 struct nl_msg *port_request(u8 cmd, const struct port *port);
 
 #endif

@@ -2,13 +2,33 @@
 /* From names to ports, by way of the subnet administrator if there is one. */
 #include "userspace/lib/array.h"
 #include "dest.h"
-#include "node_table.h"
 
 /* Up to here, a question for each name is cheaper than the whole node table. */
 #define MAX_SINGLE_QUERIES	8
 #define MAX_LIDS_PER_PORT	128
 #define MAX_BLIND_LIDS		65536
 #define NODE_TYPES		(IB_STEWARD_NODE_TYPE_ROUTER + 1)
+
+struct node_entry {
+	u64 guid;
+	const struct node *node;
+};
+
+/**
+ * struct node_table - the fabric's ports, ready to be searched
+ * @loaded: whether the rest counts
+ * @nodes: in order of LID
+ * @count: how many
+ * @by_guid: the same in order of port GUID, and then an entry of zeros
+ * @by_node_guid: likewise by node GUID
+ */
+struct node_table {
+	bool loaded;
+	struct node *nodes;
+	size_t count;
+	struct node_entry *by_guid;
+	struct node_entry *by_node_guid;
+};
 
 struct lid_bounds {
 	u32 at_least;
@@ -32,6 +52,72 @@ struct resolver {
 	struct node_table table;
 	struct lid_bounds lids[NODE_TYPES];
 };
+
+static int compare_entries(const void *a, const void *b)
+{
+	return compare_numbers(((const struct node_entry *)a)->guid,
+			       ((const struct node_entry *)b)->guid);
+}
+
+static struct node_entry *make_index(const struct node_table *table, bool by_node)
+{
+	struct node_entry *index = allocated(calloc(table->count + 1, sizeof(*index)));
+	size_t i;
+
+	for (i = 0; i < table->count; i++) {
+		index[i].node = &table->nodes[i];
+		index[i].guid = by_node ? index[i].node->node_guid : index[i].node->guid;
+	}
+	qsort(index, table->count, sizeof(*index), compare_entries);
+	return index;
+}
+
+static int node_table_load(struct node_table *table, const struct port *port,
+			   struct steward_error *error)
+{
+	int err = nodes_discover(port, &table->nodes, &table->count, error);
+
+	if (err)
+		return err;
+	table->by_guid = make_index(table, false);
+	table->by_node_guid = make_index(table, true);
+	table->loaded = true;
+	return 0;
+}
+
+static void node_table_free(struct node_table *table)
+{
+	free(table->by_node_guid);
+	free(table->by_guid);
+	free(table->nodes);
+}
+
+/* The first entry of @index, one of the table's two, that has @guid; or NULL. */
+static const struct node_entry *node_table_find(const struct node_table *table,
+						const struct node_entry *index, u64 guid)
+{
+	const struct node_entry wanted = { .guid = guid }, *entry;
+
+	entry = bsearch(&wanted, index, table->count, sizeof(*index), compare_entries);
+	while (entry && entry > index && entry[-1].guid == guid)
+		entry--;
+	return entry;
+}
+
+/* How many nodes have a base LID up to @lid. */
+static size_t node_table_up_to(const struct node_table *table, u32 lid)
+{
+	size_t low = 0, high = table->count, middle;
+
+	while (low < high) {
+		middle = (low + high) / 2;
+		if (table->nodes[middle].lid <= lid)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
 
 /* An SA that has failed once is not waited for again. */
 static int ask(struct resolver *resolver, u32 lid, u64 guid, struct node *node)
@@ -339,6 +425,27 @@ static bool needs_table(const struct port *port, const struct dest_names *names)
 		dest_names_have(names, DEST_NODE_GUID) || dest_names_have(names, DEST_ALL));
 }
 
+/* The SA tells a port only of those that it can talk to, which two limited members cannot. */
+static void warn_of_hidden_ports(const struct resolver *resolver, const struct dest_names *names)
+{
+	bool open_ended = dest_names_have(names, DEST_ALL) || dest_names_have(names, DEST_RANGE);
+	const struct port *port = resolver->port;
+
+	if ((resolver->set->missing_count || (resolver->table.loaded && open_ended)) &&
+	    port_is_limited_member(port))
+		complain("warning: %s/%u is no full member of the default partition, so it may see only part of the subnet",
+			 port->device, port->num);
+}
+
+const struct port *dest_choose_port(const struct dest_names *names)
+{
+	bool only_gids = names->count;
+
+	for (size_t i = 0; i < names->count; i++)
+		only_gids &= names->names[i].form == DEST_GID;
+	return only_gids ? port_choose_for_gid() : port_choose(IB_STEWARD_ABILITY_CC);
+}
+
 void dest_resolve(const struct port *port, const struct dest_names *names, struct dest_set *set)
 {
 	struct resolver resolver = { .port = port, .set = set };
@@ -361,9 +468,11 @@ void dest_resolve(const struct port *port, const struct dest_names *names, struc
 	if (!resolver.table.loaded && dest_names_have(&distinct, DEST_RANGE))
 		complain("trying every LID of the range, for want of the subnet administrator: %s",
 			 resolver.sa_error.text);
+	warn_of_hidden_ports(&resolver, &distinct);
 	if (!set->count && !set->missing_count)
 		die(STATUS_FAILED, "no port has any of these LIDs");
 	keep_each_once(port, set);
+	set->sa_silent = resolver.sa_err == -ETIMEDOUT;
 
 	node_table_free(&resolver.table);
 	dest_names_free(&distinct);

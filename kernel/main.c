@@ -5,11 +5,13 @@
 #include "device.h"
 #include "features.h"
 #include "netlink/netlink.h"
+#include "sysfs/sysfs.h"
 
 static int __init steward_init(void)
 {
 	int err;
 
+	steward_sysfs_watch_init();
 	err = steward_work_init();
 	if (err)
 		return err;

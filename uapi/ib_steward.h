@@ -79,14 +79,17 @@ enum ib_steward_counter {
 	IB_STEWARD_COUNTER_LINK_DOWNS,
 	IB_STEWARD_COUNTER_PKEY_VIOLATIONS,
 	IB_STEWARD_COUNTER_QKEY_VIOLATIONS,
+	IB_STEWARD_COUNTER_UNCORRECTABLE_ERRORS,
+	IB_STEWARD_COUNTER_FM_CONFIG_ERRORS,
 };
 
 /**
  * enum ib_steward_counter_state
  * @IB_STEWARD_COUNTER_STATE_OK: counting
- * @IB_STEWARD_COUNTER_STATE_UNSUPPORTED: a port of this kind has no such
- *   counter
- * @IB_STEWARD_COUNTER_STATE_UNREADABLE: the last attempt to read it failed
+ * @IB_STEWARD_COUNTER_STATE_UNSUPPORTED: the port has no such counter, or has
+ *   never let it be read
+ * @IB_STEWARD_COUNTER_STATE_UNREADABLE: the last attempt to read it failed, or
+ *   none has been made
  * @IB_STEWARD_COUNTER_STATE_SATURATED: stuck at its maximum, so that further
  *   errors go unseen
  * @IB_STEWARD_COUNTER_STATE_RESET: cleared by someone else within the window
@@ -126,6 +129,8 @@ enum ib_steward_health {
  * @IB_STEWARD_FINDING_KIND_GRACE: errors were forgiven as part of bring-up
  * @IB_STEWARD_FINDING_KIND_PROFILE: it lacks the congestion settings that are
  *   held for it
+ * @IB_STEWARD_FINDING_KIND_WIDTH: the link runs on fewer lanes than it came up
+ *   with
  */
 enum ib_steward_finding_kind {
 	IB_STEWARD_FINDING_KIND_STATE,
@@ -138,6 +143,7 @@ enum ib_steward_finding_kind {
 	IB_STEWARD_FINDING_KIND_UNREADABLE,
 	IB_STEWARD_FINDING_KIND_GRACE,
 	IB_STEWARD_FINDING_KIND_PROFILE,
+	IB_STEWARD_FINDING_KIND_WIDTH,
 };
 
 enum ib_steward_watch_event_kind {
@@ -559,6 +565,8 @@ enum {
 	IB_STEWARD_A_WATCH_STATUS,
 	IB_STEWARD_A_WATCH_COUNTER,
 	IB_STEWARD_A_WATCH_FINDING,
+	IB_STEWARD_A_WATCH_LINK,
+	IB_STEWARD_A_WATCH_MADS,
 
 	__IB_STEWARD_A_WATCH_MAX,
 	IB_STEWARD_A_WATCH_MAX = (__IB_STEWARD_A_WATCH_MAX - 1)
@@ -582,6 +590,8 @@ enum {
 	IB_STEWARD_A_WATCH_SETTINGS_LINK_DOWNS_THRESHOLD,
 	IB_STEWARD_A_WATCH_SETTINGS_PKEY_VIOLATIONS_THRESHOLD,
 	IB_STEWARD_A_WATCH_SETTINGS_QKEY_VIOLATIONS_THRESHOLD,
+	IB_STEWARD_A_WATCH_SETTINGS_UNCORRECTABLE_ERRORS_THRESHOLD,
+	IB_STEWARD_A_WATCH_SETTINGS_FM_CONFIG_ERRORS_THRESHOLD,
 
 	__IB_STEWARD_A_WATCH_SETTINGS_MAX,
 	IB_STEWARD_A_WATCH_SETTINGS_MAX = (__IB_STEWARD_A_WATCH_SETTINGS_MAX - 1)

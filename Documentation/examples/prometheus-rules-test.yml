@@ -33,6 +33,33 @@ tests:
           - exp_labels: { instance: n1, file: ibsteward.prom, severity: warning }
             exp_annotations: { summary: "n1: the link metrics are no longer updated" }
 
+  - name: hosts without ports
+    interval: 1m
+    input_series:
+      - { series: 'ibsteward_up{instance="efa"}', values: 1+0x30 }
+      - { series: 'ibsteward_ports{instance="efa"}', values: 0+0x30 }
+      - { series: 'ibsteward_up{instance="n1"}', values: 1+0x30 }
+      - { series: 'ibsteward_ports{instance="n1"}', values: 1+0x9 0+0x20 }
+    alert_rule_test:
+      - { eval_time: 9m, alertname: IbstewardDown }
+      - eval_time: 20m
+        alertname: IbstewardDown
+        exp_alerts:
+          - exp_labels: { instance: n1, severity: warning }
+            exp_annotations: { summary: "n1: no link is being watched" }
+
+  - name: lost lane
+    interval: 1m
+    input_series:
+      - series: 'ibsteward_health_finding{instance="n1",device="d",port="1",kind="width"}'
+        values: 1 1
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: IbLinkNarrow
+        exp_alerts:
+          - exp_labels: { instance: n1, device: d, port: 1, kind: width, severity: warning }
+            exp_annotations: { summary: n1 d/1 has lost a lane }
+
   - name: findings
     interval: 1m
     input_series:

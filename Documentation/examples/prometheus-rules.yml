@@ -4,8 +4,9 @@
 groups:
   - name: ibsteward
     rules:
+      # A host with only EFA or iWARP adapters loads the module, and never has a port.
       - alert: IbstewardDown
-        expr: ibsteward_up == 0 or ibsteward_ports == 0
+        expr: ibsteward_up == 0 or (ibsteward_ports == 0 and max_over_time(ibsteward_ports[30d]) > 0)
         for: 5m
         labels: { severity: warning }
         annotations:
@@ -37,6 +38,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} has flapped"
+
+      - alert: IbLinkNarrow
+        expr: ibsteward_health_finding{kind="width"}
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} has lost a lane"
 
       - alert: IbCountersBlind
         expr: ibsteward_health_finding{kind=~"saturated|unreadable"}

@@ -57,7 +57,9 @@ _COUNTER_*\_threshold*
 	no threshold event or trap, and has no say in health. _COUNTER_ is
 	*link_integrity_errors* (1), *buffer_overruns* (1), *symbol_errors* (100),
 	*link_recoveries* (10), *receive_errors* (100), *link_downs* (3),
-	*pkey_violations* (100) or *qkey_violations* (100).
+	*pkey_violations* (100), *qkey_violations* (100), *uncorrectable_errors* (1) or
+	*fm_config_errors* (1). On Omni-Path, those of *link_integrity_errors* and
+	*link_recoveries* are 0.
 
 # HEALTH
 
@@ -86,6 +88,9 @@ number is judged even if it is not in use.
 |  rate
 :  critical
 :  The link is too slow.
+|  width
+:  warning
+:  An Omni-Path link has dropped a lane.
 |  threshold
 :  critical
 :  A counter is at its threshold; a warning for key violations, and for link
@@ -101,7 +106,8 @@ number is judged even if it is not in use.
 :  A counter is stuck at its maximum.
 |  unreadable
 :  unknown
-:  Counters cannot be read, or the driver has hung.
+:  Counters cannot be read, or the driver has hung. It is ok on a function that
+   has no error counters.
 |  reset
 :  ok
 :  Someone else cleared a counter within the window.

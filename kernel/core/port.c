@@ -7,6 +7,8 @@
 #include "port.h"
 #include "schema/port.h"
 
+#define OPA_ONE_PORT	BIT(24)
+
 /* The published ports. Its lock keeps a port's memory while a reference is being taken. */
 static DEFINE_XARRAY_ALLOC(ports);
 
@@ -248,6 +250,49 @@ bool steward_port_ask_agent(struct steward_port *port, const struct ib_wc *sende
 			    const void *request, void *response)
 {
 	return has_replied(process_mad(port, sender, request, response));
+}
+
+/**
+ * steward_port_get_opa_attribute - ask an Omni-Path port's own SMA about the port
+ * @port: not locked
+ * @attribute: one whose modifier is a range of ports
+ * @smps: two, zeroed. The second gets the response.
+ *
+ * Asks as ib_mad does for a directed SMP of no hops. hfi1 counts one without a
+ * management P_Key as a violation, so none is sent then.
+ *
+ * Return: 0 or a negative errno.
+ */
+int steward_port_get_opa_attribute(struct steward_port *port, __be16 attribute,
+				   struct opa_smp *smps)
+{
+	struct ib_wc wc = {
+		.byte_len = sizeof(struct ib_grh) + sizeof(*smps),
+		.slid = be16_to_cpu(IB_LID_PERMISSIVE),
+		.port_num = port->num,
+	};
+	int err;
+
+	if (!port->agents[STEWARD_CLASS_SM])
+		return -EOPNOTSUPP;
+	wc.qp = port->agents[STEWARD_CLASS_SM]->qp;
+	err = ib_find_cached_pkey(port->device, port->num, IB_DEFAULT_PKEY_FULL, &wc.pkey_index);
+	if (err)
+		return err;
+
+	smps[0].base_version = OPA_MGMT_BASE_VERSION;
+	smps[0].mgmt_class = IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE;
+	smps[0].class_version = OPA_SM_CLASS_VERSION;
+	smps[0].method = IB_MGMT_METHOD_GET;
+	smps[0].attr_id = attribute;
+	smps[0].attr_mod = cpu_to_be32(OPA_ONE_PORT | port->num);
+	smps[0].route.dr.dr_slid = OPA_LID_PERMISSIVE;
+	smps[0].route.dr.dr_dlid = OPA_LID_PERMISSIVE;
+
+	if (!steward_port_ask_agent(port, &wc, &smps[0], &smps[1]) ||
+	    (smps[1].status & ~IB_SMP_DIRECTION))
+		return -EIO;
+	return 0;
 }
 
 /* As the port's "rate" file has it; 0 if unknown. */

@@ -8,6 +8,7 @@
 #include <linux/refcount.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_verbs.h>
+#include <rdma/opa_smi.h>
 
 #include "mad/mad.h"
 #include "work.h"
@@ -139,6 +140,8 @@ int steward_port_query(struct steward_port *port, struct steward_link *link,
 		       struct steward_error *error);
 bool steward_port_ask_agent(struct steward_port *port, const struct ib_wc *sender,
 			    const void *request, void *response);
+int steward_port_get_opa_attribute(struct steward_port *port, __be16 attribute,
+				   struct opa_smp *smps);
 u32 steward_link_rate_mbps(const struct steward_link *link);
 int steward_port_able(struct steward_port *port, enum ib_steward_ability ability,
 		      const struct steward_link *link, struct steward_error *error);

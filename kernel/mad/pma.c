@@ -8,9 +8,6 @@
 #define OPA_PORT_MASK_LEN	32
 #define OPA_COUNTER_SELECT	32
 
-#define COUNTER(id, byte, bit, width, select_bit)	\
-	[IB_STEWARD_COUNTER_##id] = { (byte) * BITS_PER_BYTE + (bit), width, BIT(select_bit) }
-
 static void ib_address(u8 *data, u8 port, u32 select)
 {
 	data[IB_PORT_SELECT] = port;
@@ -30,40 +27,52 @@ static void opa_address(u8 *data, u8 port, u32 select)
  */
 const struct steward_pma steward_pmas[STEWARD_WIRES] = {
 	[STEWARD_WIRE_IB] = {
+		.kind = IB_STEWARD_PORT_KIND_INFINIBAND,
 		.version = 1,
 		.read_attribute = 0x0012,	/* PortCounters */
 		.clear_attribute = 0x0012,
 		.data_offset = 64,
-		.counters = {
-			COUNTER(SYMBOL_ERRORS, 4, 0, 16, 0),
-			COUNTER(LINK_RECOVERIES, 6, 0, 8, 1),
-			COUNTER(LINK_DOWNS, 7, 0, 8, 2),
-			COUNTER(RECEIVE_ERRORS, 8, 0, 16, 3),
-			COUNTER(LINK_INTEGRITY_ERRORS, 19, 0, 4, 9),
-			COUNTER(BUFFER_OVERRUNS, 19, 4, 4, 10),
-		},
 		.address = ib_address,
 	},
 	[STEWARD_WIRE_OPA] = {
+		.kind = IB_STEWARD_PORT_KIND_OMNI_PATH,
 		.version = 0x80,
 		.read_attribute = 0x0043,	/* ErrorPortCounters */
 		.clear_attribute = 0x0041,	/* ClearPortStatus */
 		.modifier = 1 << 24,		/* one port */
 		.data_offset = 24,
-		.counters = {
-			COUNTER(LINK_INTEGRITY_ERRORS, 88, 0, 64, 11),
-			COUNTER(RECEIVE_ERRORS, 96, 0, 64, 10),
-			COUNTER(BUFFER_OVERRUNS, 104, 0, 64, 9),
-			COUNTER(LINK_RECOVERIES, 120, 0, 32, 7),
-			COUNTER(LINK_DOWNS, 124, 0, 32, 6),
-		},
 		.address = opa_address,
 	},
 };
 
-static u64 poison_of(const struct steward_pma_counter *counter)
+/* Returns NULL for a counter that this agent does not have. */
+static const struct steward_counter_place *place_of(const struct steward_pma *pma, unsigned int id)
 {
-	return POISON & steward_bits_max(counter->bits);
+	const struct steward_counter_place *place = &steward_counters[id].on[pma->kind];
+
+	return place->source == STEWARD_SOURCE_PMA ? place : NULL;
+}
+
+static unsigned int offset_of(const struct steward_counter_place *place)
+{
+	return place->byte * BITS_PER_BYTE + place->bit;
+}
+
+static u64 poison_of(const struct steward_counter_place *place)
+{
+	return POISON & steward_bits_max(place->bits);
+}
+
+u32 steward_pma_select(const struct steward_pma *pma, unsigned long counters)
+{
+	unsigned int id;
+	u32 select = 0;
+
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		if ((counters & BIT(id)) && place_of(pma, id))
+			select |= BIT(place_of(pma, id)->select);
+	}
+	return select;
 }
 
 /*
@@ -72,11 +81,13 @@ static u64 poison_of(const struct steward_pma_counter *counter)
  */
 void steward_pma_poison(const struct steward_pma *pma, u8 *data)
 {
-	const struct steward_pma_counter *counter;
+	unsigned int id;
 
-	for (counter = pma->counters; counter < pma->counters + STEWARD_COUNTERS; counter++) {
-		if (counter->bits)
-			steward_bits_put(data, counter->offset, counter->bits, poison_of(counter));
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		const struct steward_counter_place *place = place_of(pma, id);
+
+		if (place)
+			steward_bits_put(data, offset_of(place), place->bits, poison_of(place));
 	}
 }
 
@@ -87,12 +98,12 @@ bool steward_pma_decode(const struct steward_pma *pma, const u8 *data,
 	unsigned int id;
 
 	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		const struct steward_pma_counter *counter = &pma->counters[id];
+		const struct steward_counter_place *place = place_of(pma, id);
 
-		if (!counter->bits)
+		if (!place)
 			continue;
-		values[id] = steward_bits_get(data, counter->offset, counter->bits);
-		written |= values[id] != poison_of(counter);
+		values[id] = steward_bits_get(data, offset_of(place), place->bits);
+		written |= values[id] != poison_of(place);
 	}
 	return written;
 }

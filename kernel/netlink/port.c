@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* port-get, watch-get and watch-set. */
+#include <linux/slab.h>
+
+#include "core/link.h"
 #include "core/xact.h"
 #include "ops.h"
 #include "schema/port.h"
+#include "watch/watch.h"
 
-static noinline_for_stack int put_link(struct sk_buff *skb, struct steward_port *port,
+static noinline_for_stack int put_link(struct sk_buff *skb, u16 type, struct steward_port *port,
 				       const struct steward_link *link)
 {
 	const struct ib_port_attr *attr = &link->attr;
@@ -30,7 +35,7 @@ static noinline_for_stack int put_link(struct sk_buff *skb, struct steward_port 
 		steward_record_set(&record, IB_STEWARD_A_LINK_CAPABILITY_MASK,
 				   attr->port_cap_flags);
 	}
-	return steward_nl_put_record(skb, IB_STEWARD_A_PORT_LINK, &record);
+	return steward_nl_put_record(skb, type, &record);
 }
 
 static int put_ability(struct sk_buff *skb, enum ib_steward_ability ability, int err,
@@ -46,7 +51,7 @@ static int put_ability(struct sk_buff *skb, enum ib_steward_ability ability, int
 	return 0;
 }
 
-static noinline_for_stack int put_mads(struct sk_buff *skb, struct steward_port *port)
+static noinline_for_stack int put_mads(struct sk_buff *skb, u16 type, struct steward_port *port)
 {
 	const struct steward_xact_stats *stats;
 	struct steward_record record;
@@ -58,7 +63,7 @@ static noinline_for_stack int put_mads(struct sk_buff *skb, struct steward_port 
 	steward_record_set(&record, IB_STEWARD_A_MADS_RETRIED, stats->retried);
 	steward_record_set(&record, IB_STEWARD_A_MADS_WRONG_RESPONSES, stats->wrong);
 	mutex_unlock(&port->lock);
-	return steward_nl_put_record(skb, IB_STEWARD_A_PORT_MADS, &record);
+	return steward_nl_put_record(skb, type, &record);
 }
 
 /* A driver that cannot tell one port's state must not hide the other ports. */
@@ -70,9 +75,9 @@ static int fill_port(struct sk_buff *skb, struct steward_port *port)
 	bool known;
 	int err;
 
-	known = !steward_port_query(port, &link, NULL);
+	known = !steward_link_query(port, &link, NULL);
 	if (nla_put_u32(skb, IB_STEWARD_A_PORT_KIND, port->kind) ||
-	    (known && put_link(skb, port, &link)))
+	    (known && put_link(skb, IB_STEWARD_A_PORT_LINK, port, &link)))
 		return -EMSGSIZE;
 
 	for (ability = steward_ability_names; ability->name; ability++) {
@@ -82,10 +87,153 @@ static int fill_port(struct sk_buff *skb, struct steward_port *port)
 		if (put_ability(skb, ability->value, err, &error))
 			return -EMSGSIZE;
 	}
-	return put_mads(skb, port);
+	return put_mads(skb, IB_STEWARD_A_PORT_MADS, port);
 }
 
 int steward_nl_port_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	return steward_nl_dump_ports(skb, cb, fill_port);
+}
+
+const struct nla_policy steward_nl_watch_policy[IB_STEWARD_A_WATCH_MAX + 1] = {
+	STEWARD_NL_PORT_POLICY,
+	[IB_STEWARD_A_WATCH_SETTINGS] = { .type = NLA_NESTED },
+};
+
+static int set_on_port(struct genl_info *info, struct steward_port *port,
+		       struct steward_error *error)
+{
+	const struct nlattr *nest = info->attrs[IB_STEWARD_A_WATCH_SETTINGS];
+	struct steward_record settings;
+	int err;
+
+	if (!nest)
+		return steward_fail(error, -EINVAL, "no settings were given");
+	steward_record_init(&settings, &steward_watch_settings_schema);
+	err = steward_nl_get_record(nest, &settings, error);
+	return err ?: steward_watch_set(port, &settings, error);
+}
+
+int steward_nl_watch_set(struct sk_buff *skb, struct genl_info *info)
+{
+	return steward_nl_on_port(skb, info, set_on_port);
+}
+
+static int put_finding(struct sk_buff *skb, const struct steward_finding *finding)
+{
+	struct nlattr *nest = nla_nest_start(skb, IB_STEWARD_A_WATCH_FINDING);
+
+	if (!nest ||
+	    nla_put_u32(skb, IB_STEWARD_A_FINDING_KIND, finding->kind) ||
+	    nla_put_u32(skb, IB_STEWARD_A_FINDING_HEALTH, finding->health) ||
+	    (finding->counter != STEWARD_NO_COUNTER &&
+	     nla_put_u32(skb, IB_STEWARD_A_FINDING_COUNTER, finding->counter)) ||
+	    nla_put_string(skb, IB_STEWARD_A_FINDING_FOUND, finding->found) ||
+	    nla_put_string(skb, IB_STEWARD_A_FINDING_WANTED, finding->wanted) ||
+	    (finding->advice && nla_put_string(skb, IB_STEWARD_A_FINDING_ADVICE, finding->advice)))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static noinline_for_stack int put_settings(struct sk_buff *skb, struct steward_port *port)
+{
+	struct steward_watch_settings settings;
+	struct steward_record record;
+	unsigned int id;
+
+	steward_watch_get_settings(port, &settings);
+	steward_record_init(&record, &steward_watch_settings_schema);
+	for (id = 1; id < STEWARD_SETTING_IDS; id++)
+		steward_record_set(&record, id, *steward_setting(&settings, id));
+	return steward_nl_put_record(skb, IB_STEWARD_A_WATCH_SETTINGS, &record);
+}
+
+static noinline_for_stack int put_status(struct sk_buff *skb, struct steward_port *port,
+					 const struct steward_verdict *verdict)
+{
+	struct steward_flap_counts counts;
+	struct steward_record record;
+
+	steward_watch_get_flaps(port, &counts);
+	steward_record_init(&record, &steward_watch_status_schema);
+	steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_HEALTH, verdict->health);
+	if (verdict->link_up)
+		steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_RATE_MBPS,
+				   verdict->rate_mbps);
+	steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_GRACE_LEFT_S, verdict->grace_left_s);
+	steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_FLAPS, counts.flaps);
+	steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_FLAPS_OF_UNKNOWN_LENGTH,
+			   counts.untimed);
+	steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_FLAP_TOTAL_MS, counts.total_ms);
+	if (counts.last_down_time_ms)
+		steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_LAST_DOWN_TIME_MS,
+				   counts.last_down_time_ms);
+	return steward_nl_put_record(skb, IB_STEWARD_A_WATCH_STATUS, &record);
+}
+
+/* What is not known is left out: it is not zero. */
+static noinline_for_stack int put_counter(struct sk_buff *skb, struct steward_port *port,
+					  enum ib_steward_counter id)
+{
+	struct steward_counter_status status;
+	struct steward_record record;
+
+	steward_watch_get_counter(port, id, &status);
+	steward_record_init(&record, &steward_watch_counter_schema);
+	steward_record_set(&record, IB_STEWARD_A_WATCH_COUNTER_COUNTER, id);
+	steward_record_set(&record, IB_STEWARD_A_WATCH_COUNTER_STATE, status.state);
+	if (status.has_value)
+		steward_record_set(&record, IB_STEWARD_A_WATCH_COUNTER_VALUE, status.value);
+	if (status.has_counts) {
+		steward_record_set(&record, IB_STEWARD_A_WATCH_COUNTER_TOTAL, status.total);
+		steward_record_set(&record, IB_STEWARD_A_WATCH_COUNTER_IN_WINDOW, status.in_window);
+		steward_record_set(&record, IB_STEWARD_A_WATCH_COUNTER_RESETS, status.resets);
+	}
+	return steward_nl_put_record(skb, IB_STEWARD_A_WATCH_COUNTER, &record);
+}
+
+static int put_verdict(struct sk_buff *skb, struct steward_port *port)
+{
+	struct steward_verdict *verdict = steward_watch_judge(port);
+	unsigned int i;
+	int err;
+
+	if (!verdict)
+		return -ENOMEM;
+	err = put_status(skb, port, verdict);
+	for (i = 0; !err && i < verdict->finding_count; i++)
+		err = put_finding(skb, &verdict->findings[i]);
+	kfree(verdict);
+	return err;
+}
+
+static int put_last_link(struct sk_buff *skb, struct steward_port *port)
+{
+	int err = 0;
+
+	mutex_lock(&port->lock);
+	if (!steward_link_error(port, NULL))
+		err = put_link(skb, IB_STEWARD_A_WATCH_LINK, port, steward_link_last(port));
+	mutex_unlock(&port->lock);
+	return err;
+}
+
+/* Has what metrics need of port-get too, so that collecting them asks nothing of any driver. */
+static int fill_watch(struct sk_buff *skb, struct steward_port *port)
+{
+	unsigned int id;
+	int err;
+
+	if (!steward_port_is_watched(port))
+		return -ENODATA;
+	err = put_settings(skb, port) ?: put_verdict(skb, port);
+	for (id = 0; !err && id < STEWARD_COUNTERS; id++)
+		err = put_counter(skb, port, id);
+	return err ?: put_last_link(skb, port) ?: put_mads(skb, IB_STEWARD_A_WATCH_MADS, port);
+}
+
+int steward_nl_watch_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return steward_nl_dump_ports(skb, cb, fill_watch);
 }

@@ -1,23 +1,138 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A counter is one row of COUNTER_ROWS, and any other setting one of
+ * SETTING_ROWS. Netlink fields, sysfs files, defaults, ranges, help and metrics
+ * are all made from them.
+ */
+#include "notice.h"
 #include "watch.h"
 
-#define MIN_POLL_MS	10
-#define MAX_POLL_MS	3600000
 /* A week, whose milliseconds fit in 32 bits. */
 #define MAX_PERIOD_S	604800
 #define MBPS_PER_GBPS	1000
 
+/* ROW(id, member of struct steward_watch_settings, min, max, default, help) */
+#define SETTING_ROWS(ROW)									\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_POLL_MS, poll_ms, 10, 3600000, STEWARD_DEFAULT_POLL_MS,	\
+	    "time between readings of the counters")						\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_WINDOW_S, window_s, 1, MAX_PERIOD_S, 300,		\
+	    "time within which errors count towards a threshold")				\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_GRACE_S, grace_s, 0, MAX_PERIOD_S, 120,			\
+	    "health forgives noise this long after bring-up")					\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_STABLE_S, stable_s, 0, MAX_PERIOD_S, 900,		\
+	    "health is ok again this long after a threshold")					\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_AUTO_TRAP, auto_trap, 0, 1, 1,				\
+	    "send traps 129 and 130 unasked")							\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_THRESHOLD_TRAP, threshold_trap, 0, 1, 0,		\
+	    "send 129 for the other link errors' thresholds too")				\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_AUTO_CLEAR, auto_clear, 0, 1, 0,			\
+	    "clear a counter that has saturated")						\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_IN_USE, in_use, 0, 1, 1,				\
+	    "0 keeps an uncabled port out of the node's health")				\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_MIN_RATE_MBPS, min_rate_mbps, 0, U32_MAX, 0,		\
+	    "a slower link is critical")
+
+#define ON_IB(...)	.on[IB_STEWARD_PORT_KIND_INFINIBAND] = { __VA_ARGS__ }
+#define ON_OPA(...)	.on[IB_STEWARD_PORT_KIND_OMNI_PATH] = { __VA_ARGS__ }
+#define ON_ROCE(...)	.on[IB_STEWARD_PORT_KIND_ROCE] = { __VA_ARGS__ }
+
+/*
+ * ROW(id, name, its threshold's id, the default threshold, struct steward_counter_info...)
+ *
+ * The PMA's places are in PortCounters and in Omni-Path's ErrorPortCounters.
+ *
+ * On Omni-Path, link integrity errors are link-level replays, and recoveries are
+ * as common: opa-fm gives both a weight of 0. For it, one uncorrectable or FM
+ * configuration error is enough to reach its integrity threshold.
+ *
+ * Key violations are another node's doing. hfi1 never raises its Q_Key count,
+ * and RoCE drivers leave the P_Key count at 0.
+ */
+#define COUNTER_ROWS(ROW)									\
+	ROW(IB_STEWARD_COUNTER_LINK_INTEGRITY_ERRORS, "link_integrity_errors",			\
+	    IB_STEWARD_A_WATCH_SETTINGS_LINK_INTEGRITY_ERRORS_THRESHOLD, 1,			\
+	    .trap = STEWARD_TRAP_LINK_INTEGRITY,						\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 4, .byte = 19, .select = 9),			\
+	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 64, .byte = 88, .select = 11,			\
+		   .flags = STEWARD_COUNTER_ROUTINE | STEWARD_COUNTER_WARNS |			\
+			    STEWARD_COUNTER_CLEARED_AT_LINK_UP))				\
+	ROW(IB_STEWARD_COUNTER_BUFFER_OVERRUNS, "buffer_overruns",				\
+	    IB_STEWARD_A_WATCH_SETTINGS_BUFFER_OVERRUNS_THRESHOLD, 1,				\
+	    .trap = STEWARD_TRAP_BUFFER_OVERRUN,						\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 4, .byte = 19, .bit = 4, .select = 10),		\
+	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 64, .byte = 104, .select = 9,			\
+		   .flags = STEWARD_COUNTER_CLEARED_AT_LINK_UP))				\
+	ROW(IB_STEWARD_COUNTER_SYMBOL_ERRORS, "symbol_errors",					\
+	    IB_STEWARD_A_WATCH_SETTINGS_SYMBOL_ERRORS_THRESHOLD, 100,				\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 16, .byte = 4, .select = 0))			\
+	ROW(IB_STEWARD_COUNTER_LINK_RECOVERIES, "link_recoveries",				\
+	    IB_STEWARD_A_WATCH_SETTINGS_LINK_RECOVERIES_THRESHOLD, 10,				\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 8, .byte = 6, .select = 1),			\
+	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 32, .byte = 120, .select = 7,			\
+		   .flags = STEWARD_COUNTER_ROUTINE | STEWARD_COUNTER_CLEARED_AT_LINK_UP))	\
+	ROW(IB_STEWARD_COUNTER_RECEIVE_ERRORS, "receive_errors",				\
+	    IB_STEWARD_A_WATCH_SETTINGS_RECEIVE_ERRORS_THRESHOLD, 100,				\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 16, .byte = 8, .select = 3),			\
+	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 64, .byte = 96, .select = 10,			\
+		   .flags = STEWARD_COUNTER_CLEARED_AT_LINK_UP))				\
+	ROW(IB_STEWARD_COUNTER_LINK_DOWNS, "link_downs",					\
+	    IB_STEWARD_A_WATCH_SETTINGS_LINK_DOWNS_THRESHOLD, 3,				\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 8, .byte = 7, .select = 2),			\
+	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 32, .byte = 124, .select = 6),			\
+	    ON_ROCE(STEWARD_SOURCE_NETDEV, .bits = 64))						\
+	ROW(IB_STEWARD_COUNTER_PKEY_VIOLATIONS, "pkey_violations",				\
+	    IB_STEWARD_A_WATCH_SETTINGS_PKEY_VIOLATIONS_THRESHOLD, 100,				\
+	    ON_IB(STEWARD_SOURCE_PORT_INFO, .bits = 16, .flags = STEWARD_COUNTER_WARNS),	\
+	    ON_OPA(STEWARD_SOURCE_PORT_INFO, .bits = 16, .flags = STEWARD_COUNTER_WARNS))	\
+	ROW(IB_STEWARD_COUNTER_QKEY_VIOLATIONS, "qkey_violations",				\
+	    IB_STEWARD_A_WATCH_SETTINGS_QKEY_VIOLATIONS_THRESHOLD, 100,				\
+	    ON_IB(STEWARD_SOURCE_PORT_INFO, .bits = 16, .flags = STEWARD_COUNTER_WARNS),	\
+	    ON_ROCE(STEWARD_SOURCE_PORT_INFO, .bits = 16, .flags = STEWARD_COUNTER_WARNS))	\
+	ROW(IB_STEWARD_COUNTER_UNCORRECTABLE_ERRORS, "uncorrectable_errors",			\
+	    IB_STEWARD_A_WATCH_SETTINGS_UNCORRECTABLE_ERRORS_THRESHOLD, 1,			\
+	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 8, .byte = 128, .select = 5))			\
+	ROW(IB_STEWARD_COUNTER_FM_CONFIG_ERRORS, "fm_config_errors",				\
+	    IB_STEWARD_A_WATCH_SETTINGS_FM_CONFIG_ERRORS_THRESHOLD, 1,				\
+	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 64, .byte = 112, .select = 8))
+
+#define COUNTER_INFO(id, name, threshold_id, threshold, ...) \
+	[id] = { name, threshold_id, __VA_ARGS__ },
+
+const struct steward_counter_info steward_counters[STEWARD_COUNTERS] = {
+	COUNTER_ROWS(COUNTER_INFO)
+};
+
+#define COUNTER_NAME(id, name, ...)	{ id, name },
+
 const struct steward_name steward_counter_names[] = {
-	{ IB_STEWARD_COUNTER_LINK_INTEGRITY_ERRORS, "link_integrity_errors" },
-	{ IB_STEWARD_COUNTER_BUFFER_OVERRUNS, "buffer_overruns" },
-	{ IB_STEWARD_COUNTER_SYMBOL_ERRORS, "symbol_errors" },
-	{ IB_STEWARD_COUNTER_LINK_RECOVERIES, "link_recoveries" },
-	{ IB_STEWARD_COUNTER_RECEIVE_ERRORS, "receive_errors" },
-	{ IB_STEWARD_COUNTER_LINK_DOWNS, "link_downs" },
-	{ IB_STEWARD_COUNTER_PKEY_VIOLATIONS, "pkey_violations" },
-	{ IB_STEWARD_COUNTER_QKEY_VIOLATIONS, "qkey_violations" },
+	COUNTER_ROWS(COUNTER_NAME)
 	{}
 };
+
+#define SETTING_INFO(id, member, ...) \
+	[id] = { #member, offsetof(struct steward_watch_settings, member), __VA_ARGS__ },
+#define THRESHOLD_INFO(id, name, threshold_id, threshold, ...)					\
+	[threshold_id] = { name "_threshold",							\
+			   offsetof(struct steward_watch_settings, thresholds[id]),		\
+			   0, U32_MAX, threshold },
+
+const struct steward_setting_info steward_settings[STEWARD_SETTING_IDS] = {
+	SETTING_ROWS(SETTING_INFO)
+	COUNTER_ROWS(THRESHOLD_INFO)
+};
+
+#define SETTING_FIELD(id, member, min, max, ...) \
+	[id] = { #member, (max) == 1 ? 1 : 32, (max) == 1 ? STEWARD_FORM_BOOL : STEWARD_FORM_UINT },
+#define THRESHOLD_FIELD(id, name, threshold_id, ...) \
+	[threshold_id] = { name "_threshold", 32, STEWARD_FORM_UINT },
+
+static const struct steward_field settings_fields[] = {
+	SETTING_ROWS(SETTING_FIELD)
+	COUNTER_ROWS(THRESHOLD_FIELD)
+};
+
+const struct steward_schema steward_watch_settings_schema =
+	STEWARD_SCHEMA("port set", settings_fields);
 
 const struct steward_name steward_counter_state_names[] = {
 	{ IB_STEWARD_COUNTER_STATE_OK, "ok" },
@@ -47,6 +162,7 @@ const struct steward_name steward_finding_kind_names[] = {
 	{ IB_STEWARD_FINDING_KIND_UNREADABLE, "unreadable" },
 	{ IB_STEWARD_FINDING_KIND_GRACE, "grace" },
 	{ IB_STEWARD_FINDING_KIND_PROFILE, "profile" },
+	{ IB_STEWARD_FINDING_KIND_WIDTH, "width" },
 	{ STEWARD_FINDING_MISSING, "missing" },
 	{}
 };
@@ -64,114 +180,72 @@ static const struct steward_name event_names[] = {
 	{}
 };
 
-#define THRESHOLD(counter)	STEWARD_THRESHOLD_OF(IB_STEWARD_COUNTER_##counter)
-
-static const struct steward_field settings_fields[] = {
-	[STEWARD_SETTING(POLL_MS)] = STEWARD_FIELD("poll_ms", 32, UINT),
-	[STEWARD_SETTING(WINDOW_S)] = STEWARD_FIELD("window_s", 32, UINT),
-	[STEWARD_SETTING(GRACE_S)] = STEWARD_FIELD("grace_s", 32, UINT),
-	[STEWARD_SETTING(STABLE_S)] = STEWARD_FIELD("stable_s", 32, UINT),
-	[STEWARD_SETTING(AUTO_TRAP)] = STEWARD_FIELD("auto_trap", 1, BOOL),
-	[STEWARD_SETTING(THRESHOLD_TRAP)] = STEWARD_FIELD("threshold_trap", 1, BOOL),
-	[STEWARD_SETTING(AUTO_CLEAR)] = STEWARD_FIELD("auto_clear", 1, BOOL),
-	[STEWARD_SETTING(IN_USE)] = STEWARD_FIELD("in_use", 1, BOOL),
-	[STEWARD_SETTING(MIN_RATE_MBPS)] = STEWARD_FIELD("min_rate_mbps", 32, UINT),
-	[THRESHOLD(LINK_INTEGRITY_ERRORS)] =
-		STEWARD_FIELD("link_integrity_errors_threshold", 32, UINT),
-	[THRESHOLD(BUFFER_OVERRUNS)] = STEWARD_FIELD("buffer_overruns_threshold", 32, UINT),
-	[THRESHOLD(SYMBOL_ERRORS)] = STEWARD_FIELD("symbol_errors_threshold", 32, UINT),
-	[THRESHOLD(LINK_RECOVERIES)] = STEWARD_FIELD("link_recoveries_threshold", 32, UINT),
-	[THRESHOLD(RECEIVE_ERRORS)] = STEWARD_FIELD("receive_errors_threshold", 32, UINT),
-	[THRESHOLD(LINK_DOWNS)] = STEWARD_FIELD("link_downs_threshold", 32, UINT),
-	[THRESHOLD(PKEY_VIOLATIONS)] = STEWARD_FIELD("pkey_violations_threshold", 32, UINT),
-	[THRESHOLD(QKEY_VIOLATIONS)] = STEWARD_FIELD("qkey_violations_threshold", 32, UINT),
-};
-
-const struct steward_schema steward_watch_settings_schema =
-	STEWARD_SCHEMA("port set", settings_fields);
-
 static const struct steward_field status_fields[] = {
-	[IB_STEWARD_A_WATCH_STATUS_HEALTH] =
-		STEWARD_FIELD("health", 32, NAMED, .names = steward_health_names),
-	[IB_STEWARD_A_WATCH_STATUS_RATE_MBPS] = STEWARD_FIELD("rate_mbps", 32, UINT),
-	[IB_STEWARD_A_WATCH_STATUS_GRACE_LEFT_S] = STEWARD_FIELD("grace_left_s", 32, UINT),
-	[IB_STEWARD_A_WATCH_STATUS_FLAPS] = STEWARD_FIELD("flaps", 64, UINT),
-	[IB_STEWARD_A_WATCH_STATUS_FLAPS_OF_UNKNOWN_LENGTH] =
-		STEWARD_FIELD("flaps_of_unknown_length", 64, UINT),
-	[IB_STEWARD_A_WATCH_STATUS_FLAP_TOTAL_MS] = STEWARD_FIELD("flap_total_ms", 64, UINT),
-	[IB_STEWARD_A_WATCH_STATUS_LAST_DOWN_TIME_MS] =
-		STEWARD_FIELD("last_down_time_ms", 64, UINT),
+	[IB_STEWARD_A_WATCH_STATUS_HEALTH] = {
+		"health", 32, STEWARD_FORM_NAMED, .names = steward_health_names
+	},
+	[IB_STEWARD_A_WATCH_STATUS_RATE_MBPS] = { "rate_mbps", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_STATUS_GRACE_LEFT_S] = { "grace_left_s", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_STATUS_FLAPS] = { "flaps", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_STATUS_FLAPS_OF_UNKNOWN_LENGTH] = {
+		"flaps_of_unknown_length", 64, STEWARD_FORM_UINT
+	},
+	[IB_STEWARD_A_WATCH_STATUS_FLAP_TOTAL_MS] = { "flap_total_ms", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_STATUS_LAST_DOWN_TIME_MS] = {
+		"last_down_time_ms", 64, STEWARD_FORM_UINT
+	},
 };
 
 const struct steward_schema steward_watch_status_schema =
 	STEWARD_SCHEMA("watch status", status_fields, .pad = IB_STEWARD_A_WATCH_STATUS_PAD);
 
 static const struct steward_field counter_fields[] = {
-	[IB_STEWARD_A_WATCH_COUNTER_COUNTER] =
-		STEWARD_FIELD("counter", 32, NAMED, .names = steward_counter_names),
-	[IB_STEWARD_A_WATCH_COUNTER_STATE] =
-		STEWARD_FIELD("state", 32, NAMED, .names = steward_counter_state_names),
-	[IB_STEWARD_A_WATCH_COUNTER_VALUE] = STEWARD_FIELD("value", 64, UINT),
-	[IB_STEWARD_A_WATCH_COUNTER_TOTAL] = STEWARD_FIELD("total", 64, UINT),
-	[IB_STEWARD_A_WATCH_COUNTER_IN_WINDOW] = STEWARD_FIELD("in_window", 64, UINT),
-	[IB_STEWARD_A_WATCH_COUNTER_RESETS] = STEWARD_FIELD("resets", 64, UINT),
+	[IB_STEWARD_A_WATCH_COUNTER_COUNTER] = {
+		"counter", 32, STEWARD_FORM_NAMED, .names = steward_counter_names
+	},
+	[IB_STEWARD_A_WATCH_COUNTER_STATE] = {
+		"state", 32, STEWARD_FORM_NAMED, .names = steward_counter_state_names
+	},
+	[IB_STEWARD_A_WATCH_COUNTER_VALUE] = { "value", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_COUNTER_TOTAL] = { "total", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_COUNTER_IN_WINDOW] = { "in_window", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_COUNTER_RESETS] = { "resets", 64, STEWARD_FORM_UINT },
 };
 
 const struct steward_schema steward_watch_counter_schema =
 	STEWARD_SCHEMA("counter", counter_fields, .pad = IB_STEWARD_A_WATCH_COUNTER_PAD);
 
 static const struct steward_field event_fields[] = {
-	[IB_STEWARD_A_WATCH_EVENT_EVENT] = STEWARD_FIELD("event", 32, NAMED, .names = event_names),
-	[IB_STEWARD_A_WATCH_EVENT_COUNTER] =
-		STEWARD_FIELD("counter", 32, NAMED, .names = steward_counter_names),
-	[IB_STEWARD_A_WATCH_EVENT_VALUE] = STEWARD_FIELD("value", 64, UINT),
-	[IB_STEWARD_A_WATCH_EVENT_PREVIOUS] = STEWARD_FIELD("previous", 64, UINT),
-	[IB_STEWARD_A_WATCH_EVENT_INCREASE] = STEWARD_FIELD("increase", 64, UINT),
-	[IB_STEWARD_A_WATCH_EVENT_IN_WINDOW] = STEWARD_FIELD("in_window", 64, UINT),
-	[IB_STEWARD_A_WATCH_EVENT_THRESHOLD] = STEWARD_FIELD("threshold", 32, UINT),
-	[IB_STEWARD_A_WATCH_EVENT_WINDOW_S] = STEWARD_FIELD("window_s", 32, UINT),
-	[IB_STEWARD_A_WATCH_EVENT_DOWN_TIME_MS] = STEWARD_FIELD("down_time_ms", 64, UINT),
-	[IB_STEWARD_A_WATCH_EVENT_LENGTH_KNOWN] = STEWARD_FIELD("length_known", 1, BOOL),
-	[IB_STEWARD_A_WATCH_EVENT_LENGTH_MS] = STEWARD_FIELD("length_ms", 64, UINT),
+	[IB_STEWARD_A_WATCH_EVENT_EVENT] = {
+		"event", 32, STEWARD_FORM_NAMED, .names = event_names
+	},
+	[IB_STEWARD_A_WATCH_EVENT_COUNTER] = {
+		"counter", 32, STEWARD_FORM_NAMED, .names = steward_counter_names
+	},
+	[IB_STEWARD_A_WATCH_EVENT_VALUE] = { "value", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_EVENT_PREVIOUS] = { "previous", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_EVENT_INCREASE] = { "increase", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_EVENT_IN_WINDOW] = { "in_window", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_EVENT_THRESHOLD] = { "threshold", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_EVENT_WINDOW_S] = { "window_s", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_EVENT_DOWN_TIME_MS] = { "down_time_ms", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_EVENT_LENGTH_KNOWN] = { "length_known", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_WATCH_EVENT_LENGTH_MS] = { "length_ms", 64, STEWARD_FORM_UINT },
 };
 
 const struct steward_schema steward_watch_event_schema =
 	STEWARD_SCHEMA("watch event", event_fields, .pad = IB_STEWARD_A_WATCH_EVENT_PAD);
 
-/* The settings that allow less than their width does. */
-static const struct {
-	u32 lowest;
-	u32 highest;
-} ranges[] = {
-	[STEWARD_SETTING(POLL_MS)] = { MIN_POLL_MS, MAX_POLL_MS },
-	[STEWARD_SETTING(WINDOW_S)] = { 1, MAX_PERIOD_S },
-	[STEWARD_SETTING(GRACE_S)] = { 0, MAX_PERIOD_S },
-	[STEWARD_SETTING(STABLE_S)] = { 0, MAX_PERIOD_S },
-};
-
-/**
- * steward_watch_check_setting - refuse a value that fits its field but not the watch
- * @id: a field of the settings schema
- * @value: what it would become
- * @error: why not
- *
- * Return: 0 or -ERANGE.
- */
 int steward_watch_check_setting(unsigned int id, u64 value, struct steward_error *error)
 {
-	if (id >= ARRAY_SIZE(ranges) || (value >= ranges[id].lowest && value <= ranges[id].highest))
+	const struct steward_setting_info *info = &steward_settings[id];
+
+	if (value >= info->min && value <= info->max)
 		return 0;
-	return steward_fail(error, -ERANGE, "%s must be from %u to %u, not %llu",
-			    settings_fields[id].name, ranges[id].lowest, ranges[id].highest, value);
+	return steward_fail(error, -ERANGE, "%s must be from %u to %u, not %llu", info->name,
+			    info->min, info->max, value);
 }
 
-/**
- * steward_watch_check_settings - steward_watch_check_setting() on all that are present
- * @settings: of the settings schema
- * @error: why not
- *
- * Return: 0 or -ERANGE.
- */
 int steward_watch_check_settings(const struct steward_record *settings,
 				 struct steward_error *error)
 {
@@ -186,13 +260,7 @@ int steward_watch_check_settings(const struct steward_record *settings,
 	return 0;
 }
 
-/**
- * steward_health_worse - combine two verdicts
- * @a: one
- * @b: the other
- *
- * Return: the worse. A fault that is known counts for more than one that may be.
- */
+/* A fault that is known counts for more than one that may be. */
 enum ib_steward_health steward_health_worse(enum ib_steward_health a, enum ib_steward_health b)
 {
 	if (a == IB_STEWARD_HEALTH_CRITICAL || b == IB_STEWARD_HEALTH_CRITICAL)
@@ -210,12 +278,7 @@ static void describe_rate(char *text, size_t size, const char *prefix, u32 mbps)
 		snprintf(text, size, "%s%u Mb/s", prefix, mbps);
 }
 
-/**
- * steward_finding_of_rate - judge the rate of a link that is up
- * @finding: filled in
- * @rate_mbps: what it runs at
- * @min_rate_mbps: what it should, or 0 for any
- */
+/* For a link that is up. With a @min_rate_mbps of 0, any rate will do. */
 void steward_finding_of_rate(struct steward_finding *finding, u32 rate_mbps, u32 min_rate_mbps)
 {
 	*finding = (struct steward_finding) {
@@ -230,14 +293,7 @@ void steward_finding_of_rate(struct steward_finding *finding, u32 rate_mbps, u32
 		finding->health = IB_STEWARD_HEALTH_CRITICAL;
 }
 
-/**
- * steward_finding_describe - put a finding into one clause
- * @finding: perhaps from a newer module
- * @text: where it goes
- * @size: of @text
- *
- * Return: what snprintf() does.
- */
+/* Writes one clause, as snprintf() does. The finding may be a newer module's. */
 int steward_finding_describe(const struct steward_finding *finding, char *text, size_t size)
 {
 	const char *subject = steward_name_of(steward_counter_names, finding->counter);

@@ -1,18 +1,99 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The link watch's settings, findings and events, as module and tool both see them. */
-#ifndef STEWARD_WIRE_WATCH_H
-#define STEWARD_WIRE_WATCH_H
+#ifndef STEWARD_SCHEMA_WATCH_H
+#define STEWARD_SCHEMA_WATCH_H
 
 #include "field.h"
 
-#define STEWARD_COUNTERS	(IB_STEWARD_COUNTER_QKEY_VIOLATIONS + 1)
+#define STEWARD_COUNTERS	(IB_STEWARD_COUNTER_FM_CONFIG_ERRORS + 1)
 #define STEWARD_NO_COUNTER	U32_MAX
+#define STEWARD_SETTING_IDS	(IB_STEWARD_A_WATCH_SETTINGS_MAX + 1)
+#define STEWARD_WATCHED_KINDS	(IB_STEWARD_PORT_KIND_ROCE + 1)
 /* Room for a finding in words. */
 #define STEWARD_FINDING_TEXT	384
 
-#define STEWARD_SETTING(id)	IB_STEWARD_A_WATCH_SETTINGS_##id
-#define STEWARD_THRESHOLD_OF(counter) \
-	(STEWARD_SETTING(LINK_INTEGRITY_ERRORS_THRESHOLD) + (counter))
+enum steward_counter_source {
+	STEWARD_SOURCE_NONE,
+	STEWARD_SOURCE_PMA,
+	STEWARD_SOURCE_PORT_INFO,
+	STEWARD_SOURCE_NETDEV,
+};
+
+enum steward_counter_flag {
+	/* Sound links have such errors too, so its threshold is 0 until it is set. */
+	STEWARD_COUNTER_ROUTINE		= BIT(0),
+	/* Its threshold is a warning, not critical. */
+	STEWARD_COUNTER_WARNS		= BIT(1),
+	/* The driver clears it whenever the link comes up. */
+	STEWARD_COUNTER_CLEARED_AT_LINK_UP = BIT(2),
+};
+
+/**
+ * struct steward_counter_place - a counter on one kind of port
+ * @source: who has it, if anyone
+ * @bits: its width
+ * @byte: where it begins in the PMA's attribute
+ * @bit: and within that byte, from the top
+ * @select: the number of its bit in a request to the PMA to clear it
+ * @flags: of enum steward_counter_flag
+ */
+struct steward_counter_place {
+	enum steward_counter_source source;
+	u8 bits;
+	u8 byte;
+	u8 bit;
+	u8 select;
+	u8 flags;
+};
+
+/**
+ * struct steward_counter_info - an error counter
+ * @name: everywhere
+ * @threshold_id: its setting
+ * @trap: the specification's trap for it, or 0. Such errors are no part of a
+ *	  link's training, so the grace period does not forgive them.
+ * @on: by enum ib_steward_port_kind
+ */
+struct steward_counter_info {
+	const char *name;
+	u8 threshold_id;
+	u16 trap;
+	struct steward_counter_place on[STEWARD_WATCHED_KINDS];
+};
+
+/* Each is described in its row of steward_settings[]. */
+struct steward_watch_settings {
+	u32 poll_ms;
+	u32 window_s;
+	u32 grace_s;
+	u32 stable_s;
+	u32 auto_trap;
+	u32 threshold_trap;
+	u32 auto_clear;
+	u32 in_use;
+	u32 min_rate_mbps;
+	u32 thresholds[STEWARD_COUNTERS];
+};
+
+/**
+ * struct steward_setting_info - a setting
+ * @name: everywhere
+ * @offset: in struct steward_watch_settings
+ * @min: the lowest value
+ * @max: the highest
+ * @initial: the default
+ * @help: what it does, or NULL for a threshold
+ */
+struct steward_setting_info {
+	const char *name;
+	u16 offset;
+	u32 min;
+	u32 max;
+	u32 initial;
+	const char *help;
+};
+
+#define STEWARD_DEFAULT_POLL_MS	1000
 
 /* The one kind of finding that the tool adds: only its user knows which ports to expect. */
 #define STEWARD_FINDING_MISSING	0x10000
@@ -37,6 +118,15 @@ struct steward_finding {
 
 /* Writes &steward_finding.found or &steward_finding.wanted. */
 #define steward_say(text, ...)	snprintf(text, sizeof(text), __VA_ARGS__)
+
+/* By enum ib_steward_counter, and by IB_STEWARD_A_WATCH_SETTINGS_*, which begin at 1. */
+extern const struct steward_counter_info steward_counters[STEWARD_COUNTERS];
+extern const struct steward_setting_info steward_settings[STEWARD_SETTING_IDS];
+
+static inline u32 *steward_setting(struct steward_watch_settings *settings, unsigned int id)
+{
+	return (u32 *)((u8 *)settings + steward_settings[id].offset);
+}
 
 extern const struct steward_name steward_counter_names[];
 extern const struct steward_name steward_counter_state_names[];

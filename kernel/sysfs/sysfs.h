@@ -30,6 +30,9 @@ struct steward_attribute {
 extern const struct attribute_group steward_sysfs_trap_group;
 extern const struct attribute_group steward_sysfs_watch_group;
 
+/* Fills in that group, before any port is added. */
+void steward_sysfs_watch_init(void);
+
 struct kobject *steward_sysfs_add_port(struct kobject *parent, struct steward_port *port);
 void steward_sysfs_remove_port(struct kobject *dir);
 

@@ -1,17 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From readings to errors, and from errors to thresholds and traps. */
-#include "state.h"
+/*
+ * From readings to errors, and from errors to events, log lines and traps. Each
+ * line has a rate limit of its own, so that a storm of one kind hides no other.
+ */
+#include "core/event.h"
+#include "private.h"
+#include "schema/notice.h"
 #include "trap/trap.h"
 
 #define CLEAR_RETRY_MS	(60 * MSEC_PER_SEC)
 
-enum ib_steward_counter_state steward_counter_state(const struct steward_counter *counter)
+static const char *name_of(const struct steward_counter *counter)
 {
-	if (!counter->limit)
+	return steward_counters[counter->id].name;
+}
+
+static bool is_saturated(const struct steward_counter *counter)
+{
+	return counter->known && counter->value >= steward_bits_max(counter->place->bits);
+}
+
+static bool has_value(const struct steward_counter *counter)
+{
+	return counter->known && !counter->unreadable;
+}
+
+bool steward_counter_is_counting(const struct steward_counter *counter)
+{
+	return has_value(counter) && !is_saturated(counter);
+}
+
+enum ib_steward_counter_state steward_counter_state(const struct steward_watch *watch,
+						    const struct steward_counter *counter)
+{
+	enum steward_counter_source source = counter->place->source;
+
+	if (!source || (source == STEWARD_SOURCE_PMA && watch->sampler.pma_absent))
 		return IB_STEWARD_COUNTER_STATE_UNSUPPORTED;
-	if (counter->unreadable)
+	if (!has_value(counter))
 		return IB_STEWARD_COUNTER_STATE_UNREADABLE;
-	if (steward_counter_saturated(counter))
+	if (is_saturated(counter))
 		return IB_STEWARD_COUNTER_STATE_SATURATED;
 	return counter->reset_ms ? IB_STEWARD_COUNTER_STATE_RESET : IB_STEWARD_COUNTER_STATE_OK;
 }
@@ -22,168 +50,286 @@ static void expire(u64 *since_ms, u64 now_ms, u32 length_ms)
 		*since_ms = 0;
 }
 
-void steward_counters_age(struct steward_watch *watch, u64 now_ms)
+static void age(struct steward_watch *watch, struct steward_counter *counter, u64 now_ms)
 {
-	u32 window_ms = steward_watch_period_ms(watch, STEWARD_SETTING(WINDOW_S));
-	u32 stable_ms = steward_watch_period_ms(watch, STEWARD_SETTING(STABLE_S));
-	unsigned int id;
+	u32 window_ms = watch->settings.window_s * MSEC_PER_SEC;
 
 	lockdep_assert_held(&watch->port->lock);
-	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		struct steward_counter *counter = &watch->counters[id];
-
-		steward_window_slide(&counter->window, now_ms, window_ms);
-		expire(&counter->reset_ms, now_ms, window_ms);
-		expire(&counter->announced_ms, now_ms, window_ms);
-		expire(&counter->alarm_ms, now_ms, stable_ms);
-	}
+	steward_window_slide(&counter->window, now_ms, window_ms);
+	expire(&counter->reset_ms, now_ms, window_ms);
+	expire(&counter->announced_ms, now_ms, window_ms);
+	expire(&counter->alarm_ms, now_ms, watch->settings.stable_s * MSEC_PER_SEC);
 }
 
-/* These two have traps of their own, and are no part of a link's training. */
-static bool has_own_trap(enum ib_steward_counter id)
+/* Lets go of what has passed by @now_ms. */
+void steward_counters_age(struct steward_watch *watch, u64 now_ms)
 {
-	return id == IB_STEWARD_COUNTER_LINK_INTEGRITY_ERRORS ||
-	       id == IB_STEWARD_COUNTER_BUFFER_OVERRUNS;
+	struct steward_counter *counter;
+
+	steward_for_each_counter(watch, counter)
+		age(watch, counter, now_ms);
 }
 
-static void raise_trap(struct steward_watch *watch, enum ib_steward_counter id)
+void steward_watch_get_counter(struct steward_port *port, enum ib_steward_counter id,
+			       struct steward_counter_status *status)
 {
-	bool asked = steward_watch_setting(watch, STEWARD_SETTING(THRESHOLD_TRAP));
+	struct steward_counter *counter = &port->watch->counters[id];
 
-	if (id == IB_STEWARD_COUNTER_BUFFER_OVERRUNS)
+	mutex_lock(&port->lock);
+	age(port->watch, counter, steward_now_ms());
+	*status = (struct steward_counter_status) {
+		.state = steward_counter_state(port->watch, counter),
+		.has_value = has_value(counter),
+		/* Events count link-downs even if the counter cannot be read. */
+		.has_counts = counter->known || counter->total,
+		.value = counter->value,
+		.total = counter->total,
+		.in_window = counter->window.errors,
+		.resets = counter->resets,
+	};
+	mutex_unlock(&port->lock);
+}
+
+static void begin_event(struct steward_record *event, const struct steward_counter *counter,
+			enum ib_steward_watch_event_kind kind)
+{
+	steward_record_init(event, &steward_watch_event_schema);
+	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_EVENT, kind);
+	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_COUNTER, counter->id);
+	if (has_value(counter) && kind != IB_STEWARD_WATCH_EVENT_KIND_COUNTER_READABLE)
+		steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_VALUE, counter->value);
+}
+
+static noinline_for_stack void announce(struct steward_watch *watch,
+					const struct steward_counter *counter,
+					enum ib_steward_watch_event_kind kind)
+{
+	struct steward_record event;
+
+	begin_event(&event, counter, kind);
+	steward_event_record(watch->port, &event, NULL);
+}
+
+static noinline_for_stack void announce_reset(struct steward_watch *watch,
+					      const struct steward_counter *counter, u64 previous)
+{
+	struct steward_record event;
+
+	begin_event(&event, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_RESET);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_PREVIOUS, previous);
+	steward_event_record(watch->port, &event, NULL);
+}
+
+static noinline_for_stack void announce_threshold(struct steward_watch *watch,
+						  const struct steward_counter *counter,
+						  u64 increase)
+{
+	struct steward_record event;
+
+	begin_event(&event, counter, IB_STEWARD_WATCH_EVENT_KIND_THRESHOLD);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_INCREASE, increase);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_IN_WINDOW, counter->window.errors);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_THRESHOLD,
+			   watch->settings.thresholds[counter->id]);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_WINDOW_S, watch->settings.window_s);
+	steward_event_record(watch->port, &event, NULL);
+}
+
+static void raise_trap(struct steward_watch *watch, const struct steward_counter *counter)
+{
+	bool is_link_error = counter->place->source != STEWARD_SOURCE_PORT_INFO;
+	u16 trap = steward_counters[counter->id].trap;
+
+	if (trap == STEWARD_TRAP_BUFFER_OVERRUN)
 		steward_trap_raise(watch->port, STEWARD_AUTO_BUFFER_OVERRUN);
-	else if (has_own_trap(id) || (asked && !steward_counter_is_key(id)))
+	else if (trap || (watch->settings.threshold_trap && is_link_error))
 		steward_trap_raise(watch->port, STEWARD_AUTO_LINK_INTEGRITY);
 }
 
-void steward_counter_add(struct steward_watch *watch, enum ib_steward_counter id, u64 errors)
+void steward_counter_add(struct steward_watch *watch, struct steward_counter *counter, u64 errors)
 {
-	u32 window_ms = steward_watch_period_ms(watch, STEWARD_SETTING(WINDOW_S));
-	u32 threshold = steward_watch_setting(watch, STEWARD_THRESHOLD_OF(id));
-	struct steward_counter *counter = &watch->counters[id];
+	u32 threshold = watch->settings.thresholds[counter->id];
+	u32 window_s = watch->settings.window_s;
 	u64 now_ms = watch->polled_ms;
-	bool judged = has_own_trap(id) || !steward_watch_grace_left_ms(watch, now_ms);
-	bool news = !counter->announced_ms;
+	bool judged = steward_counters[counter->id].trap ||
+		      !steward_watch_grace_left_ms(watch, now_ms);
 
 	lockdep_assert_held(&watch->port->lock);
 	counter->total += errors;
-	steward_window_add(&counter->window, now_ms, window_ms, errors, judged);
+	steward_window_add(&counter->window, now_ms, window_s * MSEC_PER_SEC, errors, judged);
 	if (!threshold || counter->window.errors < threshold)
 		return;
 
 	if (counter->window.judged >= threshold)
 		counter->alarm_ms = now_ms;
 	/* Once in a window, lest a lasting fault flush the history, unless each error matters. */
-	if (news || threshold == 1)
-		steward_announce_threshold(watch, id, errors, news);
-	if (news)
+	if (!counter->announced_ms || threshold == 1)
+		announce_threshold(watch, counter, errors);
+	if (!counter->announced_ms) {
+		steward_port_log(warn, watch->port, "%s: %llu in %u s, the threshold being %u",
+				 name_of(counter), counter->window.errors, window_s, threshold);
 		counter->announced_ms = now_ms;
-	raise_trap(watch, id);
-}
-
-static void note_clearing(struct steward_watch *watch, enum ib_steward_counter id, bool done)
-{
-	struct steward_counter *counter = &watch->counters[id];
-
-	if (done || !counter->clear_failed_ms)
-		steward_announce_clearing(watch, id, done);
-	if (!done)
-		counter->clear_failed_ms = watch->polled_ms;
-}
-
-/* Counters can only be cleared to zero, so what one shows after a drop is new. */
-static u64 take_reading(struct steward_watch *watch, enum ib_steward_counter id, bool cleared)
-{
-	struct steward_counter *counter = &watch->counters[id];
-	u64 previous = counter->value;
-	bool known = counter->known;
-
-	counter->value = watch->sample.values[id];
-	counter->known = true;
-	if (!steward_counter_saturated(counter))
-		counter->clear_failed_ms = 0;
-	if (!known)
-		return 0;
-	if (counter->value >= previous)
-		return counter->value - previous;
-	if (!cleared) {
-		counter->resets++;
-		counter->reset_ms = watch->polled_ms;
-		steward_announce_reset(watch, id, previous);
 	}
-	return counter->value;
+	raise_trap(watch, counter);
 }
 
-/* Link-downs are returned, not added: they count once it is known which flaps they were. */
-static u64 update(struct steward_watch *watch, enum ib_steward_counter id, bool cleared)
+static bool is_due_for_clearing(const struct steward_watch *watch,
+				const struct steward_counter *counter)
 {
-	struct steward_counter *counter = &watch->counters[id];
-	bool was_saturated = steward_counter_saturated(counter);
-	u64 errors = take_reading(watch, id, cleared);
-	bool saturated = steward_counter_saturated(counter);
+	u64 failed_ms = counter->clear_failed_ms;
 
-	if (cleared)
-		note_clearing(watch, id, !saturated);
-	if (errors && id != IB_STEWARD_COUNTER_LINK_DOWNS)
-		steward_counter_add(watch, id, errors);
-	if (saturated && !was_saturated)
-		steward_announce_saturated(watch, id);
-	return id == IB_STEWARD_COUNTER_LINK_DOWNS ? errors : 0;
-}
-
-static void update_readability(struct steward_watch *watch)
-{
-	unsigned long changed = 0, read = watch->sample.read;
-	unsigned int id;
-
-	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		struct steward_counter *counter = &watch->counters[id];
-		bool unreadable = counter->limit && !(read & BIT(id));
-
-		if (unreadable != counter->unreadable)
-			changed |= BIT(id);
-		counter->unreadable = unreadable;
-	}
-	if (changed & read)
-		steward_announce_readable(watch, changed & read, true);
-	if (changed & ~read)
-		steward_announce_readable(watch, changed & ~read, false);
-}
-
-u64 steward_counters_update(struct steward_watch *watch, unsigned long cleared)
-{
-	unsigned int id;
-	u64 downs = 0;
-
-	steward_counters_age(watch, watch->polled_ms);
-	update_readability(watch);
-	/* Another network device, as when a bond forms, has a count of its own. */
-	if (watch->ifindex != watch->sample.ifindex) {
-		watch->ifindex = watch->sample.ifindex;
-		watch->counters[IB_STEWARD_COUNTER_LINK_DOWNS].known = false;
-	}
-	for_each_set_bit(id, &watch->sample.read, STEWARD_COUNTERS) {
-		if (watch->counters[id].limit)
-			downs += update(watch, id, cleared & BIT(id));
-	}
-	return downs;
+	return watch->settings.auto_clear && counter->place->source == STEWARD_SOURCE_PMA &&
+	       has_value(counter) && is_saturated(counter) &&
+	       (!failed_ms || watch->polled_ms >= failed_ms + CLEAR_RETRY_MS);
 }
 
 unsigned long steward_counters_to_clear(const struct steward_watch *watch)
 {
-	unsigned long clearable = steward_sample_agent_counters(watch->port), due = 0;
-	unsigned int id;
+	const struct steward_counter *counter;
+	unsigned long due = 0;
 
 	lockdep_assert_held(&watch->port->lock);
-	if (!steward_watch_setting(watch, STEWARD_SETTING(AUTO_CLEAR)))
-		return 0;
-	for_each_set_bit(id, &clearable, STEWARD_COUNTERS) {
-		const struct steward_counter *counter = &watch->counters[id];
-		u64 failed_ms = counter->clear_failed_ms;
-
-		if (steward_counter_state(counter) == IB_STEWARD_COUNTER_STATE_SATURATED &&
-		    (!failed_ms || watch->polled_ms >= failed_ms + CLEAR_RETRY_MS))
-			due |= BIT(id);
+	steward_for_each_counter(watch, counter) {
+		if (is_due_for_clearing(watch, counter))
+			due |= BIT(counter->id);
 	}
 	return due;
+}
+
+const char *steward_counter_clearing_advice(const struct steward_counter *counter)
+{
+	if (counter->place->source == STEWARD_SOURCE_PORT_INFO)
+		return "the subnet manager clears it, or reloading the driver";
+	if (counter->clear_failed_ms)
+		return "clearing it failed: try perfquery -R, or reload the driver";
+	return "clear it with 'ibsteward port set auto_clear=1' or 'perfquery -R'";
+}
+
+static void note_clearing(struct steward_watch *watch, struct steward_counter *counter)
+{
+	if (!is_saturated(counter)) {
+		announce(watch, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_CLEARED);
+		steward_port_log(info, watch->port, "%s was saturated and has been cleared",
+				 name_of(counter));
+		return;
+	}
+	if (!counter->clear_failed_ms) {
+		announce(watch, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_CLEAR_FAILED);
+		steward_port_log(warn, watch->port, "%s is still saturated after clearing it",
+				 name_of(counter));
+	}
+	counter->clear_failed_ms = watch->polled_ms;
+}
+
+static void note_saturation(struct steward_watch *watch, struct steward_counter *counter)
+{
+	announce(watch, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_SATURATED);
+	if (!is_due_for_clearing(watch, counter))
+		steward_port_log(warn, watch->port, "%s is saturated at %llu; %s", name_of(counter),
+				 counter->value, steward_counter_clearing_advice(counter));
+}
+
+/* hfi1 clears only after it has shown the link as up, so the first reading may be too early. */
+void steward_counters_expect_link_up(struct steward_watch *watch)
+{
+	watch->link_up_reads = 2;
+}
+
+/* Returns the new errors. */
+static u64 take_reading(struct steward_watch *watch, struct steward_counter *counter, u64 value,
+			bool cleared)
+{
+	u64 previous = counter->value;
+	bool known = counter->known;
+
+	counter->value = value;
+	counter->known = true;
+	if (!is_saturated(counter))
+		counter->clear_failed_ms = 0;
+	if (!known)
+		return 0;
+	/* Errors do not fill so wide a counter: this is hfi1's all-ones after a failed read. */
+	if (is_saturated(counter) && counter->place->bits >= 32)
+		return 0;
+	if (value >= previous)
+		return value - previous;
+
+	if (watch->link_up_reads && (counter->place->flags & STEWARD_COUNTER_CLEARED_AT_LINK_UP))
+		cleared = true;
+	if (!cleared) {
+		counter->resets++;
+		counter->reset_ms = watch->polled_ms;
+		announce_reset(watch, counter, previous);
+	}
+	/* Counters can only be cleared to zero, so what one shows after a drop is new. */
+	return value;
+}
+
+/* Link-downs are returned, not added: they count once it is known which flaps they were. */
+static u64 update(struct steward_watch *watch, struct steward_counter *counter,
+		  const struct steward_sample *sample)
+{
+	bool link_downs = counter->id == IB_STEWARD_COUNTER_LINK_DOWNS;
+	bool cleared = sample->cleared & BIT(counter->id);
+	bool was_saturated = is_saturated(counter);
+	u64 errors = take_reading(watch, counter, sample->values[counter->id], cleared);
+
+	if (cleared)
+		note_clearing(watch, counter);
+	if (errors && !link_downs)
+		steward_counter_add(watch, counter, errors);
+	if (is_saturated(counter) && !was_saturated)
+		note_saturation(watch, counter);
+	return link_downs ? errors : 0;
+}
+
+/* Counters that come from one source fail together: one event for each, but one line for all. */
+static void update_readability(struct steward_watch *watch, const struct steward_sample *sample)
+{
+	bool lost = false, regained = false;
+	struct steward_counter *counter;
+
+	steward_for_each_counter(watch, counter) {
+		bool unreadable = !(sample->read & BIT(counter->id));
+
+		if (!counter->place->source || !(sample->asked & BIT(counter->id)) ||
+		    unreadable == counter->unreadable)
+			continue;
+		counter->unreadable = unreadable;
+		announce(watch, counter,
+			 unreadable ? IB_STEWARD_WATCH_EVENT_KIND_COUNTER_UNREADABLE :
+				      IB_STEWARD_WATCH_EVENT_KIND_COUNTER_READABLE);
+		lost |= unreadable;
+		regained |= !unreadable;
+	}
+	if (regained)
+		steward_port_log(info, watch->port, "error counters can be read again");
+	if (lost)
+		steward_port_log(warn, watch->port, "error counters cannot be read");
+}
+
+/* Returns the new link-downs. */
+u64 steward_counters_update(struct steward_watch *watch, const struct steward_sample *sample)
+{
+	struct steward_counter *counter = &watch->counters[IB_STEWARD_COUNTER_LINK_DOWNS];
+	bool downs_read = sample->read & BIT(counter->id);
+	u64 downs = 0;
+
+	steward_counters_age(watch, watch->polled_ms);
+	update_readability(watch, sample);
+	/* Another network device, as when a bond forms, has a count of its own. */
+	if (downs_read && watch->ifindex != sample->ifindex) {
+		watch->ifindex = sample->ifindex;
+		counter->known = false;
+	}
+	if (downs_read && counter->known && sample->values[counter->id] > counter->value)
+		steward_counters_expect_link_up(watch);
+
+	steward_for_each_counter(watch, counter) {
+		if (counter->place->source && (sample->read & BIT(counter->id)))
+			downs += update(watch, counter, sample);
+	}
+	if (downs_read && watch->link_up_reads)
+		watch->link_up_reads--;
+	return downs;
 }

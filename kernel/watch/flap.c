@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "flap.h"
+/*
+ * Finding each flap once, from three witnesses. Events give the times, but may
+ * be late, out of order, merged or lost. The port's state and its link-down
+ * counter make up for that, once the events have had time to arrive.
+ */
+#include "private.h"
 
 static void begin_outage(struct steward_flaps *flaps, u64 time_ms, bool timed)
 {
@@ -19,11 +24,11 @@ static void end_outage(struct steward_flaps *flaps, u64 time_ms, bool timed)
 	outage->over = true;
 	outage->timed &= timed;
 	outage->length_ms = time_ms - outage->down_ms;
-	flaps->report(flaps, outage);
+	flaps->notify(flaps, outage);
 	outage->count = 0;
 }
 
-/* Drivers repeat themselves: mlx5 reports an error again on reaching INIT. */
+/* Drivers repeat themselves: mlx5 raises an error again on reaching INIT. */
 void steward_flaps_event(struct steward_flaps *flaps, u64 time_ms, bool active)
 {
 	if (active == flaps->active)
@@ -67,7 +72,7 @@ static void check_state(struct steward_flaps *flaps, const struct steward_flap_p
 	}
 
 	if (flaps->outage.count && !flaps->outage.repeated && !poll->active) {
-		flaps->report(flaps, &flaps->outage);
+		flaps->notify(flaps, &flaps->outage);
 		flaps->outage.repeated = true;
 	}
 }
@@ -89,7 +94,7 @@ static void compare_totals(struct steward_flaps *flaps, const struct steward_fla
 		};
 
 		flaps->seen += missed.count;
-		flaps->report(flaps, &missed);
+		flaps->notify(flaps, &missed);
 	}
 	/* Some outages are never counted, and must not hide a later one. */
 	if (poll->counting)

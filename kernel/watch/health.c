@@ -1,297 +1,237 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Judging a port by what the watch has seen. */
+/* Judging a port by what the watch has seen. Each function adds its findings to the verdict. */
 #include <linux/slab.h>
 
 #include "cc/hold.h"
-#include "state.h"
-#include "trap/trap.h"
+#include "private.h"
 #include "schema/port.h"
-
-#define HOLD(field)	IB_STEWARD_A_HOLD_STATUS_##field
 
 /* A poll this much overdue is stuck in the driver. */
 #define STUCK_MS	(30 * MSEC_PER_SEC)
 
-/**
- * struct judgement - a report in the making
- * @watch: locked
- * @report: gets the findings
- * @now_ms: the moment it is about
- */
-struct judgement {
-	const struct steward_watch *watch;
-	struct steward_watch_report *report;
-	u64 now_ms;
-};
-
-static struct steward_finding *add_finding(struct judgement *judgement,
+static struct steward_finding *add_finding(struct steward_verdict *verdict,
 					   enum ib_steward_finding_kind kind,
-					   enum ib_steward_health health, u32 counter)
+					   enum ib_steward_health health,
+					   const struct steward_counter *counter)
 {
-	struct steward_watch_report *report = judgement->report;
-	struct steward_finding *finding = &report->findings[report->finding_count++];
+	struct steward_finding *finding = &verdict->findings[verdict->finding_count++];
 
 	finding->kind = kind;
 	finding->health = health;
-	finding->counter = counter;
+	finding->counter = counter ? counter->id : STEWARD_NO_COUNTER;
 	return finding;
 }
 
-static void judge_state(struct judgement *judgement)
+static u64 seconds_since(u64 then_ms)
 {
-	const struct steward_watch *watch = judgement->watch;
+	return div_u64(steward_now_ms() - then_ms, MSEC_PER_SEC);
+}
+
+static void judge_state(const struct steward_watch *watch, struct steward_verdict *verdict)
+{
+	enum ib_port_state state = steward_watch_state(watch);
 	struct steward_finding *finding;
 
-	finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_STATE, IB_STEWARD_HEALTH_OK,
-			      STEWARD_NO_COUNTER);
+	finding = add_finding(verdict, IB_STEWARD_FINDING_KIND_STATE, IB_STEWARD_HEALTH_OK, NULL);
 	steward_say(finding->wanted, "active");
-	if (watch->state == IB_PORT_NOP) {
+	if (state == IB_PORT_NOP) {
 		steward_say(finding->found, "no answer from the driver");
 		finding->health = IB_STEWARD_HEALTH_UNKNOWN;
-	} else if (watch->state == IB_PORT_DOWN) {
+	} else if (state == IB_PORT_DOWN) {
 		steward_say(finding->found, "down");
 		finding->health = IB_STEWARD_HEALTH_CRITICAL;
-		if (!watch->been_active && steward_watch_grace_left_ms(watch, judgement->now_ms)) {
+		if (!watch->been_active && verdict->grace_left_s) {
 			finding->health = IB_STEWARD_HEALTH_WARNING;
 			finding->advice = "it may still be coming up";
 		}
-	} else if (steward_state_is_active(watch->state)) {
+	} else if (steward_state_is_active(state)) {
 		steward_say(finding->found, "active");
 	} else {
 		/* No fault of this node: draining for it would drain the whole cluster. */
 		steward_say(finding->found, "%s",
-			    steward_name_of(steward_port_state_names, watch->state) ?: "other");
+			    steward_name_of(steward_port_state_names, state) ?: "other");
 		finding->health = IB_STEWARD_HEALTH_WARNING;
 		finding->advice = "no subnet manager has brought it up";
 	}
 }
 
-static void judge_rate(struct judgement *judgement)
+static void judge_rate(const struct steward_watch *watch, struct steward_verdict *verdict)
 {
-	const struct steward_watch *watch = judgement->watch;
-	struct steward_watch_report *report = judgement->report;
-	u32 wanted = steward_watch_setting(watch, STEWARD_SETTING(MIN_RATE_MBPS));
-
-	/* A link that is down has whatever rate its driver makes up. */
-	if (watch->state <= IB_PORT_DOWN)
-		return;
-	steward_record_set(&report->status, IB_STEWARD_A_WATCH_STATUS_RATE_MBPS, watch->rate_mbps);
-	steward_finding_of_rate(&report->findings[report->finding_count++], watch->rate_mbps,
-				wanted);
-}
-
-/*
- * Key violations are another node's doing. Omni-Path's link integrity errors
- * are replays, which a sound link has too.
- */
-static enum ib_steward_health health_at_threshold(const struct steward_port *port,
-						  enum ib_steward_counter id)
-{
-	if (steward_counter_is_key(id) ||
-	    (id == IB_STEWARD_COUNTER_LINK_INTEGRITY_ERRORS && port->wire == STEWARD_WIRE_OPA))
-		return IB_STEWARD_HEALTH_WARNING;
-	return IB_STEWARD_HEALTH_CRITICAL;
-}
-
-static void judge_errors(struct judgement *judgement, enum ib_steward_counter id, u32 threshold)
-{
-	const struct steward_watch *watch = judgement->watch;
-	const struct steward_counter *counter = &watch->counters[id];
-	u32 window_s = steward_watch_setting(watch, STEWARD_SETTING(WINDOW_S));
+	const struct steward_link *link = steward_link_last(watch->port);
+	int width = ib_width_enum_to_int(link->attr.active_width);
+	int lanes = width - (int)watch->sampler.lost_lanes;
 	struct steward_finding *finding;
 
-	if (counter->window.judged >= threshold) {
-		finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_THRESHOLD,
-				      health_at_threshold(watch->port, id), id);
-		steward_say(finding->found, "%llu in %u s", counter->window.judged, window_s);
-		if (threshold > 1)
-			steward_say(finding->wanted, "fewer than %u", threshold);
-		else
+	/* A link that is down has whatever rate its driver makes up. */
+	if (steward_watch_state(watch) <= IB_PORT_DOWN)
+		return;
+	verdict->link_up = true;
+	verdict->rate_mbps = steward_link_rate_mbps(link);
+	if (lanes > 0 && lanes < width) {
+		verdict->rate_mbps = verdict->rate_mbps / width * lanes;
+		finding = add_finding(verdict, IB_STEWARD_FINDING_KIND_WIDTH,
+				      IB_STEWARD_HEALTH_WARNING, NULL);
+		steward_say(finding->found, "%d lane%s", lanes, lanes == 1 ? "" : "s");
+		steward_say(finding->wanted, "%d", width);
+		finding->advice = "check the cable, then bounce the link";
+	}
+	steward_finding_of_rate(&verdict->findings[verdict->finding_count++], verdict->rate_mbps,
+				watch->settings.min_rate_mbps);
+}
+
+static void judge_errors(const struct steward_watch *watch, const struct steward_counter *counter,
+			 struct steward_verdict *verdict)
+{
+	const struct steward_watch_settings *settings = &watch->settings;
+	bool warns = counter->place->flags & STEWARD_COUNTER_WARNS;
+	u32 threshold = settings->thresholds[counter->id];
+	u64 errors = counter->window.judged;
+	struct steward_finding *finding;
+
+	if (errors >= threshold) {
+		finding = add_finding(verdict, IB_STEWARD_FINDING_KIND_THRESHOLD,
+				      warns ? IB_STEWARD_HEALTH_WARNING : IB_STEWARD_HEALTH_CRITICAL,
+				      counter);
+		steward_say(finding->found, "%llu in %u s", errors, settings->window_s);
+		if (threshold == 1)
 			steward_say(finding->wanted, "none");
+		else
+			steward_say(finding->wanted, "fewer than %u", threshold);
 	} else if (counter->alarm_ms) {
-		finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_RECOVERING,
-				      IB_STEWARD_HEALTH_WARNING, id);
-		steward_say(finding->found, "stable for %llu s",
-			    div_u64(judgement->now_ms - counter->alarm_ms, MSEC_PER_SEC));
-		steward_say(finding->wanted, "%u s",
-			    steward_watch_setting(watch, STEWARD_SETTING(STABLE_S)));
-	} else if (id == IB_STEWARD_COUNTER_LINK_DOWNS && counter->window.judged) {
-		finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_FLAP,
-				      IB_STEWARD_HEALTH_WARNING, id);
-		steward_say(finding->found, "%llu in %u s", counter->window.judged, window_s);
+		finding = add_finding(verdict, IB_STEWARD_FINDING_KIND_RECOVERING,
+				      IB_STEWARD_HEALTH_WARNING, counter);
+		steward_say(finding->found, "stable for %llu s", seconds_since(counter->alarm_ms));
+		steward_say(finding->wanted, "%u s", settings->stable_s);
+	} else if (counter->id == IB_STEWARD_COUNTER_LINK_DOWNS && errors) {
+		finding = add_finding(verdict, IB_STEWARD_FINDING_KIND_FLAP,
+				      IB_STEWARD_HEALTH_WARNING, counter);
+		steward_say(finding->found, "%llu in %u s", errors, settings->window_s);
 		steward_say(finding->wanted, "none");
 	}
 }
 
-static void judge_counter_state(struct judgement *judgement, enum ib_steward_counter id)
+static void judge_counter_state(const struct steward_counter *counter,
+				enum ib_steward_counter_state state,
+				struct steward_verdict *verdict)
 {
-	const struct steward_counter *counter = &judgement->watch->counters[id];
-	enum ib_steward_counter_state state = steward_counter_state(counter);
 	struct steward_finding *finding;
 
 	if (state == IB_STEWARD_COUNTER_STATE_SATURATED) {
-		finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_SATURATED,
-				      IB_STEWARD_HEALTH_WARNING, id);
+		finding = add_finding(verdict, IB_STEWARD_FINDING_KIND_SATURATED,
+				      IB_STEWARD_HEALTH_WARNING, counter);
 		steward_say(finding->found, "saturated at %llu", counter->value);
 		steward_say(finding->wanted, "counting");
-		finding->advice = steward_clearing_advice(judgement->watch, id);
+		finding->advice = steward_counter_clearing_advice(counter);
 	} else if (state == IB_STEWARD_COUNTER_STATE_RESET) {
 		/* Performance managers clear counters all day long. */
-		finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_RESET,
-				      IB_STEWARD_HEALTH_OK, id);
-		steward_say(finding->found, "reset %llu s ago",
-			    div_u64(judgement->now_ms - counter->reset_ms, MSEC_PER_SEC));
+		finding = add_finding(verdict, IB_STEWARD_FINDING_KIND_RESET, IB_STEWARD_HEALTH_OK,
+				      counter);
+		steward_say(finding->found, "reset %llu s ago", seconds_since(counter->reset_ms));
 		steward_say(finding->wanted, "counting");
 	}
 }
 
-static void judge_readability(struct judgement *judgement, unsigned int unreadable)
+static void judge_readability(const struct steward_watch *watch, unsigned int unreadable,
+			      struct steward_verdict *verdict)
 {
 	/* The timer wheel rounds a delay up by as much as a seventh. */
-	u64 late_ms = div_u64(steward_watch_setting(judgement->watch, STEWARD_SETTING(POLL_MS)), 7);
-	bool stuck = judgement->now_ms > judgement->watch->due_ms + late_ms + STUCK_MS;
+	bool stuck = steward_now_ms() > watch->due_ms + watch->settings.poll_ms / 7 + STUCK_MS;
 	struct steward_finding *finding;
 
-	if (!unreadable && !stuck)
+	if (!stuck && !unreadable && !watch->sampler.pma_absent)
 		return;
-	finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_UNREADABLE,
-			      IB_STEWARD_HEALTH_UNKNOWN, STEWARD_NO_COUNTER);
-	if (stuck)
+	finding = add_finding(verdict, IB_STEWARD_FINDING_KIND_UNREADABLE,
+			      IB_STEWARD_HEALTH_UNKNOWN, NULL);
+	if (stuck) {
 		steward_say(finding->found, "no answer from the driver for %llu s",
-			    div_u64(judgement->now_ms - judgement->watch->polled_ms, MSEC_PER_SEC));
-	else
+			    seconds_since(watch->polled_ms));
+		steward_say(finding->wanted, "an answer");
+	} else if (unreadable) {
 		steward_say(finding->found, "%u counters that cannot be read", unreadable);
-	steward_say(finding->wanted, stuck ? "an answer" : "none");
+		steward_say(finding->wanted, "none");
+	} else {
+		/* No fault, but whoever reads "ok" must know how little it rests on. */
+		steward_say(finding->found, "a function without error counters");
+		steward_say(finding->wanted, "any");
+		finding->health = IB_STEWARD_HEALTH_OK;
+	}
 }
 
 /* A counter whose threshold is 0 has no say in the port's health. */
-static void judge_counters(struct judgement *judgement)
+static void judge_counters(const struct steward_watch *watch, struct steward_verdict *verdict)
 {
-	const struct steward_watch *watch = judgement->watch;
+	const struct steward_counter *counter;
 	struct steward_finding *finding;
-	unsigned int id, unreadable = 0;
+	unsigned int unreadable = 0;
 	u64 forgiven = 0;
 
-	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		const struct steward_counter *counter = &watch->counters[id];
-		u32 threshold = steward_watch_setting(watch, STEWARD_THRESHOLD_OF(id));
+	steward_for_each_counter(watch, counter) {
+		enum ib_steward_counter_state state = steward_counter_state(watch, counter);
 
-		if (!threshold)
+		if (!watch->settings.thresholds[counter->id])
 			continue;
-		judge_errors(judgement, id, threshold);
-		judge_counter_state(judgement, id);
-		unreadable += counter->unreadable;
+		judge_errors(watch, counter, verdict);
+		judge_counter_state(counter, state, verdict);
+		unreadable += counter->unreadable && state == IB_STEWARD_COUNTER_STATE_UNREADABLE;
 		forgiven += counter->window.errors - counter->window.judged;
 	}
-	judge_readability(judgement, unreadable);
+	judge_readability(watch, unreadable, verdict);
 	if (!forgiven)
 		return;
-	finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_GRACE, IB_STEWARD_HEALTH_OK,
-			      STEWARD_NO_COUNTER);
+	finding = add_finding(verdict, IB_STEWARD_FINDING_KIND_GRACE, IB_STEWARD_HEALTH_OK, NULL);
 	steward_say(finding->found, "%llu errors or flaps during bring-up", forgiven);
 	steward_say(finding->wanted, "any number");
 }
 
 /* Other congestion settings than were asked for slow a node down, but do not stop it. */
-static void judge_profile(struct judgement *judgement)
+static noinline_for_stack void judge_profile(struct steward_port *port,
+					     struct steward_verdict *verdict)
 {
-	struct steward_watch_report *report = judgement->report;
-	const struct steward_record *hold = &report->hold;
-	u32 state = steward_record_get(hold, HOLD(STATE));
 	struct steward_finding *finding;
+	struct steward_record hold;
+	u32 state;
 
-	if (!hold->present)
+	if (!steward_hold_status(port, &hold))
 		return;
-	finding = add_finding(judgement, IB_STEWARD_FINDING_KIND_PROFILE, IB_STEWARD_HEALTH_OK,
-			      STEWARD_NO_COUNTER);
+	state = steward_record_get(&hold, IB_STEWARD_A_HOLD_STATUS_STATE);
+	finding = add_finding(verdict, IB_STEWARD_FINDING_KIND_PROFILE, IB_STEWARD_HEALTH_OK, NULL);
 	steward_say(finding->found, "%s",
-		    steward_name_of(hold->schema->fields[HOLD(STATE)].names, state));
+		    steward_name_of(hold.schema->fields[IB_STEWARD_A_HOLD_STATUS_STATE].names,
+				    state));
 	steward_say(finding->wanted, "held");
 	if (state == IB_STEWARD_HOLD_STATE_HELD || state == IB_STEWARD_HOLD_STATE_WAITING)
 		return;
 
 	finding->health = IB_STEWARD_HEALTH_WARNING;
-	memcpy(report->hold_detail, steward_record_bytes(hold, HOLD(DETAIL)), STEWARD_RECORD_BYTES);
-	if (report->hold_detail[0])
-		finding->advice = report->hold_detail;
+	steward_error_set(&verdict->hold_detail, "%.*s",
+			  (int)steward_record_get(&hold, IB_STEWARD_A_HOLD_STATUS_DETAIL),
+			  steward_record_bytes(&hold, IB_STEWARD_A_HOLD_STATUS_DETAIL));
+	if (verdict->hold_detail.text[0])
+		finding->advice = verdict->hold_detail.text;
 }
 
-static enum ib_steward_health judge(struct judgement *judgement)
+struct steward_verdict *steward_watch_judge(struct steward_port *port)
 {
-	const struct steward_watch_report *report = judgement->report;
-	enum ib_steward_health health = IB_STEWARD_HEALTH_OK;
+	struct steward_verdict *verdict = kzalloc(sizeof(*verdict), GFP_KERNEL);
+	struct steward_watch *watch = port->watch;
 	unsigned int i;
+	bool in_use;
 
-	judge_state(judgement);
-	judge_rate(judgement);
-	judge_counters(judgement);
-	judge_profile(judgement);
-	if (!steward_watch_setting(judgement->watch, STEWARD_SETTING(IN_USE)))
-		return IB_STEWARD_HEALTH_OK;
-	for (i = 0; i < report->finding_count; i++)
-		health = steward_health_worse(health, report->findings[i].health);
-	return health;
-}
-
-static void report_status(struct judgement *judgement)
-{
-	struct steward_record *status = &judgement->report->status;
-	const struct steward_watch *watch = judgement->watch;
-	u32 grace_ms = steward_watch_grace_left_ms(watch, judgement->now_ms);
-
-	steward_record_init(status, &steward_watch_status_schema);
-	steward_record_set(status, IB_STEWARD_A_WATCH_STATUS_HEALTH, judge(judgement));
-	steward_record_set(status, IB_STEWARD_A_WATCH_STATUS_GRACE_LEFT_S,
-			   DIV_ROUND_UP(grace_ms, MSEC_PER_SEC));
-	steward_record_set(status, IB_STEWARD_A_WATCH_STATUS_FLAPS, watch->flap_count);
-	steward_record_set(status, IB_STEWARD_A_WATCH_STATUS_FLAPS_OF_UNKNOWN_LENGTH,
-			   watch->untimed_flaps);
-	steward_record_set(status, IB_STEWARD_A_WATCH_STATUS_FLAP_TOTAL_MS, watch->flap_total_ms);
-	if (watch->last_down_time_ms)
-		steward_record_set(status, IB_STEWARD_A_WATCH_STATUS_LAST_DOWN_TIME_MS,
-				   watch->last_down_time_ms);
-}
-
-/* What is not known is left out: it is not zero. */
-static void report_counter(const struct steward_counter *counter, enum ib_steward_counter id,
-			   struct steward_record *record)
-{
-	steward_record_init(record, &steward_watch_counter_schema);
-	steward_record_set(record, IB_STEWARD_A_WATCH_COUNTER_COUNTER, id);
-	steward_record_set(record, IB_STEWARD_A_WATCH_COUNTER_STATE,
-			   steward_counter_state(counter));
-	if (counter->known && !counter->unreadable)
-		steward_record_set(record, IB_STEWARD_A_WATCH_COUNTER_VALUE, counter->value);
-	if (!counter->known && !counter->total)
-		return;
-	steward_record_set(record, IB_STEWARD_A_WATCH_COUNTER_TOTAL, counter->total);
-	steward_record_set(record, IB_STEWARD_A_WATCH_COUNTER_IN_WINDOW, counter->window.errors);
-	steward_record_set(record, IB_STEWARD_A_WATCH_COUNTER_RESETS, counter->resets);
-}
-
-struct steward_watch_report *steward_watch_report(struct steward_port *port)
-{
-	struct judgement judgement = { .watch = port->watch };
-	struct steward_watch_report *report;
-	unsigned int id;
-
-	if (!port->watch)
-		return ERR_PTR(-EOPNOTSUPP);
-	report = kvzalloc(sizeof(*report), GFP_KERNEL);
-	if (!report)
-		return ERR_PTR(-ENOMEM);
-	judgement.report = report;
-	steward_hold_status(port, &report->hold);
+	if (!verdict)
+		return NULL;
 
 	mutex_lock(&port->lock);
-	judgement.now_ms = steward_watch_now_ms();
-	steward_counters_age(port->watch, judgement.now_ms);
-	report->settings = port->watch->settings;
-	steward_record_set(&report->settings, STEWARD_SETTING(AUTO_TRAP),
-			   steward_trap_get_auto(port));
-	report_status(&judgement);
-	for (id = 0; id < STEWARD_COUNTERS; id++)
-		report_counter(&port->watch->counters[id], id, &report->counters[id]);
+	steward_counters_age(watch, steward_now_ms());
+	verdict->grace_left_s = DIV_ROUND_UP(steward_watch_grace_left_ms(watch, steward_now_ms()),
+					     MSEC_PER_SEC);
+	judge_state(watch, verdict);
+	judge_rate(watch, verdict);
+	judge_counters(watch, verdict);
+	in_use = watch->settings.in_use;
 	mutex_unlock(&port->lock);
-	return report;
+	judge_profile(port, verdict);
+
+	for (i = 0; in_use && i < verdict->finding_count; i++)
+		verdict->health = steward_health_worse(verdict->health, verdict->findings[i].health);
+	return verdict;
 }

@@ -1,100 +1,169 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What a poll asks of the driver, and how often. A settled port is asked for
+ * its counters, which is one firmware command, and only now and then for its
+ * state, which is five. Lost events are not missed for that: the link-down
+ * counter gives them away.
+ */
 #include <linux/netdevice.h>
 #include <rdma/ib_cache.h>
+#include <rdma/opa_port_info.h>
 
-#include "sample.h"
+#include "core/backoff.h"
 #include "mad/pma.h"
+#include "private.h"
 
-/* RoCE drivers that answer the performance class do so without error counts. */
-static bool has_agent(const struct steward_port *port)
+/* The pauses are half a second short, so that they end just before a default poll. */
+#define SLOW_QUERY_MS		9500
+#define FIRST_RETRY_MS		500
+#define MAX_RETRY_MS		(3600 * MSEC_PER_SEC)
+/* An answer that the tracker got for the same event as has caused this poll. */
+#define FRESH_QUERY_MS		5
+/* One change to a port is usually followed by others. */
+#define UNSETTLED_MS		(30 * MSEC_PER_SEC)
+
+/* After so many failures, an agent that has never answered is left alone. */
+#define MAX_REFUSALS		6
+#define MAX_EMPTY_ANSWERS	2
+
+static void put_value(struct steward_sample *sample, enum ib_steward_counter id, u64 value)
 {
-	return port->kind == IB_STEWARD_PORT_KIND_INFINIBAND ||
-	       port->kind == IB_STEWARD_PORT_KIND_OMNI_PATH;
+	sample->values[id] = value;
+	sample->read |= BIT(id);
 }
 
-u64 steward_sample_limit(const struct steward_port *port, enum ib_steward_counter counter)
+static u8 *pma_data(const struct steward_watch *watch, struct opa_smp *mad)
 {
-	if (counter == IB_STEWARD_COUNTER_PKEY_VIOLATIONS)
-		return U16_MAX;
-	/* hfi1 has the field, and never raises it. */
-	if (counter == IB_STEWARD_COUNTER_QKEY_VIOLATIONS)
-		return port->kind == IB_STEWARD_PORT_KIND_OMNI_PATH ? 0 : U16_MAX;
-	if (has_agent(port))
-		return steward_bits_max(steward_pmas[port->wire].counters[counter].bits);
-	return counter == IB_STEWARD_COUNTER_LINK_DOWNS ? U64_MAX : 0;
+	return (u8 *)mad + steward_pmas[watch->port->wire].data_offset;
 }
 
-unsigned long steward_sample_agent_counters(const struct steward_port *port)
+static void pma_prepare(struct steward_watch *watch, u8 method, u16 attribute, u32 select)
 {
-	unsigned long counters = 0;
-	unsigned int id;
+	const struct steward_pma *pma = &steward_pmas[watch->port->wire];
+	struct opa_smp *request = &watch->sampler.mads[0];
 
-	for (id = 0; has_agent(port) && id < STEWARD_COUNTERS; id++) {
-		if (steward_pmas[port->wire].counters[id].bits)
-			counters |= BIT(id);
-	}
-	return counters;
-}
-
-static u8 *attribute_of(const struct steward_port *port, struct opa_mad *mad)
-{
-	return (u8 *)mad + steward_pmas[port->wire].data_offset;
-}
-
-static void prepare(struct steward_port *port, struct steward_sample *sample, u8 method,
-		    u16 attribute, u32 select)
-{
-	const struct steward_pma *pma = &steward_pmas[port->wire];
-
-	memset(&sample->request, 0, sizeof(sample->request));
-	memset(&sample->response, 0, sizeof(sample->response));
-	sample->request.mad_hdr = (struct ib_mad_hdr) {
-		.base_version = pma->version,
-		.mgmt_class = IB_MGMT_CLASS_PERF_MGMT,
-		.class_version = pma->version,
-		.method = method,
-		.attr_id = cpu_to_be16(attribute),
-		.attr_mod = cpu_to_be32(pma->modifier),
-	};
-	pma->address(attribute_of(port, &sample->request), port->num, select);
+	memset(watch->sampler.mads, 0, sizeof(watch->sampler.mads));
+	request->base_version = pma->version;
+	request->mgmt_class = IB_MGMT_CLASS_PERF_MGMT;
+	request->class_version = pma->version;
+	request->method = method;
+	request->attr_id = cpu_to_be16(attribute);
+	request->attr_mod = cpu_to_be32(pma->modifier);
+	pma->address(pma_data(watch, request), watch->port->num, select);
 }
 
 /* As ib_core's own counter files do. */
-static bool call_agent(struct steward_port *port, struct steward_sample *sample)
+static bool pma_call(struct steward_watch *watch)
 {
-	struct ib_device *device = port->device;
+	struct opa_smp *mads = watch->sampler.mads;
+	struct steward_port *port = watch->port;
 	struct ib_wc wc = {
-		.byte_len = sizeof(struct ib_grh) + rdma_max_mad_size(device, port->num),
-		.slid = sample->link.attr.lid,
+		.byte_len = sizeof(struct ib_grh) + rdma_max_mad_size(port->device, port->num),
 		.port_num = port->num,
 	};
 	const struct ib_wc *sender = NULL;
 
 	if (port->wire == STEWARD_WIRE_OPA) {
 		/* hfi1 checks the sender. From its own LID any P_Key does, if it has no better. */
-		if (ib_find_cached_pkey(device, port->num, IB_DEFAULT_PKEY_FULL, &wc.pkey_index))
+		if (ib_find_cached_pkey(port->device, port->num, IB_DEFAULT_PKEY_FULL,
+					&wc.pkey_index))
 			wc.pkey_index = 0;
+		mutex_lock(&port->lock);
+		wc.slid = steward_link_last(port)->attr.lid;
+		mutex_unlock(&port->lock);
 		sender = &wc;
 	}
-	return steward_port_ask_agent(port, sender, &sample->request, &sample->response) &&
-	       !sample->response.mad_hdr.status;
+	return steward_port_ask_agent(port, sender, &mads[0], &mads[1]) && !mads[1].status;
 }
 
-static void read_agent(struct steward_port *port, struct steward_sample *sample)
+/* Returns -ENODATA for an answer that has no error counts. */
+static int pma_read(struct steward_watch *watch, struct steward_sample *sample)
 {
-	const struct steward_pma *pma = &steward_pmas[port->wire];
-	u8 *data = attribute_of(port, &sample->response);
+	const struct steward_pma *pma = &steward_pmas[watch->port->wire];
+	u8 *data = pma_data(watch, &watch->sampler.mads[1]);
 
-	prepare(port, sample, IB_MGMT_METHOD_GET, pma->read_attribute, 0);
+	pma_prepare(watch, IB_MGMT_METHOD_GET, pma->read_attribute, 0);
 	steward_pma_poison(pma, data);
-	if (call_agent(port, sample) && steward_pma_decode(pma, data, sample->values))
-		sample->read |= steward_sample_agent_counters(port);
+	if (!pma_call(watch))
+		return -EIO;
+	return steward_pma_decode(pma, data, sample->values) ? 0 : -ENODATA;
 }
 
-static void put_value(struct steward_sample *sample, enum ib_steward_counter counter, u64 value)
+/* Only the next sample tells whether it worked. */
+void steward_sample_clear(struct steward_watch *watch, unsigned long counters)
 {
-	sample->values[counter] = value;
-	sample->read |= BIT(counter);
+	const struct steward_pma *pma = &steward_pmas[watch->port->wire];
+
+	pma_prepare(watch, IB_MGMT_METHOD_SET, pma->clear_attribute,
+		    steward_pma_select(pma, counters));
+	pma_call(watch);
+}
+
+static bool link_is_up(const struct steward_watch *watch)
+{
+	return steward_link_last(watch->port)->attr.state > IB_PORT_DOWN;
+}
+
+static bool pma_is_due(const struct steward_watch *watch)
+{
+	const struct steward_sampler *sampler = &watch->sampler;
+
+	if (!sampler->pma_counters)
+		return false;
+	/*
+	 * hfi1 reads three counters through firmware that is reset with the link.
+	 * One failed read makes them stick at all-ones, for the fabric manager too.
+	 */
+	if (watch->port->wire == STEWARD_WIRE_OPA && !link_is_up(watch))
+		return false;
+	if (!sampler->pma_failures)
+		return true;
+	return watch->settings.in_use && steward_now_ms() >= sampler->pma_retry_ms;
+}
+
+/* mlx5 logs a firmware error for each read that is refused. */
+static void pma_note_result(struct steward_watch *watch, int err)
+{
+	unsigned int limit = err == -ENODATA ? MAX_EMPTY_ANSWERS : MAX_REFUSALS;
+	struct steward_sampler *sampler = &watch->sampler;
+
+	if (!err) {
+		sampler->pma_failures = 0;
+		sampler->pma_answered = true;
+		sampler->pma_absent = false;
+		return;
+	}
+
+	sampler->pma_retry_ms = steward_now_ms() + steward_backoff_ms(FIRST_RETRY_MS, MAX_RETRY_MS,
+								      sampler->pma_failures++);
+	if (sampler->pma_answered || sampler->pma_failures < limit)
+		return;
+	if (!sampler->pma_absent)
+		steward_port_log(info, watch->port,
+				 "this function has no error counters: watching the link's state only");
+	sampler->pma_absent = true;
+	sampler->pma_retry_ms = U64_MAX;
+}
+
+static void read_pma(struct steward_watch *watch, struct steward_sample *sample)
+{
+	bool due;
+	int err;
+
+	mutex_lock(&watch->port->lock);
+	due = pma_is_due(watch);
+	mutex_unlock(&watch->port->lock);
+	if (!due)
+		return;
+
+	err = pma_read(watch, sample);
+	sample->asked |= watch->sampler.pma_counters;
+	if (!err)
+		sample->read |= watch->sampler.pma_counters;
+
+	mutex_lock(&watch->port->lock);
+	pma_note_result(watch, err);
+	mutex_unlock(&watch->port->lock);
 }
 
 /* The network core merges carrier events that come within a second, but counts each. */
@@ -103,6 +172,7 @@ static void read_carrier(struct steward_port *port, struct steward_sample *sampl
 	const struct ib_gid_attr *gid = rdma_get_gid_attr(port->device, port->num, 0);
 	struct net_device *netdev;
 
+	sample->asked |= BIT(IB_STEWARD_COUNTER_LINK_DOWNS);
 	if (IS_ERR(gid))
 		return;
 	rcu_read_lock();
@@ -116,31 +186,121 @@ static void read_carrier(struct steward_port *port, struct steward_sample *sampl
 	rdma_put_gid_attr(gid);
 }
 
-void steward_sample_take(struct steward_port *port, struct steward_sample *sample, bool ask_agent)
+static void read_key_violations(struct steward_watch *watch, struct steward_sample *sample)
 {
-	struct ib_port_attr *attr = &sample->link.attr;
+	const struct ib_port_attr *attr = &steward_link_last(watch->port)->attr;
 
-	sample->read = 0;
-	sample->link_read = !ib_query_port(port->device, port->num, attr);
-	if (sample->link_read) {
-		put_value(sample, IB_STEWARD_COUNTER_PKEY_VIOLATIONS, attr->bad_pkey_cntr);
-		put_value(sample, IB_STEWARD_COUNTER_QKEY_VIOLATIONS, attr->qkey_viol_cntr);
-	}
-	if (port->kind == IB_STEWARD_PORT_KIND_ROCE)
-		read_carrier(port, sample);
-	else if (ask_agent && has_agent(port))
-		read_agent(port, sample);
+	sample->asked |= BIT(IB_STEWARD_COUNTER_PKEY_VIOLATIONS) |
+			 BIT(IB_STEWARD_COUNTER_QKEY_VIOLATIONS);
+	if (steward_link_error(watch->port, NULL))
+		return;
+	put_value(sample, IB_STEWARD_COUNTER_PKEY_VIOLATIONS, attr->bad_pkey_cntr);
+	put_value(sample, IB_STEWARD_COUNTER_QKEY_VIOLATIONS, attr->qkey_viol_cntr);
 }
 
-void steward_sample_clear(struct steward_port *port, struct steward_sample *sample,
-			  unsigned long counters)
+/* Returns how many work in the narrower direction, or 0 if that is not known. */
+static unsigned int ask_for_lanes(struct steward_watch *watch)
 {
-	const struct steward_pma *pma = &steward_pmas[port->wire];
-	unsigned int id;
-	u32 select = 0;
+	struct opa_smp *mads = watch->sampler.mads;
+	const struct opa_port_state_info *info = (const void *)mads[1].route.dr.data;
 
-	for_each_set_bit(id, &counters, STEWARD_COUNTERS)
-		select |= pma->counters[id].select;
-	prepare(port, sample, IB_MGMT_METHOD_SET, pma->clear_attribute, select);
-	call_agent(port, sample);
+	memset(watch->sampler.mads, 0, sizeof(watch->sampler.mads));
+	if (steward_port_get_opa_attribute(watch->port, OPA_ATTRIB_ID_PORT_STATE_INFO, mads))
+		return 0;
+	/* Bit n stands for n + 1 lanes. */
+	return min(fls(be16_to_cpu(info->link_width_downgrade_tx_active)),
+		   fls(be16_to_cpu(info->link_width_downgrade_rx_active)));
+}
+
+/*
+ * An Omni-Path link drops a failing lane and stays up. hfi1 raises no event for
+ * that, and ib_query_port() goes on giving the width that the link came up with.
+ */
+static void read_lost_lanes(struct steward_watch *watch)
+{
+	struct steward_sampler *sampler = &watch->sampler;
+	struct steward_port *port = watch->port;
+	int lanes, width;
+	bool due;
+
+	mutex_lock(&port->lock);
+	if (!link_is_up(watch))
+		sampler->lost_lanes = 0;
+	due = link_is_up(watch) && steward_now_ms() >= sampler->lanes_due_ms;
+	if (due)
+		sampler->lanes_due_ms = steward_now_ms() + SLOW_QUERY_MS;
+	mutex_unlock(&port->lock);
+
+	lanes = due ? ask_for_lanes(watch) : 0;
+	if (!lanes)
+		return;
+
+	mutex_lock(&port->lock);
+	width = ib_width_enum_to_int(steward_link_last(port)->attr.active_width);
+	if (lanes < width && width - lanes != sampler->lost_lanes)
+		steward_port_log(warn, port, "the link runs on %d of its %d lanes", lanes, width);
+	sampler->lost_lanes = max(width - lanes, 0);
+	mutex_unlock(&port->lock);
+}
+
+static bool has_moved(const struct steward_watch *watch, const struct steward_sample *sample,
+		      enum ib_steward_counter id)
+{
+	const struct steward_counter *counter = &watch->counters[id];
+
+	return (sample->read & BIT(id)) && counter->known && counter->value != sample->values[id];
+}
+
+static bool needs_fresh_state(const struct steward_watch *watch)
+{
+	if (steward_now_ms() < watch->sampler.unsettled_until_ms)
+		return true;
+	/* Without the counter, only the state can tell of an outage whose events are lost. */
+	return watch->settings.in_use && steward_state_is_active(steward_watch_state(watch)) &&
+	       !steward_counter_is_counting(&watch->counters[IB_STEWARD_COUNTER_LINK_DOWNS]);
+}
+
+void steward_sample_take(struct steward_watch *watch, struct steward_sample *sample)
+{
+	struct steward_port *port = watch->port;
+	bool fresh;
+
+	mutex_lock(&port->lock);
+	fresh = needs_fresh_state(watch);
+	mutex_unlock(&port->lock);
+	steward_link_get(port, fresh ? FRESH_QUERY_MS : SLOW_QUERY_MS, NULL, NULL);
+
+	/* RoCE drivers that answer the performance class do so without error counts. */
+	if (port->kind == IB_STEWARD_PORT_KIND_ROCE)
+		read_carrier(port, sample);
+	else
+		read_pma(watch, sample);
+	/* Only the poll changes the counters, so it may look at them without the lock. */
+	if (!fresh && has_moved(watch, sample, IB_STEWARD_COUNTER_LINK_DOWNS))
+		steward_link_query(port, NULL, NULL);
+	if (port->wire == STEWARD_WIRE_OPA)
+		read_lost_lanes(watch);
+
+	mutex_lock(&port->lock);
+	read_key_violations(watch, sample);
+	if (has_moved(watch, sample, IB_STEWARD_COUNTER_LINK_DOWNS) ||
+	    has_moved(watch, sample, IB_STEWARD_COUNTER_PKEY_VIOLATIONS) ||
+	    has_moved(watch, sample, IB_STEWARD_COUNTER_QKEY_VIOLATIONS))
+		steward_sampler_unsettle(watch);
+	mutex_unlock(&port->lock);
+}
+
+/* Something has happened: have the port's state queried at every poll for a while. */
+void steward_sampler_unsettle(struct steward_watch *watch)
+{
+	lockdep_assert_held(&watch->port->lock);
+	watch->sampler.unsettled_until_ms = steward_now_ms() + UNSETTLED_MS;
+}
+
+/* Ends the pauses. An agent that fails again resumes its back-off where it was. */
+void steward_sampler_retry(struct steward_watch *watch)
+{
+	lockdep_assert_held(&watch->port->lock);
+	watch->sampler.pma_retry_ms = 0;
+	watch->sampler.lanes_due_ms = 0;
 }

@@ -1,90 +1,97 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The watch's life on a port: its settings and its poll. */
+/*
+ * The watch's life on a port: its settings and its poll. A poll takes a sample,
+ * gives it to the counters and then to the flap finder, and clears what has
+ * saturated. Health is judged when someone asks for it.
+ */
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "state.h"
+#include "core/event.h"
+#include "private.h"
 #include "trap/trap.h"
 
 /* How late a link event may be. The network core alone holds one back for a second. */
 #define SETTLE_MS		1000
 #define ROCE_SETTLE_MS		2000
 
-/* An agent that has failed this often in a row is asked once in as many polls. */
-#define AGENT_BACK_OFF		10
+/* A counter that leaps gives this many events, which is all that InfiniBand's can count. */
+#define MAX_FLAP_EVENTS		255
 
-static unsigned int poll_ms = 1000;
+static unsigned int poll_ms = STEWARD_DEFAULT_POLL_MS;
 module_param(poll_ms, uint, 0444);
 MODULE_PARM_DESC(poll_ms,
 		 "Milliseconds between readings of a port's error counters (10 to 3600000, default 1000)");
 
-static const u32 defaults[IB_STEWARD_A_WATCH_SETTINGS_MAX + 1] = {
-	[STEWARD_SETTING(WINDOW_S)] = 300,
-	[STEWARD_SETTING(GRACE_S)] = 120,
-	[STEWARD_SETTING(STABLE_S)] = 900,
-	[STEWARD_SETTING(IN_USE)] = 1,
-	[STEWARD_SETTING(LINK_INTEGRITY_ERRORS_THRESHOLD)] = 1,
-	[STEWARD_SETTING(BUFFER_OVERRUNS_THRESHOLD)] = 1,
-	[STEWARD_SETTING(SYMBOL_ERRORS_THRESHOLD)] = 100,
-	[STEWARD_SETTING(LINK_RECOVERIES_THRESHOLD)] = 10,
-	[STEWARD_SETTING(RECEIVE_ERRORS_THRESHOLD)] = 100,
-	[STEWARD_SETTING(LINK_DOWNS_THRESHOLD)] = 3,
-	[STEWARD_SETTING(PKEY_VIOLATIONS_THRESHOLD)] = 100,
-	[STEWARD_SETTING(QKEY_VIOLATIONS_THRESHOLD)] = 100,
-};
+static noinline_for_stack void announce_outage(struct steward_port *port,
+					       const struct steward_outage *outage, u64 time_ms)
+{
+	unsigned int events = min_t(u64, outage->count, MAX_FLAP_EVENTS);
+	struct steward_record event;
 
-static void report_outage(struct steward_flaps *flaps, const struct steward_outage *outage)
+	steward_record_init(&event, &steward_watch_event_schema);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_EVENT,
+			   outage->over ? IB_STEWARD_WATCH_EVENT_KIND_LINK_FLAP :
+					  IB_STEWARD_WATCH_EVENT_KIND_LINK_DOWN);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_DOWN_TIME_MS, time_ms);
+	if (outage->over)
+		steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_LENGTH_KNOWN, outage->timed);
+	if (outage->over && outage->timed)
+		steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_LENGTH_MS, outage->length_ms);
+	while (events--)
+		steward_event_record(port, &event, NULL);
+
+	if (!outage->over)
+		steward_port_log(warn, port, "link down");
+	else if (outage->timed)
+		steward_port_log(warn, port, "link flap of %llu ms", outage->length_ms);
+	else
+		steward_port_log(warn, port, "link flaps of unknown length: %llu", outage->count);
+}
+
+static void count_outage(struct steward_flaps *flaps, const struct steward_outage *outage)
 {
 	struct steward_watch *watch = container_of(flaps, struct steward_watch, flaps);
+	u64 time_ms = ktime_to_ms(ktime_mono_to_real(ms_to_ktime(outage->down_ms)));
+	struct steward_flap_counts *counts = &watch->flap_counts;
 
+	counts->last_down_time_ms = max(counts->last_down_time_ms, time_ms);
 	if (outage->over) {
-		watch->flap_count += outage->count;
+		counts->flaps += outage->count;
 		if (outage->timed)
-			watch->flap_total_ms += outage->length_ms;
+			counts->total_ms += outage->length_ms;
 		else
-			watch->untimed_flaps += outage->count;
+			counts->untimed += outage->count;
 	}
-	steward_announce_outage(watch, outage);
+	announce_outage(watch->port, outage, time_ms);
 	if (!outage->repeated)
-		steward_counter_add(watch, IB_STEWARD_COUNTER_LINK_DOWNS, outage->count);
+		steward_counter_add(watch, &watch->counters[IB_STEWARD_COUNTER_LINK_DOWNS],
+				    outage->count);
 }
 
 /* Returns when the flap finder wants the next poll. */
-static u64 find_flaps(struct steward_watch *watch, u64 downs)
+static u64 find_flaps(struct steward_watch *watch, const struct steward_sample *sample, u64 downs)
 {
 	const struct steward_counter *counter = &watch->counters[IB_STEWARD_COUNTER_LINK_DOWNS];
+	enum ib_port_state state = steward_watch_state(watch);
 	struct steward_flap_poll poll = {
 		.now_ms = watch->polled_ms,
 		.downs = downs,
-		.counting = counter->known && !counter->unreadable &&
-			    !steward_counter_saturated(counter),
+		.counting = (sample->read & BIT(counter->id)) &&
+			    steward_counter_is_counting(counter),
 	};
 	struct steward_link_event event;
 
 	while (kfifo_out_spinlocked(&watch->events, &event, 1, &watch->events_lock))
 		steward_flaps_event(&watch->flaps, event.time_ms, event.active);
-	poll.active = watch->state == IB_PORT_NOP ? watch->flaps.active :
-						    steward_state_is_active(watch->state);
+	poll.active = state == IB_PORT_NOP ? watch->flaps.active : steward_state_is_active(state);
 	return steward_flaps_poll(&watch->flaps, &poll);
-}
-
-static void update_link(struct steward_watch *watch)
-{
-	const struct steward_sample *sample = &watch->sample;
-
-	watch->state = sample->link_read ? sample->link.attr.state : IB_PORT_NOP;
-	watch->rate_mbps = sample->link_read ? steward_link_rate_mbps(&sample->link) : 0;
-	/* Only the first time, or a link that keeps flapping would never leave its grace. */
-	if (!watch->been_active && steward_state_is_active(watch->state)) {
-		watch->been_active = true;
-		watch->bring_up_ms = watch->polled_ms;
-	}
 }
 
 /* Regular polls keep their rhythm, whatever events and timer slack put between them. */
 static void schedule_poll(struct steward_watch *watch, u64 latest_ms)
 {
-	u32 interval_ms = steward_watch_setting(watch, STEWARD_SETTING(POLL_MS));
+	u32 interval_ms = watch->settings.poll_ms;
 	u64 now_ms = watch->polled_ms;
 	unsigned long delay;
 
@@ -97,63 +104,88 @@ static void schedule_poll(struct steward_watch *watch, u64 latest_ms)
 	steward_work_queue(&watch->work, delay);
 }
 
-/* Returns the counters that should now be cleared. */
-static unsigned long digest_sample(struct steward_watch *watch, unsigned long cleared)
+/* Follows an attempt to clear the counters in @cleared. Returns those to clear now. */
+static unsigned long poll_once(struct steward_watch *watch, unsigned long cleared)
 {
+	struct steward_sample sample = { .cleared = cleared };
 	unsigned long to_clear;
 	u64 downs;
 
+	steward_sample_take(watch, &sample);
+
 	mutex_lock(&watch->port->lock);
-	watch->polled_ms = steward_watch_now_ms();
-	update_link(watch);
-	downs = steward_counters_update(watch, cleared);
-	schedule_poll(watch, find_flaps(watch, downs));
-	to_clear = steward_counters_to_clear(watch);
+	watch->polled_ms = steward_now_ms();
+	/* Only the first time, or a link that keeps flapping would never leave its grace. */
+	if (!watch->been_active && steward_state_is_active(steward_watch_state(watch))) {
+		watch->been_active = true;
+		watch->bring_up_ms = watch->polled_ms;
+	}
+	downs = steward_counters_update(watch, &sample);
+	schedule_poll(watch, find_flaps(watch, &sample, downs));
+	/* An agent that was not to be asked is not to be written to either. */
+	to_clear = steward_counters_to_clear(watch) & sample.read;
 	mutex_unlock(&watch->port->lock);
 	return to_clear;
 }
 
-/* A virtual function's agent never answers, and its driver may log each attempt. */
-static void take_sample(struct steward_watch *watch)
-{
-	unsigned int failures = watch->agent_failures;
-
-	steward_sample_take(watch->port, &watch->sample,
-			    failures < AGENT_BACK_OFF || !(failures % AGENT_BACK_OFF));
-	if (watch->sample.read & steward_sample_agent_counters(watch->port))
-		watch->agent_failures = 0;
-	else
-		watch->agent_failures++;
-}
-
-static void poll_port(struct work_struct *work)
+static void watch_work(struct work_struct *work)
 {
 	struct steward_watch *watch = container_of(work, struct steward_watch, work.work);
 	unsigned long to_clear;
 
 	if (steward_port_dead(watch->port))
 		return;
-	take_sample(watch);
-	to_clear = digest_sample(watch, 0);
+	to_clear = poll_once(watch, 0);
 	if (!to_clear)
 		return;
-	steward_sample_clear(watch->port, &watch->sample, to_clear);
-	take_sample(watch);
-	digest_sample(watch, to_clear);
+	steward_sample_clear(watch, to_clear);
+	poll_once(watch, to_clear);
+}
+
+static void watch_link_changed(struct steward_link_listener *listener, unsigned int changes)
+{
+	struct steward_watch *watch = container_of(listener, struct steward_watch, listener);
+
+	steward_sampler_unsettle(watch);
+	if (changes & STEWARD_LINK_DOWN)
+		steward_counters_expect_link_up(watch);
+	if (changes & STEWARD_LINK_ACTIVE)
+		steward_sampler_retry(watch);
+}
+
+/* The tracker merges events, and a flap's length needs each with its time. */
+static void watch_event(struct steward_port *port, enum ib_event_type type)
+{
+	struct steward_link_event event = {
+		.time_ms = steward_now_ms(),
+		.active = type == IB_EVENT_PORT_ACTIVE,
+	};
+	struct steward_watch *watch = port->watch;
+
+	if (!watch)
+		return;
+	if (type == IB_EVENT_PORT_ACTIVE || type == IB_EVENT_PORT_ERR)
+		kfifo_in_spinlocked(&watch->events, &event, 1, &watch->events_lock);
+	else if (type != IB_EVENT_DEVICE_FATAL)
+		return;
+	mod_delayed_work(steward_wq, &watch->work, 0);
 }
 
 static void change_setting(struct steward_watch *watch, unsigned int id, u32 value)
 {
-	if (id == STEWARD_SETTING(AUTO_TRAP)) {
+	u32 *setting = steward_setting(&watch->settings, id);
+	struct steward_counter *counter;
+
+	if (id == IB_STEWARD_A_WATCH_SETTINGS_AUTO_TRAP)
 		steward_trap_set_auto(watch->port, value);
-		return;
-	}
 	/* What an old threshold made of the errors no longer holds. */
-	if (id >= STEWARD_THRESHOLD_OF(0) && value != steward_watch_setting(watch, id)) {
-		watch->counters[id - STEWARD_THRESHOLD_OF(0)].alarm_ms = 0;
-		watch->counters[id - STEWARD_THRESHOLD_OF(0)].announced_ms = 0;
+	steward_for_each_counter(watch, counter) {
+		if (steward_counters[counter->id].threshold_id == id && *setting != value) {
+			counter->alarm_ms = 0;
+			counter->announced_ms = 0;
+		}
 	}
-	steward_record_set(&watch->settings, id, value);
+	*setting = value;
 }
 
 int steward_watch_set(struct steward_port *port, const struct steward_record *settings,
@@ -171,42 +203,50 @@ int steward_watch_set(struct steward_port *port, const struct steward_record *se
 
 	mutex_lock(&port->lock);
 	/* Periods that have run out stay so, even if they now grow. */
-	steward_counters_age(watch, steward_watch_now_ms());
+	steward_counters_age(watch, steward_now_ms());
 	steward_record_for_each(settings, id)
 		change_setting(watch, id, steward_record_get(settings, id));
-	watch->due_ms = steward_watch_now_ms();
+	steward_sampler_unsettle(watch);
+	steward_sampler_retry(watch);
+	watch->due_ms = steward_now_ms();
 	mod_delayed_work(steward_wq, &watch->work, 0);
 	mutex_unlock(&port->lock);
 	return 0;
 }
 
-static void watch_event(struct steward_port *port, enum ib_event_type type)
+void steward_watch_get_settings(struct steward_port *port, struct steward_watch_settings *settings)
 {
-	struct steward_link_event event = {
-		.time_ms = steward_watch_now_ms(),
-		.active = type == IB_EVENT_PORT_ACTIVE,
-	};
-	struct steward_watch *watch = port->watch;
-
-	if (!watch)
-		return;
-	if (type == IB_EVENT_PORT_ACTIVE || type == IB_EVENT_PORT_ERR)
-		kfifo_in_spinlocked(&watch->events, &event, 1, &watch->events_lock);
-	else if (type != IB_EVENT_DEVICE_FATAL)
-		return;
-	mod_delayed_work(steward_wq, &watch->work, 0);
+	mutex_lock(&port->lock);
+	*settings = port->watch->settings;
+	settings->auto_trap = steward_trap_get_auto(port);
+	mutex_unlock(&port->lock);
 }
 
-static void set_defaults(struct steward_watch *watch)
+void steward_watch_get_flaps(struct steward_port *port, struct steward_flap_counts *counts)
+{
+	mutex_lock(&port->lock);
+	*counts = port->watch->flap_counts;
+	mutex_unlock(&port->lock);
+}
+
+static void init_from_rows(struct steward_watch *watch)
 {
 	unsigned int id;
 
-	steward_record_init(&watch->settings, &steward_watch_settings_schema);
-	for (id = 1; id < ARRAY_SIZE(defaults); id++)
-		steward_record_set(&watch->settings, id, defaults[id]);
-	steward_record_set(&watch->settings, STEWARD_SETTING(POLL_MS), poll_ms);
-	for (id = 0; id < STEWARD_COUNTERS; id++)
-		watch->counters[id].limit = steward_sample_limit(watch->port, id);
+	for (id = 1; id < STEWARD_SETTING_IDS; id++)
+		*steward_setting(&watch->settings, id) = steward_settings[id].initial;
+	watch->settings.poll_ms = poll_ms;
+
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		struct steward_counter *counter = &watch->counters[id];
+
+		counter->id = id;
+		counter->place = &steward_counters[id].on[watch->port->kind];
+		if (counter->place->source == STEWARD_SOURCE_PMA)
+			watch->sampler.pma_counters |= BIT(id);
+		if (counter->place->flags & STEWARD_COUNTER_ROUTINE)
+			watch->settings.thresholds[id] = 0;
+	}
 }
 
 static int watch_add(struct steward_port *port)
@@ -220,21 +260,24 @@ static int watch_add(struct steward_port *port)
 	if (!watch)
 		return -ENOMEM;
 	watch->port = port;
-	INIT_DELAYED_WORK(&watch->work, poll_port);
+	INIT_DELAYED_WORK(&watch->work, watch_work);
+	watch->listener.changed = watch_link_changed;
 	spin_lock_init(&watch->events_lock);
 	INIT_KFIFO(watch->events);
-	set_defaults(watch);
-	watch->bring_up_ms = steward_watch_now_ms();
-	watch->flaps.report = report_outage;
+	init_from_rows(watch);
+	watch->bring_up_ms = steward_now_ms();
+	watch->flaps.notify = count_outage;
 	watch->flaps.settle_ms = rdma_protocol_ib(port->device, port->num) ? SETTLE_MS :
 									     ROCE_SETTLE_MS;
 	port->watch = watch;
+	steward_link_listen(port, &watch->listener);
 
+	mutex_lock(&port->lock);
+	watch->flaps.active = steward_state_is_active(steward_watch_state(watch));
+	steward_sampler_unsettle(watch);
+	mutex_unlock(&port->lock);
 	/* Here and now, so that every error after the load counts, and none before it. */
-	take_sample(watch);
-	watch->flaps.active = watch->sample.link_read &&
-			      steward_state_is_active(watch->sample.link.attr.state);
-	digest_sample(watch, 0);
+	poll_once(watch, 0);
 	return 0;
 }
 
@@ -252,7 +295,7 @@ static int watch_init(void)
 {
 	struct steward_error error;
 
-	if (!steward_watch_check_setting(STEWARD_SETTING(POLL_MS), poll_ms, &error))
+	if (!steward_watch_check_setting(IB_STEWARD_A_WATCH_SETTINGS_POLL_MS, poll_ms, &error))
 		return 0;
 	pr_err(KBUILD_MODNAME ": %s\n", error.text);
 	return -EINVAL;

@@ -6,37 +6,78 @@
 #include "core/port.h"
 #include "schema/watch.h"
 
-/* State, rate, unreadable, grace and profile; for each counter, its errors and its state. */
-#define STEWARD_FINDINGS	(5 + 2 * STEWARD_COUNTERS)
+/* State, rate, width, unreadable, grace and profile; for each counter, its errors and its state. */
+#define STEWARD_FINDINGS	(6 + 2 * STEWARD_COUNTERS)
 
 /**
- * struct steward_watch_report - what the watch knows of a port at one moment
- * @settings: of steward_watch_settings_schema
- * @status: of steward_watch_status_schema
- * @counters: of steward_watch_counter_schema, by enum ib_steward_counter
- * @findings: the reasons for its health, good ones included
- * @finding_count: how many
- * @hold: of steward_hold_status_schema; empty if the port holds no profile
- * @hold_detail: its detail, as a string for a finding to point to
+ * struct steward_counter_status - a counter at one moment
+ * @state: whether it counts
+ * @has_value: @value is known
+ * @has_counts: and the last three
+ * @value: what the port last said
+ * @total: errors since the watch began
+ * @in_window: those within the window
+ * @resets: how often someone else has cleared it
  */
-struct steward_watch_report {
-	struct steward_record settings;
-	struct steward_record status;
-	struct steward_record counters[STEWARD_COUNTERS];
-	struct steward_finding findings[STEWARD_FINDINGS];
-	unsigned int finding_count;
-	struct steward_record hold;
-	char hold_detail[STEWARD_RECORD_BYTES + 1];
+struct steward_counter_status {
+	enum ib_steward_counter_state state;
+	bool has_value;
+	bool has_counts;
+	u64 value;
+	u64 total;
+	u64 in_window;
+	u64 resets;
 };
 
-/*
- * Both take the port's lock, and fail with -EOPNOTSUPP on a plane of a
- * multi-plane port: that is watched as a whole.
+/**
+ * struct steward_flap_counts - a port's flaps since the watch began
+ * @flaps: all of them
+ * @untimed: those of unknown length
+ * @total_ms: the lengths of the others
+ * @last_down_time_ms: by the wall clock, or 0
  */
+struct steward_flap_counts {
+	u64 flaps;
+	u64 untimed;
+	u64 total_ms;
+	u64 last_down_time_ms;
+};
+
+/**
+ * struct steward_verdict - a port's health at one moment
+ * @health: the worst of the findings, or ok if the port is not in use
+ * @link_up: there is a @rate_mbps
+ * @rate_mbps: of the lanes that work
+ * @grace_left_s: of the grace period
+ * @finding_count: how many
+ * @findings: the reasons for @health, good ones included
+ * @hold_detail: for a finding to point to
+ */
+struct steward_verdict {
+	enum ib_steward_health health;
+	bool link_up;
+	u32 rate_mbps;
+	u32 grace_left_s;
+	unsigned int finding_count;
+	struct steward_finding findings[STEWARD_FINDINGS];
+	struct steward_error hold_detail;
+};
+
+/* A plane of a multi-plane port is not, nor is a port of another kind. */
+static inline bool steward_port_is_watched(const struct steward_port *port)
+{
+	return port->watch;
+}
+
+/* All take the port's lock. Only the first may be called on a port that is not watched. */
 int steward_watch_set(struct steward_port *port, const struct steward_record *settings,
 		      struct steward_error *error);
-/* Does not ask the hardware. Returns an ERR_PTR(), or what the caller must kvfree(). */
-struct steward_watch_report *steward_watch_report(struct steward_port *port);
+void steward_watch_get_settings(struct steward_port *port, struct steward_watch_settings *settings);
+void steward_watch_get_flaps(struct steward_port *port, struct steward_flap_counts *counts);
+void steward_watch_get_counter(struct steward_port *port, enum ib_steward_counter id,
+			       struct steward_counter_status *status);
+/* Does not ask the hardware. Returns what the caller must kfree(), or NULL. */
+struct steward_verdict *steward_watch_judge(struct steward_port *port);
 
 extern const struct steward_feature steward_watch_feature;
 

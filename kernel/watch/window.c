@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "window.h"
+/* Errors within a sliding window of time, in bounded memory. */
+#include "private.h"
 
 static struct steward_window_slot *slot_at(struct steward_window *window, unsigned int index)
 {

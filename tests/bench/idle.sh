@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# What an idle port costs: counter reads, MADs, memory, and work on an isolated CPU.
+# What an idle port costs: driver calls, MADs, memory, and work on an isolated CPU.
 # vm-append: isolcpus=1
 set -eu
 . "$SRC/tests/selftests/lib/fabric.sh"
@@ -42,14 +42,15 @@ per_port=$((($(cost_of_loading) - fixed) / PORTS))
 taskset -c 1 bash -c 'while :; do :; done' &
 # Even a setting that is written from the isolated CPU must not leave the poll there.
 taskset -c 1 ibsteward port set poll_ms=1000 >/dev/null
-sleep 0.5
+# After a change of setting, a port is queried at every poll for 30 s.
+sleep 30.5
 [[ -e $TRACE/trace ]] || mount -t tracefs tracefs $TRACE
 echo workqueue:workqueue_queue_work workqueue:workqueue_execute_start >$TRACE/set_event
 fabric_reset_counts
 start=${EPOCHREALTIME/./}
 sleep $INTERVALS
-fabric_get sfab0 pma_reads
-reads=$REPLY
+fabric_get sfab0 pma_reads port_queries
+read -r reads queries <<<"$REPLY"
 elapsed_ms=$(((${EPOCHREALTIME/./} - start) / 1000))
 echo 0 >$TRACE/tracing_on
 kill $!
@@ -60,7 +61,9 @@ housekeeping=$(work_on_cpu 0)
 
 echo "$PORTS idle ports, poll_ms=1000"
 echo "counter reads of a port   $reads in $elapsed_ms ms"
+echo "queries of its state      $queries"
 echo "MADs on the fabric        $mads"
 echo "memory                    $per_port KiB a port (the aim is under 256), $fixed KiB besides"
 echo "work queued or run        $isolated times on the isolated CPU, $housekeeping on the other"
-((reads <= elapsed_ms / 1000 + 1 && !mads && per_port < 256 && !isolated && housekeeping))
+((reads <= elapsed_ms / 1000 + 1 && queries <= elapsed_ms / 10000 + 1))
+((!mads && per_port < 256 && !isolated && housekeeping))

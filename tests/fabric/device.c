@@ -52,6 +52,7 @@ static int sf_query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *
 		.active_width = port->width,
 		.active_speed = port->speed,
 	};
+	end->port_queries++;
 	sf_unlock(flags);
 	return READ_ONCE(end->query_fails) ? -EIO : 0;
 }

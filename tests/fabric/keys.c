@@ -36,6 +36,26 @@ static int set_state(struct sf_port *port, u64 state)
 	return 0;
 }
 
+static int set_replays(struct sf_port *port, u64 rate)
+{
+	port->replays = rate;
+	port->replayed_ns = ktime_get_ns();
+	return 0;
+}
+
+static u64 get_latch(const struct sf_port *port)
+{
+	return port->counters[SF_LINK_INTEGRITY] == U64_MAX;
+}
+
+static int set_latch(struct sf_port *port, u64 latch)
+{
+	if (!latch || !sf_is_opa(port))
+		return -ERANGE;
+	sf_opa_pma_latch(port);
+	return 0;
+}
+
 static int set_gid_prefix(struct sf_port *port, u64 prefix)
 {
 	port->end->gid_prefix = prefix;
@@ -174,6 +194,11 @@ const struct knob sf_port_keys[] = {
 	{ "link_integrity", COUNTER(SF_LINK_INTEGRITY) },
 	{ "buffer_overruns", COUNTER(SF_BUFFER_OVERRUNS) },
 	{ "vl15_dropped", COUNTER(SF_VL15_DROPPED) },
+	{ "uncorrectable", COUNTER(SF_UNCORRECTABLE) },
+	{ "fm_config", COUNTER(SF_FM_CONFIG) },
+	{ "replays", PORT(replays), .max = U32_MAX, .set = set_replays },
+	{ "latch", .max = 1, .get = get_latch, .set = set_latch },
+	{ "lost_lanes", PORT(lost_lanes), .max = 3 },
 	{ "pkey_violations", END(pkey_violations), .max = U16_MAX },
 	{ "qkey_violations", END(qkey_violations), .max = U16_MAX },
 	{ "mkey_violations", END(mkey.violations), .max = U16_MAX },
@@ -230,6 +255,7 @@ const struct knob sf_port_keys[] = {
 	{ "wrong_mod", FAULT(wrong_mod) },
 
 	{ "pma_reads", END(pma_reads) },
+	{ "port_queries", END(port_queries) },
 	{ "pma_sets", END(pma_sets) },
 	{ "rq_drops", END(rq_drops) },
 	{}

@@ -42,6 +42,8 @@ u64 sf_counter_max(bool opa, enum sf_counter counter)
 	case SF_LINK_RECOVERIES:
 	case SF_LINK_DOWNED:
 		return opa ? U32_MAX : U8_MAX;
+	case SF_UNCORRECTABLE:
+		return U8_MAX;
 	case SF_XMIT_CONSTRAINT:
 	case SF_RCV_CONSTRAINT:
 		return opa ? U64_MAX : U8_MAX;
@@ -114,11 +116,25 @@ static bool can_train(const struct sf_port *port)
 	return port && !port->disabled && !port->node->absent;
 }
 
+/* What hfi1 does at link-up. */
+static void retrain(struct sf_port *port)
+{
+	if (!sf_is_opa(port))
+		return;
+	port->counters[SF_RCV_ERRORS] = 0;
+	port->counters[SF_LINK_RECOVERIES] = 0;
+	port->counters[SF_LINK_INTEGRITY] = 0;
+	port->counters[SF_BUFFER_OVERRUNS] = 0;
+	port->lost_lanes = 0;
+}
+
 /* With @active the link comes all the way up, as if an SM had been there. */
 void sf_link_up(struct sf_port *port, bool active)
 {
 	if (port->state != IB_PORT_DOWN || !can_train(port) || !can_train(port->peer))
 		return;
+	retrain(port);
+	retrain(port->peer);
 	set_link_state(port, IB_PORT_INIT);
 	if (active || sf_fabric.auto_active)
 		set_link_state(port, IB_PORT_ACTIVE);

@@ -29,7 +29,10 @@ enum sf_counter {
 	SF_SYMBOL_ERRORS, SF_LINK_RECOVERIES, SF_LINK_DOWNED, SF_RCV_ERRORS,
 	SF_RCV_PHYS_ERRORS, SF_RCV_RELAY_ERRORS, SF_XMIT_DISCARDS,
 	SF_XMIT_CONSTRAINT, SF_RCV_CONSTRAINT, SF_LINK_INTEGRITY,
-	SF_BUFFER_OVERRUNS, SF_VL15_DROPPED, SF_COUNTERS
+	SF_BUFFER_OVERRUNS, SF_VL15_DROPPED,
+	SF_IB_COUNTERS,
+	SF_UNCORRECTABLE = SF_IB_COUNTERS, SF_FM_CONFIG,
+	SF_COUNTERS
 };
 
 enum sf_pma_mode { SF_PMA_OK, SF_PMA_FAIL, SF_PMA_FLOW_ONLY, SF_PMA_BAD_STATUS, SF_PMA_READ_ONLY };
@@ -140,6 +143,8 @@ struct sf_port {
 	struct sf_port *peer;
 	struct sf_end *end;	/* all ports of a switch share port 0's */
 	u32 num, state, width, speed;
+	u32 lost_lanes, replays;
+	u64 replayed_ns;
 	bool disabled;
 	u64 counters[SF_COUNTERS];
 	struct ib_port_info info; /* what the SM wrote and nothing acts on */
@@ -173,7 +178,7 @@ struct sf_end {
 	struct_group(counts,
 		     struct sf_counts tx, rx;
 		     u32 vf_refusals;
-		     u32 pma_reads, pma_sets, rq_drops;
+		     u32 pma_reads, pma_sets, port_queries, rq_drops;
 	);
 };
 

@@ -22,8 +22,10 @@ static const struct {
 	{ SF_LINK_INTEGRITY, 48, 8, 11 },
 	{ SF_RCV_ERRORS, 56, 8, 10 },
 	{ SF_BUFFER_OVERRUNS, 64, 8, 9 },
+	{ SF_FM_CONFIG, 72, 8, 8 },
 	{ SF_LINK_RECOVERIES, 80, 4, 7 },
 	{ SF_LINK_DOWNED, 84, 4, 6 },
+	{ SF_UNCORRECTABLE, 88, 1, 5 },
 };
 
 static struct sf_port *selected_port(struct sf_packet *pkt, const u8 *data)
@@ -36,6 +38,25 @@ static struct sf_port *selected_port(struct sf_packet *pkt, const u8 *data)
 	if (!sf_is_switch(pkt->to) && __ffs64(mask) != pkt->to->num)
 		return NULL;
 	return &node->ports[__ffs64(mask)];
+}
+
+/* hfi1 takes the 0 of a failed read for a wrap, and shows all-ones until the next clearing. */
+void sf_opa_pma_latch(struct sf_port *port)
+{
+	port->counters[SF_LINK_INTEGRITY] = U64_MAX;
+	port->counters[SF_LINK_RECOVERIES] = U32_MAX;
+}
+
+/* A sound link has replays, and here a recovery for every hundred of them. */
+static void count_replays(struct sf_port *port)
+{
+	u64 seconds = div_u64(ktime_get_ns() - port->replayed_ns, NSEC_PER_SEC);
+
+	port->replayed_ns += seconds * NSEC_PER_SEC;
+	if (port->counters[SF_LINK_INTEGRITY] == U64_MAX)
+		return;
+	port->counters[SF_LINK_INTEGRITY] += seconds * port->replays;
+	port->counters[SF_LINK_RECOVERIES] += seconds * (port->replays / 100);
 }
 
 static int error_counters(const struct sf_port *port, u8 *data)
@@ -51,8 +72,10 @@ static int error_counters(const struct sf_port *port, u8 *data)
 
 		if (counters[i].bytes == sizeof(u64))
 			put_unaligned_be64(value, record + counters[i].offset);
-		else
+		else if (counters[i].bytes == sizeof(u32))
 			put_unaligned_be32(value, record + counters[i].offset);
+		else
+			record[counters[i].offset] = value;
 	}
 	return PORT_RECORD + bytes;
 }
@@ -82,5 +105,6 @@ int sf_opa_pma_access(struct sf_packet *pkt, u8 *data)
 		return -SF_STATUS_BAD_ATTR;
 	if (!port)
 		return -SF_STATUS_BAD_VALUE;
+	count_replays(port);
 	return sf_is_set(pkt) ? clear_counters(port, data) : error_counters(port, data);
 }

@@ -59,6 +59,11 @@ static void show_states(const struct sf_port *port, struct opa_port_states *stat
 		states->ledenable_offlinereason |= NEIGHBOR_NORMAL;
 }
 
+static __be16 working_lanes(const struct sf_port *port)
+{
+	return cpu_to_be16(OPA_LINK_WIDTH_4X >> port->lost_lanes);
+}
+
 /* What the SM wrote, under what only the port can say. */
 static void show_link(const struct sf_port *port, struct opa_port_info *info)
 {
@@ -74,7 +79,7 @@ static void show_link(const struct sf_port *port, struct opa_port_info *info)
 	info->link_speed = (typeof(info->link_speed)){ speed, speed, speed };
 	info->link_width = (typeof(info->link_width)){ width, width, width };
 	info->link_width_downgrade = (typeof(info->link_width_downgrade)){
-		width, width, width, width
+		width, width, working_lanes(port), working_lanes(port)
 	};
 	info->port_link_mode = cpu_to_be16(LINK_MODES);
 	info->port_packet_format = (typeof(info->port_packet_format)){ formats, formats };
@@ -146,8 +151,8 @@ static u16 one_state_info(struct sf_packet *pkt, struct sf_port *port, void *dat
 	u16 status = sf_is_set(pkt) ? sf_port_request_state(port, states & 0xf, states >> 4) : 0;
 
 	show_states(port, &info->port_states);
-	info->link_width_downgrade_tx_active = cpu_to_be16(OPA_LINK_WIDTH_4X);
-	info->link_width_downgrade_rx_active = cpu_to_be16(OPA_LINK_WIDTH_4X);
+	info->link_width_downgrade_tx_active = working_lanes(port);
+	info->link_width_downgrade_rx_active = working_lanes(port);
 	return status;
 }
 

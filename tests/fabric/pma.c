@@ -9,10 +9,10 @@
 /* An Omni-Path port's wider counters are clamped, and it has no symbol errors. */
 static void show_errors(const struct sf_port *port, struct ib_pma_portcounters *out)
 {
-	u16 count[SF_COUNTERS];
+	u16 count[SF_IB_COUNTERS];
 	u32 i;
 
-	for (i = 0; i < SF_COUNTERS; i++)
+	for (i = 0; i < SF_IB_COUNTERS; i++)
 		count[i] = min(port->counters[i], sf_counter_max(false, i));
 	if (!sf_is_opa(port))
 		out->symbol_error_counter = cpu_to_be16(count[SF_SYMBOL_ERRORS]);
@@ -43,7 +43,7 @@ static void port_counters(struct sf_packet *pkt, struct sf_port *port,
 	u32 i;
 
 	/* CounterSelect has a bit for each counter, in the order of enum sf_counter. */
-	for (i = 0; sf_is_set(pkt) && i < SF_COUNTERS; i++)
+	for (i = 0; sf_is_set(pkt) && i < SF_IB_COUNTERS; i++)
 		if (be16_to_cpu(out->counter_select) & BIT(i))
 			port->counters[i] = 0;
 	if (sf_is_set(pkt))

@@ -129,6 +129,7 @@ u8 *sf_return_path(struct sf_packet *pkt);
 /* link.c */
 void sf_event(struct sf_end *end, enum ib_event_type type);
 void sf_port_set_state(struct sf_port *port, enum ib_port_state state);
+void sf_opa_pma_latch(struct sf_port *port);
 u64 sf_counter_max(bool opa, enum sf_counter counter);
 void sf_port_count(struct sf_port *port, enum sf_counter counter);
 u8 sf_port_phys_state(const struct sf_port *port);

@@ -40,7 +40,12 @@ test_module_that_is_older() {
 	change kernel/netlink/family.c '/HOLD_SET/s/A_HOLD_MAX/A_HOLD_INTERVAL_MS/'
 	change kernel/netlink/hold.c 's/attrs\[IB_STEWARD_A_HOLD_SETTLE_MS\]/NULL/'
 	change kernel/netlink/cc.c '/\[IB_STEWARD_A_CC_SHOW_KEY\] =/d'
-	leave_out kernel/schema/watch.c 'STEWARD_FIELD\("qkey_violations_threshold"'
+	change kernel/schema/watch.c '/STEWARD_SCHEMA\("port set"/{
+		i #ifdef __KERNEL__
+		i { "port set", settings_fields, IB_STEWARD_A_WATCH_SETTINGS_QKEY_VIOLATIONS_THRESHOLD };
+		i #else
+		a #endif
+	}'
 	leave_out kernel/schema/inform.c 'STEWARD_FIELD\("issuer_gid"'
 	leave_out kernel/schema/cc.c '"trigger_threshold"'
 	passes run SCRIPT=tests/install/older.sh KERNEL=6.1
@@ -57,7 +62,7 @@ test_module_that_is_newer() {
 	change kernel/netlink/event.c '/put_record/s/topic->attr/newer_topic(topic->attr)/'
 	change kernel/netlink/port.c 's/A_PORT_KIND, port->kind/A_PORT_KIND, newer(port->kind)/'
 	change kernel/netlink/port.c 's/return put_mads/return put_ability(skb, NEWER, 0, \&error) ?: put_mads/'
-	change kernel/netlink/watch.c '/^static int put_report/,/^}/s/return err/return err ?: newer_findings(skb, put_finding)/'
+	change kernel/netlink/port.c '/^static int put_verdict/,/^}/s/return err/return err ?: newer_findings(skb, put_finding)/'
 	passes test SUITES=guide KERNELS=6.12
 	passes run SCRIPT=tests/install/newer.sh KERNEL=6.12
 }

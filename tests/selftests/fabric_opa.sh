@@ -59,9 +59,11 @@ test_switch_congestion() {
 }
 
 test_error_counters() {
-	fabric_set oh1 link_integrity=5000000000 link_downed=300
+	fabric_set oh1 link_integrity=5000000000 link_downed=300 uncorrectable=7 fm_config=9
 	assert_status 0 opapmaquery -o geterrorcounters -l "$HFI" -n 0x2
 	assert_matches "$stdout" 'Link Downed +300.*Local Link Integrity +5000000000'
+	assert_matches "$stdout" 'Uncorrectable Errors +7'
+	assert_matches "$stdout" 'FM Config Errors +9'
 }
 
 test_limited_key_is_refused() {

@@ -138,8 +138,11 @@ test_omni_path_flaps() {
 
 test_omni_path_counts_beyond_four_bits_and_sends_its_traps() {
 	DEV=sopa0
-	watch_restart link_integrity=1000
+	watch_restart
 	fabric_wait_active "$DEV"
+	fabric_set "$DEV" link_integrity=1000
+	watch_reload
+	watch_set link_integrity_errors_threshold=1
 	assert_watch link_integrity_errors_state=ok {symbol_errors,qkey_violations}_state=unsupported
 	inject link_integrity+=70000 rcv_errors=3 link_recoveries=4
 	assert_watch link_integrity_errors_total=70000 receive_errors_total=3 link_recoveries_total=4
@@ -164,7 +167,8 @@ test_omni_path_is_read_with_any_partition_table() {
 
 test_omni_path_clears_what_saturated() {
 	DEV=sopa0
-	watch_restart link_recoveries=4294967295 rcv_errors=6
+	watch_restart
+	inject link_recoveries=4294967295 rcv_errors=6
 	assert_watch link_recoveries_state=saturated
 	watch_set auto_clear=1
 	nap 0.1
@@ -184,6 +188,8 @@ test_roce_flaps() {
 	defer rdma link delete rxe0
 	nap 3
 	assert_watch health=ok link_integrity_errors_state=unsupported link_downs_state=ok
+	assert_watch pkey_violations_state=unsupported qkey_violations_state=ok
+	assert_lacks "$(ibsteward -C rxe0 metrics | grep errors_total)" pkey_violations
 	assert_events ''
 
 	echo 0 >$carrier

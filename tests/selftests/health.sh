@@ -244,8 +244,8 @@ test_looking_asks_nothing_of_the_counters_or_the_fabric() {
 	fabric_reset_counts
 	ibsteward metrics >/dev/null
 	run ibsteward health
-	fabric_get "$DEV" pma_reads tx.sm tx.sa tx.cc
-	assert_eq "$REPLY" '0 0 0 0'
+	fabric_get "$DEV" pma_reads tx.sm tx.sa tx.cc port_queries
+	assert_eq "$REPLY" '0 0 0 0 0'
 }
 
 test_metrics_escape_a_devices_name() {

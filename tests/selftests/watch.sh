@@ -234,14 +234,14 @@ test_an_unreadable_port_is_reported_once_and_asked_less() {
 	inject link_integrity=2 pkey_violations=100
 	nap 200
 	fabric_get "$DEV" pma_reads
-	assert_between "$REPLY" 20 31
+	assert_between "$REPLY" 6 8
 	assert_eq "$(kernel_lines 'cannot be read')" 1
 	watch_events
 	assert_matches "$EVENTS" $'^(counter_unreadable counter=[a-z_]+\n){6}threshold counter=pkey[^\n]*$'
 	assert_file /sys/class/infiniband/sfab0/steward/1/health ok
 
 	inject pma=ok
-	nap 10
+	nap 70
 	watch_events
 	assert_contains "$EVENTS" 'counter_readable counter=symbol_errors'
 	assert_watch link_integrity_errors_total=2

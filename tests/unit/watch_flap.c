@@ -9,7 +9,7 @@
 static void record(struct steward_flaps *flaps, const struct steward_outage *outage);
 
 /* Each test runs in a process of its own, and so begins with these. */
-static struct steward_flaps flaps = { .report = record, .settle_ms = SETTLE_MS, .active = true };
+static struct steward_flaps flaps = { .notify = record, .settle_ms = SETTLE_MS, .active = true };
 static struct steward_flap_poll port = { .now_ms = 1, .counting = true, .active = true };
 static struct steward_outage last;
 static u64 wake_ms = U64_MAX;

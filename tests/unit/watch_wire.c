@@ -8,22 +8,40 @@
 
 #include "kernel/mad/pma.h"
 
-#define OPA_SELECT(id, member)								\
-	do {										\
-		CounterSelectMask_t mask = { .s.member = 1 };				\
-											\
-		EXPECT_EQ(opa->counters[IB_STEWARD_COUNTER_##id].select, mask.AsReg32);	\
+#define OPA_SELECT(id, member)							\
+	do {									\
+		CounterSelectMask_t mask = { .s.member = 1 };			\
+										\
+		EXPECT_EQ(steward_pma_select(opa, BIT(id)), mask.AsReg32);	\
 	} while (0)
 
 TEST(omni_path_clears_the_counters_that_libopamgt_names)
 {
 	const struct steward_pma *opa = &steward_pmas[STEWARD_WIRE_OPA];
 
-	OPA_SELECT(LINK_INTEGRITY_ERRORS, LocalLinkIntegrityErrors);
-	OPA_SELECT(BUFFER_OVERRUNS, ExcessiveBufferOverruns);
-	OPA_SELECT(LINK_RECOVERIES, LinkErrorRecovery);
-	OPA_SELECT(RECEIVE_ERRORS, PortRcvErrors);
-	OPA_SELECT(LINK_DOWNS, LinkDowned);
+	OPA_SELECT(IB_STEWARD_COUNTER_LINK_INTEGRITY_ERRORS, LocalLinkIntegrityErrors);
+	OPA_SELECT(IB_STEWARD_COUNTER_BUFFER_OVERRUNS, ExcessiveBufferOverruns);
+	OPA_SELECT(IB_STEWARD_COUNTER_LINK_RECOVERIES, LinkErrorRecovery);
+	OPA_SELECT(IB_STEWARD_COUNTER_RECEIVE_ERRORS, PortRcvErrors);
+	OPA_SELECT(IB_STEWARD_COUNTER_LINK_DOWNS, LinkDowned);
+	OPA_SELECT(IB_STEWARD_COUNTER_UNCORRECTABLE_ERRORS, UncorrectableErrors);
+	OPA_SELECT(IB_STEWARD_COUNTER_FM_CONFIG_ERRORS, FMConfigErrors);
+}
+
+TEST(every_setting_has_a_row_and_a_place_of_its_own)
+{
+	struct steward_watch_settings settings = {};
+	unsigned int id;
+
+	for (id = 1; id < STEWARD_SETTING_IDS; id++) {
+		ASSERT_NE(steward_settings[id].name, NULL);
+		EXPECT_EQ(steward_watch_check_setting(id, steward_settings[id].initial, NULL), 0);
+		*steward_setting(&settings, id) = id;
+	}
+	for (id = 1; id < STEWARD_SETTING_IDS; id++)
+		EXPECT_EQ(*steward_setting(&settings, id), id);
+	for (id = 0; id < STEWARD_COUNTERS; id++)
+		EXPECT_EQ(settings.thresholds[id], steward_counters[id].threshold_id);
 }
 
 TEST(an_answer_that_wrote_no_error_counter_is_not_zeros)

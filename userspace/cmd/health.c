@@ -3,7 +3,8 @@
 #include "userspace/lib/array.h"
 #include "commands.h"
 #include "userspace/lib/format.h"
-#include "verdict.h"
+#include "userspace/lib/print.h"
+#include "userspace/nl/watch.h"
 
 #define MBPS_PER_GBPS	1000
 
@@ -19,6 +20,24 @@ struct expectations {
 	u32 min_ports;
 	u32 *ignored;
 	size_t ignored_count;
+};
+
+/**
+ * struct verdict - one line of output
+ * @device: or NULL if it is about the node as a whole
+ * @num: or -1 if it is about no one port
+ * @port: or NULL if it is missing
+ * @missing: the finding then
+ * @judged: the port counts
+ * @health: of the port
+ */
+struct verdict {
+	const char *device;
+	long num;
+	struct watched_port *port;
+	struct steward_finding missing;
+	bool judged;
+	enum ib_steward_health health;
 };
 
 static struct expectations expected = { .min_ports = 1 };
@@ -46,7 +65,7 @@ static const struct argp_option option_rows[] = {
 	{ "rate", OPTION_RATE, "GBPS", 0, "a slower link is critical" },
 	{ "min-ports", OPTION_MIN_PORTS, "N", 0, "having fewer ports in use is critical (1)" },
 	{ "ignore", OPTION_IGNORE, "KIND,...", 0,
-	  "show these findings, but do not count them: state, rate, threshold, recovering, flap, saturated, unreadable, missing, profile" },
+	  "show these findings, but do not count them: state, rate, width, threshold, recovering, flap, saturated, unreadable, missing, profile" },
 	{}
 };
 
@@ -122,17 +141,20 @@ static void add_port(struct watched_port *port, bool named)
 	apply_expectations(port);
 	verdict->port = port;
 	verdict->judged |= named || watched_port_in_use(port);
-	if (verdict->judged)
+	/* The module has judged the port, but not by what this caller expects. */
+	if (verdict->judged && (named || expected.rate_mbps || expected.ignored_count))
+		verdict->health = watched_port_worst_finding(port);
+	else if (watched_port_in_use(port))
 		verdict->health = watched_port_health(port);
 }
 
 /* A port that is asked for by its number is judged even if it is not in use. */
-static void add_matching(const struct survey *survey, const char *device, long num)
+static void add_matching(const struct watch_list *list, const char *device, long num)
 {
 	struct watched_port *port;
 	bool found = false;
 
-	for (port = survey->ports; port < survey->ports + survey->count; port++) {
+	for (port = list->ports; port < list->ports + list->count; port++) {
 		if ((device && strcmp(device, port->port.device)) ||
 		    (num >= 0 && num != port->port.num))
 			continue;
@@ -143,7 +165,7 @@ static void add_matching(const struct survey *survey, const char *device, long n
 		add_missing(device, num, num < 0 ? "no such device" : "no such port", "active");
 }
 
-static void add_named(const struct survey *survey, char *name)
+static void add_named(const struct watch_list *list, char *name)
 {
 	char *slash = strchr(name, '/');
 	long num = -1;
@@ -154,7 +176,7 @@ static void add_named(const struct survey *survey, char *name)
 	}
 	if (!*name)
 		die(STATUS_USAGE, "a port is named as DEV/PORT, and all of a device's as DEV");
-	add_matching(survey, name, num);
+	add_matching(list, name, num);
 }
 
 static void check_port_count(void)
@@ -175,24 +197,127 @@ static void check_port_count(void)
 	free(wanted);
 }
 
+static const char *const loud_names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
+
+static void print_finding(const struct steward_finding *finding)
+{
+	const char *counter = steward_name_of(steward_counter_names, finding->counter);
+
+	print_open_object(NULL);
+	print_string("kind", steward_name_of(steward_finding_kind_names, finding->kind) ?: "other");
+	print_string("health", steward_name_of(steward_health_names, finding->health));
+	if (counter)
+		print_string("counter", counter);
+	print_string("found", finding->found);
+	print_string("wanted", finding->wanted);
+	if (finding->advice)
+		print_string("advice", finding->advice);
+	print_close();
+}
+
+static void print_json(const struct verdict *verdict, const struct steward_finding *findings,
+		       size_t count)
+{
+	print_open_object(NULL);
+	if (verdict->device)
+		print_string("device", verdict->device);
+	if (verdict->num >= 0)
+		print_uint("port", verdict->num);
+	print_string("health", steward_name_of(steward_health_names, verdict->health));
+	if (verdict->port)
+		print_bool("in_use", verdict->judged);
+	print_open_list("findings");
+	while (count--)
+		print_finding(findings++);
+	print_close();
+	print_close();
+}
+
+static void put_escaped(const char *text)
+{
+	char *escaped = format_escaped(text);
+
+	fputs(escaped, stdout);
+	free(escaped);
+}
+
+/* What is wrong comes first, as a drain reason may be cut short. */
+static void print_line(const struct verdict *verdict, const struct steward_finding *findings,
+		       size_t count)
+{
+	char clause[STEWARD_FINDING_TEXT];
+	const char *separator = "";
+	size_t pass, i;
+
+	printf("%s ", loud_names[verdict->health]);
+	put_escaped(verdict->device ?: "node");
+	if (verdict->num >= 0)
+		printf("/%ld", verdict->num);
+	printf("%s ", verdict->port && !verdict->judged ? " (not in use)" : "");
+	for (pass = 0; pass < 2; pass++) {
+		for (i = 0; i < count; i++) {
+			bool fine = findings[i].health == IB_STEWARD_HEALTH_OK;
+
+			if (fine != pass)
+				continue;
+			steward_finding_describe(&findings[i], clause, sizeof(clause));
+			fputs(separator, stdout);
+			put_escaped(clause);
+			separator = "; ";
+		}
+	}
+	putchar('\n');
+}
+
+static void print_those(enum ib_steward_health health)
+{
+	for (size_t i = 0; i < verdict_count; i++) {
+		const struct verdict *verdict = &verdicts[i];
+		const struct watched_port *port = verdict->port;
+
+		if (verdict->health == health)
+			(options.json ? print_json : print_line)(verdict,
+				port ? port->findings : &verdict->missing,
+				port ? port->finding_count : 1);
+	}
+}
+
+/* Worst first: monitoring systems show the first line alone. */
+static void print_verdicts(enum ib_steward_health health)
+{
+	if (options.json) {
+		print_open_object(NULL);
+		print_string("health", steward_name_of(steward_health_names, health));
+		print_open_list("ports");
+	}
+	print_those(IB_STEWARD_HEALTH_CRITICAL);
+	print_those(IB_STEWARD_HEALTH_WARNING);
+	print_those(IB_STEWARD_HEALTH_UNKNOWN);
+	print_those(IB_STEWARD_HEALTH_OK);
+	if (options.json) {
+		print_close();
+		print_close();
+	}
+}
+
 static int run_health(int argc, char **argv)
 {
 	enum ib_steward_health health = IB_STEWARD_HEALTH_OK;
-	const struct survey *survey;
+	const struct watch_list *list;
 	size_t i;
 
 	if (argc && ports_narrowed())
 		die_usage("name ports either with -C and -P or as arguments, not both");
-	survey = survey_take(0);
+	list = watch_list_fetch(0);
 	if (!argc)
-		add_matching(survey, options.device, options.port);
+		add_matching(list, options.device, options.port);
 	for (; *argv; argv++)
-		add_named(survey, *argv);
+		add_named(list, *argv);
 	check_port_count();
 
 	for (i = 0; i < verdict_count; i++)
 		health = steward_health_worse(health, verdicts[i].health);
-	verdicts_print(verdicts, verdict_count, health);
+	print_verdicts(health);
 	return health;
 }
 
@@ -203,8 +328,9 @@ static void end_unknown(enum exit_status status, const char *message)
 		complain("%s", message);
 	else
 		printf("UNKNOWN %s\n", message);
+	verdict_count = 0;
 	if (status != STATUS_USAGE && options.json)
-		verdicts_print(verdicts, 0, IB_STEWARD_HEALTH_UNKNOWN);
+		print_verdicts(IB_STEWARD_HEALTH_UNKNOWN);
 	exit(IB_STEWARD_HEALTH_UNKNOWN);
 }
 

@@ -2,7 +2,7 @@
 /* `metrics`. What is not known has no sample: it is never shown as 0. */
 #include "commands.h"
 #include "userspace/lib/prometheus.h"
-#include "survey.h"
+#include "userspace/nl/watch.h"
 
 #define BYTES_PER_MEGABIT	125000
 
@@ -15,86 +15,109 @@
  */
 struct port_metric {
 	struct metric metric;
-	enum survey_part part;
+	enum port_part part;
 	unsigned int id;
 	u32 factor;
 };
 
-#define SETTING(field)	.part = PART_SETTINGS, .id = STEWARD_SETTING(field)
-#define STATUS(field)	.part = PART_STATUS, .id = IB_STEWARD_A_WATCH_STATUS_##field
-#define LINK(field)	.part = PART_LINK, .id = IB_STEWARD_A_LINK_##field
-#define MADS(field)	.part = PART_MADS, .id = IB_STEWARD_A_MADS_##field
-#define TRAPS(field)	.part = PART_TRAPS, .id = IB_STEWARD_A_TRAP_STATS_##field
-#define NOTICES(field)	.part = PART_NOTICES, .id = IB_STEWARD_A_INFORM_COUNTS_##field
-#define HOLD(field)	.part = PART_HOLD, .id = IB_STEWARD_A_HOLD_STATUS_##field
-#define COUNTER(field)	.id = IB_STEWARD_A_WATCH_COUNTER_##field
-#define FROM_MS		.thousandths = true
-
 static const struct port_metric port_metrics[] = {
-	{ { "port_in_use", "Whether the port counts for the node's health." }, SETTING(IN_USE) },
-	{ { "port_state", "1 down, 2 init, 3 armed, 4 active." }, LINK(STATE) },
+	{ { "port_in_use", "Whether the port counts for the node's health." },
+	  PART_SETTINGS, IB_STEWARD_A_WATCH_SETTINGS_IN_USE },
+	{ { "port_state", "1 down, 2 init, 3 armed, 4 active." },
+	  PART_LINK, IB_STEWARD_A_LINK_STATE },
 	{ { "port_rate_bytes_per_second", "The rate of a link that is up." },
-	  STATUS(RATE_MBPS), BYTES_PER_MEGABIT },
-	{ { "port_sm_lid", "The subnet manager's LID, or 0." }, LINK(SM_LID) },
-	{ { "grace_left_seconds", "What remains of the grace period." }, STATUS(GRACE_LEFT_S) },
-	{ { "window_seconds", "The time that thresholds apply to." }, SETTING(WINDOW_S) },
-	{ { "flaps_total", "Times that the link went down and came back." }, STATUS(FLAPS) },
+	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_RATE_MBPS, BYTES_PER_MEGABIT },
+	{ { "port_sm_lid", "The subnet manager's LID, or 0." },
+	  PART_LINK, IB_STEWARD_A_LINK_SM_LID },
+	{ { "grace_left_seconds", "What remains of the grace period." },
+	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_GRACE_LEFT_S },
+	{ { "window_seconds", "The time that thresholds apply to." },
+	  PART_SETTINGS, IB_STEWARD_A_WATCH_SETTINGS_WINDOW_S },
+	{ { "flaps_total", "Times that the link went down and came back." },
+	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_FLAPS },
 	{ { "flaps_of_unknown_length_total", "Flaps whose events were lost or merged." },
-	  STATUS(FLAPS_OF_UNKNOWN_LENGTH) },
-	{ { "flap_seconds_total", "The length of the other flaps.", FROM_MS },
-	  STATUS(FLAP_TOTAL_MS) },
-	{ { "last_down_timestamp_seconds", "When the link last went down.", FROM_MS },
-	  STATUS(LAST_DOWN_TIME_MS) },
+	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_FLAPS_OF_UNKNOWN_LENGTH },
+	{ { "flap_seconds_total", "The length of the other flaps.", .thousandths = true },
+	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_FLAP_TOTAL_MS },
+	{ { "last_down_timestamp_seconds", "When the link last went down.", .thousandths = true },
+	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_LAST_DOWN_TIME_MS },
 
-	{ { "mads_sent_total", "MADs sent, retries included." }, MADS(SENT) },
-	{ { "mads_retried_total", "MADs sent again." }, MADS(RETRIED) },
+	{ { "mads_sent_total", "MADs sent, retries included." },
+	  PART_MADS, IB_STEWARD_A_MADS_SENT },
+	{ { "mads_retried_total", "MADs sent again." },
+	  PART_MADS, IB_STEWARD_A_MADS_RETRIED },
 	{ { "mads_wrong_responses_total", "Responses that did not fit their request." },
-	  MADS(WRONG_RESPONSES) },
+	  PART_MADS, IB_STEWARD_A_MADS_WRONG_RESPONSES },
 
-	{ { "trap_budget", "Traps that could be sent now without force." }, TRAPS(TRAP_BUDGET) },
-	{ { "traps_pending", "Automatic traps that wait to be sent." }, TRAPS(TRAPS_PENDING) },
-	{ { "traps_sent_total", "Traps sent." }, TRAPS(TRAPS_SENT) },
-	{ { "traps_automatic_total", "Traps sent unasked." }, TRAPS(TRAPS_AUTOMATIC) },
-	{ { "traps_forced_total", "Traps sent with force." }, TRAPS(TRAPS_FORCED) },
-	{ { "traps_repressed_total", "Traps that were answered." }, TRAPS(TRAPS_REPRESSED) },
+	{ { "trap_budget", "Traps that could be sent now without force." },
+	  PART_TRAPS, IB_STEWARD_A_TRAP_STATS_TRAP_BUDGET },
+	{ { "traps_pending", "Automatic traps that wait to be sent." },
+	  PART_TRAPS, IB_STEWARD_A_TRAP_STATS_TRAPS_PENDING },
+	{ { "traps_sent_total", "Traps sent." },
+	  PART_TRAPS, IB_STEWARD_A_TRAP_STATS_TRAPS_SENT },
+	{ { "traps_automatic_total", "Traps sent unasked." },
+	  PART_TRAPS, IB_STEWARD_A_TRAP_STATS_TRAPS_AUTOMATIC },
+	{ { "traps_forced_total", "Traps sent with force." },
+	  PART_TRAPS, IB_STEWARD_A_TRAP_STATS_TRAPS_FORCED },
+	{ { "traps_repressed_total", "Traps that were answered." },
+	  PART_TRAPS, IB_STEWARD_A_TRAP_STATS_TRAPS_REPRESSED },
 	{ { "traps_unconfirmed_total", "Traps whose answer was not seen, as is normal." },
-	  TRAPS(TRAPS_UNCONFIRMED) },
-	{ { "traps_failed_total", "Traps that could not be sent." }, TRAPS(TRAPS_FAILED) },
+	  PART_TRAPS, IB_STEWARD_A_TRAP_STATS_TRAPS_UNCONFIRMED },
+	{ { "traps_failed_total", "Traps that could not be sent." },
+	  PART_TRAPS, IB_STEWARD_A_TRAP_STATS_TRAPS_FAILED },
 	{ { "traps_refused_total", "Traps over the budget, or repeated too often." },
-	  TRAPS(TRAPS_REFUSED) },
+	  PART_TRAPS, IB_STEWARD_A_TRAP_STATS_TRAPS_REFUSED },
 
-	{ { "subscriptions", "Subscriptions that are wanted." }, NOTICES(SUBSCRIPTIONS) },
+	{ { "subscriptions", "Subscriptions that are wanted." },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_SUBSCRIPTIONS },
 	{ { "subscriptions_active", "Subscriptions that are in force." },
-	  NOTICES(SUBSCRIPTIONS_ACTIVE) },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_SUBSCRIPTIONS_ACTIVE },
 	{ { "subscription_gaps_total", "Times that notices may have been missed." },
-	  NOTICES(SUBSCRIPTION_GAPS) },
-	{ { "notices_reports_total", "Reports that became events." }, NOTICES(REPORTS) },
-	{ { "notices_cc_traps_total", "Congestion traps that became events." }, NOTICES(CC_TRAPS) },
-	{ { "notices_duplicates_total", "Notices that came again." }, NOTICES(DUPLICATES) },
-	{ { "notices_unmatched_total", "Notices for no subscription." }, NOTICES(UNMATCHED) },
-	{ { "notices_unsolicited_total", "Notices from strangers." }, NOTICES(UNSOLICITED) },
-	{ { "notices_malformed_total", "Notices that were malformed." }, NOTICES(MALFORMED) },
-	{ { "notices_overruns_total", "Notices that found no room." }, NOTICES(OVERRUNS) },
-	{ { "notices_forwarded_total", "Notices forwarded." }, NOTICES(FORWARDED) },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_SUBSCRIPTION_GAPS },
+	{ { "notices_reports_total", "Reports that became events." },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_REPORTS },
+	{ { "notices_cc_traps_total", "Congestion traps that became events." },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_CC_TRAPS },
+	{ { "notices_duplicates_total", "Notices that came again." },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_DUPLICATES },
+	{ { "notices_unmatched_total", "Notices for no subscription." },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_UNMATCHED },
+	{ { "notices_unsolicited_total", "Notices from strangers." },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_UNSOLICITED },
+	{ { "notices_malformed_total", "Notices that were malformed." },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_MALFORMED },
+	{ { "notices_overruns_total", "Notices that found no room." },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_OVERRUNS },
+	{ { "notices_forwarded_total", "Notices forwarded." },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_FORWARDED },
 	{ { "notices_forward_failures_total", "Notices that could not be forwarded." },
-	  NOTICES(FORWARD_FAILURES) },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_FORWARD_FAILURES },
 
 	{ { "hold_state", "The held profile: 0 waiting, 1 held, 2 drifted, 3 failed, 4 gave up." },
-	  HOLD(STATE) },
-	{ { "hold_enforce", "Whether drift is mended." }, HOLD(ENFORCE) },
-	{ { "hold_differences", "Values that differ from the profile." }, HOLD(DIFFERENCES) },
-	{ { "hold_checks_total", "Comparisons with the profile." }, HOLD(CHECKS) },
-	{ { "hold_drifts_total", "Times that the settings were found changed." }, HOLD(DRIFTS) },
+	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_STATE },
+	{ { "hold_enforce", "Whether drift is mended." },
+	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_ENFORCE },
+	{ { "hold_differences", "Values that differ from the profile." },
+	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_DIFFERENCES },
+	{ { "hold_checks_total", "Comparisons with the profile." },
+	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_CHECKS },
+	{ { "hold_drifts_total", "Times that the settings were found changed." },
+	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_DRIFTS },
 	{ { "hold_overwrites_total", "Times that other values were overwritten." },
-	  HOLD(OVERWRITES) },
-	{ { "hold_failures_total", "Failures to read or write the settings." }, HOLD(FAILURES) },
+	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_OVERWRITES },
+	{ { "hold_failures_total", "Failures to read or write the settings." },
+	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_FAILURES },
 };
 
 static const struct port_metric counter_metrics[] = {
-	{ { "errors_total", "Errors since the watch began, across resets." }, COUNTER(TOTAL) },
-	{ { "errors_in_window", "Errors that count towards the threshold." }, COUNTER(IN_WINDOW) },
-	{ { "errors_value", "What the port's own counter says." }, COUNTER(VALUE) },
-	{ { "errors_resets_total", "Times that someone else cleared it." }, COUNTER(RESETS) },
+	{ { "errors_total", "Errors since the watch began, across resets." },
+	  .id = IB_STEWARD_A_WATCH_COUNTER_TOTAL },
+	{ { "errors_in_window", "Errors that count towards the threshold." },
+	  .id = IB_STEWARD_A_WATCH_COUNTER_IN_WINDOW },
+	{ { "errors_value", "What the port's own counter says." },
+	  .id = IB_STEWARD_A_WATCH_COUNTER_VALUE },
+	{ { "errors_resets_total", "Times that someone else cleared it." },
+	  .id = IB_STEWARD_A_WATCH_COUNTER_RESETS },
 };
 
 static const struct metric threshold_metric = {
@@ -144,16 +167,15 @@ static void put_field(const struct port_metric *metric, const struct watched_por
 			   steward_record_get(record, metric->id) * (metric->factor ?: 1));
 }
 
-static void put_health(const struct survey *survey)
+static void put_health(const struct watch_list *list)
 {
 	const struct watched_port *port;
 	size_t i;
 
-	for (port = survey->ports; port < survey->ports + survey->count; port++)
+	for (port = list->ports; port < list->ports + list->count; port++)
 		put_sample(&health_metric, port, STEWARD_NO_COUNTER, *no_labels,
-			   watched_port_in_use(port) ? watched_port_health(port) :
-						       IB_STEWARD_HEALTH_OK);
-	for (port = survey->ports; port < survey->ports + survey->count; port++) {
+			   watched_port_health(port));
+	for (port = list->ports; port < list->ports + list->count; port++) {
 		for (i = 0; watched_port_in_use(port) && i < port->finding_count; i++) {
 			const struct steward_finding *finding = &port->findings[i];
 			struct label kind = {
@@ -171,12 +193,12 @@ static void put_health(const struct survey *survey)
 	}
 }
 
-static void put_counter_states(const struct survey *survey)
+static void put_counter_states(const struct watch_list *list)
 {
 	const struct watched_port *port;
 	unsigned int id;
 
-	for (port = survey->ports; port < survey->ports + survey->count; port++) {
+	for (port = list->ports; port < list->ports + list->count; port++) {
 		for (id = 0; id < STEWARD_COUNTERS; id++) {
 			u32 value = steward_record_get(&port->counters[id],
 						       IB_STEWARD_A_WATCH_COUNTER_STATE);
@@ -184,52 +206,58 @@ static void put_counter_states(const struct survey *survey)
 				"state", steward_name_of(steward_counter_state_names, value)
 			};
 
-			put_sample(&state_metric, port, id, state, 1);
+			if (port->counters[id].present)
+				put_sample(&state_metric, port, id, state, 1);
 		}
 	}
-	for (port = survey->ports; port < survey->ports + survey->count; port++) {
-		for (id = 0; id < STEWARD_COUNTERS; id++)
-			put_sample(&threshold_metric, port, id, *no_labels,
-				   steward_record_get(&port->parts[PART_SETTINGS],
-						      STEWARD_THRESHOLD_OF(id)));
+	for (port = list->ports; port < list->ports + list->count; port++) {
+		const struct steward_record *settings = &port->parts[PART_SETTINGS];
+
+		for (id = 0; id < STEWARD_COUNTERS; id++) {
+			unsigned int setting = steward_counters[id].threshold_id;
+
+			if (steward_record_has(settings, setting))
+				put_sample(&threshold_metric, port, id, *no_labels,
+					   steward_record_get(settings, setting));
+		}
 	}
 }
 
-static void put_fields(const struct survey *survey)
+static void put_fields(const struct watch_list *list)
 {
 	const struct watched_port *port;
 	unsigned int i, id;
 
 	for (i = 0; i < ARRAY_SIZE(counter_metrics); i++) {
-		for (port = survey->ports; port < survey->ports + survey->count; port++) {
+		for (port = list->ports; port < list->ports + list->count; port++) {
 			for (id = 0; id < STEWARD_COUNTERS; id++)
 				put_field(&counter_metrics[i], port, id);
 		}
 	}
 	for (i = 0; i < ARRAY_SIZE(port_metrics); i++) {
-		for (port = survey->ports; port < survey->ports + survey->count; port++)
+		for (port = list->ports; port < list->ports + list->count; port++)
 			put_field(&port_metrics[i], port, STEWARD_NO_COUNTER);
 	}
 }
 
 static int run_metrics(int argc, char **argv)
 {
-	const struct survey *survey;
+	const struct watch_list *list;
 	size_t selected;
 
-	survey = survey_take(BIT(SURVEY_PARTS) - 1);
+	list = watch_list_fetch(BIT(PORT_PARTS) - 1);
 	/* Having no port is a fact to export, but naming one that is not there is an error. */
-	if (!survey->count && ports_narrowed())
+	if (!list->count && ports_narrowed())
 		ports_selected(&selected);
 
 	prometheus_begin();
-	prometheus_sample(&up_metric, no_labels, !survey->failed);
-	prometheus_sample(&ports_metric, no_labels, survey->count);
-	put_health(survey);
-	put_counter_states(survey);
-	put_fields(survey);
+	prometheus_sample(&up_metric, no_labels, !list->failed);
+	prometheus_sample(&ports_metric, no_labels, list->count);
+	put_health(list);
+	put_counter_states(list);
+	put_fields(list);
 	prometheus_end();
-	return survey->failed ? STATUS_FAILED : STATUS_DONE;
+	return list->failed ? STATUS_FAILED : STATUS_DONE;
 }
 
 /* A node without the module must not just vanish from the graphs. */

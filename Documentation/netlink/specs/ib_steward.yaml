@@ -78,7 +78,8 @@ definitions:
     type: enum
     doc: The error counters that the link watch follows.
     entries: [ link-integrity-errors, buffer-overruns, symbol-errors, link-recoveries,
-               receive-errors, link-downs, pkey-violations, qkey-violations ]
+               receive-errors, link-downs, pkey-violations, qkey-violations,
+               uncorrectable-errors, fm-config-errors ]
   -
     name: counter-state
     type: enum
@@ -88,10 +89,10 @@ definitions:
         doc: counting
       -
         name: unsupported
-        doc: a port of this kind has no such counter
+        doc: the port has no such counter, or has never let it be read
       -
         name: unreadable
-        doc: the last attempt to read it failed
+        doc: the last attempt to read it failed, or none has been made
       -
         name: saturated
         doc: stuck at its maximum, so that further errors go unseen
@@ -137,6 +138,9 @@ definitions:
       -
         name: profile
         doc: it lacks the congestion settings that are held for it
+      -
+        name: width
+        doc: the link runs on fewer lanes than it came up with
   -
     name: watch-event-kind
     type: enum
@@ -548,6 +552,8 @@ attribute-sets:
       - { name: status, type: nest, nested-attributes: watch-status }
       - { name: counter, type: nest, nested-attributes: watch-counter, multi-attr: true }
       - { name: finding, type: nest, nested-attributes: finding, multi-attr: true }
+      - { name: link, type: nest, nested-attributes: link, doc: As last seen; absent if the driver did not answer. }
+      - { name: mads, type: nest, nested-attributes: mads }
   -
     name: watch-settings
     doc: A threshold is a number of errors within the window; 0 turns it off.
@@ -569,12 +575,14 @@ attribute-sets:
       - { name: link-downs-threshold, type: u32 }
       - { name: pkey-violations-threshold, type: u32 }
       - { name: qkey-violations-threshold, type: u32 }
+      - { name: uncorrectable-errors-threshold, type: u32 }
+      - { name: fm-config-errors-threshold, type: u32 }
   -
     name: watch-status
     attributes:
       - { name: pad, type: pad }
       - { name: health, type: u32, enum: health }
-      - { name: rate-mbps, type: u32, doc: At the last poll; absent unless the link was up. }
+      - { name: rate-mbps, type: u32, doc: Without lost lanes; absent unless the link was up. }
       - { name: grace-left-s, type: u32 }
       - { name: flaps, type: u64, doc: How often the link went down and came back. }
       - { name: flaps-of-unknown-length, type: u64 }
@@ -1066,7 +1074,7 @@ operations:
       attribute-set: watch
       dump:
         reply:
-          attributes: [ dev-index, device, port, settings, status, counter, finding ]
+          attributes: [ dev-index, device, port, settings, status, counter, finding, link, mads ]
     -
       name: event-get
       doc: |

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `port show` */
+/* `port show` and `port set` */
 #include "kernel/schema/port.h"
 #include "kernel/mad/sa.h"
 #include "commands.h"
 #include "userspace/nl/job.h"
 #include "userspace/lib/print.h"
-#include "survey.h"
+#include "userspace/nl/watch.h"
 
 static bool with_sa;
 
@@ -58,6 +58,8 @@ static void show_record(const char *name, const struct steward_record *record)
 
 static void show_counter(enum ib_steward_counter id, struct steward_record counter)
 {
+	if (!counter.present)
+		return;
 	steward_record_unset(&counter, IB_STEWARD_A_WATCH_COUNTER_COUNTER);
 	print_open_row(steward_name_of(steward_counter_names, id));
 	print_record(&counter);
@@ -66,13 +68,13 @@ static void show_counter(enum ib_steward_counter id, struct steward_record count
 
 static void show_watch(const struct port *port)
 {
-	static const struct survey *survey;
+	static const struct watch_list *list;
 	const struct watched_port *watched;
 	unsigned int id;
 
-	if (!survey)
-		survey = survey_take(0);
-	watched = survey_find(survey, port->dev_index, port->num);
+	if (!list)
+		list = watch_list_fetch(0);
+	watched = watch_list_find(list, port->dev_index, port->num);
 	if (!watched)
 		return;
 	show_record("watch", &watched->parts[PART_STATUS]);
@@ -173,4 +175,111 @@ const struct command port_show_command = {
 	.summary = "show each port, what it can do, and why not",
 	.tables = { &own_options },
 	.run = port_show,
+};
+
+static void parse_settings(int argc, char **argv, struct steward_record *settings)
+{
+	struct steward_error error;
+	int i;
+
+	if (!argc)
+		die_usage("give at least one NAME=VALUE");
+	steward_record_init(settings, &steward_watch_settings_schema);
+	for (i = 0; i < argc; i++)
+		die_if_refused(steward_text_assignment(settings, argv[i], &error), &error);
+	die_if_refused(steward_watch_check_settings(settings, &error), &error);
+}
+
+static bool set_on_port(const struct port *port, const struct steward_record *settings)
+{
+	struct nl_msg *msg = port_request(IB_STEWARD_CMD_WATCH_SET, port);
+	struct steward_error error;
+	int err;
+
+	request_put_record(msg, IB_STEWARD_A_WATCH_SETTINGS, settings);
+	err = request_try(msg, NULL, NULL, &error);
+	/* The next port would say the same to anything but a port's disappearance. */
+	if (err && err != -ENODEV)
+		die(status_of_errno(err), "%s", error.text);
+	if (err)
+		complain("%s/%u: %s", port->device, port->num, error.text);
+	return !err;
+}
+
+static void show_as_read_back(const struct steward_record *asked)
+{
+	const struct watch_list *list = watch_list_fetch(0);
+	const struct watched_port *port;
+	unsigned int id;
+
+	print_open_document("ports");
+	for (port = list->ports; port < list->ports + list->count; port++) {
+		print_open_row(NULL);
+		port_print_name(&port->port);
+		steward_record_for_each(asked, id)
+			print_field(&port->parts[PART_SETTINGS], id);
+		print_close();
+	}
+	print_close_document();
+}
+
+static int run_port_set(int argc, char **argv)
+{
+	enum exit_status status = STATUS_DONE;
+	struct steward_record settings;
+	const struct watch_list *list;
+	size_t i;
+
+	parse_settings(argc, argv, &settings);
+	list = watch_list_fetch(0);
+	if (!list->count)
+		die(STATUS_FAILED, "%s",
+		    ports_selected(&i)->abilities[IB_STEWARD_ABILITY_COUNTERS].reason);
+	for (i = 0; i < list->count; i++) {
+		if (!set_on_port(&list->ports[i].port, &settings))
+			status = STATUS_FAILED;
+	}
+	show_as_read_back(&settings);
+	return status;
+}
+
+static void explain_settings(void)
+{
+	const struct steward_setting_info *info;
+	unsigned int id;
+
+	putchar('\n');
+	for (info = &steward_settings[1]; info < steward_settings + STEWARD_SETTING_IDS; info++) {
+		if (info->help)
+			printf("  %s=%-*s %s (%u)\n", info->name, 18 - (int)strlen(info->name),
+			       info->max == 1 ? "0|1" : "N", info->help, info->initial);
+	}
+
+	puts("\nThis many errors within the window raise an event; 0 is for never:\n");
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		const struct steward_counter_info *counter = &steward_counters[id];
+		u8 flags = counter->on[IB_STEWARD_PORT_KIND_OMNI_PATH].flags;
+
+		info = &steward_settings[counter->threshold_id];
+		printf("  %s=N (%u%s)\n", info->name, info->initial,
+		       flags & STEWARD_COUNTER_ROUTINE ? ", on Omni-Path 0" : "");
+	}
+}
+
+static void complete(int argc, char **argv)
+{
+	offer_fields(&steward_watch_settings_schema);
+}
+
+const struct command port_set_command = {
+	.name = "port set",
+	.arguments = "NAME=VALUE...",
+	.summary = "change how links are watched",
+	.help =
+"Changes every port, or those that -C and -P select. 'port show' prints the\n"
+"settings. They last until the module is unloaded or the device is removed.\n",
+	.explain = explain_settings,
+	.run = run_port_set,
+	.complete = complete,
+	.verbatim = true,
 };

@@ -4,13 +4,13 @@
 #include "kernel/schema/port.h"
 #include "kernel/schema/trap.h"
 #include "userspace/lib/array.h"
-#include "survey.h"
+#include "watch.h"
 
 static const struct {
 	u8 cmd;
 	int attr;
 	const struct steward_schema *schema;
-} sources[SURVEY_PARTS] = {
+} sources[PORT_PARTS] = {
 	[PART_SETTINGS] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_SETTINGS,
 			    &steward_watch_settings_schema },
 	[PART_STATUS] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_STATUS,
@@ -25,13 +25,13 @@ static const struct {
 			&steward_hold_status_schema },
 };
 
-static struct survey latest;
+static struct watch_list latest;
 
-struct watched_port *survey_find(const struct survey *survey, u32 dev_index, u32 num)
+struct watched_port *watch_list_find(const struct watch_list *list, u32 dev_index, u32 num)
 {
 	struct watched_port *port;
 
-	for (port = survey->ports; port < survey->ports + survey->count; port++) {
+	for (port = list->ports; port < list->ports + list->count; port++) {
 		if (port->port.dev_index == dev_index && port->port.num == num)
 			return port;
 	}
@@ -55,10 +55,10 @@ static struct steward_finding *add_finding(struct watched_port *port, u32 kind,
 
 bool watched_port_in_use(const struct watched_port *port)
 {
-	return steward_record_get(&port->parts[PART_SETTINGS], STEWARD_SETTING(IN_USE));
+	return steward_record_get(&port->parts[PART_SETTINGS], IB_STEWARD_A_WATCH_SETTINGS_IN_USE);
 }
 
-enum ib_steward_health watched_port_health(const struct watched_port *port)
+enum ib_steward_health watched_port_worst_finding(const struct watched_port *port)
 {
 	enum ib_steward_health health = IB_STEWARD_HEALTH_OK;
 	size_t i;
@@ -66,6 +66,14 @@ enum ib_steward_health watched_port_health(const struct watched_port *port)
 	for (i = 0; i < port->finding_count; i++)
 		health = steward_health_worse(health, port->findings[i].health);
 	return health;
+}
+
+enum ib_steward_health watched_port_health(const struct watched_port *port)
+{
+	u32 health = steward_record_get(&port->parts[PART_STATUS], IB_STEWARD_A_WATCH_STATUS_HEALTH);
+
+	/* A newer module's verdict may have no exit status here, but its findings do. */
+	return health <= IB_STEWARD_HEALTH_UNKNOWN ? health : watched_port_worst_finding(port);
 }
 
 static void take_finding(struct watched_port *port, struct nlattr *nest)
@@ -99,9 +107,9 @@ static void take_parts(struct nlattr *attrs, void *cmd)
 	struct watched_port *port;
 	unsigned int part;
 
-	port = survey_find(&latest, attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX),
+	port = watch_list_find(&latest, attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX),
 			   attr_u32(attrs, IB_STEWARD_A_PORT_PORT));
-	for (part = 0; port && part < SURVEY_PARTS; part++) {
+	for (part = 0; port && part < PORT_PARTS; part++) {
 		if (sources[part].cmd == *(u8 *)cmd)
 			attr_record(attr_find(attrs, sources[part].attr), sources[part].schema,
 				    &port->parts[part]);
@@ -118,7 +126,7 @@ static struct watched_port *add_port(u32 dev_index, const char *device, u32 num)
 	*port = (struct watched_port) {
 		.port = { .dev_index = dev_index, .device = allocated(strdup(device)), .num = num },
 	};
-	for (i = 0; i < SURVEY_PARTS; i++)
+	for (i = 0; i < PORT_PARTS; i++)
 		steward_record_init(&port->parts[i], sources[i].schema);
 	for (i = 0; i < STEWARD_COUNTERS; i++)
 		steward_record_init(&port->counters[i], &steward_watch_counter_schema);
@@ -137,6 +145,10 @@ static void take_port(struct nlattr *attrs, void *cmd)
 		return;
 	port = add_port(attr_u32(attrs, IB_STEWARD_A_WATCH_DEV_INDEX), device, num);
 	take_parts(attrs, cmd);
+	attr_record(attr_find(attrs, IB_STEWARD_A_WATCH_LINK), &steward_link_schema,
+		    &port->parts[PART_LINK]);
+	attr_record(attr_find(attrs, IB_STEWARD_A_WATCH_MADS), &steward_mads_schema,
+		    &port->parts[PART_MADS]);
 	nla_for_each_nested(attr, attrs, left) {
 		if (nla_type(attr) == IB_STEWARD_A_WATCH_COUNTER)
 			take_counter(port, attr);
@@ -146,14 +158,14 @@ static void take_port(struct nlattr *attrs, void *cmd)
 }
 
 /* Returns the bits of the parts that came with @part, or would have. */
-static unsigned int fetch(enum survey_part part)
+static unsigned int fetch(enum port_part part)
 {
 	u8 cmd = sources[part].cmd;
 	struct steward_error error;
 	unsigned int parts = 0;
 	int err;
 
-	for (part = 0; part < SURVEY_PARTS; part++) {
+	for (part = 0; part < PORT_PARTS; part++) {
 		if (sources[part].cmd == cmd)
 			parts |= BIT(part);
 	}
@@ -166,7 +178,7 @@ static unsigned int fetch(enum survey_part part)
 	return parts;
 }
 
-static void forget_survey(void)
+static void free_latest(void)
 {
 	struct watched_port *port;
 	size_t i;
@@ -178,7 +190,7 @@ static void forget_survey(void)
 		free(port->port.device);
 	}
 	free(latest.ports);
-	latest = (struct survey) {};
+	latest = (struct watch_list) {};
 }
 
 static int by_name(const void *a, const void *b)
@@ -188,16 +200,19 @@ static int by_name(const void *a, const void *b)
 	return port_compare(&first->port, &second->port);
 }
 
-struct survey *survey_take(unsigned int parts)
+struct watch_list *watch_list_fetch(unsigned int parts)
 {
 	u8 cmd = IB_STEWARD_CMD_WATCH_GET;
 	unsigned int part;
 
-	forget_survey();
+	free_latest();
 	request_send(request_new_dump(cmd), take_port, &cmd);
 	if (latest.ports)
 		qsort(latest.ports, latest.count, sizeof(*latest.ports), by_name);
-	for (part = 0; part < SURVEY_PARTS; part++) {
+	/* port-get queries every port's driver. Only release 1.0.0 has these nowhere else. */
+	if (!latest.count || latest.ports[0].parts[PART_MADS].present)
+		parts &= ~(BIT(PART_LINK) | BIT(PART_MADS));
+	for (part = 0; part < PORT_PARTS; part++) {
 		if ((parts & BIT(part)) && sources[part].cmd != cmd)
 			parts &= ~fetch(part);
 	}

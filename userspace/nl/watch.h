@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* All that the module tells anyone about the local ports, gathered by port. */
-#ifndef IBSTEWARD_WATCH_SURVEY_H
-#define IBSTEWARD_WATCH_SURVEY_H
+#ifndef IBSTEWARD_WATCH_H
+#define IBSTEWARD_WATCH_H
 
 #include "kernel/schema/watch.h"
-#include "userspace/nl/ports.h"
+#include "ports.h"
 
-enum survey_part {
+enum port_part {
 	PART_SETTINGS,
 	PART_STATUS,
 	PART_LINK,
@@ -14,32 +14,32 @@ enum survey_part {
 	PART_TRAPS,
 	PART_NOTICES,
 	PART_HOLD,
-	SURVEY_PARTS
+	PORT_PARTS
 };
 
 /**
  * struct watched_port - a port that has a link watch
  * @port: only what names it
  * @parts: each is empty if it was not asked for, or the module had nothing to say
- * @counters: by enum ib_steward_counter
+ * @counters: by enum ib_steward_counter; empty for one that the module does not know
  * @findings: the reasons for its health
  * @finding_count: how many
  */
 struct watched_port {
 	struct port port;
-	struct steward_record parts[SURVEY_PARTS];
+	struct steward_record parts[PORT_PARTS];
 	struct steward_record counters[STEWARD_COUNTERS];
 	struct steward_finding *findings;
 	size_t finding_count;
 };
 
 /**
- * struct survey - the watched ports that -C and -P select, which may be none
+ * struct watch_list - the watched ports that -C and -P select, which may be none
  * @ports: in order of name
  * @count: how many
  * @failed: bit n is set if part n could not be had; that has been complained of
  */
-struct survey {
+struct watch_list {
 	struct watched_port *ports;
 	size_t count;
 	unsigned int failed;
@@ -49,10 +49,12 @@ struct survey {
  * Asks for the watch's own parts, or dies, and for those whose bits are set in
  * @parts. The result is valid until the next call.
  */
-struct survey *survey_take(unsigned int parts);
-struct watched_port *survey_find(const struct survey *survey, u32 dev_index, u32 num);
+struct watch_list *watch_list_fetch(unsigned int parts);
+struct watched_port *watch_list_find(const struct watch_list *list, u32 dev_index, u32 num);
 bool watched_port_in_use(const struct watched_port *port);
-/* The worst of its findings, whether or not it is in use. */
+/* The module's verdict. */
 enum ib_steward_health watched_port_health(const struct watched_port *port);
+/* Whether or not the port is in use, and with any changes that the caller has made to them. */
+enum ib_steward_health watched_port_worst_finding(const struct watched_port *port);
 
 #endif

@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the files of the link watch share. window.c and flap.c also compile on the host. */
+#ifndef STEWARD_WATCH_PRIVATE_H
+#define STEWARD_WATCH_PRIVATE_H
+
+#include "schema/base.h"
+
+/* window.c */
+
+/* Errors close together share a slot, and so count for up to one step too long. */
+#define STEWARD_WINDOW_STEPS	60
+#define STEWARD_WINDOW_SLOTS	(STEWARD_WINDOW_STEPS + 2)
+
+/**
+ * struct steward_window_slot - errors that came close together
+ * @first_ms: when the first did
+ * @last_ms: and the last
+ * @errors: how many
+ * @judged: how many of them count against the port's health
+ */
+struct steward_window_slot {
+	u64 first_ms;
+	u64 last_ms;
+	u32 errors;
+	u32 judged;
+};
+
+/**
+ * struct steward_window - a ring of slots; all zeros when empty
+ * @errors: sum over the slots
+ * @judged: sum over the slots
+ * @oldest: index of a slot
+ * @used: number of slots
+ * @slots: in order of time
+ */
+struct steward_window {
+	u64 errors;
+	u64 judged;
+	unsigned int oldest;
+	unsigned int used;
+	struct steward_window_slot slots[STEWARD_WINDOW_SLOTS];
+};
+
+/* Forgets what is older than @length_ms. A window that then grows does not bring it back. */
+void steward_window_slide(struct steward_window *window, u64 now_ms, u32 length_ms);
+/* Slides, then adds. A slot stops at U32_MAX, which no threshold exceeds. */
+void steward_window_add(struct steward_window *window, u64 now_ms, u32 length_ms, u64 errors,
+			bool judged);
+
+/* flap.c */
+
+/**
+ * struct steward_outage - a link has gone down
+ * @down_ms: when, or when that was noticed
+ * @length_ms: if @over and @timed
+ * @count: more than 1 if all that is known is how far the counter rose
+ * @over: it has come back, which makes this a flap
+ * @timed: events told when it began and, if it is over, when it ended
+ * @repeated: it was notified before, when it was not yet over
+ */
+struct steward_outage {
+	u64 down_ms;
+	u64 length_ms;
+	u64 count;
+	bool over;
+	bool timed;
+	bool repeated;
+};
+
+/**
+ * struct steward_flaps - what is believed of one link
+ * @notify: called when an outage is certain, and when it is over
+ * @settle_ms: how late an event may be
+ * @active: the belief
+ * @outage: the present one, if its count is not 0
+ * @doubt_until_ms: when to give in to a state that contradicts @active, or 0
+ * @seen: outages accounted for
+ * @counted: outages according to the counter
+ * @compare_ms: when to compare the two, or 0
+ * @seen_before: @seen, @settle_ms before that
+ * @counted_before: likewise
+ *
+ * Set the first three and zero the rest.
+ */
+struct steward_flaps {
+	void (*notify)(struct steward_flaps *flaps, const struct steward_outage *outage);
+	u32 settle_ms;
+	bool active;
+
+	struct steward_outage outage;
+	u64 doubt_until_ms;
+	u64 seen;
+	u64 counted;
+	u64 compare_ms;
+	u64 seen_before;
+	u64 counted_before;
+};
+
+/**
+ * struct steward_flap_poll - what the port said when asked
+ * @now_ms: when
+ * @downs: how far its link-down counter has risen since the last poll
+ * @counting: that counter is readable and not saturated
+ * @active: its state
+ */
+struct steward_flap_poll {
+	u64 now_ms;
+	u64 downs;
+	bool counting;
+	bool active;
+};
+
+void steward_flaps_event(struct steward_flaps *flaps, u64 time_ms, bool active);
+/* Returns when to poll again at the latest, or U64_MAX. */
+u64 steward_flaps_poll(struct steward_flaps *flaps, const struct steward_flap_poll *poll);
+
+#ifdef __KERNEL__
+#include <linux/kfifo.h>
+#include <rdma/opa_smi.h>
+
+#include "core/link.h"
+#include "watch.h"
+
+/* The link-down counter makes up for events that find no room. */
+#define STEWARD_WATCH_LINK_EVENTS	256
+
+/**
+ * struct steward_counter - one error counter of one port
+ * @id: its row of steward_counters[]
+ * @place: that row's part for this kind of port
+ * @value: at the last reading, if @known
+ * @total: errors since the watch began
+ * @resets: how often someone else has cleared it
+ * @reset_ms: when that last was, while within the window; else 0
+ * @alarm_ms: when an error last left its health at the threshold, during the
+ *	      stable period; else 0
+ * @announced_ms: when its threshold was last announced, while it stays there; else 0
+ * @clear_failed_ms: when clearing last failed, while it stays saturated; else 0
+ * @known: it has been read, so that a rise means errors
+ * @unreadable: the last reading failed
+ * @window: its recent errors
+ */
+struct steward_counter {
+	enum ib_steward_counter id;
+	const struct steward_counter_place *place;
+	u64 value;
+	u64 total;
+	u64 resets;
+	u64 reset_ms;
+	u64 alarm_ms;
+	u64 announced_ms;
+	u64 clear_failed_ms;
+	bool known;
+	bool unreadable;
+	struct steward_window window;
+};
+
+/**
+ * struct steward_sample - what a port said in one poll. The masks are of counters.
+ * @asked: those that it was asked for
+ * @read: those that have a value
+ * @cleared: those that it was asked to clear just before
+ * @values: by enum ib_steward_counter
+ * @ifindex: on RoCE, whose link-downs those are
+ */
+struct steward_sample {
+	unsigned long asked;
+	unsigned long read;
+	unsigned long cleared;
+	u64 values[STEWARD_COUNTERS];
+	int ifindex;
+};
+
+/**
+ * struct steward_sampler - how a port is asked
+ * @pma_counters: mask of the counters that its performance agent should have
+ * @pma_failures: in a row
+ * @pma_retry_ms: when the agent may be asked again after one
+ * @pma_answered: it has, at some time
+ * @pma_absent: it never has, and is taken to have no error counters
+ * @unsettled_until_ms: the port is queried at every poll until then
+ * @lanes_due_ms: when to ask for @lost_lanes again
+ * @lost_lanes: of those that the link came up with
+ * @mads: a request and its response, so that a poll allocates nothing. Not locked.
+ */
+struct steward_sampler {
+	unsigned long pma_counters;
+	unsigned int pma_failures;
+	u64 pma_retry_ms;
+	bool pma_answered;
+	bool pma_absent;
+	u64 unsettled_until_ms;
+	u64 lanes_due_ms;
+	unsigned int lost_lanes;
+	struct opa_smp mads[2];
+};
+
+struct steward_link_event {
+	u64 time_ms;
+	bool active;
+};
+
+/**
+ * struct steward_watch - the link watch of one port
+ * @port: whose lock guards everything from @settings on
+ * @work: the poll
+ * @listener: to the link tracker
+ * @events_lock: guards @events
+ * @events: from the event handler to @work, which needs their times and order
+ * @settings: but the trap feature keeps auto_trap
+ * @sampler: asks the port
+ * @due_ms: when the next regular poll is
+ * @polled_ms: when the last poll was
+ * @bring_up_ms: when the grace period began
+ * @been_active: the port has been, since the watch began
+ * @link_up_reads: readings to come that may show the driver's clearing at link-up
+ * @ifindex: on RoCE, whose link-downs are being counted
+ * @flaps: finds outages
+ * @flap_counts: of those that are over
+ * @counters: by enum ib_steward_counter
+ */
+struct steward_watch {
+	struct steward_port *port;
+	struct delayed_work work;
+	struct steward_link_listener listener;
+	spinlock_t events_lock;	/* see above */
+	DECLARE_KFIFO(events, struct steward_link_event, STEWARD_WATCH_LINK_EVENTS);
+
+	struct steward_watch_settings settings;
+	struct steward_sampler sampler;
+	u64 due_ms;
+	u64 polled_ms;
+	u64 bring_up_ms;
+	bool been_active;
+	unsigned int link_up_reads;
+	int ifindex;
+	struct steward_flaps flaps;
+	struct steward_flap_counts flap_counts;
+	struct steward_counter counters[STEWARD_COUNTERS];
+};
+
+#define steward_for_each_counter(watch, counter) \
+	for (counter = (watch)->counters; counter < (watch)->counters + STEWARD_COUNTERS; counter++)
+
+static inline u32 steward_watch_grace_left_ms(const struct steward_watch *watch, u64 now_ms)
+{
+	u64 end_ms = watch->bring_up_ms + watch->settings.grace_s * MSEC_PER_SEC;
+
+	return now_ms < end_ms ? end_ms - now_ms : 0;
+}
+
+/* Returns IB_PORT_NOP if the driver did not answer. */
+static inline enum ib_port_state steward_watch_state(const struct steward_watch *watch)
+{
+	return steward_link_error(watch->port, NULL) ? IB_PORT_NOP :
+						       steward_link_last(watch->port)->attr.state;
+}
+
+/* sample.c. The first two ask the driver, and take the port's lock when they need it. */
+void steward_sample_take(struct steward_watch *watch, struct steward_sample *sample);
+void steward_sample_clear(struct steward_watch *watch, unsigned long counters);
+void steward_sampler_unsettle(struct steward_watch *watch);
+void steward_sampler_retry(struct steward_watch *watch);
+
+/* counter.c. All need the port's lock, and happen at &steward_watch.polled_ms. */
+enum ib_steward_counter_state steward_counter_state(const struct steward_watch *watch,
+						    const struct steward_counter *counter);
+bool steward_counter_is_counting(const struct steward_counter *counter);
+const char *steward_counter_clearing_advice(const struct steward_counter *counter);
+void steward_counter_add(struct steward_watch *watch, struct steward_counter *counter, u64 errors);
+void steward_counters_age(struct steward_watch *watch, u64 now_ms);
+void steward_counters_expect_link_up(struct steward_watch *watch);
+u64 steward_counters_update(struct steward_watch *watch, const struct steward_sample *sample);
+unsigned long steward_counters_to_clear(const struct steward_watch *watch);
+
+#endif /* __KERNEL__ */
+#endif

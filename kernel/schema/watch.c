@@ -293,15 +293,32 @@ void steward_finding_of_rate(struct steward_finding *finding, u32 rate_mbps, u32
 		finding->health = IB_STEWARD_HEALTH_CRITICAL;
 }
 
-/* Writes one clause, as snprintf() does. The finding may be a newer module's. */
+/* The first of @findings that explains @health, or NULL if that is ok. */
+const struct steward_finding *steward_finding_cause(const struct steward_finding *findings,
+						    size_t count, enum ib_steward_health health)
+{
+	size_t i;
+
+	for (i = 0; health != IB_STEWARD_HEALTH_OK && i < count; i++) {
+		if (findings[i].health == health)
+			return &findings[i];
+	}
+	return NULL;
+}
+
+/* Its counter, or else its kind. The finding may be a newer module's. */
+const char *steward_finding_subject(const struct steward_finding *finding)
+{
+	return steward_name_of(steward_counter_names, finding->counter) ?:
+	       steward_name_of(steward_finding_kind_names, finding->kind) ?: "other";
+}
+
+/* Writes one clause, as snprintf() does. */
 int steward_finding_describe(const struct steward_finding *finding, char *text, size_t size)
 {
-	const char *subject = steward_name_of(steward_counter_names, finding->counter);
 	const char *advice = finding->advice;
 
-	if (!subject)
-		subject = steward_name_of(steward_finding_kind_names, finding->kind);
-	return snprintf(text, size, "%s: found %s, wanted %s%s%s%s", subject ?: "other",
-			finding->found, finding->wanted, advice ? " (" : "", advice ?: "",
-			advice ? ")" : "");
+	return snprintf(text, size, "%s: found %s, wanted %s%s%s%s",
+			steward_finding_subject(finding), finding->found, finding->wanted,
+			advice ? " (" : "", advice ?: "", advice ? ")" : "");
 }

@@ -6,6 +6,7 @@
 #include "field.h"
 
 #define STEWARD_COUNTERS	(IB_STEWARD_COUNTER_FM_CONFIG_ERRORS + 1)
+#define STEWARD_FINDING_KINDS	(IB_STEWARD_FINDING_KIND_WIDTH + 1)
 #define STEWARD_NO_COUNTER	U32_MAX
 #define STEWARD_SETTING_IDS	(IB_STEWARD_A_WATCH_SETTINGS_MAX + 1)
 #define STEWARD_WATCHED_KINDS	(IB_STEWARD_PORT_KIND_ROCE + 1)
@@ -103,6 +104,8 @@ struct steward_setting_info {
  * @kind: what was looked at
  * @health: what it means for the port
  * @counter: the one it is about, or %STEWARD_NO_COUNTER
+ * @far_end: that counter is the far end's
+ * @found_value: the number in @found, if there is one
  * @found: in words
  * @wanted: in words
  * @advice: what to do about it, or NULL
@@ -111,6 +114,8 @@ struct steward_finding {
 	u32 kind;
 	enum ib_steward_health health;
 	u32 counter;
+	bool far_end;
+	u64 found_value;
 	char found[64];
 	char wanted[64];
 	const char *advice;
@@ -144,6 +149,9 @@ int steward_watch_check_settings(const struct steward_record *settings,
 
 enum ib_steward_health steward_health_worse(enum ib_steward_health a, enum ib_steward_health b);
 void steward_finding_of_rate(struct steward_finding *finding, u32 rate_mbps, u32 min_rate_mbps);
+const struct steward_finding *steward_finding_cause(const struct steward_finding *findings,
+						    size_t count, enum ib_steward_health health);
+const char *steward_finding_subject(const struct steward_finding *finding);
 int steward_finding_describe(const struct steward_finding *finding, char *text, size_t size);
 
 #endif

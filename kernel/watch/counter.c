@@ -17,7 +17,7 @@ static const char *name_of(const struct steward_counter *counter)
 
 static bool is_saturated(const struct steward_counter *counter)
 {
-	return counter->known && counter->value >= steward_bits_max(counter->place->bits);
+	return counter->known && counter->value >= steward_bits_max(counter->bits);
 }
 
 static bool has_value(const struct steward_counter *counter)
@@ -33,9 +33,10 @@ bool steward_counter_is_counting(const struct steward_counter *counter)
 enum ib_steward_counter_state steward_counter_state(const struct steward_watch *watch,
 						    const struct steward_counter *counter)
 {
+	const struct steward_end *end = counter->far_end ? &watch->far : &watch->near;
 	enum steward_counter_source source = counter->place->source;
 
-	if (!source || (source == STEWARD_SOURCE_PMA && watch->sampler.pma_absent))
+	if (!source || (source == STEWARD_SOURCE_PMA && !end->has_pma))
 		return IB_STEWARD_COUNTER_STATE_UNSUPPORTED;
 	if (!has_value(counter))
 		return IB_STEWARD_COUNTER_STATE_UNREADABLE;
@@ -65,15 +66,27 @@ static void age(struct steward_watch *watch, struct steward_counter *counter, u6
 void steward_counters_age(struct steward_watch *watch, u64 now_ms)
 {
 	struct steward_counter *counter;
+	struct steward_end *end;
 
-	steward_for_each_counter(watch, counter)
-		age(watch, counter, now_ms);
+	steward_for_each_end(watch, end) {
+		steward_for_each_counter(end, counter)
+			age(watch, counter, now_ms);
+	}
+}
+
+/* The next reading is a new baseline, as when the counters are another port's. */
+void steward_counters_rebase(struct steward_end *end)
+{
+	struct steward_counter *counter;
+
+	steward_for_each_counter(end, counter)
+		counter->known = false;
 }
 
 void steward_watch_get_counter(struct steward_port *port, enum ib_steward_counter id,
 			       struct steward_counter_status *status)
 {
-	struct steward_counter *counter = &port->watch->counters[id];
+	struct steward_counter *counter = &port->watch->near.counters[id];
 
 	mutex_lock(&port->lock);
 	age(port->watch, counter, steward_now_ms());
@@ -150,7 +163,7 @@ void steward_counter_add(struct steward_watch *watch, struct steward_counter *co
 {
 	u32 threshold = watch->settings.thresholds[counter->id];
 	u32 window_s = watch->settings.window_s;
-	u64 now_ms = watch->polled_ms;
+	u64 now_ms = steward_now_ms();
 	bool judged = steward_counters[counter->id].trap ||
 		      !steward_watch_grace_left_ms(watch, now_ms);
 
@@ -178,9 +191,10 @@ static bool is_due_for_clearing(const struct steward_watch *watch,
 {
 	u64 failed_ms = counter->clear_failed_ms;
 
-	return watch->settings.auto_clear && counter->place->source == STEWARD_SOURCE_PMA &&
-	       has_value(counter) && is_saturated(counter) &&
-	       (!failed_ms || watch->polled_ms >= failed_ms + CLEAR_RETRY_MS);
+	return watch->settings.auto_clear && !counter->far_end &&
+	       counter->place->source == STEWARD_SOURCE_PMA && has_value(counter) &&
+	       is_saturated(counter) &&
+	       (!failed_ms || steward_now_ms() >= failed_ms + CLEAR_RETRY_MS);
 }
 
 unsigned long steward_counters_to_clear(const struct steward_watch *watch)
@@ -189,7 +203,7 @@ unsigned long steward_counters_to_clear(const struct steward_watch *watch)
 	unsigned long due = 0;
 
 	lockdep_assert_held(&watch->port->lock);
-	steward_for_each_counter(watch, counter) {
+	steward_for_each_counter(&watch->near, counter) {
 		if (is_due_for_clearing(watch, counter))
 			due |= BIT(counter->id);
 	}
@@ -218,7 +232,7 @@ static void note_clearing(struct steward_watch *watch, struct steward_counter *c
 		steward_port_log(warn, watch->port, "%s is still saturated after clearing it",
 				 name_of(counter));
 	}
-	counter->clear_failed_ms = watch->polled_ms;
+	counter->clear_failed_ms = steward_now_ms();
 }
 
 static void note_saturation(struct steward_watch *watch, struct steward_counter *counter)
@@ -227,12 +241,6 @@ static void note_saturation(struct steward_watch *watch, struct steward_counter 
 	if (!is_due_for_clearing(watch, counter))
 		steward_port_log(warn, watch->port, "%s is saturated at %llu; %s", name_of(counter),
 				 counter->value, steward_counter_clearing_advice(counter));
-}
-
-/* hfi1 clears only after it has shown the link as up, so the first reading may be too early. */
-void steward_counters_expect_link_up(struct steward_watch *watch)
-{
-	watch->link_up_reads = 2;
 }
 
 /* Returns the new errors. */
@@ -249,7 +257,7 @@ static u64 take_reading(struct steward_watch *watch, struct steward_counter *cou
 	if (!known)
 		return 0;
 	/* Errors do not fill so wide a counter: this is hfi1's all-ones after a failed read. */
-	if (is_saturated(counter) && counter->place->bits >= 32)
+	if (is_saturated(counter) && counter->bits >= 32)
 		return 0;
 	if (value >= previous)
 		return value - previous;
@@ -258,7 +266,7 @@ static u64 take_reading(struct steward_watch *watch, struct steward_counter *cou
 		cleared = true;
 	if (!cleared) {
 		counter->resets++;
-		counter->reset_ms = watch->polled_ms;
+		counter->reset_ms = steward_now_ms();
 		announce_reset(watch, counter, previous);
 	}
 	/* Counters can only be cleared to zero, so what one shows after a drop is new. */
@@ -271,8 +279,15 @@ static u64 update(struct steward_watch *watch, struct steward_counter *counter,
 {
 	bool link_downs = counter->id == IB_STEWARD_COUNTER_LINK_DOWNS;
 	bool cleared = sample->cleared & BIT(counter->id);
-	bool was_saturated = is_saturated(counter);
-	u64 errors = take_reading(watch, counter, sample->values[counter->id], cleared);
+	u8 bits = sample->wide & BIT(counter->id) ? 64 : counter->place->bits;
+	bool was_saturated;
+	u64 errors;
+
+	if (bits != counter->bits)
+		counter->known = false;
+	counter->bits = bits;
+	was_saturated = is_saturated(counter);
+	errors = take_reading(watch, counter, sample->values[counter->id], cleared);
 
 	if (cleared)
 		note_clearing(watch, counter);
@@ -284,12 +299,13 @@ static u64 update(struct steward_watch *watch, struct steward_counter *counter,
 }
 
 /* Counters that come from one source fail together: one event for each, but one line for all. */
-static void update_readability(struct steward_watch *watch, const struct steward_sample *sample)
+static void update_readability(struct steward_watch *watch, struct steward_end *end,
+			       const struct steward_sample *sample)
 {
 	bool lost = false, regained = false;
 	struct steward_counter *counter;
 
-	steward_for_each_counter(watch, counter) {
+	steward_for_each_counter(end, counter) {
 		bool unreadable = !(sample->read & BIT(counter->id));
 
 		if (!counter->place->source || !(sample->asked & BIT(counter->id)) ||
@@ -308,28 +324,18 @@ static void update_readability(struct steward_watch *watch, const struct steward
 		steward_port_log(warn, watch->port, "error counters cannot be read");
 }
 
-/* Returns the new link-downs. */
-u64 steward_counters_update(struct steward_watch *watch, const struct steward_sample *sample)
+/* Returns the new link-downs. Both ends count the same ones, so only the near end's are used. */
+u64 steward_counters_update(struct steward_watch *watch, struct steward_end *end,
+			    const struct steward_sample *sample)
 {
-	struct steward_counter *counter = &watch->counters[IB_STEWARD_COUNTER_LINK_DOWNS];
-	bool downs_read = sample->read & BIT(counter->id);
+	struct steward_counter *counter;
 	u64 downs = 0;
 
-	steward_counters_age(watch, watch->polled_ms);
-	update_readability(watch, sample);
-	/* Another network device, as when a bond forms, has a count of its own. */
-	if (downs_read && watch->ifindex != sample->ifindex) {
-		watch->ifindex = sample->ifindex;
-		counter->known = false;
-	}
-	if (downs_read && counter->known && sample->values[counter->id] > counter->value)
-		steward_counters_expect_link_up(watch);
-
-	steward_for_each_counter(watch, counter) {
+	steward_counters_age(watch, steward_now_ms());
+	update_readability(watch, end, sample);
+	steward_for_each_counter(end, counter) {
 		if (counter->place->source && (sample->read & BIT(counter->id)))
 			downs += update(watch, counter, sample);
 	}
-	if (downs_read && watch->link_up_reads)
-		watch->link_up_reads--;
 	return downs;
 }

@@ -128,6 +128,8 @@ u64 steward_flaps_poll(struct steward_flaps *flaps, const struct steward_flap_po
  * struct steward_counter - one error counter of one port
  * @id: its row of steward_counters[]
  * @place: that row's part for this kind of port
+ * @far_end: it is the far end's
+ * @bits: the width of the last reading
  * @value: at the last reading, if @known
  * @total: errors since the watch began
  * @resets: how often someone else has cleared it
@@ -143,6 +145,8 @@ u64 steward_flaps_poll(struct steward_flaps *flaps, const struct steward_flap_po
 struct steward_counter {
 	enum ib_steward_counter id;
 	const struct steward_counter_place *place;
+	bool far_end;
+	u8 bits;
 	u64 value;
 	u64 total;
 	u64 resets;
@@ -156,9 +160,22 @@ struct steward_counter {
 };
 
 /**
- * struct steward_sample - what a port said in one poll. The masks are of counters.
+ * struct steward_end - what the receiver at one end of the cable has counted
+ * @has_pma: its performance agent gives error counters, or may yet
+ * @counters: by enum ib_steward_counter
+ *
+ * Both ends meet the same settings.
+ */
+struct steward_end {
+	bool has_pma;
+	struct steward_counter counters[STEWARD_COUNTERS];
+};
+
+/**
+ * struct steward_sample - what one end said in one poll. The masks are of counters.
  * @asked: those that it was asked for
  * @read: those that have a value
+ * @wide: those of them that came from a 64-bit counter in place of the row's
  * @cleared: those that it was asked to clear just before
  * @values: by enum ib_steward_counter
  * @ifindex: on RoCE, whose link-downs those are
@@ -166,6 +183,7 @@ struct steward_counter {
 struct steward_sample {
 	unsigned long asked;
 	unsigned long read;
+	unsigned long wide;
 	unsigned long cleared;
 	u64 values[STEWARD_COUNTERS];
 	int ifindex;
@@ -175,9 +193,9 @@ struct steward_sample {
  * struct steward_sampler - how a port is asked
  * @pma_counters: mask of the counters that its performance agent should have
  * @pma_failures: in a row
- * @pma_retry_ms: when the agent may be asked again after one
+ * @pma_failed_ms: when the last was
+ * @pma_retry_ms: when the agent may be asked again
  * @pma_answered: it has, at some time
- * @pma_absent: it never has, and is taken to have no error counters
  * @unsettled_until_ms: the port is queried at every poll until then
  * @lanes_due_ms: when to ask for @lost_lanes again
  * @lost_lanes: of those that the link came up with
@@ -186,9 +204,9 @@ struct steward_sample {
 struct steward_sampler {
 	unsigned long pma_counters;
 	unsigned int pma_failures;
+	u64 pma_failed_ms;
 	u64 pma_retry_ms;
 	bool pma_answered;
-	bool pma_absent;
 	u64 unsettled_until_ms;
 	u64 lanes_due_ms;
 	unsigned int lost_lanes;
@@ -217,7 +235,10 @@ struct steward_link_event {
  * @ifindex: on RoCE, whose link-downs are being counted
  * @flaps: finds outages
  * @flap_counts: of those that are over
- * @counters: by enum ib_steward_counter
+ * @near: this port's counters
+ * @far: those of the port that it is plugged into
+ * @health: as of the last poll
+ * @verdict: room for the poll's. Not locked.
  */
 struct steward_watch {
 	struct steward_port *port;
@@ -236,11 +257,17 @@ struct steward_watch {
 	int ifindex;
 	struct steward_flaps flaps;
 	struct steward_flap_counts flap_counts;
-	struct steward_counter counters[STEWARD_COUNTERS];
+	struct steward_end near;
+	struct steward_end far;
+	enum ib_steward_health health;
+	struct steward_verdict verdict;
 };
 
-#define steward_for_each_counter(watch, counter) \
-	for (counter = (watch)->counters; counter < (watch)->counters + STEWARD_COUNTERS; counter++)
+#define steward_for_each_counter(end, counter) \
+	for (counter = (end)->counters; counter < (end)->counters + STEWARD_COUNTERS; counter++)
+
+#define steward_for_each_end(watch, end) \
+	for (end = &(watch)->near; end; end = end == &(watch)->near ? &(watch)->far : NULL)
 
 static inline u32 steward_watch_grace_left_ms(const struct steward_watch *watch, u64 now_ms)
 {
@@ -262,16 +289,24 @@ void steward_sample_clear(struct steward_watch *watch, unsigned long counters);
 void steward_sampler_unsettle(struct steward_watch *watch);
 void steward_sampler_retry(struct steward_watch *watch);
 
-/* counter.c. All need the port's lock, and happen at &steward_watch.polled_ms. */
+/* counter.c. All need the port's lock. */
 enum ib_steward_counter_state steward_counter_state(const struct steward_watch *watch,
 						    const struct steward_counter *counter);
 bool steward_counter_is_counting(const struct steward_counter *counter);
 const char *steward_counter_clearing_advice(const struct steward_counter *counter);
 void steward_counter_add(struct steward_watch *watch, struct steward_counter *counter, u64 errors);
 void steward_counters_age(struct steward_watch *watch, u64 now_ms);
-void steward_counters_expect_link_up(struct steward_watch *watch);
-u64 steward_counters_update(struct steward_watch *watch, const struct steward_sample *sample);
+u64 steward_counters_update(struct steward_watch *watch, struct steward_end *end,
+			    const struct steward_sample *sample);
+void steward_counters_rebase(struct steward_end *end);
 unsigned long steward_counters_to_clear(const struct steward_watch *watch);
+
+/* health.c */
+struct steward_finding *steward_verdict_add(struct steward_verdict *verdict,
+					    enum ib_steward_finding_kind kind,
+					    enum ib_steward_health health,
+					    const struct steward_counter *counter);
+void steward_health_review(struct steward_watch *watch);
 
 #endif /* __KERNEL__ */
 #endif

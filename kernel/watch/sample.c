@@ -130,18 +130,19 @@ static void pma_note_result(struct steward_watch *watch, int err)
 	if (!err) {
 		sampler->pma_failures = 0;
 		sampler->pma_answered = true;
-		sampler->pma_absent = false;
+		watch->near.has_pma = true;
 		return;
 	}
 
-	sampler->pma_retry_ms = steward_now_ms() + steward_backoff_ms(FIRST_RETRY_MS, MAX_RETRY_MS,
-								      sampler->pma_failures++);
+	sampler->pma_failed_ms = steward_now_ms();
+	sampler->pma_retry_ms = sampler->pma_failed_ms +
+		steward_backoff_ms(FIRST_RETRY_MS, MAX_RETRY_MS, sampler->pma_failures++);
 	if (sampler->pma_answered || sampler->pma_failures < limit)
 		return;
-	if (!sampler->pma_absent)
+	if (watch->near.has_pma)
 		steward_port_log(info, watch->port,
 				 "this function has no error counters: watching the link's state only");
-	sampler->pma_absent = true;
+	watch->near.has_pma = false;
 	sampler->pma_retry_ms = U64_MAX;
 }
 
@@ -246,18 +247,20 @@ static void read_lost_lanes(struct steward_watch *watch)
 static bool has_moved(const struct steward_watch *watch, const struct steward_sample *sample,
 		      enum ib_steward_counter id)
 {
-	const struct steward_counter *counter = &watch->counters[id];
+	const struct steward_counter *counter = &watch->near.counters[id];
 
 	return (sample->read & BIT(id)) && counter->known && counter->value != sample->values[id];
 }
 
 static bool needs_fresh_state(const struct steward_watch *watch)
 {
+	const struct steward_counter *downs = &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS];
+
 	if (steward_now_ms() < watch->sampler.unsettled_until_ms)
 		return true;
 	/* Without the counter, only the state can tell of an outage whose events are lost. */
 	return watch->settings.in_use && steward_state_is_active(steward_watch_state(watch)) &&
-	       !steward_counter_is_counting(&watch->counters[IB_STEWARD_COUNTER_LINK_DOWNS]);
+	       !steward_counter_is_counting(downs);
 }
 
 void steward_sample_take(struct steward_watch *watch, struct steward_sample *sample)
@@ -301,6 +304,7 @@ void steward_sampler_unsettle(struct steward_watch *watch)
 void steward_sampler_retry(struct steward_watch *watch)
 {
 	lockdep_assert_held(&watch->port->lock);
-	watch->sampler.pma_retry_ms = 0;
+	/* One link-up is several events, which must not use up the tries. */
+	watch->sampler.pma_retry_ms = watch->sampler.pma_failed_ms + FIRST_RETRY_MS;
 	watch->sampler.lanes_due_ms = 0;
 }

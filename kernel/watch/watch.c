@@ -2,7 +2,7 @@
 /*
  * The watch's life on a port: its settings and its poll. A poll takes a sample,
  * gives it to the counters and then to the flap finder, and clears what has
- * saturated. Health is judged when someone asks for it.
+ * saturated. Health is judged after each poll, and when someone asks for it.
  */
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -65,14 +65,14 @@ static void count_outage(struct steward_flaps *flaps, const struct steward_outag
 	}
 	announce_outage(watch->port, outage, time_ms);
 	if (!outage->repeated)
-		steward_counter_add(watch, &watch->counters[IB_STEWARD_COUNTER_LINK_DOWNS],
+		steward_counter_add(watch, &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS],
 				    outage->count);
 }
 
 /* Returns when the flap finder wants the next poll. */
 static u64 find_flaps(struct steward_watch *watch, const struct steward_sample *sample, u64 downs)
 {
-	const struct steward_counter *counter = &watch->counters[IB_STEWARD_COUNTER_LINK_DOWNS];
+	struct steward_counter *counter = &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS];
 	enum ib_port_state state = steward_watch_state(watch);
 	struct steward_flap_poll poll = {
 		.now_ms = watch->polled_ms,
@@ -104,6 +104,32 @@ static void schedule_poll(struct steward_watch *watch, u64 latest_ms)
 	steward_work_queue(&watch->work, delay);
 }
 
+/* hfi1 clears only after it has shown the link as up, so the first reading may be too early. */
+static void expect_link_up(struct steward_watch *watch)
+{
+	watch->link_up_reads = 2;
+}
+
+/* Returns the new link-downs. */
+static u64 update_near_end(struct steward_watch *watch, const struct steward_sample *sample)
+{
+	struct steward_counter *counter = &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS];
+	bool downs_read = sample->read & BIT(counter->id);
+	u64 downs;
+
+	/* Another network device, as when a bond forms, has a count of its own. */
+	if (downs_read && watch->ifindex != sample->ifindex) {
+		watch->ifindex = sample->ifindex;
+		counter->known = false;
+	}
+	if (downs_read && counter->known && sample->values[counter->id] > counter->value)
+		expect_link_up(watch);
+	downs = steward_counters_update(watch, &watch->near, sample);
+	if (downs_read && watch->link_up_reads)
+		watch->link_up_reads--;
+	return downs;
+}
+
 /* Follows an attempt to clear the counters in @cleared. Returns those to clear now. */
 static unsigned long poll_once(struct steward_watch *watch, unsigned long cleared)
 {
@@ -120,7 +146,7 @@ static unsigned long poll_once(struct steward_watch *watch, unsigned long cleare
 		watch->been_active = true;
 		watch->bring_up_ms = watch->polled_ms;
 	}
-	downs = steward_counters_update(watch, &sample);
+	downs = update_near_end(watch, &sample);
 	schedule_poll(watch, find_flaps(watch, &sample, downs));
 	/* An agent that was not to be asked is not to be written to either. */
 	to_clear = steward_counters_to_clear(watch) & sample.read;
@@ -136,10 +162,11 @@ static void watch_work(struct work_struct *work)
 	if (steward_port_dead(watch->port))
 		return;
 	to_clear = poll_once(watch, 0);
-	if (!to_clear)
-		return;
-	steward_sample_clear(watch, to_clear);
-	poll_once(watch, to_clear);
+	if (to_clear) {
+		steward_sample_clear(watch, to_clear);
+		poll_once(watch, to_clear);
+	}
+	steward_health_review(watch);
 }
 
 static void watch_link_changed(struct steward_link_listener *listener, unsigned int changes)
@@ -148,7 +175,7 @@ static void watch_link_changed(struct steward_link_listener *listener, unsigned 
 
 	steward_sampler_unsettle(watch);
 	if (changes & STEWARD_LINK_DOWN)
-		steward_counters_expect_link_up(watch);
+		expect_link_up(watch);
 	if (changes & STEWARD_LINK_ACTIVE)
 		steward_sampler_retry(watch);
 }
@@ -175,12 +202,15 @@ static void change_setting(struct steward_watch *watch, unsigned int id, u32 val
 {
 	u32 *setting = steward_setting(&watch->settings, id);
 	struct steward_counter *counter;
+	struct steward_end *end;
 
 	if (id == IB_STEWARD_A_WATCH_SETTINGS_AUTO_TRAP)
 		steward_trap_set_auto(watch->port, value);
 	/* What an old threshold made of the errors no longer holds. */
-	steward_for_each_counter(watch, counter) {
-		if (steward_counters[counter->id].threshold_id == id && *setting != value) {
+	steward_for_each_end(watch, end) {
+		steward_for_each_counter(end, counter) {
+			if (steward_counters[counter->id].threshold_id != id || *setting == value)
+				continue;
 			counter->alarm_ms = 0;
 			counter->announced_ms = 0;
 		}
@@ -238,7 +268,7 @@ static void init_from_rows(struct steward_watch *watch)
 	watch->settings.poll_ms = poll_ms;
 
 	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		struct steward_counter *counter = &watch->counters[id];
+		struct steward_counter *counter = &watch->near.counters[id];
 
 		counter->id = id;
 		counter->place = &steward_counters[id].on[watch->port->kind];
@@ -246,7 +276,12 @@ static void init_from_rows(struct steward_watch *watch)
 			watch->sampler.pma_counters |= BIT(id);
 		if (counter->place->flags & STEWARD_COUNTER_ROUTINE)
 			watch->settings.thresholds[id] = 0;
+
+		watch->far.counters[id].id = id;
+		watch->far.counters[id].place = counter->place;
+		watch->far.counters[id].far_end = true;
 	}
+	watch->near.has_pma = true;
 }
 
 static int watch_add(struct steward_port *port)

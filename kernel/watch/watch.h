@@ -6,8 +6,8 @@
 #include "core/port.h"
 #include "schema/watch.h"
 
-/* State, rate, width, unreadable, grace and profile; for each counter, its errors and its state. */
-#define STEWARD_FINDINGS	(6 + 2 * STEWARD_COUNTERS)
+/* At most one of each kind for the port, and two for each counter at each end. */
+#define STEWARD_FINDINGS	(STEWARD_FINDING_KINDS + 4 * STEWARD_COUNTERS)
 
 /**
  * struct steward_counter_status - a counter at one moment

@@ -75,6 +75,8 @@ test_2048_finds_the_omni_path_port() {
 }
 
 test_only_129_and_130_are_automatic() {
+	# Replays have no threshold until they are given one.
+	ibsteward -C sopa0 port set link_integrity_errors_threshold=1 >/dev/null
 	fabric_set sopa0 link_integrity+=1 buffer_overruns+=1 pkey_violations+=5 mkey_violations+=5
 	nap 70
 	assert_traps_from sopa0 2

@@ -70,7 +70,8 @@ enum ib_steward_health watched_port_worst_finding(const struct watched_port *por
 
 enum ib_steward_health watched_port_health(const struct watched_port *port)
 {
-	u32 health = steward_record_get(&port->parts[PART_STATUS], IB_STEWARD_A_WATCH_STATUS_HEALTH);
+	u32 health = steward_record_get(&port->parts[PART_STATUS],
+					IB_STEWARD_A_WATCH_STATUS_HEALTH);
 
 	/* A newer module's verdict may have no exit status here, but its findings do. */
 	return health <= IB_STEWARD_HEALTH_UNKNOWN ? health : watched_port_worst_finding(port);
@@ -108,7 +109,7 @@ static void take_parts(struct nlattr *attrs, void *cmd)
 	unsigned int part;
 
 	port = watch_list_find(&latest, attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX),
-			   attr_u32(attrs, IB_STEWARD_A_PORT_PORT));
+			       attr_u32(attrs, IB_STEWARD_A_PORT_PORT));
 	for (part = 0; port && part < PORT_PARTS; part++) {
 		if (sources[part].cmd == *(u8 *)cmd)
 			attr_record(attr_find(attrs, sources[part].attr), sources[part].schema,

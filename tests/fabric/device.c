@@ -12,7 +12,6 @@ static int sf_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.sys_image_guid = cpu_to_be64(sf_device_of(ibdev)->node->sys_guid),
 		.device_cap_flags = IB_DEVICE_BAD_PKEY_CNTR | IB_DEVICE_BAD_QKEY_CNTR |
 				    IB_DEVICE_PORT_ACTIVE_EVENT | IB_DEVICE_SYS_IMAGE_GUID,
-		.kernel_cap_flags = IBK_LOCAL_DMA_LKEY,
 		.max_qp = 2 * ibdev->phys_port_cnt,
 		.max_qp_wr = MAX_QUEUE_ENTRIES,
 		.max_send_sge = 2,
@@ -23,10 +22,11 @@ static int sf_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.max_ah = INT_MAX,
 		.max_pkeys = SF_PKEYS,
 	};
+	attr->kernel_cap_flags |= IBK_LOCAL_DMA_LKEY;
 	return 0;
 }
 
-static int sf_query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *attr)
+static int sf_query_port(struct ib_device *ibdev, sf_port_num num, struct ib_port_attr *attr)
 {
 	struct sf_port *port = sf_device_port(ibdev, num);
 	struct sf_end *end = port->end;
@@ -72,7 +72,7 @@ static u32 core_caps(const struct sf_device *dev, const struct sf_port *port)
 	return caps;
 }
 
-static int sf_get_port_immutable(struct ib_device *ibdev, u32 num,
+static int sf_get_port_immutable(struct ib_device *ibdev, sf_port_num num,
 				 struct ib_port_immutable *immutable)
 {
 	struct sf_port *port = sf_device_port(ibdev, num);
@@ -86,12 +86,12 @@ static int sf_get_port_immutable(struct ib_device *ibdev, u32 num,
 	return 0;
 }
 
-static enum rdma_link_layer sf_get_link_layer(struct ib_device *ibdev, u32 num)
+static enum rdma_link_layer sf_get_link_layer(struct ib_device *ibdev, sf_port_num num)
 {
 	return IB_LINK_LAYER_INFINIBAND;
 }
 
-static int sf_query_gid(struct ib_device *ibdev, u32 num, int index, union ib_gid *gid)
+static int sf_query_gid(struct ib_device *ibdev, sf_port_num num, int index, union ib_gid *gid)
 {
 	struct sf_end *end = sf_device_port(ibdev, num)->end;
 	unsigned long flags = sf_lock();
@@ -103,7 +103,7 @@ static int sf_query_gid(struct ib_device *ibdev, u32 num, int index, union ib_gi
 	return 0;
 }
 
-static int sf_query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
+static int sf_query_pkey(struct ib_device *ibdev, sf_port_num num, u16 index, u16 *pkey)
 {
 	if (index >= SF_PKEYS)
 		return -EINVAL;
@@ -111,7 +111,8 @@ static int sf_query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
 	return 0;
 }
 
-static int sf_modify_port(struct ib_device *ibdev, u32 num, int mask, struct ib_port_modify *modify)
+static int sf_modify_port(struct ib_device *ibdev, sf_port_num num, int mask,
+			  struct ib_port_modify *modify)
 {
 	struct sf_end *end = sf_device_port(ibdev, num)->end;
 	unsigned long flags = sf_lock();
@@ -265,6 +266,12 @@ static struct sf_device *register_device(struct sf_node *node, const char *name,
 	ibdev->node_guid = cpu_to_be64(node->guid);
 	ibdev->phys_port_cnt = smi_only ? SF_PLANES : node->nports;
 	ibdev->num_comp_vectors = 1;
+#ifndef SF_HAVE_CREATE_USER_AH
+	/* In these kernels a driver lists the commands that userspace may give. */
+	ibdev->uverbs_cmd_mask = BIT_ULL(IB_USER_VERBS_CMD_GET_CONTEXT) |
+				 BIT_ULL(IB_USER_VERBS_CMD_QUERY_DEVICE) |
+				 BIT_ULL(IB_USER_VERBS_CMD_QUERY_PORT);
+#endif
 #ifdef SF_HAVE_SUB_DEVICES
 	if (smi_only)
 		ibdev->type = RDMA_DEVICE_TYPE_SMI;

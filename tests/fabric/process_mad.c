@@ -63,7 +63,7 @@ static void copy_reply(void *out, const struct sf_packet *pkt)
 		memcpy(out, pkt->mad, sf_is_stl(pkt) ? sf_mad_size(pkt->to) : IB_MGMT_MAD_SIZE);
 }
 
-int sf_process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const struct ib_wc *wc,
+int sf_process_mad(struct ib_device *ibdev, int mad_flags, sf_port_num num, const struct ib_wc *wc,
 		   const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
 		   size_t *out_size, u16 *out_pkey_index)
 {

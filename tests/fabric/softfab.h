@@ -261,7 +261,7 @@ static inline struct sf_port *sf_device_port(struct ib_device *ibdev, u32 num)
 extern const struct ib_device_ops sf_verbs_ops;
 void sf_verbs_stall(struct sf_end *end, bool stall);
 void sf_verbs_receive(const struct sf_packet *pkt);
-int sf_process_mad(struct ib_device *ibdev, int mad_flags, u32 num, const struct ib_wc *wc,
+int sf_process_mad(struct ib_device *ibdev, int mad_flags, sf_port_num num, const struct ib_wc *wc,
 		   const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
 		   size_t *out_size, u16 *out_pkey_index);	/* may sleep */
 int sf_device_add(struct sf_node *node);	/* may sleep */

@@ -74,8 +74,7 @@ bool sf_timers_stopping(void)
 void sf_timers_init(void)
 {
 	timerqueue_init_head(&pending);
-	hrtimer_init(&clock, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
-	clock.function = tick;
+	hrtimer_setup(&clock, tick, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 }
 
 /* Fires what is pending, early: each owner sees sf_timers_stopping() and frees. */

@@ -88,6 +88,9 @@ static struct ib_mr *sf_get_dma_mr(struct ib_pd *pd, int access)
 }
 
 static struct ib_mr *sf_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
+#ifdef SF_HAVE_DMAH
+				    struct ib_dmah *dmah,
+#endif
 				    struct ib_udata *udata)
 {
 	return ERR_PTR(-EOPNOTSUPP);
@@ -216,6 +219,32 @@ static int sf_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	kvfree(qp->recvs);
 	return 0;
 }
+
+#ifndef SF_HAVE_CORE_ALLOCATES_QP
+static struct ib_qp *sf_alloc_qp(struct ib_pd *pd, struct ib_qp_init_attr *init,
+				 struct ib_udata *udata)
+{
+	struct sf_qp *qp = kzalloc(sizeof(*qp), GFP_KERNEL);
+	int ret;
+
+	if (!qp)
+		return ERR_PTR(-ENOMEM);
+	qp->ibqp.device = pd->device;
+	ret = sf_create_qp(&qp->ibqp, init, udata);
+	if (ret) {
+		kfree(qp);
+		return ERR_PTR(ret);
+	}
+	return &qp->ibqp;
+}
+
+static int sf_free_qp(struct ib_qp *ibqp, struct ib_udata *udata)
+{
+	sf_destroy_qp(ibqp, udata);
+	kfree(to_qp(ibqp));
+	return 0;
+}
+#endif
 
 static int sf_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 			const struct ib_recv_wr **bad_wr)
@@ -430,21 +459,29 @@ const struct ib_device_ops sf_verbs_ops = {
 	.reg_user_mr = sf_reg_user_mr,
 	.dereg_mr = sf_dereg_mr,
 	.create_ah = sf_create_ah,
+#ifdef SF_HAVE_CREATE_USER_AH
 	.create_user_ah = sf_create_ah,
+#endif
 	.query_ah = sf_query_ah,
 	.destroy_ah = sf_destroy_ah,
 	.create_cq = sf_create_cq,
 	.destroy_cq = sf_destroy_cq,
 	.poll_cq = sf_poll_cq,
 	.req_notify_cq = sf_req_notify_cq,
-	.create_qp = sf_create_qp,
 	.modify_qp = sf_modify_qp,
-	.destroy_qp = sf_destroy_qp,
 	.post_recv = sf_post_recv,
 	.post_send = sf_post_send,
 
 	INIT_RDMA_OBJ_SIZE(ib_ah, sf_ah, ibah),
 	INIT_RDMA_OBJ_SIZE(ib_cq, sf_cq, ibcq),
 	INIT_RDMA_OBJ_SIZE(ib_pd, sf_pd, ibpd),
+
+#ifdef SF_HAVE_CORE_ALLOCATES_QP
+	.create_qp = sf_create_qp,
+	.destroy_qp = sf_destroy_qp,
 	INIT_RDMA_OBJ_SIZE(ib_qp, sf_qp, ibqp),
+#else
+	.create_qp = sf_alloc_qp,
+	.destroy_qp = sf_free_qp,
+#endif
 };

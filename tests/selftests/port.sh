@@ -11,7 +11,7 @@
 
 IB=/sys/class/infiniband
 PLANES=1
-[[ $KERNEL != 6.1 ]] || PLANES=0
+[[ $KERNEL != @(5.10|6.1) ]] || PLANES=0
 
 suite_setup() {
 	modprobe ib_steward

@@ -12,6 +12,11 @@ $(eval $(call tool_variant,libfuzzer,clang -O1 -g $(SANITIZE) -fsanitize=fuzzer-
 prepare: $(NEEDS)
 	@:
 
+# On the way to a test, each module gets a line, and so does the tool.
+ifeq ($(MAKECMDGOALS)$(Q),prepare@)
+show = @$(if $(filter %/ibsteward,$@),echo 'Building $@';) mkdir -p $(@D);
+endif
+
 .SECONDARY:
 .SECONDEXPANSION:
 
@@ -22,7 +27,7 @@ build/cache/%: FORCE
 
 .PHONY: FORCE
 
-KERNEL_RELEASES := $(patsubst %,build/cache/kernel-%/release,6.1 6.12 debug)
+KERNEL_RELEASES := $(patsubst %,build/cache/kernel-%/release,$(ALL_KERNELS))
 $(KERNEL_RELEASES): %/release: | %
 	@:
 
@@ -82,7 +87,10 @@ build/$(1)/staged: $(patsubst %,build/$(1)/%/built,$(TEST_MODULES) product) \
 	$(Q)tests/vm/stage.sh build/cache/kernel-$(2) $$@ $$(filter %/built,$$^)
 endef
 
-$(foreach k,6.1 6.12 debug,$(eval $(call kernel_variant,$(k),$(k))))
+# With the flags of "make lint", the two share what the compiler cache has.
+STRICT := W=1 KCFLAGS=-Werror
+$(foreach k,5.10 6.1 newest,$(eval $(call kernel_variant,$(k),$(k),$(STRICT))))
+$(foreach k,6.12 debug,$(eval $(call kernel_variant,$(k),$(k))))
 $(eval $(call kernel_variant,gcov,debug,GCOV_PROFILE=y))
 
 guest_of = $(foreach k,$(1),build/$(k)/staged) $(GUEST_PROGRAMS) build/cache/base \

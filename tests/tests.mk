@@ -3,6 +3,7 @@
 # The targets of Documentation/testing.rst. Each first gets the programs it
 # needs, and only then builds, in a second make.
 
+ALL_KERNELS := 5.10 6.1 6.12 newest debug
 KERNELS ?= 6.1 6.12
 SUITES ?= %
 BENCHES ?= %
@@ -12,6 +13,9 @@ FUZZERS ?= %
 FUZZ_SECONDS ?= 60
 VARIANT := asan
 export JOBS TESTS SOAK VARIANT
+
+$(foreach k,$(filter-out $(ALL_KERNELS) gcov $(if $(filter lint,$(MAKECMDGOALS)),arm64),$(KERNELS) $(KERNEL)), \
+	$(error there is no kernel $(k); choose from $(ALL_KERNELS)))
 
 # One compiler cache serves every checkout.
 export PATH := /usr/lib/ccache:$(PATH)
@@ -44,7 +48,7 @@ HOST_NEEDS := $(patsubst tests/%.c,build/$(VARIANT)/%,$(filter %.c,$(HOST_SUITES
 	$(if $(filter %/sanitizers.sh,$(HOST_SUITES)),$(call guest_of,debug))
 GUEST_NEEDS := $(if $(GUEST_SUITES),$(call guest_of,$(KERNELS)))
 
-.PHONY: test test-debug test-install soak bench run demo shell lint uapi fuzz coverage
+.PHONY: test test-debug test-kernels test-install soak bench run demo shell lint uapi fuzz coverage
 
 test:
 	@$(NEED) build guest $(filter debug,$(KERNELS))
@@ -53,6 +57,9 @@ test:
 
 test-debug:
 	@$(MAKE) test KERNELS=debug RUN_FLAGS=-a
+
+test-kernels:
+	@$(MAKE) test KERNELS='5.10 newest' HOST_SUITES=
 
 test-install:
 	@$(NEED) build guest deb rpm install

@@ -11,7 +11,7 @@ set -uo pipefail
 
 cd "$TOP" || exit
 JOBS=${JOBS:-$(nproc)}
-SHORTEN='s,(\.\.|[^ ]*/lint/6[^ ]*)/src/,,'
+SHORTEN='s,(\.\.|[^ ]*/lint/[^ ]*)/src/,,'
 
 list_files() {
 	git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
@@ -73,15 +73,16 @@ check_uapi() {
 	tests/lint/uapi.sh
 }
 
-# build_strictly KERNEL NAME FOLDER SOURCE-FOLDER...: sparse checks the product.
-# It also reads the kernel's headers, so only what it says about our files counts.
+# build_strictly KERNEL NAME FOLDER SOURCE-FOLDER...: sparse checks the product,
+# on one kernel. It also reads that kernel's headers, so only what it says about
+# our files counts.
 build_strictly() {
 	local headers log=$BUILD/lint/$1/$2.log sources sparse=''
 
 	headers=$(cached headers "$1") || return
 	mapfile -t sources < <(list_files "${@:4}")
 	mkdir -p "${log%/*}"
-	[[ $2 != product ]] || sparse='C=2 CF=-D__CHECK_ENDIAN__'
+	[[ $1/$2 != 6.12/product ]] || sparse='C=2 CF=-D__CHECK_ENDIAN__'
 	if ! KBUILD_ARGS="-s -k -j$JOBS W=1 KCFLAGS=-Werror $sparse" MAKEFLAGS='' \
 		tests/vm/module.sh "$headers/build" "${log%.log}" "$3" "${sources[@]}" &>"$log"; then
 		sed -E "$SHORTEN" "$log"
@@ -97,8 +98,9 @@ build_strictly() {
 check_modules() {
 	local kernel kbuild status=0
 
-	for kernel in ${KERNELS:-6.1 6.12}; do
+	for kernel in ${KERNELS:-5.10 6.1 6.12 newest arm64}; do
 		build_strictly "$kernel" product . Kbuild dkms.conf kernel uapi || status=1
+		[[ $kernel == 6.12 ]] || continue
 		for kbuild in tests/*/Kbuild; do
 			kbuild=${kbuild%/Kbuild}
 			build_strictly "$kernel" "${kbuild##*/}" "$kbuild" "$kbuild" || status=1

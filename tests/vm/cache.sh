@@ -22,7 +22,6 @@ hash=$(cat "$VM/recipes/$1".* | grep -v '^\s*\(#\|$\)' | sha256sum)
 ENTRY=$CACHE/$name-${hash:0:8}
 
 fill_entry() {
-	say "preparing $name in $CACHE"
 	WORK=$ENTRY.work
 	rm -rf "$ENTRY" "$WORK"
 	mkdir -p "$ENTRY" "$WORK"
@@ -41,6 +40,6 @@ if [[ ! -e $ENTRY/.complete ]]; then
 	export CCACHE_DISABLE=1
 	umask 022
 	take_lock "$name"
-	[[ -e $ENTRY/.complete ]] || fill_entry >&2
+	[[ -e $ENTRY/.complete ]] || step "Preparing $name in $CACHE" fill_entry
 fi
 echo "$ENTRY"

@@ -17,6 +17,34 @@ die() {
 	exit 1
 }
 
+# Print the code name of the host's release.
+host_release() {
+	sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
+}
+
+# step TEXT COMMAND...: say TEXT, and show the command's output only if it fails
+# or V is 1. A step within a step still says its text.
+step() {
+	local log status
+
+	[[ ${STEP_FD-} ]] || exec {STEP_FD}>&2
+	export STEP_FD
+	echo "$1" >&"$STEP_FD"
+	if [[ ${V-} == 1 ]]; then
+		"${@:2}" >&2
+		return
+	fi
+	log=$(mktemp)
+	# Within "if" or "||", the command would run on after an error of its own.
+	set +e
+	(set -e; "${@:2}") &>"$log"
+	status=$?
+	set -e
+	((status == 0)) || tail -n 60 "$log" >&2
+	rm "$log"
+	return $status
+}
+
 # cached RECIPE [ARG]: print the directory of a cache entry.
 cached() {
 	"$TOP/tests/vm/cache.sh" "$@"

@@ -76,7 +76,7 @@ write_overlay() {
 	command+=("$@")
 	{
 		echo "COMMAND=(${command[*]@Q})"
-		printf 'export %s=%q\n' KERNEL "$kernel" CLOCK "$clock" PEER "$peer" \
+		printf 'export %s=%q\n' KERNEL "$version" CLOCK "$clock" PEER "$peer" \
 			TESTS "${TESTS-}" SOAK "${SOAK-}"
 		echo "MODE=$mode DISK_OUT_MB=$DISK_OUT_MB"
 	} >"$root/etc/guest"
@@ -113,6 +113,8 @@ problem() {
 }
 
 [[ -e $BUILD/$kernel/staged ]] || die "nothing is built for kernel $kernel; use make"
+version=$kernel
+[[ $kernel != newest ]] || version=$(cut -d . -f 1,2 "$BUILD/cache/kernel-newest/release")
 rm -rf "$dir"
 mkdir -p "$dir/out"
 tmp=$(mktemp -d)
@@ -123,6 +125,8 @@ layers=()
 for layer in base $(header "$file" vm-layers); do
 	layers+=("$(cached "$layer")/layer.cpio")
 done
+[[ $(host_release) == bookworm ]] ||
+	layers+=("$(cached host-libraries "$(host_release)")/layer.cpio")
 take_slots $((${#peer} ? 2 : 1))
 main_snapshot=$(snapshot main)
 [[ -z $peer ]] || peer_snapshot=$(snapshot peer)

@@ -30,12 +30,16 @@ if [[ ! -d $output/kdir ]]; then
 	mkdir "$output/kdir"
 	find "$kdir" -mindepth 1 -maxdepth 1 -exec ln -s -t "$output/kdir" {} +
 fi
+release=$(sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' "$kdir/include/generated/utsrelease.h")
 where=("M=../src${folder:+/$folder}")
-if [[ $(<"$kdir/include/config/kernel.release") == 6.1.* ]]; then
-	# 6.1 needs an absolute path, which ccache then makes relative.
+if [[ $release != 6.12.* ]]; then
+	# The others need an absolute path, which ccache then makes relative.
 	where=("M=$output/src${folder:+/$folder}" modfile=module "CCACHE_BASEDIR=$output")
 fi
+quiet=(-s)
+[[ ${V-} != 1 ]] || quiet=()
+echo "Building ${folder:-ib_steward} for Linux $release"
 # shellcheck disable=SC2086
-make -C "$output/kdir" "${where[@]}" CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_DEBUG_INFO= \
-	${KBUILD_ARGS-} modules
+make "${quiet[@]}" -C "$output/kdir" "${where[@]}" CONFIG_DEBUG_INFO_BTF_MODULES= \
+	CONFIG_DEBUG_INFO= ${KBUILD_ARGS-} modules
 touch "$output/built"

@@ -10,11 +10,11 @@ set -euo pipefail
 . "$(dirname "$0")/common.sh"
 
 declare -A PACKAGES=(
-	[build]="gcc ccache libc6-dev binutils pkgconf libnl-genl-3-dev libjansson-dev libelf1 xz-utils"
-	[guest]="qemu-system-x86 cpio kmod zstd jq scdoc python3-yaml"
+	[build]="gcc gcc-12 ccache libc6-dev binutils pkgconf libnl-genl-3-dev libjansson-dev xz-utils"
+	[guest]="git qemu-system-x86 cpio kmod zstd jq scdoc python3-yaml"
 	[debug]="bc bison flex libelf-dev perl"
 	[lint]="git sparse shellcheck perl python3-yaml python3-jsonschema"
-	[fuzz]="clang libclang-rt-14-dev"
+	[fuzz]="clang libclang-rt-dev"
 	[deb]="build-essential debhelper dh-dkms scdoc"
 	[rpm]="rpm scdoc"
 	[install]="git mmdebstrap uidmap e2fsprogs lintian"
@@ -26,10 +26,14 @@ for group; do
 	wanted+=("${names[@]}")
 done
 
-if ! grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
-	die "this target runs on Debian 12, whose kernels and packages it fetches;" \
-		"use a container of it, where it will install: ${wanted[*]}"
-fi
+case $(host_release)/$(uname -m) in
+bookworm/x86_64) wanted+=(libelf1) ;;
+trixie/x86_64) wanted+=(libelf1t64) ;;
+*)
+	die "this target runs on Debian 12 or 13 on x86-64; use a container of either," \
+		"where it will install: ${wanted[*]}"
+	;;
+esac
 
 mapfile -t missing < <(comm -23 <(printf '%s\n' "${wanted[@]}" | sort -u) \
 	<(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null |
@@ -42,7 +46,11 @@ if ((EUID)); then
 		die "there is no sudo; as root, run: apt-get install ${missing[*]}"
 	sudo=(sudo)
 fi
-say "Installing with ${sudo[*]/%/ }apt-get: ${missing[*]}"
-"${sudo[@]}" apt-get -qq update
-"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 \
-	install --no-install-recommends "${missing[@]}"
+
+install_missing() {
+	"${sudo[@]}" apt-get -q update
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=600 \
+		install --no-install-recommends "${missing[@]}"
+}
+
+step "Installing with ${sudo[*]/%/ }apt-get: ${missing[*]}" install_missing

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154
 #
-# The machine, as guest.sh describes it in $kernel, $clock, $memory, $append,
-# $layers, $peer and $limit. Booting takes an emulated CPU ten seconds, so each
-# kind of machine boots once, and every run resumes a snapshot of it.
+# The machine, as guest.sh describes it in $kernel, $version, $clock, $memory,
+# $append, $layers, $peer and $limit. Booting takes an emulated CPU ten seconds,
+# so each kind of machine boots once, and every run resumes a snapshot of it.
 
 # The disk brings a cpio archive in, and takes a tar archive out from here on.
 DISK_OUT_MB=1024
@@ -69,7 +69,7 @@ kernel_arguments() {
 	echo -n " mitigations=off cryptomgr.notests no_timer_check tsc=reliable"
 	[[ $clock != virtual ]] || echo -n " tsc_early_khz=1000000"
 	# In real time, the debug kernel is too slow for ACPI's interrupt routing method.
-	[[ $clock == virtual || $kernel == [0-9]* ]] || echo -n " pci=noacpi"
+	[[ $clock == virtual || $version == [0-9]* ]] || echo -n " pci=noacpi"
 	echo " $append"
 }
 
@@ -93,7 +93,7 @@ boot_and_save() {
 	} | timeout --foreground 300 "${qemu[@]}" -kernel "$BUILD/$kernel/vmlinux" \
 		-initrd "$dir/initramfs" -append "$(kernel_arguments "$1")" \
 		-monitor stdio >"$dir/monitor" || true
-	grep -q 'status: completed' "$dir/monitor" || return 0
+	grep -q -i 'status:[[:space:]]*completed' "$dir/monitor" || return 0
 	mv "$dir/state" "$2.new"
 	mv "$2.new" "$2"
 }

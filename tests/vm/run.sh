@@ -4,8 +4,8 @@
 # usage: run.sh [-a] [-k KERNELS] SUITE...
 #
 # Run suites in parallel, each on those of KERNELS that its "vm-kernels" comment
-# names, and add up their results. With -a a suite that runs on 6.12 runs on
-# the debug kernel too.
+# names, and add up their results. A suite that runs on 6.12 runs on 5.10 and
+# the newest too, and with -a on the debug kernel.
 set -euo pipefail
 # shellcheck source=tests/vm/common.sh
 . "$(dirname "$0")/common.sh"
@@ -71,7 +71,7 @@ run_job() {
 
 	((failed == 0)) || verdict=FAIL
 	{
-		printf '%-4s %-5s %-24s %3d passed, %d failed, %d skipped  (%d s CPU, %d s wall)\n' \
+		printf '%-4s %-6s %-24s %3d passed, %d failed, %d skipped  (%d s CPU, %d s wall)\n' \
 			"$verdict" "$kernel" "$name" "$passed" "$failed" "$skipped" \
 			$(((10#${user/./} + 10#${system/./} + 5) / 10)) "$wall"
 		[[ ! -e $dir/report ]] || sed 's/^/       /' "$dir/report"
@@ -89,7 +89,7 @@ list_jobs() {
 			continue
 		fi
 		wanted=" $(header "$file" vm-kernels '6.1 6.12') "
-		[[ -z $all || $wanted != *' 6.12 '* ]] || wanted+='debug '
+		[[ $wanted != *' 6.12 '* ]] || wanted+="5.10 newest ${all:+debug }"
 		[[ -z $all || $wanted != *' debug '* ]] || wanted+='gcov '
 		for kernel in $kernels; do
 			[[ $wanted != *" $kernel "* ]] || echo "$kernel $file"

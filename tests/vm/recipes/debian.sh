@@ -10,7 +10,8 @@ packages=(systemd-sysv udev kmod dkms gcc make libc6-dev libelf1 pkgconf scdoc g
 
 apt-config dump Acquire | grep -E '::(Check-|Proxy|https?::Proxy)' >apt.conf || true
 mkdir "$ENTRY/root"
-mmdebstrap --quiet --variant=minbase --aptopt=apt.conf --include="${packages[*]}" bookworm - |
+list_sources | mmdebstrap --quiet --variant=minbase --aptopt=apt.conf \
+	--include="${packages[*]}" bookworm - - |
 	tar -x -C "$ENTRY/root" --no-same-owner --exclude='./dev/*'
 
 headers=$(cached headers 6.1)

@@ -4,7 +4,7 @@
 # Kernel $ARG as a guest boots it: vmlinux, modules/, and its KDIR in build/.
 # Nothing stays compressed, since an emulated CPU is slow to undo that.
 
-modules=(ib_core ib_umad ib_uverbs rdma_rxe crc32 dummy veth
+modules=(ib_core ib_umad ib_uverbs rdma_rxe dummy veth
 	virtio_pci virtio_blk virtio_net)
 
 # extract_vmlinux BZIMAGE: the x86 boot header says where the payload lies.
@@ -27,9 +27,17 @@ if [[ $ARG == debug ]]; then
 else
 	from=$(cached headers "$ARG")
 	release=$(<"$from/release")
+	use_kernel "$ARG"
 	skeleton root
-	unpack root "linux-image-$release"
-	extract_vmlinux "root/boot/vmlinuz-$release" >"$ENTRY/vmlinux"
+	# shellcheck disable=SC2046
+	unpack root "linux-image-$release" \
+		$(dependencies "linux-image-$release" | grep -E '^linux-(base|binary|modules)-[0-9]')
+	extract_vmlinux "$(find root -type f -name 'vmlinuz*' -print -quit)" >"$ENTRY/vmlinux"
+	# depmod would spend a minute on drivers that no guest has a device for.
+	tree=root/lib/modules/$release/kernel
+	rm -rf "$tree"/{sound,drivers/net/*/}
+	find "$tree/drivers" -mindepth 1 -maxdepth 1 ! -name infiniband ! -name net \
+		! -name block ! -name virtio -exec rm -r {} +
 	root=root
 fi
 ln -s "$from/build" "$from/release" "$ENTRY"
@@ -37,8 +45,11 @@ ln -s "$from/build" "$from/release" "$ENTRY"
 mkdir -p "$ENTRY/modules/kernel"
 cp "$root/lib/modules/$release"/modules.{order,builtin,builtin.modinfo} "$ENTRY/modules"
 depmod -b "$root" "$release"
-modprobe -C /dev/null -d "$root" -S "$release" -a --show-depends "${modules[@]}" |
-	awk '$1 == "insmod" { print $2 }' | sort -u | xargs cp -t "$ENTRY/modules/kernel"
+{
+	modprobe -C /dev/null -d "$root" -S "$release" -a --show-depends "${modules[@]}"
+	# Older versions of rxe ask the crypto API for this by name.
+	modprobe -C /dev/null -d "$root" -S "$release" -q --show-depends crc32 || true
+} | awk '$1 == "insmod" { print $2 }' | sort -u | xargs cp -t "$ENTRY/modules/kernel"
 for module in "$ENTRY"/modules/kernel/*; do
 	[[ $module != *.xz ]] || xz -d "$module"
 	# This drops the signature too; both it and BTF are slow to check.

@@ -16,7 +16,8 @@ printf '%s\n' '#!/bin/sh' 'exec python3 /usr/share/ynl/cli.py --no-schema "$@"' 
 chmod +x layer/usr/bin/ynl
 
 # Compiling the library at each start would take a guest many seconds.
-PYTHONHOME=$PWD/layer/usr LD_LIBRARY_PATH=$PWD/layer/usr/lib/x86_64-linux-gnu \
+libdir=$PWD/root/usr/lib/x86_64-linux-gnu
+PYTHONHOME=$PWD/layer/usr "$libdir/$LOADER" --library-path "$libdir" \
 	layer/usr/bin/python3 -m compileall -q --invalidation-mode unchecked-hash \
 	layer/usr/lib/python3* layer/usr/share/ynl
 pack_layer

@@ -1,22 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A token bucket, kept as the time at which it will be full again. */
-#include <linux/jiffies.h>
 #include <linux/slab.h>
 
 #include "budget.h"
 
-#define REFILL (STEWARD_BUDGET_REFILL_S * HZ)
+#define REFILL_MS (STEWARD_BUDGET_REFILL_S * 1000U)
 
 struct steward_budget {
-	u64 full_at;
+	u64 full_at_ms;
 };
 
-static unsigned long time_to_fill(struct steward_port *port)
+static u32 time_to_fill_ms(struct steward_port *port)
 {
-	u64 now = get_jiffies_64();
+	u64 now_ms = steward_now_ms();
 
 	lockdep_assert_held(&port->lock);
-	return port->budget->full_at > now ? port->budget->full_at - now : 0;
+	return port->budget->full_at_ms > now_ms ? port->budget->full_at_ms - now_ms : 0;
 }
 
 static unsigned int capacity(bool automatic)
@@ -24,23 +23,24 @@ static unsigned int capacity(bool automatic)
 	return STEWARD_BUDGET_BURST - (automatic ? 0 : STEWARD_BUDGET_RESERVE);
 }
 
-unsigned long steward_budget_wait(struct steward_port *port, bool automatic)
+u32 steward_budget_wait_ms(struct steward_port *port, bool automatic)
 {
-	unsigned long allowed = (capacity(automatic) - 1) * REFILL;
-	unsigned long missing = time_to_fill(port);
+	u32 allowed = (capacity(automatic) - 1) * REFILL_MS;
+	u32 missing = time_to_fill_ms(port);
 
 	return missing > allowed ? missing - allowed : 0;
 }
 
 void steward_budget_spend(struct steward_port *port, bool automatic)
 {
-	if (!steward_budget_wait(port, automatic))
-		port->budget->full_at = max(port->budget->full_at, get_jiffies_64()) + REFILL;
+	if (!steward_budget_wait_ms(port, automatic))
+		port->budget->full_at_ms =
+			max(port->budget->full_at_ms, steward_now_ms()) + REFILL_MS;
 }
 
 unsigned int steward_budget_left(struct steward_port *port)
 {
-	unsigned int spent = DIV_ROUND_UP(time_to_fill(port), REFILL);
+	unsigned int spent = DIV_ROUND_UP(time_to_fill_ms(port), REFILL_MS);
 
 	return capacity(false) - min(spent, capacity(false));
 }

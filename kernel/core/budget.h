@@ -10,8 +10,8 @@
 /* The part of the burst that only automatic traps may use. */
 #define STEWARD_BUDGET_RESERVE		2
 
-/* Jiffies until there is room for one more MAD; 0 if there is now. */
-unsigned long steward_budget_wait(struct steward_port *port, bool automatic);
+/* How long until there is room for one more MAD; 0 if there is now. */
+u32 steward_budget_wait_ms(struct steward_port *port, bool automatic);
 /* Pays for one MAD, a resend too. If there was no room for it, nothing is owed. */
 void steward_budget_spend(struct steward_port *port, bool automatic);
 /* How many MADs that are not automatic traps could go now. */

@@ -17,8 +17,8 @@
  */
 #define TABLE_TIMEOUT_MS	10000
 
-static u8 *prepare_query(struct steward_xact *xact, u8 method, u16 attribute, u64 components,
-			 size_t len)
+u8 *steward_sa_prepare_query(struct steward_xact *xact, u8 method, u16 attribute,
+			     u64 components, size_t len)
 {
 	u8 *data = steward_xact_prepare(xact, STEWARD_CLASS_SA, method, attribute, 0, len);
 	struct ib_sa_mad *mad = container_of(xact->request, struct ib_sa_mad, mad_hdr);
@@ -38,8 +38,8 @@ static int query_result(const struct steward_xact *xact)
 
 void steward_sa_prepare_class_port_info(struct steward_xact *xact)
 {
-	prepare_query(xact, IB_MGMT_METHOD_GET, IB_SA_ATTR_CLASS_PORTINFO, 0,
-		      steward_class_port_info_layouts[xact->port->wire].size);
+	steward_sa_prepare_query(xact, IB_MGMT_METHOD_GET, IB_SA_ATTR_CLASS_PORTINFO, 0,
+				 steward_class_port_info_layouts[xact->port->wire].size);
 }
 
 /* The refusal is ib_core's, on a host whose subnet manager has ended. */
@@ -59,8 +59,9 @@ void steward_sa_prepare_node(struct steward_xact *xact, u32 lid, u64 guid)
 	const struct steward_place *place;
 	u8 *data;
 
-	data = prepare_query(xact, IB_MGMT_METHOD_GET, IB_SA_ATTR_NODE_REC,
-			     guid ? record->by_guid : record->by_lid, record->layout.size);
+	data = steward_sa_prepare_query(xact, IB_MGMT_METHOD_GET, IB_SA_ATTR_NODE_REC,
+					guid ? record->by_guid : record->by_lid,
+					record->layout.size);
 	place = steward_layout_find(&record->layout,
 				    guid ? IB_STEWARD_A_NODE_GUID : IB_STEWARD_A_NODE_LID);
 	steward_bits_put(data, place->offset, place->bits, guid ?: lid);
@@ -84,8 +85,8 @@ int steward_sa_read_node(struct steward_xact *xact, struct steward_node *node)
 
 static void prepare_nodes(struct steward_xact *xact)
 {
-	prepare_query(xact, IB_SA_METHOD_GET_TABLE, IB_SA_ATTR_NODE_REC, 0,
-		      steward_node_records[xact->port->wire].layout.size);
+	steward_sa_prepare_query(xact, IB_SA_METHOD_GET_TABLE, IB_SA_ATTR_NODE_REC, 0,
+				 steward_node_records[xact->port->wire].layout.size);
 }
 
 /* Where a reader is in a table, whose records run on from one segment into the next. */
@@ -113,8 +114,8 @@ static void table_read(struct table_cursor *cursor, u8 *to, size_t len)
 	}
 }
 
-static int read_table(struct steward_xact *xact, size_t record_len,
-		      int (*each)(const u8 *record, void *context), void *context)
+int steward_sa_read_table(struct steward_xact *xact, size_t record_len,
+			  int (*each)(const u8 *record, void *context), void *context)
 {
 	struct ib_mad_recv_wc *response = steward_xact_response(xact);
 	const struct ib_sa_mad *first = (const struct ib_sa_mad *)response->recv_buf.mad;
@@ -156,7 +157,8 @@ static int read_nodes(struct steward_xact *xact, int (*each)(const u8 *record, v
 		return err;
 	if (xact->request->method == IB_MGMT_METHOD_GET)
 		return each(xact->data, context);
-	return read_table(xact, steward_node_records[xact->port->wire].layout.size, each, context);
+	return steward_sa_read_table(xact, steward_node_records[xact->port->wire].layout.size, each,
+				     context);
 }
 
 /*
@@ -189,9 +191,9 @@ void steward_sa_prepare_path(struct steward_xact *xact, const struct steward_lin
 	if (pkey)
 		components |= IB_SA_PATH_REC_PKEY;
 
-	ib_sa_pack_path(&path, prepare_query(xact, IB_MGMT_METHOD_GET, IB_SA_ATTR_PATH_REC,
-					     be64_to_cpu((__force __be64)components),
-					     PATH_RECORD_LEN));
+	ib_sa_pack_path(&path, steward_sa_prepare_query(
+				       xact, IB_MGMT_METHOD_GET, IB_SA_ATTR_PATH_REC,
+				       be64_to_cpu((__force __be64)components), PATH_RECORD_LEN));
 }
 
 int steward_sa_read_path(struct steward_xact *xact, struct steward_addr *addr)

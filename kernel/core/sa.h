@@ -26,6 +26,13 @@ struct steward_node {
 	u8 ports;
 };
 
+/* Returns the zeroed record, in which to fill in the @components that select. */
+u8 *steward_sa_prepare_query(struct steward_xact *xact, u8 method, u16 attribute,
+			     u64 components, size_t len);
+/* After a GetTable that has succeeded: calls @each for its records, until one fails. */
+int steward_sa_read_table(struct steward_xact *xact, size_t record_len,
+			  int (*each)(const u8 *record, void *context), void *context);
+
 /* Needs no key, and only a master answers it. */
 void steward_sa_prepare_class_port_info(struct steward_xact *xact);
 /* Whether the answer shows that no SA runs at the address; if so, @error says that. */

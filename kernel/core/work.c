@@ -55,3 +55,12 @@ void steward_work_at(struct delayed_work *work, u64 when_ms)
 	else
 		mod_delayed_work(steward_wq, work, 0);
 }
+
+void steward_work_towards(struct delayed_work *work, u64 when_ms)
+{
+	u64 now_ms = steward_now_ms();
+
+	if (when_ms > now_ms + MSEC_PER_SEC / 4)
+		when_ms -= (when_ms - now_ms) / 8;
+	steward_work_at(work, when_ms);
+}

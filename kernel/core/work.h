@@ -25,5 +25,10 @@ static inline u64 steward_now_ms(void)
 
 /* Moves @work to @when_ms, or to now if that has passed. A timer may be an eighth late. */
 void steward_work_at(struct delayed_work *work, u64 when_ms);
+/*
+ * The same for a time that must be kept. @work may run early, and must then
+ * call this again.
+ */
+void steward_work_towards(struct delayed_work *work, u64 when_ms);
 
 #endif

@@ -8,28 +8,28 @@
 #include <linux/sort.h>
 
 #include "core/sa.h"
-#include "record.h"
+#include "entry.h"
 
 /* How long the SA's word about a source stands against a sender who contradicts it. */
-#define VERDICT_LIFETIME	HZ
+#define ANSWER_LIFETIME_MS	1000
 
 /**
- * struct collection - a collect record
- * @record: its head
+ * struct collection - a collect entry
+ * @entry: its head
  * @parked: Reports from an unexpected LID, oldest first
  * @asked: the source that the SA was last asked about
- * @verdict_ends: until when that answer stands; 0 while there is none
+ * @answer_ends_ms: until when that answer stands; 0 while there is none
  */
 struct collection {
-	struct inform_record record;
+	struct inform_entry entry;
 	struct list_head parked;
 	struct steward_source *asked;
-	u64 verdict_ends;
+	u64 answer_ends_ms;
 };
 
-static struct collection *to_collection(struct inform_record *record)
+static struct collection *to_collection(struct inform_entry *entry)
 {
-	return container_of(record, struct collection, record);
+	return container_of(entry, struct collection, entry);
 }
 
 static int compare_sources(const void *a, const void *b)
@@ -63,11 +63,10 @@ int steward_inform_sort_sources(struct steward_inform_spec *spec, enum steward_w
 	return 0;
 }
 
-/* Of the Report that was decoded last. */
-static u64 sender_guid(struct steward_inform_port *inform, const struct steward_inbound *report)
+static u64 sender_guid(enum steward_wire wire, const struct steward_inbound *report,
+		       const struct steward_record *notice)
 {
-	enum steward_wire wire = inform->port->wire;
-	const u8 *issuer = steward_record_bytes(&inform->notice, IB_STEWARD_A_NOTICE_ISSUER_GID);
+	const u8 *issuer = steward_record_bytes(notice, IB_STEWARD_A_NOTICE_ISSUER_GID);
 	const u8 *sender = report->bytes + steward_framings[wire][STEWARD_CLASS_SA].data_offset +
 			   steward_notice_size(wire);
 
@@ -75,12 +74,11 @@ static u64 sender_guid(struct steward_inform_port *inform, const struct steward_
 	       get_unaligned_be64(issuer + offsetof(union ib_gid, global.interface_id));
 }
 
-static struct steward_source *source_of(struct inform_record *record,
-					const struct steward_inbound *report)
+static struct steward_source *source_of(struct inform_entry *entry, u64 guid)
 {
-	const struct steward_source wanted = { .guid = sender_guid(record->inform, report) };
+	const struct steward_source wanted = { .guid = guid };
 
-	return bsearch(&wanted, record->spec.sources, record->spec.source_count, sizeof(wanted),
+	return bsearch(&wanted, entry->spec.sources, entry->spec.source_count, sizeof(wanted),
 		       compare_sources);
 }
 
@@ -89,9 +87,9 @@ static bool sent_by(const struct steward_inbound *report, const struct steward_s
 	return source && source->lid && source->lid == report->from.lid;
 }
 
-static void park(struct inform_record *record, struct steward_inbound *report)
+static void park(struct inform_entry *entry, struct steward_inbound *report)
 {
-	struct steward_inform_port *inform = record->inform;
+	struct steward_inform_port *inform = entry->inform;
 
 	if (inform->parked == STEWARD_INBOUND_BACKLOG) {
 		atomic64_inc(&inform->overruns);
@@ -99,32 +97,34 @@ static void park(struct inform_record *record, struct steward_inbound *report)
 		return;
 	}
 	inform->parked++;
-	list_add_tail(&report->node, &to_collection(record)->parked);
-	if (!record->xact && !record->scheduled)
-		steward_inform_schedule(record, 0);
+	list_add_tail(&report->node, &to_collection(entry)->parked);
+	if (!entry->xact && !entry->due_ms)
+		steward_inform_schedule(entry, 0);
 }
 
-static struct steward_inbound *unpark(struct inform_record *record, struct steward_inbound *report)
+static struct steward_inbound *unpark(struct inform_entry *entry, struct steward_inbound *report)
 {
-	record->inform->parked--;
+	entry->inform->parked--;
 	list_del(&report->node);
 	return report;
 }
 
-/* Takes over @report, the one last decoded, if it names a source of some record. */
-bool steward_inform_collect(struct steward_inform_port *inform, struct steward_inbound *report)
+/* Takes over @report if it names a source of some entry. */
+bool steward_inform_collect(struct steward_inform_port *inform, struct steward_inbound *report,
+			    const struct steward_record *notice)
 {
-	struct inform_record *record, *doubting = NULL;
+	u64 guid = sender_guid(inform->port->wire, report, notice);
+	struct inform_entry *entry, *doubting = NULL;
 
-	inform_for_each(record, inform, INFORM_KIND(COLLECT)) {
-		const struct steward_source *source = source_of(record, report);
+	inform_for_each(entry, inform, IB_STEWARD_INFORM_KIND_COLLECT) {
+		const struct steward_source *source = source_of(entry, guid);
 
 		if (sent_by(report, source)) {
-			steward_inform_accept(record, report);
+			steward_inform_accept(entry, report, notice);
 			return true;
 		}
 		if (source && !doubting)
-			doubting = record;
+			doubting = entry;
 	}
 	if (doubting)
 		park(doubting, report);
@@ -132,69 +132,70 @@ bool steward_inform_collect(struct steward_inform_port *inform, struct steward_i
 }
 
 /* Their senders will try again. */
-static void reject_parked(struct inform_record *record)
+static void reject_parked(struct inform_entry *entry)
 {
 	struct steward_inbound *report, *next;
 
-	list_for_each_entry_safe(report, next, &to_collection(record)->parked, node)
-		steward_inform_reject(record->inform, unpark(record, report));
+	list_for_each_entry_safe(report, next, &to_collection(entry)->parked, node)
+		steward_inform_reject(entry->inform, unpark(entry, report));
 }
 
-static void look_up(struct inform_record *record, struct steward_source *source)
+static void look_up(struct inform_entry *entry, struct steward_source *source)
 {
-	struct steward_xact *xact = steward_inform_sa_xact(record, NULL);
+	struct steward_xact *xact = steward_inform_sa_xact(entry, NULL);
 
-	to_collection(record)->asked = source;
-	to_collection(record)->verdict_ends = 0;
+	to_collection(entry)->asked = source;
+	to_collection(entry)->answer_ends_ms = 0;
 	if (xact)
 		steward_sa_prepare_node(xact, 0, source->guid);
-	if (!xact || steward_inform_submit(record, xact, NULL))
-		reject_parked(record);
+	if (!xact || steward_inform_submit(entry, xact, NULL))
+		reject_parked(entry);
 }
 
-static void collection_step(struct inform_record *record)
+static void collection_step(struct inform_entry *entry)
 {
-	struct collection *collection = to_collection(record);
-	struct steward_inform_port *inform = record->inform;
+	struct collection *collection = to_collection(entry);
+	struct steward_inform_port *inform = entry->inform;
 	struct steward_inbound *report, *next;
+	struct steward_record notice;
 
 	list_for_each_entry_safe(report, next, &collection->parked, node) {
 		struct steward_source *source;
 
-		steward_inform_decode(inform, STEWARD_CLASS_SA, report);
+		steward_inform_decode(inform->port, STEWARD_CLASS_SA, report, &notice);
 		/* It may name none by now: decoding depends on the subnet prefix. */
-		source = source_of(record, report);
+		source = source_of(entry, sender_guid(inform->port->wire, report, &notice));
 		if (sent_by(report, source)) {
-			steward_inform_accept(record, unpark(record, report));
+			steward_inform_accept(entry, unpark(entry, report), &notice);
 		} else if (!source || (source == collection->asked &&
-				       time_is_after_jiffies64(collection->verdict_ends))) {
-			steward_inform_reject(inform, unpark(record, report));
+				       steward_now_ms() < collection->answer_ends_ms)) {
+			steward_inform_reject(inform, unpark(entry, report));
 		} else {
-			look_up(record, source);
+			look_up(entry, source);
 			return;
 		}
 	}
 }
 
-static void collection_answered(struct inform_record *record, struct steward_xact *xact)
+static void collection_answered(struct inform_entry *entry, struct steward_xact *xact)
 {
-	struct collection *collection = to_collection(record);
+	struct collection *collection = to_collection(entry);
 	struct steward_node node;
 	int err;
 
 	err = steward_sa_read_node(xact, &node);
 	if (err && err != -ENOENT) {
-		reject_parked(record);
+		reject_parked(entry);
 		return;
 	}
 	collection->asked->lid = err ? 0 : node.lid;
-	collection->verdict_ends = get_jiffies_64() + VERDICT_LIFETIME;
-	collection_step(record);
+	collection->answer_ends_ms = steward_now_ms() + ANSWER_LIFETIME_MS;
+	collection_step(entry);
 }
 
-static void collection_start(struct inform_record *record)
+static void collection_start(struct inform_entry *entry)
 {
-	INIT_LIST_HEAD(&to_collection(record)->parked);
+	INIT_LIST_HEAD(&to_collection(entry)->parked);
 }
 
 const struct inform_kind steward_inform_collection = {

@@ -5,45 +5,59 @@
  * looked up again when the remote port falls silent.
  */
 #include <linux/slab.h>
+#include <net/net_namespace.h>
 #include <rdma/ib_cache.h>
 #include <rdma/ib_sa.h>
 
 #include "core/budget.h"
-#include "core/event.h"
 #include "core/sa.h"
-#include "record.h"
+#include "entry.h"
 
 #define MOST_WAITING		64
+#define MOST_RELAYED		1024
 #define MOST_TRIES		6
 #define TRIES_BEFORE_LOOK_UP	2
 /* Each try waits twice as long as the last, and up to as much again by chance. */
 #define FIRST_WAIT_MS		250
 /* After this a collector might no longer know a resent Report. */
-#define GIVE_UP_AFTER		(100 * HZ)
+#define GIVE_UP_AFTER_MS	100000
+/* Pauses, each up to as long again by chance. */
+#define UNABLE_PAUSE_MS		1000
+#define NO_PATH_PAUSE_MS	30000
 
-static const struct inform_spread while_unable = { 1000, 2000 };
-static const struct inform_spread while_idle = { 30000, 60000 };
-static const struct inform_spread after_upset = { 100, 1000 };
+/**
+ * struct raised - a notice of this node, on its way to the forward entries
+ * @node: in relay_queue
+ * @origin: the id of the port where it arose
+ * @wire: that port's
+ * @notice: without keys
+ */
+struct raised {
+	struct list_head node;
+	u32 origin;
+	enum steward_wire wire;
+	struct steward_record notice;
+};
 
 /**
  * struct waiting_notice - a notice that has not been answered
- * @node: in its record's queue
+ * @node: in its entry's queue
  * @tries: Reports, and look-ups that found no path
  * @tid: of its first Report, which the others repeat
- * @deadline: for the last one; 0 before the first
+ * @deadline_ms: for the last one; 0 before the first
  * @bytes: the attribute, and perhaps the sender
  */
 struct waiting_notice {
 	struct list_head node;
 	unsigned int tries;
 	__be64 tid;
-	u64 deadline;
+	u64 deadline_ms;
 	u8 bytes[STEWARD_NOTICE_MAX_SIZE + INFORM_SENDER_SIZE];
 };
 
 /**
- * struct forward - a forward record
- * @record: its head
+ * struct forward - a forward entry
+ * @entry: its head
  * @queue: notices, oldest first; only the first is being sent
  * @waiting: how many
  * @path: to the remote port, if @has_path
@@ -51,7 +65,7 @@ struct waiting_notice {
  * @doubts_path: ask the SA before the next Report
  */
 struct forward {
-	struct inform_record record;
+	struct inform_entry entry;
 	struct list_head queue;
 	unsigned int waiting;
 	struct steward_addr path;
@@ -59,9 +73,16 @@ struct forward {
 	bool doubts_path;
 };
 
-static struct forward *to_forward(struct inform_record *record)
+static atomic_t all_ports_entries;
+
+/* Guards relay_queue and relay_count. */
+static DEFINE_SPINLOCK(relay_lock);
+static LIST_HEAD(relay_queue);
+static unsigned int relay_count;
+
+static struct forward *to_forward(struct inform_entry *entry)
 {
-	return container_of(record, struct forward, record);
+	return container_of(entry, struct forward, entry);
 }
 
 static struct waiting_notice *first_notice(struct forward *forward)
@@ -69,49 +90,56 @@ static struct waiting_notice *first_notice(struct forward *forward)
 	return list_first_entry_or_null(&forward->queue, struct waiting_notice, node);
 }
 
-/* Tells of the notice in the port's one place for it; @failure is NULL if it arrived. */
-static void note(struct inform_record *record, unsigned int tries,
-		 const struct steward_error *failure)
+/* @failure is NULL if the notice has arrived. */
+static void note_outcome(struct inform_entry *entry, const struct steward_record *notice,
+			 unsigned int tries, const char *failure)
 {
-	struct steward_inform_port *inform = record->inform;
-	struct steward_record *details;
+	struct steward_inform_port *inform = entry->inform;
+	const struct inform_event event = {
+		.kind = failure ? IB_STEWARD_INFORM_EVENT_FORWARD_FAILED :
+				  IB_STEWARD_INFORM_EVENT_FORWARDED,
+		.reason = failure,
+		.notice = notice,
+		.tries = tries,
+	};
 
-	details = steward_inform_event(record, failure ? IB_STEWARD_INFORM_EVENT_FORWARD_FAILED :
-						IB_STEWARD_INFORM_EVENT_FORWARDED, failure);
-	steward_record_set(details, IB_STEWARD_A_INFORM_EVENT_TO_GUID, record->spec.guid);
-	steward_record_set(details, IB_STEWARD_A_INFORM_EVENT_TRIES, tries);
-	steward_event_record(inform->port, details, &inform->notice);
-	inform->counts[failure ? INFORM_COUNT(FORWARD_FAILURES) : INFORM_COUNT(FORWARDED)]++;
-	if (failure)
+	steward_inform_event(entry, &event);
+	if (failure) {
+		inform->counts[IB_STEWARD_A_INFORM_COUNTS_FORWARD_FAILURES]++;
 		steward_port_log(warn, inform->port, "cannot forward a notice to 0x%016llx: %s",
-				 record->spec.guid, failure->text);
-	else
-		record->notices++;
+				 entry->spec.guid, failure);
+	} else {
+		inform->counts[IB_STEWARD_A_INFORM_COUNTS_FORWARDED]++;
+		entry->notices++;
+	}
 }
 
-static void finish_first(struct forward *forward, const struct steward_error *failure)
+static noinline_for_stack void finish_first(struct forward *forward, const char *failure)
 {
-	struct steward_inform_port *inform = forward->record.inform;
 	struct waiting_notice *notice = first_notice(forward);
+	struct steward_record decoded;
 
-	steward_notice_decode(inform->port->wire, notice->bytes, &inform->notice);
-	note(&forward->record, notice->tries, failure);
+	steward_notice_decode(forward->entry.inform->port->wire, notice->bytes, &decoded);
+	note_outcome(&forward->entry, &decoded, notice->tries, failure);
 	list_del(&notice->node);
 	forward->waiting--;
 	kfree(notice);
 }
 
-static unsigned long try_wait(const struct waiting_notice *notice)
+static u32 up_to_twice(u32 ms)
 {
-	unsigned int least_ms = FIRST_WAIT_MS << notice->tries;
-
-	return inform_jitter((struct inform_spread){ least_ms, 2 * least_ms });
+	return steward_jitter_ms(ms, 2 * ms);
 }
 
-static void wait_for(struct inform_record *record, unsigned long delay)
+static u32 try_wait_ms(const struct waiting_notice *notice)
 {
-	record->state = INFORM_STATE(WAITING);
-	steward_inform_schedule(record, delay);
+	return up_to_twice(steward_backoff_ms(FIRST_WAIT_MS, GIVE_UP_AFTER_MS, notice->tries));
+}
+
+static void wait_for(struct inform_entry *entry, u32 delay_ms)
+{
+	entry->state = IB_STEWARD_INFORM_STATE_WAITING;
+	steward_inform_schedule(entry, delay_ms);
 }
 
 /* Whether the port's P_Key at @index is that of a limited member. */
@@ -123,33 +151,33 @@ static bool is_limited(struct steward_port *port, u16 index, u16 *pkey)
 
 static void explain(struct forward *forward, const char *what)
 {
-	struct inform_record *record = &forward->record;
-	struct steward_inform_port *inform = record->inform;
+	struct inform_entry *entry = &forward->entry;
+	struct steward_inform_port *inform = entry->inform;
 	struct steward_addr addr = forward->path;
 	u16 pkey;
 
 	if ((forward->has_path ||
-	     !steward_addr_node(inform->port, &inform->link, STEWARD_CLASS_SA,
-				inform->link.attr.lid, record->spec.pkey, &addr, NULL)) &&
+	     !steward_addr_node(inform->port, inform_link(entry), STEWARD_CLASS_SA,
+				inform_link(entry)->attr.lid, entry->spec.pkey, &addr, NULL)) &&
 	    is_limited(inform->port, addr.pkey_index, &pkey))
-		steward_error_set(&record->reason,
+		steward_error_set(&entry->reason,
 				  "%s; this port is a limited member of partition 0x%04x, and two limited members cannot talk",
 				  what, pkey);
 	else
-		steward_error_set(&record->reason, "%s", what);
+		steward_error_set(&entry->reason, "%s", what);
 }
 
 static int ask_for_path(struct forward *forward)
 {
-	struct inform_record *record = &forward->record;
-	struct steward_xact *xact = steward_inform_sa_xact(record, &record->reason);
-	union ib_gid gid = steward_link_gid_of(&record->inform->link, record->spec.guid);
+	struct inform_entry *entry = &forward->entry;
+	struct steward_xact *xact = steward_inform_sa_xact(entry, &entry->reason);
+	union ib_gid gid = steward_link_gid_of(inform_link(entry), entry->spec.guid);
 
 	if (!xact)
 		return -ENETDOWN;
-	steward_sa_prepare_path(xact, &record->inform->link, &gid, 0, record->spec.pkey);
+	steward_sa_prepare_path(xact, inform_link(entry), &gid, 0, entry->spec.pkey);
 	xact->timeout_ms = 2 * FIRST_WAIT_MS;
-	return steward_inform_submit(record, xact, &record->reason);
+	return steward_inform_submit(entry, xact, &entry->reason);
 }
 
 static void on_no_path(struct forward *forward)
@@ -158,145 +186,145 @@ static void on_no_path(struct forward *forward)
 
 	forward->has_path = false;
 	explain(forward, "the SA knows no path to the remote port");
-	wait_for(&forward->record, notice ? try_wait(notice) : inform_jitter(while_idle));
+	wait_for(&forward->entry, notice ? try_wait_ms(notice) : up_to_twice(NO_PATH_PAUSE_MS));
 	if (notice)
 		notice->tries++;
 }
 
-static int read_path(struct inform_record *record, struct steward_xact *xact,
+static int read_path(struct inform_entry *entry, struct steward_xact *xact,
 		     struct steward_addr *path)
 {
-	struct steward_port *port = record->inform->port;
-	union ib_gid gid = steward_link_gid_of(&record->inform->link, record->spec.guid);
+	struct steward_port *port = entry->inform->port;
+	union ib_gid gid = steward_link_gid_of(inform_link(entry), entry->spec.guid);
 	int err;
 
-	err = steward_addr_node(port, &record->inform->link, STEWARD_CLASS_SA, 0, record->spec.pkey,
-				path, &record->reason);
+	err = steward_addr_node(port, inform_link(entry), STEWARD_CLASS_SA, 0, entry->spec.pkey,
+				path, &entry->reason);
 	if (err)
 		return err;
 
 	err = steward_sa_read_path(xact, path);
 	if (err)
-		return steward_fail(&record->reason, err,
+		return steward_fail(&entry->reason, err,
 				    "the SA has not told the path to the remote port");
 	if (port->wire == STEWARD_WIRE_IB && rdma_is_grh_required(port->device, port->num))
-		return steward_addr_set_gid(port, path, &gid, &record->reason);
+		return steward_addr_set_gid(port, path, &gid, &entry->reason);
 	return 0;
 }
 
 static void on_path(struct forward *forward, struct steward_xact *xact)
 {
-	struct inform_record *record = &forward->record;
+	struct inform_entry *entry = &forward->entry;
 	struct steward_addr path;
-	int err = read_path(record, xact, &path);
+	int err = read_path(entry, xact, &path);
 
 	if (err == -ENOENT) {
 		on_no_path(forward);
 		return;
 	}
 	if (err && !forward->has_path) {
-		wait_for(record, inform_jitter(while_unable));
+		wait_for(entry, up_to_twice(UNABLE_PAUSE_MS));
 		return;
 	}
 	if (!forward->has_path)
-		record->state = INFORM_STATE(ACTIVE);
+		entry->state = IB_STEWARD_INFORM_STATE_ACTIVE;
 	if (!err)
 		forward->path = path;
 	forward->has_path = true;
 	forward->doubts_path = false;
-	steward_inform_schedule(record, 0);
+	steward_inform_schedule(entry, 0);
 }
 
 static int send_report(struct forward *forward, struct waiting_notice *notice)
 {
-	struct inform_record *record = &forward->record;
-	struct steward_xact *xact = steward_inform_xact(record, &forward->path, &record->reason);
-	size_t len = steward_notice_size(record->inform->port->wire) + INFORM_SENDER_SIZE;
+	struct inform_entry *entry = &forward->entry;
+	struct steward_xact *xact = steward_inform_xact(entry, &forward->path, &entry->reason);
+	size_t len = steward_notice_size(entry->inform->port->wire) + INFORM_SENDER_SIZE;
 
 	if (!xact)
 		return -ENOMEM;
 
 	memcpy(steward_xact_prepare(xact, STEWARD_CLASS_SA, IB_MGMT_METHOD_REPORT,
 				    IB_SA_ATTR_NOTICE, 0, len), notice->bytes, len);
-	if (!notice->deadline) {
-		notice->deadline = get_jiffies_64() + GIVE_UP_AFTER;
+	if (!notice->deadline_ms) {
+		notice->deadline_ms = steward_now_ms() + GIVE_UP_AFTER_MS;
 		notice->tid = xact->request->tid;
 	}
 	xact->request->tid = notice->tid;
-	xact->timeout_ms = jiffies_to_msecs(try_wait(notice));
+	xact->timeout_ms = try_wait_ms(notice);
 	xact->retries = 0;
-	steward_budget_spend(record->inform->port, false);
-	return steward_inform_submit(record, xact, &record->reason);
+	steward_budget_spend(entry->inform->port, false);
+	return steward_inform_submit(entry, xact, &entry->reason);
 }
 
 static void on_report(struct forward *forward, struct steward_xact *xact)
 {
 	struct waiting_notice *notice = first_notice(forward);
-	struct inform_record *record = &forward->record;
+	struct inform_entry *entry = &forward->entry;
 
 	if (!xact->result) {
 		finish_first(forward, NULL);
-		record->state = INFORM_STATE(ACTIVE);
-		steward_inform_schedule(record, 0);
+		entry->state = IB_STEWARD_INFORM_STATE_ACTIVE;
+		steward_inform_schedule(entry, 0);
 		return;
 	}
 
 	forward->doubts_path |= notice->tries == TRIES_BEFORE_LOOK_UP;
 	if (xact->result == -ETIMEDOUT) {
 		explain(forward, "the remote port does not answer: it may not be collecting");
-		wait_for(record, 0);
+		wait_for(entry, 0);
 	} else {
-		steward_xact_explain(xact->result, xact->status, &record->reason);
-		wait_for(record, try_wait(notice));
+		steward_xact_explain(xact->result, xact->status, &entry->reason);
+		wait_for(entry, try_wait_ms(notice));
 	}
 }
 
-static void forward_answered(struct inform_record *record, struct steward_xact *xact)
+static void forward_answered(struct inform_entry *entry, struct steward_xact *xact)
 {
 	if (xact->request->method == IB_MGMT_METHOD_REPORT)
-		on_report(to_forward(record), xact);
+		on_report(to_forward(entry), xact);
 	else
-		on_path(to_forward(record), xact);
+		on_path(to_forward(entry), xact);
 }
 
 static bool is_spent(const struct waiting_notice *notice)
 {
 	return notice->tries >= MOST_TRIES ||
-	       (notice->deadline && time_is_before_jiffies64(notice->deadline));
+	       (notice->deadline_ms && steward_now_ms() > notice->deadline_ms);
 }
 
 static void send_first(struct forward *forward, struct waiting_notice *notice)
 {
-	struct inform_record *record = &forward->record;
-	unsigned long delay = steward_budget_wait(record->inform->port, false);
+	struct inform_entry *entry = &forward->entry;
+	u32 delay_ms = steward_budget_wait_ms(entry->inform->port, false);
 
-	if (delay) {
+	if (delay_ms) {
 		if (!notice->tries)
-			steward_error_set(&record->reason, "the port's trap budget is spent");
-		wait_for(record, delay);
+			steward_error_set(&entry->reason, "the port's trap budget is spent");
+		wait_for(entry, delay_ms);
 		return;
 	}
 	if (send_report(forward, notice))
-		wait_for(record, try_wait(notice));
+		wait_for(entry, try_wait_ms(notice));
 	notice->tries++;
 }
 
-static void forward_step(struct inform_record *record)
+static void forward_step(struct inform_entry *entry)
 {
-	const struct ib_port_attr *attr = &record->inform->link.attr;
-	struct forward *forward = to_forward(record);
+	const struct ib_port_attr *attr = &inform_link(entry)->attr;
+	struct forward *forward = to_forward(entry);
 	struct waiting_notice *notice = first_notice(forward);
 
 	if (notice && is_spent(notice)) {
-		finish_first(forward, &record->reason);
+		finish_first(forward, entry->reason.text);
 		notice = first_notice(forward);
 	}
 	if (!notice && forward->has_path)
 		return;
 
 	if (attr->state != IB_PORT_ACTIVE) {
-		steward_error_set(&record->reason, "the port is not active");
-		wait_for(record, inform_jitter(while_unable));
+		steward_error_set(&entry->reason, "the port is not active");
+		wait_for(entry, up_to_twice(UNABLE_PAUSE_MS));
 		return;
 	}
 	if ((forward->doubts_path || !forward->has_path) && !ask_for_path(forward))
@@ -304,30 +332,29 @@ static void forward_step(struct inform_record *record)
 	if (forward->has_path)
 		send_first(forward, notice);
 	else
-		wait_for(record, inform_jitter(while_unable));
+		wait_for(entry, up_to_twice(UNABLE_PAUSE_MS));
 }
 
-static void forward_start(struct inform_record *record)
+static void forward_start(struct inform_entry *entry)
 {
-	INIT_LIST_HEAD(&to_forward(record)->queue);
-	atomic_add(record->spec.all_ports, &steward_inform_all_ports_records);
-	record->state = INFORM_STATE(STARTING);
-	steward_inform_schedule(record, 0);
+	INIT_LIST_HEAD(&to_forward(entry)->queue);
+	atomic_add(entry->spec.all_ports, &all_ports_entries);
+	entry->state = IB_STEWARD_INFORM_STATE_STARTING;
+	steward_inform_schedule(entry, 0);
 }
 
-static void forward_upset(struct inform_record *record, const char *reason)
+static void forward_link_changed(struct inform_entry *entry, unsigned int changes)
 {
-	to_forward(record)->doubts_path = true;
-	if (!to_forward(record)->has_path)
-		steward_inform_schedule(record, inform_jitter(after_upset));
+	to_forward(entry)->doubts_path = true;
+	if (!to_forward(entry)->has_path)
+		steward_inform_schedule(entry, inform_link_change_pause_ms());
 }
 
-static void forward_release(struct inform_record *record)
+static void forward_release(struct inform_entry *entry)
 {
-	atomic_sub(record->spec.all_ports, &steward_inform_all_ports_records);
-	steward_error_set(&record->reason, "forwarding was ended");
-	while (first_notice(to_forward(record)))
-		finish_first(to_forward(record), &record->reason);
+	atomic_sub(entry->spec.all_ports, &all_ports_entries);
+	while (first_notice(to_forward(entry)))
+		finish_first(to_forward(entry), "forwarding was ended");
 }
 
 const struct inform_kind steward_inform_forward = {
@@ -336,27 +363,27 @@ const struct inform_kind steward_inform_forward = {
 	.start = forward_start,
 	.step = forward_step,
 	.answered = forward_answered,
-	.upset = forward_upset,
+	.link_changed = forward_link_changed,
 	.release = forward_release,
 };
 
-static int encode(struct steward_inform_port *inform, enum steward_wire from, u8 *bytes,
-		  struct steward_error *error)
+static noinline_for_stack int encode(struct steward_port *port, const struct raised *raised,
+				     u8 *bytes, struct steward_error *error)
 {
-	const u8 *issuer = steward_record_bytes(&inform->notice, IB_STEWARD_A_NOTICE_ISSUER_GID);
-	const __be64 *sender = &inform->link.gid.global.interface_id;
-	enum steward_wire wire = inform->port->wire;
-	int err;
+	const u8 *issuer = steward_record_bytes(&raised->notice, IB_STEWARD_A_NOTICE_ISSUER_GID);
+	const __be64 *sender = &steward_link_last(port)->gid.global.interface_id;
+	struct steward_record notice = raised->notice;
 
 	if (memcmp(issuer + offsetof(union ib_gid, global.interface_id), sender, sizeof(*sender)))
-		memcpy(bytes + steward_notice_size(wire), sender, INFORM_SENDER_SIZE);
-	err = from == wire ? 0 : steward_notice_translate(&inform->notice, from, wire, error);
-	return err ?: steward_notice_encode(wire, &inform->notice, bytes, error);
+		memcpy(bytes + steward_notice_size(port->wire), sender, INFORM_SENDER_SIZE);
+	return steward_notice_translate(&notice, raised->wire, port->wire, error) ?:
+	       steward_notice_encode(port->wire, &notice, bytes, error);
 }
 
-static int enqueue(struct forward *forward, enum steward_wire from, struct steward_error *error)
+static int enqueue(struct forward *forward, const struct raised *raised,
+		   struct steward_error *error)
 {
-	struct inform_record *record = &forward->record;
+	struct inform_entry *entry = &forward->entry;
 	struct waiting_notice *notice;
 	int err;
 
@@ -365,23 +392,126 @@ static int enqueue(struct forward *forward, enum steward_wire from, struct stewa
 	notice = kzalloc(sizeof(*notice), GFP_KERNEL);
 	if (!notice)
 		return steward_fail(error, -ENOMEM, "out of memory");
-	err = encode(record->inform, from, notice->bytes, error);
+	err = encode(entry->inform->port, raised, notice->bytes, error);
 	if (err) {
 		kfree(notice);
 		return err;
 	}
 
 	list_add_tail(&notice->node, &forward->queue);
-	if (!forward->waiting++ && !record->xact)
-		steward_inform_schedule(record, 0);
+	if (!forward->waiting++ && !entry->xact)
+		steward_inform_schedule(entry, 0);
 	return 0;
 }
 
-/* Forwards the notice in the port's one place for it, which arose on the wire @from. */
-void steward_inform_send(struct inform_record *record, enum steward_wire from)
+static bool wants(const struct inform_entry *entry, const struct raised *raised)
+{
+	return (entry->spec.all_ports || entry->inform->port->id == raised->origin) &&
+	       steward_filter_match(&entry->spec.filter, &raised->notice);
+}
+
+/* A remote port gets a notice once, through the first of its entries that wants it. */
+static bool is_first_to_want(struct inform_entry *entry, const struct raised *raised)
+{
+	struct inform_entry *other;
+
+	inform_for_each(other, entry->inform, IB_STEWARD_INFORM_KIND_FORWARD) {
+		if (other->spec.guid == entry->spec.guid && wants(other, raised))
+			return other == entry;
+	}
+	return false;
+}
+
+static void offer(struct steward_port *port, const struct raised *raised)
 {
 	struct steward_error error;
+	struct inform_entry *entry;
 
-	if (enqueue(to_forward(record), from, &error))
-		note(record, 0, &error);
+	lockdep_assert_held(&port->lock);
+	if (!port->inform)
+		return;
+	inform_for_each(entry, port->inform, IB_STEWARD_INFORM_KIND_FORWARD) {
+		if (is_first_to_want(entry, raised) && enqueue(to_forward(entry), raised, &error))
+			note_outcome(entry, &raised->notice, 0, error.text);
+	}
+}
+
+/* Other ports get a notice from a work item, since no one holds two ports' locks. */
+static void relay_all(struct work_struct *work)
+{
+	struct raised *raised, *next;
+	struct steward_port *port;
+	unsigned long id;
+	LIST_HEAD(taken);
+
+	spin_lock(&relay_lock);
+	list_splice_init(&relay_queue, &taken);
+	relay_count = 0;
+	spin_unlock(&relay_lock);
+
+	list_for_each_entry_safe(raised, next, &taken, node) {
+		for (id = 0; (port = steward_port_get_next(&id)); id++) {
+			mutex_lock(&port->lock);
+			if (port->id != raised->origin)
+				offer(port, raised);
+			mutex_unlock(&port->lock);
+			steward_port_put(port);
+		}
+		kfree(raised);
+	}
+}
+
+static DECLARE_WORK(relay_work, relay_all);
+
+static bool relay(const struct raised *raised)
+{
+	struct raised *copy = kmemdup(raised, sizeof(*raised), GFP_KERNEL);
+	bool room;
+
+	if (!copy)
+		return false;
+
+	spin_lock(&relay_lock);
+	room = relay_count < MOST_RELAYED;
+	if (room) {
+		list_add_tail(&copy->node, &relay_queue);
+		relay_count++;
+	}
+	spin_unlock(&relay_lock);
+
+	if (room)
+		queue_work(steward_wq, &relay_work);
+	else
+		kfree(copy);
+	return room;
+}
+
+static void offer_to_all(struct steward_port *port, struct raised *raised)
+{
+	const union ib_gid *gid = &steward_link_last(port)->gid;
+
+	raised->origin = port->id;
+	raised->wire = port->wire;
+	/* As the SA does, name the true issuer. */
+	steward_record_set_bytes(&raised->notice, IB_STEWARD_A_NOTICE_ISSUER_GID, gid,
+				 sizeof(*gid));
+	offer(port, raised);
+
+	if (!atomic_read(&all_ports_entries) || !rdma_dev_access_netns(port->device, &init_net))
+		return;
+	if (!relay(raised) && port->inform)
+		port->inform->counts[IB_STEWARD_A_INFORM_COUNTS_FORWARD_FAILURES]++;
+}
+
+void steward_inform_raise(struct steward_port *port, const struct steward_record *notice)
+{
+	struct raised raised = { .notice = *notice };
+
+	steward_record_drop_secrets(&raised.notice);
+	offer_to_all(port, &raised);
+}
+
+void steward_inform_forward_exit(void)
+{
+	flush_work(&relay_work);
 }

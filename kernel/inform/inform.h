@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Inform records, as the layers above see them. */
+/*
+ * Notices to and from other ports. Each subscription, forward, collection and
+ * listener is an entry of its port's table; users know it as an inform record.
+ */
 #ifndef STEWARD_INFORM_INFORM_H
 #define STEWARD_INFORM_INFORM_H
 
@@ -7,10 +10,10 @@
 #include "mad/inform.h"
 
 /**
- * struct steward_inform_spec - what a record is for; all else is zero
+ * struct steward_inform_spec - what an entry is for; all else is zero
  * @kind: any but follow
  * @filter: for subscribe and forward
- * @sa_key: for subscribe; no part of the record's identity
+ * @sa_key: for subscribe; no part of the entry's identity
  * @guid: for forward, the remote port
  * @pkey: for forward, the partition, or 0 for any
  * @all_ports: for forward, take the notices of the node's other ports too
@@ -29,7 +32,7 @@ struct steward_inform_spec {
 };
 
 /**
- * struct steward_inform_status - a record at one moment
+ * struct steward_inform_status - an entry at one moment
  * @id: its name towards users
  * @spec: without the key and the sources
  * @state: how far it is in force
@@ -44,16 +47,13 @@ struct steward_inform_status {
 	u64 notices;
 };
 
-/**
- * steward_inform_raise - offer a notice of this node to the forward records
- * @port: where it arose, locked
- * @notice: copied, without its secret fields
- *
- * Call it once for each notice, however often its trap is sent. It records no
- * event for the notice itself.
+/*
+ * Offers a notice of this node to the forward entries, with @port locked. Call
+ * it once for each notice, however often its trap is sent.
  */
 void steward_inform_raise(struct steward_port *port, const struct steward_record *notice);
 
+/* Above all earlier ones, so that a stale id removes nothing. */
 u32 steward_inform_new_id(void);
 
 /* These take the port's lock. */

@@ -2,14 +2,13 @@
 /* Reports and congestion-class traps: check, answer, and record each once. */
 #include <rdma/ib_smi.h>
 
-#include "core/event.h"
-#include "record.h"
-#include "seen.h"
+#include "entry.h"
+#include "recent.h"
 
 /* Longer than a forwarder goes on resending. */
-#define RESEND_MEMORY	(120 * HZ)
+#define RESEND_MEMORY_MS	120000
 /* The SA sends its copies together, and resends each for about a second. */
-#define COPY_MEMORY	(5 * HZ)
+#define COPY_MEMORY_MS		5000
 
 /* opa-fm leaves the SA header out of a Report's length, which cuts as much off the notice. */
 #define OPA_FM_SHORTFALL	(IB_MGMT_SA_HDR - IB_MGMT_MAD_HDR)
@@ -21,10 +20,10 @@ static const u8 *notice_of(const struct steward_port *port, enum steward_class c
 }
 
 /* opa-fm sends IssuerGID back to front, which shows in where the subnet prefix lies. */
-static void turn_issuer_gid(struct steward_inform_port *inform)
+static void turn_issuer_gid(struct steward_port *port, struct steward_record *notice)
 {
-	const u8 *gid = steward_record_bytes(&inform->notice, IB_STEWARD_A_NOTICE_ISSUER_GID);
-	u64 prefix = be64_to_cpu(inform->link.gid.global.subnet_prefix);
+	const u8 *gid = steward_record_bytes(notice, IB_STEWARD_A_NOTICE_ISSUER_GID);
+	u64 prefix = be64_to_cpu(steward_link_last(port)->gid.global.subnet_prefix);
 	union ib_gid turned;
 
 	if (get_unaligned_be64(gid) == prefix || get_unaligned_le64(gid + 8) != prefix)
@@ -32,21 +31,17 @@ static void turn_issuer_gid(struct steward_inform_port *inform)
 
 	turned.global.subnet_prefix = cpu_to_be64(prefix);
 	turned.global.interface_id = cpu_to_be64(get_unaligned_le64(gid));
-	steward_record_set_bytes(&inform->notice, IB_STEWARD_A_NOTICE_ISSUER_GID, &turned,
-				 sizeof(turned));
+	steward_record_set_bytes(notice, IB_STEWARD_A_NOTICE_ISSUER_GID, &turned, sizeof(turned));
 }
 
-/* Into the port's one place for a notice, and without its keys. */
-struct steward_record *steward_inform_decode(struct steward_inform_port *inform,
-					     enum steward_class class,
-					     const struct steward_inbound *request)
+/* Without its keys. */
+void steward_inform_decode(struct steward_port *port, enum steward_class class,
+			   const struct steward_inbound *request, struct steward_record *notice)
 {
-	steward_notice_decode(inform->port->wire, notice_of(inform->port, class, request),
-			      &inform->notice);
-	steward_record_drop_secrets(&inform->notice);
-	if (inform->port->wire == STEWARD_WIRE_OPA)
-		turn_issuer_gid(inform);
-	return &inform->notice;
+	steward_notice_decode(port->wire, notice_of(port, class, request), notice);
+	steward_record_drop_secrets(notice);
+	if (port->wire == STEWARD_WIRE_OPA)
+		turn_issuer_gid(port, notice);
 }
 
 static bool well_formed(const struct steward_port *port, enum steward_class class,
@@ -72,15 +67,15 @@ static void drop(struct steward_inform_port *inform, struct steward_inbound *req
 static int check_new(struct steward_inform_port *inform, enum steward_class class,
 		     const struct steward_inbound *request, unsigned int copies)
 {
-	struct steward_sighting sighting = {
+	struct steward_recent_request key = {
 		.lid = request->from.lid,
 		.tid = be64_to_cpu(request->header.tid),
 		.bytes = notice_of(inform->port, class, request),
 		.len = steward_notice_size(inform->port->wire),
 		.repeats = UINT_MAX,
-		.lifetime = RESEND_MEMORY,
+		.lifetime_ms = RESEND_MEMORY_MS,
 	};
-	int err = steward_seen_add(&inform->seen, &sighting);
+	int err = steward_recent_add(&inform->recent, &key);
 
 	if (err || copies < 2)
 		return err;
@@ -89,10 +84,10 @@ static int check_new(struct steward_inform_port *inform, enum steward_class clas
 	 * Copies are counted off, so that a notice that really happens twice
 	 * shows twice. Without memory for that, a duplicate is better than a loss.
 	 */
-	sighting.tid = ~0ULL;
-	sighting.repeats = copies - 1;
-	sighting.lifetime = COPY_MEMORY;
-	return steward_seen_add(&inform->seen, &sighting) == -EEXIST ? -EEXIST : 0;
+	key.tid = ~0ULL;
+	key.repeats = copies - 1;
+	key.lifetime_ms = COPY_MEMORY_MS;
+	return steward_recent_add(&inform->recent, &key) == -EEXIST ? -EEXIST : 0;
 }
 
 static void answer(struct steward_port *port, enum steward_class class,
@@ -107,100 +102,113 @@ static void answer(struct steward_port *port, enum steward_class class,
 				       notice_of(port, class, request), len);
 }
 
-/* Takes over @request, which has been decoded. */
-static void deliver(struct inform_record *record, enum steward_class class,
-		    struct steward_inbound *request, unsigned int copies)
+/* Answers @request. If its notice is no new one, also frees it and returns false. */
+static bool acknowledge(struct steward_inform_port *inform, enum steward_class class,
+			struct steward_inbound *request, unsigned int copies)
 {
-	struct steward_inform_port *inform = record->inform;
 	int err = check_new(inform, class, request, copies);
-	bool report = class == STEWARD_CLASS_SA;
-	struct steward_record *details;
 
 	if (err == -ENOMEM) {
 		atomic64_inc(&inform->overruns);
 		steward_inbound_free(request);
-		return;
+		return false;
 	}
 	answer(inform->port, class, request);
-	if (err) {
-		drop(inform, request, INFORM_COUNT(DUPLICATES));
-		return;
-	}
+	if (err)
+		drop(inform, request, IB_STEWARD_A_INFORM_COUNTS_DUPLICATES);
+	return !err;
+}
 
-	details = steward_inform_event(record, report ? IB_STEWARD_INFORM_EVENT_REPORT :
-						IB_STEWARD_INFORM_EVENT_CC_TRAP, NULL);
-	steward_record_set(details, IB_STEWARD_A_INFORM_EVENT_FROM_LID, request->from.lid);
-	steward_event_record(inform->port, details, &inform->notice);
-	record->notices++;
-	inform->counts[report ? INFORM_COUNT(REPORTS) : INFORM_COUNT(CC_TRAPS)]++;
+/* Takes over @request, of which @notice has been decoded. */
+static void deliver(struct inform_entry *entry, enum steward_class class,
+		    struct steward_inbound *request, const struct steward_record *notice,
+		    unsigned int copies)
+{
+	bool report = class == STEWARD_CLASS_SA;
+	const struct inform_event event = {
+		.kind = report ? IB_STEWARD_INFORM_EVENT_REPORT : IB_STEWARD_INFORM_EVENT_CC_TRAP,
+		.from_lid = request->from.lid,
+		.notice = notice,
+	};
+
+	if (!acknowledge(entry->inform, class, request, copies))
+		return;
+	steward_inform_event(entry, &event);
+	entry->notices++;
+	entry->inform->counts[report ? IB_STEWARD_A_INFORM_COUNTS_REPORTS :
+				       IB_STEWARD_A_INFORM_COUNTS_CC_TRAPS]++;
 	steward_inbound_free(request);
 }
 
 static bool from_sm(const struct steward_inform_port *inform, const struct steward_inbound *report)
 {
-	return inform->link.attr.sm_lid && report->from.lid == inform->link.attr.sm_lid;
+	u32 sm_lid = steward_link_last(inform->port)->attr.sm_lid;
+
+	return sm_lid && report->from.lid == sm_lid;
 }
 
-/* Takes over a Report from a source of @record, the one last decoded. */
-void steward_inform_accept(struct inform_record *record, struct steward_inbound *report)
+/* Takes over a Report from a source of @entry. */
+void steward_inform_accept(struct inform_entry *entry, struct steward_inbound *report,
+			   const struct steward_record *notice)
 {
-	deliver(record, STEWARD_CLASS_SA, report, 1);
+	deliver(entry, STEWARD_CLASS_SA, report, notice, 1);
 }
 
-/* Takes over a well-formed Report that no record wants. Only the SM is spared its retries. */
+/* Takes over a well-formed Report that no entry wants. Only the SM is spared its retries. */
 void steward_inform_reject(struct steward_inform_port *inform, struct steward_inbound *report)
 {
 	if (from_sm(inform, report)) {
 		answer(inform->port, STEWARD_CLASS_SA, report);
-		drop(inform, report, INFORM_COUNT(UNMATCHED));
+		drop(inform, report, IB_STEWARD_A_INFORM_COUNTS_UNMATCHED);
 	} else {
-		drop(inform, report, INFORM_COUNT(UNSOLICITED));
+		drop(inform, report, IB_STEWARD_A_INFORM_COUNTS_UNSOLICITED);
 	}
 }
 
 static void receive_report(struct steward_port *port, struct steward_inbound *report)
 {
 	struct steward_inform_port *inform = port->inform;
-	const struct steward_record *notice;
-	struct inform_record *record = NULL;
+	struct inform_entry *entry = NULL;
+	struct steward_record notice;
 	unsigned int copies;
 
 	if (!well_formed(port, STEWARD_CLASS_SA, report)) {
-		drop(inform, report, INFORM_COUNT(MALFORMED));
+		drop(inform, report, IB_STEWARD_A_INFORM_COUNTS_MALFORMED);
 		return;
 	}
 
-	notice = steward_inform_decode(inform, STEWARD_CLASS_SA, report);
+	steward_inform_decode(port, STEWARD_CLASS_SA, report, &notice);
 	if (from_sm(inform, report))
-		record = steward_inform_subscriber(inform, notice, &copies);
-	if (record)
-		deliver(record, STEWARD_CLASS_SA, report, copies);
-	else if (!steward_inform_collect(inform, report))
+		entry = steward_inform_subscriber(inform, &notice, &copies);
+	if (entry)
+		deliver(entry, STEWARD_CLASS_SA, report, &notice, copies);
+	else if (!steward_inform_collect(inform, report, &notice))
 		steward_inform_reject(inform, report);
 }
 
 static void receive_cc_trap(struct steward_port *port, struct steward_inbound *trap)
 {
 	struct steward_inform_port *inform = port->inform;
-	struct inform_record *record;
+	struct steward_record notice;
+	struct inform_entry *entry;
 
 	if (!well_formed(port, STEWARD_CLASS_CC, trap)) {
-		drop(inform, trap, INFORM_COUNT(MALFORMED));
+		drop(inform, trap, IB_STEWARD_A_INFORM_COUNTS_MALFORMED);
 		return;
 	}
 
+	steward_inform_decode(port, STEWARD_CLASS_CC, trap, &notice);
 	/* Where the key lies in a trap of another kind is not known. */
-	steward_record_unset(steward_inform_decode(inform, STEWARD_CLASS_CC, trap),
-			     IB_STEWARD_A_NOTICE_DATA);
-	inform_for_each(record, inform, INFORM_KIND(LISTEN_CC)) {
-		deliver(record, STEWARD_CLASS_CC, trap, 1);
+	steward_record_unset(&notice, IB_STEWARD_A_NOTICE_DATA);
+	inform_for_each(entry, inform, IB_STEWARD_INFORM_KIND_LISTEN_CC) {
+		deliver(entry, STEWARD_CLASS_CC, trap, &notice, 1);
 		return;
 	}
-	drop(inform, trap, INFORM_COUNT(UNSOLICITED));
+	drop(inform, trap, IB_STEWARD_A_INFORM_COUNTS_UNSOLICITED);
 }
 
 const struct inform_kind steward_inform_cc_listener = {
-	.size = sizeof(struct inform_record),
+	.size = sizeof(struct inform_entry),
 	.ability = IB_STEWARD_ABILITY_CC,
 	.method = INFORM_METHOD_CC_TRAP,
 };

@@ -89,7 +89,8 @@ bool steward_filter_match(const struct steward_filter *filter, const struct stew
 	       field_matches(filter->number, STEWARD_ANY_NUMBER, notice,
 			     generic ? IB_STEWARD_A_NOTICE_TRAP : IB_STEWARD_A_NOTICE_DEVICE_ID) &&
 	       field_matches(filter->producer, STEWARD_ANY_PRODUCER, notice,
-			     generic ? IB_STEWARD_A_NOTICE_PRODUCER : IB_STEWARD_A_NOTICE_VENDOR_ID);
+			     generic ? IB_STEWARD_A_NOTICE_PRODUCER :
+				       IB_STEWARD_A_NOTICE_VENDOR_ID);
 }
 
 size_t steward_inform_size(enum steward_wire wire)
@@ -120,4 +121,40 @@ void steward_inform_encode(enum steward_wire wire, const struct steward_filter *
 	memcpy(bytes, filter->gid, sizeof(filter->gid));
 	for (place = inform_places[wire]; place < inform_places[wire] + PARTS; place++)
 		steward_bits_put(bytes, place->offset, place->bits, values[place->id]);
+}
+
+/* The InformInfo comes after the subscriber and an enumerator. */
+static size_t record_info_offset(enum steward_wire wire)
+{
+	return wire == STEWARD_WIRE_OPA ? 8 : 24;
+}
+
+size_t steward_inform_record_size(enum steward_wire wire)
+{
+	return record_info_offset(wire) + steward_inform_size(wire);
+}
+
+void steward_inform_record_select(enum steward_wire wire, const u8 *gid, u32 lid, u8 *record)
+{
+	if (wire == STEWARD_WIRE_OPA)
+		steward_bits_put(record, 0, 32, lid);
+	else
+		memcpy(record, gid, STEWARD_GID_LEN);
+}
+
+bool steward_inform_record_is(enum steward_wire wire, const u8 *record,
+			      const struct steward_filter *filter, u8 response_time)
+{
+	const u8 *listed = record + record_info_offset(wire);
+	const struct steward_place *place;
+	u8 own[STEWARD_INFORM_MAX_SIZE];
+
+	steward_inform_encode(wire, filter, true, response_time, own);
+	for (place = inform_places[wire]; place < inform_places[wire] + PARTS; place++) {
+		/* The SA hides the QP from those who ask without its key. */
+		if (place->id != PART_QP && steward_bits_get(listed, place->offset, place->bits) !=
+					    steward_bits_get(own, place->offset, place->bits))
+			return false;
+	}
+	return !memcmp(listed, own, STEWARD_GID_LEN);
 }

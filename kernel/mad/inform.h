@@ -23,4 +23,13 @@ size_t steward_inform_size(enum steward_wire wire);
 void steward_inform_encode(enum steward_wire wire, const struct steward_filter *filter,
 			   bool subscribe, u8 response_time, u8 *bytes);
 
+/* InformInfoRecord, in which the SA lists a subscription. */
+#define STEWARD_INFORM_RECORD_BY_SUBSCRIBER	BIT(0)
+
+size_t steward_inform_record_size(enum steward_wire wire);
+/* Names the subscriber in a query: InfiniBand takes its GID, and Omni-Path its LID. */
+void steward_inform_record_select(enum steward_wire wire, const u8 *gid, u32 lid, u8 *record);
+bool steward_inform_record_is(enum steward_wire wire, const u8 *record,
+			      const struct steward_filter *filter, u8 response_time);
+
 #endif

@@ -7,7 +7,7 @@ static const struct steward_name events[] = {
 	{}
 };
 
-static const struct steward_name outcomes[] = {
+const struct steward_name steward_trap_outcomes[] = {
 	{ IB_STEWARD_TRAP_OUTCOME_UNCONFIRMED, "unconfirmed" },
 	{ IB_STEWARD_TRAP_OUTCOME_REPRESSED, "repressed" },
 	{ IB_STEWARD_TRAP_OUTCOME_FAILED, "failed" },
@@ -16,7 +16,9 @@ static const struct steward_name outcomes[] = {
 
 static const struct steward_field event_fields[] = {
 	[IB_STEWARD_A_TRAP_EVENT_EVENT] = { "event", 8, STEWARD_FORM_NAMED, .names = events },
-	[IB_STEWARD_A_TRAP_EVENT_OUTCOME] = { "outcome", 8, STEWARD_FORM_NAMED, .names = outcomes },
+	[IB_STEWARD_A_TRAP_EVENT_OUTCOME] = {
+		"outcome", 8, STEWARD_FORM_NAMED, .names = steward_trap_outcomes
+	},
 	[IB_STEWARD_A_TRAP_EVENT_SM_LID] = { "sm_lid", 32, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_TRAP_EVENT_AUTOMATIC] = { "automatic", 1, STEWARD_FORM_BOOL },
 	[IB_STEWARD_A_TRAP_EVENT_FORCED] = { "forced", 1, STEWARD_FORM_BOOL },

@@ -34,6 +34,7 @@ struct steward_trap_alias {
 /* Ends with an entry that has no name. */
 extern const struct steward_trap_alias steward_trap_aliases[];
 
+extern const struct steward_name steward_trap_outcomes[];
 extern const struct steward_schema steward_trap_event_schema;
 extern const struct steward_schema steward_trap_stats_schema;
 

@@ -33,19 +33,19 @@ static struct steward_attribute trap_attribute = {
 #define STAT_FILE(_name, _id) (&(&(struct steward_attribute){	\
 	.attr = { .name = _name, .mode = 0444 },		\
 	.show = stat_show,					\
-	.id = IB_STEWARD_A_TRAP_STATS_##_id })->attr)
+	.id = _id })->attr)
 
 static struct attribute *trap_attrs[] = {
 	&trap_attribute.attr,
-	STAT_FILE("trap_budget", TRAP_BUDGET),
-	STAT_FILE("traps_pending", TRAPS_PENDING),
-	STAT_FILE("traps_sent", TRAPS_SENT),
-	STAT_FILE("traps_automatic", TRAPS_AUTOMATIC),
-	STAT_FILE("traps_forced", TRAPS_FORCED),
-	STAT_FILE("traps_repressed", TRAPS_REPRESSED),
-	STAT_FILE("traps_unconfirmed", TRAPS_UNCONFIRMED),
-	STAT_FILE("traps_failed", TRAPS_FAILED),
-	STAT_FILE("traps_refused", TRAPS_REFUSED),
+	STAT_FILE("trap_budget", IB_STEWARD_A_TRAP_STATS_TRAP_BUDGET),
+	STAT_FILE("traps_pending", IB_STEWARD_A_TRAP_STATS_TRAPS_PENDING),
+	STAT_FILE("traps_sent", IB_STEWARD_A_TRAP_STATS_TRAPS_SENT),
+	STAT_FILE("traps_automatic", IB_STEWARD_A_TRAP_STATS_TRAPS_AUTOMATIC),
+	STAT_FILE("traps_forced", IB_STEWARD_A_TRAP_STATS_TRAPS_FORCED),
+	STAT_FILE("traps_repressed", IB_STEWARD_A_TRAP_STATS_TRAPS_REPRESSED),
+	STAT_FILE("traps_unconfirmed", IB_STEWARD_A_TRAP_STATS_TRAPS_UNCONFIRMED),
+	STAT_FILE("traps_failed", IB_STEWARD_A_TRAP_STATS_TRAPS_FAILED),
+	STAT_FILE("traps_refused", IB_STEWARD_A_TRAP_STATS_TRAPS_REFUSED),
 	NULL
 };
 

@@ -4,21 +4,29 @@
 #include <rdma/ib_cache.h>
 #include <rdma/ib_smi.h>
 
+#include "core/link.h"
 #include "send.h"
 
-#define ID(name)	IB_STEWARD_A_NOTICE_##name
-
 /* Subnet managers store these, or act on the port that they name. */
-#define CHECKED_IDS	(STEWARD_NOTICE_LID_IDS | BIT_ULL(ID(ISSUER_GID)) |		\
-			 BIT_ULL(ID(GID1)) | BIT_ULL(ID(GID2)) |			\
-			 BIT_ULL(ID(SYS_IMAGE_GUID)) | BIT_ULL(ID(CAPABILITY_MASK)) |	\
-			 BIT_ULL(ID(CAPABILITY_MASK2)) | BIT_ULL(ID(CAPABILITY_MASK3)))
+#define CHECKED_IDS \
+	(STEWARD_NOTICE_LID_IDS | BIT_ULL(IB_STEWARD_A_NOTICE_ISSUER_GID) | \
+	 BIT_ULL(IB_STEWARD_A_NOTICE_GID1) | BIT_ULL(IB_STEWARD_A_NOTICE_GID2) | \
+	 BIT_ULL(IB_STEWARD_A_NOTICE_SYS_IMAGE_GUID) | \
+	 BIT_ULL(IB_STEWARD_A_NOTICE_CAPABILITY_MASK) | \
+	 BIT_ULL(IB_STEWARD_A_NOTICE_CAPABILITY_MASK2) | \
+	 BIT_ULL(IB_STEWARD_A_NOTICE_CAPABILITY_MASK3))
 
 static void describe_port(struct steward_port *port, const struct steward_link *link,
 			  struct steward_record *own)
 {
-	static const u8 lids[] = { ID(ISSUER_LID), ID(LID), ID(LID1), ID(LID2) };
-	static const u8 gids[] = { ID(ISSUER_GID), ID(GID), ID(GID1), ID(GID2) };
+	static const u8 lids[] = {
+		IB_STEWARD_A_NOTICE_ISSUER_LID, IB_STEWARD_A_NOTICE_LID,
+		IB_STEWARD_A_NOTICE_LID1, IB_STEWARD_A_NOTICE_LID2
+	};
+	static const u8 gids[] = {
+		IB_STEWARD_A_NOTICE_ISSUER_GID, IB_STEWARD_A_NOTICE_GID,
+		IB_STEWARD_A_NOTICE_GID1, IB_STEWARD_A_NOTICE_GID2
+	};
 	struct ib_device *device = port->device;
 	unsigned int i;
 	u16 pkey;
@@ -27,52 +35,58 @@ static void describe_port(struct steward_port *port, const struct steward_link *
 		steward_record_set(own, lids[i], link->attr.lid);
 	for (i = 0; i < ARRAY_SIZE(gids); i++)
 		steward_record_set_bytes(own, gids[i], link->gid.raw, sizeof(link->gid.raw));
-	steward_record_set(own, ID(PRODUCER), device->node_type);
-	steward_record_set(own, ID(VENDOR_ID), device->attrs.vendor_id);
-	steward_record_set(own, ID(DEVICE_ID), device->attrs.vendor_part_id);
-	steward_record_set(own, ID(SYS_IMAGE_GUID), be64_to_cpu(device->attrs.sys_image_guid));
-	steward_record_set(own, ID(PORT), port->num);
-	steward_record_set(own, ID(CAPABILITY_MASK), link->attr.port_cap_flags);
-	steward_record_set(own, ID(CAPABILITY_MASK2), link->attr.port_cap_flags2);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_PRODUCER, device->node_type);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_VENDOR_ID, device->attrs.vendor_id);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_DEVICE_ID, device->attrs.vendor_part_id);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_SYS_IMAGE_GUID,
+			   be64_to_cpu(device->attrs.sys_image_guid));
+	steward_record_set(own, IB_STEWARD_A_NOTICE_PORT, port->num);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_CAPABILITY_MASK, link->attr.port_cap_flags);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_CAPABILITY_MASK2, link->attr.port_cap_flags2);
 
 	/* There is no offending packet: describe one that the port might send to itself. */
-	steward_record_set(own, ID(METHOD), IB_MGMT_METHOD_GET);
-	steward_record_set(own, ID(ATTRIBUTE), be16_to_cpu(IB_SMP_ATTR_PORT_INFO));
-	steward_record_set(own, ID(DR_SLID), steward_notice_permissive_lid(port->wire));
-	steward_record_set(own, ID(SL), link->attr.sm_sl);
-	steward_record_set(own, ID(QP1), 1);
-	steward_record_set(own, ID(QP2), 1);
-	steward_record_set(own, ID(QKEY), IB_QP1_QKEY);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_METHOD, IB_MGMT_METHOD_GET);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_ATTRIBUTE, be16_to_cpu(IB_SMP_ATTR_PORT_INFO));
+	steward_record_set(own, IB_STEWARD_A_NOTICE_DR_SLID,
+			   steward_notice_permissive_lid(port->wire));
+	steward_record_set(own, IB_STEWARD_A_NOTICE_SL, link->attr.sm_sl);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_QP1, 1);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_QP2, 1);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_QKEY, IB_QP1_QKEY);
 	if (!ib_get_cached_pkey(device, port->num, 0, &pkey))
-		steward_record_set(own, ID(PKEY), pkey);
+		steward_record_set(own, IB_STEWARD_A_NOTICE_PKEY, pkey);
 }
 
 /* What follows from the trap and from the fields that were given. */
 static void describe_notice(const struct steward_notice_kind *kind,
 			    const struct steward_record *notice, struct steward_record *own)
 {
-	u64 path_len = steward_record_get(notice, ID(PATH));
+	u64 path_len = steward_record_get(notice, IB_STEWARD_A_NOTICE_PATH);
 
-	steward_record_set(own, ID(GENERIC), kind->generic);
-	steward_record_set(own, ID(TYPE), kind->type);
-	steward_record_set(own, ID(OTHER_LOCAL_CHANGES), steward_notice_flags_change(notice));
-	steward_record_set(own, ID(HOPS), path_len);
-	steward_record_set(own, ID(DIRECTED), path_len || steward_record_get(notice, ID(HOPS)));
-	steward_record_set(own, ID(VALID), STEWARD_NOTICE_ALL_VALID);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_GENERIC, kind->generic);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_TYPE, kind->type);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_OTHER_LOCAL_CHANGES,
+			   steward_notice_flags_change(notice));
+	steward_record_set(own, IB_STEWARD_A_NOTICE_HOPS, path_len);
+	steward_record_set(own, IB_STEWARD_A_NOTICE_DIRECTED,
+			   path_len || steward_record_get(notice, IB_STEWARD_A_NOTICE_HOPS));
+	steward_record_set(own, IB_STEWARD_A_NOTICE_VALID, STEWARD_NOTICE_ALL_VALID);
 }
 
 static int ask_driver(struct steward_port *port, const struct steward_trap *trap, u64 ids,
 		      struct steward_record *own, struct steward_error *error)
 {
-	bool given = steward_record_has(&trap->request.notice, ID(CAPABILITY_MASK3));
+	bool given =
+		steward_record_has(&trap->request.notice, IB_STEWARD_A_NOTICE_CAPABILITY_MASK3);
 	u16 mask3;
 	int err;
 
-	if (!(ids & BIT_ULL(ID(CAPABILITY_MASK3))) || (given && trap->request.force))
+	if (!(ids & BIT_ULL(IB_STEWARD_A_NOTICE_CAPABILITY_MASK3)) ||
+	    (given && trap->request.force))
 		return 0;
 	err = steward_trap_read_capability_mask3(port, &mask3, error);
 	if (!err)
-		steward_record_set(own, ID(CAPABILITY_MASK3), mask3);
+		steward_record_set(own, IB_STEWARD_A_NOTICE_CAPABILITY_MASK3, mask3);
 	return err;
 }
 
@@ -119,11 +133,11 @@ static int check_request(struct steward_port *port, struct steward_trap *trap,
 	const struct steward_notice_kind *kind = steward_notice_kind_of(notice);
 	int err;
 
-	if (!kind && !steward_record_has(notice, ID(TRAP)))
+	if (!kind && !steward_record_has(notice, IB_STEWARD_A_NOTICE_TRAP))
 		return steward_fail(error, -EINVAL, "no trap is named");
 	if (!kind)
 		return steward_fail(error, -EINVAL, "unknown trap %llu",
-				    steward_record_get(notice, ID(TRAP)));
+				    steward_record_get(notice, IB_STEWARD_A_NOTICE_TRAP));
 	err = steward_notice_check_wire(kind, port->wire, error);
 	if (err)
 		return err;
@@ -189,7 +203,7 @@ struct steward_trap *steward_trap_prepare(struct steward_port *port,
 	struct steward_link link;
 	int err;
 
-	err = steward_port_query(port, &link, error);
+	err = steward_link_query(port, &link, error);
 	if (err)
 		return ERR_PTR(err);
 	trap = steward_trap_alloc(request);

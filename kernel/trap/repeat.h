@@ -19,16 +19,16 @@
 
 /**
  * struct steward_run - one notice, sent again and again
- * @ends_at: a window after the last, in jiffies; from then on the slot is free
+ * @ends_ms: a window after the last; from then on the slot is free
  * @id: which notice
- * @sent_at: the low bits of jiffies, the latest first
- * @count: entries in @sent_at
+ * @sent_ms: the low bits of the time, the latest first
+ * @count: entries in @sent_ms
  * @noisy: forced past OpenSM's count, so that any more would prolong the harm
  */
 struct steward_run {
-	u64 ends_at;
+	u64 ends_ms;
 	u32 id;
-	u32 sent_at[STEWARD_OPENSM_LIMIT];
+	u32 sent_ms[STEWARD_OPENSM_LIMIT];
 	u8 count;
 	bool noisy;
 };
@@ -36,16 +36,16 @@ struct steward_run {
 /**
  * struct steward_repeats - what has been sent lately
  * @runs: in no order
- * @blind_until: end of the last run that forced traps left no slot for
+ * @blind_until_ms: end of the last run that forced traps left no slot for
  */
 struct steward_repeats {
 	struct steward_run runs[STEWARD_REPEAT_RUNS];
-	u64 blind_until;
+	u64 blind_until_ms;
 };
 
 u32 steward_repeat_id(const u8 *notice, size_t len);
-/* Jiffies until this notice is safe to send; 0 if it is now. */
-unsigned long steward_repeat_wait(struct steward_repeats *repeats, u32 id, bool automatic);
+/* How long until this notice is safe to send; 0 if it is now. */
+u32 steward_repeat_wait_ms(struct steward_repeats *repeats, u32 id, bool automatic);
 void steward_repeat_count(struct steward_repeats *repeats, u32 id);
 
 #endif

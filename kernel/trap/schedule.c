@@ -8,19 +8,21 @@
  * only a master answers that, and it needs no key.
  */
 #include <linux/moduleparam.h>
-#include <linux/random.h>
 #include <linux/slab.h>
 
+#include "core/backoff.h"
+#include "core/link.h"
 #include "core/sa.h"
 #include "inform/inform.h"
 #include "send.h"
 
 /* OpenSM remembers a noisy port for 60 s. */
-#define HOLD_OFF		(65 * HZ)
-#define MAX_HOLD_OFF_DOUBLINGS	5
-/* Timers run up to an eighth late, and the whole must stay within a second. */
-#define MAX_JITTER		(HZ * 7 / 8)
-#define MAX_RETRY_DOUBLINGS	5
+#define HOLD_OFF_MS		65000
+#define MAX_HOLD_OFF_MS		(32 * HOLD_OFF_MS)
+/* Timers run a little late, and the whole must stay within a second. */
+#define MAX_JITTER_MS		875
+#define FIRST_RETRY_MS		1000
+#define MAX_RETRY_MS		32000
 #define SUBNET_TIMEOUT_UNIT_NS	4096ULL
 #define SUBNET_TIMEOUT_MASK	GENMASK(4, 0)
 
@@ -43,42 +45,44 @@ enum stage {
 /**
  * struct fault - one automatic trap
  * @due: raised and not yet sent
- * @forwarded: the port's forward records have had it
+ * @forwarded: the port's forward entries have had it
  * @lasting: it was raised again soon after it was last sent
- * @doublings: of the hold-off that began at @sent_at
- * @sent_at: when it last went out, or 0
+ * @doublings: of the hold-off that began at @sent_ms
+ * @sent_ms: when it last went out, or 0
  */
 struct fault {
 	bool due;
 	bool forwarded;
 	bool lasting;
 	unsigned int doublings;
-	u64 sent_at;
+	u64 sent_ms;
 };
 
 /**
- * struct steward_schedule - a port's automatic traps; times are in jiffies
- * @port: whose lock guards all below @changed
+ * struct steward_schedule - a port's automatic traps
+ * @port: whose lock guards all below @work
  * @work: moves things on, and is idle while nothing is due
- * @changed: the port has had an event since @work last looked
+ * @listener: hears of changes to the link
+ * @link_changed: since @work last looked
  * @enabled: whether the port sends any
  * @faults: the traps
  * @stage: of the next one to go
- * @resume_at: the end of the jitter, or of the pause before a retry
- * @spaced_at: when SubnetTimeout has passed since the last one
+ * @resume_ms: the end of the jitter, or of the pause before a retry
+ * @spaced_ms: when SubnetTimeout has passed since the last one
  * @retries: attempts that have come to nothing
  * @sm_lid: of the subnet manager that was probed
  */
 struct steward_schedule {
 	struct steward_port *port;
 	struct delayed_work work;
-	atomic_t changed;
 
+	struct steward_link_listener listener;
+	bool link_changed;
 	bool enabled;
 	struct fault faults[STEWARD_AUTO_TRAPS];
 	enum stage stage;
-	u64 resume_at;
-	u64 spaced_at;
+	u64 resume_ms;
+	u64 spaced_ms;
 	unsigned int retries;
 	u32 sm_lid;
 };
@@ -88,39 +92,32 @@ static void run_now(struct steward_schedule *schedule)
 	mod_delayed_work(steward_wq, &schedule->work, 0);
 }
 
-/*
- * The timer wheel rounds long delays up to seconds, which would bunch nodes
- * together again. So wake early, and sleep for the rest.
- */
-static bool sleep_until(struct steward_schedule *schedule, u64 at)
+static bool sleep_until(struct steward_schedule *schedule, u64 when_ms)
 {
-	u64 now = get_jiffies_64();
-	unsigned long delay = at - now;
-
-	if (at <= now)
+	if (when_ms <= steward_now_ms())
 		return false;
-	steward_work_queue(&schedule->work, delay > HZ ? delay - delay / 8 : delay);
+	/* A late timer would bunch nodes together again. */
+	steward_work_towards(&schedule->work, when_ms);
 	return true;
 }
 
 static void retry_later(struct steward_schedule *schedule)
 {
 	schedule->stage = STAGE_WAITING;
-	schedule->resume_at = get_jiffies_64() + (HZ << schedule->retries);
-	if (schedule->retries < MAX_RETRY_DOUBLINGS)
-		schedule->retries++;
+	schedule->resume_ms = steward_now_ms() +
+			      steward_backoff_ms(FIRST_RETRY_MS, MAX_RETRY_MS, schedule->retries++);
 	run_now(schedule);
 }
 
-static u64 hold_off(const struct fault *fault)
+static u32 hold_off_ms(const struct fault *fault)
 {
-	return HOLD_OFF << fault->doublings;
+	return steward_backoff_ms(HOLD_OFF_MS, MAX_HOLD_OFF_MS, fault->doublings);
 }
 
-/* The extra jiffy makes up for the part of one that had passed at @sent_at. */
-static u64 allowed_at(const struct fault *fault)
+/* The extra millisecond makes up for the part of one that had passed at @sent_ms. */
+static u64 allowed_ms(const struct fault *fault)
 {
-	return fault->sent_at ? fault->sent_at + hold_off(fault) + 1 : 0;
+	return fault->sent_ms ? fault->sent_ms + hold_off_ms(fault) + 1 : 0;
 }
 
 static struct fault *next_fault(struct steward_schedule *schedule)
@@ -128,7 +125,7 @@ static struct fault *next_fault(struct steward_schedule *schedule)
 	struct fault *fault, *next = NULL;
 
 	for (fault = schedule->faults; fault < schedule->faults + STEWARD_AUTO_TRAPS; fault++) {
-		if (fault->due && (!next || allowed_at(fault) < allowed_at(next)))
+		if (fault->due && (!next || allowed_ms(fault) < allowed_ms(next)))
 			next = fault;
 	}
 	return next;
@@ -148,8 +145,8 @@ static void mark_due(struct steward_schedule *schedule, struct fault *fault, boo
 		return;
 	fault->due = true;
 	fault->forwarded = forwarded;
-	fault->lasting = fault->sent_at &&
-			 time_is_after_jiffies64(allowed_at(fault) + hold_off(fault));
+	fault->lasting = fault->sent_ms &&
+			 steward_now_ms() < allowed_ms(fault) + hold_off_ms(fault);
 	run_now(schedule);
 }
 
@@ -185,10 +182,9 @@ static int start_probe(struct steward_schedule *schedule, const struct steward_a
 }
 
 /* A trap that did not leave the port is still owed, once its hold-off has passed. */
-static void trap_done(struct steward_trap *trap, const struct steward_record *details)
+static void trap_done(struct steward_trap *trap)
 {
-	if (steward_record_get(details, IB_STEWARD_A_TRAP_EVENT_OUTCOME) ==
-	    IB_STEWARD_TRAP_OUTCOME_FAILED)
+	if (trap->outcome == IB_STEWARD_TRAP_OUTCOME_FAILED)
 		mark_due(trap->xact->port->trap->schedule, trap->context, true);
 }
 
@@ -196,17 +192,14 @@ static void note_sent(struct steward_schedule *schedule, struct fault *fault,
 		      const struct steward_link *link)
 {
 	unsigned int exponent = link->attr.subnet_timeout & SUBNET_TIMEOUT_MASK;
-	u64 spacing = nsecs_to_jiffies64(SUBNET_TIMEOUT_UNIT_NS << exponent);
+	u64 spacing_ms = div_u64(SUBNET_TIMEOUT_UNIT_NS << exponent, NSEC_PER_MSEC);
 
 	fault->due = false;
-	fault->sent_at = get_jiffies_64();
-	if (!fault->lasting)
-		fault->doublings = 0;
-	else if (fault->doublings < MAX_HOLD_OFF_DOUBLINGS)
-		fault->doublings++;
+	fault->sent_ms = steward_now_ms();
+	fault->doublings = fault->lasting ? fault->doublings + 1 : 0;
 
 	/* Both terms were rounded down. */
-	schedule->spaced_at = fault->sent_at + spacing + 2;
+	schedule->spaced_ms = fault->sent_ms + spacing_ms + 2;
 	schedule->stage = STAGE_WAITING;
 	schedule->retries = 0;
 	run_now(schedule);
@@ -269,23 +262,24 @@ static struct fault *take_turn(struct steward_schedule *schedule)
 
 	if (schedule->stage == STAGE_PROBING)
 		return NULL;
-	if (!fault || time_is_after_jiffies64(allowed_at(fault)))
+	if (!fault || steward_now_ms() < allowed_ms(fault))
 		schedule->stage = STAGE_WAITING;
 	if (!fault)
 		return NULL;
 
 	if (schedule->stage == STAGE_WAITING) {
-		if (atomic_xchg(&schedule->changed, false)) {
-			schedule->resume_at = 0;
+		if (schedule->link_changed) {
+			schedule->link_changed = false;
+			schedule->resume_ms = 0;
 			schedule->retries = 0;
 		}
 		if (sleep_until(schedule,
-				max3(allowed_at(fault), schedule->spaced_at, schedule->resume_at)))
+				max3(allowed_ms(fault), schedule->spaced_ms, schedule->resume_ms)))
 			return NULL;
 		schedule->stage = STAGE_JITTERING;
-		schedule->resume_at = get_jiffies_64() + get_random_u32() % MAX_JITTER;
+		schedule->resume_ms = steward_now_ms() + steward_jitter_ms(0, MAX_JITTER_MS);
 	}
-	return sleep_until(schedule, schedule->resume_at) ? NULL : fault;
+	return sleep_until(schedule, schedule->resume_ms) ? NULL : fault;
 }
 
 static void schedule_work_fn(struct work_struct *work)
@@ -306,7 +300,7 @@ static void schedule_work_fn(struct work_struct *work)
 	if (!fault)
 		goto put_port;
 
-	err = steward_port_query(port, &link, NULL);
+	err = steward_link_query(port, &link, NULL);
 
 	mutex_lock(&port->lock);
 	if (!err && fault->due)
@@ -357,21 +351,16 @@ unsigned int steward_schedule_pending(struct steward_port *port)
 	return pending;
 }
 
-void steward_schedule_event(struct steward_port *port, enum ib_event_type event)
+static void on_link_change(struct steward_link_listener *listener, unsigned int changes)
 {
-	struct steward_schedule *schedule = port->trap->schedule;
+	struct steward_schedule *schedule =
+		container_of(listener, struct steward_schedule, listener);
 
-	switch (event) {
-	case IB_EVENT_PORT_ACTIVE:
-	case IB_EVENT_LID_CHANGE:
-	case IB_EVENT_SM_CHANGE:
-	case IB_EVENT_CLIENT_REREGISTER:
-		atomic_set(&schedule->changed, true);
-		run_now(schedule);
-		break;
-	default:
-		break;
-	}
+	if (!(changes & (STEWARD_LINK_ACTIVE | STEWARD_LINK_LID | STEWARD_LINK_SM |
+			 STEWARD_LINK_REREGISTER)))
+		return;
+	schedule->link_changed = true;
+	run_now(schedule);
 }
 
 int steward_schedule_add(struct steward_port *port)
@@ -383,7 +372,9 @@ int steward_schedule_add(struct steward_port *port)
 	schedule->port = port;
 	schedule->enabled = auto_trap;
 	INIT_DELAYED_WORK(&schedule->work, schedule_work_fn);
+	schedule->listener.changed = on_link_change;
 	port->trap->schedule = schedule;
+	steward_link_listen(port, &schedule->listener);
 	return 0;
 }
 

@@ -13,8 +13,6 @@
 #define CREATE_TRACE_POINTS
 #include "trace.h"
 
-#define EVENT(name)	IB_STEWARD_A_TRAP_EVENT_##name
-
 /*
  * Only forced traps get this far. Past the first limit they do not wait for a
  * TrapRepress; the second bounds what a stalled send queue can pile up.
@@ -45,28 +43,31 @@ static size_t notice_len(const struct steward_port *port)
 	return port->wire == STEWARD_WIRE_OPA ? STEWARD_NOTICE_OPA_SIZE : STEWARD_NOTICE_SMP_SIZE;
 }
 
-static void record_outcome(struct steward_port *port, struct steward_trap *trap,
-			   enum ib_steward_trap_outcome outcome, const struct steward_error *error,
-			   struct steward_record *details)
+void steward_trap_describe(const struct steward_trap *trap, struct steward_record *details)
+{
+	steward_record_init(details, &steward_trap_event_schema);
+	steward_record_set(details, IB_STEWARD_A_TRAP_EVENT_EVENT, IB_STEWARD_TRAP_EVENT_TYPE_TRAP);
+	steward_record_set(details, IB_STEWARD_A_TRAP_EVENT_OUTCOME, trap->outcome);
+	steward_record_set(details, IB_STEWARD_A_TRAP_EVENT_SM_LID, trap->sm.lid);
+	steward_record_set(details, IB_STEWARD_A_TRAP_EVENT_AUTOMATIC, trap->automatic);
+	steward_record_set(details, IB_STEWARD_A_TRAP_EVENT_FORCED, trap->request.force);
+	if (trap->outcome == IB_STEWARD_TRAP_OUTCOME_FAILED)
+		steward_record_set_text(details, IB_STEWARD_A_TRAP_EVENT_REASON,
+					trap->failure.text);
+}
+
+static noinline_for_stack void note_outcome(struct steward_port *port, struct steward_trap *trap)
 {
 	const struct steward_record *notice = &trap->request.notice;
-	const struct steward_field *field = &steward_trap_event_schema.fields[EVENT(OUTCOME)];
+	struct steward_record details;
 
-	steward_record_init(details, &steward_trap_event_schema);
-	steward_record_set(details, EVENT(EVENT), IB_STEWARD_TRAP_EVENT_TYPE_TRAP);
-	steward_record_set(details, EVENT(OUTCOME), outcome);
-	steward_record_set(details, EVENT(SM_LID), trap->sm.lid);
-	steward_record_set(details, EVENT(AUTOMATIC), trap->automatic);
-	steward_record_set(details, EVENT(FORCED), trap->request.force);
-	if (outcome == IB_STEWARD_TRAP_OUTCOME_FAILED) {
-		steward_record_set_text(details, EVENT(REASON), error->text);
+	if (trap->outcome == IB_STEWARD_TRAP_OUTCOME_FAILED)
 		steward_port_log(warn, port, "trap %s failed: %s",
-				 steward_notice_kind_of(notice)->name, error->text);
-	}
-
-	port->trap->outcomes[outcome]++;
-	trace_ib_steward_trap(port, trap, steward_name_of(field->names, outcome));
-	steward_event_record(port, details, notice);
+				 steward_notice_kind_of(notice)->name, trap->failure.text);
+	port->trap->outcomes[trap->outcome]++;
+	trace_ib_steward_trap(port, trap, steward_name_of(steward_trap_outcomes, trap->outcome));
+	steward_trap_describe(trap, &details);
+	steward_event_record(port, &details, notice);
 }
 
 static enum ib_steward_trap_outcome outcome_of(const struct steward_xact *xact)
@@ -87,20 +88,18 @@ static enum ib_steward_trap_outcome outcome_of(const struct steward_xact *xact)
 
 static void trap_done(struct steward_xact *xact)
 {
-	enum ib_steward_trap_outcome outcome = outcome_of(xact);
 	struct steward_trap *trap = xact->context;
 	struct steward_port *port = xact->port;
-	struct steward_record details;
-	struct steward_error error;
 
 	port->trap->in_flight--;
 	if (xact->timeout_ms)
 		port->trap->listening--;
-	if (outcome == IB_STEWARD_TRAP_OUTCOME_FAILED)
-		steward_xact_explain(xact->result, xact->status, &error);
-	record_outcome(port, trap, outcome, &error, &details);
+	trap->outcome = outcome_of(xact);
+	if (trap->outcome == IB_STEWARD_TRAP_OUTCOME_FAILED)
+		steward_xact_explain(xact->result, xact->status, &trap->failure);
+	note_outcome(port, trap);
 	if (trap->done)
-		trap->done(trap, &details);
+		trap->done(trap);
 	steward_trap_free(trap);
 	steward_xact_free(xact);
 }
@@ -118,7 +117,7 @@ static struct steward_repeats *repeats_of(struct steward_port *port,
 static int admit(struct steward_port *port, const struct steward_trap *trap, u32 id,
 		 struct steward_error *error)
 {
-	unsigned long wait;
+	u32 wait_ms;
 
 	if (trap->request.force) {
 		if (port->trap->in_flight < MAX_IN_FLIGHT)
@@ -127,18 +126,18 @@ static int admit(struct steward_port *port, const struct steward_trap *trap, u32
 				    MAX_IN_FLIGHT);
 	}
 
-	wait = steward_repeat_wait(repeats_of(port, trap), id, trap->automatic);
-	if (wait)
+	wait_ms = steward_repeat_wait_ms(repeats_of(port, trap), id, trap->automatic);
+	if (wait_ms)
 		return steward_fail(error, -EBUSY,
-				    "this trap repeats too often (%u in %u s); wait %lu s, or use force",
+				    "this trap repeats too often (%u in %u s); wait %u s, or use force",
 				    STEWARD_REPEAT_LIMIT, STEWARD_REPEAT_WINDOW_S,
-				    DIV_ROUND_UP(wait, HZ));
-	wait = steward_budget_wait(port, trap->automatic);
-	if (wait)
+				    DIV_ROUND_UP(wait_ms, 1000));
+	wait_ms = steward_budget_wait_ms(port, trap->automatic);
+	if (wait_ms)
 		return steward_fail(error, -EBUSY,
-				    "the port has spent its trap budget (%u at once, then one per %u s); wait %lu s, or use force",
+				    "the port has spent its trap budget (%u at once, then one per %u s); wait %u s, or use force",
 				    STEWARD_BUDGET_BURST, STEWARD_BUDGET_REFILL_S,
-				    DIV_ROUND_UP(wait, HZ));
+				    DIV_ROUND_UP(wait_ms, 1000));
 	return 0;
 }
 
@@ -169,16 +168,6 @@ static int submit(struct steward_port *port, struct steward_trap *trap)
 	return 0;
 }
 
-static noinline_for_stack int fail_unsent(struct steward_port *port, struct steward_trap *trap,
-					  int err, struct steward_error *error)
-{
-	struct steward_record details;
-
-	steward_xact_explain(err, 0, error);
-	record_outcome(port, trap, IB_STEWARD_TRAP_OUTCOME_FAILED, error, &details);
-	return err;
-}
-
 int steward_trap_post(struct steward_port *port, struct steward_trap *trap,
 		      struct steward_error *error)
 {
@@ -195,8 +184,12 @@ int steward_trap_post(struct steward_port *port, struct steward_trap *trap,
 		return err;
 	}
 	err = submit(port, trap);
-	if (err)
-		return fail_unsent(port, trap, err, error);
+	if (err) {
+		trap->outcome = IB_STEWARD_TRAP_OUTCOME_FAILED;
+		steward_xact_explain(err, 0, &trap->failure);
+		note_outcome(port, trap);
+		return steward_fail(error, err, "%s", trap->failure.text);
+	}
 
 	/* Forced traps count as well, or an unforced one could be the one too many. */
 	steward_repeat_count(repeats_of(port, trap), id);

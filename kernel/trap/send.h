@@ -11,21 +11,25 @@
  * struct steward_trap - a trap on its way
  * @request: what was asked for, and once composed the whole notice
  * @automatic: nobody asked for it
- * @done: gets the outcome, as a trap event, with the port locked; optional
+ * @done: called once there is an @outcome, with the port locked; optional
  * @context: for @done
  * @sm: where it goes
  * @bytes: the notice on the wire
  * @xact: from the post until the outcome
+ * @outcome: what became of it
+ * @failure: why, if it failed
  */
 struct steward_trap {
 	struct steward_trap_request request;
 	bool automatic;
-	void (*done)(struct steward_trap *trap, const struct steward_record *details);
+	void (*done)(struct steward_trap *trap);
 	void *context;
 
 	struct steward_addr sm;
 	u8 bytes[STEWARD_NOTICE_MAX_SIZE];
 	struct steward_xact *xact;
+	enum ib_steward_trap_outcome outcome;
+	struct steward_error failure;
 };
 
 /**
@@ -71,12 +75,13 @@ struct steward_trap *steward_trap_prepare(struct steward_port *port,
 /* With the port's lock. On success the trap is freed after its @done. */
 int steward_trap_post(struct steward_port *port, struct steward_trap *trap,
 		      struct steward_error *error);
+/* The outcome, as the details of a trap event. */
+void steward_trap_describe(const struct steward_trap *trap, struct steward_record *details);
 
 int steward_trap_read_capability_mask3(struct steward_port *port, u16 *mask,
 				       struct steward_error *error);
 
 int steward_schedule_add(struct steward_port *port);
-void steward_schedule_event(struct steward_port *port, enum ib_event_type event);
 void steward_schedule_remove(struct steward_port *port);
 unsigned int steward_schedule_pending(struct steward_port *port);
 

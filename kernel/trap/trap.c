@@ -6,8 +6,6 @@
 #include "inform/inform.h"
 #include "send.h"
 
-#define STAT(name)	IB_STEWARD_A_TRAP_STATS_##name
-
 /**
  * struct trap_job - a trap whose outcome someone waits for
  * @job: what they wait on
@@ -49,11 +47,11 @@ int steward_trap_send(struct steward_port *port, const struct steward_trap_reque
 	return err;
 }
 
-static void job_trap_done(struct steward_trap *trap, const struct steward_record *details)
+static void job_trap_done(struct steward_trap *trap)
 {
 	struct trap_job *job = trap->context;
 
-	job->result->details = *details;
+	steward_trap_describe(trap, &job->result->details);
 	job->result->notice = trap->request.notice;
 	steward_job_add_result(&job->job, &job->result->head);
 	job->result = NULL;
@@ -140,17 +138,19 @@ void steward_trap_get_stats(struct steward_port *port, struct steward_record *st
 
 	steward_record_init(stats, &steward_trap_stats_schema);
 	mutex_lock(&port->lock);
-	steward_record_set(stats, STAT(TRAP_BUDGET), steward_budget_left(port));
-	steward_record_set(stats, STAT(TRAPS_PENDING), steward_schedule_pending(port));
-	steward_record_set(stats, STAT(TRAPS_SENT), state->sent);
-	steward_record_set(stats, STAT(TRAPS_AUTOMATIC), state->automatic);
-	steward_record_set(stats, STAT(TRAPS_FORCED), state->forced);
-	steward_record_set(stats, STAT(TRAPS_REPRESSED),
+	steward_record_set(stats, IB_STEWARD_A_TRAP_STATS_TRAP_BUDGET, steward_budget_left(port));
+	steward_record_set(stats, IB_STEWARD_A_TRAP_STATS_TRAPS_PENDING,
+			   steward_schedule_pending(port));
+	steward_record_set(stats, IB_STEWARD_A_TRAP_STATS_TRAPS_SENT, state->sent);
+	steward_record_set(stats, IB_STEWARD_A_TRAP_STATS_TRAPS_AUTOMATIC, state->automatic);
+	steward_record_set(stats, IB_STEWARD_A_TRAP_STATS_TRAPS_FORCED, state->forced);
+	steward_record_set(stats, IB_STEWARD_A_TRAP_STATS_TRAPS_REPRESSED,
 			   outcomes[IB_STEWARD_TRAP_OUTCOME_REPRESSED]);
-	steward_record_set(stats, STAT(TRAPS_UNCONFIRMED),
+	steward_record_set(stats, IB_STEWARD_A_TRAP_STATS_TRAPS_UNCONFIRMED,
 			   outcomes[IB_STEWARD_TRAP_OUTCOME_UNCONFIRMED]);
-	steward_record_set(stats, STAT(TRAPS_FAILED), outcomes[IB_STEWARD_TRAP_OUTCOME_FAILED]);
-	steward_record_set(stats, STAT(TRAPS_REFUSED), state->refused);
+	steward_record_set(stats, IB_STEWARD_A_TRAP_STATS_TRAPS_FAILED,
+			   outcomes[IB_STEWARD_TRAP_OUTCOME_FAILED]);
+	steward_record_set(stats, IB_STEWARD_A_TRAP_STATS_TRAPS_REFUSED, state->refused);
 	mutex_unlock(&port->lock);
 }
 
@@ -175,6 +175,5 @@ static void trap_remove(struct steward_port *port)
 
 const struct steward_feature steward_trap_feature = {
 	.add = trap_add,
-	.event = steward_schedule_event,
 	.remove = trap_remove,
 };

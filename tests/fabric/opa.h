@@ -14,6 +14,7 @@
 #define SF_PKEY_APPLICATION	0x8001
 #define SF_STL_VERSION		0x80
 #define SF_STL_INFORM_BYTES	40
+#define SF_STL_INFORM_RECORD_BYTES 48
 
 struct sf_stl_notice {
 	u8 type;
@@ -70,6 +71,7 @@ void sf_opa_rmpp_acked(const struct sf_packet *ack);
 u16 sf_opa_inform_set(struct sf_packet *pkt);
 void sf_opa_inform_forward(const struct sf_stl_notice *notice);
 void sf_opa_inform_answered(const struct sf_packet *pkt);
+u8 *sf_opa_inform_table(u32 lid, u32 *count);
 void sf_opa_inform_forget(void);
 
 #endif

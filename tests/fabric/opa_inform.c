@@ -30,6 +30,13 @@ struct subscription {
 	);
 	u16 type;
 	bool generic;
+	struct inform_info info;
+};
+
+struct inform_record {
+	__be32 lid;
+	__be16 number, reserved;
+	struct inform_info info;
 };
 
 struct report {
@@ -96,6 +103,7 @@ u16 sf_opa_inform_set(struct sf_packet *pkt)
 	if (info->subscribe == 1) {
 		wanted.qp_resp_time = pkt->sqp << 8 | (wanted.qp_resp_time & 0x1f);
 		info->qp_resp_time = cpu_to_be32(wanted.qp_resp_time);
+		wanted.info = *info;
 		status = subscribe(&wanted, be64_to_cpu(mad->sa_hdr.sm_key));
 	} else if (!info->subscribe) {
 		status = unsubscribe(&wanted);
@@ -103,6 +111,24 @@ u16 sf_opa_inform_set(struct sf_packet *pkt)
 	if (status)
 		info->subscribe = 0;
 	return status;
+}
+
+/* The InformInfoRecords of the port at @lid, to be freed; or NULL without memory. */
+u8 *sf_opa_inform_table(u32 lid, u32 *count)
+{
+	struct inform_record *table = kcalloc(MAX_SUBSCRIPTIONS, sizeof(*table), GFP_ATOMIC);
+	u32 i;
+
+	BUILD_BUG_ON(sizeof(*table) != SF_STL_INFORM_RECORD_BYTES);
+	*count = 0;
+	for (i = 0; table && i < sf_fabric.opa_subscriptions; i++)
+		if (subscriptions[i].lid == lid)
+			table[(*count)++] = (struct inform_record){
+				.lid = cpu_to_be32(lid),
+				.number = cpu_to_be16(i),
+				.info = subscriptions[i].info,
+			};
+	return (u8 *)table;
 }
 
 void sf_opa_inform_forget(void)

@@ -117,6 +117,21 @@ static enum sf_verdict node_records(struct sf_packet *pkt)
 	return SF_CONSUME;
 }
 
+static enum sf_verdict inform_records(struct sf_packet *pkt)
+{
+	u32 count;
+	u8 *table;
+
+	if (be64_to_cpu((__force __be64)sa_mad(pkt)->sa_hdr.comp_mask) != BY_LID)
+		return answer(pkt, SF_SA_STATUS_INVALID, 0);
+	table = sf_opa_inform_table(get_unaligned_be32(sa_mad(pkt)->data), &count);
+	if (!table)
+		return answer(pkt, SF_SA_STATUS_NO_RESOURCES, 0);
+	answer(pkt, 0, SF_STL_INFORM_RECORD_BYTES);
+	sf_opa_rmpp_send(pkt, table, count * SF_STL_INFORM_RECORD_BYTES);
+	return SF_CONSUME;
+}
+
 struct gid_query {
 	u64 guid;
 	struct sf_end *found;
@@ -181,6 +196,8 @@ static enum sf_verdict process_request(struct sf_packet *pkt)
 		return node_records(pkt);
 	if (sf_attr(pkt) == IB_SA_ATTR_PATH_REC && !stl && get)
 		return path_record(pkt);
+	if (sf_attr(pkt) == IB_SA_ATTR_INFORM_INFO_REC && stl && method == IB_SA_METHOD_GET_TABLE)
+		return inform_records(pkt);
 	if (sf_attr(pkt) == ATTR_INFORM_INFO && stl && sf_is_set(pkt))
 		return answer(pkt, sf_opa_inform_set(pkt), SF_STL_INFORM_BYTES);
 	return answer(pkt, SF_STATUS_BAD_ATTR, 0);

@@ -227,6 +227,51 @@ test_restart_without_a_sign_is_mended_by_the_refresh() {
 	assert sa_has 1
 }
 
+test_a_loss_without_a_sign_is_a_gap_and_a_refresh_is_none() {
+	subscribe trap=144 issuer_lid=2-5
+	subscribe
+	nap 250
+	events_expect 0 subscription_gap
+
+	opensm_stop KILL
+	fabric_set sfab1 lose_events=1
+	defer fabric_set sfab1 lose_events=0
+	start_sm
+	nap 121
+	events_expect 2 'subscription_gap .* reason="the SA had lost the subscription"'
+	assert_json "$(events_json)" '[.[].gap_ms | values] | min >= 60000 and max < 125000'
+	assert_counts sfab1 subscription_gaps=2 subscriptions_active=2
+}
+
+test_a_new_service_level_leaves_one_subscription() {
+	subscribe
+	defer fabric_set sfab1 sm_sl=0
+	fabric_set sfab1 sm_sl=3
+	expect_resubscription 'the subnet manager changed'
+	expect_144_to_arrive
+	assert_counts sfab1 reports=1 duplicates=0
+
+	fabric_set sfab1 sm_sl=5
+	ibsteward notice remove 1
+	nap 1
+	assert sa_has 0
+}
+
+# The old record cannot be named any more, so its Reports are counted off.
+test_a_new_pkey_index_at_the_sm_shows_each_notice_once() {
+	subscribe
+	defer opensm_stop KILL
+	fabric_set sfab0 pkeys=0x8022,0xffff
+	fabric event sfab1 client_reregister
+	expect_resubscription 'the subnet manager asked' 2
+	events_mark
+	echo node_desc_change force >$TRAP
+	echo node_desc_change force >$TRAP
+	events_expect 2 'sfab1/1 report .* trap=144 '
+	assert_counts sfab1 reports=2 duplicates=2
+	fabric_set sfab0 pkeys=0xffff,0x8022
+}
+
 test_unsubscribing_outlasts_a_dead_sm() {
 	subscribe
 	fabric_set sfab0 fault_class=sa dead=1

@@ -51,6 +51,18 @@ test_subscription_brings_reports() {
 	assert fabric_is fabric opa_subscriptions=0
 }
 
+test_a_loss_without_a_sign_is_a_gap() {
+	subscribe issuer_lid=$SENDER
+	nap 125
+	events_expect 0 subscription_gap
+	fabric_set sopa0 lose_events=1
+	defer fabric_set sopa0 lose_events=0
+	fabric opa_restart
+	nap 121
+	assert fabric_is fabric opa_subscriptions=1
+	events_expect 1 'subscription_gap .* reason="the SA had lost'
+}
+
 # The fabric manager would take these for one, and ignores their issuers.
 test_similar_subscriptions_stay_apart() {
 	subscribe issuer_lid=$SENDER

@@ -699,7 +699,7 @@ attribute-sets:
       - { name: from-lid, type: u32, doc: Who sent the Report or the trap. }
       - { name: to-guid, type: u64 }
       - { name: tries, type: u32 }
-      - { name: gap-ms, type: u64, doc: From when the loss was noticed. }
+      - { name: gap-ms, type: u64, doc: "From the sign of its loss or, without one, from when it was last accepted." }
       - { name: reason, type: string }
   -
     name: inform-stats

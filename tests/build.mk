@@ -8,6 +8,12 @@ $(eval $(call tool_variant,strict,$$(CC) -O2 -D_FORTIFY_SOURCE=2 -Werror))
 $(eval $(call tool_variant,cov,$$(CC) -O0 --coverage))
 $(eval $(call tool_variant,libfuzzer,clang -O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link))
 
+# The tests also call the module's codecs, which the tool does not link.
+CODEC_SOURCES := $(wildcard kernel/mad/*.c) kernel/core/pack.c
+$(foreach v,tool asan strict cov libfuzzer, \
+	$(eval build/$(v)/tool.a: $(CODEC_SOURCES:%.c=build/$(v)/%.o)) \
+	$(eval -include $(CODEC_SOURCES:%.c=build/$(v)/%.d)))
+
 .PHONY: prepare
 prepare: $(NEEDS)
 	@:

@@ -51,7 +51,7 @@ events. Each has the *id* of its record.
 |  subscribed, unsubscribed
 :  The subscription began or ended.
 |  subscription_gap
-:  It is in force again, *gap_ms* after its loss was noticed, for this *reason*.
+:  It is in force again, *gap_ms* after it may have been lost, for this *reason*.
 |  subscription_refused
 :  The SA refused it, for this *reason*.
 |  forwarded
@@ -113,7 +113,8 @@ looked up, so neither they nor an SA need be there yet.
 *notice list* shows each record, and each *events --follow*: its *id*, *kind*,
 port, *state*, how many *notices* it has delivered, its address and its
 *filter*. In JSON they are the list *records*, and a collection also has its
-*sources*.
+*sources*. With *-C* or *-P*, an *events --follow* is listed if its own *-C* or *-P*
+selects one of those ports.
 
 [[ *State*
 :< *Meaning*

@@ -177,6 +177,7 @@ void steward_sa_prepare_path(struct steward_xact *xact, const struct steward_lin
 		.numb_path = 1,
 		.pkey = cpu_to_be16(pkey),
 	};
+	u8 *record;
 
 	if (xact->port->wire == STEWARD_WIRE_OPA) {
 		steward_sa_prepare_node(xact, lid, gid ? be64_to_cpu(gid->global.interface_id) : 0);
@@ -191,9 +192,9 @@ void steward_sa_prepare_path(struct steward_xact *xact, const struct steward_lin
 	if (pkey)
 		components |= IB_SA_PATH_REC_PKEY;
 
-	ib_sa_pack_path(&path, steward_sa_prepare_query(
-				       xact, IB_MGMT_METHOD_GET, IB_SA_ATTR_PATH_REC,
-				       be64_to_cpu((__force __be64)components), PATH_RECORD_LEN));
+	record = steward_sa_prepare_query(xact, IB_MGMT_METHOD_GET, IB_SA_ATTR_PATH_REC,
+					  be64_to_cpu((__force __be64)components), PATH_RECORD_LEN);
+	ib_sa_pack_path(&path, record);
 }
 
 int steward_sa_read_path(struct steward_xact *xact, struct steward_addr *addr)

@@ -41,7 +41,7 @@ static bool same_sources(const struct steward_inform_spec *a, const struct stewa
 }
 
 static struct inform_entry *find_same(struct steward_inform_port *inform,
-				       const struct steward_inform_spec *spec)
+				      const struct steward_inform_spec *spec)
 {
 	struct inform_entry *entry;
 
@@ -142,7 +142,7 @@ static int make_room(struct steward_inform_port *inform, const struct steward_in
 }
 
 static struct inform_entry *entry_new(struct steward_inform_port *inform,
-					const struct steward_inform_spec *spec)
+				      const struct steward_inform_spec *spec)
 {
 	const struct inform_kind *kind = kinds[spec->kind];
 	struct inform_entry *entry = kzalloc(kind->size, GFP_KERNEL);

@@ -183,6 +183,27 @@ test_listener_is_a_record() {
 	wait_for records_match '^$'
 }
 
+test_followers_are_listed_under_the_device_that_they_follow() {
+	local expected arguments
+
+	modprobe ib_steward
+	follow "$TMP/1" -C sfab1 -P 1
+	follow "$TMP/2" -C sfab2
+	wait_for records_match id=2
+	follow "$TMP/3" -P 2
+	wait_for records_match id=3
+	while read -r expected arguments; do
+		# shellcheck disable=SC2086
+		assert_json "$(ibsteward -j $arguments notice list)" '[.records[].id]' "$expected"
+	done <<-EOF
+		[] -C sfab0
+		[1] -C sfab1
+		[2] -C sfab2 -P 1
+		[2,3] -C sfab2
+		[1,2,3]
+	EOF
+}
+
 test_device_in_another_namespace_leaves_no_events() {
 	local holder
 

@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "kernel/mad/inform.h"
-#include "userspace/cmd/notice_filter.h"
+#include "userspace/cmd/filter.h"
 
 #define FILTER(name)	IB_STEWARD_A_FILTER_##name
 #define ROUNDS		200000

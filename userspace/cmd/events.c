@@ -7,7 +7,7 @@
 #include "userspace/lib/format.h"
 #include "userspace/nl/ports.h"
 #include "userspace/lib/print.h"
-#include "notice_filter.h"
+#include "filter.h"
 
 #define NS_PER_S	1000000000ULL
 #define NS_PER_US	1000

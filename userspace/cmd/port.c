@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `port show` and `port set` */
 #include "kernel/schema/port.h"
-#include "kernel/mad/sa.h"
+#include "kernel/schema/sa.h"
 #include "commands.h"
 #include "userspace/nl/job.h"
 #include "userspace/lib/print.h"

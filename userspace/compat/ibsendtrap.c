@@ -2,7 +2,7 @@
 /* The command line of infiniband-diags' ibsendtrap. */
 #include "userspace/cmd/commands.h"
 #include "legacy.h"
-#include "userspace/cmd/trap_send.h"
+#include "userspace/cmd/trap.h"
 
 /* The old tool does not wait for a TrapRepress. */
 #define SHORTEST_WAIT_MS	1

@@ -3,7 +3,7 @@
 #ifndef IBSTEWARD_PORTS_H
 #define IBSTEWARD_PORTS_H
 
-#include "kernel/mad/mad.h"
+#include "kernel/schema/wire.h"
 #include "netlink.h"
 
 #define ABILITIES (IB_STEWARD_ABILITY_COUNTERS + 1)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* InformInfo filters on the command line. */
-#ifndef IBSTEWARD_NOTICE_FILTER_H
-#define IBSTEWARD_NOTICE_FILTER_H
+#ifndef IBSTEWARD_FILTER_H
+#define IBSTEWARD_FILTER_H
 
 #include "kernel/schema/inform.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef IBSTEWARD_TRAP_SEND_H
-#define IBSTEWARD_TRAP_SEND_H
+#ifndef IBSTEWARD_TRAP_H
+#define IBSTEWARD_TRAP_H
 
 #include "kernel/schema/trap.h"
 #include "userspace/nl/ports.h"

@@ -2,7 +2,7 @@
 #include "kernel/schema/trap.h"
 #include "userspace/lib/command.h"
 #include "userspace/lib/textfile.h"
-#include "notice_filter.h"
+#include "filter.h"
 
 static void set_once(struct steward_record *filter, unsigned int id, u64 value)
 {

@@ -1,0 +1,659 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* ibsteward notice: adding, listing and removing the module's inform records. */
+#include "commands.h"
+#include "filter.h"
+#include "userspace/fabric/dest.h"
+#include "userspace/lib/array.h"
+#include "userspace/lib/keys.h"
+#include "userspace/lib/print.h"
+#include "userspace/lib/textfile.h"
+#include "userspace/nl/ports.h"
+
+#define FIRST_PAUSE_MS	2
+#define LONGEST_PAUSE_MS 128
+/* The module has an answer within 5 s, unless the port keeps changing. */
+#define AWAIT_TIMEOUT_MS 10000
+
+/**
+ * struct inform - one record, as the module told it
+ * @attrs: a copy of its message, of the inform attribute set
+ * @id: its name
+ * @state: how far it is in force
+ * @reason: why it is not active, or NULL; points into @attrs
+ * @sources: for collect, if it was fetched by id
+ * @source_count: how many
+ */
+struct inform {
+	struct nlattr *attrs;
+	u32 id;
+	enum ib_steward_inform_state state;
+	const char *reason;
+	struct steward_source *sources;
+	size_t source_count;
+};
+
+struct informs {
+	struct inform *items;
+	size_t count;
+};
+
+static void read_record(struct nlattr *attrs, struct inform *inform)
+{
+	struct nlattr *copy = allocated(malloc(attrs->nla_len));
+
+	memcpy(copy, attrs, attrs->nla_len);
+	*inform = (struct inform){
+		.attrs = copy,
+		.id = attr_u32(copy, IB_STEWARD_A_INFORM_ID),
+		.state = attr_u32(copy, IB_STEWARD_A_INFORM_STATE),
+		.reason = attr_string(copy, IB_STEWARD_A_INFORM_REASON),
+	};
+}
+
+static void append_record(struct nlattr *attrs, void *context)
+{
+	struct informs *informs = context;
+
+	informs->items = array_grow(informs->items, informs->count, sizeof(*informs->items));
+	read_record(attrs, &informs->items[informs->count++]);
+}
+
+static void inform_release(struct inform *inform)
+{
+	free(inform->attrs);
+	free(inform->sources);
+}
+
+/* All records, without their sources. */
+static struct inform *inform_fetch_all(size_t *count)
+{
+	struct informs informs = {};
+
+	request_send(request_new_dump(IB_STEWARD_CMD_INFORM_GET), append_record, &informs);
+	*count = informs.count;
+	return informs.items;
+}
+
+static void read_part(struct nlattr *attrs, void *context)
+{
+	struct nlattr *sources = attr_find(attrs, IB_STEWARD_A_INFORM_SOURCES);
+	struct inform *inform = context;
+	size_t count;
+
+	if (!sources) {
+		read_record(attrs, inform);
+		return;
+	}
+	count = nla_len(sources) / sizeof(*inform->sources);
+	inform->sources = allocated(reallocarray(inform->sources, inform->source_count + count,
+						 sizeof(*inform->sources)));
+	memcpy(inform->sources + inform->source_count, nla_data(sources),
+	       count * sizeof(*inform->sources));
+	inform->source_count += count;
+}
+
+static bool inform_fetch(u32 id, struct inform *inform)
+{
+	struct nl_msg *msg = request_new_dump(IB_STEWARD_CMD_INFORM_GET);
+
+	*inform = (struct inform){};
+	request_put_u32(msg, IB_STEWARD_A_INFORM_ID, id);
+	request_send(msg, read_part, inform);
+	return inform->attrs;
+}
+
+/* Fetches it once it has left @state, or the module has something to say about that. */
+static bool inform_await(u32 id, enum ib_steward_inform_state state, struct inform *inform)
+{
+	int pause_ms = FIRST_PAUSE_MS, waited_ms = 0;
+
+	while (inform_fetch(id, inform)) {
+		if (inform->state != state || inform->reason || waited_ms >= AWAIT_TIMEOUT_MS)
+			return true;
+		inform_release(inform);
+		netlink_wait(pause_ms);
+		waited_ms += pause_ms;
+		pause_ms = min(2 * pause_ms, LONGEST_PAUSE_MS);
+	}
+	return false;
+}
+
+static void print_named(const char *name, const struct steward_name *names, u32 value)
+{
+	print_string(name, steward_name_of(names, value) ?: "other");
+}
+
+static void print_u32_if_there(struct nlattr *attrs, const char *name, int attr)
+{
+	if (attr_find(attrs, attr))
+		print_uint(name, attr_u32(attrs, attr));
+}
+
+static void print_address(const struct inform *inform)
+{
+	struct nlattr *attrs = inform->attrs;
+	size_t i;
+
+	if (attr_find(attrs, IB_STEWARD_A_INFORM_GUID)) {
+		print_hex("to_guid", attr_u64(attrs, IB_STEWARD_A_INFORM_GUID), 64);
+		print_bool("all_ports", attr_find(attrs, IB_STEWARD_A_INFORM_ALL_PORTS));
+	}
+	if (attr_find(attrs, IB_STEWARD_A_INFORM_PKEY))
+		print_hex("pkey", attr_u32(attrs, IB_STEWARD_A_INFORM_PKEY), 16);
+	print_u32_if_there(attrs, "socket", IB_STEWARD_A_INFORM_SOCKET);
+	print_u32_if_there(attrs, "source_count", IB_STEWARD_A_INFORM_SOURCE_COUNT);
+	if (!inform->source_count)
+		return;
+
+	print_json_only(true);
+	print_open_list("sources");
+	for (i = 0; i < inform->source_count; i++)
+		print_hex(NULL, inform->sources[i].guid, 64);
+	print_close();
+	print_json_only(false);
+}
+
+static void print_filter(struct nlattr *nest)
+{
+	struct steward_record filter;
+
+	attr_record(nest, &steward_filter_schema, &filter);
+	print_open_row("filter");
+	print_record(&filter);
+	print_close();
+}
+
+static void inform_print(const struct inform *inform)
+{
+	struct nlattr *attrs = inform->attrs;
+	const char *device = attr_string(attrs, IB_STEWARD_A_INFORM_DEVICE);
+
+	print_open_row(NULL);
+	print_uint("id", inform->id);
+	print_named("kind", steward_inform_kinds, attr_u32(attrs, IB_STEWARD_A_INFORM_KIND));
+	if (device)
+		print_string("device", device);
+	print_u32_if_there(attrs, "port", IB_STEWARD_A_INFORM_PORT);
+	print_named("state", steward_inform_states, inform->state);
+	if (inform->reason)
+		print_string("reason", inform->reason);
+	print_uint("notices", attr_u64(attrs, IB_STEWARD_A_INFORM_NOTICES));
+	print_address(inform);
+	if (attr_find(attrs, IB_STEWARD_A_INFORM_FILTER))
+		print_filter(attr_find(attrs, IB_STEWARD_A_INFORM_FILTER));
+	print_close();
+}
+
+struct outcome {
+	u32 id;
+	bool existed;
+};
+
+static void read_outcome(struct nlattr *attrs, void *context)
+{
+	struct outcome *outcome = context;
+
+	outcome->id = attr_u32(attrs, IB_STEWARD_A_INFORM_ID);
+	outcome->existed = attr_find(attrs, IB_STEWARD_A_INFORM_EXISTED);
+}
+
+static struct nl_msg *inform_request(u8 cmd, const struct port *port,
+				     enum ib_steward_inform_kind kind)
+{
+	struct nl_msg *msg = port_request(cmd, port);
+
+	request_put_u32(msg, IB_STEWARD_A_INFORM_KIND, kind);
+	return msg;
+}
+
+static struct nl_msg *removal_request(u32 id)
+{
+	struct nl_msg *msg = request_new(IB_STEWARD_CMD_INFORM_DEL);
+
+	request_put_u32(msg, IB_STEWARD_A_INFORM_ID, id);
+	return msg;
+}
+
+/* Sends @msg and shows how the record fares at first. One that the SA refuses is taken back. */
+static int inform_add(struct nl_msg *msg)
+{
+	struct steward_error error;
+	struct outcome outcome;
+	struct inform inform;
+
+	request_send(msg, read_outcome, &outcome);
+	if (!inform_await(outcome.id, IB_STEWARD_INFORM_STATE_STARTING, &inform))
+		die(STATUS_FAILED, "record %u was removed at once", outcome.id);
+
+	if (inform.state == IB_STEWARD_INFORM_STATE_REFUSED) {
+		if (!outcome.existed)
+			request_try(removal_request(outcome.id), NULL, NULL, &error);
+		die(STATUS_FAILED, "%s", inform.reason);
+	}
+	inform_print(&inform);
+	inform_release(&inform);
+	return STATUS_DONE;
+}
+
+/* Shows that the record is gone, once the SA has had its chance to answer. */
+static void show_removal(u32 id)
+{
+	struct inform inform;
+	bool lingers = inform_await(id, IB_STEWARD_INFORM_STATE_LEAVING, &inform);
+
+	if (lingers && inform.reason)
+		complain("%s; the module will unsubscribe there as soon as it can", inform.reason);
+	inform_release(&inform);
+	if (options.json) {
+		print_open_row(NULL);
+		print_uint("id", id);
+		print_bool("pending", lingers);
+		print_close();
+	}
+}
+
+static int inform_remove(struct nl_msg *msg, struct steward_error *error)
+{
+	struct outcome outcome;
+	int err = request_try(msg, read_outcome, &outcome, error);
+
+	if (!err)
+		show_removal(outcome.id);
+	return err;
+}
+
+static int listen_cc(int argc, char **argv)
+{
+	return inform_add(inform_request(IB_STEWARD_CMD_INFORM_NEW,
+					 port_choose_even_down(IB_STEWARD_ABILITY_CC),
+					 IB_STEWARD_INFORM_KIND_LISTEN_CC));
+}
+
+static int remove_record(int argc, char **argv)
+{
+	u32 id;
+
+	if (argc != 1)
+		die_usage("give one ID from 'ibsteward notice list'");
+	id = parse_number("ID", argv[0], 1, U32_MAX);
+	request_send(removal_request(id), NULL, NULL);
+	show_removal(id);
+	return STATUS_DONE;
+}
+
+const struct command notice_listen_cc_command = {
+	.name = "notice listen-cc",
+	.summary = "accept congestion-class traps, as events",
+	.help = "They come from nodes whose congestion ClassPortInfo names this port.\n",
+	.run = listen_cc,
+};
+
+const struct command notice_remove_command = {
+	.name = "notice remove",
+	.arguments = "ID",
+	.summary = "end any entry of 'notice list'",
+	.run = remove_record,
+};
+
+static void parse_filter(struct steward_record *filter, int argc, char **argv)
+{
+	steward_record_init(filter, &steward_filter_schema);
+	while (argc--)
+		filter_parse(filter, *argv++);
+	filter_check(filter);
+}
+
+static const struct argp_option subscribe_rows[] = {
+	{ "sa-key-file", OPTION_FIRST, "FILE", 0,
+	  "the SA key, for traps 256 to 259; or set IBSTEWARD_SA_KEY" },
+	{}
+};
+
+static const char *key_file;
+
+static void take_subscribe_option(int key, char *value)
+{
+	key_file = value;
+}
+
+static const struct option_table subscribe_options = { subscribe_rows, take_subscribe_option };
+
+static int subscribe(int argc, char **argv)
+{
+	struct steward_record filter;
+	struct nl_msg *msg;
+	u64 key = 0;
+
+	parse_filter(&filter, argc, argv);
+	key_read(KEY_SA, key_file, &key);
+
+	msg = inform_request(IB_STEWARD_CMD_INFORM_NEW,
+			     port_choose_even_down(IB_STEWARD_ABILITY_SA),
+			     IB_STEWARD_INFORM_KIND_SUBSCRIBE);
+	request_put_record(msg, IB_STEWARD_A_INFORM_FILTER, &filter);
+	request_put_u64(msg, IB_STEWARD_A_INFORM_SA_KEY, key);
+	memzero_explicit(&key, sizeof(key));
+	return inform_add(msg);
+}
+
+/* The port that was the first active one when subscribing may no longer be, so ask each. */
+static int unsubscribe(int argc, char **argv)
+{
+	struct steward_record filter;
+	struct steward_error error;
+	const struct port *ports;
+	size_t count, i;
+	int err;
+
+	parse_filter(&filter, argc, argv);
+
+	ports = ports_selected(&count);
+	for (i = 0; i < count; i++) {
+		struct nl_msg *msg = inform_request(IB_STEWARD_CMD_INFORM_DEL, &ports[i],
+						    IB_STEWARD_INFORM_KIND_SUBSCRIBE);
+
+		request_put_record(msg, IB_STEWARD_A_INFORM_FILTER, &filter);
+		err = inform_remove(msg, &error);
+		if (!err)
+			return STATUS_DONE;
+		/* A LID can be too large for one port's fabric and not for the next one's. */
+		if (err != -ENOENT && err != -ERANGE)
+			die(status_of_errno(err), "%s", error.text);
+	}
+	die(STATUS_FAILED,
+	    "there is no subscription with exactly these fields; see 'ibsteward notice list'");
+}
+
+const struct command notice_subscribe_command = {
+	.name = "notice subscribe",
+	.arguments = "[FIELD=VALUE...]",
+	.summary = "have the subnet administrator report notices, as events",
+	.help = "'ibsteward events' shows them. The module keeps the subscription in force when\n"
+		"the subnet manager restarts or fails over. Without fields it is for all generic\n"
+		"notices.\n"
+		"\n"
+		FILTER_HELP,
+	.tables = { &subscribe_options },
+	.run = subscribe,
+	.complete = filter_complete,
+};
+
+const struct command notice_unsubscribe_command = {
+	.name = "notice unsubscribe",
+	.arguments = "[FIELD=VALUE...]",
+	.summary = "end the subscription that has these fields",
+	.help = FILTER_HELP,
+	.run = unsubscribe,
+	.complete = filter_complete,
+};
+
+static bool all_ports;
+
+static const struct argp_option forward_rows[] = {
+	{ "all-ports", OPTION_FIRST, NULL, 0, "forward every port's notices, even with -C or -P" },
+	{}
+};
+
+static void take_forward_option(int key, char *value)
+{
+	all_ports = true;
+}
+
+static const struct option_table forward_options = { forward_rows, take_forward_option };
+
+static bool names_only_guids(const struct dest_names *names)
+{
+	size_t i;
+
+	for (i = 0; i < names->count; i++) {
+		if (names->names[i].form != DEST_GUID)
+			return false;
+	}
+	return true;
+}
+
+/* GUIDs are taken as they are, so that a port need not be up to be named. */
+static struct steward_source *resolve(const struct port *port, const struct dest_names *names,
+				      size_t *count)
+{
+	struct steward_source *found;
+	struct dest_set set;
+	size_t i;
+
+	if (names_only_guids(names)) {
+		found = allocated(calloc(names->count + 1, sizeof(*found)));
+		for (i = 0; i < names->count; i++)
+			found[i].guid = names->names[i].guid;
+		*count = names->count;
+		return found;
+	}
+
+	dest_resolve_all(port, names, &set);
+	found = allocated(calloc(set.count, sizeof(*found)));
+	for (i = 0; i < set.count; i++) {
+		if (!set.dests[i].node.guid)
+			die(STATUS_FAILED,
+			    "without an SA the GUID of LID %u is not known; name the port as guid:0x...",
+			    set.dests[i].node.lid);
+		found[i].guid = set.dests[i].node.guid;
+		found[i].lid = set.dests[i].node.lid;
+	}
+	*count = set.count;
+	dest_set_free(&set);
+	return found;
+}
+
+static u16 parse_forward_fields(struct steward_record *filter, int argc, char **argv)
+{
+	u16 pkey = 0;
+
+	steward_record_init(filter, &steward_filter_schema);
+	for (; argc--; argv++) {
+		const char *value = text_value_of(*argv, "pkey");
+
+		if (value && pkey)
+			die(STATUS_USAGE, "pkey is given twice");
+		if (value)
+			pkey = parse_pkey("pkey", value);
+		else
+			filter_parse(filter, *argv);
+	}
+	filter_check(filter);
+	return pkey;
+}
+
+static int add_forward(int argc, char **argv)
+{
+	struct dest_names names = {};
+	struct steward_record filter;
+	struct steward_source *remote;
+	const struct port *port;
+	struct nl_msg *msg;
+	size_t count;
+	u16 pkey;
+
+	if (!argc)
+		die_usage("name the port to forward to");
+	dest_parse_arguments(&names, 1, argv);
+	if (!dest_is_single(&names))
+		die(STATUS_USAGE, "notice forward takes one port; repeat it for another");
+	pkey = parse_forward_fields(&filter, argc - 1, argv + 1);
+
+	port = port_choose_even_down(IB_STEWARD_ABILITY_SA);
+	remote = resolve(port, &names, &count);
+	msg = inform_request(IB_STEWARD_CMD_INFORM_NEW, port, IB_STEWARD_INFORM_KIND_FORWARD);
+	request_put_record(msg, IB_STEWARD_A_INFORM_FILTER, &filter);
+	request_put_u64(msg, IB_STEWARD_A_INFORM_GUID, remote->guid);
+	if (pkey)
+		request_put_u32(msg, IB_STEWARD_A_INFORM_PKEY, pkey);
+	if (all_ports || !ports_narrowed())
+		request_put_flag(msg, IB_STEWARD_A_INFORM_ALL_PORTS);
+	free(remote);
+	dest_names_free(&names);
+	return inform_add(msg);
+}
+
+static int add_collect(int argc, char **argv)
+{
+	const size_t per_attr = (U16_MAX - NLA_HDRLEN) / sizeof(struct steward_source);
+	struct dest_names names = {};
+	struct steward_source *sources;
+	const struct port *port;
+	struct nl_msg *msg;
+	size_t count, i;
+
+	if (!argc)
+		die_usage("name at least one port to collect from");
+	dest_parse_arguments(&names, argc, argv);
+
+	port = port_choose_even_down(IB_STEWARD_ABILITY_SA);
+	sources = resolve(port, &names, &count);
+	if (count > IB_STEWARD_MAX_SOURCES)
+		die(STATUS_USAGE, "a port collects from at most %u sources",
+		    IB_STEWARD_MAX_SOURCES);
+
+	msg = inform_request(IB_STEWARD_CMD_INFORM_NEW, port, IB_STEWARD_INFORM_KIND_COLLECT);
+	for (i = 0; i < count; i += per_attr)
+		request_put(msg, IB_STEWARD_A_INFORM_SOURCES, sources + i,
+			    min(per_attr, count - i) * sizeof(*sources));
+	free(sources);
+	dest_names_free(&names);
+	return inform_add(msg);
+}
+
+static void complete_forward(int argc, char **argv)
+{
+	if (!argc)
+		return dest_complete(argc, argv);
+	filter_complete(argc, argv);
+	offer("pkey=");
+}
+
+const struct command notice_forward_command = {
+	.name = "notice forward",
+	.arguments = "DEST [pkey=N] [FIELD=VALUE...]",
+	.summary = "send this node's own notices to a collector as well",
+	.help = "DEST is one port: a LID, guid:0x... or gid:fe80::...; it is remembered by GUID\n"
+		"and must run 'notice collect'. pkey chooses the partition. With -C or -P only\n"
+		"that port's notices go, unless --all-ports is given.\n"
+		"\n"
+		FILTER_HELP,
+	.tables = { &forward_options },
+	.run = add_forward,
+	.complete = complete_forward,
+};
+
+const struct command notice_collect_command = {
+	.name = "notice collect",
+	.arguments = "DEST...",
+	.summary = "accept the notices that these ports forward, as events",
+	.help = "The ports are remembered by GUID.\n\n" DEST_HELP,
+	.run = add_collect,
+	.complete = dest_complete,
+};
+
+/* A follower may name a device, a port number, both or neither. */
+static bool follows(struct nlattr *attrs, const struct port *port)
+{
+	const char *device = attr_string(attrs, IB_STEWARD_A_INFORM_DEVICE);
+	bool by_index = attr_find(attrs, IB_STEWARD_A_INFORM_DEV_INDEX);
+	bool by_port = attr_find(attrs, IB_STEWARD_A_INFORM_PORT);
+
+	if (by_port && attr_u32(attrs, IB_STEWARD_A_INFORM_PORT) != port->num)
+		return false;
+	if (!device && !by_index)
+		return by_port;
+	return (device && !strcmp(device, port->device)) ||
+	       (by_index && attr_u32(attrs, IB_STEWARD_A_INFORM_DEV_INDEX) == port->dev_index);
+}
+
+static bool is_listed(const struct inform *inform)
+{
+	const struct port *ports;
+	size_t count, i;
+
+	if (inform->state == IB_STEWARD_INFORM_STATE_LEAVING)
+		return false;
+	if (!ports_narrowed())
+		return true;
+	if (attr_u32(inform->attrs, IB_STEWARD_A_INFORM_KIND) != IB_STEWARD_INFORM_KIND_FOLLOW)
+		return port_of_reply(inform->attrs);
+
+	ports = ports_selected(&count);
+	for (i = 0; i < count; i++) {
+		if (follows(inform->attrs, &ports[i]))
+			return true;
+	}
+	return false;
+}
+
+static void list_one(struct inform *inform)
+{
+	struct inform whole;
+
+	if (options.json && attr_find(inform->attrs, IB_STEWARD_A_INFORM_SOURCE_COUNT)) {
+		if (inform_fetch(inform->id, &whole))
+			inform_print(&whole);
+		inform_release(&whole);
+	} else {
+		inform_print(inform);
+	}
+}
+
+static int list(int argc, char **argv)
+{
+	struct inform *informs;
+	size_t count, i;
+
+	if (ports_narrowed())
+		ports_selected(&count);
+
+	informs = inform_fetch_all(&count);
+	print_open_document("records");
+	for (i = 0; i < count; i++) {
+		if (is_listed(&informs[i]))
+			list_one(&informs[i]);
+		inform_release(&informs[i]);
+	}
+	print_close_document();
+	free(informs);
+	return STATUS_DONE;
+}
+
+static void print_counts(struct nlattr *attrs, void *context)
+{
+	const struct port *port = port_of_reply(attrs);
+	struct steward_record counts;
+
+	if (!port)
+		return;
+	attr_record(attr_find(attrs, IB_STEWARD_A_INFORM_STATS_COUNTS),
+		    &steward_inform_counts_schema, &counts);
+	print_open_row(NULL);
+	port_print_name(port);
+	print_record(&counts);
+	print_close();
+}
+
+static int stats(int argc, char **argv)
+{
+	size_t count;
+
+	ports_selected(&count);
+	print_open_document("ports");
+	request_send(request_new_dump(IB_STEWARD_CMD_INFORM_STATS_GET), print_counts, NULL);
+	print_close_document();
+	return STATUS_DONE;
+}
+
+const struct command notice_list_command = {
+	.name = "notice list",
+	.summary = "show subscriptions, forwards, collections and listeners",
+	.run = list,
+};
+
+const struct command notice_stats_command = {
+	.name = "notice stats",
+	.summary = "count each port's received, dropped and forwarded notices",
+	.run = stats,
+};

@@ -469,6 +469,12 @@ test_same_state_as_opensm() {
 	same_state_as_opensm "$TMP/site.conf"
 }
 
+restart_with_lmc_2() {
+	opensm_stop TERM
+	opensm_start sfab0 1 -s 0 --reassign_lids --lmc 2
+	learn_addresses
+}
+
 # Last, as it leaves the subnet with other LIDs.
 test_snapshot_outlasts_new_lids() {
 	local before old=${LID[h4]} description=$'"}\e[2J%s'
@@ -484,10 +490,8 @@ test_snapshot_outlasts_new_lids() {
 	assert_status 0 ibsteward cc save 1-99
 	assert_eq "$stdout" "$(<"$TMP/saved.json")" 'a second snapshot'
 
-	opensm_stop TERM
 	fabric_set h4 "desc=$description"
-	opensm_start sfab0 1 -s 0 --reassign_lids --lmc 2
-	learn_addresses
+	restart_with_lmc_2
 	assert_ne "${LID[h4]}" "$old"
 	assert_status 0 ibsteward cc apply "$FIXTURES/corners.conf" all
 	assert_status 0 ibsteward cc apply "$FIXTURES/ports.conf" all
@@ -498,9 +502,10 @@ test_snapshot_outlasts_new_lids() {
 }
 
 test_lmc_aliases_are_one_port() {
-	local base=${LID[h2]}
+	local base
 
-	fabric_is h2 lmc=2 || skip 'it needs the subnet that snapshot_outlasts_new_lids leaves'
+	fabric_is h2 lmc=2 || restart_with_lmc_2
+	base=${LID[h2]}
 	assert_status 0 ibsteward cc apply "$WHOLE" $((base + 1)) $((base + 3)) $((base + 2))-$((base + 3))
 	assert_eq "$stdout" '1 port: 1 applied'
 	assert_sets 2

@@ -181,9 +181,11 @@ test_32_clients_beside_a_listener_that_does_not_read() {
 }
 
 test_opensm_and_the_diagnostics_were_not_disturbed() {
-	opensm_clear_log
+	local sweeps
+
+	sweeps=$(opensm_count 'SUBNET UP')
 	opensm_signal HUP
-	opensm_wait 'SUBNET UP'
+	opensm_wait 'SUBNET UP' $((sweeps + 1))
 	assert_eq "$(opensm_lines 'ERR [0-9A-F]{4}')" ''
 	assert_status 0 sminfo -C sfab0 -t 5000
 	assert_contains "$stdout" SMINFO_MASTER

@@ -15,6 +15,9 @@
 
 FAIL=/sys/kernel/debug/failslab
 DIR=/sys/class/infiniband/sfab1/steward/1
+# A limit and two entries.
+OLD_TABLE=000100000000002a
+NEW_TABLE=0001000000000001
 
 # only_under START END: allocations with a caller in this range are the ones that fail.
 only_under() {
@@ -76,14 +79,16 @@ use_up_the_failure() {
 }
 
 # in_turn STEP: STEP must succeed, or fail with status 1 and a message; in the end, succeed.
-# $STRIDE leaves some turns out.
+# $STRIDE leaves some turns out. $CHECK holds each turn's $status against the fabric.
 in_turn() {
-	local nth
+	local nth reached
 
 	for ((nth = 1; ; nth += ${STRIDE:-1})); do
 		fail_nth $nth
 		run "$@"
-		has_failed || break
+		has_failed && reached=yes || reached=''
+		${CHECK-}
+		[[ $reached ]] || break
 		((!status)) || assert_eq "$status" 1 "allocation $nth: $stderr"
 		((!status)) || assert_ne "$stderr" '' "allocation $nth"
 	done
@@ -97,12 +102,28 @@ tool() {
 	ibsteward -C sfab1 -t 100 "$@"
 }
 
+trap_left_only_on_success() {
+	nap 0.2
+	fabric_assert sfab1 tx.sm.trap=$((!status))
+	fabric_reset_counts
+}
+
 test_a_trap() {
-	in_turn write_to $DIR/trap 'node_desc_change force'
+	fabric_reset_counts
+	CHECK=trap_left_only_on_success in_turn write_to $DIR/trap 'node_desc_change force'
+}
+
+# A command that fails may have lost only its result.
+table_is_new_on_success() {
+	fabric cc h1 0x17 0
+	((status)) && [[ $REPLY == $OLD_TABLE* ]] ||
+		assert_eq "${REPLY:0:16}" $NEW_TABLE "the table after status $status"
+	fabric cc h1 0x17 0 $OLD_TABLE
 }
 
 test_a_congestion_table() {
-	in_turn tool cc set "$H1" table 0:0,0:1
+	fabric cc h1 0x17 0 $OLD_TABLE
+	CHECK=table_is_new_on_success in_turn tool cc set "$H1" table 0:0,0:1
 }
 
 hold_and_release() {

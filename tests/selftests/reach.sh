@@ -56,6 +56,19 @@ test_a_management_function_is_not_the_default() {
 	assert_eq "$stdout" $'sfab2/1: holding\nsfab3/1: holding'
 }
 
+test_the_hand_over_passes_over_a_management_function_unless_named() {
+	mkdir -p /etc/ibsteward
+	defer rm -r /etc/ibsteward
+	defer ibsteward port set window_s=300 grace_s=120
+	defer ibsteward cc release
+	cp "$TMP/profile" /etc/ibsteward/profile.conf
+	printf '%s\n' 'port set window_s=11' 'sfab*: port set grace_s=12' \
+		'sfab1/1: port set window_s=13' >/etc/ibsteward/boot.conf
+	assert_status 0 "$SRC/userspace/systemd/handover"
+	assert_eq "$(cat $IB/sfab[0-2]/steward/1/{window_s,grace_s} | xargs)" '300 13 11 120 120 12'
+	assert_eq "$(grep holding <<<"$stdout")" $'sfab2/1: holding\nsfab3/1: holding'
+}
+
 test_a_management_function_works_when_named() {
 	assert_status 0 ibsteward -C sfab0 trap send 144
 	assert_matches "$stdout" '^sfab0/1: '

@@ -56,6 +56,7 @@ dkms install %{dkms_module} || echo "ib_steward was not built: install kernel-de
 %{_bindir}/ibsteward
 %{_includedir}/ib_steward.h
 %{_prefix}/lib/ibsteward
+%{_prefix}/lib/modprobe.d/ibsteward-modprobe.conf
 %{_unitdir}/ibsteward*
 %{_udevrulesdir}/90-ibsteward.rules
 %{_datadir}/bash-completion/completions/ibsteward

@@ -7,6 +7,8 @@ HELPERDIR ?= $(PREFIX)/lib/ibsteward
 INCLUDEDIR ?= $(PREFIX)/include
 UDEVDIR ?= $(PREFIX)/lib/udev/rules.d
 UNITDIR ?= $(PREFIX)/lib/systemd/system
+# RHEL's modprobe does not look in /usr/local.
+MODPROBEDIR ?= $(patsubst /usr/local,,$(PREFIX))/lib/modprobe.d
 DOCDIR ?= $(DATADIR)/doc/ibsteward
 MANDIR ?= $(DATADIR)/man
 COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
@@ -15,7 +17,7 @@ DKMSDIR ?= /usr/src/ib_steward-$(VERSION)
 
 MAN_PAGES := $(patsubst Documentation/man/%.scd,build/man/%,$(wildcard Documentation/man/*.scd))
 UNITS := $(notdir $(wildcard userspace/systemd/*.service userspace/systemd/*.timer))
-HELPERS := handover write-metrics
+HELPERS := handover unload write-metrics
 OLD_TOOLS := ibccconfig ibccquery ibsendtrap
 
 man_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
@@ -47,6 +49,7 @@ install-tool: ibsteward man
 	$(Q)$(call install_filled,755,$(HELPERS),$(HELPERDIR))
 	$(Q)$(call install_filled,644,$(UNITS),$(UNITDIR))
 	$(Q)$(call install_filled,644,90-ibsteward.rules,$(UDEVDIR))
+	$(Q)$(call install_filled,644,ibsteward-modprobe.conf,$(MODPROBEDIR))
 	install -d $(DESTDIR)$(HELPERDIR)/compat $(DESTDIR)$(DOCDIR)/examples
 	$(Q)$(foreach name,$(OLD_TOOLS), \
 		ln -sfr $(DESTDIR)$(BINDIR)/ibsteward $(DESTDIR)$(HELPERDIR)/compat/$(name) &&) true
@@ -70,6 +73,7 @@ uninstall:
 	$(call under_systemd,rm -f /var/lib/prometheus/node-exporter/ibsteward.prom)
 	rm -f $(addprefix $(DESTDIR),$(BINDIR)/ibsteward $(INCLUDEDIR)/ib_steward.h \
 		$(COMPLETIONDIR)/ibsteward $(UDEVDIR)/90-ibsteward.rules \
+		$(MODPROBEDIR)/ibsteward-modprobe.conf \
 		$(UNITS:%=$(UNITDIR)/%) $(HELPERS:%=$(HELPERDIR)/%) $(OLD_TOOLS:%=$(HELPERDIR)/compat/%) \
 		$(patsubst %,$(DOCDIR)/%,$(notdir $(wildcard Documentation/*.rst)))) \
 		$(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
@@ -87,10 +91,10 @@ copy_sources = mkdir -p $(1) && tar -c --exclude='*.o' --exclude='.*' Kbuild Mak
 	COPYING Documentation debian kernel uapi userspace | tar -x -C $(1)
 
 # Elsewhere, the packaging tools name what is missing.
-on_debian_12 = $(shell grep -sx VERSION_CODENAME=bookworm /etc/os-release)
+on_debian = $(filter bookworm/x86_64 trixie/x86_64,$(shell . /etc/os-release; echo $$VERSION_CODENAME/$$(uname -m)))
 
 deb:
-	$(if $(on_debian_12),@tests/vm/need.sh build deb)
+	$(if $(on_debian),@tests/vm/need.sh build deb)
 	rm -rf build/deb
 	$(Q)$(call copy_sources,build/deb/ib-steward)
 	cd build/deb/ib-steward && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
@@ -98,7 +102,7 @@ deb:
 
 # Debian's rpm knows no installed package, so there it cannot check BuildRequires.
 rpm:
-	$(if $(on_debian_12),@tests/vm/need.sh build rpm)
+	$(if $(on_debian),@tests/vm/need.sh build rpm)
 	rm -rf build/rpm
 	$(Q)$(call copy_sources,build/rpm/SOURCES/ib_steward-$(VERSION))
 	cd build/rpm/SOURCES && tar -czf ib_steward-$(VERSION).tar.gz ib_steward-$(VERSION)

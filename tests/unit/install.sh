@@ -31,6 +31,7 @@ test_files_land_under_the_prefix() {
 	stage install-tool
 	stage install-module
 	for file in bin/ibsteward include/ib_steward.h lib/udev/rules.d/90-ibsteward.rules \
+		lib/modprobe.d/ibsteward-modprobe.conf lib/ibsteward/unload \
 		lib/systemd/system/ibsteward{,@,-metrics}.service \
 		share/{bash-completion/completions/ibsteward,doc/ibsteward/examples/boot.conf} \
 		share/man/man5/sample.5; do

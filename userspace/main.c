@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads the common options, finds the command, and prints help or completions. */
+#include <fcntl.h>
 #include <glob.h>
+#include <unistd.h>
 
 #include "userspace/cmd/commands.h"
 #include "userspace/lib/format.h"
@@ -22,11 +24,11 @@ enum { DEVICE, PORT, TIMEOUT, RETRIES, JSON, HELP, VERSION, COMMON_OPTIONS };
 static const struct argp_option common[COMMON_OPTIONS + 1] = {
 	[DEVICE] = { "device", 'C', "DEV", 0, "use this RDMA device", 1 },
 	[PORT] = { "port", 'P', "PORT", 0,
-		   "use this port. Without -C and -P, a command that sends uses the first active port able to, and the others cover all" },
+		   "use this port. By default the first able one sends, and all are shown" },
 	[TIMEOUT] = { "timeout", 't', "MS", 0,
 		      "wait this long for each answer from the fabric (1000)", 2 },
 	[RETRIES] = { "retries", OPTION_FIRST, "N", 0,
-		      "ask again this often after silence or a busy answer (2; 5 for a congestion command on several nodes)" },
+		      "ask a silent or busy node again this often (2, or 5 if there are many)" },
 	[JSON] = { "json", 'j', NULL, 0, "print JSON" },
 	[HELP] = { "help", 'h', NULL, 0, "explain the command", 3 },
 	[VERSION] = { "version", 'V', NULL, 0, "print the version" },
@@ -298,11 +300,25 @@ static int complete_line(int count, char **words)
 	return STATUS_DONE;
 }
 
+/*
+ * Otherwise the netlink socket could become standard output. Each is opened the
+ * wrong way round, so that using it still fails.
+ */
+static void occupy_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (fcntl(fd, F_GETFD) < 0 &&
+		    open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+			exit(STATUS_FAILED);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct command *foreign = argc ? find_foreign(basename(argv[0])) : NULL;
 	int status;
 
+	occupy_closed_streams();
 	if (foreign)
 		status = command_run(foreign, argc, argv);
 	else if (argc > 2 && !strcmp(argv[1], "__complete"))

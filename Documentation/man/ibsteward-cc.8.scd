@@ -18,7 +18,7 @@ ibsteward-cc - read and change congestion control settings
 
 All need CAP_NET_ADMIN. *ibsteward-fleet*(8) lists the forms of _DEST_. Where it
 stands for several ports, those of the wrong type for _ATTR_ are passed over and
-counted.
+counted. A LID or GUID that no port has is a failure, and holds up no other.
 
 ## cc get
 
@@ -203,6 +203,8 @@ These can only be read.
 # JSON
 
 The document has *nodes*, a list in order of LID, and the number *passed_over*.
+Ports that were named and do not exist come last. The list is written as the
+nodes answer, so a command that is killed leaves it unfinished.
 Each node has whichever of *lid*, *guid*, *gid*, *type*, *ports* and
 *description* are known, and then
 

@@ -29,6 +29,11 @@ The options of *ibsteward*(8) apply. *cc apply*, *cc diff* and *cc save* also ta
 *--cc-key-file*, or else from the profile's *cc_key* if that is not 0, or else
 from the environment.
 
+*--skip-unsupported*
+	With *cc apply*, *cc diff* and *cc save*: a port that answers that it has no
+	congestion control is named and passed over, and is no failure. A port that
+	stays silent still is one.
+
 # COMMANDS
 
 ## cc apply
@@ -42,9 +47,10 @@ It warns of other writers that could undo its work: if the file has
 local port among the destinations holds another profile.
 
 SIGINT or SIGTERM lets the ports that are being written to finish, at most 320,
-and begins no others, which the summary counts as not reached. A second signal
-during that wait ends the tool without a summary or a rollback. A rollback
-outlasts one signal; the next ends the tool.
+and begins no others, which the summary counts as not reached. So do SIGHUP
+(except under *nohup*), a closed terminal, and a pipe that has lost its reader.
+A second SIGINT or SIGTERM during that wait ends the tool without a summary or a
+rollback. A rollback outlasts one of those two signals; the next ends the tool.
 
 *--changed-only*
 	Read first, and write only what differs.
@@ -176,6 +182,8 @@ With *-j*, *cc apply* and *cc diff* print one object.
 |  failures
 :  for each: the node as in *cc get*, *failure* (a fixed name), *reason* (in
    words) and *written* (whether it was sent a Set)
+|  unsupported
+:  if *--skip-unsupported* passed over any ports: those, in the form of *failures*
 |  groups
 :  of *cc diff*; for each: *nodes*, and *found* and *wanted* with the fields that
    differ, as in *cc get*

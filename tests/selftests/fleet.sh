@@ -307,6 +307,33 @@ test_save_with_failures() {
 	assert_contains "$(<"$TMP/error")" 'No space left'
 }
 
+test_ports_without_congestion_control_can_be_passed_over() {
+	local line="passed over: LID ${LID[h4]} \\(hca[^)]*\\): congestion control unsupported"
+
+	fabric_set h4 cc=none
+	assert_status 0 ibsteward cc save --skip-unsupported all
+	assert_json "$stdout" '[.unsaved, (.ports | length)]' '[0,8]'
+	assert_matches "$stderr" "$line"
+	assert_status 0 ibsteward cc apply --rollback-on-failure --skip-unsupported "$WHOLE" all
+	assert_eq "$stdout" $'8 ports: 8 applied\npassed over: 1 port without congestion control'
+	assert_matches "$stderr" "$line"
+	assert_status 0 ibsteward -j cc diff --skip-unsupported "$WHOLE" all
+	assert_json "$stdout" '[.same, .failed, .unsupported[].lid]' "[8,0,${LID[h4]}]"
+
+	# Neither a dead port nor nothing at all passes for success.
+	assert_status 1 ibsteward cc apply --skip-unsupported "$WHOLE" "${LID[h4]}"
+	fabric_set h3 dead=1
+	assert_status 1 ibsteward cc apply --skip-unsupported "$WHOLE" all
+	assert_contains "$stdout" '8 ports: 7 applied, 1 failed'
+}
+
+test_closed_output_is_not_the_socket() {
+	refute ibsteward cc save self >&- 2>"$TMP/error"
+	assert_eq "$(<"$TMP/error")" 'ibsteward: cannot write the output: Bad file descriptor'
+	assert_status 2 ibsteward cc apply - <&-
+	assert_contains "$stderr" 'Bad file descriptor'
+}
+
 test_snapshot_of_version_1() {
 	assert_status 0 ibsteward cc apply "$FIXTURES/snapshot-v1.json"
 	assert_eq "$stdout" '3 ports: 3 applied'

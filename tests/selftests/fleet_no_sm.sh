@@ -124,6 +124,19 @@ test_interrupted_cc_set_lists_each_node_that_it_changed() {
 	assert_contains "$(<"$TMP/error")" interrupted
 }
 
+test_json_of_cc_get_is_streamed_in_order() {
+	local first
+
+	fabric_set h300 dead=1
+	read -r -N 20 first < <(ibsteward -j -t 60000 cc get "$RANGE" ca 2>/dev/null & echo $! >"$TMP/pid")
+	assert kill "$(<"$TMP/pid")"
+	assert_contains "$first" "{\"nodes\":[{\"lid\":$FIRST"
+
+	assert_status 1 ibsteward -j cc get "$((FIRST + 290))-$((FIRST + 310))" info
+	assert_json "$stdout" '[(.nodes | map(.lid) | . == sort, length), .nodes[9].failure, .passed_over]' \
+		'[true,21,"no_answer",0]'
+}
+
 test_interrupt_rolls_back() {
 	interrupt --rollback-on-failure -j
 	assert_json "$stdout" '.interrupted and .applied > 0 and .rollback.restored == .applied'

@@ -122,6 +122,31 @@ test_paths_give_each_node_the_sl_of_its_path() {
 	assert_eq "$REPLY" '3 3'
 }
 
+test_get_and_set_go_on_past_an_absent_node() {
+	assert_status 1 ibsteward -C sfab3 cc set "$h1,499,guid:0x5,$h2" ca sl=0 timer=77
+	assert_matches "$stdout" "^LID $h1 .*: applied.LID $h2 .*: applied\$"
+	assert_eq "$stderr" 'ibsteward: LID 499: no such port
+ibsteward: GUID 0x0000000000000005: no such port'
+
+	assert_status 1 ibsteward -C sfab3 -j cc get "499,$h1,$h2" ca sl=0
+	assert_json "$stdout" '[.nodes[] | [.lid, .failure // .ca.sl[0].timer]]' \
+		"[[$h1,77],[$h2,77],[499,\"no_node\"]]"
+	assert_status 1 ibsteward -C sfab3 cc get 498,499
+	assert_eq "$stderr" $'ibsteward: LID 498: no such port\nibsteward: LID 499: no such port'
+}
+
+test_a_silent_sa_is_asked_once() {
+	local dest
+
+	opensm_signal STOP
+	defer opensm_signal CONT
+	for dest in "$sfab3" "$sfab3-$sfab3"; do
+		fabric_reset_counts
+		assert_status 0 ibsteward -t 200 --retries 0 cc get "$dest" info
+		fabric_assert sfab2 tx.sa=1
+	done
+}
+
 test_roce_is_not_the_default_while_infiniband_is_down() {
 	local line
 

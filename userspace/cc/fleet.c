@@ -1,33 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "show.h"
 #include "userspace/nl/job.h"
 #include "fleet.h"
-#include "progress.h"
+#include "show.h"
 
-struct run {
-	struct fleet *fleet;
-	const struct fleet_job *job;
-	struct progress progress;
+static bool skip_unsupported;
+
+static const struct argp_option option_rows[] = {
+	{ "skip-unsupported", OPTION_FIRST, NULL, 0, "pass over ports without congestion control" },
+	{}
 };
 
-static void resolve(struct fleet *fleet, struct dest_names *names)
+static void take_option(int key, char *value)
+{
+	skip_unsupported = true;
+}
+
+const struct option_table fleet_options = { option_rows, take_option };
+
+void fleet_parse(struct fleet *fleet, int argc, char **argv)
+{
+	dest_parse_arguments(&fleet->names, argc, argv);
+	cc_access_read_keys(&cc_access);
+}
+
+const struct port *fleet_port(struct fleet *fleet)
+{
+	if (!fleet->port)
+		fleet->port = dest_choose_port(&fleet->names);
+	return fleet->port;
+}
+
+void fleet_resolve(struct fleet *fleet)
 {
 	struct dest_set *set = &fleet->set;
 
-	dest_resolve(fleet->port, names, set);
+	dest_resolve(fleet_port(fleet), &fleet->names, set);
 	fleet->outcomes = allocated(calloc(set->count + 1, sizeof(*fleet->outcomes)));
 	fleet->state_of = allocated(calloc(set->count + 1, sizeof(*fleet->state_of)));
 }
 
 void fleet_open(struct fleet *fleet, int argc, char **argv)
 {
-	struct dest_names names = {};
-
-	dest_parse_arguments(&names, argc, argv);
-	cc_access_read_keys(&cc_access);
-	fleet->port = dest_choose_port(&names);
-	resolve(fleet, &names);
-	dest_names_free(&names);
+	fleet_parse(fleet, argc, argv);
+	fleet_resolve(fleet);
 }
 
 static void add_default_names(struct dest_names *names, const struct cc_file *file,
@@ -73,20 +88,16 @@ static void keep_ports_of(struct fleet *fleet, const struct cc_file *file)
 
 void fleet_open_file(struct fleet *fleet, struct cc_file *file, int argc, char **argv)
 {
-	struct dest_names names = {};
-
 	if (!argc)
 		die_usage("name a profile or a snapshot");
 	cc_file_load(file, argv[0], &cc_access);
-	dest_parse_arguments(&names, argc - 1, argv + 1);
-	fleet->port = dest_choose_port(&names);
-	cc_file_check(file, fleet->port);
-	if (!names.count)
-		add_default_names(&names, file, fleet->port);
-	resolve(fleet, &names);
+	dest_parse_arguments(&fleet->names, argc - 1, argv + 1);
+	cc_file_check(file, fleet_port(fleet));
+	if (!fleet->names.count)
+		add_default_names(&fleet->names, file, fleet->port);
+	fleet_resolve(fleet);
 	keep_ports_of(fleet, file);
 	fleet->file = file;
-	dest_names_free(&names);
 }
 
 void fleet_complete_file(int argc, char **argv)
@@ -95,71 +106,165 @@ void fleet_complete_file(int argc, char **argv)
 		dest_complete(argc, argv);
 }
 
-static void take_result(struct cc_result *result, void *context)
+void fleet_close(struct fleet *fleet)
 {
-	struct run *run = context;
-	struct outcome *outcome = &run->fleet->outcomes[result->target];
+	for (size_t i = 0; i < fleet->set.count; i++)
+		free(fleet->outcomes[i].reason);
+	free(fleet->outcomes);
+	free(fleet->state_of);
+	dest_set_free(&fleet->set);
+	dest_names_free(&fleet->names);
+	cc_access_wipe(&cc_access);
+}
 
-	if (result->failure == IB_STEWARD_CC_FAILURE_CANCELLED && !result->sets)
-		return;
-	run->fleet->set.dests[result->target].node = result->dest.node;
-	if (!result->failure && run->job->result)
-		run->job->result(result, run->job->context);
-	outcome->reached = true;
-	outcome->passed_over = !result->failure && run->fleet->file &&
-			       cc_file_state_of(run->fleet->file, &result->dest.node) < 0;
-	outcome->written = result->sets;
-	outcome->failure = result->failure;
-	if (result->failure) {
-		outcome->reason = allocated(strdup(result->reason));
-		run->progress.failed++;
+/**
+ * struct run - one job under way
+ * @fleet: whose ports it is on
+ * @job: what it does
+ * @dests: those of the ports that take part
+ * @state_of: their states
+ * @index_of: and their places in the fleet
+ * @count: how many take part
+ * @results: how many results have come
+ * @failed: how many of those are failures
+ */
+struct run {
+	struct fleet *fleet;
+	const struct fleet_job *job;
+	struct dest *dests;
+	u32 *state_of;
+	size_t *index_of;
+	size_t count;
+	size_t results;
+	u32 failed;
+};
+
+static void choose_ports(struct run *run)
+{
+	const struct fleet *fleet = run->fleet;
+	size_t size = fleet->set.count + 1;
+
+	run->dests = allocated(calloc(size, sizeof(*run->dests)));
+	run->state_of = allocated(calloc(size, sizeof(*run->state_of)));
+	run->index_of = allocated(calloc(size, sizeof(*run->index_of)));
+	for (size_t i = 0; i < fleet->set.count; i++) {
+		if (fleet->outcomes[i].final)
+			continue;
+		free(fleet->outcomes[i].reason);
+		fleet->outcomes[i] = (struct outcome){};
+		run->dests[run->count] = fleet->set.dests[i];
+		run->state_of[run->count] = fleet->state_of[i];
+		run->index_of[run->count++] = i;
 	}
 }
 
-static void take_progress(u32 done, u32 targets, void *context)
+static enum outcome_kind kind_of(const struct fleet *fleet, const struct cc_result *result)
 {
-	progress_show(&((struct run *)context)->progress, done, targets);
+	if (result->failure == IB_STEWARD_CC_FAILURE_UNSUPPORTED && !result->sets &&
+	    skip_unsupported)
+		return OUTCOME_UNSUPPORTED;
+	if (result->failure)
+		return OUTCOME_FAILED;
+	if (fleet->file && cc_file_state_of(fleet->file, &result->dest.node) < 0)
+		return OUTCOME_PASSED_OVER;
+	return OUTCOME_DONE;
 }
 
-static void forget_outcomes(struct fleet *fleet)
+static void take_result(struct cc_result *result, void *context)
 {
-	size_t i;
+	struct run *run = context;
+	const struct fleet_job *job = run->job;
+	size_t index = run->index_of[result->target];
+	struct outcome *outcome = &run->fleet->outcomes[index];
 
-	for (i = 0; i < fleet->set.count; i++) {
-		free(fleet->outcomes[i].reason);
-		fleet->outcomes[i] = (struct outcome){};
+	run->results++;
+	outcome->lost = false;
+	/* A list has it as a failure, and a summary as not reached. */
+	if (result->failure == IB_STEWARD_CC_FAILURE_CANCELLED && !result->sets && !job->show)
+		return;
+
+	result->target = index;
+	run->fleet->set.dests[index].node = result->dest.node;
+	if (!result->failure && job->result)
+		job->result(result, job->context);
+	outcome->kind = kind_of(run->fleet, result);
+	outcome->final = outcome->kind != OUTCOME_DONE;
+	outcome->written = result->sets;
+	outcome->failure = result->failure;
+	if (result->failure)
+		outcome->reason = allocated(strdup(result->reason));
+	run->failed += outcome->kind == OUTCOME_FAILED;
+	if (job->show)
+		(result->failure ? job->show_failure : job->show)(result);
+}
+
+/* Until its result comes, each port of a job that writes counts as lost. */
+static void mark_lost(struct run *run)
+{
+	for (size_t i = 0; i < run->count; i++)
+		run->fleet->outcomes[run->index_of[i]].lost = true;
+}
+
+static void settle_lost(struct run *run, bool results_lost)
+{
+	for (size_t i = 0; i < run->count; i++) {
+		struct outcome *outcome = &run->fleet->outcomes[run->index_of[i]];
+
+		outcome->lost &= results_lost;
+		if (!outcome->lost)
+			continue;
+		outcome->kind = OUTCOME_FAILED;
+		outcome->final = true;
+		outcome->written = true;
+		outcome->failure = IB_STEWARD_CC_FAILURE_LOCAL;
+		outcome->reason = allocated(strdup("no result came, so it may have been written"));
 	}
 }
 
 void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 {
-	struct run run = { .fleet = fleet, .job = job, .progress.activity = job->activity };
-	const struct cc_request request = {
+	bool sets = job->work.state_count;
+	bool writes = sets && job->work.mode != IB_STEWARD_CC_MODE_COMPARE;
+	struct run run = { .fleet = fleet, .job = job };
+	bool results_lost = false;
+	struct cc_request request = {
 		.port = fleet->port,
 		.access = &cc_access,
-		.dests = fleet->set.dests,
-		.count = fleet->set.count,
-		.by_type = job->attributes || !fleet->sets_port0,
-		.attributes = job->attributes,
-		.mode = job->mode,
-		.states = job->states,
-		.state_count = job->state_count,
-		.state_of = job->state_count > 1 ? fleet->state_of : NULL,
+		.by_type = !job->show && !(sets && fleet->sets_port0),
+		.sa_silent = fleet->set.sa_silent,
+		.work = job->work,
 		.result = take_result,
-		.progress = progress_wanted() ? take_progress : NULL,
 		.context = &run,
-		.interruptible = !job->undoes,
+		.in_order = job->show,
+		.control = {
+			.activity = job->activity,
+			.failed = &run.failed,
+			/* A list that is only read has no report to be finished. */
+			.interruptible = !job->undoes && (sets || !job->show),
+			.results_lost = &results_lost,
+		},
 		.error = &fleet->error,
 		.follows_sets = job->undoes,
 	};
 
-	if (job->undoes)
-		job_outlast_a_signal();
-	forget_outcomes(fleet);
-	if (request.count)
-		fleet->interrupted = !(job->attributes ? cc_get(&request) : cc_set(&request));
-	progress_clear(&run.progress);
-	if (*fleet->error.text && !job->undoes && fleet_tally(fleet).not_reached == request.count)
+	choose_ports(&run);
+	request.dests = run.dests;
+	request.count = run.count;
+	request.state_of = job->work.state_count > 1 ? run.state_of : NULL;
+	if (writes)
+		mark_lost(&run);
+	/* What was written must be reported, whenever the signal comes. */
+	if (writes && !job->undoes)
+		job_hold_signals();
+
+	*fleet->error.text = '\0';
+	fleet->interrupted = run.count && !cc_request_run(&request);
+	settle_lost(&run, results_lost);
+	free(run.dests);
+	free(run.state_of);
+	free(run.index_of);
+	if (*fleet->error.text && !run.results && !(writes && results_lost) && !job->undoes &&
+	    !job->show)
 		die(STATUS_FAILED, "%s", fleet->error.text);
 }
 
@@ -172,26 +277,29 @@ struct tally fleet_tally(const struct fleet *fleet)
 	const struct outcome *outcome;
 
 	for (outcome = fleet->outcomes; outcome < fleet->outcomes + fleet->set.count; outcome++) {
-		if (!outcome->reached)
-			tally.not_reached++;
-		else if (outcome->passed_over)
-			tally.passed_over++;
-		else if (outcome->failure)
-			tally.failed++;
-		else if (outcome->written)
-			tally.written++;
-		else
-			tally.untouched++;
+		tally.written += outcome->kind == OUTCOME_DONE && outcome->written;
+		tally.untouched += outcome->kind == OUTCOME_DONE && !outcome->written;
+		tally.failed += outcome->kind == OUTCOME_FAILED;
+		tally.not_reached += outcome->kind == OUTCOME_NOT_REACHED;
+		tally.passed_over += outcome->kind == OUTCOME_PASSED_OVER;
+		tally.unsupported += outcome->kind == OUTCOME_UNSUPPORTED;
+		tally.misfits += outcome->failure == IB_STEWARD_CC_FAILURE_TOO_LONG ||
+				 outcome->failure == IB_STEWARD_CC_FAILURE_NO_PORT;
+		tally.changed += outcome->written;
 	}
 	tally.ports = tally.written + tally.untouched + tally.failed + tally.not_reached;
 	return tally;
 }
 
-void fleet_close(struct fleet *fleet)
+enum exit_status fleet_status(const struct fleet *fleet)
 {
-	forget_outcomes(fleet);
-	free(fleet->outcomes);
-	free(fleet->state_of);
-	dest_set_free(&fleet->set);
-	cc_access_wipe(&cc_access);
+	const struct tally tally = fleet_tally(fleet);
+
+	if (!tally.failed && !tally.not_reached)
+		return tally.unsupported && !tally.ports ? STATUS_FAILED : STATUS_DONE;
+	/* STATUS_USAGE promises that nothing was written. */
+	if (fleet->misfits_of_bad_input && tally.misfits >= fleet->misfits_of_bad_input &&
+	    tally.misfits == tally.failed && !tally.not_reached && !tally.changed)
+		return STATUS_USAGE;
+	return STATUS_FAILED;
 }

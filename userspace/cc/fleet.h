@@ -1,28 +1,53 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Many ports, a job over them, and how each fared. */
-#ifndef IBSTEWARD_FLEET_FLEET_H
-#define IBSTEWARD_FLEET_FLEET_H
+/*
+ * The runner of the congestion commands. It finds the ports, runs jobs on them,
+ * and keeps how each fared, from which the summary and the exit status follow.
+ * A command gives it a callback for the results, and prints.
+ */
+#ifndef IBSTEWARD_CC_FLEET_H
+#define IBSTEWARD_CC_FLEET_H
 
 #include "file.h"
 
 /**
- * struct outcome - how one port fared in the last job
- * @reached: the job got to it before an interrupt
- * @passed_over: it turned out to be of a type that the file has nothing for
- * @written: it was sent a Set, whether that worked or not
+ * enum outcome_kind - what became of a port
+ * @OUTCOME_NOT_REACHED: the job ended before its turn
+ * @OUTCOME_DONE: it was read, or written and read back
+ * @OUTCOME_FAILED: see the outcome's failure
+ * @OUTCOME_PASSED_OVER: it turned out to be of a type that the file has nothing for
+ * @OUTCOME_UNSUPPORTED: it has no congestion control, and --skip-unsupported was given
+ * @OUTCOME_UNCOUNTED: the command has no business with it
+ */
+enum outcome_kind {
+	OUTCOME_NOT_REACHED,
+	OUTCOME_DONE,
+	OUTCOME_FAILED,
+	OUTCOME_PASSED_OVER,
+	OUTCOME_UNSUPPORTED,
+	OUTCOME_UNCOUNTED,
+};
+
+/**
+ * struct outcome - how one port fared in its last job
+ * @kind: see there
+ * @final: later jobs leave it out, as they do any that was not done
+ * @written: it was sent a Set, whether that worked or not; or it may have been
+ * @lost: the job may have written it, but its result never came
  * @failure: 0, or what went wrong
  * @reason: the same in words
  */
 struct outcome {
-	bool reached;
-	bool passed_over;
+	enum outcome_kind kind;
+	bool final;
 	bool written;
+	bool lost;
 	enum ib_steward_cc_failure failure;
 	char *reason;
 };
 
 /**
  * struct fleet - starts out zeroed
+ * @names: the ports as they were named
  * @port: to send from
  * @file: the file, if the command has one
  * @sets_port0: it has settings for the port 0 of a switch in @set
@@ -30,10 +55,12 @@ struct outcome {
  * @state_of: for each, the index of the state that it shall have
  * @outcomes: for each, how it fared
  * @passed_over: how many ports were dropped from @set as there is nothing to do for them
+ * @misfits_of_bad_input: if not 0, so many misfits and no other failure mean bad input
  * @interrupted: the last job was, by a signal or by @error
  * @error: why the last job failed as a whole, or empty
  */
 struct fleet {
+	struct dest_names names;
 	const struct port *port;
 	const struct cc_file *file;
 	bool sets_port0;
@@ -41,6 +68,7 @@ struct fleet {
 	u32 *state_of;
 	struct outcome *outcomes;
 	size_t passed_over;
+	size_t misfits_of_bad_input;
 	bool interrupted;
 	struct steward_error error;
 };
@@ -51,8 +79,11 @@ struct fleet {
  * @untouched: answered, and not written to
  * @failed: missing ones included
  * @not_reached: because of an interrupt
- * @ports: all but those passed over
+ * @ports: all but the next two
  * @passed_over: as the file has nothing for them
+ * @unsupported: passed over for want of congestion control
+ * @misfits: of @failed, those that lack the switch port or the room for the table
+ * @changed: those of any kind that were sent a Set
  */
 struct tally {
 	size_t written;
@@ -61,41 +92,62 @@ struct tally {
 	size_t not_reached;
 	size_t ports;
 	size_t passed_over;
+	size_t unsupported;
+	size_t misfits;
+	size_t changed;
 };
-
-/* Gets each result that is not a failure, and may make it one. */
-typedef void (*fleet_result_fn)(struct cc_result *result, void *context);
 
 /**
  * struct fleet_job - what to do to each port
  * @activity: beside the progress bar: "applying"
- * @attributes: to read, as a mask; or 0, to go by the next three
- * @mode: how to set
- * @states: what &fleet.state_of counts in
- * @state_count: how many
- * @undoes: an earlier job, whose report must be printed even if this one cannot begin
- * @result: optional
+ * @work: what to get or set. With several states, &fleet.state_of says whose is which.
+ * @undoes: an earlier job. No signal cancels it, and no refusal of it is fatal.
+ * @result: gets each result that is not a failure, and may make it one; optional
  * @context: for @result
+ * @show: prints a port that did not fail, for fleet_list()
+ * @show_failure: the same for one that did; fleet_list() fills it in
  */
 struct fleet_job {
 	const char *activity;
-	u32 attributes;
-	enum ib_steward_cc_mode mode;
-	const struct cc_state *states;
-	size_t state_count;
+	struct cc_work work;
 	bool undoes;
-	fleet_result_fn result;
+	void (*result)(struct cc_result *result, void *context);
 	void *context;
+	void (*show)(const struct cc_result *result);
+	void (*show_failure)(const struct cc_result *result);
 };
 
-/* Chooses the local port and finds the ports in @argv. */
+/* --skip-unsupported */
+extern const struct option_table fleet_options;
+
+/* Reads the DESTs in @argv and the keys. It needs neither the module nor the fabric. */
+void fleet_parse(struct fleet *fleet, int argc, char **argv);
+/* Chooses the local port, on the first call. */
+const struct port *fleet_port(struct fleet *fleet);
+/* Finds the ports of &fleet.names. */
+void fleet_resolve(struct fleet *fleet);
+/* All three. */
 void fleet_open(struct fleet *fleet, int argc, char **argv);
 /* The same for FILE [DEST...], keeping the ports that the file has something for. */
 void fleet_open_file(struct fleet *fleet, struct cc_file *file, int argc, char **argv);
 void fleet_complete_file(int argc, char **argv);
-void fleet_run(struct fleet *fleet, const struct fleet_job *job);
-struct tally fleet_tally(const struct fleet *fleet);
+/* Wipes the keys too. */
 void fleet_close(struct fleet *fleet);
+
+/* Dies if the job fails before any port has a result, unless it undoes or is listed. */
+void fleet_run(struct fleet *fleet, const struct fleet_job *job);
+
+struct tally fleet_tally(const struct fleet *fleet);
+enum exit_status fleet_status(const struct fleet *fleet);
+
+/* The rest prints, and is in summary.c. */
+
+/*
+ * After fleet_parse(), does all the rest for a command that prints port by port,
+ * in order of LID. Among several, those of the wrong type for the job's attribute
+ * are passed over. Returns the exit status.
+ */
+enum exit_status fleet_list(struct fleet *fleet, const struct fleet_job *job);
 
 /* One count of a summary line, and its member in JSON. */
 struct summary_item {
@@ -109,5 +161,7 @@ void fleet_print_summary(const struct fleet *fleet, const char *prefix,
 			 const struct summary_item *items, size_t count);
 /* A line on standard error for each failure, that of the whole job included. */
 void fleet_complain(const struct fleet *fleet, const char *prefix);
+/* The ports whose entry in @chosen is true, as a DEST. The caller frees the result. */
+char *fleet_format_ports(const struct fleet *fleet, const bool *chosen);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "userspace/nl/job.h"
+#include "userspace/lib/array.h"
 #include "request.h"
 
 static void put_access(struct nl_msg *msg, const struct cc_access *access)
@@ -39,14 +39,34 @@ static void put_address(struct nl_msg *msg, const struct dest *dest)
 		request_put_u32(msg, IB_STEWARD_A_CC_TARGET_VENDOR_ID, node->vendor_id);
 }
 
-static struct nl_msg *request_begin(u8 cmd, const struct cc_request *request)
+static void put_get(struct nl_msg *msg, const struct cc_work *work)
 {
+	if (work->attributes)
+		request_put_u32(msg, IB_STEWARD_A_CC_ATTRIBUTES, work->attributes);
+	if (work->one_port)
+		request_put_u32(msg, IB_STEWARD_A_CC_SWITCH_PORT, work->switch_port);
+	if (work->show_key)
+		request_put_flag(msg, IB_STEWARD_A_CC_SHOW_KEY);
+}
+
+static void put_set(struct nl_msg *msg, const struct cc_work *work)
+{
+	request_put_u32(msg, IB_STEWARD_A_CC_MODE, work->mode);
+	for (size_t i = 0; i < work->state_count; i++)
+		cc_state_put(msg, IB_STEWARD_A_CC_STATE, &work->states[i]);
+}
+
+static struct nl_msg *build(const struct cc_request *request, bool with_hints)
+{
+	u8 cmd = request->work.state_count ? IB_STEWARD_CMD_CC_SET : IB_STEWARD_CMD_CC_GET;
 	struct nl_msg *msg = port_request(cmd, request->port);
 	size_t i;
 
 	put_access(msg, request->access);
 	if (request->by_type)
 		request_put_flag(msg, IB_STEWARD_A_CC_BY_TYPE);
+	if (with_hints && request->sa_silent)
+		request_put_flag(msg, IB_STEWARD_A_CC_SA_SILENT);
 	for (i = 0; i < request->count; i++) {
 		size_t nest = request_nest_start(msg, IB_STEWARD_A_CC_TARGET);
 
@@ -56,6 +76,7 @@ static struct nl_msg *request_begin(u8 cmd, const struct cc_request *request)
 			request_put_u32(msg, IB_STEWARD_A_CC_TARGET_STATE, request->state_of[i]);
 		request_nest_end(msg, nest);
 	}
+	(request->work.state_count ? put_set : put_get)(msg, &request->work);
 	return msg;
 }
 
@@ -67,9 +88,8 @@ static void read_node(struct nlattr *attrs, struct node *node)
 	node->ports = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_PORTS) ?: node->ports;
 }
 
-static void read_result(struct nlattr *attrs, void *context)
+static void pass_result(const struct cc_request *request, struct nlattr *attrs)
 {
-	const struct cc_request *request = context;
 	struct cc_result result = {
 		.target = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_TARGET),
 		.failure = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_FAILURE),
@@ -79,8 +99,6 @@ static void read_result(struct nlattr *attrs, void *context)
 		.differences = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_DIFFERENCES),
 	};
 
-	if (result.target >= request->count)
-		die(STATUS_FAILED, "the module gave a result for a target that was not named");
 	result.dest = request->dests[result.target];
 	read_node(attrs, &result.dest.node);
 	cc_state_read(attr_find(attrs, IB_STEWARD_A_CC_RESULT_STATE), &result.state);
@@ -88,26 +106,69 @@ static void read_result(struct nlattr *attrs, void *context)
 	cc_state_free(&result.state);
 }
 
-static void pass_progress(u32 done, u32 targets, void *context)
-{
-	const struct cc_request *request = context;
+/**
+ * struct receiver - of one job's results
+ * @request: the job
+ * @early: by target, results that came before their turn. They stay as the module
+ *	   sent them, which takes a twentieth of the room of a struct cc_state.
+ * @next: whose turn it is
+ */
+struct receiver {
+	const struct cc_request *request;
+	struct nlattr **early;
+	size_t next;
+};
 
-	request->progress(done, targets, request->context);
+static void pass_early(struct receiver *receiver, bool to_the_end)
+{
+	for (; receiver->next < receiver->request->count; receiver->next++) {
+		struct nlattr *attrs = receiver->early[receiver->next];
+
+		if (!attrs && !to_the_end)
+			return;
+		if (!attrs)
+			continue;
+		pass_result(receiver->request, attrs);
+		wipe_and_free(attrs, attrs->nla_len);
+	}
 }
 
-static bool request_run(struct nl_msg *msg, const struct cc_request *request)
+static void receive_result(struct nlattr *attrs, void *context)
 {
-	struct cc_request context = *request;
+	u32 target = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_TARGET);
+	struct receiver *receiver = context;
+
+	if (target >= receiver->request->count)
+		die(STATUS_FAILED, "the module gave a result for a target that was not named");
+	if (!receiver->request->in_order) {
+		pass_result(receiver->request, attrs);
+		return;
+	}
+	receiver->early[target] = memcpy(allocated(malloc(attrs->nla_len)), attrs, attrs->nla_len);
+	pass_early(receiver, false);
+}
+
+bool cc_request_run(const struct cc_request *request)
+{
+	struct receiver receiver = {
+		.request = request,
+		.early = allocated(calloc(request->count, sizeof(*receiver.early))),
+	};
 	const struct job job = {
 		.id_attr = IB_STEWARD_A_CC_JOB_ID,
 		.result_attr = IB_STEWARD_A_JOB_CC_RESULT,
-		.result = read_result,
-		.progress = request->progress ? pass_progress : NULL,
-		.context = &context,
-		.interruptible = request->interruptible,
+		.result = receive_result,
+		.context = &receiver,
+		.control = request->control,
 	};
 	struct steward_error error;
-	int err = job_try(msg, &job, &error);
+	int err = job_try(build(request, true), &job, &error);
+
+	/* The module of release 1.0 takes no hints, and does the same work without them. */
+	if (err == -EOPNOTSUPP && request->sa_silent)
+		err = job_try(build(request, false), &job, &error);
+	pass_early(&receiver, true);
+	free(receiver.early);
 
 	if (!err || err == -ECANCELED)
 		return !err;
@@ -115,28 +176,4 @@ static bool request_run(struct nl_msg *msg, const struct cc_request *request)
 		die(status_of_errno(err), "%s", error.text);
 	*request->error = error;
 	return false;
-}
-
-bool cc_get(const struct cc_request *request)
-{
-	struct nl_msg *msg = request_begin(IB_STEWARD_CMD_CC_GET, request);
-
-	if (request->attributes)
-		request_put_u32(msg, IB_STEWARD_A_CC_ATTRIBUTES, request->attributes);
-	if (request->one_port)
-		request_put_u32(msg, IB_STEWARD_A_CC_SWITCH_PORT, request->switch_port);
-	if (request->show_key)
-		request_put_flag(msg, IB_STEWARD_A_CC_SHOW_KEY);
-	return request_run(msg, request);
-}
-
-bool cc_set(const struct cc_request *request)
-{
-	struct nl_msg *msg = request_begin(IB_STEWARD_CMD_CC_SET, request);
-	size_t i;
-
-	request_put_u32(msg, IB_STEWARD_A_CC_MODE, request->mode);
-	for (i = 0; i < request->state_count; i++)
-		cc_state_put(msg, IB_STEWARD_A_CC_STATE, &request->states[i]);
-	return request_run(msg, request);
 }

@@ -4,6 +4,7 @@
 #define IBSTEWARD_CC_REQUEST_H
 
 #include "userspace/fabric/dest.h"
+#include "userspace/nl/job.h"
 #include "access.h"
 #include "state.h"
 
@@ -31,12 +32,7 @@ struct cc_result {
 };
 
 /**
- * struct cc_request - one job
- * @port: to send from
- * @access: keys and path
- * @dests: the targets
- * @count: how many
- * @by_type: pass over what a node does not have
+ * struct cc_work - what to do on each node: set if there are states, and else get
  * @attributes: to get, as a mask; 0 for all but the log
  * @one_port: get only the setting of @switch_port
  * @switch_port: see @one_port
@@ -44,11 +40,32 @@ struct cc_result {
  * @mode: how to set
  * @states: what to set
  * @state_count: how many
- * @state_of: for each target its index in @states, or NULL if all get the first
- * @result: called for each target, in any order
- * @progress: as in &struct job; optional
- * @context: for both
- * @interruptible: as in &struct job
+ */
+struct cc_work {
+	u32 attributes;
+	bool one_port;
+	u32 switch_port;
+	bool show_key;
+
+	enum ib_steward_cc_mode mode;
+	const struct cc_state *states;
+	size_t state_count;
+};
+
+/**
+ * struct cc_request - one job
+ * @port: to send from
+ * @access: keys and path
+ * @dests: the targets
+ * @count: how many
+ * @by_type: pass over what a node does not have
+ * @sa_silent: the SA has just been waited for in vain
+ * @work: see there
+ * @state_of: for each target the index of its state, or NULL if all get the first
+ * @result: called for each target
+ * @context: for @result
+ * @in_order: of the targets, and not as the results come
+ * @control: see there
  * @error: if not NULL, a failure of the whole job is left here and is not fatal
  * @follows_sets: nor is a refusal as bad input, since an earlier job has written
  */
@@ -58,27 +75,19 @@ struct cc_request {
 	const struct dest *dests;
 	size_t count;
 	bool by_type;
-
-	u32 attributes;
-	bool one_port;
-	u32 switch_port;
-	bool show_key;
-
-	enum ib_steward_cc_mode mode;
-	const struct cc_state *states;
-	size_t state_count;
+	bool sa_silent;
+	struct cc_work work;
 	const u32 *state_of;
 
 	void (*result)(struct cc_result *result, void *context);
-	void (*progress)(u32 done, u32 targets, void *context);
 	void *context;
-	bool interruptible;
+	bool in_order;
+	struct job_control control;
 	struct steward_error *error;
 	bool follows_sets;
 };
 
-/* Both return false if the job did not finish, and die if it is refused; see @error. */
-bool cc_get(const struct cc_request *request);
-bool cc_set(const struct cc_request *request);
+/* Returns false if the job did not finish, and dies if it is refused; see @error. */
+bool cc_request_run(const struct cc_request *request);
 
 #endif

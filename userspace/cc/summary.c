@@ -1,16 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How the ports fared, in words and in JSON. */
-#include "show.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
 #include "fleet.h"
+#include "show.h"
 
 #define NO_SUCH_PORT	"no such port"
 
-static void print_cause(enum ib_steward_cc_failure failure, const char *reason, bool written)
+char *fleet_format_ports(const struct fleet *fleet, const bool *chosen)
 {
-	cc_show_failure(failure, reason);
-	print_bool("written", written);
+	const struct dest *dests = fleet->set.dests;
+	char *text, gid[INET6_ADDRSTRLEN];
+	const char *comma = "";
+	size_t i, first, len;
+	FILE *stream = allocated(open_memstream(&text, &len));
+
+	for (i = 0; i < fleet->set.count; i++) {
+		if (!chosen[i])
+			continue;
+		fputs(comma, stream);
+		comma = ",";
+		if (!dests[i].node.lid) {
+			inet_ntop(AF_INET6, dests[i].gid, gid, sizeof(gid));
+			fprintf(stream, "gid:%s", gid);
+			continue;
+		}
+		for (first = i; i + 1 < fleet->set.count && chosen[i + 1]; i++) {
+			if (dests[i + 1].node.lid != dests[i].node.lid + 1)
+				break;
+		}
+		fprintf(stream, "%u", dests[first].node.lid);
+		if (i > first)
+			fprintf(stream, "-%u", dests[i].node.lid);
+	}
+	return allocated(fclose(stream) ? NULL : text);
 }
 
 static void print_missing(const struct dest_name *name)
@@ -23,27 +46,32 @@ static void print_missing(const struct dest_name *name)
 	else
 		dest.node.guid = name->guid;
 	cc_show_node(&dest);
-	print_cause(IB_STEWARD_CC_FAILURE_NO_NODE, NO_SUCH_PORT, false);
+	cc_show_failure(IB_STEWARD_CC_FAILURE_NO_NODE, NO_SUCH_PORT);
+}
+
+static void print_outcomes(const struct fleet *fleet, enum outcome_kind kind)
+{
+	for (size_t i = 0; i < fleet->set.count; i++) {
+		const struct outcome *outcome = &fleet->outcomes[i];
+
+		if (outcome->kind != kind)
+			continue;
+		print_open_object(NULL);
+		cc_show_node(&fleet->set.dests[i]);
+		cc_show_failure(outcome->failure, outcome->reason);
+		print_bool("written", outcome->written);
+		print_close();
+	}
 }
 
 static void print_failures(const struct fleet *fleet)
 {
-	const struct outcome *outcome;
-	size_t i;
-
 	print_open_list("failures");
-	for (i = 0; i < fleet->set.count; i++) {
-		outcome = &fleet->outcomes[i];
-		if (!outcome->failure)
-			continue;
-		print_open_object(NULL);
-		cc_show_node(&fleet->set.dests[i]);
-		print_cause(outcome->failure, outcome->reason, outcome->written);
-		print_close();
-	}
-	for (i = 0; i < fleet->set.missing_count; i++) {
+	print_outcomes(fleet, OUTCOME_FAILED);
+	for (size_t i = 0; i < fleet->set.missing_count; i++) {
 		print_open_object(NULL);
 		print_missing(&fleet->set.missing[i]);
+		print_bool("written", false);
 		print_close();
 	}
 	print_close();
@@ -90,33 +118,137 @@ void fleet_print_summary(const struct fleet *fleet, const char *prefix,
 	if (tally.passed_over)
 		print_text("passed over: %zu port%s that the file has no settings for",
 			   tally.passed_over, tally.passed_over == 1 ? "" : "s");
+	if (tally.unsupported)
+		print_text("passed over: %zu port%s without congestion control", tally.unsupported,
+			   tally.unsupported == 1 ? "" : "s");
 	if (!options.json)
 		return;
 	print_uint("unassigned", fleet->set.unassigned);
 	print_uint("passed_over", tally.passed_over);
 	print_bool("interrupted", fleet->interrupted);
 	print_failures(fleet);
+	if (!tally.unsupported)
+		return;
+	print_open_list("unsupported");
+	print_outcomes(fleet, OUTCOME_UNSUPPORTED);
+	print_close();
+}
+
+static void complain_of_port(const char *prefix, const struct dest *dest, const char *reason)
+{
+	char *name = cc_format_node(dest);
+
+	complain("%s%s: %s", prefix, name, reason);
+	free(name);
+}
+
+static void complain_of_ports(const struct fleet *fleet, const char *prefix)
+{
+	for (size_t i = 0; i < fleet->set.count; i++) {
+		const struct outcome *outcome = &fleet->outcomes[i];
+
+		if (outcome->kind == OUTCOME_UNSUPPORTED)
+			complain_of_port("passed over: ", &fleet->set.dests[i], outcome->reason);
+		else if (outcome->kind == OUTCOME_FAILED && !outcome->lost)
+			complain_of_port(prefix, &fleet->set.dests[i], outcome->reason);
+	}
+}
+
+/* They can be thousands, so they share a line. */
+static void complain_of_lost(const struct fleet *fleet, const char *prefix)
+{
+	bool *lost = allocated(calloc(fleet->set.count + 1, sizeof(*lost)));
+	char *ports;
+
+	for (size_t i = 0; i < fleet->set.count; i++)
+		lost[i] = fleet->outcomes[i].lost;
+	ports = fleet_format_ports(fleet, lost);
+	if (*ports)
+		complain("%sno result came from these, which may have been written: %s", prefix,
+			 ports);
+	free(ports);
+	free(lost);
+}
+
+static void complain_of_the_rest(const struct fleet *fleet, const char *prefix)
+{
+	for (size_t i = 0; i < fleet->set.missing_count; i++) {
+		char *name = dest_format_name(&fleet->set.missing[i]);
+
+		complain("%s%s: %s", prefix, name, NO_SUCH_PORT);
+		free(name);
+	}
+	complain_of_lost(fleet, prefix);
+	if (*fleet->error.text)
+		complain("%s%s", prefix, fleet->error.text);
 }
 
 void fleet_complain(const struct fleet *fleet, const char *prefix)
 {
-	const struct outcome *outcome;
-	char *name;
-	size_t i;
+	complain_of_ports(fleet, prefix);
+	complain_of_the_rest(fleet, prefix);
+}
 
-	for (i = 0; i < fleet->set.count; i++) {
-		outcome = &fleet->outcomes[i];
-		if (!outcome->failure)
-			continue;
-		name = cc_format_node(&fleet->set.dests[i]);
-		complain("%s%s: %s", prefix, name, outcome->reason);
-		free(name);
+/* If none suits they all stay, and each says why it fails. */
+static void pass_over_other_types(struct fleet *fleet, u32 attributes)
+{
+	struct dest_set *set = &fleet->set;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < set->count; i++) {
+		if (!(attributes & ~steward_cc_attributes_of(set->dests[i].node.type, false)))
+			set->dests[kept++] = set->dests[i];
 	}
-	for (i = 0; i < fleet->set.missing_count; i++) {
-		name = dest_format_name(&fleet->set.missing[i]);
-		complain("%s%s: %s", prefix, name, NO_SUCH_PORT);
-		free(name);
+	if (!kept)
+		return;
+	fleet->passed_over = set->count - kept;
+	set->count = kept;
+}
+
+static void list_failure(const struct cc_result *result)
+{
+	if (!options.json) {
+		complain_of_port("", &result->dest, result->reason);
+		return;
 	}
-	if (*fleet->error.text)
-		complain("%s%s", prefix, fleet->error.text);
+	print_open_object(NULL);
+	cc_show_node(&result->dest);
+	cc_show_failure(result->failure, result->reason);
+	if (result->status)
+		print_hex("status", result->status, 16);
+	print_close();
+}
+
+enum exit_status fleet_list(struct fleet *fleet, const struct fleet_job *job)
+{
+	struct fleet_job listed = *job;
+	enum exit_status status;
+
+	fleet_resolve(fleet);
+	pass_over_other_types(fleet, job->work.attributes);
+	fleet->misfits_of_bad_input = 1;
+	listed.show_failure = list_failure;
+
+	print_open_object(NULL);
+	print_open_stream("nodes");
+	fleet_run(fleet, &listed);
+	for (size_t i = 0; options.json && i < fleet->set.missing_count; i++) {
+		print_open_object(NULL);
+		print_missing(&fleet->set.missing[i]);
+		print_close();
+	}
+	print_close();
+	if (options.json || fleet->passed_over)
+		print_uint("passed_over", fleet->passed_over);
+	print_close();
+
+	/* Not before now, or they would cut into the document where both streams are one. */
+	if (options.json)
+		complain_of_ports(fleet, "");
+	complain_of_the_rest(fleet, "");
+	if (fleet_tally(fleet).not_reached && !*fleet->error.text)
+		complain("interrupted; nodes that are not listed were left alone");
+	status = fleet_status(fleet);
+	fleet_close(fleet);
+	return status;
 }

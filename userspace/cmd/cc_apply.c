@@ -41,9 +41,7 @@ static const struct option_table own_options = { option_rows, take_option };
 
 static bool all_done(const struct fleet *fleet)
 {
-	struct tally tally = fleet_tally(fleet);
-
-	return !tally.failed && !tally.not_reached && !fleet->interrupted;
+	return !fleet_status(fleet) && !fleet->interrupted;
 }
 
 static void keep_before(struct cc_result *result, void *context)
@@ -68,7 +66,7 @@ static bool read_before(struct apply *apply)
 	struct fleet *fleet = &apply->fleet;
 	const struct fleet_job job = {
 		.activity = "saving",
-		.attributes = cc_file_attributes(&apply->file),
+		.work.attributes = cc_file_attributes(&apply->file),
 		.result = keep_before,
 		.context = apply,
 	};
@@ -78,8 +76,10 @@ static bool read_before(struct apply *apply)
 	fleet_run(fleet, &job);
 	if (all_done(fleet))
 		return true;
-	for (i = 0; i < fleet->set.count; i++)
-		fleet->outcomes[i].reached = !!fleet->outcomes[i].failure;
+	for (i = 0; i < fleet->set.count; i++) {
+		if (fleet->outcomes[i].kind == OUTCOME_DONE)
+			fleet->outcomes[i].kind = OUTCOME_NOT_REACHED;
+	}
 	return false;
 }
 
@@ -87,9 +87,9 @@ static void write_file(struct apply *apply)
 {
 	const struct fleet_job job = {
 		.activity = "applying",
-		.mode = mode,
-		.states = apply->file.states,
-		.state_count = apply->file.state_count,
+		.work.mode = mode,
+		.work.states = apply->file.states,
+		.work.state_count = apply->file.state_count,
 	};
 
 	fleet_run(&apply->fleet, &job);
@@ -101,9 +101,9 @@ static void restore(const struct apply *apply, struct fleet *undo)
 	const struct fleet *fleet = &apply->fleet;
 	const struct fleet_job job = {
 		.activity = "rolling back",
-		.mode = IB_STEWARD_CC_MODE_CHANGED_ONLY,
-		.states = apply->before.states,
-		.state_count = apply->before.count,
+		.work.mode = IB_STEWARD_CC_MODE_CHANGED_ONLY,
+		.work.states = apply->before.states,
+		.work.state_count = apply->before.count,
 		.undoes = true,
 	};
 	size_t i, size = fleet->set.count + 1;
@@ -119,6 +119,7 @@ static void restore(const struct apply *apply, struct fleet *undo)
 		undo->state_of[undo->set.count] = apply->before_of[i];
 		undo->set.dests[undo->set.count++] = fleet->set.dests[i];
 	}
+	job_hold_signals();
 	fleet_run(undo, &job);
 }
 
@@ -156,19 +157,6 @@ static void report(const struct fleet *fleet, const struct fleet *undo)
 	fleet_complain(undo, "not restored: ");
 }
 
-/* A table that is too long for every port is bad input, found before any Set. */
-static bool fits_nowhere(const struct fleet *fleet)
-{
-	size_t i;
-
-	for (i = 0; i < fleet->set.count; i++) {
-		if (fleet->outcomes[i].failure != IB_STEWARD_CC_FAILURE_TOO_LONG ||
-		    fleet->outcomes[i].written)
-			return false;
-	}
-	return fleet->set.count;
-}
-
 static int cc_apply(int argc, char **argv)
 {
 	enum exit_status status = STATUS_DONE;
@@ -177,10 +165,11 @@ static int cc_apply(int argc, char **argv)
 
 	fleet_open_file(&apply.fleet, &apply.file, argc, argv);
 	cc_file_warn_of_writers(&apply.file, &apply.fleet.set);
+	apply.fleet.misfits_of_bad_input = apply.fleet.set.count;
 	if (!roll_back || read_before(&apply))
 		write_file(&apply);
 	if (!all_done(&apply.fleet)) {
-		status = fits_nowhere(&apply.fleet) ? STATUS_USAGE : STATUS_FAILED;
+		status = fleet_status(&apply.fleet) ?: STATUS_FAILED;
 		if (roll_back)
 			restore(&apply, &undo);
 	}
@@ -202,7 +191,7 @@ const struct command cc_apply_command = {
 		"Switches get its switch settings and HCAs theirs, and all is read back. Without\n"
 		"DEST, a profile goes to the local port and a snapshot to every port in it.\n\n"
 		DEST_HELP,
-	.tables = { &own_options, &cc_agent_options, &cc_path_options },
+	.tables = { &own_options, &fleet_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc apply /etc/opensm/opensm.conf all\n",
 	.run = cc_apply,
 	.complete = fleet_complete_file,

@@ -96,30 +96,16 @@ static const struct dest *member(const struct diff *diff, const struct group *gr
 	return &diff->fleet.set.dests[group->members[i].target];
 }
 
-/* In the form of a DEST, ready to be pasted into the next command. */
 static char *format_members(const struct diff *diff, const struct group *group)
 {
-	char *text, gid[INET6_ADDRSTRLEN];
-	size_t i, first, len;
-	FILE *stream = allocated(open_memstream(&text, &len));
-	const struct dest *dest;
+	bool *members = allocated(calloc(diff->fleet.set.count, sizeof(*members)));
+	char *text;
 
-	for (i = 0; i < group->count; i++) {
-		dest = member(diff, group, i);
-		fputs(i ? "," : "", stream);
-		if (!dest->node.lid) {
-			fprintf(stream, "gid:%s", inet_ntop(AF_INET6, dest->gid, gid, sizeof(gid)));
-			continue;
-		}
-		for (first = i; i + 1 < group->count; i++) {
-			if (member(diff, group, i + 1)->node.lid != dest->node.lid + i + 1 - first)
-				break;
-		}
-		fprintf(stream, "%u", dest->node.lid);
-		if (i > first)
-			fprintf(stream, "-%u", member(diff, group, i)->node.lid);
-	}
-	return allocated(fclose(stream) ? NULL : text);
+	for (size_t i = 0; i < group->count; i++)
+		members[group->members[i].target] = true;
+	text = fleet_format_ports(&diff->fleet, members);
+	free(members);
+	return text;
 }
 
 static void print_group_text(const struct diff *diff, const struct group *group)
@@ -188,26 +174,24 @@ static int cc_diff(int argc, char **argv)
 	struct diff diff = {};
 	struct fleet_job job = {
 		.activity = "comparing",
-		.mode = IB_STEWARD_CC_MODE_COMPARE,
+		.work.mode = IB_STEWARD_CC_MODE_COMPARE,
 		.result = keep_mismatch,
 		.context = &diff,
 	};
-	struct tally tally;
+	enum exit_status status;
 
 	fleet_open_file(&diff.fleet, &diff.file, argc, argv);
-	job.states = diff.file.states;
-	job.state_count = diff.file.state_count;
+	job.work.states = diff.file.states;
+	job.work.state_count = diff.file.state_count;
 	fleet_run(&diff.fleet, &job);
 	report(&diff);
-	tally = fleet_tally(&diff.fleet);
+	status = fleet_status(&diff.fleet) ?: diff.count ? STATUS_DIFFERENT : STATUS_DONE;
 
 	free(diff.mismatches);
 	cc_pool_free(&diff.pool);
 	cc_file_free(&diff.file);
 	fleet_close(&diff.fleet);
-	if (tally.failed || tally.not_reached)
-		return STATUS_FAILED;
-	return diff.count ? STATUS_DIFFERENT : STATUS_DONE;
+	return status;
 }
 
 const struct command cc_diff_command = {
@@ -219,7 +203,7 @@ const struct command cc_diff_command = {
 		"DEST, a profile is compared with the local port and a snapshot with every\n"
 		"port in it.\n\n"
 		DEST_HELP,
-	.tables = { &cc_agent_options, &cc_path_options },
+	.tables = { &fleet_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc diff /etc/opensm/opensm.conf all\n",
 	.run = cc_diff,
 	.complete = fleet_complete_file,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "commands.h"
 #include "userspace/lib/print.h"
-#include "userspace/cc/report.h"
+#include "userspace/cc/fleet.h"
 #include "userspace/cc/show.h"
 #include "userspace/cc/values.h"
 
@@ -19,7 +19,7 @@ static void take_option(int key, char *value)
 
 static const struct option_table own_options = { option_rows, take_option };
 
-static void apply_selection(struct cc_result *result, const void *context)
+static void apply_selection(struct cc_result *result, void *context)
 {
 	static struct steward_error missing;
 	const struct cc_selection *selection = context;
@@ -43,47 +43,40 @@ static void show_node(const struct cc_result *result)
 }
 
 /* ATTR and the word after it, which may select SLs or ports. */
-static void parse_attribute(char **words, enum steward_wire wire, struct cc_request *request,
+static void parse_attribute(char **words, enum steward_wire wire, struct cc_work *work,
 			    struct cc_selection *selection)
 {
 	struct steward_error error;
 	const struct steward_cc_attr *attr = cc_parse_attribute(words[0], &error);
 
 	die_if_refused(attr ? 0 : -EINVAL, &error);
-	request->attributes = BIT(attr->id);
+	work->attributes = BIT(attr->id);
 	if (!words[1])
 		return;
 	if (!attr->index_id || words[2])
 		die_usage("only sl=LIST may follow ca, and only port=LIST may follow switch-port");
 	die_if_refused(cc_parse_selection(attr, words[1], wire, selection, &error), &error);
-	request->one_port = attr->items == STEWARD_CC_PORTS && selection->count == 1;
-	request->switch_port = selection->highest;
+	work->one_port = attr->items == STEWARD_CC_PORTS && selection->count == 1;
+	work->switch_port = selection->highest;
 }
 
 static int run(int argc, char **argv)
 {
 	struct cc_selection selection = {};
-	struct cc_report report = { .run = cc_get, .show = show_node, .context = &selection };
-	struct cc_request request = { .access = &cc_access, .show_key = show_key };
-	struct dest_names names = {};
-	enum exit_status status;
+	struct fleet_job job = { .work.show_key = show_key, .show = show_node };
+	struct fleet fleet = {};
 
 	if (!argc)
 		die_usage("name a destination, such as self or a LID");
-	dest_parse_arguments(&names, 1, argv);
+	fleet_parse(&fleet, 1, argv);
 	if (argv[1])
-		parse_attribute(&argv[1], STEWARD_WIRE_OPA, &request, &selection);
-	cc_access_read_keys(&cc_access);
-
-	request.port = dest_choose_port(&names);
+		parse_attribute(&argv[1], STEWARD_WIRE_OPA, &job.work, &selection);
 	if (selection.count) {
-		parse_attribute(&argv[1], request.port->wire, &request, &selection);
-		report.review = apply_selection;
+		parse_attribute(&argv[1], fleet_port(&fleet)->wire, &job.work, &selection);
+		job.result = apply_selection;
+		job.context = &selection;
 	}
-	status = cc_report(&report, &request, &names);
-	cc_access_wipe(&cc_access);
-	dest_names_free(&names);
-	return status;
+	return fleet_list(&fleet, &job);
 }
 
 static void complete(int argc, char **argv)

@@ -30,11 +30,12 @@ static int cc_save(int argc, char **argv)
 	struct snapshot snapshot = {};
 	const struct fleet_job job = {
 		.activity = "saving",
-		.attributes = snapshot_attributes(),
+		.work.attributes = snapshot_attributes(),
 		.result = keep_state,
 		.context = &snapshot,
 	};
 	struct fleet fleet = {};
+	enum exit_status status;
 	struct tally tally;
 
 	if (!argc)
@@ -54,9 +55,10 @@ static int cc_save(int argc, char **argv)
 		complain("unassigned LIDs passed over: %zu", fleet.set.unassigned);
 	if (tally.failed)
 		complain("the snapshot lacks %zu of %zu ports", tally.failed, tally.ports);
+	status = fleet_status(&fleet);
 	snapshot_free(&snapshot);
 	fleet_close(&fleet);
-	return tally.failed ? STATUS_FAILED : STATUS_DONE;
+	return status;
 }
 
 const struct command cc_save_command = {
@@ -66,7 +68,7 @@ const struct command cc_save_command = {
 	.help = "The snapshot is JSON and goes by port GUID, so 'cc apply' restores it even\n"
 		"after LIDs have moved. It holds no keys and no logs.\n\n"
 		DEST_HELP,
-	.tables = { &cc_agent_options, &cc_path_options },
+	.tables = { &fleet_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc save all > before.json\n",
 	.run = cc_save,
 	.complete = dest_complete,

@@ -3,7 +3,7 @@
 #include "userspace/lib/keys.h"
 #include "userspace/lib/print.h"
 #include "userspace/lib/textfile.h"
-#include "userspace/cc/report.h"
+#include "userspace/cc/fleet.h"
 #include "userspace/cc/show.h"
 #include "userspace/cc/values.h"
 
@@ -51,9 +51,11 @@ static void parse_values(int attribute, char **words, enum steward_wire wire,
 	die_if_refused(cc_parse_values(attribute, words, wire, state, &error), &error);
 }
 
-/* Finds the port only after the values have been checked as far as they can be without it. */
-static void parse_change(char **words, const struct dest_names *names, struct cc_request *request,
-			 struct cc_state *state)
+/*
+ * Finds the port only after the values have been checked as far as they can be
+ * without it. Returns the attribute, as a mask.
+ */
+static u32 parse_change(char **words, struct fleet *fleet, struct cc_state *state)
 {
 	struct steward_error error;
 	const struct steward_cc_attr *attr = cc_parse_attribute(*words++, &error);
@@ -64,12 +66,11 @@ static void parse_change(char **words, const struct dest_names *names, struct cc
 		key = take_new_key(words);
 	parse_values(attr->id, words, STEWARD_WIRE_OPA, state);
 
-	request->attributes = BIT(attr->id);
-	request->port = dest_choose_port(names);
-	parse_values(attr->id, words, request->port->wire, state);
+	parse_values(attr->id, words, fleet_port(fleet)->wire, state);
 	if (key)
 		steward_record_set(cc_state_find(state, attr->head.nest), attr->key_id, key);
 	memzero_explicit(&key, sizeof(key));
+	return BIT(attr->id);
 }
 
 /* Left to argp, "-1" would be an unknown option and not a bad entry. */
@@ -91,27 +92,20 @@ static void refuse_negative_entries(const struct command *command, char **argv)
 
 static int run(int argc, char **argv)
 {
-	static const struct cc_report report = { .run = cc_set, .show = show_node };
-	struct dest_names names = {};
 	struct cc_state state = {};
-	struct cc_request request = {
-		.access = &cc_access,
-		.states = &state,
-		.state_count = 1,
-		.interruptible = true,
+	struct fleet_job job = {
+		.work = { .states = &state, .state_count = 1 },
+		.show = show_node,
 	};
 	enum exit_status status;
+	struct fleet fleet = {};
 
 	if (argc < 2)
 		die_usage("name a destination, an attribute and its values");
-	dest_parse_arguments(&names, 1, argv);
-	cc_access_read_keys(&cc_access);
-	parse_change(&argv[1], &names, &request, &state);
-
-	status = cc_report(&report, &request, &names);
+	fleet_parse(&fleet, 1, argv);
+	job.work.attributes = parse_change(&argv[1], &fleet, &state);
+	status = fleet_list(&fleet, &job);
 	cc_state_free(&state);
-	cc_access_wipe(&cc_access);
-	dest_names_free(&names);
 	return status;
 }
 

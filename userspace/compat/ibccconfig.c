@@ -213,7 +213,7 @@ static void parse_values(const struct old_call *call, struct cc_state *state)
 static int run(int argc, char **argv)
 {
 	struct cc_state state = {};
-	struct cc_request request = { .states = &state, .state_count = 1 };
+	const struct cc_work work = { .states = &state, .state_count = 1 };
 	enum ib_steward_cc_failure failure;
 	struct old_call call;
 
@@ -221,7 +221,7 @@ static int run(int argc, char **argv)
 		  BIT(IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT) | BIT(IB_STEWARD_CC_ATTRIBUTE_CA) |
 		  BIT(IB_STEWARD_CC_ATTRIBUTE_TABLE), argc, argv, &call);
 	parse_values(&call, &state);
-	failure = old_run(&call, cc_set, &request, NULL);
+	failure = old_run(&call, &work, NULL);
 	if (!failure)
 		warn_of_early_block(&state);
 	cc_state_free(&state);

@@ -249,26 +249,25 @@ static void put_heading(const struct old_call *call)
 
 static int run(int argc, char **argv)
 {
-	struct cc_request request = { .show_key = true };
+	struct cc_work work = { .show_key = true };
 	enum ib_steward_cc_failure failure;
 	struct cc_state state = {};
 	struct old_call call;
 	bool of_ports;
 
 	old_parse(BIT(STEWARD_CC_ATTRIBUTES) - 1, argc, argv, &call);
-	request.attributes = BIT(call.attribute);
+	work.attributes = BIT(call.attribute);
 	of_ports = call.attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT;
-	request.one_port = of_ports && call.count;
-	if (request.one_port)
-		request.switch_port = legacy_number("port", call.arguments[0], 0,
-						    STEWARD_CC_MAX_PORT);
+	work.one_port = of_ports && call.count;
+	if (work.one_port)
+		work.switch_port = legacy_number("port", call.arguments[0], 0, STEWARD_CC_MAX_PORT);
 
-	failure = old_run(&call, cc_get, &request, &state);
+	failure = old_run(&call, &work, &state);
 	if (!failure || (of_ports && call.dest.node.type == IB_STEWARD_NODE_TYPE_SWITCH))
 		put_heading(&call);
 	if (failure)
 		old_fail(&call, failure, "query");
-	put_state(&state, request.one_port);
+	put_state(&state, work.one_port);
 	cc_state_free(&state);
 	return STATUS_DONE;
 }

@@ -139,30 +139,33 @@ static void take_result(struct cc_result *result, void *context)
 	}
 }
 
-enum ib_steward_cc_failure old_run(struct old_call *call,
-				   bool (*run)(const struct cc_request *request),
-				   struct cc_request *request, struct cc_state *state)
+enum ib_steward_cc_failure old_run(struct old_call *call, const struct cc_work *work,
+				   struct cc_state *state)
 {
 	struct outcome outcome = { &call->dest, state, IB_STEWARD_CC_FAILURE_CANCELLED };
 	struct dest dest = call->dest;
+	const struct port *port;
 
-	request->port = dest.has_gid ? port_choose_for_gid() : port_choose(IB_STEWARD_ABILITY_CC);
-	if (call->dest.node.lid > steward_wire_max_lid(request->port->wire))
+	port = dest.has_gid ? port_choose_for_gid() : port_choose(IB_STEWARD_ABILITY_CC);
+	if (call->dest.node.lid > steward_wire_max_lid(port->wire))
 		die(STATUS_USAGE, "can't resolve destination %s", call->destination);
 	/* The command line insists on a LID, which RoCE has no use for. */
-	if (dest.has_gid && request->port->kind == IB_STEWARD_PORT_KIND_ROCE)
+	if (dest.has_gid && port->kind == IB_STEWARD_PORT_KIND_ROCE)
 		dest.node.lid = 0;
 	call->access.has_pkey = call->pkey_index >= 0;
 	if (call->access.has_pkey &&
-	    !port_read_pkey(request->port, call->pkey_index, &call->access.pkey))
-		die(STATUS_USAGE, "%s/%u has no P_Key index %d", request->port->device,
-		    request->port->num, call->pkey_index);
-	request->access = &call->access;
-	request->dests = &dest;
-	request->count = 1;
-	request->result = take_result;
-	request->context = &outcome;
-	run(request);
+	    !port_read_pkey(port, call->pkey_index, &call->access.pkey))
+		die(STATUS_USAGE, "%s/%u has no P_Key index %d", port->device,
+		    port->num, call->pkey_index);
+	cc_request_run(&(struct cc_request){
+		.port = port,
+		.access = &call->access,
+		.dests = &dest,
+		.count = 1,
+		.work = *work,
+		.result = take_result,
+		.context = &outcome,
+	});
 	cc_access_wipe(&call->access);
 	return outcome.failure;
 }

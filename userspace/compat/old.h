@@ -49,10 +49,9 @@ void old_prepare(const struct command *command, char **words);
 void old_parse(u32 attributes, int argc, char **argv, struct old_call *call);
 /* Like legacy_number(), but a refusal does not quote @text. */
 u64 old_key(const char *text);
-/* Runs @request on the destination and wipes the keys. A failure's reason goes to stderr. */
-enum ib_steward_cc_failure old_run(struct old_call *call,
-				   bool (*run)(const struct cc_request *request),
-				   struct cc_request *request, struct cc_state *state);
+/* Does @work on the destination and wipes the keys. A failure's reason goes to stderr. */
+enum ib_steward_cc_failure old_run(struct old_call *call, const struct cc_work *work,
+				   struct cc_state *state);
 /* Ends with the line that scripts know. @verb is "query" or "config". */
 __noreturn void old_fail(const struct old_call *call, enum ib_steward_cc_failure failure,
 			 const char *verb);

@@ -9,7 +9,7 @@
 
 /* The key of a table's first option that has no letter. */
 #define OPTION_FIRST	0x100
-#define OPTION_TABLES	4
+#define OPTION_TABLES	6
 
 /**
  * struct option_table - some options, which several commands may share

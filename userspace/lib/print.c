@@ -13,16 +13,20 @@
  * @json: its value so far
  * @indent: of the lines inside it
  * @in_row: it is a row or inside one, so its text shares a line
+ * @stream: its name, if it is a list whose members are written out as they close
  */
 struct level {
 	json_t *json;
 	int indent;
 	bool in_row;
+	const char *stream;
 };
 
 /* Level 0 is outside every document. */
 static struct level levels[MAX_DEPTH], *top = levels;
 static bool json_only, row_has_words;
+/* The start of the document has been written out, up to a member of its stream. */
+static bool stream_begun;
 
 static bool as_text(void)
 {
@@ -137,6 +141,12 @@ void print_open_items(const char *name)
 	open_level(name, json_array, false, false);
 }
 
+void print_open_stream(const char *name)
+{
+	print_open_items(name);
+	top->stream = name;
+}
+
 void print_open_titled(const char *name, const char *fmt, ...)
 {
 	va_list args;
@@ -157,6 +167,29 @@ void print_open_row(const char *name)
 		print_text("%-*s", NAME_WIDTH, name);
 }
 
+static void write_stream_member(json_t *member)
+{
+	if (stream_begun)
+		putchar(',');
+	else
+		printf("{\"%s\":[", top->stream);
+	stream_begun = true;
+	json_dumpf(member, stdout, JSON_COMPACT);
+	json_array_clear(top->json);
+}
+
+static void write_document(json_t *document)
+{
+	if (stream_begun) {
+		json_object_del(document, json_object_iter_key(json_object_iter(document)));
+		fputs(json_object_size(document) ? "]," : "]", stdout);
+	}
+	json_dumpf(document, stdout, JSON_COMPACT | (stream_begun ? JSON_EMBED : 0));
+	puts(stream_begun ? "}" : "");
+	stream_begun = false;
+	json_decref(document);
+}
+
 void print_close(void)
 {
 	json_t *json = top->json;
@@ -166,11 +199,10 @@ void print_close(void)
 		putchar('\n');
 		row_has_words = false;
 	}
-	if (top == levels && json) {
-		json_dumpf(json, stdout, JSON_COMPACT);
-		putchar('\n');
-		json_decref(json);
-	}
+	if (json && top->stream)
+		write_stream_member(json);
+	else if (json && top == levels)
+		write_document(json);
 }
 
 void print_open_document(const char *name)

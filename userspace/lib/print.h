@@ -18,6 +18,8 @@ void print_open_row(const char *name);
 void print_open_list(const char *name);
 /* A list that the text neither heads nor indents. */
 void print_open_items(const char *name);
+/* The same as a document's first member, holding objects that are not kept in memory. */
+void print_open_stream(const char *name);
 void print_close(void);
 /* A document that is one such list. */
 void print_open_document(const char *name);

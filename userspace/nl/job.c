@@ -1,11 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "job.h"
 
 #define FETCH_INTERVAL_MS 100
 
+#define BAR		"##############################"
+/* The terminal's echo of a Ctrl-C. */
+#define ECHO_WIDTH	2
+
+/**
+ * struct progress - a job that is being followed
+ * @job: how
+ * @id: the module's name for it
+ * @done: targets so far
+ * @targets: in all
+ * @prompted: the module has said that there is more to fetch
+ * @finished: it has no more results
+ * @err: how it ended
+ * @error: the same in words
+ * @bar_width: of what is on the screen
+ */
 struct progress {
 	const struct job *job;
 	u32 id;
@@ -15,30 +34,88 @@ struct progress {
 	bool finished;
 	int err;
 	struct steward_error *error;
+	int bar_width;
 };
 
 static atomic_bool interrupted;
+static bool signals_held;
 
 static void on_signal(int signal __maybe_unused)
 {
 	interrupted = true;
 }
 
-/* A second signal ends the tool, and closing its socket cancels the job. */
+/*
+ * A second SIGINT or SIGTERM ends the tool, and closing its socket cancels the
+ * job. One lost session brings several SIGHUPs and SIGPIPEs, so those never do.
+ */
 static void catch_signals(bool on)
 {
 	struct sigaction action = {
 		.sa_handler = on ? on_signal : SIG_DFL,
-		.sa_flags = SA_RESETHAND | SA_RESTART,
+		.sa_flags = SA_RESTART,
 	};
+	static const int hang_ups[] = { SIGHUP, SIGPIPE };
+	struct sigaction before;
 
+	for (size_t i = 0; i < ARRAY_SIZE(hang_ups); i++) {
+		/* As under nohup. */
+		if (!sigaction(hang_ups[i], NULL, &before) && before.sa_handler != SIG_IGN)
+			sigaction(hang_ups[i], &action, NULL);
+	}
+	action.sa_flags |= SA_RESETHAND;
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
 }
 
-void job_outlast_a_signal(void)
+void job_hold_signals(void)
 {
+	interrupted = false;
+	signals_held = true;
 	catch_signals(true);
+}
+
+/* When an ssh session without a terminal drops, no signal comes until something is written. */
+static bool output_is_gone(void)
+{
+	struct pollfd outputs[] = { { STDOUT_FILENO }, { STDERR_FILENO } };
+
+	return poll(outputs, ARRAY_SIZE(outputs), 0) > 0 &&
+	       ((outputs[0].revents | outputs[1].revents) & (POLLERR | POLLHUP));
+}
+
+static bool is_interrupted(const struct progress *progress)
+{
+	return progress->job->control.interruptible && (interrupted || output_is_gone());
+}
+
+static void draw_bar(struct progress *progress)
+{
+	const struct job_control *control = &progress->job->control;
+	const int length = strlen(BAR);
+	struct winsize window;
+	char line[100];
+	int width;
+
+	if (!control->activity || ioctl(STDERR_FILENO, TIOCGWINSZ, &window))
+		return;
+	width = snprintf(line, sizeof(line), "%s [%-*.*s] %u/%u", control->activity, length,
+			 (int)((u64)length * progress->done / max(progress->targets, 1)), BAR,
+			 progress->done, progress->targets);
+	if (control->failed && *control->failed)
+		width += snprintf(line + width, sizeof(line) - width, ", %u failed",
+				  *control->failed);
+	/* A line that wrapped could not be overwritten. */
+	if (window.ws_col > ECHO_WIDTH)
+		width = min(width, window.ws_col - ECHO_WIDTH - 1);
+	fprintf(stderr, "\r%.*s", width, line);
+	progress->bar_width = width;
+}
+
+static void clear_bar(const struct progress *progress)
+{
+	if (progress->bar_width)
+		fprintf(stderr, "\r%*s\r", progress->bar_width + ECHO_WIDTH, "");
 }
 
 static void read_id(struct nlattr *attrs, void *context)
@@ -84,24 +161,18 @@ static int ask(struct nl_msg *msg, struct progress *progress)
 static int fetch(struct progress *progress)
 {
 	struct nl_msg *msg = request_new_dump(IB_STEWARD_CMD_JOB_GET);
-	const struct job *job = progress->job;
 	int err;
 
 	progress->prompted = false;
 	request_put_flag(msg, IB_STEWARD_A_JOB_NOTIFY);
 	err = ask(msg, progress);
-	if (job->progress)
-		job->progress(progress->done, progress->targets, job->context);
+	draw_bar(progress);
 	return err;
-}
-
-static bool is_interrupted(const struct progress *progress)
-{
-	return interrupted && progress->job->interruptible;
 }
 
 static int follow(struct progress *progress)
 {
+	bool *results_lost = progress->job->control.results_lost;
 	bool cancelled = false;
 	int err;
 
@@ -116,6 +187,9 @@ static int follow(struct progress *progress)
 		err = err ?: fetch(progress);
 	}
 
+	clear_bar(progress);
+	if (results_lost)
+		*results_lost = err || progress->err == -ENOMEM;
 	if (!err && !progress->err && is_interrupted(progress))
 		return steward_fail(progress->error, -ECANCELED, "interrupted");
 	err = err ?: progress->err;
@@ -126,18 +200,20 @@ static int follow(struct progress *progress)
 int job_try(struct nl_msg *msg, const struct job *job, struct steward_error *error)
 {
 	struct progress progress = { .job = job, .error = error };
+	bool borrows_signals = job->control.interruptible && !signals_held;
 	int err;
 
-	if (job->interruptible)
+	if (borrows_signals)
 		catch_signals(true);
 	netlink_on_notification(IB_STEWARD_CMD_JOB_NTF, on_prompt, &progress);
 
 	err = request_try(msg, read_id, &progress, error) ?: follow(&progress);
 
 	netlink_on_notification(IB_STEWARD_CMD_JOB_NTF, NULL, NULL);
-	if (job->interruptible)
+	if (borrows_signals) {
 		catch_signals(false);
-	interrupted = false;
+		interrupted = false;
+	}
 	return err;
 }
 

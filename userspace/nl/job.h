@@ -6,21 +6,34 @@
 #include "netlink.h"
 
 /**
+ * struct job_control - what a long job needs; all of it is optional
+ * @activity: the word beside a progress bar, which is drawn if standard error is a terminal
+ * @failed: a count for that bar
+ * @interruptible: a signal, or an output that nobody reads any more, cancels the job.
+ *		   Its results still come.
+ * @results_lost: becomes true if the module may have worked on a target whose result never came
+ */
+struct job_control {
+	const char *activity;
+	const u32 *failed;
+	bool interruptible;
+	bool *results_lost;
+};
+
+/**
  * struct job - how to follow one
  * @id_attr: where the reply has the job's id
  * @result_attr: the nest, in the job attribute set, that holds each result
  * @result: gets that nest
- * @progress: called about ten times a second; optional
- * @context: for both
- * @interruptible: SIGINT and SIGTERM cancel the job, whose results still come
+ * @context: for @result
+ * @control: see there
  */
 struct job {
 	int id_attr;
 	int result_attr;
 	reply_fn result;
-	void (*progress)(u32 done, u32 targets, void *context);
 	void *context;
-	bool interruptible;
+	struct job_control control;
 };
 
 /*
@@ -30,7 +43,10 @@ struct job {
 int job_try(struct nl_msg *msg, const struct job *job, struct steward_error *error);
 /* The same, but any of those is fatal. */
 void job_run(struct nl_msg *msg, const struct job *job);
-/* Before a job that should be finished: the next SIGINT or SIGTERM does nothing. */
-void job_outlast_a_signal(void);
+/*
+ * From now on, even between jobs, the tool outlasts one SIGINT or SIGTERM and
+ * any number of hang-ups. A signal that came before is forgotten.
+ */
+void job_hold_signals(void);
 
 #endif

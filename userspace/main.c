@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads the common options, finds the command, and prints help or completions. */
+/* Finds the command, and prints help or completions. */
 #include <fcntl.h>
 #include <glob.h>
 #include <unistd.h>
 
 #include "userspace/cmd/commands.h"
 #include "userspace/lib/format.h"
+#include "userspace/lib/line.h"
 
 static const struct command *const commands[] = {
 	&port_show_command, &port_set_command,
@@ -19,59 +20,6 @@ static const struct command *const commands[] = {
 	&ibsendtrap_command, &ibccconfig_command, &ibccquery_command,
 };
 
-enum { DEVICE, PORT, TIMEOUT, RETRIES, JSON, HELP, VERSION, COMMON_OPTIONS };
-
-static const struct argp_option common[COMMON_OPTIONS + 1] = {
-	[DEVICE] = { "device", 'C', "DEV", 0, "use this RDMA device", 1 },
-	[PORT] = { "port", 'P', "PORT", 0,
-		   "use this port. By default the first able one sends, and all are shown" },
-	[TIMEOUT] = { "timeout", 't', "MS", 0,
-		      "wait this long for each answer from the fabric (1000)", 2 },
-	[RETRIES] = { "retries", OPTION_FIRST, "N", 0,
-		      "ask a silent or busy node again this often (2, or 5 if there are many)" },
-	[JSON] = { "json", 'j', NULL, 0, "print JSON" },
-	[HELP] = { "help", 'h', NULL, 0, "explain the command", 3 },
-	[VERSION] = { "version", 'V', NULL, 0, "print the version" },
-};
-
-/**
- * struct line - the command line, taken apart
- * @values: of the common options; empty for one that takes none
- * @incomplete: the last word, if it is a common option that lacks its value
- * @argc: the number of other words
- * @argv: those words, the command's name first
- */
-struct line {
-	const char *values[COMMON_OPTIONS];
-	const char *incomplete;
-	int argc;
-	char **argv;
-};
-
-/* Returns which common option @word is, or -1, and any value that is part of the word. */
-static int match_option(const char *word, const char **value)
-{
-	int i;
-
-	for (i = 0; i < COMMON_OPTIONS && word[0] == '-'; i++) {
-		size_t len = strlen(common[i].name);
-		const char *rest = NULL;
-
-		if (word[1] == '-' && !strncmp(word + 2, common[i].name, len) &&
-		    (!word[2 + len] || word[2 + len] == '='))
-			rest = word[2 + len] ? word + 3 + len : "";
-		else if (word[1] == common[i].key)
-			rest = word + 2;
-
-		if (rest && (!*rest || common[i].arg)) {
-			/* After "=", an empty value counts: it must not eat the next word. */
-			*value = *rest || strchr(word, '=') ? rest : NULL;
-			return i;
-		}
-	}
-	return -1;
-}
-
 static const struct command *find_foreign(const char *name)
 {
 	size_t i;
@@ -83,51 +31,9 @@ static const struct command *find_foreign(const char *name)
 	return NULL;
 }
 
-/*
- * The common options are lifted out before argp sees the rest. They may stand
- * before the command is known, and must not make a command's abbreviations
- * ambiguous: "events --t" is --trap, and "cc apply --r" is not --retries.
- */
-static void split_line(char **words, struct line *line)
+static bool is_foreign(const char *name)
 {
-	bool verbatim = false;
-	const char *value;
-	int option;
-
-	line->argv = words;
-	for (; *words; words++) {
-		option = verbatim ? -1 : match_option(*words, &value);
-		if (option < 0) {
-			verbatim |= !strcmp(*words, "--") || (!line->argc && find_foreign(*words));
-			line->argv[line->argc++] = *words;
-		} else if (!common[option].arg || value) {
-			line->values[option] = value ?: "";
-		} else if (words[1]) {
-			line->values[option] = *++words;
-		} else {
-			line->incomplete = *words;
-		}
-	}
-	line->argv[line->argc] = NULL;
-}
-
-static void apply_options(const struct line *line)
-{
-	const char *const *values = line->values;
-
-	if (line->incomplete)
-		die_usage("%s needs a value", line->incomplete);
-
-	options.device = values[DEVICE];
-	options.json = values[JSON];
-	if (values[PORT])
-		options.port = parse_number("-P", values[PORT], 0, INT_MAX);
-	if (values[TIMEOUT])
-		options.timeout_ms = parse_number("-t", values[TIMEOUT], 1,
-						  IB_STEWARD_MAX_TIMEOUT_MS);
-	if (values[RETRIES])
-		options.retries = parse_number("--retries", values[RETRIES], 0,
-					       IB_STEWARD_MAX_RETRIES);
+	return find_foreign(name);
 }
 
 /* What follows @object in the command's name: "", a verb, or NULL if it is another object's. */
@@ -173,7 +79,7 @@ static int words_to_skip(const struct command *command)
 static void print_common_options(FILE *to)
 {
 	fputs("\nOptions of every command, before or after it:\n", to);
-	options_print_help(common, to);
+	options_print_help(common_options, to);
 }
 
 static void print_overview(FILE *to, const char *object)
@@ -201,8 +107,8 @@ static int without_command(const struct line *line)
 		die_usage("unknown command '%s %.*s'", object, quotable_length(line->argv[1]),
 			  line->argv[1]);
 
-	print_overview(line->values[HELP] ? stdout : stderr, object);
-	return line->values[HELP] ? STATUS_DONE : STATUS_USAGE;
+	print_overview(line->values[COMMON_HELP] ? stdout : stderr, object);
+	return line->values[COMMON_HELP] ? STATUS_DONE : STATUS_USAGE;
 }
 
 static int run_line(char **words)
@@ -211,26 +117,29 @@ static int run_line(char **words)
 	struct line line = {};
 	int skip;
 
-	split_line(words, &line);
+	line_split(words, is_foreign, &line);
 	command = find_command(&line);
 	if (command) {
 		options.command = command->name;
 		options.on_error = command->on_error;
 	}
-	apply_options(&line);
+	line_apply_options(&line);
 
-	if (line.values[VERSION]) {
+	if (line.values[COMMON_VERSION]) {
 		puts("ibsteward " IBSTEWARD_VERSION);
 		return STATUS_DONE;
 	}
 	if (!command)
 		return without_command(&line);
-	if (line.values[HELP]) {
+	if (line.values[COMMON_HELP]) {
 		command_print_help(command);
 		if (!command->foreign)
 			print_common_options(stdout);
 		return STATUS_DONE;
 	}
+
+	if (options.dry_run && !command->dry_run)
+		die_usage("this command has no --dry-run");
 
 	skip = words_to_skip(command);
 	return command_run(command, line.argc - skip, line.argv + skip);
@@ -238,15 +147,14 @@ static int run_line(char **words)
 
 static void offer_devices_or_ports(const struct line *line)
 {
-	const char *value;
-	int option = match_option(line->incomplete, &value);
+	int option = line_incomplete_option(line);
 	glob_t found;
 	char *pattern;
 
-	if (option == DEVICE)
+	if (option == COMMON_DEVICE)
 		pattern = format("/sys/class/infiniband/*");
-	else if (option == PORT)
-		pattern = format("/sys/class/infiniband/%s/ports/*", line->values[DEVICE] ?: "*");
+	else if (option == COMMON_PORT)
+		pattern = format("/sys/class/infiniband/%s/ports/*", line->values[COMMON_DEVICE] ?: "*");
 	else
 		return;
 	if (!glob(pattern, 0, NULL, &found)) {
@@ -280,7 +188,7 @@ static int complete_line(int count, char **words)
 	if (count > 1 && !strcmp(words[count - 2], "="))
 		return STATUS_DONE;
 	words[count - 1] = NULL;
-	split_line(words, &line);
+	line_split(words, is_foreign, &line);
 	command = find_command(&line);
 	if (line.incomplete) {
 		offer_devices_or_ports(&line);
@@ -296,7 +204,7 @@ static int complete_line(int count, char **words)
 		offer_commands(&line);
 	}
 	if (dashed)
-		offer_options(common);
+		offer_options(common_options);
 	return STATUS_DONE;
 }
 

@@ -59,6 +59,10 @@ keep their own.
 	Ask again this often after silence, a busy status or a wrong answer: 0 to
 	100. The default is 2, and 5 for a congestion command on several nodes.
 
+*--dry-run*
+	Check the command and say what it would change, but change nothing. A
+	command that cannot do that refuses the option.
+
 *-h*, *--help*; *-V*, *--version*
 	Explain the command; print the version.
 

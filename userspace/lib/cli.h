@@ -19,6 +19,7 @@ enum exit_status {
  * @device: -C, or NULL
  * @port: -P, or -1
  * @json: -j
+ * @dry_run: --dry-run
  * @timeout_ms: -t, or 0 for the module's default
  * @retries: --retries, or -1 for the module's default
  * @on_error: takes over from die() for commands with their own exit codes or
@@ -30,6 +31,7 @@ struct options {
 	const char *device;
 	long port;
 	bool json;
+	bool dry_run;
 	u32 timeout_ms;
 	int retries;
 	void (*on_error)(enum exit_status status, const char *message);

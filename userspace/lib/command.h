@@ -34,6 +34,7 @@ struct option_table {
  * @run: gets the arguments, which end with NULL, and returns the exit status
  * @complete: calls offer() for what may follow @argc arguments; optional
  * @on_error: becomes &options.on_error before any word is looked at
+ * @dry_run: it honours &options.dry_run, which the others refuse
  * @verbatim: every word is an argument, even one that begins with a dash
  * @foreign: another tool's command line. It has none of the options of every
  *	     command, and also runs through a link of its name.
@@ -50,6 +51,7 @@ struct command {
 	int (*run)(int argc, char **argv);
 	void (*complete)(int argc, char **argv);
 	void (*on_error)(enum exit_status status, const char *message);
+	bool dry_run;
 	bool verbatim;
 	bool foreign;
 };

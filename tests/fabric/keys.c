@@ -3,7 +3,7 @@
 #include "keys.h"
 
 static const char * const pma_modes[] = {
-	"ok", "fail", "flow_only", "bad_status", "read_only", NULL
+	"ok", "fail", "flow_only", "bad_status", "read_only", "driver", NULL
 };
 
 static const char * const mlx4_modes[] = { "no", "pf", "vf", "vf_smi", NULL };
@@ -53,6 +53,18 @@ static int set_latch(struct sf_port *port, u64 latch)
 	if (!latch || !sf_is_opa(port))
 		return -ERANGE;
 	sf_opa_pma_latch(port);
+	return 0;
+}
+
+static int set_width(struct sf_port *port, u64 width)
+{
+	sf_port_set_rate(port, width, port->speed);
+	return 0;
+}
+
+static int set_speed(struct sf_port *port, u64 speed)
+{
+	sf_port_set_rate(port, port->width, speed);
 	return 0;
 }
 
@@ -172,10 +184,16 @@ const struct knob sf_port_keys[] = {
 	{ "gid_prefix", END(gid_prefix), .max = U64_MAX, .flags = HEX, .set = set_gid_prefix },
 	{ "node_guid", NODE(guid), .flags = HEX },
 	{ "sys_guid", NODE(sys_guid), .max = U64_MAX, .flags = HEX, .set = set_sys_guid },
+	{ "vendor_id", NODE(vendor_id), .max = 0xffffff, .flags = HEX },
+	{ "device_id", NODE(device_id), .max = U16_MAX, .flags = HEX },
 	{ "cap_mask", END(cap_mask), .max = U32_MAX, .flags = HEX, .set = set_cap_mask },
 	{ "state", PORT(state), .max = IB_PORT_ACTIVE, .set = set_state },
-	{ "width", PORT(width), .max = IB_WIDTH_2X },
-	{ "speed", PORT(speed), .max = IB_SPEED_NDR },
+	{ "width", PORT(width), .max = IB_WIDTH_2X, .set = set_width },
+	{ "width_supported", PORT(width_supported), .max = 2 * IB_WIDTH_2X - 1 },
+	{ "width_enabled", PORT(width_enabled), .max = 2 * IB_WIDTH_2X - 1 },
+	{ "speed", PORT(speed), .max = SF_SPEED_XDR, .set = set_speed },
+	{ "speed_supported", PORT(speed_supported), .max = 2 * SF_SPEED_XDR - 1 },
+	{ "speed_enabled", PORT(speed_enabled), .max = 2 * SF_SPEED_XDR - 1 },
 	{ "flaps_left", PORT(flap.left) },
 	{ "subnet_timeout", END(subnet_timeout), .max = 31 },
 	{ "mkey", END(mkey.value), .max = U64_MAX, .flags = HEX },
@@ -194,6 +212,11 @@ const struct knob sf_port_keys[] = {
 	{ "link_integrity", COUNTER(SF_LINK_INTEGRITY) },
 	{ "buffer_overruns", COUNTER(SF_BUFFER_OVERRUNS) },
 	{ "vl15_dropped", COUNTER(SF_VL15_DROPPED) },
+	{ "xmit_wait", COUNTER(SF_XMIT_WAIT) },
+	{ "xmit_data", COUNTER(SF_XMIT_DATA) },
+	{ "rcv_data", COUNTER(SF_RCV_DATA) },
+	{ "fec_corrected", COUNTER(SF_FEC_CORRECTED) },
+	{ "fec_uncorrectable", COUNTER(SF_FEC_UNCORRECTABLE) },
 	{ "uncorrectable", COUNTER(SF_UNCORRECTABLE) },
 	{ "fm_config", COUNTER(SF_FM_CONFIG) },
 	{ "replays", PORT(replays), .max = U32_MAX, .set = set_replays },
@@ -202,7 +225,10 @@ const struct knob sf_port_keys[] = {
 	{ "pkey_violations", END(pkey_violations), .max = U16_MAX },
 	{ "qkey_violations", END(qkey_violations), .max = U16_MAX },
 	{ "mkey_violations", END(mkey.violations), .max = U16_MAX },
-	{ "pma", END(pma), .max = SF_PMA_READ_ONLY, .names = pma_modes },
+	{ "pma", END(pma), .max = SF_PMA_DRIVER, .names = pma_modes },
+	{ "pma_caps", END(pma_caps), .max = U16_MAX, .flags = HEX },
+	{ "pma_caps2", END(pma_caps2), .max = U16_MAX, .flags = HEX },
+	{ "pma_tick", END(pma_tick), .max = U8_MAX },
 	{ "pma_delay_ms", END(pma_delay_ms), .max = U32_MAX },
 
 	{ "pass_repress", END(pass_repress), .max = 1 },

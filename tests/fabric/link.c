@@ -44,6 +44,8 @@ u64 sf_counter_max(bool opa, enum sf_counter counter)
 		return opa ? U32_MAX : U8_MAX;
 	case SF_UNCORRECTABLE:
 		return U8_MAX;
+	case SF_XMIT_WAIT ... SF_FEC_UNCORRECTABLE:
+		return U32_MAX;
 	case SF_XMIT_CONSTRAINT:
 	case SF_RCV_CONSTRAINT:
 		return opa ? U64_MAX : U8_MAX;
@@ -55,10 +57,37 @@ u64 sf_counter_max(bool opa, enum sf_counter counter)
 	}
 }
 
-void sf_port_count(struct sf_port *port, enum sf_counter counter)
+void sf_port_count(struct sf_port *port, enum sf_counter counter, u64 count)
 {
-	if (port->counters[counter] < sf_counter_max(sf_is_opa(port), counter))
-		port->counters[counter]++;
+	u64 max = sf_counter_max(sf_is_opa(port), counter);
+
+	port->counters[counter] += min(count, max - port->counters[counter]);
+	port->wide[counter] += min(count, U64_MAX - port->wide[counter]);
+}
+
+/* A port that runs at a width or speed supports and enables it, and the speeds below. */
+static void run_at(struct sf_port *port, u32 width, u32 speed)
+{
+	port->width = width;
+	port->speed = speed;
+	port->width_supported |= width;
+	port->width_enabled |= width;
+	port->speed_supported |= speed ? 2 * speed - 1 : 0;
+	port->speed_enabled |= speed ? 2 * speed - 1 : 0;
+	if (speed >= IB_SPEED_FDR && !sf_is_opa(port))
+		port->end->cap_mask |= IB_PORT_EXTENDED_SPEEDS_SUP | IB_PORT_CAP_MASK2_SUP;
+}
+
+void sf_port_set_rate(struct sf_port *port, u32 width, u32 speed)
+{
+	run_at(port, width, speed);
+	if (port->peer)
+		run_at(port->peer, width, speed);
+}
+
+bool sf_port_has_rs_fec(const struct sf_port *port)
+{
+	return port->speed >= IB_SPEED_EDR;
 }
 
 u8 sf_port_phys_state(const struct sf_port *port)
@@ -104,8 +133,8 @@ void sf_link_down(struct sf_port *port)
 {
 	if (!port->peer || port->state == IB_PORT_DOWN)
 		return;
-	sf_port_count(port, SF_LINK_DOWNED);
-	sf_port_count(port->peer, SF_LINK_DOWNED);
+	sf_port_count(port, SF_LINK_DOWNED, 1);
+	sf_port_count(port->peer, SF_LINK_DOWNED, 1);
 	set_link_state(port, IB_PORT_DOWN);
 	announce(port);
 	announce(port->peer);
@@ -235,8 +264,8 @@ void sf_link_flap(struct sf_port *port)
 void sf_link_init(struct sf_port *port)
 {
 	port->state = IB_PORT_DOWN;
-	port->width = IB_WIDTH_4X;
-	port->speed = sf_is_opa(port) ? IB_SPEED_EDR : IB_SPEED_QDR;
+	run_at(port, IB_WIDTH_1X, IB_SPEED_SDR);
+	run_at(port, IB_WIDTH_4X, sf_is_opa(port) ? IB_SPEED_EDR : IB_SPEED_QDR);
 	port->info.neighbormtu_mastersmsl = IB_MTU_4096 << 4;
 	port->info.operationalvl_pei_peo_fpi_fpo = SF_VLS_0_TO_7 << 4;
 	sf_timer_init(&port->flap.timer, flap_step);

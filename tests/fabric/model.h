@@ -32,10 +32,14 @@ enum sf_counter {
 	SF_BUFFER_OVERRUNS, SF_VL15_DROPPED,
 	SF_IB_COUNTERS,
 	SF_UNCORRECTABLE = SF_IB_COUNTERS, SF_FM_CONFIG,
+	SF_XMIT_WAIT, SF_XMIT_DATA, SF_RCV_DATA, SF_FEC_CORRECTED, SF_FEC_UNCORRECTABLE,
 	SF_COUNTERS
 };
 
-enum sf_pma_mode { SF_PMA_OK, SF_PMA_FAIL, SF_PMA_FLOW_ONLY, SF_PMA_BAD_STATUS, SF_PMA_READ_ONLY };
+enum sf_pma_mode {
+	SF_PMA_OK, SF_PMA_FAIL, SF_PMA_FLOW_ONLY, SF_PMA_BAD_STATUS, SF_PMA_READ_ONLY, SF_PMA_DRIVER
+};
+
 enum sf_cc_mode { SF_CC_OK, SF_CC_NONE, SF_CC_SILENT, SF_CC_ECHO, SF_CC_QIB };
 enum sf_mlx4_mode { SF_MLX4_NONE, SF_MLX4_PF, SF_MLX4_VF, SF_MLX4_VF_SMI };
 
@@ -143,10 +147,12 @@ struct sf_port {
 	struct sf_port *peer;
 	struct sf_end *end;	/* all ports of a switch share port 0's */
 	u32 num, state, width, speed;
+	u32 width_supported, width_enabled, speed_supported, speed_enabled;
 	u32 lost_lanes, replays;
 	u64 replayed_ns;
 	bool disabled;
 	u64 counters[SF_COUNTERS];
+	u64 wide[SF_COUNTERS];	/* of PortCountersExtended, which is cleared by itself */
 	struct ib_port_info info; /* what the SM wrote and nothing acts on */
 	struct sf_flap flap;
 };
@@ -164,6 +170,7 @@ struct sf_end {
 	u32 fw_traps, pma, pma_delay_ms, query_fails, answer_reports;
 	u32 pass_repress, sm_change, lose_events, post_eperm, grh_required, stall_sends, fail_sends;
 	u32 mlx4;
+	u32 pma_caps, pma_caps2, pma_tick;
 	struct sf_wire_faults wire;
 	struct sf_reply_faults reply;
 	struct sf_burst *burst;
@@ -189,6 +196,7 @@ struct sf_node {
 	struct sf_subnet *subnet;
 	enum sf_node_kind kind;
 	u64 guid, sys_guid;
+	u32 vendor_id, device_id;
 	char desc[IB_DEVICE_NODE_DESC_MAX];
 
 	/* Local HCAs. The control mutex guards @dev. */

@@ -57,7 +57,7 @@ static enum sf_verdict process_smp(struct sf_packet *pkt)
 	u8 *data = sf_opa_smp_data(pkt);
 
 	if (is_local(pkt) && !is_management_key(table_pkey(pkt))) {
-		sf_port_count(pkt->to, SF_RCV_CONSTRAINT);
+		sf_port_count(pkt->to, SF_RCV_CONSTRAINT, 1);
 		return SF_FAIL;
 	}
 	if (sf_hdr(pkt)->class_version != SF_STL_VERSION)

@@ -88,7 +88,7 @@ static bool smp_admitted(struct sf_packet *pkt)
 	}
 	if (admitted && sf_is_smp(pkt) && (full || pkt->pkey == IB_DEFAULT_PKEY_PARTIAL))
 		return true;
-	sf_port_count(pkt->to, SF_RCV_CONSTRAINT);
+	sf_port_count(pkt->to, SF_RCV_CONSTRAINT, 1);
 	return false;
 }
 

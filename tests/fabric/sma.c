@@ -12,6 +12,17 @@
 #define LFT_BLOCK		64
 #define ENHANCED_PORT0		0x08
 
+#define ATTR_PORT_INFO_EXT	cpu_to_be16(0x33)
+
+/* PortInfoExtended, 2x, HDR, NDR, the second extended speeds and XDR */
+#define CAP_MASK2		0x1c32
+#define NO_EXT_SPEEDS		30
+#define FEC_MODE_SUPPORTED	1
+#define FEC_MODE_RS		2
+
+/* Offsets in PortInfo, past the end of the kernel's structure or reserved in it */
+enum { PI_SPEEDS_EXT2 = 56, PI_CAP_MASK2 = 60, PI_SPEEDS_EXT = 62, PI_SPEEDS_EXT_ENABLED = 63 };
+
 /* Offsets in SwitchInfo */
 enum {
 	SW_LFT_CAP = 0, SW_MFT_CAP = 4, SW_LFT_TOP = 6, SW_LIFE = 11, SW_LIDS_PER_PORT = 12,
@@ -47,8 +58,10 @@ void sf_sma_node_info(const struct sf_port *port, struct ib_node_info *info)
 		.node_guid = cpu_to_be64(port->node->guid),
 		.port_guid = cpu_to_be64(port->end->guid),
 		.partition_cap = cpu_to_be16(SF_PKEYS),
+		.device_id = cpu_to_be16(port->node->device_id),
 		.local_port_num = port->num,
 	};
+	put_unaligned_be24(port->node->vendor_id, info->vendor_id);
 }
 
 static void show_end(const struct sf_end *end, struct ib_port_info *info)
@@ -66,6 +79,22 @@ static void show_end(const struct sf_end *end, struct ib_port_info *info)
 	info->guid_cap = 1;
 	info->clientrereg_resv_subnetto = end->subnet_timeout;
 	info->resv_resptimevalue = RESP_TIME;
+	if (end->cap_mask & IB_PORT_CAP_MASK2_SUP)
+		put_unaligned_be16(CAP_MASK2, (u8 *)info + PI_CAP_MASK2);
+}
+
+/* The fields from FDR on. A switch has the capability on port 0 alone. */
+static void show_extended_speeds(const struct sf_port *port, u8 *info)
+{
+	u32 active = port->speed / IB_SPEED_FDR;
+	u32 supported = port->speed_supported / IB_SPEED_FDR;
+	u32 enabled = port->speed_enabled / IB_SPEED_FDR;
+
+	if (!(port->end->cap_mask & IB_PORT_EXTENDED_SPEEDS_SUP))
+		return;
+	info[PI_SPEEDS_EXT] = (active & 0xf) << 4 | (supported & 0xf);
+	info[PI_SPEEDS_EXT_ENABLED] = (enabled & 0xf) ?: NO_EXT_SPEEDS;
+	info[PI_SPEEDS_EXT2] = active >> 4 << 5 | supported >> 4 << 3 | enabled >> 4;
 }
 
 static void show_port(const struct sf_port *port, struct ib_port_info *info)
@@ -73,16 +102,19 @@ static void show_port(const struct sf_port *port, struct ib_port_info *info)
 	u8 speeds = IB_SPEED_SDR | IB_SPEED_DDR | IB_SPEED_QDR;
 
 	*info = port->info;
-	info->link_width_supported = IB_WIDTH_1X | IB_WIDTH_4X;
-	info->link_width_enabled = info->link_width_supported;
+	info->link_width_supported = port->width_supported;
+	info->link_width_enabled = port->width_enabled;
 	info->link_width_active = port->width;
-	info->linkspeed_portstate = speeds << 4 | port->state;
+	info->linkspeed_portstate = (port->speed_supported & speeds) << 4 | port->state;
 	info->portphysstate_linkdown = sf_port_phys_state(port) << 4 | IB_PORT_PHYS_STATE_POLLING;
-	info->linkspeedactive_enabled = min_t(u32, port->speed, IB_SPEED_QDR) << 4 | speeds;
+	info->linkspeedactive_enabled = min_t(u32, port->speed, IB_SPEED_QDR) << 4 |
+					(port->speed_enabled & speeds);
 	info->vlcap_inittype = SF_VLS_0_TO_7 << 4;
 	info->vl_arb_high_cap = VL_ARB_CAP;
 	info->vl_arb_low_cap = VL_ARB_CAP;
 	info->inittypereply_mtucap = IB_MTU_4096;
+	put_unaligned_be32(0, (u8 *)info + PI_CAP_MASK2);
+	show_extended_speeds(port, (u8 *)info);
 }
 
 static void store_end(struct sf_end *end, const struct ib_port_info *info)
@@ -142,6 +174,23 @@ static u16 port_info(struct sf_packet *pkt, struct ib_port_info *info)
 		info->mkey = cpu_to_be64(sf_sma_shown_mkey(pkt));
 	}
 	return status;
+}
+
+/* perfquery asks for the FEC mode before it reads the FEC counters. */
+static u16 port_info_extended(struct sf_packet *pkt, u8 *data)
+{
+	u32 num = sf_modifier(pkt) & U8_MAX;
+	struct sf_port *port = pkt->to;
+
+	if (sf_is_set(pkt) || !(port->end->cap_mask & IB_PORT_CAP_MASK2_SUP))
+		return SF_STATUS_BAD_ATTR;
+	if (num > port->node->nports)
+		return SF_STATUS_BAD_VALUE;
+	if (num)
+		port = &port->node->ports[num];
+	put_unaligned_be32(FEC_MODE_SUPPORTED, data);
+	put_unaligned_be16(sf_port_has_rs_fec(port) ? FEC_MODE_RS : 0, data + sizeof(u32));
+	return 0;
 }
 
 /* Reads or writes the first block, which holds the whole table. */
@@ -212,6 +261,8 @@ static u16 access(struct sf_packet *pkt, void *data)
 		return sf_modifier(pkt) ? SF_STATUS_BAD_VALUE : 0;
 	case IB_SMP_ATTR_PORT_INFO:
 		return port_info(pkt, data);
+	case ATTR_PORT_INFO_EXT:
+		return port_info_extended(pkt, data);
 	case IB_SMP_ATTR_PKEY_TABLE:
 		if (sf_modifier(pkt))
 			return SF_STATUS_BAD_VALUE;

@@ -24,6 +24,7 @@
 #define SF_GID_PREFIX		0xfe80000000000000ULL
 #define SF_OPA_CC_FIRST		0x8b
 #define SF_OPA_CC_LAST		0x91
+#define SF_SPEED_XDR		256
 #define SF_VLS_0_TO_7		4
 #define SF_KEY_OFFSET		24	/* of the M_Key and the CC_Key */
 #define SF_DATA_OFFSET		64	/* in IB's SM, PM and CC classes */
@@ -131,7 +132,9 @@ void sf_event(struct sf_end *end, enum ib_event_type type);
 void sf_port_set_state(struct sf_port *port, enum ib_port_state state);
 void sf_opa_pma_latch(struct sf_port *port);
 u64 sf_counter_max(bool opa, enum sf_counter counter);
-void sf_port_count(struct sf_port *port, enum sf_counter counter);
+void sf_port_count(struct sf_port *port, enum sf_counter counter, u64 count);
+void sf_port_set_rate(struct sf_port *port, u32 width, u32 speed);
+bool sf_port_has_rs_fec(const struct sf_port *port);
 u8 sf_port_phys_state(const struct sf_port *port);
 void sf_end_assign(struct sf_end *end, u32 lid, u32 lmc, u32 sm_lid, u32 sm_sl);
 u16 sf_port_request_state(struct sf_port *port, u8 state, u8 phys_state);
@@ -210,6 +213,7 @@ u64 sf_sma_shown_mkey(const struct sf_packet *pkt);
 void sf_sma_node_info(const struct sf_port *port, struct ib_node_info *info);
 void sf_sma_pkey_block(struct sf_end *end, __be16 *block, bool store);
 enum sf_verdict sf_pma_process(struct sf_packet *pkt);
+void sf_pma_init(struct sf_end *end);
 enum sf_verdict sf_cca_process(struct sf_packet *pkt);
 u16 sf_cca_access(struct sf_packet *pkt, bool store);
 u32 sf_cca_data_offset(const struct sf_packet *pkt);

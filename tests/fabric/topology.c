@@ -102,6 +102,7 @@ static int add_end(struct sf_port *port, void *arg)
 	if (sf_is_opa(port))
 		make_omni_path(end);
 	sf_fault_heal(end);
+	sf_pma_init(end);
 	return sf_cc_init(end, layout->cct_blocks);
 }
 

@@ -44,13 +44,19 @@ static u64 read_key(const struct knob *key, struct sf_port *port)
 	return key->size == sizeof(u64) ? *(u64 *)field_of(key, port) : *(u32 *)field_of(key, port);
 }
 
-/* A counter's width depends on the kind of port. */
-static u64 max_of(const struct knob *key, const struct sf_port *port)
+/* A counter's width depends on the kind of port. Its 64-bit twin follows it. */
+static int write_counter(struct sf_port *port, const struct assignment *set)
 {
-	if (!(key->flags & IS_COUNTER))
-		return key->max;
-	return sf_counter_max(sf_is_opa(port),
-			      (key->offset - offsetof(struct sf_port, counters)) / sizeof(u64));
+	u32 counter = (set->key->offset - offsetof(struct sf_port, counters)) / sizeof(u64);
+
+	if (!set->add) {
+		if (set->value > sf_counter_max(sf_is_opa(port), counter))
+			return sf_refuse(set->cmd, "%s: bad value %s", set->name, set->text);
+		port->counters[counter] = 0;
+		port->wide[counter] = 0;
+	}
+	sf_port_count(port, counter, set->value);
+	return 0;
 }
 
 static int write_key(struct sf_port *port, void *arg)
@@ -59,10 +65,10 @@ static int write_key(struct sf_port *port, void *arg)
 	const struct knob *key = set->key;
 	u64 value = set->value;
 
+	if (key->flags & IS_COUNTER)
+		return write_counter(port, set);
 	if (set->add)
-		value = min_t(u64, size_add(value, read_key(key, port)), max_of(key, port));
-	else if ((key->flags & IS_COUNTER) && value > max_of(key, port))
-		return sf_refuse(set->cmd, "%s: bad value %s", set->name, set->text);
+		value = min_t(u64, size_add(value, read_key(key, port)), key->max);
 	if (key->set)
 		return key->set(port, value) ? sf_refuse(set->cmd, "%s: refused", key->name) : 0;
 	if (key->size == sizeof(u64))
@@ -133,7 +139,7 @@ static int set_one(struct sf_command *cmd, const char *selector, char *word)
 	set.key = find_key(fabric ? sf_fabric_keys : sf_port_keys, set.name);
 	if (!set.key || !set.key->max)
 		return sf_refuse(cmd, "%s: no such key to set", set.name);
-	if (parse_value(&set, set.add ? U32_MAX : set.key->max))
+	if (parse_value(&set, set.add ? max_t(u64, set.key->max, U32_MAX) : set.key->max))
 		return -EINVAL;
 	return fabric ? write_key(NULL, &set) : sf_select(cmd, selector, write_key, &set);
 }

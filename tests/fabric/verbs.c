@@ -296,7 +296,7 @@ void sf_verbs_receive(const struct sf_packet *pkt)
 		end->rq_drops++;
 		sf_fabric.rq_drops++;
 		if (!pkt->dqp)
-			sf_port_count(pkt->to, SF_VL15_DROPPED);
+			sf_port_count(pkt->to, SF_VL15_DROPPED, 1);
 		return;
 	}
 	recv = &qp->recvs[ring_pop(&qp->ring)];

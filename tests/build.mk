@@ -41,6 +41,7 @@ $(KERNEL_RELEASES): %/release: | %
 
 RDMA_DIR := build/cache/base/dev/usr
 RDMA_LIBS := -L$(RDMA_DIR)/lib/x86_64-linux-gnu -libmad -libumad
+RDMA_ARCHIVES := $(patsubst %,$(RDMA_DIR)/lib/x86_64-linux-gnu/lib%.a,ibmad ibumad)
 TEST_CFLAGS := -Wno-shadow -Wno-missing-prototypes -isystem build/cache/source/tools/testing/selftests \
 	-isystem $(RDMA_DIR)/include -isystem $(RDMA_DIR)/include/opamgt
 
@@ -60,8 +61,8 @@ FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
 GUEST_SOURCES := $(wildcard tests/selftests/*.c tests/selftests/helpers/*.c tests/bench/*.c)
 GUEST_PROGRAMS := $(GUEST_SOURCES:tests/%.c=build/tool/%)
 
-$(eval $(call test_programs,asan,$(UNIT_SOURCES)))
-$(eval $(call test_programs,cov,$(UNIT_SOURCES)))
+$(eval $(call test_programs,asan,$(UNIT_SOURCES),$(RDMA_ARCHIVES)))
+$(eval $(call test_programs,cov,$(UNIT_SOURCES),$(RDMA_ARCHIVES)))
 $(eval $(call test_programs,libfuzzer,$(FUZZ_SOURCES),-fsanitize=fuzzer))
 $(eval $(call test_programs,strict,$(FUZZ_SOURCES) $(GUEST_SOURCES)))
 $(eval $(call test_programs,tool,$(GUEST_SOURCES),$(RDMA_LIBS)))

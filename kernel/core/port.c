@@ -298,16 +298,7 @@ int steward_port_get_opa_attribute(struct steward_port *port, __be16 attribute,
 /* As the port's "rate" file has it; 0 if unknown. */
 u32 steward_link_rate_mbps(const struct steward_link *link)
 {
-	/* By bit of enum ib_port_speed, from SDR to XDR. */
-	static const u32 lane_mbps[] = {
-		2500, 5000, 10000, 10000, 14000, 25000, 50000, 100000, 200000
-	};
-	int lanes = ib_width_enum_to_int(link->attr.active_width);
-	unsigned int speed = fls(link->attr.active_speed);
-
-	if (lanes < 0 || !speed || speed > ARRAY_SIZE(lane_mbps))
-		return 0;
-	return lanes * lane_mbps[speed - 1];
+	return steward_rate_mbps(steward_link_rate(link));
 }
 
 static int check_smi(struct steward_port *port, struct steward_error *error)

@@ -11,6 +11,7 @@
 #include <rdma/opa_smi.h>
 
 #include "mad/mad.h"
+#include "schema/rate.h"
 #include "work.h"
 
 /**
@@ -101,6 +102,14 @@ struct steward_link {
 static inline u64 steward_link_guid(const struct steward_link *link)
 {
 	return be64_to_cpu(link->gid.global.interface_id);
+}
+
+static inline struct steward_rate steward_link_rate(const struct steward_link *link)
+{
+	return steward_rate_of((struct steward_modes) {
+		.widths = link->attr.active_width,
+		.speeds = link->attr.active_speed,
+	});
 }
 
 /* The GID of the port with @guid in the same subnet. */

@@ -38,7 +38,7 @@ static bool can_have_agent(struct steward_port *port, enum steward_class class)
 		return false;
 	if (class == STEWARD_CLASS_SM)
 		return rdma_cap_ib_smi(port->device, port->num);
-	if (class == STEWARD_CLASS_SA && !rdma_cap_ib_sa(port->device, port->num))
+	if (class != STEWARD_CLASS_CC && !rdma_cap_ib_sa(port->device, port->num))
 		return false;
 	return rdma_cap_ib_cm(port->device, port->num);
 }

@@ -4,6 +4,7 @@
 #define STEWARD_MAD_SA_H
 
 #include "mad.h"
+#include "schema/rate.h"
 #include "schema/sa.h"
 
 /**
@@ -19,5 +20,50 @@ struct steward_node_record {
 };
 
 extern const struct steward_node_record steward_node_records[STEWARD_WIRES];
+
+/* InfiniBand's LinkRecord. The LIDs are base LIDs, and a table has each cable twice. */
+struct steward_link_record {
+	__be16 from_lid;
+	u8 from_port;
+	u8 to_port;
+	__be16 to_lid;
+	__be16 reserved;
+} __packed;
+
+#define STEWARD_LINK_RECORD_BY_FROM	(BIT(0) | BIT(1))
+
+/* InfiniBand's PortInfoRecord. @info begins with the M_Key if the SA trusts the asker. */
+struct steward_port_record {
+	__be16 lid;
+	u8 port;
+	u8 options;
+	u8 info[64];
+} __packed;
+
+#define STEWARD_PORT_RECORD_BY_PORT	(BIT(0) | BIT(1))
+/* Set both in every query, or OpenSM adds QDR to the speeds of faster ports. */
+#define STEWARD_PORT_RECORD_BY_OPTIONS	BIT(2)
+#define STEWARD_PORT_RECORD_TRUE_SPEEDS	0x80
+
+/**
+ * struct steward_port_info - what a PortInfoRecord says of the link
+ * @state: as in enum ib_port_state
+ * @phys_state: as in enum ib_port_phys_state
+ * @active: one width and one speed. FDR10 looks like QDR.
+ * @enabled: those that the port may come up with
+ * @supported: those that it could
+ */
+struct steward_port_info {
+	u8 state;
+	u8 phys_state;
+	struct steward_modes active;
+	struct steward_modes enabled;
+	struct steward_modes supported;
+};
+
+/* CapabilityMask, and CapabilityMask2 above it. A switch has them on port 0 alone. */
+u64 steward_port_record_capabilities(const struct steward_port_record *record);
+void steward_port_record_decode(const struct steward_port_record *record, u64 capabilities,
+				struct steward_port_info *info);
 
 #endif

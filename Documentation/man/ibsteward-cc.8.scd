@@ -47,6 +47,9 @@ Beside those of *ibsteward*(8):
 *--show-key*
 	With *cc get*, show the node's CC_Key.
 
+*--experimental*
+	With *cc set*, allow writing NVIDIA's attributes.
+
 *--ports-per-block* *48*|*32*
 	How many ports an InfiniBand switch puts in one block: by default 48.
 
@@ -200,13 +203,142 @@ These can only be read.
 *timestamp*
 	The node's clock, in ticks; not on Omni-Path.
 
+# NVIDIA'S ATTRIBUTES
+
+A node has either these or *table*, *ca*, *switch* and *switch-port*. The manual's
+nvidia.rst says how the two are told apart, and why writing is experimental. Each
+of these also shows *unknown_bits* if it has any: its data in hex, with every
+known field zeroed.
+
+## nv-info
+
+EnhancedCongestionInfo, 0xff00; it can only be read. *ver0_supported* stands for
+the attributes below, and *ver1_supported* for programmable algorithms. In
+*capability_mask*, 0x02 is the HCA statistics query, 0x04 programmable algorithms,
+0x08 marking curves in KB, 0x20 two CC_Keys, and 0x40 *en_cc_per_plane*.
+
+## nv-switch
+
+CongestionSwitchGeneralSettings, 0xff08.
+
+[[ *Field*
+:[ *Limit*
+:< *Meaning*
+|  en
+:  1
+:  Congestion control is on
+|  aqs_weight
+:  255
+:  The present queue counts for 1/2^aqs_weight of the average queue size
+|  aqs_time
+:  24
+:  The average is taken every 64 ns times 2^aqs_time
+|  cap_total_buffer_size
+:  read only
+:  Bytes
+|  cap_cc_profile_step_size
+:  read only
+:  The step of marking curves, in KB
+
+## nv-hca
+
+CongestionHCAGeneralSettings, 0xff20.
+
+[[ *Field*
+:[ *Limit*
+:< *Meaning*
+|  en_notify
+:  1
+:  Answer marked packets with congestion notifications (CNPs)
+|  en_react
+:  1
+:  Slow down on a CNP
+|  en_cc_per_plane
+:  1
+:  Control each plane apart; needs the capability 0x40
+
+## nv-rp
+
+CongestionHCARPParameters, 0xff21. The limits are the fields' widths; firmware may
+refuse less.
+
+[[ *Field*
+:[ *Limit*
+:< *Meaning*
+|  clamp_tgt_rate
+:  1
+:  A CNP makes the present rate the target
+|  clamp_tgt_rate_after_time_inc
+:  1
+:  The same, also after increases by the timer
+|  rpg_time_reset
+:  131071
+:  Microseconds between increases
+|  rpg_byte_reset
+:  524287
+:  Data sent between increases; the unit is not known
+|  rpg_threshold
+:  31
+:  Increases before the next phase
+|  rpg_max_rate
+:  524287
+:  Mb/s; 0 is the link's rate
+|  rpg_ai_rate, rpg_hai_rate
+:  65535
+:  The step of the active and the hyper increase, in Mb/s
+|  rpg_gd
+:  15
+:  log2 of the divisor of alpha
+|  rpg_min_dec_fac
+:  255
+:  Bounds one decrease, in percent
+|  rpg_min_rate
+:  524287
+:  Mb/s
+|  rate_to_set_on_first_cnp
+:  4294967295
+:  Mb/s
+|  dce_tcp_g
+:  1023
+:  The gain of alpha, in 1/1024
+|  dce_tcp_rtt
+:  131071
+:  Microseconds between updates of alpha
+|  rate_reduce_monitor_period
+:  4294967295
+:  Microseconds between decreases
+|  initial_alpha_value
+:  1023
+:  In 1/1024
+
+## nv-np
+
+CongestionHCANPParameters, 0xff22.
+
+[[ *Field*
+:[ *Limit*
+:< *Meaning*
+|  min_time_between_cnps
+:  65535
+:  Microseconds
+|  cnp_sl_mode
+:  1
+:  0 sends a CNP on the marked packet's SL, 1 on cnp_sl
+|  rtt_sl_mode
+:  1
+:  0 answers a round-trip probe on its own SL, 1 on rtt_resp_sl
+|  cnp_sl, rtt_resp_sl
+:  15
+:  Those SLs
+
 # JSON
 
 The document has *nodes*, a list in order of LID, and the number *passed_over*.
 Ports that were named and do not exist come last. The list is written as the
 nodes answer, so a command that is killed leaves it unfinished.
 Each node has whichever of *lid*, *guid*, *gid*, *type*, *ports* and
-*description* are known, and then
+*description* are known; one of NVIDIA's also has *vendor_id* and *device_id*.
+Then come
 
 - from *cc get*, a member for each attribute, with underscores for hyphens.
   *switch_port* and *ca.sl* are lists of objects, masks are lists of numbers, and
@@ -235,6 +367,8 @@ Each node has whichever of *lid*, *guid*, *gid*, *type*, *ports* and
 :  It has no congestion control, or not this attribute
 |  qib
 :  It has qib's layout (ClassVersion 1), whose ca and table differ
+|  other_scheme
+:  Classic settings for a node that has NVIDIA's, or NVIDIA's for another node
 |  not_switch, not_hca
 :  The attribute belongs to the other type of node
 |  no_port

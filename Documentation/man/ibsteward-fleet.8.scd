@@ -52,6 +52,9 @@ and begins no others, which the summary counts as not reached. So do SIGHUP
 A second SIGINT or SIGTERM during that wait ends the tool without a summary or a
 rollback. A rollback outlasts one of those two signals; the next ends the tool.
 
+*--experimental*
+	Allow writing NVIDIA's attributes from a snapshot. *cc hold* takes it too.
+
 *--changed-only*
 	Read first, and write only what differs.
 

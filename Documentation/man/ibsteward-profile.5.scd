@@ -37,6 +37,10 @@ warning if the file gives it a value other than zero.
 	Optional. A file that has FALSE is refused. TRUE tells OpenSM to apply the
 	file too, so *cc apply* warns of it.
 
+*mlnx_congestion_control* 0|1|2
+	NVIDIA's subnet manager keeps its settings in another file. So this one is
+	refused, unless the value is 0 and the file has classic settings.
+
 *cc_key* _KEY_
 	The CC_Key to present. It is not installed, and not used on Omni-Path.
 
@@ -178,8 +182,8 @@ for none. As with OpenSM, a table of one entry is written as 0:0.
 ```
 
 *version*
-	Every later release reads version 1, whose fields never change. A newer version
-	is refused.
+	2 if a state has NVIDIA's attributes, and otherwise 1. The fields of a version
+	never change, and every later release reads it. A newer version is refused.
 
 *fabric*
 	*infiniband* or *omni_path*.
@@ -196,6 +200,10 @@ for none. As with OpenSM, a table of one entry is written as 0:0.
 	A switch's has *switch* and the list *switch_port*, and *ca* and *table* too
 	if its port 0 is an enhanced one. Fields have the names that they have in
 	*cc get*. Masks are strings such as "1-4,7" or "none".
+
+	In version 2 a state may instead have *nv_info* with *nv_switch*, or with
+	*nv_hca*, *nv_rp* and *nv_np*. Their read-only fields are compared, but not
+	restored.
 
 An attribute, an SL or a switch port that a state lacks is left alone, but one
 that it has must have all its fields. An unknown member is refused inside a state

@@ -24,6 +24,7 @@
  * @attributes: those wanted that it has, and in a read that are still to come
  * @table_blocks: its capacity, or -1 if it has not been asked
  * @table_limit: of the table being read
+ * @nvidia: it has been found to have NVIDIA's scheme
  * @answered: its agent has carried out a request
  * @patch: what is being read or written, less any ports that the node lacks
  * @index: of that patch in the state
@@ -42,6 +43,7 @@ struct cc_op {
 	u32 attributes;
 	int table_blocks;
 	unsigned int table_limit;
+	bool nvidia;
 	bool answered;
 	struct steward_cc_patch patch;
 	unsigned int index;
@@ -53,9 +55,10 @@ struct cc_op {
 
 static_assert(offsetof(struct cc_op, op) == 0);
 
-static steward_op_step probe, got_type, got_class_version, got_info;
+static steward_op_step probe, got_type, got_nv_info, got_class_version, got_info;
 static steward_op_step got_part, got_current, got_set, got_read_back;
 static enum steward_op_status check_type(struct cc_op *cc);
+static enum steward_op_status check_scheme(struct cc_op *cc);
 static enum steward_op_status check_capacity(struct cc_op *cc);
 static enum steward_op_status read_next(struct cc_op *cc);
 static enum steward_op_status write_next(struct cc_op *cc);
@@ -140,6 +143,21 @@ static bool is_unsupported(const struct steward_xact *xact)
 		code == IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB);
 }
 
+static enum steward_op_status fail_other_scheme(struct cc_op *cc)
+{
+	u32 vendor_id = cc->op.node.vendor_id;
+
+	if (cc->nvidia)
+		return fail(cc, IB_STEWARD_CC_FAILURE_OTHER_SCHEME,
+			    "it has NVIDIA's congestion settings and probably ignores the classic ones; 'cc get' shows them, and 'cc set --experimental' changes them");
+	if (vendor_id == STEWARD_NVIDIA_VENDOR_ID)
+		return fail(cc, IB_STEWARD_CC_FAILURE_OTHER_SCHEME,
+			    "it has the classic congestion settings, not NVIDIA's");
+	return fail(cc, IB_STEWARD_CC_FAILURE_OTHER_SCHEME,
+		    "%s, and only NVIDIA's nodes are asked for NVIDIA's settings",
+		    vendor_id ? "it is another vendor's" : "its vendor is not known");
+}
+
 static enum steward_op_status fail_refused(struct cc_op *cc)
 {
 	const struct steward_cc_span *span = &cc->patch.span;
@@ -147,6 +165,8 @@ static enum steward_op_status fail_refused(struct cc_op *cc)
 	const struct steward_xact *xact = cc->op.xact;
 
 	cc->outcome.status = xact->status;
+	if (is_unsupported(xact) && cc->nvidia && (steward_cc_settings(false) & BIT(attr->id)))
+		return fail_other_scheme(cc);
 	if (is_unsupported(xact) && cc->answered)
 		return fail(cc, IB_STEWARD_CC_FAILURE_UNSUPPORTED, "%s is unsupported on this node",
 			    attr->name);
@@ -339,6 +359,40 @@ static enum steward_op_status check_type(struct cc_op *cc)
 	    !(cc->state && by_type) && wants_items(cc, STEWARD_CC_PORTS))
 		return fail(cc, IB_STEWARD_CC_FAILURE_NO_PORT,
 			    "no such port: %u, and the switch has %u", port, node->ports);
+
+	if (node->vendor_id == STEWARD_NVIDIA_VENDOR_ID && wire_of(cc) == STEWARD_WIRE_IB &&
+	    (cc->attributes & steward_cc_attributes_with(STEWARD_CC_SETTING)))
+		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_NV_INFO, got_nv_info);
+	return check_scheme(cc);
+}
+
+/* A refusal, or an answer with neither version, means the classic scheme. */
+static enum steward_op_status got_nv_info(struct steward_node_op *op)
+{
+	struct cc_op *cc = to_cc(op);
+
+	if (op->xact->result && op->xact->result != -EREMOTEIO)
+		return fail_xact(cc);
+	cc->nvidia = !op->xact->result && (answer(cc, IB_STEWARD_A_CC_NV_INFO_VER0_SUPPORTED) ||
+					   answer(cc, IB_STEWARD_A_CC_NV_INFO_VER1_SUPPORTED));
+	return check_scheme(cc);
+}
+
+/*
+ * A node may store the settings of the other scheme without acting on them, so
+ * they are never written or compared. They are read only if named, and only
+ * from NVIDIA's nodes.
+ */
+static enum steward_op_status check_scheme(struct cc_op *cc)
+{
+	u32 others = cc->attributes & steward_cc_settings(!cc->nvidia);
+	bool by_type = cc->options->by_type;
+
+	if (by_type && (cc->attributes & ~others))
+		cc->attributes &= ~others;
+	else if (others &&
+		 (by_type || cc->state || cc->op.node.vendor_id != STEWARD_NVIDIA_VENDOR_ID))
+		return fail_other_scheme(cc);
 
 	if (may_be_qib(cc) && (cc->attributes & steward_cc_attributes_with(STEWARD_CC_NOT_ON_QIB)))
 		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO, got_class_version);

@@ -29,7 +29,7 @@ struct image {
  * @entry_count: how many there are
  * @limit: the table's
  * @patch_count: known once finished
- * @images: of the attributes that can be written, but for the table
+ * @images: of the attributes that can be written or compared, but for the table
  * @bytes: what those point into
  */
 struct steward_cc_encoder {
@@ -47,6 +47,13 @@ struct steward_cc_encoder {
 	u8 bytes[];
 };
 
+/* A setting can be compared even if it cannot be written. A table has its own encoder. */
+static bool has_image(const struct steward_cc_attr *attr)
+{
+	return (attr->flags & (STEWARD_CC_WRITABLE | STEWARD_CC_SETTING)) &&
+	       attr->items != STEWARD_CC_ENTRIES;
+}
+
 /* An image ends where the attribute's last MAD does. */
 static size_t image_size(const struct steward_cc_attr *attr, enum steward_wire wire,
 			 unsigned int ports_per_block)
@@ -55,7 +62,7 @@ static size_t image_size(const struct steward_cc_attr *attr, enum steward_wire w
 	unsigned int last = steward_cc_last_index(attr, wire);
 	struct steward_cc_span span;
 
-	if (!format || !(attr->flags & STEWARD_CC_WRITABLE) || attr->items == STEWARD_CC_ENTRIES)
+	if (!format || !has_image(attr))
 		return 0;
 	steward_cc_span_init(&span, format, last, last, ports_per_block);
 	return steward_cc_item_offset(format, span.first + span.count);
@@ -105,7 +112,8 @@ static int take_index(const struct steward_cc_attr *attr, enum steward_wire wire
 	return 0;
 }
 
-static int check_fields(const struct steward_record *record, struct steward_error *error)
+static int check_fields(const struct steward_cc_attr *attr, const struct steward_record *record,
+			struct steward_error *error)
 {
 	unsigned int id;
 
@@ -113,7 +121,7 @@ static int check_fields(const struct steward_record *record, struct steward_erro
 		return steward_fail(error, -EINVAL, "no field of %s is given",
 				    record->schema->name);
 	steward_record_for_each(record, id) {
-		if (record->schema->fields[id].read_only)
+		if (record->schema->fields[id].read_only && !(attr->flags & STEWARD_CC_SETTING))
 			return steward_fail(error, -EINVAL, "%s cannot be written",
 					    record->schema->fields[id].name);
 	}
@@ -129,7 +137,7 @@ int steward_cc_encode(struct steward_cc_encoder *encoder, unsigned int nest,
 	int item = STEWARD_CC_HEAD, err;
 	size_t offset;
 
-	if (!(attr->flags & STEWARD_CC_WRITABLE) || attr->items == STEWARD_CC_ENTRIES)
+	if (!has_image(attr))
 		return steward_fail(error, -EINVAL, "%s cannot be written", record->schema->name);
 	err = steward_cc_check_attributes(encoder->wire, BIT(attr->id), error);
 	if (!err && nest == attr->item.nest)
@@ -139,7 +147,7 @@ int steward_cc_encode(struct steward_cc_encoder *encoder, unsigned int nest,
 
 	format = steward_cc_format(encoder->wire, attr->id);
 	offset = steward_cc_item_offset(format, item);
-	err = check_fields(record, error) ?:
+	err = check_fields(attr, record, error) ?:
 	      steward_layout_encode(steward_cc_item_layout(format, item), record,
 				    image->value + offset, image->mask + offset, error);
 	if (err)

@@ -3,6 +3,11 @@
 #include "cc.h"
 
 #define IB_LOG_LEAD		32
+/*
+ * Newer firmware has fields at places unknown to us, perhaps past the known ones.
+ * So each of NVIDIA's attributes is all the data of its MAD, and a Set keeps it all.
+ */
+#define NV_SIZE			192
 #define OPA_LOG_EVENTS		96
 #define OPA_BLOCKS_PER_MAD	15
 #define OPA_COUNT		GENMASK(31, 24)
@@ -208,6 +213,68 @@ static const struct steward_place ib_timestamp_at[] = {
 static const struct steward_layout ib_timestamp =
 	STEWARD_LAYOUT(steward_cc_timestamp_schema, ib_timestamp_at, 4);
 
+static const struct steward_place nv_info_at[] = {
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_INFO_VER0_SUPPORTED, 0, 0, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_INFO_VER1_SUPPORTED, 0, 1, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_INFO_CAPABILITY_MASK, 8, 0, 64),
+};
+
+static const struct steward_layout nv_info =
+	STEWARD_LAYOUT(steward_cc_nv_info_schema, nv_info_at, NV_SIZE);
+
+static const struct steward_place nv_switch_at[] = {
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_SWITCH_EN, 0, 7, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_SWITCH_AQS_WEIGHT, 2, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_SWITCH_AQS_TIME, 3, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_SWITCH_CAP_TOTAL_BUFFER_SIZE, 4, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_SWITCH_CAP_CC_PROFILE_STEP_SIZE, 11, 0, 8),
+};
+
+static const struct steward_layout nv_switch =
+	STEWARD_LAYOUT(steward_cc_nv_switch_schema, nv_switch_at, NV_SIZE);
+
+static const struct steward_place nv_hca_at[] = {
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_HCA_EN_NOTIFY, 0, 0, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_HCA_EN_REACT, 0, 1, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_HCA_EN_CC_PER_PLANE, 0, 2, 1),
+};
+
+static const struct steward_layout nv_hca =
+	STEWARD_LAYOUT(steward_cc_nv_hca_schema, nv_hca_at, NV_SIZE);
+
+static const struct steward_place nv_rp_at[] = {
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_CLAMP_TGT_RATE, 0, 0, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_CLAMP_TGT_RATE_AFTER_TIME_INC, 0, 1, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RPG_TIME_RESET, 5, 7, 17),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RPG_BYTE_RESET, 9, 5, 19),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RPG_THRESHOLD, 15, 3, 5),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RPG_MAX_RATE, 17, 5, 19),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RPG_AI_RATE, 22, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RPG_HAI_RATE, 26, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RPG_GD, 31, 4, 4),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RPG_MIN_DEC_FAC, 35, 0, 8),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RPG_MIN_RATE, 37, 5, 19),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RATE_TO_SET_ON_FIRST_CNP, 40, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_DCE_TCP_G, 46, 6, 10),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_DCE_TCP_RTT, 49, 7, 17),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_RATE_REDUCE_MONITOR_PERIOD, 52, 0, 32),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_RP_INITIAL_ALPHA_VALUE, 58, 6, 10),
+};
+
+static const struct steward_layout nv_rp =
+	STEWARD_LAYOUT(steward_cc_nv_rp_schema, nv_rp_at, NV_SIZE);
+
+static const struct steward_place nv_np_at[] = {
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_NP_MIN_TIME_BETWEEN_CNPS, 2, 0, 16),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_NP_RTT_SL_MODE, 5, 6, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_NP_CNP_SL_MODE, 5, 7, 1),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_NP_RTT_RESP_SL, 6, 4, 4),
+	STEWARD_PLACE(IB_STEWARD_A_CC_NV_NP_CNP_SL, 7, 4, 4),
+};
+
+static const struct steward_layout nv_np =
+	STEWARD_LAYOUT(steward_cc_nv_np_schema, nv_np_at, NV_SIZE);
+
 static void reverse_field(const struct steward_layout *layout, u8 *data, unsigned int id)
 {
 	const struct steward_place *place = steward_layout_find(layout, id);
@@ -287,6 +354,31 @@ static const struct steward_cc_format ib_formats[STEWARD_CC_ATTRIBUTES] = {
 		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_TIMESTAMP],
 		.id = 0x18,
 		.head = &ib_timestamp,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_NV_INFO] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_NV_INFO],
+		.id = 0xff00,
+		.head = &nv_info,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_NV_SWITCH] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_NV_SWITCH],
+		.id = 0xff08,
+		.head = &nv_switch,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_NV_HCA] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_NV_HCA],
+		.id = 0xff20,
+		.head = &nv_hca,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_NV_RP] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_NV_RP],
+		.id = 0xff21,
+		.head = &nv_rp,
+	},
+	[IB_STEWARD_CC_ATTRIBUTE_NV_NP] = {
+		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_NV_NP],
+		.id = 0xff22,
+		.head = &nv_np,
 	},
 };
 

@@ -99,7 +99,7 @@ static void show_wide(const u8 *data, const struct steward_place *place, char *t
 static void show(const struct steward_layout *layout, const u8 *data, unsigned int id, char *text)
 {
 	const struct steward_field *field = steward_schema_field(layout->schema, id);
-	u32 value;
+	u64 value;
 
 	if (steward_field_is_wide(field)) {
 		show_wide(data, steward_layout_find(layout, id), text);
@@ -110,9 +110,9 @@ static void show(const struct steward_layout *layout, const u8 *data, unsigned i
 		snprintf(text, VALUE_LEN, "%u:%u", (u32)FIELD_GET(STEWARD_DELAY_SHIFT, value),
 			 (u32)FIELD_GET(STEWARD_DELAY_MULTIPLIER, value));
 	else if (field->form == STEWARD_FORM_HEX || field->form == STEWARD_FORM_FLAGS)
-		snprintf(text, VALUE_LEN, "0x%x", value);
+		snprintf(text, VALUE_LEN, "0x%llx", value);
 	else
-		snprintf(text, VALUE_LEN, "%u", value);
+		snprintf(text, VALUE_LEN, "%llu", value);
 }
 
 static void name_field(const struct steward_cc_span *span, int item, const char *field,

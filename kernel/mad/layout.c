@@ -175,3 +175,23 @@ void steward_layout_decode(const struct steward_layout *layout, const u8 *wire,
 					   steward_bits_get(wire, place->offset, place->bits));
 	}
 }
+
+/*
+ * Sets the field @id to the bytes of @wire with every place zeroed, less the zeros
+ * at their end, unless that leaves nothing. No place may be wider than 64 bits.
+ */
+void steward_layout_decode_unknown(const struct steward_layout *layout, const u8 *wire,
+				   struct steward_record *record, unsigned int id)
+{
+	size_t len = min_t(size_t, layout->size, STEWARD_RECORD_BYTES);
+	const struct steward_place *place;
+	u8 bytes[STEWARD_RECORD_BYTES];
+
+	memcpy(bytes, wire, len);
+	for (place = layout->places; place < layout->places + layout->count; place++)
+		steward_bits_put(bytes, place->offset, place->bits, 0);
+	while (len && !bytes[len - 1])
+		len--;
+	if (len)
+		steward_record_set_bytes(record, id, bytes, len);
+}

@@ -49,5 +49,7 @@ int steward_layout_encode(const struct steward_layout *layout, const struct stew
 			  u8 *wire, u8 *mask, struct steward_error *error);
 void steward_layout_decode(const struct steward_layout *layout, const u8 *wire,
 			   struct steward_record *record);
+void steward_layout_decode_unknown(const struct steward_layout *layout, const u8 *wire,
+				   struct steward_record *record, unsigned int id);
 
 #endif

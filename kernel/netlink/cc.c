@@ -153,8 +153,8 @@ static int get_states(struct genl_info *info, struct steward_cc_request *request
 	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
 		if (nla_type(nest) != IB_STEWARD_A_CC_STATE)
 			continue;
-		state = steward_nl_cc_state(nest, request->fanout.port->wire,
-					    request->options.ports_per_block, error);
+		state = steward_nl_cc_state(nest, request->fanout.port->wire, &request->options,
+					    error);
 		if (IS_ERR(state))
 			return PTR_ERR(state);
 		request->states[request->state_count++] = state;
@@ -242,6 +242,8 @@ static int put_part(struct sk_buff *skb, const struct steward_cc_options *option
 	steward_record_init(&record, layout->schema);
 	steward_layout_decode(layout, reading->data + steward_cc_item_offset(format, item),
 			      &record);
+	if (head && attr->unknown_id)
+		steward_layout_decode_unknown(layout, reading->data, &record, attr->unknown_id);
 	record.present &= ids;
 	if (!options->show_key)
 		steward_record_drop_secrets(&record);

@@ -24,7 +24,7 @@ int steward_nl_cc_options(struct genl_info *info, const struct steward_nl_cc_acc
 			  struct steward_error *error);
 /* Returns the state that a cc-state nest describes, or an ERR_PTR(). */
 struct steward_cc_state *steward_nl_cc_state(const struct nlattr *nest, enum steward_wire wire,
-					     unsigned int ports_per_block,
+					     const struct steward_cc_options *options,
 					     struct steward_error *error);
 int steward_nl_put_hold_status(struct sk_buff *skb, u16 attr,
 			       const struct steward_hold_status *status);

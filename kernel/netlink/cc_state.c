@@ -26,7 +26,34 @@ static int add_table(struct steward_cc_encoder *encoder, const struct nlattr *ne
 				       entries ? nla_len(entries) : 0, error);
 }
 
-static int add_part(struct steward_cc_encoder *encoder, const struct nlattr *part,
+/*
+ * A write passes over the capabilities among a node's settings, so that a state
+ * that was read can be sent back as it is. Returns whether they were all it had.
+ */
+static bool drop_read_only(struct steward_record *record)
+{
+	u64 given = record->present;
+	unsigned int id;
+
+	steward_record_for_each(record, id) {
+		if (record->schema->fields[id].read_only)
+			steward_record_unset(record, id);
+	}
+	return given && !record->present;
+}
+
+static int add_fields(struct steward_cc_encoder *encoder, const struct nlattr *nest, bool writes,
+		      struct steward_record *record, struct steward_error *error)
+{
+	const struct steward_cc_attr *attr = steward_cc_attr_of_nest(nla_type(nest));
+	int err = steward_nl_get_record(nest, record, error);
+
+	if (err || (writes && (attr->flags & STEWARD_CC_SETTING) && drop_read_only(record)))
+		return err;
+	return steward_cc_encode(encoder, nla_type(nest), record, error);
+}
+
+static int add_part(struct steward_cc_encoder *encoder, const struct nlattr *part, bool writes,
 		    struct steward_error *error)
 {
 	const struct steward_cc_attr *attr = steward_cc_attr_of_nest(nla_type(part));
@@ -40,21 +67,21 @@ static int add_part(struct steward_cc_encoder *encoder, const struct nlattr *par
 	if (attr->items == STEWARD_CC_ENTRIES)
 		err = add_table(encoder, part, &record, error);
 	else
-		err = steward_nl_get_record(part, &record, error) ?:
-		      steward_cc_encode(encoder, nla_type(part), &record, error);
+		err = add_fields(encoder, part, writes, &record, error);
 	memzero_explicit(&record, sizeof(record));
 	return err;
 }
 
 static struct steward_cc_state *encode_state(struct steward_cc_encoder *encoder,
-					     const struct nlattr *nest, struct steward_error *error)
+					     const struct nlattr *nest, bool writes,
+					     struct steward_error *error)
 {
 	struct steward_cc_state *state;
 	const struct nlattr *part;
 	int left, err;
 
 	nla_for_each_nested(part, nest, left) {
-		err = add_part(encoder, part, error);
+		err = add_part(encoder, part, writes, error);
 		if (err)
 			return ERR_PTR(err);
 	}
@@ -69,17 +96,17 @@ static struct steward_cc_state *encode_state(struct steward_cc_encoder *encoder,
 }
 
 struct steward_cc_state *steward_nl_cc_state(const struct nlattr *nest, enum steward_wire wire,
-					     unsigned int ports_per_block,
+					     const struct steward_cc_options *options,
 					     struct steward_error *error)
 {
 	struct steward_cc_encoder *encoder;
 	struct steward_cc_state *state;
 
-	encoder = kzalloc(steward_cc_encoder_size(wire, ports_per_block), GFP_KERNEL);
+	encoder = kzalloc(steward_cc_encoder_size(wire, options->ports_per_block), GFP_KERNEL);
 	if (!encoder)
 		return ERR_PTR(steward_fail(error, -ENOMEM, "out of memory"));
-	steward_cc_encoder_init(encoder, wire, ports_per_block);
-	state = encode_state(encoder, nest, error);
+	steward_cc_encoder_init(encoder, wire, options->ports_per_block);
+	state = encode_state(encoder, nest, options->mode != IB_STEWARD_CC_MODE_COMPARE, error);
 	kfree_sensitive(encoder);
 	return state;
 }

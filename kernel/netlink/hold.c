@@ -45,7 +45,7 @@ static int get_config(struct genl_info *info, const struct steward_port *port,
 	config->digest = steward_hold_digest(nla_data(attrs[IB_STEWARD_A_HOLD_STATE]),
 					     nla_len(attrs[IB_STEWARD_A_HOLD_STATE]));
 	config->state = steward_nl_cc_state(attrs[IB_STEWARD_A_HOLD_STATE], port->wire,
-					    config->options.ports_per_block, error);
+					    &config->options, error);
 	return PTR_ERR_OR_ZERO(config->state);
 }
 

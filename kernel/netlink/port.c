@@ -4,6 +4,7 @@
 
 #include "core/link.h"
 #include "core/xact.h"
+#include "mad/cc.h"
 #include "ops.h"
 #include "schema/port.h"
 #include "watch/watch.h"
@@ -77,6 +78,7 @@ static int fill_port(struct sk_buff *skb, struct steward_port *port)
 
 	known = !steward_link_query(port, &link, NULL);
 	if (nla_put_u32(skb, IB_STEWARD_A_PORT_KIND, port->kind) ||
+	    nla_put_u32(skb, IB_STEWARD_A_PORT_CC_ATTRIBUTES, steward_cc_attributes(port->wire)) ||
 	    (known && put_link(skb, IB_STEWARD_A_PORT_LINK, port, &link)))
 		return -EMSGSIZE;
 

@@ -5,6 +5,9 @@
 #define TICK	"1.024 us"
 #define CREDIT	"64 bytes"
 
+/* All the data of a congestion MAD. */
+#define UNKNOWN_BITS	(192 * BITS_PER_BYTE)
+
 static const struct steward_name capabilities[] = {
 	{ 0x0001, "credit_starvation" },
 	{}
@@ -124,6 +127,105 @@ static const struct steward_field timestamp_fields[] = {
 	},
 };
 
+/* NVIDIA's fields have the names that its OpenSM gives them. */
+static const struct steward_field nv_info_fields[] = {
+	[IB_STEWARD_A_CC_NV_INFO_VER0_SUPPORTED] = {
+		"ver0_supported", 1, STEWARD_FORM_BOOL, .read_only = true
+	},
+	[IB_STEWARD_A_CC_NV_INFO_VER1_SUPPORTED] = {
+		"ver1_supported", 1, STEWARD_FORM_BOOL, .read_only = true
+	},
+	[IB_STEWARD_A_CC_NV_INFO_CAPABILITY_MASK] = {
+		"capability_mask", 64, STEWARD_FORM_HEX, .read_only = true
+	},
+	[IB_STEWARD_A_CC_NV_INFO_UNKNOWN_BITS] = {
+		"unknown_bits", UNKNOWN_BITS, STEWARD_FORM_BYTES, .read_only = true
+	},
+};
+
+static const struct steward_field nv_switch_fields[] = {
+	[IB_STEWARD_A_CC_NV_SWITCH_EN] = { "en", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_CC_NV_SWITCH_AQS_WEIGHT] = { "aqs_weight", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_NV_SWITCH_AQS_TIME] = { "aqs_time", 8, STEWARD_FORM_UINT, .max = 24 },
+	[IB_STEWARD_A_CC_NV_SWITCH_CAP_TOTAL_BUFFER_SIZE] = {
+		"cap_total_buffer_size", 32, STEWARD_FORM_UINT, .unit = "bytes", .read_only = true
+	},
+	[IB_STEWARD_A_CC_NV_SWITCH_CAP_CC_PROFILE_STEP_SIZE] = {
+		"cap_cc_profile_step_size", 8, STEWARD_FORM_UINT, .unit = "KB", .read_only = true
+	},
+	[IB_STEWARD_A_CC_NV_SWITCH_UNKNOWN_BITS] = {
+		"unknown_bits", UNKNOWN_BITS, STEWARD_FORM_BYTES, .read_only = true
+	},
+};
+
+static const struct steward_field nv_hca_fields[] = {
+	[IB_STEWARD_A_CC_NV_HCA_EN_NOTIFY] = { "en_notify", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_CC_NV_HCA_EN_REACT] = { "en_react", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_CC_NV_HCA_EN_CC_PER_PLANE] = { "en_cc_per_plane", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_CC_NV_HCA_UNKNOWN_BITS] = {
+		"unknown_bits", UNKNOWN_BITS, STEWARD_FORM_BYTES, .read_only = true
+	},
+};
+
+static const struct steward_field nv_rp_fields[] = {
+	[IB_STEWARD_A_CC_NV_RP_CLAMP_TGT_RATE] = { "clamp_tgt_rate", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_CC_NV_RP_CLAMP_TGT_RATE_AFTER_TIME_INC] = {
+		"clamp_tgt_rate_after_time_inc", 1, STEWARD_FORM_BOOL
+	},
+	[IB_STEWARD_A_CC_NV_RP_RPG_TIME_RESET] = {
+		"rpg_time_reset", 17, STEWARD_FORM_UINT, .unit = "us"
+	},
+	[IB_STEWARD_A_CC_NV_RP_RPG_BYTE_RESET] = { "rpg_byte_reset", 19, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_NV_RP_RPG_THRESHOLD] = { "rpg_threshold", 5, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_NV_RP_RPG_MAX_RATE] = {
+		"rpg_max_rate", 19, STEWARD_FORM_UINT, .unit = "Mb/s"
+	},
+	[IB_STEWARD_A_CC_NV_RP_RPG_AI_RATE] = {
+		"rpg_ai_rate", 16, STEWARD_FORM_UINT, .unit = "Mb/s"
+	},
+	[IB_STEWARD_A_CC_NV_RP_RPG_HAI_RATE] = {
+		"rpg_hai_rate", 16, STEWARD_FORM_UINT, .unit = "Mb/s"
+	},
+	[IB_STEWARD_A_CC_NV_RP_RPG_GD] = { "rpg_gd", 4, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_NV_RP_RPG_MIN_DEC_FAC] = {
+		"rpg_min_dec_fac", 8, STEWARD_FORM_UINT, .unit = "percent"
+	},
+	[IB_STEWARD_A_CC_NV_RP_RPG_MIN_RATE] = {
+		"rpg_min_rate", 19, STEWARD_FORM_UINT, .unit = "Mb/s"
+	},
+	[IB_STEWARD_A_CC_NV_RP_RATE_TO_SET_ON_FIRST_CNP] = {
+		"rate_to_set_on_first_cnp", 32, STEWARD_FORM_UINT, .unit = "Mb/s"
+	},
+	[IB_STEWARD_A_CC_NV_RP_DCE_TCP_G] = {
+		"dce_tcp_g", 10, STEWARD_FORM_UINT, .unit = "1/1024"
+	},
+	[IB_STEWARD_A_CC_NV_RP_DCE_TCP_RTT] = {
+		"dce_tcp_rtt", 17, STEWARD_FORM_UINT, .unit = "us"
+	},
+	[IB_STEWARD_A_CC_NV_RP_RATE_REDUCE_MONITOR_PERIOD] = {
+		"rate_reduce_monitor_period", 32, STEWARD_FORM_UINT, .unit = "us"
+	},
+	[IB_STEWARD_A_CC_NV_RP_INITIAL_ALPHA_VALUE] = {
+		"initial_alpha_value", 10, STEWARD_FORM_UINT, .unit = "1/1024"
+	},
+	[IB_STEWARD_A_CC_NV_RP_UNKNOWN_BITS] = {
+		"unknown_bits", UNKNOWN_BITS, STEWARD_FORM_BYTES, .read_only = true
+	},
+};
+
+static const struct steward_field nv_np_fields[] = {
+	[IB_STEWARD_A_CC_NV_NP_MIN_TIME_BETWEEN_CNPS] = {
+		"min_time_between_cnps", 16, STEWARD_FORM_UINT, .unit = "us"
+	},
+	[IB_STEWARD_A_CC_NV_NP_RTT_SL_MODE] = { "rtt_sl_mode", 1, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_NV_NP_CNP_SL_MODE] = { "cnp_sl_mode", 1, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_NV_NP_RTT_RESP_SL] = { "rtt_resp_sl", 4, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_NV_NP_CNP_SL] = { "cnp_sl", 4, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_CC_NV_NP_UNKNOWN_BITS] = {
+		"unknown_bits", UNKNOWN_BITS, STEWARD_FORM_BYTES, .read_only = true
+	},
+};
+
 const struct steward_schema steward_cc_info_schema = STEWARD_SCHEMA("info", info_fields);
 const struct steward_schema steward_cc_key_schema =
 	STEWARD_SCHEMA("key", key_fields, .pad = IB_STEWARD_A_CC_KEY_PAD);
@@ -138,6 +240,13 @@ const struct steward_schema steward_cc_sl_schema = STEWARD_SCHEMA("sl", sl_field
 const struct steward_schema steward_cc_table_schema = STEWARD_SCHEMA("table", table_fields);
 const struct steward_schema steward_cc_timestamp_schema =
 	STEWARD_SCHEMA("timestamp", timestamp_fields);
+const struct steward_schema steward_cc_nv_info_schema =
+	STEWARD_SCHEMA("nv-info", nv_info_fields, .pad = IB_STEWARD_A_CC_NV_INFO_PAD);
+const struct steward_schema steward_cc_nv_switch_schema =
+	STEWARD_SCHEMA("nv-switch", nv_switch_fields);
+const struct steward_schema steward_cc_nv_hca_schema = STEWARD_SCHEMA("nv-hca", nv_hca_fields);
+const struct steward_schema steward_cc_nv_rp_schema = STEWARD_SCHEMA("nv-rp", nv_rp_fields);
+const struct steward_schema steward_cc_nv_np_schema = STEWARD_SCHEMA("nv-np", nv_np_fields);
 
 static const u8 switch_map_bits[IB_STEWARD_A_CC_SWITCH_MAX + 1] = {
 	[IB_STEWARD_A_CC_SWITCH_VICTIM_MASK] = BIT(0),
@@ -240,6 +349,51 @@ const struct steward_cc_attr steward_cc_attrs[STEWARD_CC_ATTRIBUTES] = {
 		.summary = "the node's clock",
 		.head = { IB_STEWARD_A_CC_STATE_TIMESTAMP, &steward_cc_timestamp_schema },
 		.nodes = ON_ANY_NODE,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_NV_INFO,
+		.name = "nv-info",
+		.member = "nv_info",
+		.summary = "which of NVIDIA's congestion attributes it has",
+		.head = { IB_STEWARD_A_CC_STATE_NV_INFO, &steward_cc_nv_info_schema },
+		.unknown_id = IB_STEWARD_A_CC_NV_INFO_UNKNOWN_BITS,
+		.nodes = ON_ANY_NODE,
+		.flags = STEWARD_CC_SETTING | STEWARD_CC_NVIDIA,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_NV_SWITCH,
+		.name = "nv-switch",
+		.member = "nv_switch",
+		.summary = "whether and how NVIDIA's switch averages its queues",
+		.head = { IB_STEWARD_A_CC_STATE_NV_SWITCH, &steward_cc_nv_switch_schema },
+		.unknown_id = IB_STEWARD_A_CC_NV_SWITCH_UNKNOWN_BITS,
+		.nodes = STEWARD_CC_ON_SWITCH,
+		.flags = STEWARD_CC_WRITABLE | STEWARD_CC_SETTING | STEWARD_CC_NVIDIA,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_NV_HCA,
+		.name = "nv-hca",
+		.member = "nv_hca",
+		.summary = "whether NVIDIA's HCA notifies and reacts",
+		.head = { IB_STEWARD_A_CC_STATE_NV_HCA, &steward_cc_nv_hca_schema },
+		.unknown_id = IB_STEWARD_A_CC_NV_HCA_UNKNOWN_BITS,
+		.nodes = STEWARD_CC_ON_HCA,
+		.flags = STEWARD_CC_WRITABLE | STEWARD_CC_SETTING | STEWARD_CC_NVIDIA,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_NV_RP,
+		.name = "nv-rp",
+		.member = "nv_rp",
+		.summary = "how it slows down, as a reaction point",
+		.head = { IB_STEWARD_A_CC_STATE_NV_RP, &steward_cc_nv_rp_schema },
+		.unknown_id = IB_STEWARD_A_CC_NV_RP_UNKNOWN_BITS,
+		.nodes = STEWARD_CC_ON_HCA,
+		.flags = STEWARD_CC_WRITABLE | STEWARD_CC_SETTING | STEWARD_CC_NVIDIA,
+	}, {
+		.id = IB_STEWARD_CC_ATTRIBUTE_NV_NP,
+		.name = "nv-np",
+		.member = "nv_np",
+		.summary = "how it answers marks, as a notification point",
+		.head = { IB_STEWARD_A_CC_STATE_NV_NP, &steward_cc_nv_np_schema },
+		.unknown_id = IB_STEWARD_A_CC_NV_NP_UNKNOWN_BITS,
+		.nodes = STEWARD_CC_ON_HCA,
+		.flags = STEWARD_CC_WRITABLE | STEWARD_CC_SETTING | STEWARD_CC_NVIDIA,
 	},
 };
 
@@ -259,6 +413,7 @@ const struct steward_name steward_cc_failure_names[] = {
 	{ IB_STEWARD_CC_FAILURE_NO_PORT, "no_port" },
 	{ IB_STEWARD_CC_FAILURE_TOO_LONG, "too_long" },
 	{ IB_STEWARD_CC_FAILURE_MISMATCH, "mismatch" },
+	{ IB_STEWARD_CC_FAILURE_OTHER_SCHEME, "other_scheme" },
 	{}
 };
 
@@ -292,6 +447,13 @@ u32 steward_cc_attributes_with(unsigned int flags)
 			attributes |= BIT(attr->id);
 	}
 	return attributes;
+}
+
+u32 steward_cc_settings(bool nvidia)
+{
+	u32 of_nvidia = steward_cc_attributes_with(STEWARD_CC_NVIDIA);
+
+	return steward_cc_attributes_with(STEWARD_CC_SETTING) & (nvidia ? of_nvidia : ~of_nvidia);
 }
 
 u32 steward_cc_attributes_of(enum ib_steward_node_type type, bool port0)

@@ -10,7 +10,7 @@
 #include "field.h"
 #include "wire.h"
 
-#define STEWARD_CC_ATTRIBUTES		(IB_STEWARD_CC_ATTRIBUTE_TIMESTAMP + 1)
+#define STEWARD_CC_ATTRIBUTES		(IB_STEWARD_CC_ATTRIBUTE_NV_NP + 1)
 
 #define STEWARD_CC_BLOCK_ENTRIES	64
 #define STEWARD_CC_MAX_PORT		254
@@ -48,12 +48,16 @@ enum steward_cc_items {
 #define STEWARD_CC_ON_ROUTER		BIT(3)
 
 #define STEWARD_CC_WRITABLE		BIT(0)
-/* It steers congestion control, so profiles, comparisons and rollbacks cover it. */
+/* It decides how congestion is controlled, so snapshots and comparisons cover it. */
 #define STEWARD_CC_SETTING		BIT(1)
 /* A Get may change it, so it is read only when it is named. */
 #define STEWARD_CC_ON_REQUEST		BIT(2)
 /* qib has an attribute of the same number, in another layout. */
 #define STEWARD_CC_NOT_ON_QIB		BIT(3)
+/* It is of NVIDIA's scheme. Other vendors may use its number for something else. */
+#define STEWARD_CC_NVIDIA		BIT(4)
+
+#define STEWARD_NVIDIA_VENDOR_ID	0x0002c9
 
 /* The head or an item on netlink: its nest in the cc-state set, or 0, and its fields. */
 struct steward_cc_part {
@@ -72,6 +76,7 @@ struct steward_cc_part {
  * @map_bits: by id, the bits of that map for the fields of @head; optional
  * @key_id: the field of @head that is the key to the node's agent, or 0
  * @counter_id: a field of @head that a Set can only clear, or 0
+ * @unknown_id: a field of @head that shows the bits that no other field has, or 0
  * @items: what it lists
  * @list: that list's name in JSON
  * @item: the fields of each item
@@ -90,6 +95,7 @@ struct steward_cc_attr {
 	const u8 *map_bits;
 	u8 key_id;
 	u8 counter_id;
+	u8 unknown_id;
 
 	enum steward_cc_items items;
 	const char *list;
@@ -116,6 +122,11 @@ extern const struct steward_schema steward_cc_sl_schema;
 /* The entries are too long for a record, and are not one of its fields. */
 extern const struct steward_schema steward_cc_table_schema;
 extern const struct steward_schema steward_cc_timestamp_schema;
+extern const struct steward_schema steward_cc_nv_info_schema;
+extern const struct steward_schema steward_cc_nv_switch_schema;
+extern const struct steward_schema steward_cc_nv_hca_schema;
+extern const struct steward_schema steward_cc_nv_rp_schema;
+extern const struct steward_schema steward_cc_nv_np_schema;
 
 extern const struct steward_name steward_cc_failure_names[];
 
@@ -125,6 +136,8 @@ const struct steward_schema *steward_cc_nest_schema(unsigned int nest);
 
 /* Those that have any of @flags. */
 u32 steward_cc_attributes_with(unsigned int flags);
+/* The settings of NVIDIA's scheme, or else of the classic one. A node has one of the two. */
+u32 steward_cc_settings(bool nvidia);
 /*
  * Those that a node of @type has; all of them if the type is unknown. With
  * @port0, a switch is taken to have an enhanced port 0.

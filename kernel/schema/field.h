@@ -55,6 +55,7 @@ struct steward_name {
  * @form: how it is written and shown
  * @secret: a key, which no message may quote
  * @read_only: a Set cannot change it, though it can change others of its attribute
+ * @max: the largest value that a user may set, if it has bits for more; or 0
  * @names: for %STEWARD_FORM_NAMED and %STEWARD_FORM_FLAGS
  * @unit: what one step is, for people: "1.024 us"
  */
@@ -64,6 +65,7 @@ struct steward_field {
 	enum steward_form form;
 	bool secret;
 	bool read_only;
+	u16 max;
 	const struct steward_name *names;
 	const char *unit;
 };

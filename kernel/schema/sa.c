@@ -18,6 +18,7 @@ static const struct steward_field node_fields[] = {
 	[IB_STEWARD_A_NODE_PORTS]	= { "ports", 8, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_NODE_DESCRIPTION]	= { "description", 512, STEWARD_FORM_TEXT },
 	[IB_STEWARD_A_NODE_VENDOR_ID]	= { "vendor_id", 24, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_NODE_DEVICE_ID]	= { "device_id", 16, STEWARD_FORM_HEX },
 };
 
 const struct steward_schema steward_node_schema =

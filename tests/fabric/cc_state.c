@@ -44,6 +44,7 @@ void sf_cc_free(struct sf_end *end)
 {
 	kfree(end->cc.table);
 	kfree(end->cc.ports);
+	kfree(end->cc.nvidia);
 	kfree(end->cc.log);
 }
 
@@ -59,6 +60,7 @@ void sf_cc_forget(struct sf_end *end)
 	cc->control_map = 0;
 	cc->port_control = 0;
 	cc->limit = 0;
+	sf_nvidia_cc_reset(cc);
 	sf_cc_log_clear(cc);
 }
 
@@ -81,10 +83,10 @@ int sf_cc_resize(struct sf_end *end, u32 blocks)
 u32 sf_cc_digest(const struct sf_end *end)
 {
 	const struct sf_cc *cc = &end->cc;
-	u32 hash = 0;
+	u32 hash = sf_nvidia_cc_digest(cc);
 
 	if (cc->ports)
-		hash = jhash(cc->ports, ports_bytes(end), jhash(&cc->sw, sizeof(cc->sw), 0));
+		hash = jhash(cc->ports, ports_bytes(end), jhash(&cc->sw, sizeof(cc->sw), hash));
 	if (cc->ports && !cc->blocks)
 		return hash;
 	hash = jhash(cc->sl, sizeof(cc->sl), hash ^ cc->port_control);

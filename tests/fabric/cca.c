@@ -14,6 +14,7 @@
 #define SWITCH_LOG_EVENTS	15
 #define CA_LOG_EVENTS		13
 #define IB_SLS			16
+#define FIRST_VENDOR_ATTR	0xff00
 
 enum {
 	ATTR_INFO = 0x11, ATTR_KEY_INFO, ATTR_LOG, ATTR_SWITCH_SETTING,
@@ -167,6 +168,12 @@ static u16 table(struct sf_cc *cc, u32 block, u8 *data, bool store)
 
 static bool supported(const struct sf_port *port, u16 attr, bool store)
 {
+	if (attr >= FIRST_VENDOR_ATTR)
+		return port->end->cc.nvidia_mode;
+	if (port->end->cc.nvidia_mode >= SF_NVIDIA_CC_ONLY && attr != SF_ATTR_CLASS_PORT_INFO &&
+	    attr != ATTR_LOG)
+		return false;
+
 	switch (attr) {
 	case SF_ATTR_CLASS_PORT_INFO:
 	case ATTR_KEY_INFO:
@@ -194,6 +201,8 @@ u16 sf_cca_access(struct sf_packet *pkt, bool store)
 
 	if (!supported(pkt->to, sf_attr(pkt), store))
 		return SF_STATUS_BAD_ATTR;
+	if (sf_attr(pkt) >= FIRST_VENDOR_ATTR)
+		return sf_nvidia_cc_access(pkt, (__be32 *)data, store);
 	if (!store)
 		memset(data, 0, IB_MGMT_MAD_SIZE - SF_DATA_OFFSET);
 	switch (sf_attr(pkt)) {

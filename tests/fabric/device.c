@@ -10,6 +10,7 @@ static int sf_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 {
 	*attr = (struct ib_device_attr){
 		.sys_image_guid = cpu_to_be64(sf_device_of(ibdev)->node->sys_guid),
+		.vendor_id = sf_device_of(ibdev)->node->vendor_id,
 		.device_cap_flags = IB_DEVICE_BAD_PKEY_CNTR | IB_DEVICE_BAD_QKEY_CNTR |
 				    IB_DEVICE_PORT_ACTIVE_EVENT | IB_DEVICE_SYS_IMAGE_GUID,
 		.max_qp = 2 * ibdev->phys_port_cnt,

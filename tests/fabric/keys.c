@@ -8,6 +8,8 @@ static const char * const pma_modes[] = {
 
 static const char * const mlx4_modes[] = { "no", "pf", "vf", "vf_smi", NULL };
 
+static const char * const nvidia_cc_modes[] = { "no", "neither", "both", "only", "ppcc", NULL };
+
 static const char * const cc_modes[] = { "ok", "none", "silent", "echo", "qib", NULL };
 
 static int set_lid(struct sf_port *port, u64 lid)
@@ -250,6 +252,9 @@ const struct knob sf_port_keys[] = {
 	{ "cc_key_protect", END(cc.key.protect), .max = 1 },
 	{ "cc_key_violations", END(cc.key.violations), .max = U16_MAX },
 	{ "cc_trap_lid", .max = U16_MAX, .get = get_cc_trap_lid, .set = set_cc_trap_lid },
+	{ "nvidia_cc", END(cc.nvidia_mode), .max = SF_NVIDIA_CC_PPCC, .names = nvidia_cc_modes,
+	  .set = sf_nvidia_cc_set_mode },
+	{ "nvidia_cc_caps", END(cc.nvidia_caps), .max = U64_MAX, .flags = HEX },
 	{ "cc_digest", .get = get_cc_digest },
 
 	{ "fault_class", END(wire.class), .max = SF_OTHER, .names = sf_class_names },

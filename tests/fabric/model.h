@@ -41,6 +41,11 @@ enum sf_pma_mode {
 };
 
 enum sf_cc_mode { SF_CC_OK, SF_CC_NONE, SF_CC_SILENT, SF_CC_ECHO, SF_CC_QIB };
+enum sf_nvidia_cc_mode {
+	SF_NVIDIA_CC_NO, SF_NVIDIA_CC_NEITHER, SF_NVIDIA_CC_BOTH, SF_NVIDIA_CC_ONLY,
+	SF_NVIDIA_CC_PPCC
+};
+
 enum sf_mlx4_mode { SF_MLX4_NONE, SF_MLX4_PF, SF_MLX4_VF, SF_MLX4_VF_SMI };
 
 enum sf_eperm_mode { SF_EPERM_NONE, SF_EPERM_ALL, SF_EPERM_SMI };
@@ -127,6 +132,9 @@ struct sf_cc {
 	u16 limit, port_control;
 	struct sf_cc_sl sl[SF_SLS];
 	struct sf_cc_switch sw;
+	u32 nvidia_mode;
+	u64 nvidia_caps;
+	struct sf_nvidia_cc *nvidia;
 };
 
 struct sf_flap {

@@ -218,6 +218,12 @@ enum sf_verdict sf_cca_process(struct sf_packet *pkt);
 u16 sf_cca_access(struct sf_packet *pkt, bool store);
 u32 sf_cca_data_offset(const struct sf_packet *pkt);
 
+/* nvidia_cc.c */
+int sf_nvidia_cc_set_mode(struct sf_port *port, u64 mode);
+void sf_nvidia_cc_reset(struct sf_cc *cc);
+u32 sf_nvidia_cc_digest(const struct sf_cc *cc);
+u16 sf_nvidia_cc_access(struct sf_packet *pkt, __be32 *data, bool store);
+
 /* cc_state.c */
 int sf_cc_init(struct sf_end *end, u32 blocks);	/* may sleep */
 void sf_cc_free(struct sf_end *end);

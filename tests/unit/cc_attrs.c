@@ -9,6 +9,7 @@
 	(BIT(IB_STEWARD_CC_ATTRIBUTE_SWITCH) | BIT(IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT))
 #define HCA_SETTINGS	(BIT(IB_STEWARD_CC_ATTRIBUTE_CA) | BIT(IB_STEWARD_CC_ATTRIBUTE_TABLE))
 #define ALL		(BIT(STEWARD_CC_ATTRIBUTES) - 1)
+#define CLASSIC		(BIT(IB_STEWARD_CC_ATTRIBUTE_NV_INFO) - 1)
 
 TEST(each_row_is_in_its_place_and_each_nest_has_one)
 {
@@ -50,19 +51,27 @@ TEST(each_format_lays_out_the_fields_of_its_attribute)
 	}
 }
 
+static u32 classic_by_type(enum ib_steward_node_type type, bool port0)
+{
+	return steward_cc_attributes_by_type(type, port0) & CLASSIC;
+}
+
 TEST(which_attributes_suit_a_node)
 {
-	const u32 common = ALL & ~SWITCH_SETTINGS & ~HCA_SETTINGS;
+	const u32 common = CLASSIC & ~SWITCH_SETTINGS & ~HCA_SETTINGS;
+	const u32 nv_info = BIT(IB_STEWARD_CC_ATTRIBUTE_NV_INFO);
+	const u32 nv_switch = BIT(IB_STEWARD_CC_ATTRIBUTE_NV_SWITCH);
 
 	EXPECT_EQ(ALL, steward_cc_attributes_by_type(IB_STEWARD_NODE_TYPE_UNKNOWN, false));
-	EXPECT_EQ(common | HCA_SETTINGS,
-		  steward_cc_attributes_by_type(IB_STEWARD_NODE_TYPE_HCA, true));
-	EXPECT_EQ(common | SWITCH_SETTINGS,
-		  steward_cc_attributes_by_type(IB_STEWARD_NODE_TYPE_SWITCH, false));
-	EXPECT_EQ(ALL, steward_cc_attributes_by_type(IB_STEWARD_NODE_TYPE_SWITCH, true));
+	EXPECT_EQ(common | HCA_SETTINGS, classic_by_type(IB_STEWARD_NODE_TYPE_HCA, true));
+	EXPECT_EQ(common | SWITCH_SETTINGS, classic_by_type(IB_STEWARD_NODE_TYPE_SWITCH, false));
 	EXPECT_EQ(common, steward_cc_attributes_by_type(IB_STEWARD_NODE_TYPE_ROUTER, true));
-	EXPECT_EQ(common | HCA_SETTINGS,
+	EXPECT_EQ(common | HCA_SETTINGS | nv_info,
 		  steward_cc_attributes_of(IB_STEWARD_NODE_TYPE_ROUTER, false));
+	EXPECT_EQ(CLASSIC | nv_info | nv_switch,
+		  steward_cc_attributes_by_type(IB_STEWARD_NODE_TYPE_SWITCH, true));
+	EXPECT_EQ(ALL & ~SWITCH_SETTINGS & ~nv_switch,
+		  steward_cc_attributes_by_type(IB_STEWARD_NODE_TYPE_HCA, true));
 }
 
 /* One that no version of the format has would be lost between cc save and cc apply. */

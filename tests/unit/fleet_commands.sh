@@ -61,6 +61,32 @@ test_bad_profile_from_any_command() {
 	refused 'standard input, line 2' apply - <"$TMP/bad.conf"
 }
 
+test_opensm_conf_of_nvidia() {
+	local value
+
+	for value in 0 1 2; do
+		printf 'congestion_control FALSE\nmlnx_congestion_control %s\ncc_key_enable 0\n' \
+			"$value" >"$TMP/nvidia.conf"
+		refused "line 2: mlnx_congestion_control: NVIDIA's settings are not in this file; use cc audit" \
+			apply "$TMP/nvidia.conf"
+	done
+	printf 'mlnx_congestion_control 2\ncc_cct 0:0\n' >"$TMP/nvidia.conf"
+	refused 'line 1: mlnx_congestion_control' diff "$TMP/nvidia.conf"
+	# The destination is looked at once the file has been taken.
+	printf 'mlnx_congestion_control 0\ncc_cct 0:0\n' >"$TMP/nvidia.conf"
+	refused 'runs backwards' diff "$TMP/nvidia.conf" 9-3
+}
+
+test_bad_values_of_nvidia() {
+	refused 'needs --experimental' set 3 nv-hca en_react=1
+	refused 'nv-info can only be read' set --experimental 3 nv-info ver0_supported=1
+	refused 'cap_total_buffer_size can only be read' \
+		set --experimental 3 nv-switch en=1 cap_total_buffer_size=1
+	refused 'unknown_bits can only be read' set --experimental 3 nv-np unknown_bits=00
+	refused 'the limit is 24' set --experimental 3 nv-switch aqs_time=25
+	refused 'the limit is 131071' set --experimental 3 nv-rp rpg_time_reset=131072
+}
+
 test_snapshot_with_something_before_it() {
 	{ echo 'Welcome to node07'; cat "$FIXTURES/snapshot-v1.json"; } >"$TMP/banner.json"
 	refused 'banner.json, line 1: not valid JSON' apply "$TMP/banner.json"

@@ -84,6 +84,26 @@ TEST(version_1_opens_whole)
 	free(path);
 }
 
+/* Nor is this one, of release 1.1. */
+TEST(version_2_opens_whole)
+{
+	char *text, *path = format("%s/tests/fixtures/fleet/snapshot-v2.json", getenv("SRC"));
+	const struct steward_record *record;
+	struct snapshot snapshot;
+
+	ASSERT_EQ(0, textfile_read(path, SNAPSHOT_MAX_SIZE, &text, &error));
+	ASSERT_EQ(0, snapshot_parse(path, text, &snapshot, &error));
+	ASSERT_EQ(3, snapshot.count);
+	EXPECT_TRUE(states_are_kept(text, &snapshot));
+	record = cc_state_find(state_of(&snapshot, 0x0200000002000101),
+			       IB_STEWARD_A_CC_STATE_NV_INFO);
+	EXPECT_EQ(0x8000000000000002,
+		  steward_record_get(record, IB_STEWARD_A_CC_NV_INFO_CAPABILITY_MASK));
+	snapshot_free(&snapshot);
+	free(text);
+	free(path);
+}
+
 static void add_random(struct cc_state *state, int part, int index)
 {
 	struct steward_record *record = cc_state_add(state, part);
@@ -182,8 +202,8 @@ TEST(bad_files)
 	EXPECT_SAYS("duplicate", PORTS("'0x1':{'state':0},'0x1':{'state':0}"));
 	EXPECT_SAYS("f: not a snapshot", "{'ports':{}}");
 	EXPECT_SAYS("version is missing", FORMAT "'ports':{}}");
-	EXPECT_SAYS("version 2; this release reads version 1, so upgrade",
-		    FORMAT "'version':2,'states':'of another shape'}");
+	EXPECT_SAYS("version 3; this release reads versions 1 to 2, so upgrade",
+		    FORMAT "'version':3,'states':'of another shape'}");
 	EXPECT_SAYS("fabric is neither", FORMAT "'version':1,'fabric':'ethernet'}");
 	EXPECT_SAYS("it has no ports", PORTS(""));
 	EXPECT_SAYS("it has no states", STATE(""));
@@ -218,6 +238,7 @@ TEST(bad_states)
 	EXPECT_SAYS("states[0]: it has no settings", STATE("{}"));
 	EXPECT_SAYS("states[0]: not an object", STATE("7"));
 	EXPECT_SAYS("unknown member \"key\"", STATE("{'key':{}}"));
+	EXPECT_SAYS("unknown member \"nv_hca\"", STATE("{'nv_hca':{}}"));
 	EXPECT_SAYS("switch: unknown member \"control_map\"",
 		    STATE("{'switch':{'control_map':1}}"));
 	EXPECT_SAYS("switch: victim_mask is missing", STATE("{'switch':{}}"));

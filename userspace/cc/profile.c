@@ -14,6 +14,7 @@
 
 enum profile_key_kind {
 	PROFILE_KEY_ENABLE,
+	PROFILE_KEY_NVIDIA,
 	PROFILE_KEY_CC_KEY,
 	PROFILE_KEY_UNUSED,
 	PROFILE_KEY_TABLE,
@@ -51,6 +52,8 @@ struct part {
  * @error: why there is none
  * @key: of the current line
  * @disabled_line: where congestion_control is FALSE, or 0
+ * @nvidia_line: where mlnx_congestion_control is, or 0
+ * @nvidia_manages: its value is not 0
  * @table_line: where the table is, or 0
  * @heads: by attribute
  * @ports: of switches
@@ -62,6 +65,8 @@ struct reader {
 	struct steward_error *error;
 	const struct profile_key *key;
 	unsigned int disabled_line;
+	unsigned int nvidia_line;
+	bool nvidia_manages;
 	unsigned int table_line;
 	struct part heads[STEWARD_CC_ATTRIBUTES];
 	struct part ports[STEWARD_CC_MAX_PORT + 1];
@@ -70,6 +75,7 @@ struct reader {
 
 static const struct profile_key keys[] = {
 	{ "congestion_control", PROFILE_KEY_ENABLE },
+	{ "mlnx_congestion_control", PROFILE_KEY_NVIDIA },
 	{ "cc_key", PROFILE_KEY_CC_KEY },
 	{ "cc_cct", PROFILE_KEY_TABLE },
 
@@ -379,10 +385,15 @@ static int parse_enable(struct reader *reader, const char *text)
 static int parse_setting(struct reader *reader, char *text)
 {
 	const struct steward_cc_attr *attr;
+	u64 value;
 
 	switch (reader->key->kind) {
 	case PROFILE_KEY_ENABLE:
 		return parse_enable(reader, text);
+	case PROFILE_KEY_NVIDIA:
+		reader->nvidia_line = reader->file.line;
+		reader->nvidia_manages = scan_number(text, &value) || value;
+		return 0;
 	case PROFILE_KEY_CC_KEY:
 		if (scan_number(text, &reader->profile->cc_key))
 			return refuse(reader, -EINVAL, "not a number of up to 64 bits");
@@ -538,10 +549,6 @@ static int reader_finish(struct reader *reader)
 	struct cc_state *state = &reader->profile->state;
 	const struct steward_cc_attr *attr;
 
-	reader->file.line = reader->disabled_line;
-	if (reader->disabled_line)
-		return steward_fail(reader->error, -EINVAL,
-				    "the file has congestion_control FALSE; make it TRUE or take it out");
 	if (state->entry_count == 1 && state->entries[0]) {
 		reader_warn(reader, reader->table_line,
 			    "a table of one entry is 0:0, as it is to OpenSM");
@@ -555,6 +562,17 @@ static int reader_finish(struct reader *reader)
 		else if (attr->items == STEWARD_CC_PORTS)
 			finish_ports(reader, attr);
 	}
+
+	/* With 0, NVIDIA's subnet manager leaves congestion alone, and classic keys can stand. */
+	if (reader->nvidia_line && (reader->nvidia_manages || !state->count)) {
+		reader->file.line = reader->nvidia_line;
+		return steward_fail(reader->error, -EINVAL,
+				    "mlnx_congestion_control: NVIDIA's settings are not in this file; use cc audit, or cc save and cc diff");
+	}
+	reader->file.line = reader->disabled_line;
+	if (reader->disabled_line)
+		return steward_fail(reader->error, -EINVAL,
+				    "the file has congestion_control FALSE; make it TRUE or take it out");
 	if (!state->count)
 		return steward_fail(reader->error, -EINVAL,
 				    "no congestion settings: a profile needs a control map, a table or a port's setting");

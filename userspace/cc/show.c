@@ -47,6 +47,10 @@ void cc_show_node(const struct dest *dest)
 		print_string("gid", inet_ntop(AF_INET6, dest->gid, gid, sizeof(gid)));
 	if (node_type_name(node))
 		print_string("type", node_type_name(node));
+	if (node->vendor_id == STEWARD_NVIDIA_VENDOR_ID) {
+		print_hex("vendor_id", node->vendor_id, 24);
+		print_hex("device_id", node->device_id, 16);
+	}
 	if (node->ports)
 		print_uint("ports", node->ports);
 	if (*node->description)

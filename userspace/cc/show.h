@@ -7,7 +7,7 @@
 
 /* "LID 3 (hca, node07 mlx5_0)", safe on a terminal. The caller frees the result. */
 char *cc_format_node(const struct dest *dest);
-/* JSON alone: lid, guid, gid, type, ports and description, where known. */
+/* JSON alone: what is known of the node. */
 void cc_show_node(const struct dest *dest);
 void cc_show_failure(enum ib_steward_cc_failure failure, const char *reason);
 /* A member for each attribute in @state: its head with a list inside, or else the list. */

@@ -48,15 +48,90 @@ static const u64 version_1_fields[IB_STEWARD_A_CC_STATE_MAX + 1] = {
 		BIT_ULL(IB_STEWARD_A_CC_SL_MIN),
 };
 
+/* What version 2 adds. It is as fixed as the list above. */
+static const u64 version_2_fields[IB_STEWARD_A_CC_STATE_MAX + 1] = {
+	[IB_STEWARD_A_CC_STATE_NV_INFO] =
+		BIT_ULL(IB_STEWARD_A_CC_NV_INFO_VER0_SUPPORTED) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_INFO_VER1_SUPPORTED) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_INFO_CAPABILITY_MASK),
+	[IB_STEWARD_A_CC_STATE_NV_SWITCH] =
+		BIT_ULL(IB_STEWARD_A_CC_NV_SWITCH_EN) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_SWITCH_AQS_WEIGHT) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_SWITCH_AQS_TIME) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_SWITCH_CAP_TOTAL_BUFFER_SIZE) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_SWITCH_CAP_CC_PROFILE_STEP_SIZE),
+	[IB_STEWARD_A_CC_STATE_NV_HCA] =
+		BIT_ULL(IB_STEWARD_A_CC_NV_HCA_EN_NOTIFY) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_HCA_EN_REACT) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_HCA_EN_CC_PER_PLANE),
+	[IB_STEWARD_A_CC_STATE_NV_RP] =
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_CLAMP_TGT_RATE) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_CLAMP_TGT_RATE_AFTER_TIME_INC) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_TIME_RESET) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_BYTE_RESET) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_THRESHOLD) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_MAX_RATE) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_AI_RATE) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_HAI_RATE) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_GD) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_MIN_DEC_FAC) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_MIN_RATE) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RATE_TO_SET_ON_FIRST_CNP) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_DCE_TCP_G) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_DCE_TCP_RTT) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RATE_REDUCE_MONITOR_PERIOD) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_RP_INITIAL_ALPHA_VALUE),
+	[IB_STEWARD_A_CC_STATE_NV_NP] =
+		BIT_ULL(IB_STEWARD_A_CC_NV_NP_MIN_TIME_BETWEEN_CNPS) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_NP_RTT_SL_MODE) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_NP_CNP_SL_MODE) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_NP_RTT_RESP_SL) |
+		BIT_ULL(IB_STEWARD_A_CC_NV_NP_CNP_SL),
+};
+
+/* The first version that has @attr, or 0. A table has entries and no field. */
+static unsigned int version_of(const struct steward_cc_attr *attr)
+{
+	if (version_1_fields[attr->head.nest ?: attr->item.nest] ||
+	    attr->id == IB_STEWARD_CC_ATTRIBUTE_TABLE)
+		return 1;
+	return version_2_fields[attr->head.nest] ? 2 : 0;
+}
+
+static u32 attributes_of_version(unsigned int version)
+{
+	const struct steward_cc_attr *attr;
+	u32 attributes = 0;
+
+	steward_cc_for_each_attr(attr) {
+		if (version_of(attr) && version_of(attr) <= version)
+			attributes |= BIT(attr->id);
+	}
+	return attributes;
+}
+
 u32 snapshot_attributes(void)
 {
-	return BIT(IB_STEWARD_CC_ATTRIBUTE_SWITCH) | BIT(IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT) |
-	       BIT(IB_STEWARD_CC_ATTRIBUTE_CA) | BIT(IB_STEWARD_CC_ATTRIBUTE_TABLE);
+	return attributes_of_version(SNAPSHOT_VERSION);
+}
+
+/* The lowest that holds all the states, so that as many releases as possible read the file. */
+static unsigned int version_needed(const struct snapshot *snapshot)
+{
+	unsigned int version = 1;
+	u32 attributes = 0;
+	size_t i;
+
+	for (i = 0; i < snapshot->pool.count; i++)
+		attributes |= cc_state_attributes(&snapshot->pool.states[i]);
+	while (attributes & snapshot_attributes() & ~attributes_of_version(version))
+		version++;
+	return version;
 }
 
 static bool is_saved(int part, unsigned int id)
 {
-	return version_1_fields[part] & BIT_ULL(id);
+	return (version_1_fields[part] | version_2_fields[part]) & BIT_ULL(id);
 }
 
 static void add_port(struct snapshot *snapshot, const struct snapshot_port *port)
@@ -125,7 +200,8 @@ static void put_fields(json_t *object, int part, const struct steward_record *re
 		field = &record->schema->fields[id];
 		if (!is_saved(part, id))
 			continue;
-		if (field->form == STEWARD_FORM_BITMAP || field->form == STEWARD_FORM_DELAY)
+		/* Many readers of JSON round a number of 64 bits. */
+		if (field->bits > 32 || field->form == STEWARD_FORM_DELAY)
 			put_string(object, field->name, format_field(record, id));
 		else
 			put(object, field->name, json_integer(steward_record_get(record, id)));
@@ -190,7 +266,7 @@ char *snapshot_format(struct snapshot *snapshot)
 	char *text;
 
 	put(root, "format", json_string(SNAPSHOT_FORMAT));
-	put(root, "version", json_integer(SNAPSHOT_VERSION));
+	put(root, "version", json_integer(version_needed(snapshot)));
 	put(root, "fabric", json_string(steward_name_of(snapshot_fabric_names, snapshot->wire)));
 	put(root, "unsaved", json_integer(snapshot->unsaved));
 	ports = put(root, "ports", json_object());
@@ -365,18 +441,18 @@ static int parse_attribute(json_t *value, const struct steward_cc_attr *attr,
 	return within(err, error, "%s", attr->member);
 }
 
-static bool is_saved_attribute(const char *member)
+static bool is_saved_attribute(const char *member, unsigned int version)
 {
 	const struct steward_cc_attr *attr;
 
 	steward_cc_for_each_attr(attr) {
 		if (!strcmp(attr->member, member))
-			return snapshot_attributes() & BIT(attr->id);
+			return attributes_of_version(version) & BIT(attr->id);
 	}
 	return false;
 }
 
-static int parse_state(json_t *object, enum steward_wire wire, struct cc_state *state,
+static int parse_state(json_t *object, const struct snapshot *snapshot, struct cc_state *state,
 		       struct steward_error *error)
 {
 	const struct steward_cc_attr *attr;
@@ -387,13 +463,13 @@ static int parse_state(json_t *object, enum steward_wire wire, struct cc_state *
 	if (!json_is_object(object))
 		return steward_fail(error, -EINVAL, "not an object");
 	json_object_foreach(object, name, value) {
-		if (!is_saved_attribute(name))
+		if (!is_saved_attribute(name, snapshot->version))
 			return refuse_member(name, error);
 	}
 	steward_cc_for_each_attr(attr) {
 		value = json_object_get(object, attr->member);
 		if (value && !err)
-			err = parse_attribute(value, attr, wire, state, error);
+			err = parse_attribute(value, attr, snapshot->wire, state, error);
 	}
 	if (!err && !state->count)
 		return steward_fail(error, -EINVAL, "it has no settings");
@@ -417,14 +493,15 @@ static int parse_head(const json_t *root, struct snapshot *snapshot, struct stew
 	err = parse_count(root, "version", U32_MAX, &version, error);
 	if (err)
 		return err;
-	if (version != SNAPSHOT_VERSION)
+	if (!version || version > SNAPSHOT_VERSION)
 		return steward_fail(error, -EINVAL,
-				    "a snapshot of version %llu; this release reads version %u%s",
+				    "a snapshot of version %llu; this release reads versions 1 to %u%s",
 				    version, SNAPSHOT_VERSION,
 				    version > SNAPSHOT_VERSION ? ", so upgrade ibsteward" : "");
 	fabric = steward_name_find(snapshot_fabric_names, string_member(root, "fabric"));
 	if (!fabric)
 		return steward_fail(error, -EINVAL, "fabric is neither infiniband nor omni_path");
+	snapshot->version = version;
 	snapshot->wire = fabric->value;
 	if (json_object_get(root, "unsaved"))
 		err = parse_count(root, "unsaved", U32_MAX, &unsaved, error);
@@ -520,7 +597,7 @@ static int read_state(struct jsonfile *file, const char *name, void *context,
 	int err;
 
 	err = jsonfile_value(file, &object, error) ?:
-	      parse_state(object, snapshot->wire, &state, error);
+	      parse_state(object, snapshot, &state, error);
 	if (!err && reader->indices) {
 		cc_state_make_whole(&state, snapshot->wire);
 		reader->indices[number] = cc_pool_add(&snapshot->pool, &state);

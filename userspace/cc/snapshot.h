@@ -7,7 +7,7 @@
 #include "state.h"
 
 #define SNAPSHOT_FORMAT		"ibsteward-cc-snapshot"
-#define SNAPSHOT_VERSION	1
+#define SNAPSHOT_VERSION	2
 #define SNAPSHOT_MAX_SIZE	(64 << 20)
 
 #define SNAPSHOT_NEEDS_GUID \
@@ -21,6 +21,7 @@ struct snapshot_port {
 
 /**
  * struct snapshot - starts out zeroed
+ * @version: of the file that it was read from
  * @wire: the kind of fabric; set it before snapshot_add()
  * @ports: in order of GUID, once snapshot_parse() or snapshot_format() has been at them
  * @count: how many
@@ -28,6 +29,7 @@ struct snapshot_port {
  * @pool: their states, ready to be written
  */
 struct snapshot {
+	unsigned int version;
 	enum steward_wire wire;
 	struct snapshot_port *ports;
 	size_t count;

@@ -132,6 +132,8 @@ void cc_state_make_whole(struct cc_state *state, enum steward_wire wire)
 		cc_state_for_each(state, attr->head.nest, head) {
 			if (attr->map_id)
 				steward_record_set(head, attr->map_id, full_map(state, attr, head));
+			if (attr->unknown_id)
+				steward_record_unset(head, attr->unknown_id);
 			/* A whole table's limit follows from its entries. */
 			if (attr->items == STEWARD_CC_ENTRIES)
 				steward_record_init(head, head->schema);
@@ -223,7 +225,7 @@ void cc_state_find_gaps(const struct cc_state *state, enum steward_wire wire,
 			enum ib_steward_node_type type, unsigned int ports, struct cc_gaps *gaps)
 {
 	u32 present = cc_state_attributes(state);
-	u32 settings = steward_cc_attributes_with(STEWARD_CC_SETTING) &
+	u32 settings = steward_cc_settings(present & steward_cc_settings(true)) &
 		       steward_cc_attributes_by_type(type, false);
 	const struct steward_cc_attr *attr;
 

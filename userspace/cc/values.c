@@ -6,6 +6,27 @@
 #define HELP_INDENT	18
 #define HELP_WIDTH	79
 
+static const struct argp_option experimental_rows[] = {
+	{ "experimental", OPTION_FIRST, NULL, 0, "allow writing NVIDIA's attributes" },
+	{}
+};
+
+static bool experimental;
+
+static void take_experimental(int key, char *value)
+{
+	experimental = true;
+}
+
+const struct option_table cc_experimental_options = { experimental_rows, take_experimental };
+
+void cc_check_experimental(const struct cc_state *state)
+{
+	if (!experimental && (cc_state_attributes(state) & steward_cc_settings(true)))
+		die(STATUS_USAGE,
+		    "writing NVIDIA's congestion settings needs --experimental: their layout has not been tried on hardware");
+}
+
 /* Adds item @n of @count to @list, as in "a, b and c". */
 static void add_to_list(struct steward_error *list, unsigned int n, unsigned int count,
 			const char *name, const char *suffix)
@@ -165,6 +186,25 @@ static int parse_groups(const struct steward_cc_attr *attr, char *const *words,
 	return err ?: end_group(attr, &group, state, error);
 }
 
+static int check_head(const struct steward_cc_attr *attr, const struct steward_record *head,
+		      struct steward_error *error)
+{
+	const struct steward_field *field;
+	unsigned int id;
+
+	steward_record_for_each(head, id) {
+		field = &head->schema->fields[id];
+		/* The module would pass over it, and report success. */
+		if (field->read_only && (attr->flags & STEWARD_CC_SETTING))
+			return steward_fail(error, -EINVAL, "%s can only be read", field->name);
+		if (field->max && steward_record_get(head, id) > field->max)
+			return steward_field_too_large(field, field->max, error);
+		if (id == attr->counter_id && steward_record_get(head, id))
+			return steward_fail(error, -ERANGE, "%s can only be set to 0", field->name);
+	}
+	return 0;
+}
+
 static int parse_head(const struct steward_cc_attr *attr, char *const *words,
 		      struct cc_state *state, struct steward_error *error)
 {
@@ -173,10 +213,7 @@ static int parse_head(const struct steward_cc_attr *attr, char *const *words,
 
 	for (; *words && !err; words++)
 		err = steward_text_assignment(head, *words, error);
-	if (!err && attr->counter_id && steward_record_get(head, attr->counter_id))
-		return steward_fail(error, -ERANGE, "%s can only be set to 0",
-				    head->schema->fields[attr->counter_id].name);
-	return err;
+	return err ?: check_head(attr, head, error);
 }
 
 static int parse_entry(const char *text, struct cc_state *state, struct steward_error *error)

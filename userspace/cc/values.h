@@ -3,6 +3,7 @@
 #ifndef IBSTEWARD_CC_VALUES_H
 #define IBSTEWARD_CC_VALUES_H
 
+#include "userspace/lib/command.h"
 #include "state.h"
 
 /**
@@ -30,6 +31,11 @@ bool cc_selection_apply(const struct cc_selection *selection, struct cc_state *s
 /* Adds @words, which end with NULL, to @state. */
 int cc_parse_values(enum ib_steward_cc_attribute attribute, char *const *words,
 		    enum steward_wire wire, struct cc_state *state, struct steward_error *error);
+
+/* --experimental, for the commands that write. */
+extern const struct option_table cc_experimental_options;
+/* Dies if writing @state needs that option and it was not given. */
+void cc_check_experimental(const struct cc_state *state);
 
 /* Help and completion; @words are those after DEST. */
 void cc_explain_get(void);

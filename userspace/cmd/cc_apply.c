@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "userspace/lib/print.h"
 #include "userspace/cc/fleet.h"
+#include "userspace/cc/values.h"
 
 /**
  * struct apply - one run of the command
@@ -162,8 +163,11 @@ static int cc_apply(int argc, char **argv)
 	enum exit_status status = STATUS_DONE;
 	struct apply apply = {};
 	struct fleet undo = {};
+	size_t i;
 
 	fleet_open_file(&apply.fleet, &apply.file, argc, argv);
+	for (i = 0; i < apply.fleet.set.count; i++)
+		cc_check_experimental(&apply.file.states[apply.fleet.state_of[i]]);
 	cc_file_warn_of_writers(&apply.file, &apply.fleet.set);
 	apply.fleet.misfits_of_bad_input = apply.fleet.set.count;
 	if (!roll_back || read_before(&apply))
@@ -191,7 +195,8 @@ const struct command cc_apply_command = {
 		"Switches get its switch settings and HCAs theirs, and all is read back. Without\n"
 		"DEST, a profile goes to the local port and a snapshot to every port in it.\n\n"
 		DEST_HELP,
-	.tables = { &own_options, &fleet_options, &cc_agent_options, &cc_path_options },
+	.tables = { &own_options, &cc_experimental_options, &fleet_options, &cc_agent_options,
+		    &cc_path_options },
 	.epilog = "Example: ibsteward cc apply /etc/opensm/opensm.conf all\n",
 	.run = cc_apply,
 	.complete = fleet_complete_file,

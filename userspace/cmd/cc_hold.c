@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "userspace/lib/print.h"
 #include "userspace/cc/file.h"
+#include "userspace/cc/values.h"
 
 enum { OPTION_ENFORCE = OPTION_FIRST, OPTION_INTERVAL, OPTION_SETTLE, OPTION_STATUS };
 
@@ -122,6 +123,7 @@ static void check_ports(const struct cc_file *file, const struct port *ports, si
 		if (!state_for(file, &ports[i]))
 			continue;
 		cc_file_check(file, &ports[i]);
+		cc_check_experimental(state_for(file, &ports[i]));
 		if (cc_file_sets_port0(file, &node))
 			die(STATUS_USAGE, "the ca and table of a switch's port 0 cannot be held");
 		takers++;
@@ -191,7 +193,7 @@ const struct command cc_hold_command = {
 		"port comes up, and again after a link bounce, a change of subnet manager or a\n"
 		"driver reload. It reports drift in events, health and metrics. Without -C and\n"
 		"-P, every InfiniBand and Omni-Path port gets it.\n",
-	.tables = { &own_options, &cc_agent_options },
+	.tables = { &own_options, &cc_experimental_options, &cc_agent_options },
 	.epilog = "Give each port one owner: turn off OpenSM's congestion_control, or hold nothing.\n",
 	.prepare = count_words,
 	.run = cc_hold,

@@ -28,9 +28,8 @@ static void write_snapshot(struct snapshot *snapshot)
 static int cc_save(int argc, char **argv)
 {
 	struct snapshot snapshot = {};
-	const struct fleet_job job = {
+	struct fleet_job job = {
 		.activity = "saving",
-		.work.attributes = snapshot_attributes(),
 		.result = keep_state,
 		.context = &snapshot,
 	};
@@ -41,6 +40,7 @@ static int cc_save(int argc, char **argv)
 	if (!argc)
 		die_usage("name the ports to save, such as self or all");
 	fleet_open(&fleet, argc, argv);
+	job.work.attributes = snapshot_attributes() & fleet.port->cc_attributes;
 	snapshot.wire = fleet.port->wire;
 	fleet_run(&fleet, &job);
 	tally = fleet_tally(&fleet);

@@ -65,6 +65,7 @@ static u32 parse_change(char **words, struct fleet *fleet, struct cc_state *stat
 	if (attr->key_id)
 		key = take_new_key(words);
 	parse_values(attr->id, words, STEWARD_WIRE_OPA, state);
+	cc_check_experimental(state);
 
 	parse_values(attr->id, words, fleet_port(fleet)->wire, state);
 	if (key)
@@ -125,7 +126,7 @@ const struct command cc_set_command = {
 		"Only the fields, SLs and ports that are named change. ATTR and its VALUES:\n"
 		"\n",
 	.explain = cc_explain_set,
-	.tables = { &cc_agent_options, &cc_path_options },
+	.tables = { &cc_experimental_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Examples:\n"
 		"  ibsteward cc set 3 table 0:0,0:1,0:2\n"
 		"  ibsteward cc set 3 ca sl=0,1 timer=150 increase=1 sl=2 timer=200\n"

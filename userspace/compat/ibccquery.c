@@ -255,7 +255,7 @@ static int run(int argc, char **argv)
 	struct old_call call;
 	bool of_ports;
 
-	old_parse(BIT(STEWARD_CC_ATTRIBUTES) - 1, argc, argv, &call);
+	old_parse(~steward_cc_attributes_with(STEWARD_CC_NVIDIA), argc, argv, &call);
 	work.attributes = BIT(call.attribute);
 	of_ports = call.attribute == IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT;
 	work.one_port = of_ports && call.count;

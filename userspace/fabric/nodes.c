@@ -17,6 +17,7 @@ static void read_node(struct nlattr *attrs, void *context)
 		.node_guid = attr_u64(attrs, IB_STEWARD_A_NODE_NODE_GUID),
 		.lid = attr_u32(attrs, IB_STEWARD_A_NODE_LID),
 		.vendor_id = attr_u32(attrs, IB_STEWARD_A_NODE_VENDOR_ID),
+		.device_id = attr_u32(attrs, IB_STEWARD_A_NODE_DEVICE_ID),
 		.type = attr_u32(attrs, IB_STEWARD_A_NODE_TYPE),
 		.ports = attr_u32(attrs, IB_STEWARD_A_NODE_PORTS),
 	};

@@ -14,6 +14,7 @@
  * @node_guid: of its node
  * @lid: base LID
  * @vendor_id: of its node, or 0 if that is not known
+ * @device_id: likewise
  * @type: HCA, switch or router
  * @ports: how many its node has
  * @description: whatever its owner wrote
@@ -23,6 +24,7 @@ struct node {
 	u64 node_guid;
 	u32 lid;
 	u32 vendor_id;
+	u32 device_id;
 	enum ib_steward_node_type type;
 	u8 ports;
 	char description[NODE_DESCRIPTION_LEN + 1];

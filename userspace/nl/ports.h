@@ -15,6 +15,7 @@
  * @num: the port's number
  * @kind: InfiniBand, Omni-Path, RoCE or other
  * @wire: which layouts it speaks
+ * @cc_attributes: those that the module can read through it, as a mask
  * @link: IB_STEWARD_A_LINK_*; empty if the driver did not answer
  * @mads: IB_STEWARD_A_MADS_*
  * @abilities: for each, 0, EOPNOTSUPP (never) or another errno (not now), and why
@@ -25,6 +26,7 @@ struct port {
 	u32 num;
 	enum ib_steward_port_kind kind;
 	enum steward_wire wire;
+	u32 cc_attributes;
 	struct steward_record link;
 	struct steward_record mads;
 	struct {

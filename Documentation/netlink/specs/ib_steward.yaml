@@ -233,8 +233,11 @@ definitions:
   -
     name: cc-attribute
     type: enum
-    doc: Omni-Path has no class-port-info, key or timestamp.
-    entries: [ class-port-info, info, key, log, switch, switch-port, ca, table, timestamp ]
+    doc: |
+      Omni-Path has no class-port-info, key or timestamp, and none of NVIDIA's,
+      whose names begin with nv.
+    entries: [ class-port-info, info, key, log, switch, switch-port, ca, table, timestamp,
+               nv-info, nv-switch, nv-hca, nv-rp, nv-np ]
   -
     name: cc-mode
     type: enum
@@ -298,6 +301,9 @@ definitions:
       -
         name: mismatch
         doc: what was read back is not what was written
+      -
+        name: other-scheme
+        doc: classic settings were named for a node with NVIDIA's, or NVIDIA's for another
   -
     name: hold-state
     type: enum
@@ -340,6 +346,12 @@ attribute-sets:
       - { name: link, type: nest, nested-attributes: link, doc: Absent if the driver did not answer. }
       - { name: ability, type: nest, nested-attributes: ability, multi-attr: true }
       - { name: mads, type: nest, nested-attributes: mads }
+      -
+        name: cc-attributes
+        type: u32
+        enum: cc-attribute
+        enum-as-flags: true
+        doc: Those that this module can read through the port.
   -
     name: link
     doc: A port's state. What its kind lacks is absent.
@@ -419,6 +431,7 @@ attribute-sets:
       - { name: ports, type: u32 }
       - { name: description, type: string }
       - { name: vendor-id, type: u32, doc: The vendor's OUI. }
+      - { name: device-id, type: u32 }
   -
     name: class-port-info
     attributes:
@@ -748,7 +761,8 @@ attribute-sets:
         doc: |
           Pass over what a node does not have, where otherwise it would fail.
           In cc-set, switches get only switch and switch-port, and HCAs only ca
-          and table. Ports that a switch is known to lack are passed over too.
+          and table. Ports that a switch is known to lack are passed over too, and so
+          are the settings of the other scheme, unless nothing else was named.
       - { name: target, type: nest, nested-attributes: cc-target, multi-attr: true }
       - { name: state, type: nest, nested-attributes: cc-state, multi-attr: true }
       - { name: mode, type: u32, enum: cc-mode }
@@ -821,6 +835,13 @@ attribute-sets:
       map is sent as given, and an absent field is zero. Control maps are never
       compared. Of class-port-info only the trap fields can be written, and info,
       log, log-event and timestamp cannot.
+
+      A node has either the classic settings (switch, switch-port, ca and table) or
+      NVIDIA's. Only a node whose vendor-id is 0x0002c9 is asked for the latter.
+      Their layout has not been tried on hardware, so writing them is experimental.
+      Their read-only fields, nv-info among them, are compared in mode compare and
+      else passed over. Their unknown-bits are the data with every known field
+      zeroed, up to the last byte that is not zero; they are only ever reported.
     attributes:
       - { name: class-port-info, type: nest, nested-attributes: class-port-info }
       - { name: info, type: nest, nested-attributes: cc-info }
@@ -833,6 +854,11 @@ attribute-sets:
       - { name: sl, type: nest, nested-attributes: cc-sl, multi-attr: true }
       - { name: table, type: nest, nested-attributes: cc-table }
       - { name: timestamp, type: nest, nested-attributes: cc-timestamp }
+      - { name: nv-info, type: nest, nested-attributes: cc-nv-info }
+      - { name: nv-switch, type: nest, nested-attributes: cc-nv-switch }
+      - { name: nv-hca, type: nest, nested-attributes: cc-nv-hca }
+      - { name: nv-rp, type: nest, nested-attributes: cc-nv-rp }
+      - { name: nv-np, type: nest, nested-attributes: cc-nv-np }
   -
     name: cc-info
     attributes:
@@ -918,6 +944,64 @@ attribute-sets:
     attributes:
       - { name: timestamp, type: u32, doc: In steps of 1.024 us. }
   -
+    name: cc-nv-info
+    doc: NVIDIA's EnhancedCongestionInfo, 0xff00.
+    attributes:
+      - { name: ver0-supported, type: u32 }
+      - { name: ver1-supported, type: u32 }
+      - { name: capability-mask, type: u64 }
+      - { name: unknown-bits, type: binary }
+      - { name: pad, type: pad }
+  -
+    name: cc-nv-switch
+    doc: NVIDIA's CongestionSwitchGeneralSettings, 0xff08.
+    attributes:
+      - { name: en, type: u32 }
+      - { name: aqs-weight, type: u32 }
+      - { name: aqs-time, type: u32 }
+      - { name: cap-total-buffer-size, type: u32, doc: In bytes. Read only. }
+      - { name: cap-cc-profile-step-size, type: u32, doc: In KB. Read only. }
+      - { name: unknown-bits, type: binary }
+  -
+    name: cc-nv-hca
+    doc: NVIDIA's CongestionHCAGeneralSettings, 0xff20.
+    attributes:
+      - { name: en-notify, type: u32 }
+      - { name: en-react, type: u32 }
+      - { name: en-cc-per-plane, type: u32 }
+      - { name: unknown-bits, type: binary }
+  -
+    name: cc-nv-rp
+    doc: NVIDIA's CongestionHCARPParameters, 0xff21.
+    attributes:
+      - { name: clamp-tgt-rate, type: u32 }
+      - { name: clamp-tgt-rate-after-time-inc, type: u32 }
+      - { name: rpg-time-reset, type: u32, doc: In us. }
+      - { name: rpg-byte-reset, type: u32 }
+      - { name: rpg-threshold, type: u32 }
+      - { name: rpg-max-rate, type: u32, doc: In Mb/s. }
+      - { name: rpg-ai-rate, type: u32, doc: In Mb/s. }
+      - { name: rpg-hai-rate, type: u32, doc: In Mb/s. }
+      - { name: rpg-gd, type: u32 }
+      - { name: rpg-min-dec-fac, type: u32, doc: In percent. }
+      - { name: rpg-min-rate, type: u32, doc: In Mb/s. }
+      - { name: rate-to-set-on-first-cnp, type: u32, doc: In Mb/s. }
+      - { name: dce-tcp-g, type: u32, doc: In steps of 1/1024. }
+      - { name: dce-tcp-rtt, type: u32, doc: In us. }
+      - { name: rate-reduce-monitor-period, type: u32, doc: In us. }
+      - { name: initial-alpha-value, type: u32, doc: In steps of 1/1024. }
+      - { name: unknown-bits, type: binary }
+  -
+    name: cc-nv-np
+    doc: NVIDIA's CongestionHCANPParameters, 0xff22.
+    attributes:
+      - { name: min-time-between-cnps, type: u32, doc: In us. }
+      - { name: rtt-sl-mode, type: u32 }
+      - { name: cnp-sl-mode, type: u32 }
+      - { name: rtt-resp-sl, type: u32 }
+      - { name: cnp-sl, type: u32 }
+      - { name: unknown-bits, type: binary }
+  -
     name: hold
     doc: The congestion state that the module keeps on a local port.
     attributes:
@@ -977,7 +1061,7 @@ operations:
       attribute-set: port
       dump:
         reply:
-          attributes: [ dev-index, device, port, kind, link, ability, mads ]
+          attributes: [ dev-index, device, port, kind, link, ability, mads, cc-attributes ]
     -
       name: job-get
       doc: |

@@ -41,5 +41,5 @@ quiet=(-s)
 echo "Building ${folder:-ib_steward} for Linux $release"
 # shellcheck disable=SC2086
 make "${quiet[@]}" -C "$output/kdir" "${where[@]}" CONFIG_DEBUG_INFO_BTF_MODULES= \
-	CONFIG_DEBUG_INFO= ${KBUILD_ARGS-} modules
+	CONFIG_DEBUG_INFO= PAHOLE=false CONFIG_PAHOLE_VERSION=0 ${KBUILD_ARGS-} modules
 touch "$output/built"

@@ -152,9 +152,11 @@ bind_programs() {
 	find "${@:2}" -type f -perm -100 ! -name '*.so*' >programs
 	while read -r program; do
 		cmp -s -n 4 "$program" /bin/sh || continue
-		# Some look for their helpers by their own folder, or by their name and a suffix.
-		real=${program%/*}/real-${program##*/}
+		# It stays in its folder, by which gcc finds its helpers.
+		real=$program.elf
 		mv "$program" "$real"
+		# Debian's objtool adds a suffix to its own name, and runs that.
+		program=${program/.real-/.elf.real-}
 		install /dev/stdin "$program" <<-END
 			#!/bin/sh
 			export PATH='$1/usr/bin':\$PATH

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2153
 #
 # Debian's headers for kernel $ARG; build/ is the KDIR. Debian 12's own kernels
 # are built with the host's gcc-12, and any other brings its compiler along.

@@ -180,7 +180,9 @@ static struct ib_device *sf_add_sub_dev(struct ib_device *parent, enum rdma_nl_d
 		return ERR_PTR(-EOPNOTSUPP);
 	return dev->child ? ERR_PTR(-EEXIST) : register_child(parent, name);
 }
+#endif
 
+#ifdef SF_HAVE_SUB_DEVICE_EXPORTS
 static int add_child(struct sf_device *dev, const char *name)
 {
 	return ib_add_sub_device(&dev->ibdev, RDMA_DEVICE_TYPE_SMI, name);

@@ -83,6 +83,15 @@ A key is one number of up to 64 bits, in decimal or after 0x; 0 is presented if
 none is given. Its file is text like a profile, and may
 have blank lines and comments that begin with #. The _FILE_ - is standard input.
 
+*--cc-key-file* and *--m-key-file* also take OpenSM's _guid2cckey_ and
+_guid2mkey_, which have a port GUID and its key on each line. As in OpenSM, a
+number that begins with 0 is octal, and the first line for a GUID counts. A port
+that is not listed is presented the profile's *cc_key*, or else 0. A file may be
+empty only if it has that name. Other ports than the local one then need the
+subnet administrator, which knows their GUIDs. The file is read anew by each
+command, but *cc hold* keeps the key that it was given: repeat it after the subnet
+manager has changed the keys.
+
 # ATTRIBUTES
 
 A _LIST_ is decimal numbers and ranges: 0,2-5. A mask is a list, *all*, *none*,
@@ -379,6 +388,11 @@ Then come
 :  A field reads back otherwise; the reason has both values, unless of a key
 |  no_node, no_sa
 :  The subnet administrator knows no such port, or is needed and absent
+|  moved
+:  Its LID has passed to the port *other_guid*, which may have been read or
+   written in its place
+|  unconfirmed
+:  The subnet administrator could not confirm that the LID is still the node's
 |  local
 :  The local port could not send
 |  cancelled
@@ -386,6 +400,9 @@ Then come
 
 *no_port* and *too_long* exit 2 if they are the only failures and nothing was
 written; otherwise a failure exits 1.
+
+*cc get* of more than 256 nodes prints each as it comes. A node that then turns
+out *moved* or *unconfirmed* is listed a second time, and that entry counts.
 
 # EXAMPLES
 

@@ -98,13 +98,13 @@ does not wait for a port to come up or for the settings to be written.
 	by default 30000.
 
 *--status*
-	Show each port that holds something, with its counts and its state. Needs
-	no privilege.
+	Show each port that holds something, with its counts and its state. One whose
+	device has gone is shown by its last name. Needs no privilege.
 
 [[ *State*
 :[ *Meaning*
 |  waiting
-:  not applied yet, or the port is down
+:  not applied yet, the port is down, or its device has gone
 |  held
 :  the port had the wanted state at the last check
 |  drifted
@@ -184,7 +184,8 @@ With *-j*, *cc apply* and *cc diff* print one object.
 :  whether a signal came, or the local port went away
 |  failures
 :  for each: the node as in *cc get*, *failure* (a fixed name), *reason* (in
-   words) and *written* (whether it was sent a Set)
+   words), *written* (whether it was sent a Set) and, if its LID has passed to
+   another port, *other_guid*
 |  unsupported
 :  if *--skip-unsupported* passed over any ports: those, in the form of *failures*
 |  groups

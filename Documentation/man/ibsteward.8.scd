@@ -53,7 +53,8 @@ keep their own.
 
 *-t*, *--timeout* _MS_
 	Wait this long for each answer from the fabric: 1 to 600000, by default 1000.
-	The subnet administrator's whole table of nodes counts as one answer.
+	The subnet administrator's whole table of nodes counts as one answer, and by
+	default has 10000.
 
 *--retries* _N_
 	Ask again this often after silence, a busy status or a wrong answer: 0 to
@@ -62,6 +63,12 @@ keep their own.
 *--dry-run*
 	Check the command and say what it would change, but change nothing. A
 	command that cannot do that refuses the option.
+
+*--sa-key-file* _FILE_
+	The key to send with every query to the subnet administrator; otherwise
+	*IBSTEWARD_SA_KEY*, or none. One that wants a key, or another key, drops the
+	query but answers ClassPortInfo; the message then says so. *ibsteward-cc*(8)
+	describes key files.
 
 *-h*, *--help*; *-V*, *--version*
 	Explain the command; print the version.
@@ -125,8 +132,10 @@ A request past one of these is refused whole, with the limit in its message.
 :  64 MiB
 |  One state or port in a snapshot
 :  1 MiB
-|  A key file
+|  A file of one key
 :  4 KiB
+|  A file with a key for each port
+:  16 MiB
 |  A line in any of these files
 :  the file's limit
 |  A line written to sysfs

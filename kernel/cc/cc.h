@@ -14,7 +14,7 @@
 /**
  * struct steward_cc_options - the user's choices, the same for every target
  * @fanout: how to send
- * @key: the CC_Key, or on Omni-Path the M_Key
+ * @key: the CC_Key, or on Omni-Path the M_Key, for a target with none of its own
  * @ports_per_block: of an InfiniBand switch
  * @mode: what to do with a wanted state
  * @attributes: what to read if there is none
@@ -80,6 +80,8 @@ struct steward_cc_outcome {
  * @head: for a job's list
  * @target: its index
  * @node: as far as it was identified
+ * @other_guid: the port that has taken its LID, or 0
+ * @revised: it replaces an earlier result for the target
  * @outcome: see there
  * @detail: the failure in words, or else the first difference, or empty
  * @readings_size: in bytes
@@ -89,6 +91,8 @@ struct steward_cc_result {
 	struct steward_result head;
 	u32 target;
 	struct steward_node node;
+	u64 other_guid;
+	bool revised;
 	struct steward_cc_outcome outcome;
 	const char *detail;
 	size_t readings_size;
@@ -166,6 +170,18 @@ struct steward_hold_status {
 	struct steward_error detail;
 };
 
+/**
+ * struct steward_hold_orphan - a profile that waits for its port to come back
+ * @device: the name that its device last had
+ * @num: of the port
+ * @status: see there
+ */
+struct steward_hold_orphan {
+	char device[IB_DEVICE_NAME_MAX];
+	u32 num;
+	struct steward_hold_status status;
+};
+
 /* None of these may be called with a port locked. The first takes over the state if it succeeds. */
 int steward_hold_set(struct steward_port *port, const struct steward_hold_config *config,
 		     struct steward_error *error);
@@ -174,6 +190,8 @@ unsigned int steward_hold_release(struct steward_port *port);
 unsigned int steward_hold_release_all(void);
 /* Returns false if the port holds nothing. Touches no hardware. */
 bool steward_hold_get_status(struct steward_port *port, struct steward_hold_status *status);
+/* Of the profiles whose device has gone. Returns false if there are no more than @index. */
+bool steward_hold_get_orphan(unsigned long index, struct steward_hold_orphan *orphan);
 
 extern const struct steward_feature steward_cc_feature;
 extern const struct steward_feature steward_hold_feature;

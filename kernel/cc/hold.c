@@ -31,6 +31,8 @@
  * @config: never changes
  * @guid: of its port
  * @wire: that it was encoded for
+ * @device: the name of the device that has gone, in an orphan
+ * @num: and the number of its port
  * @counts: guarded by the lock of its port
  * @generation: how many releases of all profiles there had been before it
  * @ref: held by its port or else the list of orphans, and by a check in progress
@@ -40,6 +42,8 @@ struct profile {
 	struct steward_hold_config config;
 	u64 guid;
 	enum steward_wire wire;
+	char device[IB_DEVICE_NAME_MAX];
+	u32 num;
 	struct steward_hold_counts counts;
 	unsigned int generation;
 	struct kref ref;
@@ -124,13 +128,16 @@ static bool profile_released(const struct profile *profile)
 }
 
 /* Takes over the reference. */
-static void orphan_add(struct profile *profile)
+static void orphan_add(struct profile *profile, const struct steward_port *port)
 {
+	steward_port_name(port, profile->device);
+	profile->num = port->num;
+
 	mutex_lock(&orphans_lock);
 	if (profile_released(profile))
 		profile_put(profile);
 	else
-		list_add(&profile->node, &orphans);
+		list_add_tail(&profile->node, &orphans);
 	mutex_unlock(&orphans_lock);
 }
 
@@ -275,14 +282,24 @@ static void found_drift(struct steward_hold_port *hold, u32 differences, const c
 	set_state(hold, state, differences, detail);
 }
 
+static void warn_of_stray_set(struct steward_hold_port *hold, u32 old_lid)
+{
+	struct steward_error why;
+
+	steward_error_set(&why, "a Set may have gone to another port that took LID %u", old_lid);
+	add_event(hold, IB_STEWARD_HOLD_EVENT_TYPE_FAILED, 0, why.text);
+}
+
 static void take_result(struct steward_hold_port *hold, const struct steward_cc_result *result)
 {
+	bool lid_changed = steward_link_last(hold->port)->attr.lid != result->node.lid;
 	const struct steward_cc_outcome *outcome = &result->outcome;
 
 	/* That failure says nothing of the agent, but neither was the profile seen. */
-	if (outcome->failure &&
-	    ((hold->track.changes & STEWARD_LINK_DOWN) ||
-	     steward_link_last(hold->port)->attr.lid != hold->check->fanout.link.attr.lid)) {
+	if (outcome->failure && (lid_changed || (hold->track.changes & STEWARD_LINK_DOWN) ||
+				 outcome->failure == IB_STEWARD_CC_FAILURE_UNCONFIRMED)) {
+		if (outcome->sets && lid_changed)
+			warn_of_stray_set(hold, result->node.lid);
 		if (outcome->sets)
 			hold->track.due |= BIT(IB_STEWARD_HOLD_CAUSE_DRIFT);
 		set_state(hold, IB_STEWARD_HOLD_STATE_WAITING, 0,
@@ -292,7 +309,7 @@ static void take_result(struct steward_hold_port *hold, const struct steward_cc_
 
 	hold->profile->counts.checks++;
 	if (outcome->failure) {
-		/* The port is half-written by our own doing, so finish even if mending would end. */
+		/* We have left the port half-written, so finish even if mending would end. */
 		if (outcome->sets_taken && outcome->failure != IB_STEWARD_CC_FAILURE_MISMATCH) {
 			overwrote(hold, outcome->differences, "");
 			hold->track.due |= BIT(IB_STEWARD_HOLD_CAUSE_DRIFT);
@@ -446,6 +463,9 @@ static int start_check(struct steward_hold_port *hold, struct steward_error *err
 	check->options.by_type = true;
 	check->options.mode = may_write(hold) ? IB_STEWARD_CC_MODE_CHANGED_ONLY :
 						IB_STEWARD_CC_MODE_COMPARE;
+	/* The port's own LID is confirmed by its driver, so holding needs no SA. */
+	check->fanout.options.confirm = true;
+	check->fanout.options.sa_silent = true;
 	check->fanout.owner = &hold->owner;
 	err = steward_cc_request_init(check, steward_link_last(hold->port), 1, error) ?:
 	      steward_fanout_add(&check->fanout, &self, error);
@@ -614,26 +634,55 @@ unsigned int steward_hold_release_all(void)
 	return count;
 }
 
+static void status_init(struct steward_hold_status *status, const struct profile *profile)
+{
+	*status = (struct steward_hold_status){
+		.guid = profile->guid,
+		.digest = profile->config.digest,
+		.state = IB_STEWARD_HOLD_STATE_WAITING,
+		.enforce = profile->config.enforce,
+		.interval_ms = profile->config.interval_ms,
+		.counts = profile->counts,
+	};
+}
+
 bool steward_hold_get_status(struct steward_port *port, struct steward_hold_status *status)
 {
 	struct steward_hold_port *hold = port->hold;
-	const struct profile *profile;
+	bool held;
 
 	mutex_lock(&port->lock);
-	profile = hold->profile;
-	if (profile)
-		*status = (struct steward_hold_status){
-			.guid = profile->guid,
-			.digest = profile->config.digest,
-			.state = hold->track.state,
-			.enforce = profile->config.enforce,
-			.interval_ms = profile->config.interval_ms,
-			.differences = hold->track.differences,
-			.counts = profile->counts,
-			.detail = hold->track.detail,
-		};
+	held = hold->profile;
+	if (held) {
+		status_init(status, hold->profile);
+		status->state = hold->track.state;
+		status->differences = hold->track.differences;
+		status->detail = hold->track.detail;
+	}
 	mutex_unlock(&port->lock);
-	return profile;
+	return held;
+}
+
+bool steward_hold_get_orphan(unsigned long index, struct steward_hold_orphan *orphan)
+{
+	const struct profile *profile;
+	bool found = false;
+
+	mutex_lock(&orphans_lock);
+	list_for_each_entry(profile, &orphans, node) {
+		found = !index--;
+		if (!found)
+			continue;
+		memcpy(orphan->device, profile->device, sizeof(orphan->device));
+		orphan->num = profile->num;
+		status_init(&orphan->status, profile);
+		steward_error_set(&orphan->status.detail,
+				  "the device has gone; waiting for a port with GUID 0x%016llx",
+				  profile->guid);
+		break;
+	}
+	mutex_unlock(&orphans_lock);
+	return found;
 }
 
 static int hold_add(struct steward_port *port)
@@ -672,7 +721,7 @@ static void hold_remove(struct steward_port *port)
 
 	cancel_delayed_work_sync(&hold->work);
 	if (hold->profile)
-		orphan_add(hold->profile);
+		orphan_add(hold->profile, port);
 	kfree(hold);
 }
 

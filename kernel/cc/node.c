@@ -268,7 +268,7 @@ static enum steward_op_status cc_begin(struct steward_node_op *op)
 
 	cc->options = &to_request(op->fanout)->options;
 	cc->state = op->target->data;
-	cc->key = cc->options->key;
+	cc->key = op->target->has_key ? op->target->key : cc->options->key;
 	cc->attributes = cc->state ? cc->state->attributes : cc->options->attributes;
 	cc->table_blocks = -1;
 	op->node.ports = min_t(u8, op->node.ports, STEWARD_CC_MAX_PORT);
@@ -580,7 +580,6 @@ static enum steward_op_status set_patch(struct cc_op *cc, const u8 *found)
 	if (steward_op_send(&cc->op, got_set) == STEWARD_OP_DONE)
 		return STEWARD_OP_DONE;
 	cc->outcome.sets++;
-	cc->op.changed = true;
 	return STEWARD_OP_WAITING;
 }
 
@@ -688,6 +687,8 @@ static const enum ib_steward_cc_failure fanout_failures[] = {
 	[STEWARD_OP_LOCAL]	= IB_STEWARD_CC_FAILURE_LOCAL,
 	[STEWARD_OP_NO_SA]	= IB_STEWARD_CC_FAILURE_NO_SA,
 	[STEWARD_OP_NO_NODE]	= IB_STEWARD_CC_FAILURE_NO_NODE,
+	[STEWARD_OP_MOVED]	= IB_STEWARD_CC_FAILURE_MOVED,
+	[STEWARD_OP_UNCONFIRMED] = IB_STEWARD_CC_FAILURE_UNCONFIRMED,
 };
 
 static struct steward_result *make_result(const struct cc_op *cc)
@@ -704,7 +705,11 @@ static struct steward_result *make_result(const struct cc_op *cc)
 		return NULL;
 	result->target = cc->op.target - cc->op.fanout->targets;
 	result->node = cc->op.node;
+	result->other_guid = cc->op.other_guid;
+	result->revised = cc->op.revised;
 	result->outcome = cc->outcome;
+	/* The first Set may never have left, and a revised result has none of its own. */
+	result->outcome.sets = cc->op.changed ? cc->outcome.sets ?: 1 : 0;
 	result->readings_size = size;
 	if (size)
 		memcpy(result->readings, cc->readings, size);

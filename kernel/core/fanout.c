@@ -3,6 +3,7 @@
 #include <rdma/ib_cache.h>
 
 #include "fanout.h"
+#include "link.h"
 
 /* With this many, the window stays full however many of them wait for dead nodes. */
 #define MAX_OPS			(STEWARD_XACT_WINDOW + STEWARD_XACT_OVERDUE)
@@ -10,10 +11,19 @@
 #define STOPPING_TIMEOUT_MS	250
 /* After this many requests have gone unanswered, the SA is not asked again. */
 #define SA_MAX_TIMEOUTS		3
+/* Up to so many targets, a question for each is cheaper than the SA's whole table. */
+#define FEW_TARGETS		8
+/* A node is followed to a new LID so many times. */
+#define MAX_RESTARTS		3
 
 static struct steward_node_op *op_at(const struct steward_fanout *fanout, u32 index)
 {
 	return fanout->node_ops + index * fanout->ops->op_size;
+}
+
+static struct steward_target *target_of(const struct steward_node_op *op)
+{
+	return &op->fanout->targets[op->target - op->fanout->targets];
 }
 
 static bool is_full_member(struct steward_port *port, u16 index)
@@ -43,6 +53,25 @@ static void find_partitions(struct steward_fanout *fanout)
 	}
 }
 
+static void init_confirmer(struct steward_fanout *fanout)
+{
+	const struct steward_fanout_options *options = &fanout->options;
+
+	fanout->confirmer = (struct steward_confirmer){
+		.port = fanout->port,
+		.sm_lid = options->sm_lid,
+		.key = options->sa_key,
+		.timeout_ms = options->timeout_ms,
+		.many = fanout->max_targets > FEW_TARGETS,
+		.sa = fanout->sa,
+	};
+	if (!fanout->has_sa)
+		fanout->confirmer.err = -ENETDOWN;
+	else if (options->sa_silent)
+		fanout->confirmer.err = -ETIMEDOUT;
+	steward_confirm_init(&fanout->confirmer);
+}
+
 int steward_fanout_init(struct steward_fanout *fanout, const struct steward_link *link,
 			u32 max_targets, struct steward_error *error)
 {
@@ -60,7 +89,9 @@ int steward_fanout_init(struct steward_fanout *fanout, const struct steward_link
 	fanout->has_sa = !steward_addr_sa(port, &fanout->link, &fanout->sa, NULL);
 	fanout->sa_answered = jiffies;
 	fanout->sa_timeouts = fanout->options.sa_silent ? SA_MAX_TIMEOUTS : 0;
+	fanout->max_targets = max_targets;
 	find_partitions(fanout);
+	init_confirmer(fanout);
 
 	INIT_LIST_HEAD(&fanout->idle);
 	fanout->targets = kvcalloc(max_targets, sizeof(*fanout->targets), GFP_KERNEL_ACCOUNT);
@@ -73,7 +104,7 @@ int steward_fanout_init(struct steward_fanout *fanout, const struct steward_link
 
 void steward_fanout_free(struct steward_fanout *fanout)
 {
-	kvfree(fanout->targets);
+	kvfree_sensitive(fanout->targets, fanout->max_targets * sizeof(*fanout->targets));
 	kvfree(fanout->node_ops);
 	fanout->ops->free(fanout);
 }
@@ -113,6 +144,7 @@ int steward_fanout_add(struct steward_fanout *fanout, const struct steward_targe
 	*target = *named;
 	if (!node->lid && !node->guid && !target->has_gid)
 		target_self(fanout, target);
+	target->confirmed = fanout->options.resolved;
 	if (port->kind == IB_STEWARD_PORT_KIND_ROCE && (node->lid || !target->has_gid))
 		return steward_fail(error, -EINVAL,
 				    "RoCE has no LIDs and no subnet administrator: give a GID");
@@ -231,8 +263,9 @@ static enum steward_op_status without_sa(struct steward_node_op *op, int err, bo
 	if (op->fanout->has_sa) {
 		/* A request that was called back had waited for a silent SA. */
 		steward_xact_explain(err == -ECANCELED ? -ETIMEDOUT : err, op->xact->status, &why);
-		steward_error_set(&op->error, "the subnet administrator cannot say which %s: %.140s",
-				  what, why.text);
+		steward_error_set(&op->error,
+				  "the subnet administrator cannot say which %s: %.140s", what,
+				  why.text);
 	} else {
 		steward_error_set(&op->error, "there is no subnet administrator to say which %s",
 				  what);
@@ -250,6 +283,8 @@ static enum steward_op_status ask_sa(struct steward_node_op *op, steward_op_step
 	enum steward_op_status status;
 
 	steward_xact_address(op->xact, &op->fanout->sa);
+	steward_xact_set_key(op->xact, op->fanout->options.sa_key);
+	op->asking_sa = true;
 	status = steward_op_send(op, then);
 	op->asking_sa = status == STEWARD_OP_WAITING;
 	return status;
@@ -309,7 +344,8 @@ static enum steward_op_status identify(struct steward_node_op *op)
 	if (!can_ask_sa(op->fanout))
 		return without_sa(op, -ETIMEDOUT, false);
 
-	steward_sa_prepare_node(op->xact, node->lid, node->lid ? 0 : node->guid);
+	steward_sa_prepare_node(op->xact, node->lid,
+				node->lid && !op->fanout->options.confirm ? 0 : node->guid);
 	return ask_sa(op, got_node_record);
 }
 
@@ -352,9 +388,107 @@ static enum steward_op_status locate(struct steward_node_op *op)
 	return ask_sa(op, got_path_record);
 }
 
+/* Keeping to the right node. */
+
+static bool can_confirm(const struct steward_fanout *fanout, const struct steward_node *node)
+{
+	return fanout->options.confirm && node->lid && node->guid;
+}
+
+/* Returns whether the answer to @query shows that the LID is still @node's. */
+static bool take_confirmation(struct steward_fanout *fanout, struct steward_target *target,
+			      const struct steward_node *node,
+			      const struct steward_lid_query *query)
+{
+	if (query->err)
+		return false;
+	if (query->guid != node->guid) {
+		steward_confirm_moved(&fanout->confirmer, target->confirmed, query);
+		return false;
+	}
+	target->confirmed = query->asked;
+	return true;
+}
+
+static enum steward_op_status fail_lost(struct steward_node_op *op,
+					const struct steward_lid_query *query)
+{
+	const struct steward_node *node = &op->node;
+	struct steward_error why;
+
+	target_of(op)->used = false;
+	if (!query->err) {
+		op->failure = STEWARD_OP_MOVED;
+		op->other_guid = query->guid;
+		steward_error_set(&op->error,
+				  "LID %u has passed from GUID 0x%016llx to GUID 0x%016llx, which may have %s in its place",
+				  node->lid, node->guid, query->guid,
+				  op->changed ? "been written" : "answered");
+	} else if (query->err == -ENOENT) {
+		op->failure = STEWARD_OP_NO_NODE;
+		steward_error_set(&op->error, "it has left the subnet, or lost LID %u", node->lid);
+	} else {
+		op->failure = STEWARD_OP_UNCONFIRMED;
+		steward_confirm_explain(&op->fanout->confirmer, &why);
+		steward_error_set(&op->error,
+				  "the subnet administrator cannot confirm that LID %u is still this port's: %.100s",
+				  node->lid, why.text);
+	}
+	return STEWARD_OP_DONE;
+}
+
+static void take_own_confirmation(struct steward_node_op *op)
+{
+	op->lost = !take_confirmation(op->fanout, target_of(op), &op->node, &op->query);
+	op->xact->timed_out = false;
+}
+
+static void op_confirmed(struct steward_lid_query *query)
+{
+	struct steward_node_op *op = container_of(query, struct steward_node_op, query);
+
+	take_own_confirmation(op);
+	steward_xact_resume(op->xact);
+}
+
+/* This is asked at the last moment, since a MAD may have waited long for the window. */
+static int op_may_post(struct steward_xact *xact)
+{
+	bool set = xact->request->method == IB_MGMT_METHOD_SET;
+	struct steward_node_op *op = xact->context;
+	struct steward_target *target = target_of(op);
+	struct steward_fanout *fanout = op->fanout;
+
+	if (op->asking_sa)
+		return 0;
+
+	if (can_confirm(fanout, &op->node) && !op->lost) {
+		bool doubted = steward_confirm_doubts(&fanout->confirmer, target->confirmed);
+		bool silent = set && xact->timed_out;
+
+		if (doubted || silent) {
+			op->query = (struct steward_lid_query){
+				.lid = op->node.lid,
+				.since = silent ? ktime_get() : 0,
+				.alone = silent,
+				.done = op_confirmed,
+			};
+			if (!steward_confirm_ask(&fanout->confirmer, &op->query))
+				return -EINPROGRESS;
+			take_own_confirmation(op);
+		}
+	}
+	if (op->lost)
+		return -ESTALE;
+
+	target->used = true;
+	op->changed |= set;
+	return 0;
+}
+
 /* Running: ops take one target after another, until none is left. */
 
-static enum steward_op_status begin_node(struct steward_node_op *op)
+static void assign(struct steward_node_op *op, const struct steward_target *target)
 {
 	struct steward_fanout *fanout = op->fanout;
 	struct steward_xact *xact = op->xact;
@@ -362,26 +496,46 @@ static enum steward_op_status begin_node(struct steward_node_op *op)
 	list_del(&op->idle);
 	*op = (struct steward_node_op){
 		.fanout = fanout,
-		.target = &fanout->targets[fanout->next],
-		.node = fanout->targets[fanout->next].node,
+		.target = target,
+		.node = target->node,
 		.xact = xact,
 		.addr = fanout->agent,
 		.busy = true,
 	};
-	fanout->next++;
 	fanout->busy++;
-	xact->timeout_ms = fanout->options.timeout_ms;
-	xact->retries = fanout->options.retries;
+}
+
+static enum steward_op_status begin_node(struct steward_node_op *op)
+{
+	struct steward_xact *xact = op->xact;
+
+	xact->timeout_ms = op->fanout->options.timeout_ms;
+	xact->retries = op->fanout->options.retries;
+	xact->timed_out = false;
+	/* The SA is about to say. */
+	if (!op->node.lid || !op->node.guid)
+		target_of(op)->confirmed = ktime_get();
 	return locate(op);
+}
+
+static struct steward_result *end_class(struct steward_node_op *op)
+{
+	const struct steward_fanout_ops *ops = op->fanout->ops;
+	struct steward_result *result = ops->end(op);
+
+	/* The class's part may hold a key. */
+	memzero_explicit(op + 1, ops->op_size - sizeof(*op));
+	return result;
 }
 
 static void end_node(struct steward_node_op *op)
 {
+	struct steward_target *target = target_of(op);
+	struct steward_result *result = end_class(op);
 	struct steward_fanout *fanout = op->fanout;
-	struct steward_result *result = fanout->ops->end(op);
 
-	/* The class's part may hold a key. */
-	memzero_explicit(op + 1, fanout->ops->op_size - sizeof(*op));
+	target->node = op->node;
+	target->changed = op->changed;
 	op->busy = false;
 	list_add(&op->idle, &fanout->idle);
 	fanout->busy--;
@@ -389,6 +543,28 @@ static void end_node(struct steward_node_op *op)
 		fanout->owner->result(fanout->owner, result);
 	else
 		fanout->err = -ENOMEM;
+}
+
+/* A node that has not been written to begins again, wherever its GUID is now. */
+static enum steward_op_status follow_node(struct steward_node_op *op)
+{
+	struct steward_fanout *fanout = op->fanout;
+
+	if (op->changed || (op->query.err && op->query.err != -ENOENT) ||
+	    op->restarts++ == MAX_RESTARTS)
+		return fail_lost(op, &op->query);
+
+	steward_result_free(end_class(op));
+	target_of(op)->used = false;
+	op->error = (struct steward_error){};
+	op->addr = fanout->agent;
+	op->node.lid = 0;
+	op->lost = false;
+
+	fanout->link.attr.lid = steward_link_last(fanout->port)->attr.lid;
+	fanout->sa = fanout->confirmer.sa;
+	fanout->sa_timeouts = 0;
+	return begin_node(op);
 }
 
 static void after_step(struct steward_node_op *op, enum steward_op_status status)
@@ -416,6 +592,7 @@ static void op_answered(struct steward_xact *xact)
 
 	if (op->asking_sa) {
 		op->asking_sa = false;
+		xact->timed_out = false;
 		count_sa_timeouts(op->fanout, xact->result);
 	}
 
@@ -424,6 +601,8 @@ static void op_answered(struct steward_xact *xact)
 		after_step(op, fail_cancelled(op));
 	else if (op->stopping && xact->result == -ECANCELED)
 		after_step(op, steward_op_send(op, step));
+	else if (xact->result == -ESTALE)
+		after_step(op, follow_node(op));
 	else
 		after_step(op, step(op));
 }
@@ -448,11 +627,87 @@ static struct steward_node_op *idle_op(struct steward_fanout *fanout)
 		return NULL;
 	}
 	xact->paced = true;
+	xact->may_post = op_may_post;
 	op->fanout = fanout;
 	op->xact = xact;
 	list_add(&op->idle, &fanout->idle);
 	fanout->op_count++;
 	return op;
+}
+
+static bool is_backlogged(struct steward_fanout *fanout)
+{
+	struct steward_fanout_owner *owner = fanout->owner;
+
+	/* After a failure the owner would not call again. */
+	return !fanout->err && owner->backlogged && owner->backlogged(owner);
+}
+
+/*
+ * A subnet manager gives out LIDs before this port need hear of it, and its SA
+ * answers only afterwards. So even where more follow, one answer is awaited.
+ */
+static bool needs_last_confirmation(const struct steward_fanout *fanout,
+				    const struct steward_target *target)
+{
+	if (!target->used || !can_confirm(fanout, &target->node))
+		return false;
+	return !fanout->options.more_follow || fanout->confirmer.answered < fanout->ended ||
+	       steward_confirm_doubts(&fanout->confirmer, target->confirmed);
+}
+
+/* If no port has the LID now, none has taken the node's place, and its result stands. */
+static void take_last_confirmation(struct steward_fanout *fanout)
+{
+	struct steward_target *target = &fanout->targets[fanout->next_to_confirm++];
+	struct steward_node_op *op = op_at(fanout, 0);
+
+	if (take_confirmation(fanout, target, &target->node, &fanout->query) ||
+	    fanout->query.err == -ENOENT || steward_port_dead(fanout->port))
+		return;
+
+	assign(op, target);
+	op->changed = target->changed;
+	op->revised = true;
+	fail_lost(op, &fanout->query);
+	end_node(op);
+}
+
+static void last_confirmed(struct steward_lid_query *query)
+{
+	struct steward_fanout *fanout = container_of(query, struct steward_fanout, query);
+
+	fanout->busy--;
+	take_last_confirmation(fanout);
+	steward_fanout_run(fanout);
+}
+
+/* Once every node has ended. Returns false while it waits for the SA or for the owner. */
+static bool confirm_all(struct steward_fanout *fanout)
+{
+	fanout->ended = fanout->ended ?: ktime_get();
+	while (fanout->next_to_confirm < fanout->next && !steward_port_dead(fanout->port)) {
+		const struct steward_target *target = &fanout->targets[fanout->next_to_confirm];
+
+		if (!needs_last_confirmation(fanout, target)) {
+			fanout->next_to_confirm++;
+			continue;
+		}
+		if (is_backlogged(fanout))
+			return false;
+
+		fanout->query = (struct steward_lid_query){
+			.lid = target->node.lid,
+			.since = fanout->ended,
+			.done = last_confirmed,
+		};
+		if (!steward_confirm_ask(&fanout->confirmer, &fanout->query)) {
+			fanout->busy++;
+			return false;
+		}
+		take_last_confirmation(fanout);
+	}
+	return true;
 }
 
 void steward_fanout_run(struct steward_fanout *fanout)
@@ -464,18 +719,19 @@ void steward_fanout_run(struct steward_fanout *fanout)
 
 	if (!fanout->err && steward_port_dead(fanout->port))
 		fanout->err = -ENODEV;
-	while (!fanout->err && fanout->next < fanout->target_count) {
-		if (owner->backlogged && owner->backlogged(owner))
-			break;
+	while (!fanout->err && fanout->next < fanout->target_count && !is_backlogged(fanout)) {
 		op = idle_op(fanout);
 		if (!op)
 			break;
+		assign(op, &fanout->targets[fanout->next++]);
 		if (begin_node(op) == STEWARD_OP_DONE)
 			end_node(op);
 	}
-	if (fanout->busy || (!fanout->err && fanout->next < fanout->target_count))
+	if (fanout->busy || (!fanout->err && fanout->next < fanout->target_count) ||
+	    !confirm_all(fanout))
 		return;
 
+	steward_confirm_release(&fanout->confirmer);
 	while (fanout->op_count)
 		steward_xact_free(op_at(fanout, --fanout->op_count)->xact);
 	owner->finished(owner, fanout->err);
@@ -503,6 +759,7 @@ void steward_fanout_cancel(struct steward_fanout *fanout)
 
 	if (!fanout->err)
 		fanout->err = steward_port_dead(fanout->port) ? -ENODEV : -ECANCELED;
+	steward_confirm_hurry(&fanout->confirmer);
 	for (i = 0; i < fanout->op_count; i++) {
 		if (op_at(fanout, i)->busy)
 			cancel_node(op_at(fanout, i));

@@ -4,12 +4,16 @@
  * class. It finds each node's address, keeps the port's window full, cancels,
  * and hands over one result for each node. The class only says what to ask.
  *
+ * A subnet manager may give a node's LID to another at any time. With the option
+ * confirm, a LID in doubt is confirmed before it is used again, and all are once
+ * more at the end. A node that then fails gets a second, revised result.
+ *
  * Once a fan-out runs, every call needs the port's lock, which callbacks hold.
  */
 #ifndef STEWARD_CORE_FANOUT_H
 #define STEWARD_CORE_FANOUT_H
 
-#include "sa.h"
+#include "confirm.h"
 
 /*
  * The default for several targets. With 2% of MADs lost, three tries fail one
@@ -28,7 +32,12 @@
  * @sl: %STEWARD_SL_OF_PATH for the path's, or else the SM's
  * @sm_lid: where the SA is, or 0 for the port's SM LID
  * @paths: ask the SA for every path, and send nothing without one
- * @sa_silent: the caller has just waited for the SA in vain
+ * @sa_key: for every question to it
+ * @sa_silent: do not ask it; the caller has just waited for it in vain, say
+ * @confirm: that each LID stays with its GUID
+ * @resolved: with @confirm, when the targets' LIDs were last known to be right, or 0
+ * @more_follow: another fan-out will confirm these LIDs, so at the end spare the SA
+ *		 unless there has been a sign of a new subnet manager
  */
 struct steward_fanout_options {
 	u32 timeout_ms;
@@ -37,21 +46,44 @@ struct steward_fanout_options {
 	u32 sl;
 	u32 sm_lid;
 	bool paths;
+	u64 sa_key;
 	bool sa_silent;
+	bool confirm;
+	ktime_t resolved;
+	bool more_follow;
 };
+
+/* For LIDs that were right @age_ms ago; with U32_MAX, each is confirmed before it is used. */
+static inline void steward_fanout_confirm(struct steward_fanout_options *options, u32 age_ms)
+{
+	options->confirm = true;
+	options->resolved = age_ms == U32_MAX ? 0 : ktime_sub_ms(ktime_get(), age_ms);
+}
 
 /**
  * struct steward_target - one node
  * @node: what is known of it; the rest is zero
  * @gid: for a GRH
  * @has_gid: whether to send one
+ * @key: the node's own, for the class to present
+ * @has_key: whether it has one
  * @data: the class's
+ * @used: the fan-out's, as are the next two: a MAD has gone to its LID, and its
+ *	  result rests on that LID being right
+ * @changed: one of them was a Set
+ * @confirmed: when its LID was last known to be right
  */
 struct steward_target {
 	struct steward_node node;
 	union ib_gid gid;
 	bool has_gid;
+	u64 key;
+	bool has_key;
 	const void *data;
+
+	bool used;
+	bool changed;
+	ktime_t confirmed;
 };
 
 /* Why the fan-out ended a node. A class keeps the failures of its own steps. */
@@ -61,6 +93,8 @@ enum steward_op_failure {
 	STEWARD_OP_LOCAL,
 	STEWARD_OP_NO_SA,
 	STEWARD_OP_NO_NODE,
+	STEWARD_OP_MOVED,
+	STEWARD_OP_UNCONFIRMED,
 };
 
 enum steward_op_status {
@@ -84,11 +118,16 @@ typedef enum steward_op_status steward_op_step(struct steward_node_op *op);
  * @xact: addressed to the node's agent
  * @failure: see there
  * @error: any failure in words, the class's too
- * @changed: set by the class once it has sent a Set. If the fan-out is then
- *	     cancelled, the steps go on, with short time-outs.
+ * @other_guid: with %STEWARD_OP_MOVED, the port that has the LID now
+ * @revised: the node has had a result before, which this one replaces
+ * @changed: a Set has left the port. If the fan-out is then cancelled, the steps
+ *	     go on, with short time-outs.
  * @step: handles the response to the MAD in flight; NULL if there is none
  * @addr: of the node's agent
  * @asking_sa: the MAD in flight is for the SA
+ * @query: for its LID
+ * @lost: which has not been confirmed
+ * @restarts: how often it has begun again at another LID
  * @stopping: it has been cancelled
  * @busy: it has a node
  * @idle: in the fan-out's list, if not
@@ -103,11 +142,16 @@ struct steward_node_op {
 	struct steward_xact *xact;
 	enum steward_op_failure failure;
 	struct steward_error error;
+	u64 other_guid;
+	bool revised;
 	bool changed;
 
 	steward_op_step *step;
 	struct steward_addr addr;
 	bool asking_sa;
+	struct steward_lid_query query;
+	bool lost;
+	unsigned int restarts;
 	bool stopping;
 	bool busy;
 	struct list_head idle;
@@ -120,6 +164,8 @@ struct steward_node_op {
  * @begin: the first step, once the node's address is known
  * @end: makes the result, or returns NULL for want of memory, and lets go of
  *	 what the steps took. Called for every node, even if @begin was not.
+ *	 If the node turns out to have a new LID and has not been written to, the
+ *	 result is dropped and it begins again.
  * @free: frees the structure that the fan-out is embedded in
  */
 struct steward_fanout_ops {
@@ -160,6 +206,7 @@ struct steward_fanout_owner {
  * @sa_answered: when it last did, in jiffies
  * @sa_timeouts: requests that it has left unanswered since
  * @targets: those added so far
+ * @max_targets: the room for them
  * @target_count: how many
  * @next: the first target not begun
  * @node_ops: room for enough of them to keep the port's window full
@@ -167,6 +214,10 @@ struct steward_fanout_owner {
  * @idle: those with no node
  * @busy: the number of the others
  * @err: why no more are begun
+ * @confirmer: of LIDs
+ * @ended: when the last node did, or 0
+ * @next_to_confirm: the first target that has not been confirmed since
+ * @query: for that target; it counts as @busy while it waits
  */
 struct steward_fanout {
 	const struct steward_fanout_ops *ops;
@@ -185,6 +236,7 @@ struct steward_fanout {
 	unsigned int sa_timeouts;
 
 	struct steward_target *targets;
+	u32 max_targets;
 	u32 target_count;
 	u32 next;
 	void *node_ops;
@@ -192,6 +244,11 @@ struct steward_fanout {
 	struct list_head idle;
 	u32 busy;
 	int err;
+
+	struct steward_confirmer confirmer;
+	ktime_t ended;
+	u32 next_to_confirm;
+	struct steward_lid_query query;
 };
 
 /*

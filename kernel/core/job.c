@@ -241,7 +241,8 @@ void steward_job_cancel(struct steward_job *job)
 void steward_job_get_state(struct steward_job *job, struct steward_job_state *state)
 {
 	spin_lock(&job->lock);
-	state->done = job->result_count;
+	/* A target may have a second, revised result. */
+	state->done = min(job->result_count, job->targets ?: U32_MAX);
 	state->finished = test_bit(JOB_FINISHED, &job->flags) && list_empty(&job->results);
 	spin_unlock(&job->lock);
 }

@@ -10,14 +10,22 @@
 
 #include "link.h"
 
+/* The changes that come with a new or restarted subnet manager, or that could hide one. */
+#define SM_CHANGES	(STEWARD_LINK_DOWN | STEWARD_LINK_ACTIVE | STEWARD_LINK_LID | \
+			 STEWARD_LINK_SM | STEWARD_LINK_REREGISTER)
+/* Announced only to cause a query. */
+#define QUERY_WANTED	BIT(30)
+
 /**
  * struct steward_link_tracker - what is known of a port's link
  * @port: whose lock guards all from @listeners on
  * @work: queries after an event, and at the listeners' shortest interval
  * @announced: changes that events have told of since the last query began
+ * @sm_changed: when one of SM_CHANGES was last told of or found
  * @query_lock: keeps answers in order. Taken before the port's lock. @queried_ms,
  *		@err and @link are written under both, so either will do to read them.
  * @listeners: of struct steward_link_listener
+ * @query_began: of the last that succeeded
  * @queried_ms: when the last query ended
  * @err: its result
  * @link: from the last query that succeeded
@@ -26,9 +34,11 @@ struct steward_link_tracker {
 	struct steward_port *port;
 	struct delayed_work work;
 	atomic_t announced;
+	atomic64_t sm_changed;
 	struct mutex query_lock;	/* see above */
 
 	struct list_head listeners;
+	ktime_t query_began;
 	u64 queried_ms;
 	int err;
 	struct steward_link link;
@@ -98,12 +108,22 @@ static void schedule_query(struct steward_link_tracker *tracker)
 		mod_delayed_work(steward_wq, &tracker->work, 0);
 }
 
+/* Never backwards: an event may have come during a query. */
+static void note_sm_change(struct steward_link_tracker *tracker, ktime_t when)
+{
+	s64 last = atomic64_read(&tracker->sm_changed);
+
+	while (last < when && !atomic64_try_cmpxchg(&tracker->sm_changed, &last, when))
+		;
+}
+
 static void query(struct steward_link_tracker *tracker)
 {
-	unsigned int changes = atomic_xchg(&tracker->announced, 0);
+	unsigned int changes = atomic_xchg(&tracker->announced, 0) & ~QUERY_WANTED;
 	struct steward_port *port = tracker->port;
 	struct steward_link_listener *listener;
 	struct steward_link link = {};
+	ktime_t began = ktime_get();
 	int err;
 
 	err = ib_query_port(port->device, port->num, &link.attr);
@@ -117,7 +137,10 @@ static void query(struct steward_link_tracker *tracker)
 	if (!err) {
 		changes |= changes_between(&tracker->link, &link);
 		tracker->link = link;
+		tracker->query_began = began;
 	}
+	if (changes & SM_CHANGES)
+		note_sm_change(tracker, began);
 	tracker->err = err;
 	tracker->queried_ms = steward_now_ms();
 
@@ -180,6 +203,33 @@ int steward_link_error(struct steward_port *port, struct steward_error *error)
 	return last_error(port->tracker, error);
 }
 
+/* When there was last a sign that the LIDs of the subnet may have been given out anew. */
+ktime_t steward_link_sm_changed(struct steward_port *port)
+{
+	return atomic64_read(&port->tracker->sm_changed);
+}
+
+/* Whether steward_link_last() is from after that. */
+bool steward_link_is_current(struct steward_port *port)
+{
+	lockdep_assert_held(&port->lock);
+	return port->tracker->query_began >= steward_link_sm_changed(port);
+}
+
+static void announce(struct steward_link_tracker *tracker, unsigned int changes)
+{
+	atomic_fetch_or(changes, &tracker->announced);
+	mod_delayed_work(steward_wq, &tracker->work, 0);
+}
+
+/* Has the port queried soon. */
+void steward_link_refresh(struct steward_port *port)
+{
+	lockdep_assert_held(&port->lock);
+	if (!steward_port_dead(port))
+		announce(port->tracker, QUERY_WANTED);
+}
+
 /* Has the port queried at least so often. With 0, as at first, only events cause a query. */
 void steward_link_set_interval(struct steward_port *port, struct steward_link_listener *listener,
 			       u32 interval_ms)
@@ -222,8 +272,11 @@ static void link_work(struct work_struct *work)
 
 static void link_event(struct steward_port *port, enum ib_event_type event)
 {
-	atomic_fetch_or(change_of_event(event), &port->tracker->announced);
-	mod_delayed_work(steward_wq, &port->tracker->work, 0);
+	unsigned int change = change_of_event(event);
+
+	if (change & SM_CHANGES)
+		note_sm_change(port->tracker, ktime_get());
+	announce(port->tracker, change);
 }
 
 static int link_add(struct steward_port *port)

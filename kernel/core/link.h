@@ -41,6 +41,9 @@ void steward_link_listen(struct steward_port *port, struct steward_link_listener
 /* These need the port's lock, and do not ask the driver. */
 const struct steward_link *steward_link_last(struct steward_port *port);
 int steward_link_error(struct steward_port *port, struct steward_error *error);
+bool steward_link_is_current(struct steward_port *port);
+ktime_t steward_link_sm_changed(struct steward_port *port);
+void steward_link_refresh(struct steward_port *port);
 void steward_link_set_interval(struct steward_port *port, struct steward_link_listener *listener,
 			       u32 interval_ms);
 

@@ -11,11 +11,6 @@
 /* The unit of a table's attribute offset. */
 #define SA_WORD			8
 #define NODE_RECORD_MAX		128
-/*
- * ib_mad does not extend a time-out while segments arrive, and the NodeRecords
- * of 20,000 ports are 11,200 segments.
- */
-#define TABLE_TIMEOUT_MS	10000
 
 u8 *steward_sa_prepare_query(struct steward_xact *xact, u8 method, u16 attribute,
 			     u64 components, size_t len)
@@ -67,23 +62,27 @@ void steward_sa_prepare_node(struct steward_xact *xact, u32 lid, u64 guid)
 	steward_bits_put(data, place->offset, place->bits, guid ?: lid);
 }
 
-int steward_sa_read_node(struct steward_xact *xact, struct steward_node *node)
+static void decode_node(enum steward_wire wire, const u8 *record, struct steward_node *node)
 {
-	const struct steward_layout *layout = &steward_node_records[xact->port->wire].layout;
-	int err = query_result(xact);
+	const struct steward_layout *layout = &steward_node_records[wire].layout;
 
-	if (err)
-		return err;
-
-	node->guid = steward_layout_get(layout, xact->data, IB_STEWARD_A_NODE_GUID);
-	node->lid = steward_layout_get(layout, xact->data, IB_STEWARD_A_NODE_LID);
-	node->vendor_id = steward_layout_get(layout, xact->data, IB_STEWARD_A_NODE_VENDOR_ID);
-	node->type = steward_layout_get(layout, xact->data, IB_STEWARD_A_NODE_TYPE);
-	node->ports = steward_layout_get(layout, xact->data, IB_STEWARD_A_NODE_PORTS);
-	return 0;
+	node->guid = steward_layout_get(layout, record, IB_STEWARD_A_NODE_GUID);
+	node->lid = steward_layout_get(layout, record, IB_STEWARD_A_NODE_LID);
+	node->vendor_id = steward_layout_get(layout, record, IB_STEWARD_A_NODE_VENDOR_ID);
+	node->type = steward_layout_get(layout, record, IB_STEWARD_A_NODE_TYPE);
+	node->ports = steward_layout_get(layout, record, IB_STEWARD_A_NODE_PORTS);
 }
 
-static void prepare_nodes(struct steward_xact *xact)
+int steward_sa_read_node(struct steward_xact *xact, struct steward_node *node)
+{
+	int err = query_result(xact);
+
+	if (!err)
+		decode_node(xact->port->wire, xact->data, node);
+	return err;
+}
+
+void steward_sa_prepare_nodes(struct steward_xact *xact)
 {
 	steward_sa_prepare_query(xact, IB_SA_METHOD_GET_TABLE, IB_SA_ATTR_NODE_REC, 0,
 				 steward_node_records[xact->port->wire].layout.size);
@@ -161,6 +160,35 @@ static int read_nodes(struct steward_xact *xact, int (*each)(const u8 *record, v
 				     context);
 }
 
+size_t steward_sa_max_nodes(const struct steward_xact *xact)
+{
+	return xact->data_len / steward_node_records[xact->port->wire].layout.size;
+}
+
+struct node_reader {
+	enum steward_wire wire;
+	int (*each)(const struct steward_node *node, void *context);
+	void *context;
+};
+
+static int pass_node(const u8 *record, void *context)
+{
+	const struct node_reader *reader = context;
+	struct steward_node node;
+
+	decode_node(reader->wire, record, &node);
+	return reader->each(&node, reader->context);
+}
+
+int steward_sa_read_nodes(struct steward_xact *xact,
+			  int (*each)(const struct steward_node *node, void *context),
+			  void *context)
+{
+	struct node_reader reader = { xact->port->wire, each, context };
+
+	return read_nodes(xact, pass_node, &reader);
+}
+
 /*
  * opa-fm has PathRecords only in InfiniBand's framing, whose LIDs are too short.
  * A NodeRecord gives the LID, and the SM's service level reaches every node.
@@ -228,8 +256,10 @@ struct lookup_job {
 	struct steward_lookup question;
 	const struct steward_layout *layout;
 	struct steward_addr sa;
+	u32 own_lid;
 	struct steward_xact *xact;
 	bool cancelled;
+	bool sa_lives;		/* it has answered ClassPortInfo, and nothing else */
 };
 
 static struct lookup_job *to_lookup(struct steward_job *job)
@@ -263,6 +293,11 @@ static void finish(struct lookup_job *lookup, int err)
 				  question->guid);
 	} else if (err == -ENOENT) {
 		steward_error_set(&error, "the SA knows no port with LID %u", question->lid);
+	} else if (err == -ETIMEDOUT && lookup->sa_lives) {
+		steward_error_set(&error,
+				  "the SA at LID %u answers ClassPortInfo but drops other queries; the likely cause is %s",
+				  lookup->sa.lid, question->key ? "a wrong SA key" :
+								  "that it wants the SA key");
 	} else if (err && !(xact && steward_sa_absent(xact, &error))) {
 		steward_xact_explain(err, xact ? xact->status : 0, &cause);
 		steward_error_set(&error, "asking the SA at LID %u: %s", lookup->sa.lid,
@@ -279,6 +314,20 @@ static bool wants_table(const struct steward_lookup *question)
 	return !question->class_port_info && !question->lid && !question->guid;
 }
 
+/* Only an SA that has answered a short query is given a table's long time-out. */
+static bool begins_with_own_node(const struct steward_lookup *question)
+{
+	return wants_table(question) && !question->timeout_ms;
+}
+
+static int submit(struct lookup_job *lookup, unsigned int retries,
+		  void (*then)(struct steward_xact *xact))
+{
+	lookup->xact->retries = retries;
+	lookup->xact->done = then;
+	return lookup->cancelled ? -ECANCELED : steward_xact_submit(lookup->xact);
+}
+
 static void got_answer(struct steward_xact *xact)
 {
 	struct lookup_job *lookup = xact->context;
@@ -291,17 +340,61 @@ static void got_answer(struct steward_xact *xact)
 	finish(lookup, err);
 }
 
+static void got_first_answer(struct steward_xact *xact);
+
+static int ask_first(struct lookup_job *lookup, unsigned int retries)
+{
+	const struct steward_lookup *question = &lookup->question;
+	struct steward_xact *xact = lookup->xact;
+
+	if (begins_with_own_node(question))
+		steward_sa_prepare_node(xact, lookup->own_lid, 0);
+	else if (wants_table(question))
+		steward_sa_prepare_nodes(xact);
+	else
+		steward_sa_prepare_node(xact, question->lid, question->guid);
+	steward_xact_set_key(xact, question->key);
+	return submit(lookup, retries, got_first_answer);
+}
+
 /* A refusal is a sign of life too. */
 static void got_sign_of_life(struct steward_xact *xact)
 {
 	struct lookup_job *lookup = xact->context;
-	int err = lookup->cancelled ? -ECANCELED : xact->result;
+	int err = xact->result;
 
 	if (!err || err == -EREMOTEIO) {
-		xact->done = got_answer;
-		xact->timeout_ms = TABLE_TIMEOUT_MS;
-		prepare_nodes(xact);
-		err = steward_xact_submit(xact);
+		lookup->sa_lives = true;
+		err = ask_first(lookup, lookup->question.retries);
+	}
+	if (err)
+		finish(lookup, err);
+}
+
+/*
+ * An SA drops a query whose key it does not like, but answers ClassPortInfo
+ * without one. So that has the retries after a first try has failed, and a dead
+ * SA takes no longer to notice.
+ */
+static void got_first_answer(struct steward_xact *xact)
+{
+	struct lookup_job *lookup = xact->context;
+	const struct steward_lookup *question = &lookup->question;
+	bool answered = !xact->result || xact->result == -EREMOTEIO;
+	int err;
+
+	if (!answered && !lookup->sa_lives && question->retries) {
+		steward_sa_prepare_class_port_info(xact);
+		err = submit(lookup, question->retries - 1, got_sign_of_life);
+	} else if (answered && begins_with_own_node(question)) {
+		lookup->sa_lives = false;
+		xact->timeout_ms = STEWARD_SA_TABLE_TIMEOUT_MS;
+		steward_sa_prepare_nodes(xact);
+		steward_xact_set_key(xact, question->key);
+		err = submit(lookup, question->retries, got_answer);
+	} else {
+		got_answer(xact);
+		return;
 	}
 	if (err)
 		finish(lookup, err);
@@ -312,26 +405,17 @@ static int ask(struct lookup_job *lookup)
 	const struct steward_lookup *question = &lookup->question;
 	struct steward_xact *xact;
 
-	xact = steward_xact_alloc(lookup->job.port, got_answer, lookup);
+	xact = steward_xact_alloc(lookup->job.port, NULL, lookup);
 	if (IS_ERR(xact))
 		return PTR_ERR(xact);
 
 	lookup->xact = xact;
 	xact->timeout_ms = question->timeout_ms ?: STEWARD_XACT_TIMEOUT_MS;
-	xact->retries = question->retries;
 	steward_xact_address(xact, &lookup->sa);
-	if (question->class_port_info) {
-		steward_sa_prepare_class_port_info(xact);
-	} else if (!wants_table(question)) {
-		steward_sa_prepare_node(xact, question->lid, question->guid);
-	} else if (question->timeout_ms) {
-		prepare_nodes(xact);
-	} else {
-		/* Only an SA that has answered a short question is given the long time-out. */
-		xact->done = got_sign_of_life;
-		steward_sa_prepare_class_port_info(xact);
-	}
-	return steward_xact_submit(xact);
+	if (!question->class_port_info)
+		return ask_first(lookup, 0);
+	steward_sa_prepare_class_port_info(xact);
+	return submit(lookup, question->retries, got_answer);
 }
 
 static void lookup_run(struct steward_job *job)
@@ -356,7 +440,7 @@ static void lookup_cancel(struct steward_job *job)
 
 static void lookup_free(struct steward_job *job)
 {
-	kfree(to_lookup(job));
+	kfree_sensitive(to_lookup(job));
 }
 
 static const struct steward_job_ops lookup_ops = {
@@ -366,10 +450,8 @@ static const struct steward_job_ops lookup_ops = {
 };
 
 static int check_question(struct steward_port *port, const struct steward_lookup *question,
-			  struct steward_addr *sa, struct steward_error *error)
+			  struct steward_error *error)
 {
-	struct steward_link link;
-
 	if (question->lid > steward_wire_max_lid(port->wire))
 		return steward_fail(error, -ERANGE, "lid %u is too large: the limit is %u",
 				    question->lid, steward_wire_max_lid(port->wire));
@@ -377,7 +459,7 @@ static int check_question(struct steward_port *port, const struct steward_lookup
 		return steward_fail(error, -EINVAL, "the SA's ClassPortInfo takes no lid or guid");
 	if (question->lid && question->guid)
 		return steward_fail(error, -EINVAL, "give a lid or a guid, not both");
-	return steward_link_query(port, &link, error) ?: steward_addr_sa(port, &link, sa, error);
+	return 0;
 }
 
 struct steward_job *steward_lookup_job(struct steward_port *port,
@@ -385,10 +467,13 @@ struct steward_job *steward_lookup_job(struct steward_port *port,
 				       struct steward_error *error)
 {
 	struct lookup_job *lookup;
+	struct steward_link link;
 	struct steward_addr sa;
 	int err;
 
-	err = check_question(port, question, &sa, error);
+	err = check_question(port, question, error) ?:
+	      steward_link_query(port, &link, error) ?:
+	      steward_addr_sa(port, &link, &sa, error);
 	if (err)
 		return ERR_PTR(err);
 
@@ -399,6 +484,7 @@ struct steward_job *steward_lookup_job(struct steward_port *port,
 	steward_job_init(&lookup->job, &lookup_ops, port, 0);
 	lookup->question = *question;
 	lookup->sa = sa;
+	lookup->own_lid = link.attr.lid;
 	lookup->layout = question->class_port_info ? &steward_class_port_info_layouts[port->wire] :
 						     &steward_node_records[port->wire].layout;
 	return &lookup->job;

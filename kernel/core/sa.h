@@ -10,6 +10,12 @@
 #include "job.h"
 #include "xact.h"
 
+/*
+ * ib_mad does not extend a time-out while segments arrive, and the NodeRecords
+ * of 20,000 ports are 11,200 segments.
+ */
+#define STEWARD_SA_TABLE_TIMEOUT_MS	10000
+
 /**
  * struct steward_node - a port as the SA knows it
  * @guid: port GUID
@@ -43,6 +49,14 @@ void steward_sa_prepare_node(struct steward_xact *xact, u32 lid, u64 guid);
 /* Returns -ENOENT if the SA knows no such port, or the transaction's error. */
 int steward_sa_read_node(struct steward_xact *xact, struct steward_node *node);
 
+void steward_sa_prepare_nodes(struct steward_xact *xact);
+/* The answer holds no more than so many. */
+size_t steward_sa_max_nodes(const struct steward_xact *xact);
+/* Calls @each for every port, until it returns an error. */
+int steward_sa_read_nodes(struct steward_xact *xact,
+			  int (*each)(const struct steward_node *node, void *context),
+			  void *context);
+
 /* From @link to @gid, or to @lid if @gid is NULL; @pkey 0 lets the SA choose. */
 void steward_sa_prepare_path(struct steward_xact *xact, const struct steward_link *link,
 			     const union ib_gid *gid, u32 lid, u16 pkey);
@@ -54,6 +68,7 @@ int steward_sa_read_path(struct steward_xact *xact, struct steward_addr *addr);
  * @class_port_info: the SA's own, rather than NodeRecords
  * @lid: selects one NodeRecord
  * @guid: the same; with neither, all are wanted
+ * @key: the SA key, or 0
  * @timeout_ms: for each try, or 0 for what suits the question
  * @retries: further tries
  */
@@ -61,6 +76,7 @@ struct steward_lookup {
 	bool class_port_info;
 	u32 lid;
 	u64 guid;
+	u64 key;
 	unsigned int timeout_ms;
 	unsigned int retries;
 };

@@ -19,7 +19,8 @@ enum xact_state {
 	XACT_IDLE,
 	XACT_WAITING,		/* for room in the window */
 	XACT_SA_WAITING,	/* the same, towards the SA */
-	XACT_PAUSED,		/* after a busy status */
+	XACT_PAUSED,		/* after a busy status, say */
+	XACT_HELD,		/* by its owner */
 	XACT_ROUTING,		/* RoCE: resolving the neighbour */
 	XACT_IN_WINDOW,
 	XACT_OVERDUE,
@@ -139,6 +140,17 @@ static bool asks_sa(const struct xact *xact)
 	       xact->public.request->method != IB_MGMT_METHOD_REPORT;
 }
 
+static bool owner_allows(struct xact *xact)
+{
+	int err = xact->public.may_post ? xact->public.may_post(&xact->public) : 0;
+
+	if (err == -EINPROGRESS)
+		move_to(xact, XACT_HELD);
+	else if (err)
+		fail_try(xact, err);
+	return !err;
+}
+
 static int post_try(struct xact *xact)
 {
 	struct steward_xact *public = &xact->public;
@@ -153,6 +165,8 @@ static int post_try(struct xact *xact)
 		return 0;
 	}
 
+	if (!owner_allows(xact))
+		return 0;
 	if (!xact->post.ah)
 		err = steward_post_route(&xact->post, port, &public->to);
 	if (!err)
@@ -372,10 +386,8 @@ static int follow_redirection(struct xact *xact)
 	return steward_addr_redirect(port, &xact->public.to, response_data(xact));
 }
 
-static void pause_for_busy(struct xact *xact)
+static void pause_for(struct xact *xact, unsigned int ms)
 {
-	unsigned int ms = min(BUSY_PAUSE_MS * xact->tries, xact->public.timeout_ms);
-
 	xact->deadline = jiffies + msecs_to_jiffies(ms);
 	move_to(xact, XACT_PAUSED);
 	arm_tick(xact->public.port->queue);
@@ -390,6 +402,7 @@ static void after_try(struct xact *xact)
 	if (!only_routed)
 		trace_ib_steward_mad_end(&xact->public, result);
 	port->queue->stats.wrong += result == -EBADMSG;
+	xact->public.timed_out |= result == -ETIMEDOUT;
 
 	/* Its place in the window is free from here on. */
 	move_to(xact, XACT_IDLE);
@@ -408,7 +421,7 @@ static void after_try(struct xact *xact)
 		   xact->tries++ >= xact->public.retries) {
 		finish(xact, result);
 	} else if (result == -EBUSY) {
-		pause_for_busy(xact);
+		pause_for(xact, min(BUSY_PAUSE_MS * xact->tries, xact->public.timeout_ms));
 	} else {
 		retry(xact);
 	}
@@ -528,9 +541,9 @@ void steward_xact_set_key(struct steward_xact *public, u64 key)
 	put_unaligned_be64(key, xact->mad + framing_of(xact)->key_offset);
 }
 
-int steward_xact_submit(struct steward_xact *public)
+static int begin_request(struct xact *xact)
 {
-	struct xact *xact = to_xact(public);
+	struct steward_xact *public = &xact->public;
 
 	if (WARN_ON_ONCE(xact->state != XACT_IDLE))
 		return -EALREADY;
@@ -544,7 +557,31 @@ int steward_xact_submit(struct steward_xact *public)
 	xact->cancelled = false;
 	public->data = NULL;
 	public->data_len = 0;
-	return start_try(xact);
+	return 0;
+}
+
+int steward_xact_submit(struct steward_xact *public)
+{
+	return begin_request(to_xact(public)) ?: start_try(to_xact(public));
+}
+
+int steward_xact_submit_in(struct steward_xact *public, unsigned int ms)
+{
+	int err = begin_request(to_xact(public));
+
+	if (!err)
+		pause_for(to_xact(public), ms);
+	return err;
+}
+
+void steward_xact_resume(struct steward_xact *public)
+{
+	struct xact *xact = to_xact(public);
+
+	if (xact->cancelled)
+		fail_try(xact, -ECANCELED);
+	else
+		retry(xact);
 }
 
 static void cancel(struct xact *xact)

@@ -32,12 +32,15 @@
  * struct steward_xact - a request, its retries and its response
  * @port: held until the transaction is freed
  * @done: called once for each successful submit, from a work item
+ * @may_post: optional, and asked just before each try. Returns 0, an error for
+ *	      @done, or -EINPROGRESS to hold the try until steward_xact_resume().
  * @context: the owner's
  * @timeout_ms: how long each try waits; 0 if no response is expected
  * @retries: further tries after silence, a busy status or a wrong response
  * @paced: bulk traffic, which waits for room in the port's window
  * @urgent: does not wait for the SA's window, since the port is about to go
  * @expect_len: a successful response with less attribute data is wrong
+ * @timed_out: set by each try that meets silence; the owner clears it
  * @to: read only; it follows redirections
  * @request: the whole MAD, for a header field that prepare does not set
  * @result: for @done: 0; -ETIMEDOUT, silence; -EBUSY, still busy; -EREMOTEIO,
@@ -51,12 +54,14 @@
 struct steward_xact {
 	struct steward_port *port;
 	void (*done)(struct steward_xact *xact);
+	int (*may_post)(struct steward_xact *xact);
 	void *context;
 	unsigned int timeout_ms;
 	unsigned int retries;
 	bool paced;
 	bool urgent;
 	size_t expect_len;
+	bool timed_out;
 	struct steward_addr to;
 	struct ib_mad_hdr *request;
 
@@ -89,7 +94,13 @@ u8 *steward_xact_prepare(struct steward_xact *xact, enum steward_class class, u8
 void steward_xact_set_key(struct steward_xact *xact, u64 key);
 /* Posts the MAD, unless it has to wait for a window. On error @done is not called. */
 int steward_xact_submit(struct steward_xact *xact);
-/* Does not wait: @done follows, with -ECANCELED unless the answer is already in. */
+/* The same, after a pause. */
+int steward_xact_submit_in(struct steward_xact *xact, unsigned int ms);
+void steward_xact_resume(struct steward_xact *xact);
+/*
+ * Does not wait: @done follows, with -ECANCELED unless the answer is already in.
+ * A try that is held must still be resumed.
+ */
 void steward_xact_cancel(struct steward_xact *xact);
 /* The whole response, for its header or its segments; NULL unless @result is 0. */
 struct ib_mad_recv_wc *steward_xact_response(struct steward_xact *xact);

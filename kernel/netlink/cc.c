@@ -11,6 +11,7 @@ static const struct nla_policy target_policy[IB_STEWARD_A_CC_TARGET_MAX + 1] = {
 	[IB_STEWARD_A_CC_TARGET_PORTS] = NLA_POLICY_MAX(NLA_U32, U8_MAX),
 	[IB_STEWARD_A_CC_TARGET_STATE] = { .type = NLA_U32 },
 	[IB_STEWARD_A_CC_TARGET_VENDOR_ID] = { .type = NLA_U32 },
+	[IB_STEWARD_A_CC_TARGET_KEY] = { .type = NLA_U64 },
 };
 
 const struct nla_policy steward_nl_cc_policy[IB_STEWARD_A_CC_MAX + 1] = {
@@ -32,6 +33,9 @@ const struct nla_policy steward_nl_cc_policy[IB_STEWARD_A_CC_MAX + 1] = {
 	[IB_STEWARD_A_CC_SHOW_KEY] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_CC_PATHS] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_CC_SA_SILENT] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_CC_SA_KEY] = { .type = NLA_U64 },
+	[IB_STEWARD_A_CC_ADDRESS_AGE_MS] = { .type = NLA_U32 },
+	[IB_STEWARD_A_CC_MORE_JOBS] = { .type = NLA_FLAG },
 };
 
 static const struct steward_nl_cc_access cc_access = {
@@ -84,6 +88,11 @@ static int get_path_options(struct nlattr **attrs, const struct steward_port *po
 {
 	options->paths = attrs[IB_STEWARD_A_CC_PATHS];
 	options->sa_silent = attrs[IB_STEWARD_A_CC_SA_SILENT];
+	if (attrs[IB_STEWARD_A_CC_SA_KEY])
+		options->sa_key = nla_get_u64(attrs[IB_STEWARD_A_CC_SA_KEY]);
+	if (attrs[IB_STEWARD_A_CC_ADDRESS_AGE_MS])
+		steward_fanout_confirm(options, nla_get_u32(attrs[IB_STEWARD_A_CC_ADDRESS_AGE_MS]));
+	options->more_follow = attrs[IB_STEWARD_A_CC_MORE_JOBS];
 	return steward_nl_cc_number(attrs[IB_STEWARD_A_CC_PKEY], "pkey", 0, U16_MAX,
 				    &options->pkey, error) ?:
 	       steward_nl_cc_number(attrs[IB_STEWARD_A_CC_SL], "sl", 0,
@@ -179,6 +188,7 @@ static int get_target(const struct nlattr *nest, struct steward_cc_request *requ
 	struct steward_target target = {};
 	struct steward_node *node = &target.node;
 	u32 state;
+	int err;
 
 	if (nla_parse_nested(attrs, IB_STEWARD_A_CC_TARGET_MAX, nest, NULL, NULL))
 		return steward_fail(error, -EINVAL, "a target is malformed");
@@ -204,7 +214,12 @@ static int get_target(const struct nlattr *nest, struct steward_cc_request *requ
 				    state, request->state_count);
 	if (request->state_count)
 		target.data = request->states[state];
-	return steward_fanout_add(&request->fanout, &target, error);
+	target.has_key = attrs[IB_STEWARD_A_CC_TARGET_KEY];
+	if (target.has_key)
+		target.key = nla_get_u64(attrs[IB_STEWARD_A_CC_TARGET_KEY]);
+	err = steward_fanout_add(&request->fanout, &target, error);
+	memzero_explicit(&target.key, sizeof(target.key));
+	return err;
 }
 
 static int get_targets(struct genl_info *info, struct steward_cc_request *request,
@@ -372,12 +387,15 @@ static int put_unless_zero(struct sk_buff *skb, int attr, u32 value)
 	return value ? nla_put_u32(skb, attr, value) : 0;
 }
 
+static int put_guid(struct sk_buff *skb, int attr, u64 guid)
+{
+	return guid ? nla_put_u64_64bit(skb, attr, guid, IB_STEWARD_A_CC_RESULT_PAD) : 0;
+}
+
 static int put_node(struct sk_buff *skb, const struct steward_node *node)
 {
-	if (node->guid && nla_put_u64_64bit(skb, IB_STEWARD_A_CC_RESULT_GUID, node->guid,
-					    IB_STEWARD_A_CC_RESULT_PAD))
-		return -EMSGSIZE;
-	return put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_LID, node->lid) ?:
+	return put_guid(skb, IB_STEWARD_A_CC_RESULT_GUID, node->guid) ?:
+	       put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_LID, node->lid) ?:
 	       put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_TYPE, node->type) ?:
 	       put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_PORTS, node->ports);
 }
@@ -392,6 +410,8 @@ static int fill_result(struct sk_buff *skb, const struct steward_job *job,
 
 	if (nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_TARGET, result->target) ||
 	    put_node(skb, &result->node) ||
+	    put_guid(skb, IB_STEWARD_A_CC_RESULT_OTHER_GUID, result->other_guid) ||
+	    (result->revised && nla_put_flag(skb, IB_STEWARD_A_CC_RESULT_REVISED)) ||
 	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_FAILURE, outcome->failure) ||
 	    (outcome->failure &&
 	     nla_put_string(skb, IB_STEWARD_A_CC_RESULT_REASON, result->detail)) ||

@@ -118,19 +118,42 @@ int steward_nl_put_hold_status(struct sk_buff *skb, u16 attr,
 	return steward_nl_put_record(skb, attr, &record);
 }
 
+static int put_hold(struct sk_buff *skb, const struct steward_hold_status *status)
+{
+	if (nla_put_u64_64bit(skb, IB_STEWARD_A_HOLD_GUID, status->guid, IB_STEWARD_A_HOLD_PAD) ||
+	    nla_put_u32(skb, IB_STEWARD_A_HOLD_DIGEST, status->digest))
+		return -EMSGSIZE;
+	return steward_nl_put_hold_status(skb, IB_STEWARD_A_HOLD_STATUS, status);
+}
+
 static int fill_status(struct sk_buff *skb, struct steward_port *port)
 {
 	struct steward_hold_status status;
 
-	if (!steward_hold_get_status(port, &status))
-		return -ENODATA;
-	if (nla_put_u64_64bit(skb, IB_STEWARD_A_HOLD_GUID, status.guid, IB_STEWARD_A_HOLD_PAD) ||
-	    nla_put_u32(skb, IB_STEWARD_A_HOLD_DIGEST, status.digest))
+	return steward_hold_get_status(port, &status) ? put_hold(skb, &status) : -ENODATA;
+}
+
+/* Its index is one that no device has, so that no client takes it for a port that is there. */
+static int put_orphan(struct sk_buff *skb, const struct steward_hold_orphan *orphan)
+{
+	if (nla_put_u32(skb, IB_STEWARD_A_HOLD_DEV_INDEX, U32_MAX) ||
+	    nla_put_string(skb, IB_STEWARD_A_HOLD_DEVICE, orphan->device) ||
+	    nla_put_u32(skb, IB_STEWARD_A_HOLD_PORT, orphan->num))
 		return -EMSGSIZE;
-	return steward_nl_put_hold_status(skb, IB_STEWARD_A_HOLD_STATUS, &status);
+	return put_hold(skb, &orphan->status);
 }
 
 int steward_nl_hold_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	return steward_nl_dump_ports(skb, cb, fill_status);
+	int err = steward_nl_dump_ports(skb, cb, fill_status);
+	struct steward_hold_orphan orphan;
+	void *header;
+
+	while (!err && steward_hold_get_orphan(cb->args[1], &orphan)) {
+		header = steward_nl_dump_start(skb, cb);
+		err = header ? steward_nl_dump_end(skb, header, put_orphan(skb, &orphan)) :
+			       -EMSGSIZE;
+		cb->args[1] += !err;
+	}
+	return err == -EMSGSIZE && skb->len ? skb->len : err;
 }

@@ -8,6 +8,7 @@ const struct nla_policy steward_nl_sa_policy[IB_STEWARD_A_SA_MAX + 1] = {
 	[IB_STEWARD_A_SA_RETRIES] = STEWARD_NL_RETRIES_POLICY,
 	[IB_STEWARD_A_SA_LID] = NLA_POLICY_MIN(NLA_U32, 1),
 	[IB_STEWARD_A_SA_GUID] = NLA_POLICY_MIN(NLA_U64, 1),
+	[IB_STEWARD_A_SA_KEY] = { .type = NLA_U64 },
 };
 
 static int fill_record(struct sk_buff *skb, const struct steward_job *job,
@@ -47,8 +48,11 @@ static int start_lookup(struct genl_info *info, struct steward_port *port,
 		question.lid = nla_get_u32(info->attrs[IB_STEWARD_A_SA_LID]);
 	if (info->attrs[IB_STEWARD_A_SA_GUID])
 		question.guid = nla_get_u64(info->attrs[IB_STEWARD_A_SA_GUID]);
+	if (info->attrs[IB_STEWARD_A_SA_KEY])
+		question.key = nla_get_u64(info->attrs[IB_STEWARD_A_SA_KEY]);
 
 	job = steward_lookup_job(port, &question, error);
+	memzero_explicit(&question.key, sizeof(question.key));
 	if (IS_ERR(job))
 		return PTR_ERR(job);
 	return steward_nl_start_job(info, job,

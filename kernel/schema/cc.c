@@ -414,6 +414,8 @@ const struct steward_name steward_cc_failure_names[] = {
 	{ IB_STEWARD_CC_FAILURE_TOO_LONG, "too_long" },
 	{ IB_STEWARD_CC_FAILURE_MISMATCH, "mismatch" },
 	{ IB_STEWARD_CC_FAILURE_OTHER_SCHEME, "other_scheme" },
+	{ IB_STEWARD_CC_FAILURE_MOVED, "moved" },
+	{ IB_STEWARD_CC_FAILURE_UNCONFIRMED, "unconfirmed" },
 	{}
 };
 

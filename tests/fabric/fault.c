@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Faults of the wire (death, loss, delay) and of a node's replies. */
+#include <rdma/ib_sa.h>
+
 #include "softfab.h"
 
 #define DEFAULT_LATE_MS		1500
@@ -79,11 +81,36 @@ static enum sf_verdict redirect(struct sf_packet *pkt)
 	return sf_answer(pkt, IB_MGMT_MAD_STATUS_REDIRECT_REQD);
 }
 
+/* As NVIDIA's SA with sa_enhanced_trust_model. A wrong key is for the real SA to drop. */
+static bool lacks_sa_key(const struct sf_packet *pkt)
+{
+	const struct ib_sa_mad *mad = (const void *)pkt->mad;
+
+	if (!pkt->to->end->sa_wants_key || sf_class_of(pkt) != SF_SA || mad->sa_hdr.sm_key ||
+	    ib_response_mad(&mad->mad_hdr) ||
+	    (mad->rmpp_hdr.rmpp_rtime_flags & IB_MGMT_RMPP_FLAG_ACTIVE))
+		return false;
+
+	switch (sf_attr(pkt)) {
+	case IB_SA_ATTR_CLASS_PORTINFO:
+	case IB_SA_ATTR_INFORM_INFO:
+	case IB_SA_ATTR_PATH_REC:
+	case IB_SA_ATTR_MC_MEMBER_REC:
+	case IB_SA_ATTR_SERVICE_REC:
+	case IB_SA_ATTR_GUID_INFO_REC:
+		return false;
+	default:
+		return true;
+	}
+}
+
 /* Answers or drops a request before any agent sees it; else SF_PASS. */
 enum sf_verdict sf_fault_intercept(struct sf_packet *pkt)
 {
 	struct sf_reply_faults *faults = &pkt->to->end->reply;
 
+	if (lacks_sa_key(pkt))
+		return SF_CONSUME;
 	if (ib_response_mad(sf_hdr(pkt)) || !aimed_at(faults, pkt, sf_hdr(pkt)->method))
 		return SF_PASS;
 	faults->skipping = faults->skip;
@@ -138,6 +165,7 @@ void sf_fault_heal(struct sf_end *end)
 	end->pma_delay_ms = 0;
 	end->query_fails = false;
 	end->lose_events = false;
+	end->sa_wants_key = false;
 	end->post_eperm = false;
 	end->fail_sends = false;
 	sf_verbs_stall(end, false);

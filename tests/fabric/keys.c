@@ -167,6 +167,7 @@ const struct knob sf_fabric_keys[] = {
 	{ "cc_last_ns", FABRIC(cc_last_ns) },
 	{ "cc_span_us", .get = get_cc_span },
 	{ "cc_max_in_flight", FABRIC(cc_max_in_flight) },
+	{ "sa_max_in_flight", FABRIC(sa_max_in_flight) },
 	{ "burst_sent", FABRIC(burst_sent) },
 	{ "burst_answered", FABRIC(burst_answered) },
 	{ "opa_traps", FABRIC(opa_traps) },
@@ -243,6 +244,7 @@ const struct knob sf_port_keys[] = {
 	{ "stall_sends", END(stall_sends), .max = 1, .set = set_stall_sends },
 	{ "fail_sends", END(fail_sends), .max = 1 },
 	{ "grh_required", END(grh_required), .max = 1 },
+	{ "sa_wants_key", END(sa_wants_key), .max = 1 },
 	{ "answer_reports", END(answer_reports), .max = 1 },
 
 	{ "cc", END(cc.mode), .max = SF_CC_QIB, .names = cc_modes },

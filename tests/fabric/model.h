@@ -175,7 +175,7 @@ struct sf_end {
 	u32 pkey_violations, qkey_violations;
 	struct sf_cc cc;
 
-	u32 fw_traps, pma, pma_delay_ms, query_fails, answer_reports;
+	u32 fw_traps, pma, pma_delay_ms, query_fails, answer_reports, sa_wants_key;
 	u32 pass_repress, sm_change, lose_events, post_eperm, grh_required, stall_sends, fail_sends;
 	u32 mlx4;
 	u32 pma_caps, pma_caps2, pma_tick;
@@ -239,14 +239,14 @@ struct sf_fabric {
 	struct sf_wire_faults wire;
 	struct rnd_state random;
 	u32 seed, auto_active;
-	u32 cc_in_flight;
+	u32 cc_in_flight, sa_in_flight;
 	u32 captured, capture_missed;
 	u32 opa_subscriptions;
 	u64 opa_sa_key;
 	struct sf_counts sent;
 
 	struct_group(counts,
-		     u32 mads, lost, unroutable, rq_drops, cc_max_in_flight;
+		     u32 mads, lost, unroutable, rq_drops, cc_max_in_flight, sa_max_in_flight;
 		     u32 burst_sent, burst_answered, opa_traps;
 		     u64 cc_first_ns, cc_last_ns;
 	);

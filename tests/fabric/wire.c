@@ -91,12 +91,20 @@ static void transmit(struct sf_packet *pkt)
 	}
 }
 
+/* A table is many packets in answer to one query. */
+static bool is_sa_get_resp(const struct sf_packet *pkt)
+{
+	return sf_class_of(pkt) == SF_SA && sf_hdr(pkt)->method == IB_MGMT_METHOD_GET_RESP;
+}
+
 static void delay_over(struct sf_timer *timer)
 {
 	struct sf_packet *pkt = container_of(timer, struct sf_packet, delay);
 
 	if (sf_class_of(pkt) == SF_CC)
 		sf_fabric.cc_in_flight--;
+	if (is_sa_get_resp(pkt))
+		sf_fabric.sa_in_flight--;
 	transmit(pkt);
 }
 
@@ -108,6 +116,8 @@ static void transmit_after(struct sf_packet *pkt, u64 delay_us)
 	}
 	if (sf_class_of(pkt) == SF_CC && ++sf_fabric.cc_in_flight > sf_fabric.cc_max_in_flight)
 		sf_fabric.cc_max_in_flight = sf_fabric.cc_in_flight;
+	if (is_sa_get_resp(pkt) && ++sf_fabric.sa_in_flight > sf_fabric.sa_max_in_flight)
+		sf_fabric.sa_max_in_flight = sf_fabric.sa_in_flight;
 	sf_timer_init(&pkt->delay, delay_over);
 	sf_timer_start(&pkt->delay, delay_us);
 }

@@ -93,6 +93,21 @@ test_outlasts_its_device() {
 	assert_hold '[.state, .overwrites]' '["held",2]'
 }
 
+test_a_profile_that_waits_for_its_device_is_listed() {
+	local guid
+
+	hold_quietly
+	fabric_guid sfab0
+	guid=$REPLY
+	fabric remove sfab0
+	defer fabric add sfab0
+	assert_hold '[.device, .port, .state, .overwrites]' '["sfab0",1,"waiting",1]'
+	assert_status 0 ibsteward -C sfab0 cc hold --status
+	assert_contains "$stdout" "the device has gone; waiting for a port with GUID $guid"
+	assert_status 0 ibsteward -C sfab1 cc hold --status
+	assert_eq "$stdout" 'nothing is held'
+}
+
 test_release_reaches_a_device_that_is_gone() {
 	hold_quietly
 	fabric remove sfab0

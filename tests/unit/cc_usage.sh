@@ -92,6 +92,13 @@ test_key_sources() {
 	refused 'not a text file' get 3 --cc-key-file "$TMP/key"
 }
 
+test_only_opensms_key_file_may_be_empty() {
+	: >"$TMP/key"
+	: >"$TMP/guid2cckey"
+	refused 'must be one number' get 3 --cc-key-file "$TMP/key"
+	IBSTEWARD_M_KEY='' refused IBSTEWARD_M_KEY get 3 --cc-key-file "$TMP/guid2cckey"
+}
+
 # The refusal comes from the next key, so the first was read.
 test_key_files_as_windows_saves_them() {
 	local text

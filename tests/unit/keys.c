@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "userspace/lib/format.h"
+#include "userspace/lib/keys.h"
 #include "stand_in.h"
 
 #include "expect.h"
@@ -105,6 +106,59 @@ KEY_TEST(presented_in_a_request_that_grows)
 		table[i] = "0:0,"[i % 4];
 	EXPECT_EQ(0, run_command(cc_set_command, "--cc-key-file", key_file, "--m-key-file",
 				 key_file, "self", "table", table));
+}
+
+KEY_TEST(in_a_table_that_grows)
+{
+	static char text[100 * sizeof("0x0002c90300000000 " KEY_TEXT "\n\n")];
+	char *end = text, *file;
+	int i;
+
+	for (i = 100; i; i--)
+		end += sprintf(end, "0x0002c903%08x " KEY_TEXT "\n\n", i);
+	file = file_of(text);
+	EXPECT_EQ(0, run_command(cc_set_command, "--m-key-file", file, "self", "table", "0:0"));
+	free(file);
+}
+
+TEST(a_table_is_read_as_opensm_reads_it)
+{
+	char text[] = "0x0002c90300000002 0x0000000000000022\n\n"
+		      "0x2c90300000001\t017  # octal\n"
+		      "0x0002c90300000002 0x0000000000000099\n"
+		      "783964675506179 0\n";
+	struct key_table table = {};
+	u64 key = 5;
+
+	ASSERT_EQ(0, key_parse("file", text, &key, &table, NULL));
+	EXPECT_EQ(5, key);
+	ASSERT_EQ(3, table.count);
+	EXPECT_EQ(15, *key_table_find(&table, 0x0002c90300000001));
+	EXPECT_EQ(0x22, *key_table_find(&table, 0x0002c90300000002));
+	EXPECT_EQ(0, *key_table_find(&table, 783964675506179));
+	EXPECT_EQ(NULL, key_table_find(&table, 0x0002c90300000077));
+	key_table_wipe(&table);
+}
+
+TEST(a_bad_line_is_named_and_not_quoted)
+{
+	static const char *const lines[] = {
+		"0x0002c90300000002", "0x0002c90300000002 0xfeedz", "0x0002c90300000002 -1",
+		"0x0002c90300000002 0x1feedfeedfeedfeed", "0x0002c90300000002 0xfeed 1", "7 0xfeed",
+	};
+	struct key_table table = {};
+	struct steward_error error;
+	char *text;
+	u64 key;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		text = format("0x0002c90300000001 1\n\n%s\n", lines[i]);
+		EXPECT_EQ(-EINVAL, key_parse("file", text, &key, &table, &error));
+		EXPECT_HAS("file, line 3: ", error.text);
+		EXPECT_EQ(NULL, strstr(error.text, "feed"));
+		EXPECT_FALSE(table.given);
+		free(text);
+	}
 }
 
 KEY_TEST(installed)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/schema/cc.h"
-#include "userspace/lib/keys.h"
 #include "access.h"
 
 #define MAX_SL	31
@@ -18,9 +17,9 @@ enum {
 
 static const struct argp_option agent_rows[] = {
 	{ "cc-key-file", OPTION_CC_KEY_FILE, "FILE", 0,
-	  "the CC_Key to present; or set IBSTEWARD_CC_KEY" },
+	  "the CC_Key to present, or OpenSM's guid2cckey; or set IBSTEWARD_CC_KEY" },
 	{ "m-key-file", OPTION_M_KEY_FILE, "FILE", 0,
-	  "the M_Key, on Omni-Path; or set IBSTEWARD_M_KEY" },
+	  "the M_Key or a guid2mkey, on Omni-Path; or set IBSTEWARD_M_KEY" },
 	{ "ports-per-block", OPTION_PORTS_PER_BLOCK, "48|32", 0,
 	  "how many ports a switch puts in a block" },
 	{}
@@ -75,11 +74,18 @@ const struct option_table cc_path_options = { path_rows, take_option };
 
 void cc_access_read_keys(struct cc_access *access)
 {
-	key_read(KEY_CC, access->cc_key_file, &access->cc_key);
-	key_read(KEY_M, access->m_key_file, &access->m_key);
+	keys_read(KEY_CC, access->cc_key_file, &access->cc_key, &access->cc_keys);
+	keys_read(KEY_M, access->m_key_file, &access->m_key, &access->m_keys);
+}
+
+const struct key_table *cc_access_key_table(const struct cc_access *access, enum steward_wire wire)
+{
+	return wire == STEWARD_WIRE_OPA ? &access->m_keys : &access->cc_keys;
 }
 
 void cc_access_wipe(struct cc_access *access)
 {
+	key_table_wipe(&access->cc_keys);
+	key_table_wipe(&access->m_keys);
 	memzero_explicit(access, sizeof(*access));
 }

@@ -3,7 +3,9 @@
 #ifndef IBSTEWARD_CC_ACCESS_H
 #define IBSTEWARD_CC_ACCESS_H
 
+#include "kernel/schema/wire.h"
 #include "userspace/lib/command.h"
+#include "userspace/lib/keys.h"
 
 /**
  * struct cc_access - how to reach congestion agents
@@ -11,6 +13,8 @@
  * @m_key_file: --m-key-file
  * @cc_key: to present on InfiniBand and RoCE
  * @m_key: to present on Omni-Path
+ * @cc_keys: those of single ports, which come before @cc_key
+ * @m_keys: the same for @m_key
  * @ports_per_block: --ports-per-block, or 0
  * @sm_lid: where the SA is, or 0
  * @paths: --paths
@@ -24,6 +28,8 @@ struct cc_access {
 	const char *m_key_file;
 	u64 cc_key;
 	u64 m_key;
+	struct key_table cc_keys;
+	struct key_table m_keys;
 	u32 ports_per_block;
 	u32 sm_lid;
 	bool paths;
@@ -40,6 +46,7 @@ extern const struct option_table cc_agent_options, cc_path_options;
 u32 cc_parse_ports_per_block(const char *text);
 /* Reads the keys. One that neither a file nor the environment gives keeps its value. */
 void cc_access_read_keys(struct cc_access *access);
+const struct key_table *cc_access_key_table(const struct cc_access *access, enum steward_wire wire);
 void cc_access_wipe(struct cc_access *access);
 
 #endif

@@ -54,7 +54,7 @@ void cc_file_load(struct cc_file *file, const char *path, struct cc_access *acce
 	free(text);
 
 	cc_access_read_keys(access);
-	if (file->profile.cc_key && !access->cc_key_file)
+	if (file->profile.cc_key && (!access->cc_key_file || access->cc_keys.given))
 		access->cc_key = file->profile.cc_key;
 }
 

@@ -182,7 +182,12 @@ static void take_result(struct cc_result *result, void *context)
 	/* A list has it as a failure, and a summary as not reached. */
 	if (result->failure == IB_STEWARD_CC_FAILURE_CANCELLED && !result->sets && !job->show)
 		return;
+	/* A port that has failed anyway keeps the reason that says more. */
+	if (result->failure == IB_STEWARD_CC_FAILURE_UNCONFIRMED && outcome->kind == OUTCOME_FAILED)
+		return;
 
+	run->failed -= outcome->kind == OUTCOME_FAILED;
+	free(outcome->reason);
 	result->target = index;
 	run->fleet->set.dests[index].node = result->dest.node;
 	if (!result->failure && job->result)
@@ -191,6 +196,7 @@ static void take_result(struct cc_result *result, void *context)
 	outcome->final = outcome->kind != OUTCOME_DONE;
 	outcome->written = result->sets;
 	outcome->failure = result->failure;
+	outcome->other_guid = result->other_guid;
 	if (result->failure)
 		outcome->reason = allocated(strdup(result->reason));
 	run->failed += outcome->kind == OUTCOME_FAILED;
@@ -221,6 +227,23 @@ static void settle_lost(struct run *run, bool results_lost)
 	}
 }
 
+/* A port that may have been written in another's place is to be rolled back too. */
+static void mark_stray_sets(struct run *run)
+{
+	struct outcome *outcomes = run->fleet->outcomes;
+
+	for (size_t i = 0; i < run->count; i++) {
+		const struct outcome *outcome = &outcomes[run->index_of[i]];
+
+		if (!outcome->written || !outcome->other_guid)
+			continue;
+		for (size_t other = 0; other < run->count; other++) {
+			if (run->dests[other].node.guid == outcome->other_guid)
+				outcomes[run->index_of[other]].written = true;
+		}
+	}
+}
+
 void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 {
 	bool sets = job->work.state_count;
@@ -232,6 +255,8 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 		.access = &cc_access,
 		.by_type = !job->show && !(sets && fleet->sets_port0),
 		.sa_silent = fleet->set.sa_silent,
+		.confirm_first = job->undoes,
+		.more_jobs = job->more_jobs,
 		.work = job->work,
 		.result = take_result,
 		.context = &run,
@@ -260,6 +285,7 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 	*fleet->error.text = '\0';
 	fleet->interrupted = run.count && !cc_request_run(&request);
 	settle_lost(&run, results_lost);
+	mark_stray_sets(&run);
 	free(run.dests);
 	free(run.state_of);
 	free(run.index_of);

@@ -35,6 +35,7 @@ enum outcome_kind {
  * @lost: the job may have written it, but its result never came
  * @failure: 0, or what went wrong
  * @reason: the same in words
+ * @other_guid: the port that has taken its LID, or 0
  */
 struct outcome {
 	enum outcome_kind kind;
@@ -43,6 +44,7 @@ struct outcome {
 	bool lost;
 	enum ib_steward_cc_failure failure;
 	char *reason;
+	u64 other_guid;
 };
 
 /**
@@ -102,7 +104,9 @@ struct tally {
  * @activity: beside the progress bar: "applying"
  * @work: what to get or set. With several states, &fleet.state_of says whose is which.
  * @undoes: an earlier job. No signal cancels it, and no refusal of it is fatal.
- * @result: gets each result that is not a failure, and may make it one; optional
+ * @more_jobs: another follows on the same ports
+ * @result: gets each result that is not a failure, and may make it one; optional. The
+ *	    port may still fail if its LID has moved, so go by its outcome afterwards.
  * @context: for @result
  * @show: prints a port that did not fail, for fleet_list()
  * @show_failure: the same for one that did; fleet_list() fills it in
@@ -111,6 +115,7 @@ struct fleet_job {
 	const char *activity;
 	struct cc_work work;
 	bool undoes;
+	bool more_jobs;
 	void (*result)(struct cc_result *result, void *context);
 	void *context;
 	void (*show)(const struct cc_result *result);

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "userspace/lib/array.h"
+#include "userspace/nl/unsupported.h"
 #include "request.h"
+
+/* A list of up to so many nodes is shown only once their LIDs have been confirmed. */
+#define MAX_HELD_BACK	256
 
 static void put_access(struct nl_msg *msg, const struct cc_access *access)
 {
@@ -9,6 +13,8 @@ static void put_access(struct nl_msg *msg, const struct cc_access *access)
 		request_put_u64(msg, IB_STEWARD_A_CC_CC_KEY, access->cc_key);
 	if (access->m_key)
 		request_put_u64(msg, IB_STEWARD_A_CC_M_KEY, access->m_key);
+	if (key_of_sa())
+		request_put_u64(msg, IB_STEWARD_A_CC_SA_KEY, key_of_sa());
 	if (access->ports_per_block)
 		request_put_u32(msg, IB_STEWARD_A_CC_PORTS_PER_BLOCK, access->ports_per_block);
 	if (access->sm_lid)
@@ -39,6 +45,47 @@ static void put_address(struct nl_msg *msg, const struct dest *dest)
 		request_put_u32(msg, IB_STEWARD_A_CC_TARGET_VENDOR_ID, node->vendor_id);
 }
 
+static const struct key_table *key_table_of(const struct cc_request *request)
+{
+	return cc_access_key_table(request->access, request->port->wire);
+}
+
+static void put_key(struct nl_msg *msg, const struct key_table *table, const struct dest *dest)
+{
+	const u64 *key = key_table_find(table, dest->node.guid);
+
+	if (table->count && !dest->node.guid)
+		die(STATUS_FAILED,
+		    "%s: the key file goes by GUID, and without a subnet administrator that is unknown",
+		    dest_format(dest));
+	if (!key)
+		return;
+	unsupported_note_field(msg, "a key for each node");
+	request_put_u64(msg, IB_STEWARD_A_CC_TARGET_KEY, *key);
+}
+
+/* A port that is known only by its LID is whichever has that LID. */
+static bool has_guids(const struct cc_request *request)
+{
+	for (size_t i = 0; i < request->count; i++) {
+		if (request->dests[i].node.guid)
+			return true;
+	}
+	return false;
+}
+
+static void put_hints(struct nl_msg *msg, const struct cc_request *request)
+{
+	if (request->sa_silent)
+		request_put_flag(msg, IB_STEWARD_A_CC_SA_SILENT);
+	if (!has_guids(request))
+		return;
+	request_put_u32(msg, IB_STEWARD_A_CC_ADDRESS_AGE_MS,
+			request->confirm_first ? U32_MAX : netlink_age_ms());
+	if (request->more_jobs)
+		request_put_flag(msg, IB_STEWARD_A_CC_MORE_JOBS);
+}
+
 static void put_get(struct nl_msg *msg, const struct cc_work *work)
 {
 	if (work->attributes)
@@ -65,13 +112,14 @@ static struct nl_msg *build(const struct cc_request *request, bool with_hints)
 	put_access(msg, request->access);
 	if (request->by_type)
 		request_put_flag(msg, IB_STEWARD_A_CC_BY_TYPE);
-	if (with_hints && request->sa_silent)
-		request_put_flag(msg, IB_STEWARD_A_CC_SA_SILENT);
+	if (with_hints)
+		put_hints(msg, request);
 	for (i = 0; i < request->count; i++) {
 		size_t nest = request_nest_start(msg, IB_STEWARD_A_CC_TARGET);
 
 		if (!request->dests[i].self)
 			put_address(msg, &request->dests[i]);
+		put_key(msg, key_table_of(request), &request->dests[i]);
 		if (request->state_of)
 			request_put_u32(msg, IB_STEWARD_A_CC_TARGET_STATE, request->state_of[i]);
 		request_nest_end(msg, nest);
@@ -96,11 +144,19 @@ static void pass_result(const struct cc_request *request, struct nlattr *attrs)
 		.reason = attr_string(attrs, IB_STEWARD_A_CC_RESULT_REASON) ?: "",
 		.status = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_STATUS),
 		.sets = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_SETS),
+		.other_guid = attr_u64(attrs, IB_STEWARD_A_CC_RESULT_OTHER_GUID),
 		.differences = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_DIFFERENCES),
 	};
+	const struct key_table *keys = key_table_of(request);
+	struct steward_error longer;
 
 	result.dest = request->dests[result.target];
 	read_node(attrs, &result.dest.node);
+	if (result.failure == IB_STEWARD_CC_FAILURE_NO_ANSWER && keys->given &&
+	    !key_table_find(keys, result.dest.node.guid)) {
+		steward_error_set(&longer, "%s; the key file has none for it", result.reason);
+		result.reason = longer.text;
+	}
 	cc_state_read(attr_find(attrs, IB_STEWARD_A_CC_RESULT_STATE), &result.state);
 	request->result(&result, request->context);
 	cc_state_free(&result.state);
@@ -140,12 +196,21 @@ static void receive_result(struct nlattr *attrs, void *context)
 
 	if (target >= receiver->request->count)
 		die(STATUS_FAILED, "the module gave a result for a target that was not named");
-	if (!receiver->request->in_order) {
+	if (!receiver->request->in_order || target < receiver->next) {
 		pass_result(receiver->request, attrs);
 		return;
 	}
+	if (receiver->early[target])
+		wipe_and_free(receiver->early[target], receiver->early[target]->nla_len);
 	receiver->early[target] = memcpy(allocated(malloc(attrs->nla_len)), attrs, attrs->nla_len);
-	pass_early(receiver, false);
+	if (!receiver->request->work.state_count && receiver->request->count > MAX_HELD_BACK)
+		pass_early(receiver, false);
+}
+
+static bool writes_others(const struct cc_request *request)
+{
+	return request->work.state_count && request->work.mode != IB_STEWARD_CC_MODE_COMPARE &&
+	       has_guids(request) && (request->count > 1 || !request->dests[0].self);
 }
 
 bool cc_request_run(const struct cc_request *request)
@@ -164,9 +229,12 @@ bool cc_request_run(const struct cc_request *request)
 	struct steward_error error;
 	int err = job_try(build(request, true), &job, &error);
 
-	/* The module of release 1.0 takes no hints, and does the same work without them. */
-	if (err == -EOPNOTSUPP && request->sa_silent)
+	/* The module of release 1.0 takes no hints, and does the work without them. */
+	if (err == -EOPNOTSUPP && (request->sa_silent || has_guids(request))) {
 		err = job_try(build(request, false), &job, &error);
+		if (err != -EOPNOTSUPP && writes_others(request))
+			complain("warning: the loaded module is too old to notice LIDs that move");
+	}
 	pass_early(&receiver, true);
 	free(receiver.early);
 

@@ -16,6 +16,7 @@
  * @reason: the same in words
  * @status: the MAD status of a refusal
  * @sets: how many were sent
+ * @other_guid: the port that has taken its LID, or 0; with @sets, it may have been written
  * @differences: fields and entries that differed, if the job looked first
  * @state: what was read, or the values found where they differed. To keep it,
  *	   copy the structure and zero this one.
@@ -27,6 +28,7 @@ struct cc_result {
 	const char *reason;
 	u32 status;
 	u32 sets;
+	u64 other_guid;
 	u32 differences;
 	struct cc_state state;
 };
@@ -60,9 +62,12 @@ struct cc_work {
  * @count: how many
  * @by_type: pass over what a node does not have
  * @sa_silent: the SA has just been waited for in vain
+ * @confirm_first: the LIDs may be old, so confirm each before it is used
+ * @more_jobs: another job on these targets follows, and will confirm their LIDs
  * @work: see there
  * @state_of: for each target the index of its state, or NULL if all get the first
- * @result: called for each target
+ * @result: called for each target, and once more with a failure if its LID cannot be
+ *	    confirmed at the end
  * @context: for @result
  * @in_order: of the targets, and not as the results come
  * @control: see there
@@ -76,6 +81,8 @@ struct cc_request {
 	size_t count;
 	bool by_type;
 	bool sa_silent;
+	bool confirm_first;
+	bool more_jobs;
 	struct cc_work work;
 	const u32 *state_of;
 

@@ -162,6 +162,18 @@ static void sort_ports(struct snapshot *snapshot)
 		qsort(snapshot->ports, snapshot->count, sizeof(*snapshot->ports), compare_ports);
 }
 
+void snapshot_drop(struct snapshot *snapshot, u64 guid)
+{
+	size_t i;
+
+	for (i = 0; i < snapshot->count; i++) {
+		if (snapshot->ports[i].node.guid == guid) {
+			snapshot->ports[i] = snapshot->ports[--snapshot->count];
+			return;
+		}
+	}
+}
+
 const struct snapshot_port *snapshot_find(const struct snapshot *snapshot, u64 guid)
 {
 	const struct snapshot_port key = { .node.guid = guid };

@@ -43,6 +43,7 @@ extern const struct steward_name snapshot_fabric_names[];
 u32 snapshot_attributes(void);
 /* Takes over @state, as it was read from @node, and returns its index in the pool. */
 u32 snapshot_add(struct snapshot *snapshot, const struct node *node, struct cc_state *state);
+void snapshot_drop(struct snapshot *snapshot, u64 guid);
 const struct snapshot_port *snapshot_find(const struct snapshot *snapshot, u64 guid);
 /* The caller frees the result. */
 char *snapshot_format(struct snapshot *snapshot);

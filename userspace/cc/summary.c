@@ -60,6 +60,8 @@ static void print_outcomes(const struct fleet *fleet, enum outcome_kind kind)
 		cc_show_node(&fleet->set.dests[i]);
 		cc_show_failure(outcome->failure, outcome->reason);
 		print_bool("written", outcome->written);
+		if (outcome->other_guid)
+			print_hex("other_guid", outcome->other_guid, 64);
 		print_close();
 	}
 }
@@ -216,6 +218,8 @@ static void list_failure(const struct cc_result *result)
 	cc_show_failure(result->failure, result->reason);
 	if (result->status)
 		print_hex("status", result->status, 16);
+	if (result->other_guid)
+		print_hex("other_guid", result->other_guid, 64);
 	print_close();
 }
 

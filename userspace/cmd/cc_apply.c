@@ -68,6 +68,7 @@ static bool read_before(struct apply *apply)
 	const struct fleet_job job = {
 		.activity = "saving",
 		.work.attributes = cc_file_attributes(&apply->file),
+		.more_jobs = true,
 		.result = keep_before,
 		.context = apply,
 	};

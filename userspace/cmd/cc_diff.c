@@ -48,6 +48,18 @@ static void keep_mismatch(struct cc_result *result, void *context)
 	diff->mismatches[diff->count++] = mismatch;
 }
 
+/* What was read at a LID that has moved may be another port's. */
+static void drop_failed(struct diff *diff)
+{
+	size_t i, kept = 0;
+
+	for (i = 0; i < diff->count; i++) {
+		if (!diff->fleet.outcomes[diff->mismatches[i].target].failure)
+			diff->mismatches[kept++] = diff->mismatches[i];
+	}
+	diff->count = kept;
+}
+
 static int compare_kinds(const struct mismatch *a, const struct mismatch *b)
 {
 	return compare_numbers(a->found, b->found) ?: compare_numbers(a->expected, b->expected);
@@ -184,6 +196,7 @@ static int cc_diff(int argc, char **argv)
 	job.work.states = diff.file.states;
 	job.work.state_count = diff.file.state_count;
 	fleet_run(&diff.fleet, &job);
+	drop_failed(&diff);
 	report(&diff);
 	status = fleet_status(&diff.fleet) ?: diff.count ? STATUS_DIFFERENT : STATUS_DONE;
 

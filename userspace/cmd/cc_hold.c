@@ -40,32 +40,38 @@ static void count_words(const struct command *command, char **words)
 	single_word = words[0] && !words[1];
 }
 
+/* By its name, since the port of a profile that waits for its device is not there. */
 static void print_status(struct nlattr *attrs, void *context)
 {
-	const struct port *port = port_of_reply(attrs);
+	const struct port port = {
+		.device = (char *)attr_string(attrs, IB_STEWARD_A_HOLD_DEVICE),
+		.num = attr_u32(attrs, IB_STEWARD_A_HOLD_PORT),
+	};
 	struct steward_record status;
 	size_t *shown = context;
 
-	if (!port)
+	if (!port.device || !port_is_selected(port.device, port.num))
 		return;
 	attr_record(attr_find(attrs, IB_STEWARD_A_HOLD_STATUS), &steward_hold_status_schema,
 		    &status);
+	if (!(*shown)++)
+		print_open_document("ports");
 	print_open_row(NULL);
-	port_print_name(port);
+	port_print_name(&port);
 	print_record(&status);
 	print_close();
-	++*shown;
 }
 
 static int show_status(void)
 {
 	size_t count, shown = 0;
 
-	ports_selected(&count);
-	print_open_document("ports");
 	request_send(request_new_dump(IB_STEWARD_CMD_HOLD_GET), print_status, &shown);
-	if (!shown)
+	if (!shown) {
+		ports_selected(&count);
+		print_open_document("ports");
 		print_text("nothing is held");
+	}
 	print_close_document();
 	return STATUS_DONE;
 }
@@ -92,13 +98,17 @@ static int send_hold(const struct cc_file *file, const struct port *port,
 {
 	struct nl_msg *msg = port_request(IB_STEWARD_CMD_HOLD_SET, port);
 	const struct cc_access *access = &cc_access;
+	const struct key_table *table = cc_access_key_table(access, port->wire);
+	const u64 *key = key_table_find(table, node_of_port(port).guid);
 
+	if (table->count && !key)
+		complain("warning: the key file has no key for %s/%u", port->device, port->num);
 	cc_state_put(msg, IB_STEWARD_A_HOLD_STATE, state_for(file, port));
 	request_put_patience(msg, IB_STEWARD_A_HOLD_TIMEOUT_MS, IB_STEWARD_A_HOLD_RETRIES);
-	if (access->cc_key)
-		request_put_u64(msg, IB_STEWARD_A_HOLD_CC_KEY, access->cc_key);
-	if (access->m_key)
-		request_put_u64(msg, IB_STEWARD_A_HOLD_M_KEY, access->m_key);
+	if (port->wire == STEWARD_WIRE_OPA)
+		request_put_u64(msg, IB_STEWARD_A_HOLD_M_KEY, key ? *key : access->m_key);
+	else
+		request_put_u64(msg, IB_STEWARD_A_HOLD_CC_KEY, key ? *key : access->cc_key);
 	if (access->ports_per_block)
 		request_put_u32(msg, IB_STEWARD_A_HOLD_PORTS_PER_BLOCK, access->ports_per_block);
 	if (enforce)

@@ -12,6 +12,17 @@ static void keep_state(struct cc_result *result, void *context)
 	}
 }
 
+/* What was read at a LID that has moved may be another port's. */
+static void drop_failed(struct snapshot *snapshot, const struct fleet *fleet)
+{
+	size_t i;
+
+	for (i = 0; i < fleet->set.count; i++) {
+		if (fleet->outcomes[i].failure)
+			snapshot_drop(snapshot, fleet->set.dests[i].node.guid);
+	}
+}
+
 static void write_snapshot(struct snapshot *snapshot)
 {
 	char *text = snapshot_format(snapshot);
@@ -43,6 +54,7 @@ static int cc_save(int argc, char **argv)
 	job.work.attributes = snapshot_attributes() & fleet.port->cc_attributes;
 	snapshot.wire = fleet.port->wire;
 	fleet_run(&fleet, &job);
+	drop_failed(&snapshot, &fleet);
 	tally = fleet_tally(&fleet);
 	fleet_complain(&fleet, "");
 	if (tally.not_reached || !snapshot.count)

@@ -325,7 +325,7 @@ static int subscribe(int argc, char **argv)
 	u64 key = 0;
 
 	parse_filter(&filter, argc, argv);
-	key_read(KEY_SA, key_file, &key);
+	key_read(KEY_SA, key_file ?: options.sa_key_file, &key);
 
 	msg = inform_request(IB_STEWARD_CMD_INFORM_NEW,
 			     port_choose_even_down(IB_STEWARD_ABILITY_SA),

@@ -132,6 +132,8 @@ static void take_result(struct cc_result *result, void *context)
 	node->type = result->dest.node.type;
 	outcome->failure = result->failure;
 	if (result->failure) {
+		if (outcome->state)
+			cc_state_free(outcome->state);
 		complain("%s", result->reason);
 	} else if (outcome->state) {
 		*outcome->state = result->state;

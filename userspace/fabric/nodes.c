@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "userspace/lib/array.h"
+#include "userspace/lib/keys.h"
 #include "userspace/nl/job.h"
 #include "nodes.h"
 
@@ -43,6 +44,8 @@ static int ask(struct nl_msg *msg, reply_fn result, void *context, struct stewar
 	};
 
 	request_put_patience(msg, IB_STEWARD_A_SA_TIMEOUT_MS, IB_STEWARD_A_SA_RETRIES);
+	if (key_of_sa())
+		request_put_u64(msg, IB_STEWARD_A_SA_KEY, key_of_sa());
 	return job_try(msg, &job, error);
 }
 

@@ -22,6 +22,7 @@ enum exit_status {
  * @dry_run: --dry-run
  * @timeout_ms: -t, or 0 for the module's default
  * @retries: --retries, or -1 for the module's default
+ * @sa_key_file: --sa-key-file, or NULL
  * @on_error: takes over from die() for commands with their own exit codes or
  *	      their own form of message; must not return
  */
@@ -34,6 +35,7 @@ struct options {
 	bool dry_run;
 	u32 timeout_ms;
 	int retries;
+	const char *sa_key_file;
 	void (*on_error)(enum exit_status status, const char *message);
 };
 

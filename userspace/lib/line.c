@@ -9,6 +9,8 @@ const struct argp_option common_options[COMMON_OPTIONS + 1] = {
 			     "wait this long for each answer from the fabric (1000)", 2 },
 	[COMMON_RETRIES] = { "retries", OPTION_FIRST, "N", 0,
 			     "ask a silent or busy node again this often (2, or 5 if there are many)" },
+	[COMMON_SA_KEY_FILE] = { "sa-key-file", OPTION_FIRST + 2, "FILE", 0,
+				 "the key for queries to the SA; or set IBSTEWARD_SA_KEY" },
 	[COMMON_JSON] = { "json", 'j', NULL, 0, "print JSON" },
 	[COMMON_DRY_RUN] = { "dry-run", OPTION_FIRST + 1, NULL, 0,
 			     "say what would change, and change nothing" },
@@ -85,6 +87,7 @@ void line_apply_options(const struct line *line)
 
 	options.device = values[COMMON_DEVICE];
 	options.json = values[COMMON_JSON];
+	options.sa_key_file = values[COMMON_SA_KEY_FILE];
 	options.dry_run = values[COMMON_DRY_RUN];
 	if (values[COMMON_PORT])
 		options.port = parse_number("-P", values[COMMON_PORT], 0, INT_MAX);

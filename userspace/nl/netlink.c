@@ -3,6 +3,7 @@
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 #include <poll.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "userspace/lib/array.h"
@@ -39,6 +40,7 @@ struct listener {
 
 static struct nl_sock *sock;
 static int family;
+static struct timespec opened;
 static struct listener listeners[U8_MAX + 1];
 
 static __noreturn void die_without_module(void)
@@ -64,6 +66,7 @@ static void connect_once(void)
 	if (sock)
 		return;
 
+	clock_gettime(CLOCK_MONOTONIC, &opened);
 	sock = allocated(nl_socket_alloc());
 	err = genl_connect(sock);
 	if (err)
@@ -340,6 +343,16 @@ void request_send(struct nl_msg *msg, reply_fn reply, void *context)
 void netlink_on_notification(u8 cmd, reply_fn notified, void *context)
 {
 	listeners[cmd] = (struct listener){ notified, context };
+}
+
+u32 netlink_age_ms(void)
+{
+	struct timespec now;
+	s64 ms;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	ms = (now.tv_sec - opened.tv_sec) * 1000LL + (now.tv_nsec - opened.tv_nsec) / 1000000;
+	return min_t(s64, ms + 1, U32_MAX);
 }
 
 void netlink_wait(int timeout_ms)

@@ -41,6 +41,8 @@ enum exit_status status_of_errno(int err);
  */
 void netlink_on_notification(u8 cmd, reply_fn notified, void *context);
 void netlink_wait(int timeout_ms);
+/* Nothing that the module has said is older than this. */
+u32 netlink_age_ms(void);
 
 /* Attributes that a newer module adds are passed over; absent ones read as 0 or NULL. */
 struct nlattr *attr_find(struct nlattr *nest, int attr);

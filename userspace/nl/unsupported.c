@@ -12,7 +12,13 @@ static const struct steward_name trap_options[] = {
 	{}
 };
 
+static const struct steward_name sa_options[] = {
+	{ IB_STEWARD_A_SA_KEY, "the SA key" },
+	{}
+};
+
 static const struct steward_name cc_options[] = {
+	{ IB_STEWARD_A_CC_SA_KEY, "the SA key" },
 	{ IB_STEWARD_A_CC_PATHS, "--paths" },
 	{}
 };
@@ -32,7 +38,7 @@ static const struct {
 	[IB_STEWARD_CMD_PORT_GET] = { "port-get" },
 	[IB_STEWARD_CMD_JOB_GET] = { "job-get" },
 	[IB_STEWARD_CMD_JOB_CANCEL] = { "job-cancel" },
-	[IB_STEWARD_CMD_NODE_GET] = { "node-get" },
+	[IB_STEWARD_CMD_NODE_GET] = { "node-get", sa_options },
 	[IB_STEWARD_CMD_SA_GET] = { "sa-get" },
 	[IB_STEWARD_CMD_TRAP_SEND] = { "trap-send", trap_options },
 	[IB_STEWARD_CMD_TRAP_GET] = { "trap-get" },

@@ -304,6 +304,12 @@ definitions:
       -
         name: other-scheme
         doc: classic settings were named for a node with NVIDIA's, or NVIDIA's for another
+      -
+        name: moved
+        doc: its LID has passed to other-guid, which may have been read or written in its place
+      -
+        name: unconfirmed
+        doc: the subnet administrator could not confirm that the LID is still the node's
   -
     name: hold-state
     type: enum
@@ -415,10 +421,11 @@ attribute-sets:
         type: u32
         doc: |
           For each try; 1000 if absent. The whole node table then gets 10000,
-          once the subnet administrator has answered a Get of its ClassPortInfo.
+          once the subnet administrator has answered a shorter query.
       - { name: retries, type: u32, doc: 2 if absent. }
       - { name: lid, type: u32 }
       - { name: guid, type: u64 }
+      - { name: key, type: u64, doc: The SA key. ClassPortInfo is asked without it. }
   -
     name: node
     doc: A NodeRecord.
@@ -740,7 +747,7 @@ attribute-sets:
       - { name: forward-failures, type: u64 }
   -
     name: cc
-    doc: A congestion job. Each target gets one cc-result, in any order.
+    doc: A congestion job. Each target gets one cc-result, in any order, and see address-age-ms.
     attributes:
       - { name: dev-index, type: u32 }
       - { name: device, type: string }
@@ -784,6 +791,21 @@ attribute-sets:
         name: sa-silent
         type: flag
         doc: The client's own question has just gone unanswered, so ask the subnet administrator nothing.
+      - { name: sa-key, type: u64, doc: For every query to the subnet administrator. }
+      -
+        name: address-age-ms
+        type: u32
+        doc: |
+          Make sure that each target's LID stays with its GUID. The value is the
+          time since the client began to look the LIDs up, or 0xffffffff to have
+          each confirmed before it is used. A target that fails the confirmation
+          at the end of the job gets a second cc-result, with revised.
+      -
+        name: more-jobs
+        type: flag
+        doc: |
+          Another job on these targets follows, so at the end confirm them all
+          only if there has been a sign of a new subnet manager.
   -
     name: cc-target
     doc: |
@@ -802,6 +824,7 @@ attribute-sets:
         name: vendor-id
         type: u32
         doc: As in its NodeRecord. An HCA whose vendor is not known is asked whether it is qib's.
+      - { name: key, type: u64, doc: "Its own CC_Key, or on Omni-Path its M_Key, in place of the job's." }
   -
     name: cc-result
     attributes:
@@ -827,6 +850,11 @@ attribute-sets:
           In cc-get, what was read. In cc-set, the values found in the fields
           that differed; of a table that differed, its limit and its entries up
           to that limit or to the wanted one, whichever is lower.
+      - { name: other-guid, type: u64, doc: "With the failure moved, the port that has the LID now." }
+      -
+        name: revised
+        type: flag
+        doc: This failure replaces the target's earlier result. Its sets is 1 if any was sent.
   -
     name: cc-state
     doc: |
@@ -1108,7 +1136,7 @@ operations:
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ dev-index, device, port, timeout-ms, retries, lid, guid ]
+          attributes: [ dev-index, device, port, timeout-ms, retries, lid, guid, key ]
         reply:
           attributes: [ job-id ]
     -
@@ -1254,7 +1282,7 @@ operations:
         request:
           attributes: [ dev-index, device, port, timeout-ms, retries, cc-key, m-key, pkey, sl,
                         sm-lid, ports-per-block, by-type, target, attributes, switch-port,
-                        show-key, paths, sa-silent ]
+                        show-key, paths, sa-silent, sa-key, address-age-ms, more-jobs ]
         reply:
           attributes: [ job-id ]
     -
@@ -1269,7 +1297,7 @@ operations:
         request:
           attributes: [ dev-index, device, port, timeout-ms, retries, cc-key, m-key, pkey, sl,
                         sm-lid, ports-per-block, by-type, target, state, mode, paths,
-                        sa-silent ]
+                        sa-silent, sa-key, address-age-ms, more-jobs ]
         reply:
           attributes: [ job-id ]
     -
@@ -1295,7 +1323,9 @@ operations:
           attributes: [ released ]
     -
       name: hold-get
-      doc: List the ports that hold a state.
+      doc: |
+        List the ports that hold a state. One whose device has gone has the name
+        that it last had, the dev-index 0xffffffff and the state waiting.
       attribute-set: hold
       dump:
         reply:

@@ -35,6 +35,8 @@ where=("M=../src${folder:+/$folder}")
 if [[ $release != 6.12.* ]]; then
 	# The others need an absolute path, which ccache then makes relative.
 	where=("M=$output/src${folder:+/$folder}" modfile=module "CCACHE_BASEDIR=$output")
+	# From 6.13 on, the output would else go to the linked copy, and through it to KDIR.
+	where+=("MO=$output/src${folder:+/$folder}")
 fi
 quiet=(-s)
 [[ ${V-} != 1 ]] || quiet=()

@@ -101,7 +101,10 @@ run_guest() (
 	show) output="file,path=/dev/stdout,append=on,logfile=$dir/output" ;;
 	interactive) output=stdio,signal=off ;;
 	esac
-	resume main "$main_snapshot" "$dir/console.log" chardev:out -chardev "$output,id=out"
+	set -- main "$main_snapshot" "$dir/console.log" chardev:out -chardev "$output,id=out"
+	[[ $mode == show ]] || resume "$@"
+	# After su, the terminal is another user's, and QEMU could not open it anew.
+	resume "$@" | cat
 )
 
 collect_files() {

@@ -106,7 +106,7 @@ static const struct argp_option *find_option(const struct command *command, cons
 {
 	size_t len = strcspn(word + 2, "="), matches = 0;
 	const struct option_table *const *table;
-	const struct argp_option *row, *found;
+	const struct argp_option *row, *found = NULL;
 
 	for_each_table(command, table) {
 		for (row = (*table)->rows; row->name; row++) {

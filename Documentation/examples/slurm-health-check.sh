@@ -9,36 +9,44 @@
 
 # What this kind of node should have, for example: --rate 200 mlx5_0/1 mlx5_1/1
 EXPECTED=${EXPECTED:-}
+# Slurm runs this on all nodes at once, so it is asked only when the verdict changes.
+LAST_VERDICT=${LAST_VERDICT:-/run/ibsteward-slurm-verdict}
 
 PATH=${PATH:+$PATH:}/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
 MARK='ibsteward: '
 node=${SLURMD_NODENAME:-$(hostname -s)}
+# EXPECTED may have patterns for devices, which are not for the shell.
+set -f
 
 # shellcheck disable=SC2086 # EXPECTED is a list of words.
-report=$(timeout 30 ibsteward health $EXPECTED 2>&1)
-status=$?
-
-reasons=$(sinfo --noheader --Node --nodes="$node" --format=%E) || exit 1
-case $(echo "$reasons" | head -n 1) in
-none) drained=false ;;
-"$MARK"*) drained=true ;;
-*) exit 0 ;;
+report=$(timeout 30 ibsteward health --brief --to-resume $EXPECTED)
+case $?:$report in
+0:*) verdict=resume ;;
+1:*) verdict=leave ;;
+# No module, or a mistake in EXPECTED: that would drain every node at once.
+3: | 3:UNKNOWN*) verdict=leave ;;
+# A port is critical, or its driver no longer answers.
+2:* | 3:*) verdict=drain ;;
+*) verdict=leave ;;
 esac
 
-case $status in
-0)
-	if $drained; then
-		scontrol update nodename="$node" state=resume
-	fi
-	;;
-1)
-	# A warning neither drains a node nor ends its stable spell.
-	;;
-*)
-	# Critical, or unknown: a node that cannot be judged is not healthy.
-	if ! $drained; then
+last=''
+[ ! -s "$LAST_VERDICT" ] || read -r last <"$LAST_VERDICT"
+[ "$verdict" != "$last" ] || exit 0
+
+if [ "$verdict" != leave ]; then
+	reasons=$(sinfo --noheader --Node --nodes="$node" --format=%E) || exit 1
+	case $verdict:$(echo "$reasons" | head -n 1) in
+	drain:none)
 		scontrol update nodename="$node" state=drain \
-			reason="$MARK$(echo "${report:-no answer}" | head -n 1)"
-	fi
-	;;
-esac
+			reason="$MARK$(printf '%s\n' "$report" | head -n 1)" || exit 1
+		;;
+	resume:"$MARK"*)
+		scontrol update nodename="$node" state=resume || exit 1
+		;;
+	resume:none | drain:"$MARK"*) ;;
+	# Someone else has drained it, and may resume it while it is bad: ask again.
+	*) verdict='' ;;
+	esac
+fi
+echo "$verdict" >"$LAST_VERDICT"

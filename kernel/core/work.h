@@ -23,6 +23,12 @@ static inline u64 steward_now_ms(void)
 	return ktime_to_ms(ktime_get());
 }
 
+/* A time of that clock in milliseconds since 1970, as the wall clock now stands. */
+static inline u64 steward_wall_ms(u64 time_ms)
+{
+	return ktime_to_ms(ktime_mono_to_real(ms_to_ktime(time_ms)));
+}
+
 /* Moves @work to @when_ms, or to now if that has passed. A timer may be an eighth late. */
 void steward_work_at(struct delayed_work *work, u64 when_ms);
 /*

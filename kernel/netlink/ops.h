@@ -20,6 +20,8 @@ int steward_nl_trap_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
 
 extern const struct nla_policy steward_nl_watch_policy[];
 int steward_nl_watch_set(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_watch_clear(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_watch_leave_out(struct sk_buff *skb, struct genl_info *info);
 int steward_nl_watch_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
 
 extern const struct nla_policy steward_nl_event_policy[];

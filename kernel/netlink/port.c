@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* port-get, watch-get and watch-set. */
+/* port-get, and the watch's operations. */
 #include <linux/slab.h>
 
 #include "core/link.h"
@@ -100,6 +100,7 @@ int steward_nl_port_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
 const struct nla_policy steward_nl_watch_policy[IB_STEWARD_A_WATCH_MAX + 1] = {
 	STEWARD_NL_PORT_POLICY,
 	[IB_STEWARD_A_WATCH_SETTINGS] = { .type = NLA_NESTED },
+	[IB_STEWARD_A_WATCH_NOTE] = { .type = NLA_NUL_STRING, .len = STEWARD_NOTE_LEN },
 };
 
 static int set_on_port(struct genl_info *info, struct steward_port *port,
@@ -121,6 +122,41 @@ int steward_nl_watch_set(struct sk_buff *skb, struct genl_info *info)
 	return steward_nl_on_port(skb, info, set_on_port);
 }
 
+static int clear_port(struct genl_info *info, struct steward_port *port,
+		      struct steward_error *error)
+{
+	const struct nlattr *note = info->attrs[IB_STEWARD_A_WATCH_NOTE];
+
+	return steward_watch_clear(port, note ? nla_data(note) : NULL, error);
+}
+
+int steward_nl_watch_clear(struct sk_buff *skb, struct genl_info *info)
+{
+	return steward_nl_on_port(skb, info, clear_port);
+}
+
+static int leave_port_out(struct genl_info *info, struct steward_port *port,
+			  struct steward_error *error)
+{
+	return steward_watch_leave_out(port, error);
+}
+
+int steward_nl_watch_leave_out(struct sk_buff *skb, struct genl_info *info)
+{
+	return steward_nl_on_port(skb, info, leave_port_out);
+}
+
+static bool put_finding_values(struct sk_buff *skb, const struct steward_finding *finding)
+{
+	return (finding->has_value &&
+		nla_put_u64_64bit(skb, IB_STEWARD_A_FINDING_FOUND_VALUE, finding->found_value,
+				  IB_STEWARD_A_FINDING_PAD)) ||
+	       (finding->wanted_value &&
+		nla_put_u32(skb, IB_STEWARD_A_FINDING_WANTED_VALUE, finding->wanted_value)) ||
+	       (finding->window_s &&
+		nla_put_u32(skb, IB_STEWARD_A_FINDING_WINDOW_S, finding->window_s));
+}
+
 static int put_finding(struct sk_buff *skb, const struct steward_finding *finding)
 {
 	struct nlattr *nest = nla_nest_start(skb, IB_STEWARD_A_WATCH_FINDING);
@@ -132,6 +168,7 @@ static int put_finding(struct sk_buff *skb, const struct steward_finding *findin
 	     nla_put_u32(skb, IB_STEWARD_A_FINDING_COUNTER, finding->counter)) ||
 	    nla_put_string(skb, IB_STEWARD_A_FINDING_FOUND, finding->found) ||
 	    nla_put_string(skb, IB_STEWARD_A_FINDING_WANTED, finding->wanted) ||
+	    put_finding_values(skb, finding) ||
 	    (finding->advice && nla_put_string(skb, IB_STEWARD_A_FINDING_ADVICE, finding->advice)))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
@@ -168,9 +205,19 @@ static noinline_for_stack int put_status(struct sk_buff *skb, struct steward_por
 	steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_FLAPS_OF_UNKNOWN_LENGTH,
 			   counts.untimed);
 	steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_FLAP_TOTAL_MS, counts.total_ms);
-	if (counts.last_down_time_ms)
+	/* Converted only now, so that a step of the wall clock does not stick. */
+	if (counts.last_down_ms)
 		steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_LAST_DOWN_TIME_MS,
-				   counts.last_down_time_ms);
+				   steward_wall_ms(counts.last_down_ms));
+	if (verdict->been_active)
+		steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_WATCHED_S,
+				   verdict->watched_s);
+	if (port->kind != IB_STEWARD_PORT_KIND_ROCE) {
+		steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_SM_WAIT_S,
+				   verdict->sm_wait_s);
+		steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_SM_ABSENT,
+				   verdict->sm_absent);
+	}
 	return steward_nl_put_record(skb, IB_STEWARD_A_WATCH_STATUS, &record);
 }
 
@@ -229,7 +276,8 @@ static int fill_watch(struct sk_buff *skb, struct steward_port *port)
 
 	if (!steward_port_is_watched(port))
 		return -ENODATA;
-	err = put_settings(skb, port) ?: put_verdict(skb, port);
+	err = nla_put_u32(skb, IB_STEWARD_A_WATCH_KIND, port->kind) ?: put_settings(skb, port) ?:
+	      put_verdict(skb, port);
 	for (id = 0; !err && id < STEWARD_COUNTERS; id++)
 		err = put_counter(skb, port, id);
 	return err ?: put_last_link(skb, port) ?: put_mads(skb, IB_STEWARD_A_WATCH_MADS, port);

@@ -30,7 +30,36 @@
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_IN_USE, in_use, 0, 1, 1,				\
 	    "0 keeps an uncabled port out of the node's health")				\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_MIN_RATE_MBPS, min_rate_mbps, 0, U32_MAX, 0,		\
-	    "a slower link is critical")
+	    "a slower link is critical")							\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_FAILURES_THRESHOLD, failures_threshold, 0, U32_MAX, 3,	\
+	    "so many failures keep a port critical until it is cleared")			\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_FAILURES_WINDOW_S, failures_window_s, 1, MAX_PERIOD_S,	\
+	    86400, "time within which those failures count")					\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_ACTIVATION_S, activation_s, 0, MAX_PERIOD_S, 120,	\
+	    "a live subnet manager may take this long; 0 is for ever")				\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_ASSUME_SM, assume_sm, 0, 1, 0,				\
+	    "take the subnet manager as alive without asking")					\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_REHEARSE, rehearse, 0, 1, 0,				\
+	    "1 makes the port critical, to try out alerts and draining")
+
+/*
+ * ROW(counter, its name, the threshold's id, the default, the window's id, the default)
+ *
+ * Documentation/watch.rst says where the defaults come from.
+ */
+#define LONG_WINDOW_ROWS(ROW)									\
+	ROW(IB_STEWARD_COUNTER_SYMBOL_ERRORS, "symbol_errors",					\
+	    IB_STEWARD_A_WATCH_SETTINGS_SYMBOL_ERRORS_LONG_THRESHOLD, 120,			\
+	    IB_STEWARD_A_WATCH_SETTINGS_SYMBOL_ERRORS_LONG_WINDOW_S, 3600)			\
+	ROW(IB_STEWARD_COUNTER_LINK_RECOVERIES, "link_recoveries",				\
+	    IB_STEWARD_A_WATCH_SETTINGS_LINK_RECOVERIES_LONG_THRESHOLD, 0,			\
+	    IB_STEWARD_A_WATCH_SETTINGS_LINK_RECOVERIES_LONG_WINDOW_S, 3600)			\
+	ROW(IB_STEWARD_COUNTER_RECEIVE_ERRORS, "receive_errors",				\
+	    IB_STEWARD_A_WATCH_SETTINGS_RECEIVE_ERRORS_LONG_THRESHOLD, 120,			\
+	    IB_STEWARD_A_WATCH_SETTINGS_RECEIVE_ERRORS_LONG_WINDOW_S, 3600)			\
+	ROW(IB_STEWARD_COUNTER_LINK_DOWNS, "link_downs",					\
+	    IB_STEWARD_A_WATCH_SETTINGS_LINK_DOWNS_LONG_THRESHOLD, 3,				\
+	    IB_STEWARD_A_WATCH_SETTINGS_LINK_DOWNS_LONG_WINDOW_S, 86400)
 
 #define ON_IB(...)	.on[IB_STEWARD_PORT_KIND_INFINIBAND] = { __VA_ARGS__ }
 #define ON_OPA(...)	.on[IB_STEWARD_PORT_KIND_OMNI_PATH] = { __VA_ARGS__ }
@@ -115,20 +144,32 @@ const struct steward_name steward_counter_names[] = {
 	[threshold_id] = { name "_threshold",							\
 			   offsetof(struct steward_watch_settings, thresholds[id]),		\
 			   0, U32_MAX, threshold },
+#define LONG_WINDOW_INFO(id, name, threshold_id, threshold, window_id, window_s)		\
+	[threshold_id] = { name "_long_threshold",						\
+			   offsetof(struct steward_watch_settings, long_thresholds[id]),	\
+			   0, U32_MAX, threshold },						\
+	[window_id] = { name "_long_window_s",							\
+			offsetof(struct steward_watch_settings, long_windows_s[id]),		\
+			1, MAX_PERIOD_S, window_s },
 
 const struct steward_setting_info steward_settings[STEWARD_SETTING_IDS] = {
 	SETTING_ROWS(SETTING_INFO)
 	COUNTER_ROWS(THRESHOLD_INFO)
+	LONG_WINDOW_ROWS(LONG_WINDOW_INFO)
 };
 
 #define SETTING_FIELD(id, member, min, max, ...) \
 	[id] = { #member, (max) == 1 ? 1 : 32, (max) == 1 ? STEWARD_FORM_BOOL : STEWARD_FORM_UINT },
 #define THRESHOLD_FIELD(id, name, threshold_id, ...) \
 	[threshold_id] = { name "_threshold", 32, STEWARD_FORM_UINT },
+#define LONG_WINDOW_FIELDS(id, name, threshold_id, threshold, window_id, ...)			\
+	[threshold_id] = { name "_long_threshold", 32, STEWARD_FORM_UINT },			\
+	[window_id] = { name "_long_window_s", 32, STEWARD_FORM_UINT },
 
 static const struct steward_field settings_fields[] = {
 	SETTING_ROWS(SETTING_FIELD)
 	COUNTER_ROWS(THRESHOLD_FIELD)
+	LONG_WINDOW_ROWS(LONG_WINDOW_FIELDS)
 };
 
 const struct steward_schema steward_watch_settings_schema =
@@ -163,7 +204,11 @@ const struct steward_name steward_finding_kind_names[] = {
 	{ IB_STEWARD_FINDING_KIND_GRACE, "grace" },
 	{ IB_STEWARD_FINDING_KIND_PROFILE, "profile" },
 	{ IB_STEWARD_FINDING_KIND_WIDTH, "width" },
+	{ IB_STEWARD_FINDING_KIND_RELAPSE, "relapse" },
+	{ IB_STEWARD_FINDING_KIND_FATAL, "fatal" },
+	{ IB_STEWARD_FINDING_KIND_REHEARSAL, "rehearsal" },
 	{ STEWARD_FINDING_MISSING, "missing" },
+	{ STEWARD_FINDING_UNPROVEN, "unproven" },
 	{}
 };
 
@@ -177,6 +222,7 @@ static const struct steward_name event_names[] = {
 	{ IB_STEWARD_WATCH_EVENT_KIND_COUNTER_READABLE, "counter_readable" },
 	{ IB_STEWARD_WATCH_EVENT_KIND_COUNTER_CLEARED, "counter_cleared" },
 	{ IB_STEWARD_WATCH_EVENT_KIND_COUNTER_CLEAR_FAILED, "counter_clear_failed" },
+	{ IB_STEWARD_WATCH_EVENT_KIND_PORT_CLEARED, "port_cleared" },
 	{}
 };
 
@@ -194,6 +240,9 @@ static const struct steward_field status_fields[] = {
 	[IB_STEWARD_A_WATCH_STATUS_LAST_DOWN_TIME_MS] = {
 		"last_down_time_ms", 64, STEWARD_FORM_UINT
 	},
+	[IB_STEWARD_A_WATCH_STATUS_WATCHED_S] = { "watched_s", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_STATUS_SM_WAIT_S] = { "sm_wait_s", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_STATUS_SM_ABSENT] = { "sm_absent", 1, STEWARD_FORM_BOOL },
 };
 
 const struct steward_schema steward_watch_status_schema =
@@ -231,6 +280,7 @@ static const struct steward_field event_fields[] = {
 	[IB_STEWARD_A_WATCH_EVENT_DOWN_TIME_MS] = { "down_time_ms", 64, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_WATCH_EVENT_LENGTH_KNOWN] = { "length_known", 1, STEWARD_FORM_BOOL },
 	[IB_STEWARD_A_WATCH_EVENT_LENGTH_MS] = { "length_ms", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_EVENT_NOTE] = { "note", 8 * STEWARD_NOTE_LEN, STEWARD_FORM_TEXT },
 };
 
 const struct steward_schema steward_watch_event_schema =
@@ -260,6 +310,28 @@ int steward_watch_check_settings(const struct steward_record *settings,
 	return 0;
 }
 
+struct steward_limit steward_counter_limit(const struct steward_watch_settings *settings,
+					   enum ib_steward_counter id,
+					   enum steward_window_kind window)
+{
+	u32 threshold = settings->thresholds[id];
+
+	if (window == STEWARD_WINDOW_SHORT)
+		return (struct steward_limit){ threshold, settings->window_s };
+	if (!threshold || !settings->long_thresholds[id])
+		return (struct steward_limit){ 0, settings->long_windows_s[id] };
+	/* Whoever has raised the short threshold puts up with a burst below it. */
+	return (struct steward_limit){ max(threshold, settings->long_thresholds[id]),
+				       settings->long_windows_s[id] };
+}
+
+/* What it means for a link that the counter has reached a limit. */
+enum ib_steward_health steward_counter_severity(const struct steward_counter_place *place)
+{
+	return place->flags & STEWARD_COUNTER_WARNS ? IB_STEWARD_HEALTH_WARNING :
+						      IB_STEWARD_HEALTH_CRITICAL;
+}
+
 /* A fault that is known counts for more than one that may be. */
 enum ib_steward_health steward_health_worse(enum ib_steward_health a, enum ib_steward_health b)
 {
@@ -286,6 +358,7 @@ void steward_finding_of_rate(struct steward_finding *finding, u32 rate_mbps, u32
 		.counter = STEWARD_NO_COUNTER,
 		.wanted = "any",
 	};
+	steward_finding_set_values(finding, rate_mbps, min_rate_mbps);
 	describe_rate(finding->found, sizeof(finding->found), "", rate_mbps);
 	if (min_rate_mbps)
 		describe_rate(finding->wanted, sizeof(finding->wanted), "at least ", min_rate_mbps);

@@ -6,12 +6,13 @@
 #include "field.h"
 
 #define STEWARD_COUNTERS	(IB_STEWARD_COUNTER_FM_CONFIG_ERRORS + 1)
-#define STEWARD_FINDING_KINDS	(IB_STEWARD_FINDING_KIND_WIDTH + 1)
+#define STEWARD_FINDING_KINDS	(IB_STEWARD_FINDING_KIND_REHEARSAL + 1)
 #define STEWARD_NO_COUNTER	U32_MAX
 #define STEWARD_SETTING_IDS	(IB_STEWARD_A_WATCH_SETTINGS_MAX + 1)
 #define STEWARD_WATCHED_KINDS	(IB_STEWARD_PORT_KIND_ROCE + 1)
 /* Room for a finding in words. */
 #define STEWARD_FINDING_TEXT	384
+#define STEWARD_NOTE_LEN	120
 
 enum steward_counter_source {
 	STEWARD_SOURCE_NONE,
@@ -73,8 +74,33 @@ struct steward_watch_settings {
 	u32 auto_clear;
 	u32 in_use;
 	u32 min_rate_mbps;
+	u32 failures_threshold;
+	u32 failures_window_s;
+	u32 activation_s;
+	u32 assume_sm;
+	u32 rehearse;
 	u32 thresholds[STEWARD_COUNTERS];
+	u32 long_thresholds[STEWARD_COUNTERS];
+	u32 long_windows_s[STEWARD_COUNTERS];
 };
+
+/* The short window catches a burst, and the long one a fault that never bursts. */
+enum steward_window_kind {
+	STEWARD_WINDOW_SHORT,
+	STEWARD_WINDOW_LONG,
+	STEWARD_WINDOWS
+};
+
+/* So many errors in so many seconds are too many. A threshold of 0 is never reached. */
+struct steward_limit {
+	u32 threshold;
+	u32 window_s;
+};
+
+static inline bool steward_limit_is_reached(struct steward_limit limit, u64 errors)
+{
+	return limit.threshold && errors >= limit.threshold;
+}
 
 /**
  * struct steward_setting_info - a setting
@@ -96,8 +122,9 @@ struct steward_setting_info {
 
 #define STEWARD_DEFAULT_POLL_MS	1000
 
-/* The one kind of finding that the tool adds: only its user knows which ports to expect. */
-#define STEWARD_FINDING_MISSING	0x10000
+/* The kinds of finding that the tool adds, from what its user expects. */
+#define STEWARD_FINDING_MISSING		0x10000
+#define STEWARD_FINDING_UNPROVEN	0x10001
 
 /**
  * struct steward_finding - one reason for a port's health
@@ -105,7 +132,10 @@ struct steward_setting_info {
  * @health: what it means for the port
  * @counter: the one it is about, or %STEWARD_NO_COUNTER
  * @far_end: that counter is the far end's
- * @found_value: the number in @found, if there is one
+ * @has_value: there is a @found_value
+ * @found_value: the number in @found
+ * @wanted_value: the threshold or minimum in @wanted, or 0
+ * @window_s: in which @found_value was counted, or 0
  * @found: in words
  * @wanted: in words
  * @advice: what to do about it, or NULL
@@ -115,7 +145,10 @@ struct steward_finding {
 	enum ib_steward_health health;
 	u32 counter;
 	bool far_end;
+	bool has_value;
 	u64 found_value;
+	u32 wanted_value;
+	u32 window_s;
 	char found[64];
 	char wanted[64];
 	const char *advice;
@@ -123,6 +156,14 @@ struct steward_finding {
 
 /* Writes &steward_finding.found or &steward_finding.wanted. */
 #define steward_say(text, ...)	snprintf(text, sizeof(text), __VA_ARGS__)
+
+static inline void steward_finding_set_values(struct steward_finding *finding, u64 found,
+					      u32 wanted)
+{
+	finding->has_value = true;
+	finding->found_value = found;
+	finding->wanted_value = wanted;
+}
 
 /* By enum ib_steward_counter, and by IB_STEWARD_A_WATCH_SETTINGS_*, which begin at 1. */
 extern const struct steward_counter_info steward_counters[STEWARD_COUNTERS];
@@ -146,6 +187,11 @@ extern const struct steward_schema steward_watch_event_schema;
 int steward_watch_check_setting(unsigned int id, u64 value, struct steward_error *error);
 int steward_watch_check_settings(const struct steward_record *settings,
 				 struct steward_error *error);
+
+struct steward_limit steward_counter_limit(const struct steward_watch_settings *settings,
+					   enum ib_steward_counter id,
+					   enum steward_window_kind window);
+enum ib_steward_health steward_counter_severity(const struct steward_counter_place *place);
 
 enum ib_steward_health steward_health_worse(enum ib_steward_health a, enum ib_steward_health b);
 void steward_finding_of_rate(struct steward_finding *finding, u32 rate_mbps, u32 min_rate_mbps);

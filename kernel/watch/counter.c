@@ -45,21 +45,26 @@ enum ib_steward_counter_state steward_counter_state(const struct steward_watch *
 	return counter->reset_ms ? IB_STEWARD_COUNTER_STATE_RESET : IB_STEWARD_COUNTER_STATE_OK;
 }
 
-static void expire(u64 *since_ms, u64 now_ms, u32 length_ms)
+static struct steward_limit limit_of(const struct steward_watch *watch,
+				     const struct steward_counter *counter,
+				     enum steward_window_kind kind)
 {
-	if (now_ms >= *since_ms + length_ms)
-		*since_ms = 0;
+	return steward_counter_limit(&watch->settings, counter->id, kind);
 }
 
 static void age(struct steward_watch *watch, struct steward_counter *counter, u64 now_ms)
 {
-	u32 window_ms = watch->settings.window_s * MSEC_PER_SEC;
+	enum steward_window_kind kind;
 
 	lockdep_assert_held(&watch->port->lock);
-	steward_window_slide(&counter->window, now_ms, window_ms);
-	expire(&counter->reset_ms, now_ms, window_ms);
-	expire(&counter->announced_ms, now_ms, window_ms);
-	expire(&counter->alarm_ms, now_ms, watch->settings.stable_s * MSEC_PER_SEC);
+	for (kind = 0; kind < STEWARD_WINDOWS; kind++) {
+		if (counter->windows[kind].used)
+			steward_window_slide(&counter->windows[kind], now_ms,
+					     limit_of(watch, counter, kind).window_s * MSEC_PER_SEC);
+	}
+	steward_expire(&counter->reset_ms, now_ms, watch->settings.window_s);
+	steward_expire(&counter->announced_ms, now_ms, watch->settings.window_s);
+	steward_expire(&counter->alarm_ms, now_ms, watch->settings.stable_s);
 }
 
 /* Lets go of what has passed by @now_ms. */
@@ -74,13 +79,31 @@ void steward_counters_age(struct steward_watch *watch, u64 now_ms)
 	}
 }
 
+/* Keeps the totals. A counter that has overflowed stays so until it is cleared. */
+void steward_counters_forget(struct steward_watch *watch)
+{
+	struct steward_counter *counter;
+	struct steward_end *end;
+
+	steward_for_each_end(watch, end) {
+		steward_for_each_counter(end, counter) {
+			memset(counter->windows, 0, sizeof(counter->windows));
+			counter->alarm_ms = 0;
+			counter->announced_ms = 0;
+			counter->reset_ms = 0;
+		}
+	}
+}
+
 /* The next reading is a new baseline, as when the counters are another port's. */
 void steward_counters_rebase(struct steward_end *end)
 {
 	struct steward_counter *counter;
 
-	steward_for_each_counter(end, counter)
+	steward_for_each_counter(end, counter) {
 		counter->known = false;
+		counter->overflowed = false;
+	}
 }
 
 void steward_watch_get_counter(struct steward_port *port, enum ib_steward_counter id,
@@ -97,7 +120,7 @@ void steward_watch_get_counter(struct steward_port *port, enum ib_steward_counte
 		.has_counts = counter->known || counter->total,
 		.value = counter->value,
 		.total = counter->total,
-		.in_window = counter->window.errors,
+		.in_window = counter->windows[STEWARD_WINDOW_SHORT].errors,
 		.resets = counter->resets,
 	};
 	mutex_unlock(&port->lock);
@@ -135,16 +158,17 @@ static noinline_for_stack void announce_reset(struct steward_watch *watch,
 
 static noinline_for_stack void announce_threshold(struct steward_watch *watch,
 						  const struct steward_counter *counter,
-						  u64 increase)
+						  enum steward_window_kind kind, u64 increase)
 {
+	struct steward_limit limit = limit_of(watch, counter, kind);
 	struct steward_record event;
 
 	begin_event(&event, counter, IB_STEWARD_WATCH_EVENT_KIND_THRESHOLD);
 	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_INCREASE, increase);
-	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_IN_WINDOW, counter->window.errors);
-	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_THRESHOLD,
-			   watch->settings.thresholds[counter->id]);
-	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_WINDOW_S, watch->settings.window_s);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_IN_WINDOW,
+			   counter->windows[kind].errors);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_THRESHOLD, limit.threshold);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_WINDOW_S, limit.window_s);
 	steward_event_record(watch->port, &event, NULL);
 }
 
@@ -159,31 +183,47 @@ static void raise_trap(struct steward_watch *watch, const struct steward_counter
 		steward_trap_raise(watch->port, STEWARD_AUTO_LINK_INTEGRITY);
 }
 
+static void reach_limit(struct steward_watch *watch, struct steward_counter *counter,
+			enum steward_window_kind kind, u64 errors)
+{
+	struct steward_limit limit = limit_of(watch, counter, kind);
+
+	/* Once in a window, lest a lasting fault flush the history, unless each error matters. */
+	if (!counter->announced_ms || limit.threshold == 1)
+		announce_threshold(watch, counter, kind, errors);
+	if (!counter->announced_ms) {
+		steward_port_log(warn, watch->port, "%s: %llu in %u s, the threshold being %u",
+				 name_of(counter), counter->windows[kind].errors, limit.window_s,
+				 limit.threshold);
+		counter->announced_ms = steward_now_ms();
+	}
+	raise_trap(watch, counter);
+}
+
 void steward_counter_add(struct steward_watch *watch, struct steward_counter *counter, u64 errors)
 {
-	u32 threshold = watch->settings.thresholds[counter->id];
-	u32 window_s = watch->settings.window_s;
 	u64 now_ms = steward_now_ms();
 	bool judged = steward_counters[counter->id].trap ||
 		      !steward_watch_grace_left_ms(watch, now_ms);
+	enum steward_window_kind kind;
+	bool reached = false;
 
 	lockdep_assert_held(&watch->port->lock);
 	counter->total += errors;
-	steward_window_add(&counter->window, now_ms, window_s * MSEC_PER_SEC, errors, judged);
-	if (!threshold || counter->window.errors < threshold)
-		return;
+	for (kind = 0; kind < STEWARD_WINDOWS; kind++) {
+		struct steward_limit limit = limit_of(watch, counter, kind);
+		struct steward_window *window = &counter->windows[kind];
 
-	if (counter->window.judged >= threshold)
-		counter->alarm_ms = now_ms;
-	/* Once in a window, lest a lasting fault flush the history, unless each error matters. */
-	if (!counter->announced_ms || threshold == 1)
-		announce_threshold(watch, counter, errors);
-	if (!counter->announced_ms) {
-		steward_port_log(warn, watch->port, "%s: %llu in %u s, the threshold being %u",
-				 name_of(counter), counter->window.errors, window_s, threshold);
-		counter->announced_ms = now_ms;
+		if (kind == STEWARD_WINDOW_LONG && (!judged || !limit.window_s))
+			continue;
+		steward_window_add(window, now_ms, limit.window_s * MSEC_PER_SEC, errors, judged);
+		if (steward_limit_is_reached(limit, window->judged))
+			counter->alarm_ms = now_ms;
+		if (!reached && steward_limit_is_reached(limit, window->errors)) {
+			reach_limit(watch, counter, kind, errors);
+			reached = true;
+		}
 	}
-	raise_trap(watch, counter);
 }
 
 static bool is_due_for_clearing(const struct steward_watch *watch,
@@ -191,9 +231,12 @@ static bool is_due_for_clearing(const struct steward_watch *watch,
 {
 	u64 failed_ms = counter->clear_failed_ms;
 
-	return watch->settings.auto_clear && !counter->far_end &&
-	       counter->place->source == STEWARD_SOURCE_PMA && has_value(counter) &&
-	       is_saturated(counter) &&
+	if (counter->far_end || counter->place->source != STEWARD_SOURCE_PMA ||
+	    !has_value(counter) || !is_saturated(counter))
+		return false;
+	if (watch->clearing)
+		return true;
+	return watch->settings.auto_clear &&
 	       (!failed_ms || steward_now_ms() >= failed_ms + CLEAR_RETRY_MS);
 }
 
@@ -216,6 +259,8 @@ const char *steward_counter_clearing_advice(const struct steward_counter *counte
 		return "the subnet manager clears it, or reloading the driver";
 	if (counter->clear_failed_ms)
 		return "clearing it failed: try perfquery -R, or reload the driver";
+	if (counter->overflowed)
+		return "errors go unseen: repair the link, then run 'ibsteward port clear'";
 	return "clear it with 'ibsteward port set auto_clear=1' or 'perfquery -R'";
 }
 
@@ -288,6 +333,11 @@ static u64 update(struct steward_watch *watch, struct steward_counter *counter,
 	counter->bits = bits;
 	was_saturated = is_saturated(counter);
 	errors = take_reading(watch, counter, sample->values[counter->id], cleared);
+
+	/* Nothing is known of the time for which it was stuck, so that was not stable. */
+	if (counter->overflowed && !cleared)
+		counter->alarm_ms = steward_now_ms();
+	counter->overflowed = is_saturated(counter) && !link_downs && (errors || counter->overflowed);
 
 	if (cleared)
 		note_clearing(watch, counter);

@@ -32,6 +32,33 @@ static u64 seconds_since(u64 then_ms)
 	return div_u64(steward_now_ms() - then_ms, MSEC_PER_SEC);
 }
 
+static void judge_down(const struct steward_watch *watch, const struct steward_verdict *verdict,
+		       struct steward_finding *finding)
+{
+	finding->health = IB_STEWARD_HEALTH_CRITICAL;
+	if (!watch->first_active_ms && verdict->grace_left_s) {
+		finding->health = IB_STEWARD_HEALTH_WARNING;
+		finding->advice = "it may still be coming up";
+	} else if (!watch->cabled && steward_watch_in_use(watch)) {
+		finding->advice = "it has never been up: if it has no cable, run 'ibsteward port leave-out'";
+	}
+}
+
+/* Without a subnet manager it is no fault of this node, and would drain the whole cluster. */
+static void judge_waiting(const struct steward_watch *watch, struct steward_verdict *verdict,
+			  struct steward_finding *finding)
+{
+	if (watch->sm.waiting_ms)
+		verdict->sm_wait_s = seconds_since(watch->sm.waiting_ms);
+	verdict->sm_absent = !steward_sm_is_alive(watch);
+	finding->health = IB_STEWARD_HEALTH_WARNING;
+	finding->advice = "no subnet manager has brought it up";
+	if (steward_sm_is_overdue(watch)) {
+		finding->health = IB_STEWARD_HEALTH_CRITICAL;
+		finding->advice = "the subnet manager is alive but has not brought it up: see its log";
+	}
+}
+
 static void judge_state(const struct steward_watch *watch, struct steward_verdict *verdict)
 {
 	enum ib_port_state state = steward_watch_state(watch);
@@ -43,22 +70,89 @@ static void judge_state(const struct steward_watch *watch, struct steward_verdic
 	if (state == IB_PORT_NOP) {
 		steward_say(finding->found, "no answer from the driver");
 		finding->health = IB_STEWARD_HEALTH_UNKNOWN;
-	} else if (state == IB_PORT_DOWN) {
-		steward_say(finding->found, "down");
-		finding->health = IB_STEWARD_HEALTH_CRITICAL;
-		if (!watch->been_active && verdict->grace_left_s) {
-			finding->health = IB_STEWARD_HEALTH_WARNING;
-			finding->advice = "it may still be coming up";
-		}
-	} else if (steward_state_is_active(state)) {
-		steward_say(finding->found, "active");
-	} else {
-		/* No fault of this node: draining for it would drain the whole cluster. */
-		steward_say(finding->found, "%s",
-			    steward_name_of(steward_port_state_names, state) ?: "other");
-		finding->health = IB_STEWARD_HEALTH_WARNING;
-		finding->advice = "no subnet manager has brought it up";
+		return;
 	}
+
+	if (steward_state_is_active(state))
+		state = IB_PORT_ACTIVE;
+	steward_say(finding->found, "%s",
+		    steward_name_of(steward_port_state_names, state) ?: "other");
+	steward_finding_set_values(finding, state, IB_PORT_ACTIVE);
+	if (state == IB_PORT_DOWN)
+		judge_down(watch, verdict, finding);
+	else if (state != IB_PORT_ACTIVE)
+		judge_waiting(watch, verdict, finding);
+}
+
+static struct steward_finding *add_recovering(const struct steward_watch *watch,
+					      const struct steward_counter *counter, u64 since_ms,
+					      struct steward_verdict *verdict)
+{
+	struct steward_finding *finding;
+
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_RECOVERING,
+				      IB_STEWARD_HEALTH_WARNING, counter);
+	steward_finding_set_values(finding, seconds_since(since_ms), watch->settings.stable_s);
+	steward_say(finding->found, "stable for %llu s", finding->found_value);
+	steward_say(finding->wanted, "%u s", finding->wanted_value);
+	return finding;
+}
+
+static void describe_count(struct steward_finding *finding, u64 count, struct steward_limit limit)
+{
+	steward_finding_set_values(finding, count, limit.threshold);
+	finding->window_s = limit.window_s;
+	steward_say(finding->found, "%llu in %u s", count, limit.window_s);
+	if (limit.threshold == 1)
+		steward_say(finding->wanted, "none");
+	else
+		steward_say(finding->wanted, "fewer than %u", limit.threshold);
+}
+
+static void judge_adapter(const struct steward_watch *watch, struct steward_verdict *verdict)
+{
+	struct steward_finding *finding;
+
+	if (!watch->fatal_ms)
+		return;
+	if (seconds_since(watch->fatal_ms) >= watch->settings.window_s) {
+		finding = add_recovering(watch, NULL, watch->fatal_ms, verdict);
+		finding->advice = "its adapter had a fatal error";
+		return;
+	}
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_FATAL,
+				      IB_STEWARD_HEALTH_CRITICAL, NULL);
+	steward_say(finding->found, "a fatal error of the adapter");
+	steward_say(finding->wanted, "none");
+	finding->advice = "see the driver's lines in the kernel log";
+}
+
+static void judge_relapses(const struct steward_watch *watch, struct steward_verdict *verdict)
+{
+	struct steward_limit limit = {
+		watch->settings.failures_threshold, watch->settings.failures_window_s
+	};
+	struct steward_finding *finding;
+
+	if (!steward_limit_is_reached(limit, watch->failures.relapses))
+		return;
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_RELAPSE,
+				      IB_STEWARD_HEALTH_CRITICAL, NULL);
+	describe_count(finding, watch->failures.relapses, limit);
+	steward_say(finding->found, "%llu failures in %u s", finding->found_value, limit.window_s);
+	finding->advice = "repair the link, then run 'ibsteward port clear'";
+}
+
+static void judge_rehearsal(const struct steward_watch *watch, struct steward_verdict *verdict)
+{
+	struct steward_finding *finding;
+
+	if (!watch->settings.rehearse)
+		return;
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_REHEARSAL,
+				      IB_STEWARD_HEALTH_CRITICAL, NULL);
+	steward_say(finding->found, "rehearse=1");
+	steward_say(finding->wanted, "rehearse=0");
 }
 
 static void judge_rate(const struct steward_watch *watch, struct steward_verdict *verdict)
@@ -79,41 +173,53 @@ static void judge_rate(const struct steward_watch *watch, struct steward_verdict
 					      IB_STEWARD_HEALTH_WARNING, NULL);
 		steward_say(finding->found, "%d lane%s", lanes, lanes == 1 ? "" : "s");
 		steward_say(finding->wanted, "%d", width);
+		steward_finding_set_values(finding, lanes, width);
 		finding->advice = "check the cable, then bounce the link";
 	}
 	steward_finding_of_rate(&verdict->findings[verdict->finding_count++], verdict->rate_mbps,
 				watch->settings.min_rate_mbps);
 }
 
+static bool judge_limits(const struct steward_watch *watch, const struct steward_counter *counter,
+			 struct steward_verdict *verdict)
+{
+	enum steward_window_kind kind;
+	struct steward_finding *finding;
+
+	for (kind = 0; kind < STEWARD_WINDOWS; kind++) {
+		struct steward_limit limit = steward_counter_limit(&watch->settings, counter->id,
+								   kind);
+
+		if (!steward_limit_is_reached(limit, counter->windows[kind].judged))
+			continue;
+		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_THRESHOLD,
+					      steward_counter_severity(counter->place), counter);
+		describe_count(finding, counter->windows[kind].judged, limit);
+		return true;
+	}
+	return false;
+}
+
 static void judge_errors(const struct steward_watch *watch, const struct steward_counter *counter,
 			 struct steward_verdict *verdict)
 {
-	const struct steward_watch_settings *settings = &watch->settings;
-	bool warns = counter->place->flags & STEWARD_COUNTER_WARNS;
-	u32 threshold = settings->thresholds[counter->id];
-	u64 errors = counter->window.judged;
+	bool link_downs = counter == &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS];
+	u64 errors = counter->windows[STEWARD_WINDOW_SHORT].judged;
+	struct steward_limit none = { 1, watch->settings.window_s };
 	struct steward_finding *finding;
 
-	if (errors >= threshold) {
-		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_THRESHOLD,
-					      warns ? IB_STEWARD_HEALTH_WARNING :
-						      IB_STEWARD_HEALTH_CRITICAL, counter);
-		steward_say(finding->found, "%llu in %u s", errors, settings->window_s);
-		finding->found_value = errors;
-		if (threshold == 1)
-			steward_say(finding->wanted, "none");
-		else
-			steward_say(finding->wanted, "fewer than %u", threshold);
-	} else if (counter->alarm_ms) {
-		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_RECOVERING,
-					      IB_STEWARD_HEALTH_WARNING, counter);
-		steward_say(finding->found, "stable for %llu s", seconds_since(counter->alarm_ms));
-		steward_say(finding->wanted, "%u s", settings->stable_s);
-	} else if (counter->id == IB_STEWARD_COUNTER_LINK_DOWNS && errors) {
+	/* A link is not stable while its errors go unseen. */
+	if (judge_limits(watch, counter, verdict) || counter->overflowed)
+		return;
+
+	if (counter->alarm_ms) {
+		add_recovering(watch, counter, counter->alarm_ms, verdict);
+	} else if (link_downs && errors) {
 		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_FLAP,
 					      IB_STEWARD_HEALTH_WARNING, counter);
-		steward_say(finding->found, "%llu in %u s", errors, settings->window_s);
-		steward_say(finding->wanted, "none");
+		describe_count(finding, errors, none);
+	} else if (link_downs && watch->outage_ended_ms && watch->flaps.active) {
+		add_recovering(watch, counter, watch->outage_ended_ms, verdict);
 	}
 }
 
@@ -128,12 +234,19 @@ static void judge_counter_state(const struct steward_counter *counter,
 					      IB_STEWARD_HEALTH_WARNING, counter);
 		steward_say(finding->found, "saturated at %llu", counter->value);
 		steward_say(finding->wanted, "counting");
+		steward_finding_set_values(finding, counter->value, 0);
 		finding->advice = steward_counter_clearing_advice(counter);
+		if (counter->overflowed)
+			finding->health = steward_counter_severity(counter->place);
+		/* Events and the port's state count link-downs without it. */
+		if (counter->id == IB_STEWARD_COUNTER_LINK_DOWNS)
+			finding->health = IB_STEWARD_HEALTH_OK;
 	} else if (state == IB_STEWARD_COUNTER_STATE_RESET) {
 		/* Performance managers clear counters all day long. */
 		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_RESET,
 					      IB_STEWARD_HEALTH_OK, counter);
-		steward_say(finding->found, "reset %llu s ago", seconds_since(counter->reset_ms));
+		steward_finding_set_values(finding, seconds_since(counter->reset_ms), 0);
+		steward_say(finding->found, "reset %llu s ago", finding->found_value);
 		steward_say(finding->wanted, "counting");
 	}
 }
@@ -155,6 +268,7 @@ static void judge_readability(const struct steward_watch *watch, unsigned int un
 		steward_say(finding->wanted, "an answer");
 	} else if (unreadable) {
 		steward_say(finding->found, "%u counters that cannot be read", unreadable);
+		steward_finding_set_values(finding, unreadable, 0);
 		steward_say(finding->wanted, "none");
 	} else {
 		/* No fault, but whoever reads "ok" must know how little it rests on. */
@@ -168,10 +282,8 @@ static void judge_readability(const struct steward_watch *watch, unsigned int un
 static void judge_counters(const struct steward_watch *watch, struct steward_verdict *verdict)
 {
 	const struct steward_counter *counter;
-	struct steward_finding *finding;
 	const struct steward_end *end;
 	unsigned int unreadable = 0;
-	u64 forgiven = 0;
 
 	steward_for_each_end(watch, end) {
 		steward_for_each_counter(end, counter) {
@@ -181,19 +293,46 @@ static void judge_counters(const struct steward_watch *watch, struct steward_ver
 				continue;
 			judge_errors(watch, counter, verdict);
 			judge_counter_state(counter, state, verdict);
-			forgiven += counter->window.errors - counter->window.judged;
 			/* A far end that does not answer leaves the near end to be judged alone. */
 			unreadable += !counter->far_end && counter->unreadable &&
 				      state == IB_STEWARD_COUNTER_STATE_UNREADABLE;
 		}
 	}
 	judge_readability(watch, unreadable, verdict);
+}
+
+/* Errors during bring-up are not held against a link, but do not show it to be well either. */
+static void judge_grace(const struct steward_watch *watch, struct steward_verdict *verdict)
+{
+	const struct steward_counter *counter;
+	struct steward_finding *finding;
+	const struct steward_end *end;
+	bool too_many = false;
+	u64 forgiven = 0;
+
+	steward_for_each_end(watch, end) {
+		steward_for_each_counter(end, counter) {
+			const struct steward_window *window = &counter->windows[STEWARD_WINDOW_SHORT];
+			u32 threshold = watch->settings.thresholds[counter->id];
+
+			if (!threshold || window->errors == window->judged)
+				continue;
+			forgiven += window->errors - window->judged;
+			too_many |= window->errors >= threshold;
+		}
+	}
 	if (!forgiven)
 		return;
+
 	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_GRACE,
 				      IB_STEWARD_HEALTH_OK, NULL);
+	steward_finding_set_values(finding, forgiven, 0);
 	steward_say(finding->found, "%llu errors or flaps during bring-up", forgiven);
 	steward_say(finding->wanted, "any number");
+	if (too_many && verdict->grace_left_s) {
+		finding->health = IB_STEWARD_HEALTH_WARNING;
+		steward_say(finding->wanted, "no more after it");
+	}
 }
 
 /* Other congestion settings than were asked for slow a node down, but do not stop it. */
@@ -219,6 +358,29 @@ static void judge_profile(struct steward_port *port, struct steward_verdict *ver
 		finding->advice = verdict->hold_detail.text;
 }
 
+/* Lets go of what has passed. */
+void steward_health_age(struct steward_watch *watch)
+{
+	const struct steward_watch_settings *settings = &watch->settings;
+	u64 now_ms = steward_now_ms();
+
+	steward_counters_age(watch, now_ms);
+	steward_expire(&watch->outage_ended_ms, now_ms, settings->stable_s);
+	if (READ_ONCE(watch->fatal))
+		watch->fatal_ms = now_ms;
+	steward_expire(&watch->fatal_ms, now_ms, max(settings->window_s, settings->stable_s));
+}
+
+void steward_health_forget(struct steward_watch *watch)
+{
+	lockdep_assert_held(&watch->port->lock);
+	steward_counters_forget(watch);
+	watch->outage_ended_ms = 0;
+	WRITE_ONCE(watch->fatal, false);
+	watch->fatal_ms = 0;
+	memset(&watch->failures, 0, sizeof(watch->failures));
+}
+
 static void judge(struct steward_watch *watch, struct steward_verdict *verdict)
 {
 	struct steward_port *port = watch->port;
@@ -227,13 +389,20 @@ static void judge(struct steward_watch *watch, struct steward_verdict *verdict)
 
 	memset(verdict, 0, offsetof(struct steward_verdict, findings));
 	mutex_lock(&port->lock);
-	steward_counters_age(watch, steward_now_ms());
+	steward_health_age(watch);
+	if (watch->first_active_ms)
+		verdict->watched_s = seconds_since(watch->first_active_ms);
+	verdict->been_active = watch->first_active_ms;
 	verdict->grace_left_s = DIV_ROUND_UP(steward_watch_grace_left_ms(watch, steward_now_ms()),
 					     MSEC_PER_SEC);
+	judge_rehearsal(watch, verdict);
+	judge_adapter(watch, verdict);
 	judge_state(watch, verdict);
 	judge_rate(watch, verdict);
 	judge_counters(watch, verdict);
-	in_use = watch->settings.in_use;
+	judge_grace(watch, verdict);
+	judge_relapses(watch, verdict);
+	in_use = steward_watch_in_use(watch);
 	mutex_unlock(&port->lock);
 	judge_profile(port, verdict);
 
@@ -262,6 +431,45 @@ static void health_changed(struct steward_watch *watch, enum ib_steward_health p
 			 cause ? ": " : "", cause ? steward_finding_subject(cause) : "");
 }
 
+static bool has_finding(const struct steward_verdict *verdict, enum ib_steward_finding_kind kind,
+			enum ib_steward_health health)
+{
+	unsigned int i;
+
+	for (i = 0; i < verdict->finding_count; i++) {
+		if (verdict->findings[i].kind == kind && verdict->findings[i].health == health)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A drained node sends nothing, so its link looks well until it is back at
+ * work. Relapses therefore do not expire. Outages have the long window instead.
+ */
+static void count_failure(struct steward_watch *watch, const struct steward_verdict *verdict)
+{
+	struct steward_limit limit = {
+		watch->settings.failures_threshold, watch->settings.failures_window_s
+	};
+	struct steward_failures *failures = &watch->failures;
+
+	if (!has_finding(verdict, IB_STEWARD_FINDING_KIND_THRESHOLD, IB_STEWARD_HEALTH_CRITICAL) &&
+	    !has_finding(verdict, IB_STEWARD_FINDING_KIND_SATURATED, IB_STEWARD_HEALTH_CRITICAL) &&
+	    !has_finding(verdict, IB_STEWARD_FINDING_KIND_FATAL, IB_STEWARD_HEALTH_CRITICAL)) {
+		failures->failing &= has_finding(verdict, IB_STEWARD_FINDING_KIND_RECOVERING,
+						 IB_STEWARD_HEALTH_WARNING);
+		return;
+	}
+	if (failures->failing)
+		return;
+	failures->failing = true;
+	steward_window_add(&failures->window, steward_now_ms(), limit.window_s * MSEC_PER_SEC, 1,
+			   true);
+	if (steward_limit_is_reached(limit, failures->window.errors))
+		failures->relapses = failures->window.errors;
+}
+
 /* For the poll alone, without the port's lock. */
 void steward_health_review(struct steward_watch *watch)
 {
@@ -270,6 +478,7 @@ void steward_health_review(struct steward_watch *watch)
 
 	judge(watch, verdict);
 	mutex_lock(&watch->port->lock);
+	count_failure(watch, verdict);
 	watch->health = verdict->health;
 	if (watch->health != previous)
 		health_changed(watch, previous,

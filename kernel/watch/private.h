@@ -140,7 +140,8 @@ u64 steward_flaps_poll(struct steward_flaps *flaps, const struct steward_flap_po
  * @clear_failed_ms: when clearing last failed, while it stays saturated; else 0
  * @known: it has been read, so that a rise means errors
  * @unreadable: the last reading failed
- * @window: its recent errors
+ * @overflowed: errors have saturated it under watch, and it has not been cleared since
+ * @windows: its recent errors, by enum steward_window_kind
  */
 struct steward_counter {
 	enum ib_steward_counter id;
@@ -156,7 +157,8 @@ struct steward_counter {
 	u64 clear_failed_ms;
 	bool known;
 	bool unreadable;
-	struct steward_window window;
+	bool overflowed;
+	struct steward_window windows[STEWARD_WINDOWS];
 };
 
 /**
@@ -213,6 +215,36 @@ struct steward_sampler {
 	struct opa_smp mads[2];
 };
 
+/**
+ * struct steward_sm_probe - whether a subnet manager is alive while the port waits for one
+ * @work: asks, on steward_slow_wq
+ * @waiting_ms: when the port entered INIT or ARMED, or 0 in any other state
+ * @due_ms: when to ask next
+ * @silences: questions in a row that got no answer
+ * @first_answer_ms: of those that have come in a row, or 0
+ * @last_answer_ms: likewise
+ */
+struct steward_sm_probe {
+	struct work_struct work;
+	u64 waiting_ms;
+	u64 due_ms;
+	unsigned int silences;
+	u64 first_answer_ms;
+	u64 last_answer_ms;
+};
+
+/**
+ * struct steward_failures - the times that a port has failed after being well
+ * @window: the recent ones
+ * @failing: it has not recovered from the last
+ * @relapses: how many there were when they reached their threshold, or 0
+ */
+struct steward_failures {
+	struct steward_window window;
+	bool failing;
+	u32 relapses;
+};
+
 struct steward_link_event {
 	u64 time_ms;
 	bool active;
@@ -225,12 +257,22 @@ struct steward_link_event {
  * @listener: to the link tracker
  * @events_lock: guards @events
  * @events: from the event handler to @work, which needs their times and order
+ * @cleared: woken when @clearing ends
  * @settings: but the trap feature keeps auto_trap
+ * @in_use_chosen: someone has set in_use
+ * @left_out: the port is not in use until it is @cabled
+ * @cabled: it has been active, and has not been left out since
+ * @clearing: the next poll is to forget what was found
  * @sampler: asks the port
  * @due_ms: when the next regular poll is
  * @polled_ms: when the last poll was
- * @bring_up_ms: when the grace period began
- * @been_active: the port has been, since the watch began
+ * @grace_ms: when the grace period began, or 0 if there is none
+ * @first_active_ms: when the watch first saw the port active, or 0
+ * @outage_ended_ms: when the link last came back, during the stable period; else 0
+ * @fatal: the adapter has reported a fatal error. Set without the lock.
+ * @fatal_ms: when it was last known to be in that state, until it has recovered; else 0
+ * @failures: see there
+ * @sm: see there
  * @link_up_reads: readings to come that may show the driver's clearing at link-up
  * @ifindex: on RoCE, whose link-downs are being counted
  * @flaps: finds outages
@@ -246,13 +288,23 @@ struct steward_watch {
 	struct steward_link_listener listener;
 	spinlock_t events_lock;	/* see above */
 	DECLARE_KFIFO(events, struct steward_link_event, STEWARD_WATCH_LINK_EVENTS);
+	wait_queue_head_t cleared;
 
 	struct steward_watch_settings settings;
+	bool in_use_chosen;
+	bool left_out;
+	bool cabled;
+	bool clearing;
 	struct steward_sampler sampler;
 	u64 due_ms;
 	u64 polled_ms;
-	u64 bring_up_ms;
-	bool been_active;
+	u64 grace_ms;
+	u64 first_active_ms;
+	u64 outage_ended_ms;
+	bool fatal;
+	u64 fatal_ms;
+	struct steward_failures failures;
+	struct steward_sm_probe sm;
 	unsigned int link_up_reads;
 	int ifindex;
 	struct steward_flaps flaps;
@@ -271,9 +323,24 @@ struct steward_watch {
 
 static inline u32 steward_watch_grace_left_ms(const struct steward_watch *watch, u64 now_ms)
 {
-	u64 end_ms = watch->bring_up_ms + watch->settings.grace_s * MSEC_PER_SEC;
+	u64 end_ms = watch->grace_ms + watch->settings.grace_s * MSEC_PER_SEC;
 
-	return now_ms < end_ms ? end_ms - now_ms : 0;
+	return watch->grace_ms && now_ms < end_ms ? end_ms - now_ms : 0;
+}
+
+/* Most hosts have Ethernet ports without a cable. On a fabric's port, the cable may be dead. */
+static inline bool steward_watch_in_use(const struct steward_watch *watch)
+{
+	bool spare = watch->left_out || watch->port->kind == IB_STEWARD_PORT_KIND_ROCE;
+
+	return watch->settings.in_use && (watch->in_use_chosen || watch->cabled || !spare);
+}
+
+/* Zeroes a time once @length_s have passed. It may lie before this boot, and so have wrapped. */
+static inline void steward_expire(u64 *since_ms, u64 now_ms, u32 length_s)
+{
+	if ((s64)(now_ms - *since_ms) >= (s64)length_s * MSEC_PER_SEC)
+		*since_ms = 0;
 }
 
 /* Returns IB_PORT_NOP if the driver did not answer. */
@@ -299,6 +366,7 @@ void steward_counters_age(struct steward_watch *watch, u64 now_ms);
 u64 steward_counters_update(struct steward_watch *watch, struct steward_end *end,
 			    const struct steward_sample *sample);
 void steward_counters_rebase(struct steward_end *end);
+void steward_counters_forget(struct steward_watch *watch);
 unsigned long steward_counters_to_clear(const struct steward_watch *watch);
 
 /* health.c */
@@ -306,7 +374,15 @@ struct steward_finding *steward_verdict_add(struct steward_verdict *verdict,
 					    enum ib_steward_finding_kind kind,
 					    enum ib_steward_health health,
 					    const struct steward_counter *counter);
+void steward_health_age(struct steward_watch *watch);
+void steward_health_forget(struct steward_watch *watch);
 void steward_health_review(struct steward_watch *watch);
+
+/* sm.c. The first is the work, and the others need the port's lock. */
+void steward_sm_probe_work(struct work_struct *work);
+void steward_sm_probe_poll(struct steward_watch *watch);
+bool steward_sm_is_alive(const struct steward_watch *watch);
+bool steward_sm_is_overdue(const struct steward_watch *watch);
 
 #endif /* __KERNEL__ */
 #endif

@@ -118,7 +118,7 @@ static bool pma_is_due(const struct steward_watch *watch)
 		return false;
 	if (!sampler->pma_failures)
 		return true;
-	return watch->settings.in_use && steward_now_ms() >= sampler->pma_retry_ms;
+	return steward_watch_in_use(watch) && steward_now_ms() >= sampler->pma_retry_ms;
 }
 
 /* mlx5 logs a firmware error for each read that is refused. */
@@ -259,7 +259,7 @@ static bool needs_fresh_state(const struct steward_watch *watch)
 	if (steward_now_ms() < watch->sampler.unsettled_until_ms)
 		return true;
 	/* Without the counter, only the state can tell of an outage whose events are lost. */
-	return watch->settings.in_use && steward_state_is_active(steward_watch_state(watch)) &&
+	return steward_watch_in_use(watch) && steward_state_is_active(steward_watch_state(watch)) &&
 	       !steward_counter_is_counting(downs);
 }
 

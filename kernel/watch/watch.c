@@ -18,6 +18,8 @@
 /* A counter that leaps gives this many events, which is all that InfiniBand's can count. */
 #define MAX_FLAP_EVENTS		255
 
+#define CLEAR_TIMEOUT_MS	5000
+
 static unsigned int poll_ms = STEWARD_DEFAULT_POLL_MS;
 module_param(poll_ms, uint, 0444);
 MODULE_PARM_DESC(poll_ms,
@@ -52,11 +54,13 @@ static noinline_for_stack void announce_outage(struct steward_port *port,
 static void count_outage(struct steward_flaps *flaps, const struct steward_outage *outage)
 {
 	struct steward_watch *watch = container_of(flaps, struct steward_watch, flaps);
-	u64 time_ms = ktime_to_ms(ktime_mono_to_real(ms_to_ktime(outage->down_ms)));
+	u64 time_ms = steward_wall_ms(outage->down_ms);
 	struct steward_flap_counts *counts = &watch->flap_counts;
 
-	counts->last_down_time_ms = max(counts->last_down_time_ms, time_ms);
+	counts->last_down_ms = max(counts->last_down_ms, outage->down_ms);
 	if (outage->over) {
+		if (!steward_watch_grace_left_ms(watch, watch->polled_ms))
+			watch->outage_ended_ms = watch->polled_ms;
 		counts->flaps += outage->count;
 		if (outage->timed)
 			counts->total_ms += outage->length_ms;
@@ -130,6 +134,17 @@ static u64 update_near_end(struct steward_watch *watch, const struct steward_sam
 	return downs;
 }
 
+static void note_active(struct steward_watch *watch)
+{
+	watch->cabled = true;
+	/* Only the first time, or a link that keeps flapping would never leave its grace. */
+	if (watch->first_active_ms)
+		return;
+	watch->first_active_ms = watch->polled_ms;
+	if (watch->grace_ms)
+		watch->grace_ms = watch->polled_ms;
+}
+
 /* Follows an attempt to clear the counters in @cleared. Returns those to clear now. */
 static unsigned long poll_once(struct steward_watch *watch, unsigned long cleared)
 {
@@ -141,11 +156,9 @@ static unsigned long poll_once(struct steward_watch *watch, unsigned long cleare
 
 	mutex_lock(&watch->port->lock);
 	watch->polled_ms = steward_now_ms();
-	/* Only the first time, or a link that keeps flapping would never leave its grace. */
-	if (!watch->been_active && steward_state_is_active(steward_watch_state(watch))) {
-		watch->been_active = true;
-		watch->bring_up_ms = watch->polled_ms;
-	}
+	if (steward_state_is_active(steward_watch_state(watch)))
+		note_active(watch);
+	steward_sm_probe_poll(watch);
 	downs = update_near_end(watch, &sample);
 	schedule_poll(watch, find_flaps(watch, &sample, downs));
 	/* An agent that was not to be asked is not to be written to either. */
@@ -154,18 +167,37 @@ static unsigned long poll_once(struct steward_watch *watch, unsigned long cleare
 	return to_clear;
 }
 
+static void finish_clearing(struct steward_watch *watch)
+{
+	mutex_lock(&watch->port->lock);
+	if (watch->clearing) {
+		steward_health_forget(watch);
+		steward_counters_rebase(&watch->far);
+		watch->settings.rehearse = 0;
+		WRITE_ONCE(watch->clearing, false);
+		wake_up(&watch->cleared);
+	}
+	mutex_unlock(&watch->port->lock);
+}
+
 static void watch_work(struct work_struct *work)
 {
 	struct steward_watch *watch = container_of(work, struct steward_watch, work.work);
+	/* A request that comes during this poll gets the next, which reads all that went before. */
+	bool clearing = READ_ONCE(watch->clearing);
 	unsigned long to_clear;
 
-	if (steward_port_dead(watch->port))
+	if (steward_port_dead(watch->port)) {
+		wake_up(&watch->cleared);
 		return;
+	}
 	to_clear = poll_once(watch, 0);
 	if (to_clear) {
 		steward_sample_clear(watch, to_clear);
 		poll_once(watch, to_clear);
 	}
+	if (clearing)
+		finish_clearing(watch);
 	steward_health_review(watch);
 }
 
@@ -193,7 +225,9 @@ static void watch_event(struct steward_port *port, enum ib_event_type type)
 		return;
 	if (type == IB_EVENT_PORT_ACTIVE || type == IB_EVENT_PORT_ERR)
 		kfifo_in_spinlocked(&watch->events, &event, 1, &watch->events_lock);
-	else if (type != IB_EVENT_DEVICE_FATAL)
+	else if (type == IB_EVENT_DEVICE_FATAL)
+		WRITE_ONCE(watch->fatal, true);
+	else
 		return;
 	mod_delayed_work(steward_wq, &watch->work, 0);
 }
@@ -206,6 +240,8 @@ static void change_setting(struct steward_watch *watch, unsigned int id, u32 val
 
 	if (id == IB_STEWARD_A_WATCH_SETTINGS_AUTO_TRAP)
 		steward_trap_set_auto(watch->port, value);
+	if (id == IB_STEWARD_A_WATCH_SETTINGS_IN_USE)
+		watch->in_use_chosen = true;
 	/* What an old threshold made of the errors no longer holds. */
 	steward_for_each_end(watch, end) {
 		steward_for_each_counter(end, counter) {
@@ -216,6 +252,14 @@ static void change_setting(struct steward_watch *watch, unsigned int id, u32 val
 		}
 	}
 	*setting = value;
+}
+
+static void poll_now(struct steward_watch *watch)
+{
+	steward_sampler_unsettle(watch);
+	steward_sampler_retry(watch);
+	watch->due_ms = steward_now_ms();
+	mod_delayed_work(steward_wq, &watch->work, 0);
 }
 
 int steward_watch_set(struct steward_port *port, const struct steward_record *settings,
@@ -233,15 +277,81 @@ int steward_watch_set(struct steward_port *port, const struct steward_record *se
 
 	mutex_lock(&port->lock);
 	/* Periods that have run out stay so, even if they now grow. */
-	steward_counters_age(watch, steward_now_ms());
+	steward_health_age(watch);
 	steward_record_for_each(settings, id)
 		change_setting(watch, id, steward_record_get(settings, id));
-	steward_sampler_unsettle(watch);
-	steward_sampler_retry(watch);
-	watch->due_ms = steward_now_ms();
-	mod_delayed_work(steward_wq, &watch->work, 0);
+	/* Release 1.0.0's manual gave this as the way to start afresh after a repair. */
+	if (watch->settings.window_s == 1 && !watch->settings.stable_s)
+		steward_health_forget(watch);
+	poll_now(watch);
 	mutex_unlock(&port->lock);
 	return 0;
+}
+
+static noinline_for_stack void announce_clearing(struct steward_port *port, const char *note)
+{
+	struct steward_record event;
+
+	steward_record_init(&event, &steward_watch_event_schema);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_EVENT,
+			   IB_STEWARD_WATCH_EVENT_KIND_PORT_CLEARED);
+	if (note)
+		steward_record_set_text(&event, IB_STEWARD_A_WATCH_EVENT_NOTE, note);
+	steward_event_record(port, &event, NULL);
+	steward_port_log(info, port, "what was found has been cleared");
+}
+
+/* The poll does the work, since only it may speak to the driver's agent. @note may be NULL. */
+int steward_watch_clear(struct steward_port *port, const char *note, struct steward_error *error)
+{
+	struct steward_watch *watch = port->watch;
+	bool done;
+
+	if (!watch)
+		return steward_port_able(port, IB_STEWARD_ABILITY_COUNTERS, NULL, error);
+
+	mutex_lock(&port->lock);
+	WRITE_ONCE(watch->clearing, true);
+	poll_now(watch);
+	mutex_unlock(&port->lock);
+
+	wait_event_timeout(watch->cleared, !READ_ONCE(watch->clearing) || steward_port_dead(port),
+			   msecs_to_jiffies(CLEAR_TIMEOUT_MS));
+
+	mutex_lock(&port->lock);
+	done = !watch->clearing;
+	WRITE_ONCE(watch->clearing, false);
+	mutex_unlock(&port->lock);
+	if (!done && steward_port_dead(port))
+		return steward_fail(error, -ENODEV, "the device has gone");
+	if (!done)
+		return steward_fail(error, -ETIMEDOUT, "the driver does not answer");
+	announce_clearing(port, note);
+	return 0;
+}
+
+int steward_watch_leave_out(struct steward_port *port, struct steward_error *error)
+{
+	struct steward_watch *watch = port->watch;
+	int err;
+
+	if (!watch)
+		return steward_port_able(port, IB_STEWARD_ABILITY_COUNTERS, NULL, error);
+	err = steward_link_query(port, NULL, error);
+	if (err)
+		return err;
+
+	mutex_lock(&port->lock);
+	if (steward_watch_state(watch) == IB_PORT_DOWN) {
+		watch->left_out = true;
+		watch->cabled = false;
+		watch->in_use_chosen = false;
+		poll_now(watch);
+	} else {
+		err = steward_fail(error, -EISCONN, "its link is up");
+	}
+	mutex_unlock(&port->lock);
+	return err;
 }
 
 void steward_watch_get_settings(struct steward_port *port, struct steward_watch_settings *settings)
@@ -249,6 +359,7 @@ void steward_watch_get_settings(struct steward_port *port, struct steward_watch_
 	mutex_lock(&port->lock);
 	*settings = port->watch->settings;
 	settings->auto_trap = steward_trap_get_auto(port);
+	settings->in_use = steward_watch_in_use(port->watch);
 	mutex_unlock(&port->lock);
 }
 
@@ -296,11 +407,12 @@ static int watch_add(struct steward_port *port)
 		return -ENOMEM;
 	watch->port = port;
 	INIT_DELAYED_WORK(&watch->work, watch_work);
+	INIT_WORK(&watch->sm.work, steward_sm_probe_work);
+	init_waitqueue_head(&watch->cleared);
 	watch->listener.changed = watch_link_changed;
 	spin_lock_init(&watch->events_lock);
 	INIT_KFIFO(watch->events);
 	init_from_rows(watch);
-	watch->bring_up_ms = steward_now_ms();
 	watch->flaps.notify = count_outage;
 	watch->flaps.settle_ms = rdma_protocol_ib(port->device, port->num) ? SETTLE_MS :
 									     ROCE_SETTLE_MS;
@@ -309,6 +421,9 @@ static int watch_add(struct steward_port *port)
 
 	mutex_lock(&port->lock);
 	watch->flaps.active = steward_state_is_active(steward_watch_state(watch));
+	/* A port that is already active is not being brought up. */
+	if (!watch->flaps.active)
+		watch->grace_ms = steward_now_ms();
 	steward_sampler_unsettle(watch);
 	mutex_unlock(&port->lock);
 	/* Here and now, so that every error after the load counts, and none before it. */
@@ -322,6 +437,7 @@ static void watch_remove(struct steward_port *port)
 	if (!port->watch)
 		return;
 	cancel_delayed_work_sync(&port->watch->work);
+	cancel_work_sync(&port->watch->sm.work);
 	kvfree(port->watch);
 	port->watch = NULL;
 }

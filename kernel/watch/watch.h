@@ -6,7 +6,7 @@
 #include "core/port.h"
 #include "schema/watch.h"
 
-/* At most one of each kind for the port, and two for each counter at each end. */
+/* About one of each kind for the port, and two for each counter at each end. */
 #define STEWARD_FINDINGS	(STEWARD_FINDING_KINDS + 4 * STEWARD_COUNTERS)
 
 /**
@@ -34,13 +34,13 @@ struct steward_counter_status {
  * @flaps: all of them
  * @untimed: those of unknown length
  * @total_ms: the lengths of the others
- * @last_down_time_ms: by the wall clock, or 0
+ * @last_down_ms: when the link last went down, or 0
  */
 struct steward_flap_counts {
 	u64 flaps;
 	u64 untimed;
 	u64 total_ms;
-	u64 last_down_time_ms;
+	u64 last_down_ms;
 };
 
 /**
@@ -49,6 +49,10 @@ struct steward_flap_counts {
  * @link_up: there is a @rate_mbps
  * @rate_mbps: of the lanes that work
  * @grace_left_s: of the grace period
+ * @been_active: there is a @watched_s
+ * @watched_s: since the watch first saw the port active
+ * @sm_wait_s: how long the port has been in INIT or ARMED
+ * @sm_absent: it is, and no subnet manager is known to be alive
  * @finding_count: how many
  * @findings: the reasons for @health, good ones included
  * @hold_detail: for a finding to point to
@@ -58,6 +62,10 @@ struct steward_verdict {
 	bool link_up;
 	u32 rate_mbps;
 	u32 grace_left_s;
+	bool been_active;
+	u32 watched_s;
+	u32 sm_wait_s;
+	bool sm_absent;
 	unsigned int finding_count;
 	struct steward_finding findings[STEWARD_FINDINGS];
 	struct steward_error hold_detail;
@@ -69,9 +77,11 @@ static inline bool steward_port_is_watched(const struct steward_port *port)
 	return port->watch;
 }
 
-/* All take the port's lock. Only the first may be called on a port that is not watched. */
+/* All take the port's lock. Only the first three may be called on a port that is not watched. */
 int steward_watch_set(struct steward_port *port, const struct steward_record *settings,
 		      struct steward_error *error);
+int steward_watch_clear(struct steward_port *port, const char *note, struct steward_error *error);
+int steward_watch_leave_out(struct steward_port *port, struct steward_error *error);
 void steward_watch_get_settings(struct steward_port *port, struct steward_watch_settings *settings);
 void steward_watch_get_flaps(struct steward_port *port, struct steward_flap_counts *counts);
 void steward_watch_get_counter(struct steward_port *port, enum ib_steward_counter id,

@@ -12,7 +12,8 @@ void steward_window_slide(struct steward_window *window, u64 now_ms, u32 length_
 	while (window->used) {
 		const struct steward_window_slot *slot = slot_at(window, 0);
 
-		if (now_ms < slot->last_ms + length_ms)
+		/* A slot from before this boot has a time that has wrapped. */
+		if ((s64)(now_ms - slot->last_ms) < length_ms)
 			return;
 		window->errors -= slot->errors;
 		window->judged -= slot->judged;
@@ -30,7 +31,8 @@ static struct steward_window_slot *slot_for(struct steward_window *window, u64 n
 	if (window->used) {
 		slot = slot_at(window, window->used - 1);
 		/* The ring only fills up when the window has just grown. */
-		if (now_ms < slot->first_ms + step_ms || window->used == STEWARD_WINDOW_SLOTS)
+		if ((s64)(now_ms - slot->first_ms) < step_ms ||
+		    window->used == STEWARD_WINDOW_SLOTS)
 			return slot;
 	}
 	slot = slot_at(window, window->used++);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `health`: the module's findings, held against what the caller expects. */
+#include <fnmatch.h>
+
+#include "kernel/schema/port.h"
 #include "userspace/lib/array.h"
 #include "commands.h"
 #include "userspace/lib/format.h"
@@ -8,18 +11,45 @@
 
 #define MBPS_PER_GBPS	1000
 
+/* A port that refuses its counters is unknown until the module has given up on them. */
+#define FIRST_READING_S	60
+
+/**
+ * struct selector - some ports
+ * @name: a device, a pattern for devices or a link layer; NULL for all
+ * @num: or -1 for any
+ */
+struct selector {
+	const char *name;
+	long num;
+};
+
+/* The value of a --rate or a --min-ports, and the ports that it is for. */
+struct minimum {
+	struct selector ports;
+	u32 value;
+};
+
 /**
  * struct expectations - what the command line asks for
- * @rate_mbps: or 0 to leave it to each port's setting
- * @min_ports: how many must be judged
+ * @rates: in Mb/s; the last that selects a port replaces that port's setting
+ * @rate_count: how many
+ * @min_ports: how many must be judged in all
+ * @counts: and how many of some sorts
+ * @count_count: how many
  * @ignored: kinds of finding that do not count
  * @ignored_count: how many
+ * @resume: ok is to mean that a drained node may return to service
  */
 struct expectations {
-	u32 rate_mbps;
+	struct minimum *rates;
+	size_t rate_count;
 	u32 min_ports;
+	struct minimum *counts;
+	size_t count_count;
 	u32 *ignored;
 	size_t ignored_count;
+	bool resume;
 };
 
 /**
@@ -59,25 +89,81 @@ static void ignore_kinds(char *list)
 	}
 }
 
-enum { OPTION_RATE = OPTION_FIRST, OPTION_MIN_PORTS, OPTION_IGNORE };
+static struct selector parse_selector(char *text)
+{
+	return (struct selector){ text, port_name_split(text) };
+}
+
+static bool selects(const struct selector *selector, const struct port *port)
+{
+	const char *name = selector->name;
+
+	if (selector->num >= 0 && selector->num != port->num)
+		return false;
+	if (!name || !strcmp(name, port->device) || !fnmatch(name, port->device, 0))
+		return true;
+	if (!strcasecmp(name, "ethernet"))
+		return port->kind == IB_STEWARD_PORT_KIND_ROCE;
+	return !strcasecmp(name, steward_name_of(steward_port_kind_names, port->kind) ?: "");
+}
+
+/* "[PORTS=]NUMBER" */
+static struct minimum parse_minimum(const char *option, char *text, u32 lowest, u32 factor)
+{
+	struct minimum minimum = { .ports.num = -1 };
+	char *equals = strrchr(text, '=');
+
+	if (equals) {
+		*equals = '\0';
+		minimum.ports = parse_selector(text);
+		text = equals + 1;
+	}
+	minimum.value = factor * parse_number(option, text, lowest, U32_MAX / factor);
+	return minimum;
+}
+
+static void append(struct minimum **list, size_t *count, struct minimum minimum)
+{
+	*list = array_grow(*list, *count, sizeof(minimum));
+	(*list)[(*count)++] = minimum;
+}
+
+enum { OPTION_RATE = OPTION_FIRST, OPTION_MIN_PORTS, OPTION_IGNORE, OPTION_RESUME };
 
 static const struct argp_option option_rows[] = {
-	{ "rate", OPTION_RATE, "GBPS", 0, "a slower link is critical" },
-	{ "min-ports", OPTION_MIN_PORTS, "N", 0, "having fewer ports in use is critical (1)" },
+	{ "rate", OPTION_RATE, "[PORTS=]GBPS", 0, "a slower link is critical" },
+	{ "min-ports", OPTION_MIN_PORTS, "[PORTS=]N", 0,
+	  "having fewer ports in use is critical (1)" },
 	{ "ignore", OPTION_IGNORE, "KIND,...", 0,
-	  "show these findings, but do not count them: state, rate, width, threshold, recovering, flap, saturated, unreadable, missing, profile" },
+	  "show these findings, but do not count them: state, rate, width, threshold, recovering, "
+	  "flap, saturated, unreadable, relapse, fatal, missing, profile" },
+	{ "to-resume", OPTION_RESUME, NULL, 0,
+	  "be ok only if a drained node may return to service" },
 	{}
 };
 
 static void take_option(int key, char *value)
 {
-	if (key == OPTION_RATE)
-		expected.rate_mbps = MBPS_PER_GBPS *
-				     parse_number("--rate", value, 1, U32_MAX / MBPS_PER_GBPS);
-	else if (key == OPTION_MIN_PORTS)
-		expected.min_ports = parse_number("--min-ports", value, 0, U32_MAX);
-	else
+	struct minimum count;
+
+	switch (key) {
+	case OPTION_RATE:
+		append(&expected.rates, &expected.rate_count,
+		       parse_minimum("--rate", value, 1, MBPS_PER_GBPS));
+		break;
+	case OPTION_MIN_PORTS:
+		count = parse_minimum("--min-ports", value, 0, 1);
+		if (count.ports.name)
+			append(&expected.counts, &expected.count_count, count);
+		else
+			expected.min_ports = count.value;
+		break;
+	case OPTION_IGNORE:
 		ignore_kinds(value);
+		break;
+	default:
+		expected.resume = true;
+	}
 }
 
 static const struct option_table own_options = { option_rows, take_option };
@@ -100,7 +186,7 @@ static bool is_ignored(u32 kind)
 	return false;
 }
 
-static void add_missing(const char *device, long num, const char *found, const char *wanted)
+static struct steward_finding *add_missing(const char *device, long num, const char *found)
 {
 	struct verdict *verdict = add_verdict(device, num);
 
@@ -110,7 +196,40 @@ static void add_missing(const char *device, long num, const char *found, const c
 	verdict->missing.health = verdict->health;
 	verdict->missing.counter = STEWARD_NO_COUNTER;
 	steward_say(verdict->missing.found, "%s", found);
-	steward_say(verdict->missing.wanted, "%s", wanted);
+	steward_say(verdict->missing.wanted, "active");
+	return &verdict->missing;
+}
+
+/* A counter that was stuck before the watch began would keep a node out for ever. */
+static bool lets_node_resume(const struct steward_finding *finding)
+{
+	return finding->kind == IB_STEWARD_FINDING_KIND_SATURATED &&
+	       finding->health == IB_STEWARD_HEALTH_WARNING;
+}
+
+static void require_stable_period(struct watched_port *port)
+{
+	const struct steward_record *status = &port->parts[PART_STATUS];
+	u32 watched_s = steward_record_get(status, IB_STEWARD_A_WATCH_STATUS_WATCHED_S);
+	u32 stable_s = steward_record_get(&port->parts[PART_SETTINGS],
+					  IB_STEWARD_A_WATCH_SETTINGS_STABLE_S);
+	enum ib_steward_health health = watched_port_worst_finding(port);
+	bool known = steward_record_has(status, IB_STEWARD_A_WATCH_STATUS_WATCHED_S);
+	struct steward_finding *finding;
+
+	if (!(health == IB_STEWARD_HEALTH_OK && watched_s < stable_s) &&
+	    !(health == IB_STEWARD_HEALTH_UNKNOWN && known && watched_s < FIRST_READING_S))
+		return;
+	finding = watched_port_add_finding(port, STEWARD_FINDING_UNPROVEN,
+					   is_ignored(STEWARD_FINDING_UNPROVEN) ?
+					   IB_STEWARD_HEALTH_OK : IB_STEWARD_HEALTH_WARNING);
+	steward_say(finding->wanted, "%u s", stable_s);
+	if (known) {
+		steward_say(finding->found, "watched for %u s", watched_s);
+		steward_finding_set_values(finding, watched_s, stable_s);
+	} else {
+		steward_say(finding->found, "no time of watching, which an older module lacks");
+	}
 }
 
 static void apply_expectations(struct watched_port *port)
@@ -118,11 +237,16 @@ static void apply_expectations(struct watched_port *port)
 	u32 rate = steward_record_get(&port->parts[PART_STATUS],
 				      IB_STEWARD_A_WATCH_STATUS_RATE_MBPS);
 	struct steward_finding *finding;
+	u32 wanted_rate = 0;
 
+	for (size_t i = 0; i < expected.rate_count; i++) {
+		if (selects(&expected.rates[i].ports, &port->port))
+			wanted_rate = expected.rates[i].value;
+	}
 	for (finding = port->findings; finding < port->findings + port->finding_count; finding++) {
-		if (finding->kind == IB_STEWARD_FINDING_KIND_RATE && expected.rate_mbps)
-			steward_finding_of_rate(finding, rate, expected.rate_mbps);
-		if (is_ignored(finding->kind))
+		if (finding->kind == IB_STEWARD_FINDING_KIND_RATE && wanted_rate)
+			steward_finding_of_rate(finding, rate, wanted_rate);
+		if (is_ignored(finding->kind) || (expected.resume && lets_node_resume(finding)))
 			finding->health = IB_STEWARD_HEALTH_OK;
 	}
 }
@@ -141,60 +265,57 @@ static void add_port(struct watched_port *port, bool named)
 	apply_expectations(port);
 	verdict->port = port;
 	verdict->judged |= named || watched_port_in_use(port);
+	if (!verdict->judged)
+		return;
+	if (expected.resume)
+		require_stable_period(port);
 	/* The module has judged the port, but not by what this caller expects. */
-	if (verdict->judged && (named || expected.rate_mbps || expected.ignored_count))
+	if (named || expected.rate_count || expected.ignored_count || expected.resume)
 		verdict->health = watched_port_worst_finding(port);
-	else if (watched_port_in_use(port))
+	else
 		verdict->health = watched_port_health(port);
 }
 
-/* A port that is asked for by its number is judged even if it is not in use. */
-static void add_matching(const struct watch_list *list, const char *device, long num)
+static void require_match(const struct watch_list *list, const struct selector *selector)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		if (selects(selector, &list->ports[i].port))
+			return;
+	}
+	if (selector->name)
+		add_missing(selector->name, selector->num,
+			    selector->num < 0 ? "no such device" : "no such port");
+}
+
+/* A port that is asked for by its device's name and its number is judged even if not in use. */
+static void add_selected(const struct watch_list *list, struct selector selector)
 {
 	struct watched_port *port;
-	bool found = false;
 
 	for (port = list->ports; port < list->ports + list->count; port++) {
-		if ((device && strcmp(device, port->port.device)) ||
-		    (num >= 0 && num != port->port.num))
-			continue;
-		add_port(port, device && num >= 0);
-		found = true;
+		if (selects(&selector, &port->port))
+			add_port(port, selector.name && selector.num >= 0 &&
+				       !strcmp(selector.name, port->port.device));
 	}
-	if (!found && device)
-		add_missing(device, num, num < 0 ? "no such device" : "no such port", "active");
+	require_match(list, &selector);
 }
 
-static void add_named(const struct watch_list *list, char *name)
+static void check_port_count(const struct minimum *minimum)
 {
-	char *slash = strchr(name, '/');
-	long num = -1;
+	struct steward_finding *finding;
+	size_t judged = 0, missing = 0;
 
-	if (slash) {
-		num = parse_number("a port's number", slash + 1, 0, INT_MAX);
-		*slash = '\0';
-	}
-	if (!*name)
-		die(STATUS_USAGE, "a port is named as DEV/PORT, and all of a device's as DEV");
-	add_matching(list, name, num);
-}
-
-static void check_port_count(void)
-{
-	size_t i, judged = 0, missing = 0;
-	char *found, *wanted;
-
-	for (i = 0; i < verdict_count; i++) {
-		judged += verdicts[i].judged;
+	for (size_t i = 0; i < verdict_count; i++) {
+		judged += verdicts[i].judged && selects(&minimum->ports, &verdicts[i].port->port);
 		missing += !verdicts[i].port;
 	}
-	if (judged + missing >= expected.min_ports)
+	/* Ports that are missing by name have been complained of. */
+	if (judged + (minimum->ports.name ? 0 : missing) >= minimum->value)
 		return;
-	found = format("%zu port%s in use", judged, judged == 1 ? "" : "s");
-	wanted = format("at least %u", expected.min_ports);
-	add_missing(NULL, -1, found, wanted);
-	free(found);
-	free(wanted);
+	finding = add_missing(minimum->ports.name, minimum->ports.num, "");
+	steward_say(finding->found, "%zu port%s in use", judged, judged == 1 ? "" : "s");
+	steward_say(finding->wanted, "at least %u", minimum->value);
+	steward_finding_set_values(finding, judged, minimum->value);
 }
 
 static const char *const loud_names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
@@ -210,6 +331,12 @@ static void print_finding(const struct steward_finding *finding)
 		print_string("counter", counter);
 	print_string("found", finding->found);
 	print_string("wanted", finding->wanted);
+	if (finding->has_value)
+		print_uint("found_value", finding->found_value);
+	if (finding->wanted_value)
+		print_uint("wanted_value", finding->wanted_value);
+	if (finding->window_s)
+		print_uint("window_s", finding->window_s);
 	if (finding->advice)
 		print_string("advice", finding->advice);
 	print_close();
@@ -227,8 +354,10 @@ static void print_json(const struct verdict *verdict, const struct steward_findi
 	if (verdict->port)
 		print_bool("in_use", verdict->judged);
 	print_open_list("findings");
-	while (count--)
-		print_finding(findings++);
+	for (; count--; findings++) {
+		if (!options.brief || findings->health != IB_STEWARD_HEALTH_OK)
+			print_finding(findings);
+	}
 	print_close();
 	print_close();
 }
@@ -241,6 +370,35 @@ static void put_escaped(const char *text)
 	free(escaped);
 }
 
+static void put_name(const struct verdict *verdict)
+{
+	put_escaped(verdict->device ?: "node");
+	if (verdict->num >= 0)
+		printf("/%ld", verdict->num);
+}
+
+/* sinfo shows only the first 20 characters of a reason, so the cause leads. */
+static void print_cause(const struct verdict *verdict, const struct steward_finding *findings,
+			size_t count)
+{
+	const struct steward_finding *cause = steward_finding_cause(findings, count,
+								    verdict->health);
+	size_t others = 0;
+	char *text;
+
+	if (!cause)
+		return;
+	text = finding_format_briefly(cause);
+	printf("%s on ", text);
+	free(text);
+	put_name(verdict);
+	for (size_t i = 0; i < count; i++)
+		others += &findings[i] != cause && findings[i].health != IB_STEWARD_HEALTH_OK;
+	if (others)
+		printf(" (and %zu more)", others);
+	putchar('\n');
+}
+
 /* What is wrong comes first, as a drain reason may be cut short. */
 static void print_line(const struct verdict *verdict, const struct steward_finding *findings,
 		       size_t count)
@@ -250,9 +408,7 @@ static void print_line(const struct verdict *verdict, const struct steward_findi
 	size_t pass, i;
 
 	printf("%s ", loud_names[verdict->health]);
-	put_escaped(verdict->device ?: "node");
-	if (verdict->num >= 0)
-		printf("/%ld", verdict->num);
+	put_name(verdict);
 	printf("%s ", verdict->port && !verdict->judged ? " (not in use)" : "");
 	for (pass = 0; pass < 2; pass++) {
 		for (i = 0; i < count; i++) {
@@ -274,11 +430,17 @@ static void print_those(enum ib_steward_health health)
 	for (size_t i = 0; i < verdict_count; i++) {
 		const struct verdict *verdict = &verdicts[i];
 		const struct watched_port *port = verdict->port;
+		const struct steward_finding *findings = port ? port->findings : &verdict->missing;
+		size_t count = port ? port->finding_count : 1;
 
-		if (verdict->health == health)
-			(options.json ? print_json : print_line)(verdict,
-				port ? port->findings : &verdict->missing,
-				port ? port->finding_count : 1);
+		if (verdict->health != health)
+			continue;
+		if (options.json)
+			print_json(verdict, findings, count);
+		else if (options.brief)
+			print_cause(verdict, findings, count);
+		else
+			print_line(verdict, findings, count);
 	}
 }
 
@@ -293,7 +455,8 @@ static void print_verdicts(enum ib_steward_health health)
 	print_those(IB_STEWARD_HEALTH_CRITICAL);
 	print_those(IB_STEWARD_HEALTH_WARNING);
 	print_those(IB_STEWARD_HEALTH_UNKNOWN);
-	print_those(IB_STEWARD_HEALTH_OK);
+	if (!options.brief)
+		print_those(IB_STEWARD_HEALTH_OK);
 	if (options.json) {
 		print_close();
 		print_close();
@@ -308,12 +471,18 @@ static int run_health(int argc, char **argv)
 
 	if (argc && ports_narrowed())
 		die_usage("name ports either with -C and -P or as arguments, not both");
-	list = watch_list_fetch(0);
+	/* Release 1.0.0 tells a port's kind only with its link. */
+	list = watch_list_fetch(argc || expected.rate_count || expected.count_count ?
+				BIT(PART_LINK) : 0);
 	if (!argc)
-		add_matching(list, options.device, options.port);
+		add_selected(list, (struct selector){ options.device, options.port });
 	for (; *argv; argv++)
-		add_named(list, *argv);
-	check_port_count();
+		add_selected(list, parse_selector(*argv));
+	check_port_count(&(struct minimum){ .ports.num = -1, .value = expected.min_ports });
+	for (i = 0; i < expected.count_count; i++)
+		check_port_count(&expected.counts[i]);
+	for (i = 0; i < expected.rate_count; i++)
+		require_match(list, &expected.rates[i].ports);
 
 	for (i = 0; i < verdict_count; i++)
 		health = steward_health_worse(health, verdicts[i].health);
@@ -336,12 +505,14 @@ static void end_unknown(enum exit_status status, const char *message)
 
 const struct command health_command = {
 	.name = "health",
-	.arguments = "[DEV[/PORT]...]",
+	.arguments = "[PORTS...]",
 	.summary = "judge the links, as a monitoring plug-in",
 	.help =
 "Prints a line for each port, worst first, with what was found and what was\n"
 "wanted. Judges the ports that are named, which must exist, or else every port\n"
-"that is in use. Needs no privilege.\n",
+"that is in use. PORTS is DEV, a pattern such as 'mlx5_*', or one of infiniband,\n"
+"omni_path and ethernet, perhaps followed by /PORT. With --brief, prints only\n"
+"what is wrong, cause first. Needs no privilege.\n",
 	.tables = { &own_options },
 	.epilog = "Exit status: 0 ok, 1 warning, 2 critical, 3 unknown or bad usage.\n",
 	.run = run_health,

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* `port show` and `port set` */
+/* `port show`, `port set`, `port clear` and `port leave-out` */
 #include "kernel/schema/port.h"
 #include "kernel/schema/sa.h"
 #include "commands.h"
 #include "userspace/nl/job.h"
+#include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
 #include "userspace/nl/watch.h"
 
@@ -66,15 +67,21 @@ static void show_counter(enum ib_steward_counter id, struct steward_record count
 	print_close();
 }
 
-static void show_watch(const struct port *port)
+/* NULL for a port that is not watched. */
+static const struct watched_port *watch_of(const struct port *port)
 {
 	static const struct watch_list *list;
-	const struct watched_port *watched;
-	unsigned int id;
 
 	if (!list)
 		list = watch_list_fetch(0);
-	watched = watch_list_find(list, port->dev_index, port->num);
+	return watch_list_find(list, port->dev_index, port->num);
+}
+
+static void show_watch(const struct port *port)
+{
+	const struct watched_port *watched = watch_of(port);
+	unsigned int id;
+
 	if (!watched)
 		return;
 	show_record("watch", &watched->parts[PART_STATUS]);
@@ -156,16 +163,59 @@ static int show_port(const struct port *port)
 	return status;
 }
 
+static void print_health(const struct watched_port *port)
+{
+	enum ib_steward_health health = watched_port_health(port);
+	const struct steward_finding *cause = steward_finding_cause(port->findings,
+								    port->finding_count, health);
+	char *text;
+
+	print_string("health", steward_name_of(steward_health_names, health));
+	if (!watched_port_in_use(port))
+		print_bool("in_use", false);
+	if (cause) {
+		text = finding_format_briefly(cause);
+		print_string("cause", text);
+		free(text);
+	}
+}
+
+static int show_port_briefly(const struct port *port)
+{
+	static const unsigned int fields[] = {
+		IB_STEWARD_A_LINK_STATE, IB_STEWARD_A_LINK_RATE_MBPS, IB_STEWARD_A_LINK_LID,
+	};
+
+	print_open_row(NULL);
+	print_text("%s/%u", port->device, port->num);
+	print_json_only(true);
+	port_print_name(port);
+	print_json_only(false);
+	print_string("kind", steward_name_of(steward_port_kind_names, port->kind) ?: "other");
+	if (!port->link.present)
+		print_unknown("state", "unknown");
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		if (steward_record_has(&port->link, fields[i]))
+			print_field(&port->link, fields[i]);
+	}
+	if (watch_of(port))
+		print_health(watch_of(port));
+	print_close();
+	return STATUS_DONE;
+}
+
 static int port_show(int argc, char **argv)
 {
 	int status = STATUS_DONE;
 	const struct port *ports;
 	size_t count, i;
 
+	if (options.brief && with_sa)
+		die_usage("--sa does not go with --brief");
 	ports = ports_selected(&count);
 	print_open_document("ports");
 	for (i = 0; i < count; i++)
-		status |= show_port(&ports[i]);
+		status |= options.brief ? show_port_briefly(&ports[i]) : show_port(&ports[i]);
 	print_close_document();
 	return status;
 }
@@ -251,7 +301,7 @@ static void explain_settings(void)
 	putchar('\n');
 	for (info = &steward_settings[1]; info < steward_settings + STEWARD_SETTING_IDS; info++) {
 		if (info->help)
-			printf("  %s=%-*s %s (%u)\n", info->name, 18 - (int)strlen(info->name),
+			printf("  %s=%-*s %s (%u)\n", info->name, 19 - (int)strlen(info->name),
 			       info->max == 1 ? "0|1" : "N", info->help, info->initial);
 	}
 
@@ -263,6 +313,12 @@ static void explain_settings(void)
 		info = &steward_settings[counter->threshold_id];
 		printf("  %s=N (%u%s)\n", info->name, info->initial,
 		       flags & STEWARD_COUNTER_ROUTINE ? ", on Omni-Path 0" : "");
+	}
+
+	puts("\nSo do this many within a second, longer window:\n");
+	for (info = &steward_settings[1]; info < steward_settings + STEWARD_SETTING_IDS; info++) {
+		if (info->offset >= offsetof(struct steward_watch_settings, long_thresholds))
+			printf("  %s=N (%u)\n", info->name, info->initial);
 	}
 }
 
@@ -282,4 +338,120 @@ const struct command port_set_command = {
 	.run = run_port_set,
 	.complete = complete,
 	.verbatim = true,
+};
+
+static const char *note;
+
+static const struct argp_option clear_rows[] = {
+	{ "note", OPTION_FIRST, "TEXT", 0, "what was repaired, for the event" },
+	{}
+};
+
+static void take_note(int key, char *value)
+{
+	if (strlen(value) > STEWARD_NOTE_LEN)
+		die(STATUS_USAGE, "--note has %zu bytes, but takes at most %d", strlen(value),
+		    STEWARD_NOTE_LEN);
+	note = value;
+}
+
+static const struct option_table clear_options = { clear_rows, take_note };
+
+static int complain_of_stuck_counters(const struct watched_port *port)
+{
+	const struct steward_finding *finding;
+	int status = STATUS_DONE;
+
+	for (finding = port->findings; finding < port->findings + port->finding_count; finding++) {
+		if (finding->kind != IB_STEWARD_FINDING_KIND_SATURATED || finding->far_end)
+			continue;
+		complain("%s is still saturated: %s", steward_finding_subject(finding),
+			 finding->advice ?: "it cannot be cleared");
+		status = STATUS_FAILED;
+	}
+	return status;
+}
+
+static int run_port_clear(int argc, char **argv)
+{
+	const struct watch_list *list;
+	struct nl_msg *msg;
+	int status = STATUS_DONE;
+
+	if (argc > 1 || (argc && ports_narrowed()))
+		die_usage("name one port, as DEV/PORT");
+	if (argc) {
+		options.port = port_name_split(argv[0]);
+		options.device = argv[0];
+	}
+	if (!options.device || options.port < 0)
+		die_usage("name one port, as DEV/PORT");
+
+	msg = request_new(IB_STEWARD_CMD_WATCH_CLEAR);
+	request_put(msg, IB_STEWARD_A_WATCH_DEVICE, options.device, strlen(options.device) + 1);
+	request_put_u32(msg, IB_STEWARD_A_WATCH_PORT, options.port);
+	if (note)
+		request_put(msg, IB_STEWARD_A_WATCH_NOTE, note, strlen(note) + 1);
+	request_send(msg, NULL, NULL);
+
+	list = watch_list_fetch(0);
+	print_open_document("ports");
+	if (list->count) {
+		print_open_row(NULL);
+		port_print_name(&list->ports->port);
+		print_health(list->ports);
+		print_close();
+		status = complain_of_stuck_counters(list->ports);
+	}
+	print_close_document();
+	return status;
+}
+
+const struct command port_clear_command = {
+	.name = "port clear",
+	.arguments = "DEV/PORT",
+	.summary = "start afresh after a repair",
+	.help =
+"Forgets what was found on the port, clears its saturated counters, takes a new\n"
+"baseline of the far end's, and records an event. Prints the port's health.\n",
+	.tables = { &clear_options },
+	.run = run_port_clear,
+};
+
+static int run_port_leave_out(int argc, char **argv)
+{
+	struct steward_error error;
+	int err, status = STATUS_DONE;
+	const struct port *ports;
+	size_t count;
+
+	ports = ports_selected(&count);
+	print_open_document("ports");
+	for (const struct port *port = ports; port < ports + count; port++) {
+		if (!watch_of(port) || steward_record_get(&port->link, IB_STEWARD_A_LINK_STATE) !=
+				       IB_STEWARD_PORT_STATE_DOWN)
+			continue;
+		err = request_try(port_request(IB_STEWARD_CMD_WATCH_LEAVE_OUT, port), NULL, NULL,
+				  &error);
+		if (err) {
+			complain("%s/%u: %s", port->device, port->num, error.text);
+			status = STATUS_FAILED;
+			continue;
+		}
+		print_open_row(NULL);
+		port_print_name(port);
+		print_bool("in_use", false);
+		print_close();
+	}
+	print_close_document();
+	return status;
+}
+
+const struct command port_leave_out_command = {
+	.name = "port leave-out",
+	.summary = "keep the ports that are uncabled now out of the node's health",
+	.help =
+"Takes every port that is down out of use, or those of them that -C and -P select,\n"
+"and prints which. Each is judged again once it has become active.\n",
+	.run = run_port_leave_out,
 };

@@ -43,6 +43,8 @@ static const struct {
 	[IB_STEWARD_CMD_TRAP_SEND] = { "trap-send", trap_options },
 	[IB_STEWARD_CMD_TRAP_GET] = { "trap-get" },
 	[IB_STEWARD_CMD_WATCH_SET] = { "watch-set" },
+	[IB_STEWARD_CMD_WATCH_CLEAR] = { "watch-clear" },
+	[IB_STEWARD_CMD_WATCH_LEAVE_OUT] = { "watch-leave-out" },
 	[IB_STEWARD_CMD_WATCH_GET] = { "watch-get" },
 	[IB_STEWARD_CMD_EVENT_GET] = { "event-get" },
 	[IB_STEWARD_CMD_EVENT_FOLLOW] = { "event-follow" },

@@ -4,6 +4,7 @@
 #include "kernel/schema/port.h"
 #include "kernel/schema/trap.h"
 #include "userspace/lib/array.h"
+#include "userspace/lib/format.h"
 #include "watch.h"
 
 static const struct {
@@ -38,8 +39,8 @@ struct watched_port *watch_list_find(const struct watch_list *list, u32 dev_inde
 	return NULL;
 }
 
-static struct steward_finding *add_finding(struct watched_port *port, u32 kind,
-					   enum ib_steward_health health)
+struct steward_finding *watched_port_add_finding(struct watched_port *port, u32 kind,
+						 enum ib_steward_health health)
 {
 	struct steward_finding *finding;
 
@@ -77,6 +78,30 @@ enum ib_steward_health watched_port_health(const struct watched_port *port)
 	return health <= IB_STEWARD_HEALTH_UNKNOWN ? health : watched_port_worst_finding(port);
 }
 
+char *finding_format_briefly(const struct steward_finding *finding)
+{
+	char *text = format("%s: %s", steward_finding_subject(finding), finding->found);
+	char *escaped = format_escaped(text);
+
+	free(text);
+	return escaped;
+}
+
+long port_name_split(char *name)
+{
+	/* ibv_devinfo's users and UCX write DEV:PORT. */
+	char *separator = strchr(name, '/') ?: strrchr(name, ':');
+	long num = -1;
+
+	if (separator && (*separator == '/' || isdigit((unsigned char)separator[1]))) {
+		num = parse_number("a port's number", separator + 1, 0, INT_MAX);
+		*separator = '\0';
+	}
+	if (!*name)
+		die(STATUS_USAGE, "a port is named as DEV/PORT, and all of a device's as DEV");
+	return num;
+}
+
 static void take_finding(struct watched_port *port, struct nlattr *nest)
 {
 	u32 health = min_t(u32, attr_u32(nest, IB_STEWARD_A_FINDING_HEALTH),
@@ -84,13 +109,17 @@ static void take_finding(struct watched_port *port, struct nlattr *nest)
 	const char *advice = attr_string(nest, IB_STEWARD_A_FINDING_ADVICE);
 	struct steward_finding *finding;
 
-	finding = add_finding(port, attr_u32(nest, IB_STEWARD_A_FINDING_KIND), health);
+	finding = watched_port_add_finding(port, attr_u32(nest, IB_STEWARD_A_FINDING_KIND), health);
 	if (attr_find(nest, IB_STEWARD_A_FINDING_COUNTER))
 		finding->counter = attr_u32(nest, IB_STEWARD_A_FINDING_COUNTER);
 	steward_say(finding->found, "%s",
 		    attr_string(nest, IB_STEWARD_A_FINDING_FOUND) ?: "");
 	steward_say(finding->wanted, "%s",
 		    attr_string(nest, IB_STEWARD_A_FINDING_WANTED) ?: "");
+	finding->has_value = attr_find(nest, IB_STEWARD_A_FINDING_FOUND_VALUE);
+	finding->found_value = attr_u64(nest, IB_STEWARD_A_FINDING_FOUND_VALUE);
+	finding->wanted_value = attr_u32(nest, IB_STEWARD_A_FINDING_WANTED_VALUE);
+	finding->window_s = attr_u32(nest, IB_STEWARD_A_FINDING_WINDOW_S);
 	if (advice)
 		finding->advice = allocated(strdup(advice));
 }
@@ -110,6 +139,8 @@ static void take_parts(struct nlattr *attrs, void *cmd)
 
 	port = watch_list_find(&latest, attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX),
 			       attr_u32(attrs, IB_STEWARD_A_PORT_PORT));
+	if (port && *(u8 *)cmd == IB_STEWARD_CMD_PORT_GET)
+		port->port.kind = attr_u32(attrs, IB_STEWARD_A_PORT_KIND);
 	for (part = 0; port && part < PORT_PARTS; part++) {
 		if (sources[part].cmd == *(u8 *)cmd)
 			attr_record(attr_find(attrs, sources[part].attr), sources[part].schema,
@@ -145,6 +176,7 @@ static void take_port(struct nlattr *attrs, void *cmd)
 	if (!port_is_selected(device, num))
 		return;
 	port = add_port(attr_u32(attrs, IB_STEWARD_A_WATCH_DEV_INDEX), device, num);
+	port->port.kind = attr_u32(attrs, IB_STEWARD_A_WATCH_KIND);
 	take_parts(attrs, cmd);
 	attr_record(attr_find(attrs, IB_STEWARD_A_WATCH_LINK), &steward_link_schema,
 		    &port->parts[PART_LINK]);

@@ -19,7 +19,7 @@ enum port_part {
 
 /**
  * struct watched_port - a port that has a link watch
- * @port: only what names it
+ * @port: only what names it, and its kind
  * @parts: each is empty if it was not asked for, or the module had nothing to say
  * @counters: by enum ib_steward_counter; empty for one that the module does not know
  * @findings: the reasons for its health
@@ -56,5 +56,12 @@ bool watched_port_in_use(const struct watched_port *port);
 enum ib_steward_health watched_port_health(const struct watched_port *port);
 /* Whether or not the port is in use, and with any changes that the caller has made to them. */
 enum ib_steward_health watched_port_worst_finding(const struct watched_port *port);
+struct steward_finding *watched_port_add_finding(struct watched_port *port, u32 kind,
+						 enum ib_steward_health health);
+
+/* The subject and what was found, escaped. The caller frees it. */
+char *finding_format_briefly(const struct steward_finding *finding);
+/* Cuts the port's number off "DEV/PORT", and returns it, or -1 if there is none. */
+long port_name_split(char *name);
 
 #endif

@@ -119,7 +119,7 @@ definitions:
         doc: a counter has reached its threshold within the window
       -
         name: recovering
-        doc: it had, and the stable spell is not over
+        doc: it was critical, and the stable period is not over
       -
         name: flap
         doc: the link went down within the window
@@ -141,11 +141,21 @@ definitions:
       -
         name: width
         doc: the link runs on fewer lanes than it came up with
+      -
+        name: relapse
+        doc: it has failed again after each recovery
+      -
+        name: fatal
+        doc: its adapter has reported a fatal error
+      -
+        name: rehearsal
+        doc: it was told to be critical
   -
     name: watch-event-kind
     type: enum
     entries: [ link-down, link-flap, threshold, counter-saturated, counter-reset,
-               counter-unreadable, counter-readable, counter-cleared, counter-clear-failed ]
+               counter-unreadable, counter-readable, counter-cleared, counter-clear-failed,
+               port-cleared ]
   -
     name: max-records
     type: const
@@ -574,6 +584,8 @@ attribute-sets:
       - { name: finding, type: nest, nested-attributes: finding, multi-attr: true }
       - { name: link, type: nest, nested-attributes: link, doc: As last seen; absent if the driver did not answer. }
       - { name: mads, type: nest, nested-attributes: mads }
+      - { name: kind, type: u32, enum: port-kind }
+      - { name: note, type: string, doc: For the event; at most 120 bytes. }
   -
     name: watch-settings
     doc: A threshold is a number of errors within the window; 0 turns it off.
@@ -597,6 +609,19 @@ attribute-sets:
       - { name: qkey-violations-threshold, type: u32 }
       - { name: uncorrectable-errors-threshold, type: u32 }
       - { name: fm-config-errors-threshold, type: u32 }
+      - { name: symbol-errors-long-threshold, type: u32 }
+      - { name: symbol-errors-long-window-s, type: u32 }
+      - { name: link-recoveries-long-threshold, type: u32 }
+      - { name: link-recoveries-long-window-s, type: u32 }
+      - { name: receive-errors-long-threshold, type: u32 }
+      - { name: receive-errors-long-window-s, type: u32 }
+      - { name: link-downs-long-threshold, type: u32 }
+      - { name: link-downs-long-window-s, type: u32 }
+      - { name: failures-threshold, type: u32, doc: So many failures keep the port critical until it is cleared. }
+      - { name: failures-window-s, type: u32 }
+      - { name: activation-s, type: u32, doc: How long a live subnet manager may take to activate the port. }
+      - { name: assume-sm, type: u32, doc: Whether to take the subnet manager as alive without asking. }
+      - { name: rehearse, type: u32, doc: 1 makes the port critical. }
   -
     name: watch-status
     attributes:
@@ -608,6 +633,9 @@ attribute-sets:
       - { name: flaps-of-unknown-length, type: u64 }
       - { name: flap-total-ms, type: u64, doc: The sum of the known lengths. }
       - { name: last-down-time-ms, type: u64, doc: Since 1970; absent if the link never went down. }
+      - { name: watched-s, type: u32, doc: Since the module first saw the port active; absent before that. }
+      - { name: sm-wait-s, type: u32, doc: How long it has been in INIT or ARMED; 0 in any other state. }
+      - { name: sm-absent, type: u32, doc: It is in INIT or ARMED and no subnet manager is known to be alive. }
   -
     name: watch-counter
     attributes:
@@ -628,6 +656,10 @@ attribute-sets:
       - { name: found, type: string }
       - { name: wanted, type: string }
       - { name: advice, type: string }
+      - { name: pad, type: pad }
+      - { name: found-value, type: u64, doc: The number in found; a rate is in Mb/s. }
+      - { name: wanted-value, type: u32, doc: The threshold or minimum that it is held against. }
+      - { name: window-s, type: u32, doc: The time in which it was counted. }
   -
     name: watch-event
     attributes:
@@ -646,6 +678,7 @@ attribute-sets:
         doc: 0 if the driver's events were lost or merged. The time is then when that was noticed.
       - { name: length-ms, type: u64, doc: Until the port was active again. }
       - { name: pad, type: pad }
+      - { name: note, type: string, doc: Of port-cleared. }
   -
     name: event
     doc: |
@@ -1186,7 +1219,8 @@ operations:
       attribute-set: watch
       dump:
         reply:
-          attributes: [ dev-index, device, port, settings, status, counter, finding, link, mads ]
+          attributes: [ dev-index, device, port, settings, status, counter, finding, link, mads,
+                        kind ]
     -
       name: event-get
       doc: |
@@ -1330,3 +1364,21 @@ operations:
       dump:
         reply:
           attributes: [ dev-index, device, port, status, guid, digest ]
+    -
+      name: watch-clear
+      doc: |
+        After a repair, forget what was found on a port and clear its saturated
+        counters. Fails with ETIMEDOUT if the driver does not answer within 5 s.
+      attribute-set: watch
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, note ]
+    -
+      name: watch-leave-out
+      doc: Take a port that is down out of use until it next becomes active.
+      attribute-set: watch
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port ]

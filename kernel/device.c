@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ib_client: builds each device's ports, and takes them down again. */
+#include <linux/module.h>
+#include <rdma/ib_cache.h>
+
+#include "core/event.h"
 #include "core/job.h"
 #include "core/xact.h"
 #include "device.h"
@@ -18,11 +22,30 @@ struct steward_device {
 	struct port_slot slots[];
 };
 
+/* Devices only seem to come and go while the module itself does. */
+static void note_device(struct steward_device *sdev, enum ib_steward_node_event kind)
+{
+	struct steward_port *port;
+	union ib_gid gid;
+	u32 i;
+
+	for (i = 0; THIS_MODULE->state == MODULE_STATE_LIVE && i < sdev->port_count; i++) {
+		struct steward_node_event event = { .kind = kind };
+
+		port = sdev->slots[i].port;
+		if (!rdma_query_gid(port->device, port->num, 0, &gid))
+			event.guid = be64_to_cpu(gid.global.interface_id);
+		steward_event_record_node(port, &event);
+	}
+}
+
 static void device_event(struct ib_event_handler *handler, struct ib_event *event)
 {
 	struct steward_device *sdev = container_of(handler, struct steward_device, events);
 	u32 i;
 
+	if (event->event == IB_EVENT_DEVICE_FATAL)
+		note_device(sdev, IB_STEWARD_NODE_EVENT_DEVICE_FATAL);
 	for (i = 0; i < sdev->port_count; i++) {
 		struct steward_port *port = sdev->slots[i].port;
 
@@ -128,6 +151,7 @@ static int device_add_one(struct ib_device *device)
 		return err;
 	}
 
+	note_device(sdev, IB_STEWARD_NODE_EVENT_DEVICE_ADDED);
 	ib_set_client_data(device, &steward_client, sdev);
 	INIT_IB_EVENT_HANDLER(&sdev->events, device, device_event);
 	ib_register_event_handler(&sdev->events);
@@ -141,6 +165,7 @@ static void device_remove_one(struct ib_device *device, void *client_data)
 	struct steward_device *sdev = client_data;
 
 	ib_unregister_event_handler(&sdev->events);
+	note_device(sdev, IB_STEWARD_NODE_EVENT_DEVICE_REMOVED);
 	device_free(sdev);
 }
 

@@ -38,7 +38,7 @@ make install-tool install-dkms DESTDIR=%{buildroot} PREFIX=%{_prefix} \
 
 %preun
 if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
-	systemctl disable --now ibsteward-metrics.timer || :
+	systemctl disable --now ibsteward-metrics.timer ibsteward-events.service || :
 	rm -f /var/lib/prometheus/node-exporter/ibsteward.prom
 fi
 

@@ -69,7 +69,7 @@ install-dkms:
 
 # What is in /etc/ibsteward is the operator's, and stays.
 uninstall:
-	-$(call under_systemd,systemctl -q disable --now ibsteward-metrics.timer)
+	-$(call under_systemd,systemctl -q disable --now ibsteward-metrics.timer ibsteward-events.service)
 	$(call under_systemd,rm -f /var/lib/prometheus/node-exporter/ibsteward.prom)
 	rm -f $(addprefix $(DESTDIR),$(BINDIR)/ibsteward $(INCLUDEDIR)/ib_steward.h \
 		$(COMPLETIONDIR)/ibsteward $(UDEVDIR)/90-ibsteward.rules \

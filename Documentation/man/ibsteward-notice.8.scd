@@ -8,11 +8,11 @@ ibsteward-notice - read events; subscribe to, forward and collect notices
 
 # SYNOPSIS
 
-*ibsteward events* [*--follow*] [*--since* _N_] [*--trap* _N_] [_FIELD_=_VALUE_...]++
+*ibsteward events* [_OPTION_...] [_FIELD_=_VALUE_...]++
 *ibsteward notice subscribe* [*--sa-key-file* _FILE_] [_FIELD_=_VALUE_...]++
 *ibsteward notice unsubscribe* [_FIELD_=_VALUE_...]++
-*ibsteward notice forward* [*--all-ports*] _DEST_ [*pkey*=_N_] [_FIELD_=_VALUE_...]++
-*ibsteward notice collect* _DEST_...++
+*ibsteward notice forward* [*--all-ports*] [*--health*] _DEST_ [*pkey*=_N_] [_FIELD_=_VALUE_...]++
+*ibsteward notice collect* *any* | _DEST_...++
 *ibsteward notice listen-cc*++
 *ibsteward notice list*++
 *ibsteward notice remove* _ID_++
@@ -22,25 +22,81 @@ ibsteward-notice - read events; subscribe to, forward and collect notices
 
 Prints the history, oldest first, an event to a line: the time in UTC, the
 sequence number, the port, what happened, its details, and the notice if it has
-one. In JSON these are *time*, *sequence*, *device*, *port*, *event*, the
+one. In JSON these are *time*, *sequence*, *cursor*, *device*, *port*, *event*, the
 details, and the object *notice*, whose fields *ibsteward-trap*(8) lists. Keys
 are left out. A line *missed count*=_N_ stands for _N_ events that were
 overwritten before they were read, whether or not they would have been shown.
 
-*--follow*
+*-C* may name a device that is gone, as long as it has left events.
+
+*--brief*
+	Print a short sentence for each event, in local time. GUIDs become node
+	names, from the SA and _/etc/rdma/ib-node-name-map_. The SA does not know a
+	port that is down, which then shows as its GUID. In JSON the sentence is
+	added as *text*. Its wording may change between releases.
+
+*-f*, *--follow*
 	Go on printing events as they happen. Exits with 1 when the module is
 	unloaded or *notice remove* ends it.
 
+*--since* _TIME_, *--until* _TIME_
+	Only events from, or up to, that time. _TIME_ is a length of time before now,
+	such as *30s*, *5m*, *1h30m* or *7d*, or a date such as *2026-03-01* or
+	*'2026-03-01 14:05:09'*. A date is in local time unless it ends with *Z* or
+	an offset, and without a time of day means its start.
+
+*--since* _CURSOR_
+	Only events after the one with this *cursor*. If the module has been loaded
+	again since, a line *reloaded* comes first, and then all events.
+
 *--since* _N_
-	Only events after sequence number _N_. Numbers start again when the module
-	is loaded, and one that has not been reached is refused.
+	Only events after sequence number _N_; one that has not been reached is
+	refused. Numbers start again when the module is loaded, so resume with a
+	cursor instead.
+
+*--cursor-file* _FILE_
+	Start after the cursor in _FILE_, if there is one, and store the new cursor
+	there after printing. The file is one line: *ibsteward-cursor 1* _CURSOR_.
+
+*--kind* _KIND_[,_KIND_...]
+	Only these events, at most 32 kinds. A kind is an event's name, the start of
+	several names (*link*, *device*, *sm*), or one of the groups *watch*,
+	*health*, *trap*, *notice*, *hold*, *node* and *fleet*. *--help* lists them.
+
+*-n*, *--last* _N_
+	Only the newest _N_ of the selected events, up to 1048576.
 
 *--trap* _N_
 	The same as *trap*=_N_. With any field, only events that have a matching
 	notice are shown.
 
-Besides those of traps, the link watch and held profiles, there are these
-events. Each has the *id* of its record.
+Besides those of traps, the link watch and held profiles, there are these events.
+
+[[ *Event*
+:< *Meaning*
+|  device_added, device_removed
+:  The port's device came or went while the module was loaded.
+|  device_fatal
+:  Its driver reported a fatal error.
+|  sm_change
+:  The subnet manager moved from *previous_sm_lid* to *sm_lid*.
+|  sm_reregister
+:  It asked an active port to register again, as it does after a restart.
+|  settings_changed
+:  A *setting* of the port went from *previous* to *value*.
+|  fleet_change
+:  A job sent Sets to *written* of its *targets*; *failed* of them failed, and
+   *cancelled* says whether it was cut short. Process *pid* of user *uid* asked.
+|  health_change
+:  The port's *health* is no longer *previous*. Unless it is ok, *cause* is the
+   kind of finding, with its *counter*, whether that is at the *far_end*, and
+   what was *found*, also as a *count*. *peer*, *peer_guid* and *peer_port* name
+   the far end, if it is known.
+|  health_report
+:  The same from another node: port *source_port* of the host and device
+   *source*, with GUID *source_guid*, at *changed_time_ms* by that host's clock.
+
+The rest are about the records of *notice*, and each has its record's *id*.
 
 [[ *Event*
 :< *Meaning*
@@ -96,10 +152,12 @@ time-outs: *-t* and *--retries* apply only to looking up _DEST_.
 	Sends this node's matching notices to the one port _DEST_, in the partition
 	*pkey*. Without that, the SA chooses on InfiniBand, and Omni-Path uses the
 	default one. With *-C* or *-P*, only the notices of that port go, unless
-	*--all-ports* is given.
+	*--all-ports* is given. With *--health*, each change of those ports' health
+	goes too, whatever the fields select.
 
 *notice collect*
-	Accepts the notices that these ports forward.
+	Accepts the notices that these ports forward. *any* stands alone, and means
+	every port that the SA knows when its first notice arrives.
 
 *notice listen-cc*
 	Accepts and represses the traps of nodes whose congestion ClassPortInfo

@@ -44,6 +44,9 @@ keep their own.
 	if *-C* names it or every destination is a GID. The functions through which
 	NVIDIA's HGX and GB200 systems manage NVLink send only if *-C* names them.
 
+*--brief*
+	Print the short form of a command that has one, such as *events*.
+
 *-j*, *--json*
 	Print JSON: an object a line from *events*, and one document from every
 	other command. A field has the same name there, on the command line and in
@@ -156,7 +159,7 @@ What the fabric sends is bounded too.
 [[ *What*
 :[ *Limit*
 |  Events
-:  *max_events*; the oldest are overwritten
+:  *max_events*; the port with the most loses its oldest
 |  Notices waiting in a forward record
 :  64; later ones fail
 |  Reports waiting on a port

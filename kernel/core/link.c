@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
 
+#include "event.h"
 #include "link.h"
 
 /* The changes that come with a new or restarted subnet manager, or that could hide one. */
@@ -29,6 +30,7 @@
  * @queried_ms: when the last query ended
  * @err: its result
  * @link: from the last query that succeeded
+ * @sm_lid: the last that was not 0, since a port that is down may have none
  */
 struct steward_link_tracker {
 	struct steward_port *port;
@@ -42,6 +44,7 @@ struct steward_link_tracker {
 	u64 queried_ms;
 	int err;
 	struct steward_link link;
+	u32 sm_lid;
 };
 
 static unsigned int change_of_event(enum ib_event_type event)
@@ -117,6 +120,26 @@ static void note_sm_change(struct steward_link_tracker *tracker, ktime_t when)
 		;
 }
 
+static void note_sm(struct steward_link_tracker *tracker, unsigned int changes)
+{
+	const struct ib_port_attr *attr = &tracker->link.attr;
+	struct steward_node_event event = { .value = attr->sm_lid, .previous = tracker->sm_lid };
+	bool stayed_active = steward_state_is_active(attr->state) &&
+			     !(changes & (STEWARD_LINK_DOWN | STEWARD_LINK_ACTIVE));
+
+	if (!attr->sm_lid)
+		return;
+	tracker->sm_lid = attr->sm_lid;
+
+	/* An SM asks each port that it brings up to register; only a new SM asks the others. */
+	if (event.previous && event.previous != event.value)
+		event.kind = IB_STEWARD_NODE_EVENT_SM_CHANGE;
+	else if ((changes & STEWARD_LINK_REREGISTER) && stayed_active)
+		event.kind = IB_STEWARD_NODE_EVENT_SM_REREGISTER;
+	if (event.kind)
+		steward_event_record_node(tracker->port, &event);
+}
+
 static void query(struct steward_link_tracker *tracker)
 {
 	unsigned int changes = atomic_xchg(&tracker->announced, 0) & ~QUERY_WANTED;
@@ -138,6 +161,7 @@ static void query(struct steward_link_tracker *tracker)
 		changes |= changes_between(&tracker->link, &link);
 		tracker->link = link;
 		tracker->query_began = began;
+		note_sm(tracker, changes);
 	}
 	if (changes & SM_CHANGES)
 		note_sm_change(tracker, began);

@@ -219,5 +219,5 @@ void steward_inform_event(struct inform_entry *entry, const struct inform_event 
 	default:
 		break;
 	}
-	steward_event_record(entry->inform->port, &details, event->notice);
+	steward_event_record_from(entry->inform->port, event->from_lid, &details, event->notice);
 }

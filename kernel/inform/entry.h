@@ -13,6 +13,7 @@
 /*
  * A forwarded Report whose notice arose on another port of the node has the
  * sending port's GUID after the notice. Otherwise there are zeros, or nothing.
+ * After that come the texts of a change of health.
  */
 #define INFORM_SENDER_SIZE	sizeof(__be64)
 
@@ -141,6 +142,19 @@ static inline const struct steward_link *inform_link(const struct inform_entry *
 	return steward_link_last(entry->inform->port);
 }
 
+/* What follows the notice in a Report. */
+static inline const u8 *inform_trailer(enum steward_wire wire, const struct steward_inbound *report)
+{
+	return report->bytes + steward_framings[wire][STEWARD_CLASS_SA].data_offset +
+	       steward_notice_size(wire);
+}
+
+static inline u64 inform_issuer_guid(const struct steward_record *notice)
+{
+	return get_unaligned_be64(steward_record_bytes(notice, IB_STEWARD_A_NOTICE_ISSUER_GID) +
+				  offsetof(union ib_gid, global.interface_id));
+}
+
 /* The ports of a fabric all hear of a new subnet manager at once. */
 static inline u32 inform_link_change_pause_ms(void)
 {
@@ -170,7 +184,13 @@ struct inform_entry *steward_inform_subscriber(struct steward_inform_port *infor
 
 /* forward.c */
 extern const struct inform_kind steward_inform_forward;
+void steward_inform_raise_health(struct steward_port *port, const struct steward_record *health);
 void steward_inform_forward_exit(void);
+
+/* health.c */
+void steward_inform_note_health_report(struct inform_entry *entry,
+				       const struct steward_inbound *report,
+				       const struct steward_record *notice);
 
 /* collect.c */
 extern const struct inform_kind steward_inform_collection;

@@ -12,6 +12,7 @@
 #include "core/budget.h"
 #include "core/sa.h"
 #include "entry.h"
+#include "mad/health.h"
 
 #define MOST_WAITING		64
 #define MOST_RELAYED		1024
@@ -30,13 +31,17 @@
  * @node: in relay_queue
  * @origin: the id of the port where it arose
  * @wire: that port's
+ * @health: it is a change of health, and has @texts
  * @notice: without keys
+ * @texts: follow it in the Report
  */
 struct raised {
 	struct list_head node;
 	u32 origin;
 	enum steward_wire wire;
+	bool health;
 	struct steward_record notice;
+	u8 texts[STEWARD_HEALTH_TEXTS_SIZE];
 };
 
 /**
@@ -45,14 +50,16 @@ struct raised {
  * @tries: Reports, and look-ups that found no path
  * @tid: of its first Report, which the others repeat
  * @deadline_ms: for the last one; 0 before the first
- * @bytes: the attribute, and perhaps the sender
+ * @len: of @bytes
+ * @bytes: the attribute and what follows it
  */
 struct waiting_notice {
 	struct list_head node;
 	unsigned int tries;
 	__be64 tid;
 	u64 deadline_ms;
-	u8 bytes[STEWARD_NOTICE_MAX_SIZE + INFORM_SENDER_SIZE];
+	size_t len;
+	u8 bytes[STEWARD_NOTICE_MAX_SIZE + INFORM_SENDER_SIZE + STEWARD_HEALTH_TEXTS_SIZE];
 };
 
 /**
@@ -239,13 +246,12 @@ static int send_report(struct forward *forward, struct waiting_notice *notice)
 {
 	struct inform_entry *entry = &forward->entry;
 	struct steward_xact *xact = steward_inform_xact(entry, &forward->path, &entry->reason);
-	size_t len = steward_notice_size(entry->inform->port->wire) + INFORM_SENDER_SIZE;
 
 	if (!xact)
 		return -ENOMEM;
 
 	memcpy(steward_xact_prepare(xact, STEWARD_CLASS_SA, IB_MGMT_METHOD_REPORT,
-				    IB_SA_ATTR_NOTICE, 0, len), notice->bytes, len);
+				    IB_SA_ATTR_NOTICE, 0, notice->len), notice->bytes, notice->len);
 	if (!notice->deadline_ms) {
 		notice->deadline_ms = steward_now_ms() + GIVE_UP_AFTER_MS;
 		notice->tid = xact->request->tid;
@@ -368,16 +374,21 @@ const struct inform_kind steward_inform_forward = {
 };
 
 static noinline_for_stack int encode(struct steward_port *port, const struct raised *raised,
-				     u8 *bytes, struct steward_error *error)
+				     struct waiting_notice *waiting, struct steward_error *error)
 {
-	const u8 *issuer = steward_record_bytes(&raised->notice, IB_STEWARD_A_NOTICE_ISSUER_GID);
-	const __be64 *sender = &steward_link_last(port)->gid.global.interface_id;
+	u64 sender = steward_link_guid(steward_link_last(port));
 	struct steward_record notice = raised->notice;
 
-	if (memcmp(issuer + offsetof(union ib_gid, global.interface_id), sender, sizeof(*sender)))
-		memcpy(bytes + steward_notice_size(port->wire), sender, INFORM_SENDER_SIZE);
+	waiting->len = steward_notice_size(port->wire);
+	if (inform_issuer_guid(&notice) != sender)
+		put_unaligned_be64(sender, waiting->bytes + waiting->len);
+	waiting->len += INFORM_SENDER_SIZE;
+	if (raised->health) {
+		memcpy(waiting->bytes + waiting->len, raised->texts, sizeof(raised->texts));
+		waiting->len += sizeof(raised->texts);
+	}
 	return steward_notice_translate(&notice, raised->wire, port->wire, error) ?:
-	       steward_notice_encode(port->wire, &notice, bytes, error);
+	       steward_notice_encode(port->wire, &notice, waiting->bytes, error);
 }
 
 static int enqueue(struct forward *forward, const struct raised *raised,
@@ -392,7 +403,7 @@ static int enqueue(struct forward *forward, const struct raised *raised,
 	notice = kzalloc(sizeof(*notice), GFP_KERNEL);
 	if (!notice)
 		return steward_fail(error, -ENOMEM, "out of memory");
-	err = encode(entry->inform->port, raised, notice->bytes, error);
+	err = encode(entry->inform->port, raised, notice, error);
 	if (err) {
 		kfree(notice);
 		return err;
@@ -406,8 +417,10 @@ static int enqueue(struct forward *forward, const struct raised *raised,
 
 static bool wants(const struct inform_entry *entry, const struct raised *raised)
 {
-	return (entry->spec.all_ports || entry->inform->port->id == raised->origin) &&
-	       steward_filter_match(&entry->spec.filter, &raised->notice);
+	if (!entry->spec.all_ports && entry->inform->port->id != raised->origin)
+		return false;
+	return raised->health ? entry->spec.health :
+				steward_filter_match(&entry->spec.filter, &raised->notice);
 }
 
 /* A remote port gets a notice once, through the first of its entries that wants it. */
@@ -508,6 +521,18 @@ void steward_inform_raise(struct steward_port *port, const struct steward_record
 	struct raised raised = { .notice = *notice };
 
 	steward_record_drop_secrets(&raised.notice);
+	offer_to_all(port, &raised);
+}
+
+void steward_inform_raise_health(struct steward_port *port, const struct steward_record *health)
+{
+	u32 lid = steward_link_last(port)->attr.lid;
+	struct raised raised = { .health = true };
+
+	steward_health_encode(health, &raised.notice, raised.texts);
+	/* A long LID would keep it from going through InfiniBand, and the GID says enough. */
+	if (lid <= steward_wire_max_lid(STEWARD_WIRE_IB))
+		steward_record_set(&raised.notice, IB_STEWARD_A_NOTICE_ISSUER_LID, lid);
 	offer_to_all(port, &raised);
 }
 

@@ -48,7 +48,8 @@ static struct inform_entry *find_same(struct steward_inform_port *inform,
 	inform_for_each(entry, inform, spec->kind) {
 		if (steward_filter_equal(&entry->spec.filter, &spec->filter) &&
 		    entry->spec.guid == spec->guid && entry->spec.pkey == spec->pkey &&
-		    entry->spec.all_ports == spec->all_ports && same_sources(&entry->spec, spec))
+		    entry->spec.all_ports == spec->all_ports &&
+		    entry->spec.health == spec->health && same_sources(&entry->spec, spec))
 			return entry;
 	}
 	return NULL;

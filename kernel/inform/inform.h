@@ -8,6 +8,7 @@
 
 #include "core/port.h"
 #include "mad/inform.h"
+#include "schema/watch.h"
 
 /**
  * struct steward_inform_spec - what an entry is for; all else is zero
@@ -17,6 +18,8 @@
  * @guid: for forward, the remote port
  * @pkey: for forward, the partition, or 0 for any
  * @all_ports: for forward, take the notices of the node's other ports too
+ * @health: for forward, take changes of health too
+ * @any_source: for collect, every port that the SA knows, in place of @sources
  * @source_count: for collect, the number of @sources
  * @sources: for collect; they get sorted and copied
  */
@@ -27,6 +30,8 @@ struct steward_inform_spec {
 	u64 guid;
 	u16 pkey;
 	bool all_ports;
+	bool health;
+	bool any_source;
 	u32 source_count;
 	struct steward_source *sources;
 };
@@ -46,6 +51,27 @@ struct steward_inform_status {
 	struct steward_error reason;
 	u64 notices;
 };
+
+/**
+ * struct steward_health_change - a port's new health, and why
+ * @health: what it is now
+ * @previous: what it was
+ * @cause: the finding that decides it, or NULL if it is ok
+ * @peer_guid: the node GUID of the far end, or 0 if that is not known
+ * @peer_port: its port
+ * @peer_description: its node description
+ */
+struct steward_health_change {
+	enum ib_steward_health health;
+	enum ib_steward_health previous;
+	const struct steward_finding *cause;
+	u64 peer_guid;
+	u8 peer_port;
+	const char *peer_description;
+};
+
+/* Records the event and offers it to the forward entries, with @port locked. */
+void steward_inform_health(struct steward_port *port, const struct steward_health_change *change);
 
 /*
  * Offers a notice of this node to the forward entries, with @port locked. Call

@@ -133,7 +133,10 @@ static void deliver(struct inform_entry *entry, enum steward_class class,
 
 	if (!acknowledge(entry->inform, class, request, copies))
 		return;
-	steward_inform_event(entry, &event);
+	if (report && steward_notice_is_health(notice))
+		steward_inform_note_health_report(entry, request, notice);
+	else
+		steward_inform_event(entry, &event);
 	entry->notices++;
 	entry->inform->counts[report ? IB_STEWARD_A_INFORM_COUNTS_REPORTS :
 				       IB_STEWARD_A_INFORM_COUNTS_CC_TRAPS]++;

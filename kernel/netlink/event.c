@@ -115,6 +115,7 @@ static bool put_event(struct sk_buff *skb, const struct steward_nl_head *head,
 		 nla_put_string(skb, IB_STEWARD_A_EVENT_DEVICE, event->device) ||
 		 nla_put_u32(skb, IB_STEWARD_A_EVENT_PORT, event->port) ||
 		 put_u64(skb, IB_STEWARD_A_EVENT_SEQUENCE, event->sequence) ||
+		 put_u64(skb, IB_STEWARD_A_EVENT_LOAD, steward_event_load()) ||
 		 put_u64(skb, IB_STEWARD_A_EVENT_TIME_NS, event->time_ns) ||
 		 put_details(skb, &event->details) ||
 		 (event->notice.schema &&
@@ -135,7 +136,8 @@ static int put_end(struct sk_buff *skb, const struct steward_nl_head *head, u64 
 	void *message = start_message(skb, head);
 
 	if (!message || put_u64(skb, IB_STEWARD_A_EVENT_NEXT, next) ||
-	    put_u64(skb, IB_STEWARD_A_EVENT_LAST, last))
+	    put_u64(skb, IB_STEWARD_A_EVENT_LAST, last) ||
+	    put_u64(skb, IB_STEWARD_A_EVENT_LOAD, steward_event_load()))
 		return -EMSGSIZE;
 	genlmsg_end(skb, message);
 	return 0;
@@ -169,13 +171,9 @@ static int put_events(struct sk_buff *skb, const struct steward_nl_head *head,
 	return count;
 }
 
-/**
- * steward_nl_put_batch - fill a buffer from the history
- * @skb: of at least NLMSG_GOODSIZE
- * @head: of each message
- * @reader: what to put; it advances past all that was put or not wanted
- *
- * Return: how many events and gaps come before the closing message, or an error.
+/*
+ * Fills @skb, of at least NLMSG_GOODSIZE, and advances @reader past all that was
+ * put or not wanted. Returns how many events and gaps it has put, or an error.
  */
 int steward_nl_put_batch(struct sk_buff *skb, const struct steward_nl_head *head,
 			 struct steward_nl_reader *reader)

@@ -18,6 +18,8 @@ const struct nla_policy steward_nl_inform_policy[IB_STEWARD_A_INFORM_MAX + 1] = 
 	[IB_STEWARD_A_INFORM_PKEY] = NLA_POLICY_MASK(NLA_U32, U16_MAX),
 	[IB_STEWARD_A_INFORM_SOURCES] = { .type = NLA_BINARY },
 	[IB_STEWARD_A_INFORM_ALL_PORTS] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_INFORM_HEALTH] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_INFORM_ANY_SOURCE] = { .type = NLA_FLAG },
 };
 
 /* The attributes that only some kinds of record have. */
@@ -33,6 +35,8 @@ static const struct {
 	{ IB_STEWARD_A_INFORM_GUID, "guid", BIT(IB_STEWARD_INFORM_KIND_FORWARD) },
 	{ IB_STEWARD_A_INFORM_PKEY, "pkey", BIT(IB_STEWARD_INFORM_KIND_FORWARD) },
 	{ IB_STEWARD_A_INFORM_ALL_PORTS, "all-ports", BIT(IB_STEWARD_INFORM_KIND_FORWARD) },
+	{ IB_STEWARD_A_INFORM_HEALTH, "health", BIT(IB_STEWARD_INFORM_KIND_FORWARD) },
+	{ IB_STEWARD_A_INFORM_ANY_SOURCE, "any-source", BIT(IB_STEWARD_INFORM_KIND_COLLECT) },
 	{ IB_STEWARD_A_INFORM_SOURCES, "sources", BIT(IB_STEWARD_INFORM_KIND_COLLECT) },
 };
 
@@ -109,6 +113,8 @@ static int get_spec(struct genl_info *info, struct steward_inform_spec *spec,
 	if (attrs[IB_STEWARD_A_INFORM_PKEY])
 		spec->pkey = nla_get_u32(attrs[IB_STEWARD_A_INFORM_PKEY]);
 	spec->all_ports = attrs[IB_STEWARD_A_INFORM_ALL_PORTS];
+	spec->health = attrs[IB_STEWARD_A_INFORM_HEALTH];
+	spec->any_source = attrs[IB_STEWARD_A_INFORM_ANY_SOURCE];
 	return steward_nl_get_filter(attrs[IB_STEWARD_A_INFORM_FILTER], &spec->filter, error) ?:
 	       get_sources(info, spec, error);
 }
@@ -234,12 +240,15 @@ static int put_spec(struct sk_buff *skb, const struct steward_inform_spec *spec)
 		if (nla_put_u64_64bit(skb, IB_STEWARD_A_INFORM_GUID, spec->guid,
 				      IB_STEWARD_A_INFORM_PAD) ||
 		    (spec->pkey && nla_put_u32(skb, IB_STEWARD_A_INFORM_PKEY, spec->pkey)) ||
+		    (spec->health && nla_put_flag(skb, IB_STEWARD_A_INFORM_HEALTH)) ||
 		    (spec->all_ports && nla_put_flag(skb, IB_STEWARD_A_INFORM_ALL_PORTS)))
 			return -EMSGSIZE;
 		fallthrough;
 	case IB_STEWARD_INFORM_KIND_SUBSCRIBE:
 		return put_filter(skb, &spec->filter);
 	case IB_STEWARD_INFORM_KIND_COLLECT:
+		if (spec->any_source)
+			return nla_put_flag(skb, IB_STEWARD_A_INFORM_ANY_SOURCE);
 		return nla_put_u32(skb, IB_STEWARD_A_INFORM_SOURCE_COUNT, spec->source_count);
 	default:
 		return 0;

@@ -322,6 +322,14 @@ bool steward_notice_is_generic(const struct steward_record *notice)
 	return true;
 }
 
+bool steward_notice_is_health(const struct steward_record *notice)
+{
+	u64 vendor_id = steward_record_get(notice, IB_STEWARD_A_NOTICE_VENDOR_ID);
+	u64 device_id = steward_record_get(notice, IB_STEWARD_A_NOTICE_DEVICE_ID);
+
+	return vendor_id == STEWARD_HEALTH_VENDOR_ID && device_id == STEWARD_HEALTH_DEVICE_ID;
+}
+
 const struct steward_notice_kind *steward_notice_kind_of(const struct steward_record *notice)
 {
 	const struct steward_notice_kind *kind;

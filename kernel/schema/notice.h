@@ -40,6 +40,13 @@ enum steward_notice_type {
 /* The other producers are the node types. */
 #define STEWARD_PRODUCER_CLASS_MANAGER	4
 
+/*
+ * The vendor's notice that carries a change of health. The OUI is a locally
+ * administered one, so no maker's device has it. A new layout needs a new device id.
+ */
+#define STEWARD_HEALTH_VENDOR_ID	0x025357
+#define STEWARD_HEALTH_DEVICE_ID	1
+
 /**
  * struct steward_notice_kind - one trap number, or all vendors' notices
  * @name: what users call it
@@ -67,6 +74,7 @@ extern const struct steward_name steward_notice_producers[];
 extern const struct steward_notice_kind steward_notice_kinds[];
 
 bool steward_notice_is_generic(const struct steward_record *notice);
+bool steward_notice_is_health(const struct steward_record *notice);
 /* NULL for a generic notice whose number is missing or unknown. */
 const struct steward_notice_kind *steward_notice_kind_of(const struct steward_record *notice);
 /* The fields outside DataDetails, as a mask of ids. */

@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "cc/cc.h"
+#include "inform/inform.h"
 #include "private.h"
 #include "schema/hold.h"
 #include "schema/port.h"
@@ -424,7 +425,14 @@ struct steward_verdict *steward_watch_judge(struct steward_port *port)
 static void health_changed(struct steward_watch *watch, enum ib_steward_health previous,
 			   const struct steward_finding *cause)
 {
+	const struct steward_health_change change = {
+		.health = watch->health,
+		.previous = previous,
+		.cause = cause,
+	};
+
 	lockdep_assert_held(&watch->port->lock);
+	steward_inform_health(watch->port, &change);
 	steward_port_log(info, watch->port, "health was %s and is %s%s%s",
 			 steward_name_of(steward_health_names, previous),
 			 steward_name_of(steward_health_names, watch->health),

@@ -232,12 +232,28 @@ static void watch_event(struct steward_port *port, enum ib_event_type type)
 	mod_delayed_work(steward_wq, &watch->work, 0);
 }
 
+static void note_setting(struct steward_watch *watch, unsigned int id, u32 value)
+{
+	struct steward_node_event event = {
+		.kind = IB_STEWARD_NODE_EVENT_SETTINGS_CHANGED,
+		.setting = steward_settings[id].name,
+		.previous = *steward_setting(&watch->settings, id),
+		.value = value,
+	};
+
+	if (id == IB_STEWARD_A_WATCH_SETTINGS_AUTO_TRAP)
+		event.previous = steward_trap_get_auto(watch->port);
+	if (value != event.previous)
+		steward_event_record_node(watch->port, &event);
+}
+
 static void change_setting(struct steward_watch *watch, unsigned int id, u32 value)
 {
 	u32 *setting = steward_setting(&watch->settings, id);
 	struct steward_counter *counter;
 	struct steward_end *end;
 
+	note_setting(watch, id, value);
 	if (id == IB_STEWARD_A_WATCH_SETTINGS_AUTO_TRAP)
 		steward_trap_set_auto(watch->port, value);
 	if (id == IB_STEWARD_A_WATCH_SETTINGS_IN_USE)

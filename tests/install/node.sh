@@ -162,6 +162,18 @@ test_metrics_timer() {
 	assert_eq "$(journalctl -q -b -u ibsteward-metrics.service)" ''
 }
 
+journal_has_event() {
+	journalctl -q -b -t ibsteward-events | grep -q "$1"
+}
+
+test_events_reach_the_journal() {
+	refute systemctl -q is-enabled ibsteward-events.service
+	as_documented 'systemctl enable --now ibsteward-events.service'
+	defer systemctl -q disable --now ibsteward-events.service
+	ibsteward -C sfab0 port set stable_s=901
+	wait_for -t 300 journal_has_event 'settings_changed setting=stable_s value=901'
+}
+
 # The timer has come back by itself after the reboot.
 test_metrics_folder() {
 	printf '%s\n' '[Service]' 'Environment=TEXTFILE_DIR=/run/textfiles' >"$TMP/override"

@@ -171,7 +171,8 @@ test_packages_install() {
 }
 
 test_packages_work_after_a_reboot_and_upgrade() {
-	boot upgrade node_works driver_reload renamed_device metrics_timer upgrade_packages \
+	boot upgrade node_works driver_reload renamed_device events_reach_the_journal \
+		metrics_timer upgrade_packages \
 		reload_takes_the_new_module
 }
 

@@ -24,5 +24,5 @@ build/released/ibsteward: $(RELEASE_DIR)/ibsteward build/release/module/built
 
 ifneq ($(shell git cat-file -t $(RELEASE_COMMIT) 2>/dev/null),)
 HOST_NEEDS += $(if $(filter %/release_netlink.sh,$(HOST_SUITES)),$(RELEASE_DIR)/Makefile)
-GUEST_NEEDS += $(if $(filter %/release.sh,$(GUEST_SUITES)),build/released/ibsteward)
+GUEST_NEEDS += $(if $(filter %/release.sh %/collector.sh,$(GUEST_SUITES)),build/released/ibsteward)
 endif

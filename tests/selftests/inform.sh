@@ -478,7 +478,7 @@ test_failover_in_mid_stream() {
 	# In order, each once, with the one hole marked as a gap.
 	nap 1
 	# shellcheck disable=SC2016
-	assert_json "$(events_json -C sfab1)" '
+	assert_json "$(events_json -C sfab1 --kind notice)" '
 		[.[] | if .event == "report" then .notice.qp1 else .event end] as $all |
 		($all | index("subscription_gap")) as $gap |
 		$all[1:$gap] == [range(1; $gap)] and $gap > 3 and

@@ -48,4 +48,23 @@ test_burst_loses_none() {
 	assert_json "$(ibsteward -j notice list)" ".records[0].sources | length > $NODES"
 }
 
+# Critical for 70,000 symbol errors at the far end, from nodes that it has never heard of.
+test_burst_of_health_to_any_loses_none() {
+	local pause_ms=250
+
+	records_remove_all
+	events_mark
+	ibsteward -C sfab1 notice collect any >/dev/null
+	fabric_reset_counts
+	[[ $KERNEL == [0-9]* ]] || pause_ms=10000
+	fabric burst hcas sfab1 01025357000100000000fa00020002020100"$(printf %016x 70000)" \
+		lid_at=30 resend_ms=$pause_ms tries=6
+	fabric_wait fabric burst_answered=$NODES 120
+	ibsteward events --since "$MARK" --kind health_report >"$TMP/out"
+	assert_eq "$(grep -o ' count=70000 .* source_guid=.*' "$TMP/out" | sort -u | wc -l)" $NODES
+	assert_eq "$(wc -l <"$TMP/out")" $NODES
+	fabric_get sfab1 tx.sa.get
+	assert_between "$REPLY" 0 100 'questions about single nodes'
+}
+
 run_tests

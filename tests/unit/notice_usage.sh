@@ -17,6 +17,14 @@ test_refusals_name_their_cause() {
 		events --trap 65536|trap
 		events --trap 129 trap=130|trap is given twice
 		events --since x|--since
+		events --since 2026-02-30|no day 30
+		events --until 5|--until takes a time
+		events --since 1h --until 2h|earlier
+		events -f --until 2h|neither --follow
+		events --kind link,weather|'weather'
+		events --last 1048577|1048576
+		events --cursor-file $SRC/dkms.conf|not a cursor file of version 1
+		notice collect any 3|stands alone
 		events --tail|--tail
 		events colour=red|colour
 		events issuer_lid=3-|issuer_lid

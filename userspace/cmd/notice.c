@@ -138,6 +138,10 @@ static void print_address(const struct inform *inform)
 		print_hex("to_guid", attr_u64(attrs, IB_STEWARD_A_INFORM_GUID), 64);
 		print_bool("all_ports", attr_find(attrs, IB_STEWARD_A_INFORM_ALL_PORTS));
 	}
+	if (attr_find(attrs, IB_STEWARD_A_INFORM_HEALTH))
+		print_bool("health", true);
+	if (attr_find(attrs, IB_STEWARD_A_INFORM_ANY_SOURCE))
+		print_bool("any_source", true);
 	if (attr_find(attrs, IB_STEWARD_A_INFORM_PKEY))
 		print_hex("pkey", attr_u32(attrs, IB_STEWARD_A_INFORM_PKEY), 16);
 	print_u32_if_there(attrs, "socket", IB_STEWARD_A_INFORM_SOCKET);
@@ -387,16 +391,23 @@ const struct command notice_unsubscribe_command = {
 	.complete = filter_complete,
 };
 
-static bool all_ports;
+enum { OPTION_ALL_PORTS = OPTION_FIRST, OPTION_HEALTH };
+
+static bool all_ports, health;
 
 static const struct argp_option forward_rows[] = {
-	{ "all-ports", OPTION_FIRST, NULL, 0, "forward every port's notices, even with -C or -P" },
+	{ "all-ports", OPTION_ALL_PORTS, NULL, 0,
+	  "forward every port's notices, even with -C or -P" },
+	{ "health", OPTION_HEALTH, NULL, 0, "forward each change of a port's health as well" },
 	{}
 };
 
 static void take_forward_option(int key, char *value)
 {
-	all_ports = true;
+	if (key == OPTION_ALL_PORTS)
+		all_ports = true;
+	else
+		health = true;
 }
 
 static const struct option_table forward_options = { forward_rows, take_forward_option };
@@ -488,8 +499,20 @@ static int add_forward(int argc, char **argv)
 		request_put_u32(msg, IB_STEWARD_A_INFORM_PKEY, pkey);
 	if (all_ports || !ports_narrowed())
 		request_put_flag(msg, IB_STEWARD_A_INFORM_ALL_PORTS);
+	if (health)
+		request_put_flag(msg, IB_STEWARD_A_INFORM_HEALTH);
 	free(remote);
 	dest_names_free(&names);
+	return inform_add(msg);
+}
+
+static int add_collect_any(void)
+{
+	struct nl_msg *msg = inform_request(IB_STEWARD_CMD_INFORM_NEW,
+					    port_choose_even_down(IB_STEWARD_ABILITY_SA),
+					    IB_STEWARD_INFORM_KIND_COLLECT);
+
+	request_put_flag(msg, IB_STEWARD_A_INFORM_ANY_SOURCE);
 	return inform_add(msg);
 }
 
@@ -504,6 +527,13 @@ static int add_collect(int argc, char **argv)
 
 	if (!argc)
 		die_usage("name at least one port to collect from");
+	for (i = 0; argv[i]; i++) {
+		if (strcmp(argv[i], "any"))
+			continue;
+		if (argc > 1)
+			die_usage("any stands alone");
+		return add_collect_any();
+	}
 	dest_parse_arguments(&names, argc, argv);
 
 	port = port_choose_even_down(IB_STEWARD_ABILITY_SA);
@@ -529,6 +559,13 @@ static void complete_forward(int argc, char **argv)
 	offer("pkey=");
 }
 
+static void complete_collect(int argc, char **argv)
+{
+	if (!argc)
+		offer("any");
+	dest_complete(argc, argv);
+}
+
 const struct command notice_forward_command = {
 	.name = "notice forward",
 	.arguments = "DEST [pkey=N] [FIELD=VALUE...]",
@@ -545,11 +582,12 @@ const struct command notice_forward_command = {
 
 const struct command notice_collect_command = {
 	.name = "notice collect",
-	.arguments = "DEST...",
+	.arguments = "any | DEST...",
 	.summary = "accept the notices that these ports forward, as events",
-	.help = "The ports are remembered by GUID.\n\n" DEST_HELP,
+	.help = "any is every port that the SA knows when its notice comes. Other ports are\n"
+		"looked up now, and remembered by GUID.\n\n" DEST_HELP,
 	.run = add_collect,
-	.complete = dest_complete,
+	.complete = complete_collect,
 };
 
 /* A follower may name a device, a port number, both or neither. */

@@ -19,6 +19,7 @@ enum exit_status {
  * @device: -C, or NULL
  * @port: -P, or -1
  * @json: -j
+ * @brief: --brief
  * @dry_run: --dry-run
  * @timeout_ms: -t, or 0 for the module's default
  * @retries: --retries, or -1 for the module's default
@@ -32,6 +33,7 @@ struct options {
 	const char *device;
 	long port;
 	bool json;
+	bool brief;
 	bool dry_run;
 	u32 timeout_ms;
 	int retries;

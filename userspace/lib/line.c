@@ -12,6 +12,8 @@ const struct argp_option common_options[COMMON_OPTIONS + 1] = {
 	[COMMON_SA_KEY_FILE] = { "sa-key-file", OPTION_FIRST + 2, "FILE", 0,
 				 "the key for queries to the SA; or set IBSTEWARD_SA_KEY" },
 	[COMMON_JSON] = { "json", 'j', NULL, 0, "print JSON" },
+	[COMMON_BRIEF] = { "brief", OPTION_FIRST + 3, NULL, 0,
+			   "say it in few words, where a command has such a form" },
 	[COMMON_DRY_RUN] = { "dry-run", OPTION_FIRST + 1, NULL, 0,
 			     "say what would change, and change nothing" },
 	[COMMON_HELP] = { "help", 'h', NULL, 0, "explain the command", 3 },
@@ -88,6 +90,7 @@ void line_apply_options(const struct line *line)
 	options.device = values[COMMON_DEVICE];
 	options.json = values[COMMON_JSON];
 	options.sa_key_file = values[COMMON_SA_KEY_FILE];
+	options.brief = values[COMMON_BRIEF];
 	options.dry_run = values[COMMON_DRY_RUN];
 	if (values[COMMON_PORT])
 		options.port = parse_number("-P", values[COMMON_PORT], 0, INT_MAX);

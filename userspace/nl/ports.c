@@ -174,16 +174,22 @@ static void read_port(struct nlattr *attrs, void *context __maybe_unused)
 	read_abilities(attrs, port);
 }
 
-const struct port *ports_selected(size_t *count)
+bool ports_any_selected(void)
 {
 	if (!ports) {
 		request_send(request_new_dump(IB_STEWARD_CMD_PORT_GET), read_port, NULL);
 		if (ports)
 			qsort(ports, port_count, sizeof(*ports), port_compare);
 	}
-	*count = port_count;
-	if (ports)
+	return ports;
+}
+
+const struct port *ports_selected(size_t *count)
+{
+	if (ports_any_selected()) {
+		*count = port_count;
 		return ports;
+	}
 
 	if (!device_seen && options.device)
 		die(STATUS_FAILED, "there is no RDMA device named %s", options.device);

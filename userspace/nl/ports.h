@@ -54,6 +54,7 @@ bool port_is_limited_member(const struct port *port);
 /* Puts "device" and "port" into the open object. */
 void port_print_name(const struct port *port);
 
+bool ports_any_selected(void);
 /* The ports that -C and -P select, or all. Dies if that is none. */
 const struct port *ports_selected(size_t *count);
 /* The selected port that a message about a port names, or NULL. Call the above first. */

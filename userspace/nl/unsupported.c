@@ -23,6 +23,12 @@ static const struct steward_name cc_options[] = {
 	{}
 };
 
+static const struct steward_name inform_options[] = {
+	{ IB_STEWARD_A_INFORM_HEALTH, "--health" },
+	{ IB_STEWARD_A_INFORM_ANY_SOURCE, "'collect any'" },
+	{}
+};
+
 static const struct steward_name hold_options[] = {
 	{ IB_STEWARD_A_HOLD_ENFORCE, "--enforce" },
 	{ IB_STEWARD_A_HOLD_INTERVAL_MS, "--interval-ms" },
@@ -48,7 +54,7 @@ static const struct {
 	[IB_STEWARD_CMD_WATCH_GET] = { "watch-get" },
 	[IB_STEWARD_CMD_EVENT_GET] = { "event-get" },
 	[IB_STEWARD_CMD_EVENT_FOLLOW] = { "event-follow" },
-	[IB_STEWARD_CMD_INFORM_NEW] = { "inform-new" },
+	[IB_STEWARD_CMD_INFORM_NEW] = { "inform-new", inform_options },
 	[IB_STEWARD_CMD_INFORM_DEL] = { "inform-del" },
 	[IB_STEWARD_CMD_INFORM_GET] = { "inform-get" },
 	[IB_STEWARD_CMD_INFORM_STATS_GET] = { "inform-stats-get" },

@@ -218,6 +218,28 @@ definitions:
     entries: [ report, subscribed, subscription-gap, subscription-refused, unsubscribed,
                forwarded, forward-failed, cc-trap ]
   -
+    name: node-event
+    type: enum
+    value-start: 1
+    entries: [ device-added, device-removed, device-fatal, sm-change, sm-reregister,
+               settings-changed ]
+  -
+    name: health-event
+    type: enum
+    value-start: 1
+    entries:
+      -
+        name: change
+        doc: of a local port
+      -
+        name: report
+        doc: of a remote port, which has forwarded it
+  -
+    name: fleet-event
+    type: enum
+    value-start: 1
+    entries: [ change ]
+  -
     name: max-cc-targets
     type: const
     value: 65536
@@ -702,6 +724,59 @@ attribute-sets:
       - { name: trap, type: nest, nested-attributes: trap-event }
       - { name: watch, type: nest, nested-attributes: watch-event }
       - { name: hold, type: nest, nested-attributes: hold-event }
+      -
+        name: load
+        type: u64
+        doc: |
+          Beside sequence and next. Chosen at random when the module is loaded,
+          and never 0. Sequence numbers of different loads cannot be compared.
+      - { name: node, type: nest, nested-attributes: node-event }
+      - { name: health, type: nest, nested-attributes: health-event }
+      - { name: fleet, type: nest, nested-attributes: fleet-event }
+  -
+    name: node-event
+    attributes:
+      - { name: event, type: u32, enum: node-event }
+      - { name: pad, type: pad }
+      - { name: guid, type: u64, doc: Of the port whose device came or went. }
+      - { name: sm-lid, type: u32 }
+      - { name: previous-sm-lid, type: u32 }
+      - { name: setting, type: string }
+      - { name: value, type: u32 }
+      - { name: previous, type: u32 }
+  -
+    name: health-event
+    doc: The attributes from id on are those of a report alone.
+    attributes:
+      - { name: event, type: u32, enum: health-event }
+      - { name: pad, type: pad }
+      - { name: health, type: u32, enum: health }
+      - { name: previous, type: u32, enum: health }
+      - { name: cause, type: u32, enum: finding-kind, doc: Absent if the port is ok. }
+      - { name: counter, type: u32, enum: counter }
+      - { name: far-end, type: u32, doc: 1 if that counter is the far end's. }
+      - { name: count, type: u64, doc: The number in found. }
+      - { name: found, type: string }
+      - { name: peer, type: string, doc: The node description of the far end. }
+      - { name: peer-guid, type: u64, doc: Its node GUID. }
+      - { name: peer-port, type: u32 }
+      - { name: id, type: u32, doc: The inform record. }
+      - { name: from-lid, type: u32 }
+      - { name: source, type: string, doc: The host and the device whose health it is. }
+      - { name: source-guid, type: u64, doc: The port GUID there. }
+      - { name: source-port, type: u32 }
+      - { name: changed-time-ms, type: u64, doc: By that host's CLOCK_REALTIME. }
+  -
+    name: fleet-event
+    doc: A job has ended that sent Sets to some nodes.
+    attributes:
+      - { name: event, type: u32, enum: fleet-event }
+      - { name: targets, type: u32 }
+      - { name: written, type: u32, doc: Targets that were sent a Set. }
+      - { name: failed, type: u32, doc: "Targets that ended in a failure, written or not." }
+      - { name: cancelled, type: u32, doc: 1 if the job was cut short. }
+      - { name: uid, type: u32, doc: Of the process that started it. }
+      - { name: pid, type: u32 }
   -
     name: filter
     doc: An InformInfo. An absent field, or one of all ones, matches everything.
@@ -743,6 +818,8 @@ attribute-sets:
       - { name: source-count, type: u32 }
       - { name: socket, type: u32, doc: "For follow, the netlink port id." }
       - { name: all-ports, type: flag, doc: "For forward, the notices of the node's other ports too." }
+      - { name: health, type: flag, doc: "For forward, each change of health too." }
+      - { name: any-source, type: flag, doc: "For collect, in place of sources: every port that the SA knows." }
   -
     name: inform-event
     attributes:
@@ -1248,6 +1325,10 @@ operations:
             - trap
             - watch
             - hold
+            - load
+            - node
+            - health
+            - fleet
     -
       name: event-follow
       doc: |
@@ -1274,7 +1355,7 @@ operations:
       do:
         request:
           attributes: [ dev-index, device, port, kind, filter, sa-key, guid, pkey, sources,
-                        all-ports ]
+                        all-ports, health, any-source ]
         reply:
           attributes: [ id, existed ]
     -
@@ -1284,7 +1365,8 @@ operations:
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ id, dev-index, device, port, kind, filter, guid, pkey, sources, all-ports ]
+          attributes: [ id, dev-index, device, port, kind, filter, guid, pkey, sources, all-ports,
+                        health, any-source ]
         reply:
           attributes: [ id ]
     -
@@ -1299,7 +1381,7 @@ operations:
           attributes: [ id ]
         reply:
           attributes: [ dev-index, device, port, id, kind, filter, guid, pkey, sources, state,
-                        reason, notices, source-count, socket, all-ports ]
+                        reason, notices, source-count, socket, all-ports, health, any-source ]
     -
       name: inform-stats-get
       doc: Count what each port has received and forwarded.

@@ -16,7 +16,8 @@ watch_events() {
 	EVENTS=''
 	while read -r _ sequence port rest; do
 		since=${sequence#\#}
-		[[ $port != "$DEV/1" || $rest == trap* ]] || EVENTS+=${EVENTS:+$'\n'}$rest
+		[[ $port == "$DEV/1" && $rest != @(trap|health_|settings_|device_|sm_)* ]] || continue
+		EVENTS+=${EVENTS:+$'\n'}$rest
 	done <"$TMP/events"
 	echo "$since" >"$TMP/since"
 }

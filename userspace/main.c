@@ -11,9 +11,9 @@
 static const struct command *const commands[] = {
 	&port_show_command, &port_set_command,
 	&trap_list_command, &trap_send_command,
-	&events_command, &health_command, &metrics_command,
+	&events_command, &health_command, &metrics_command, &links_command,
 	&cc_get_command, &cc_set_command, &cc_apply_command, &cc_diff_command, &cc_save_command,
-	&cc_hold_command, &cc_release_command, &cc_table_command,
+	&cc_hold_command, &cc_release_command, &cc_table_command, &cc_top_command,
 	&notice_subscribe_command, &notice_unsubscribe_command, &notice_list_command,
 	&notice_forward_command, &notice_collect_command, &notice_listen_cc_command,
 	&notice_remove_command, &notice_stats_command,

@@ -23,6 +23,8 @@ other commands need CAP_NET_ADMIN in the initial user namespace.
 :  this one
 |  port set, health, metrics
 :  *ibsteward-watch*(8)
+|  links, cc top
+:  *ibsteward-links*(8)
 |  trap list, trap send, ibsendtrap
 :  *ibsteward-trap*(8)
 |  events, notice

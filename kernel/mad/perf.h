@@ -8,6 +8,7 @@
 #define STEWARD_MAD_PERF_H
 
 #include "mad.h"
+#include "schema/perf.h"
 
 enum steward_perf_attribute {
 	STEWARD_PERF_CLASS_PORT_INFO	= 0x0001,
@@ -30,38 +31,6 @@ enum steward_perf_capability {
 
 /* As a port's number, with STEWARD_PERF_CAP_ALL_PORTS: the sum over the node's ports. */
 #define STEWARD_PERF_ALL_PORTS	0xff
-
-/* The first twelve are numbered as their bits in CounterSelect. */
-enum steward_perf_counter {
-	STEWARD_PERF_SYMBOL_ERRORS,
-	STEWARD_PERF_LINK_RECOVERIES,
-	STEWARD_PERF_LINK_DOWNS,
-	STEWARD_PERF_RECEIVE_ERRORS,
-	STEWARD_PERF_REMOTE_PHYSICAL_ERRORS,
-	STEWARD_PERF_RELAY_ERRORS,
-	STEWARD_PERF_XMIT_DISCARDS,
-	STEWARD_PERF_XMIT_CONSTRAINT_ERRORS,
-	STEWARD_PERF_RECEIVE_CONSTRAINT_ERRORS,
-	STEWARD_PERF_LINK_INTEGRITY_ERRORS,
-	STEWARD_PERF_BUFFER_OVERRUNS,
-	STEWARD_PERF_VL15_DROPPED,
-	STEWARD_PERF_XMIT_WAIT,
-	/* In units of 4 bytes. */
-	STEWARD_PERF_XMIT_DATA,
-	STEWARD_PERF_RECEIVE_DATA,
-	STEWARD_PERF_FEC_UNCORRECTABLE,
-	STEWARD_PERF_COUNTERS
-};
-
-/**
- * struct steward_perf_reading - what the answers about one port said; zero it first
- * @values: by enum steward_perf_counter
- * @bits: the width of each, at whose maximum it sticks; 0 if it has not been read
- */
-struct steward_perf_reading {
-	u64 values[STEWARD_PERF_COUNTERS];
-	u8 bits[STEWARD_PERF_COUNTERS];
-};
 
 /* Names the port in a request for any attribute but ClassPortInfo. */
 static inline void steward_perf_select(u8 *data, u8 port)

@@ -45,22 +45,6 @@ struct steward_port_record {
 #define STEWARD_PORT_RECORD_BY_OPTIONS	BIT(2)
 #define STEWARD_PORT_RECORD_TRUE_SPEEDS	0x80
 
-/**
- * struct steward_port_info - what a PortInfoRecord says of the link
- * @state: as in enum ib_port_state
- * @phys_state: as in enum ib_port_phys_state
- * @active: one width and one speed. FDR10 looks like QDR.
- * @enabled: those that the port may come up with
- * @supported: those that it could
- */
-struct steward_port_info {
-	u8 state;
-	u8 phys_state;
-	struct steward_modes active;
-	struct steward_modes enabled;
-	struct steward_modes supported;
-};
-
 /* CapabilityMask, and CapabilityMask2 above it. A switch has them on port 0 alone. */
 u64 steward_port_record_capabilities(const struct steward_port_record *record);
 void steward_port_record_decode(const struct steward_port_record *record, u64 capabilities,

@@ -44,6 +44,11 @@ static const struct genl_ops ops[] = {
 	ADMIN(HOLD_SET, doit, steward_nl_hold_set, steward_nl_hold_policy, IB_STEWARD_A_HOLD_MAX),
 	ADMIN(HOLD_DEL, doit, steward_nl_hold_del, steward_nl_hold_policy, IB_STEWARD_A_HOLD_MAX),
 	ANYONE(HOLD_GET, steward_nl_hold_get_dump),
+	ADMIN(LINK_RECORD_GET, doit, steward_nl_table_get, steward_nl_sa_policy,
+	      IB_STEWARD_A_SA_MAX),
+	ADMIN(PORT_RECORD_GET, doit, steward_nl_table_get, steward_nl_sa_policy,
+	      IB_STEWARD_A_SA_MAX),
+	ADMIN(PERF_GET, doit, steward_nl_perf_get, steward_nl_perf_policy, IB_STEWARD_A_PERF_MAX),
 };
 
 struct genl_family steward_nl_family __ro_after_init = {

@@ -47,4 +47,8 @@ int steward_nl_hold_set(struct sk_buff *skb, struct genl_info *info);
 int steward_nl_hold_del(struct sk_buff *skb, struct genl_info *info);
 int steward_nl_hold_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
 
+extern const struct nla_policy steward_nl_perf_policy[];
+int steward_nl_table_get(struct sk_buff *skb, struct genl_info *info);
+int steward_nl_perf_get(struct sk_buff *skb, struct genl_info *info);
+
 #endif

@@ -30,6 +30,22 @@ struct steward_rate {
 	u16 speed;
 };
 
+/**
+ * struct steward_port_info - what a PortInfoRecord says of the link
+ * @state: as in enum ib_port_state
+ * @phys_state: as in enum ib_port_phys_state
+ * @active: one width and one speed. FDR10 looks like QDR.
+ * @enabled: those that the port may come up with
+ * @supported: those that it could
+ */
+struct steward_port_info {
+	u8 state;
+	u8 phys_state;
+	struct steward_modes active;
+	struct steward_modes enabled;
+	struct steward_modes supported;
+};
+
 /* Room for "12x FDR10". */
 #define STEWARD_RATE_TEXT	16
 

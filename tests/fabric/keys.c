@@ -70,6 +70,28 @@ static int set_speed(struct sf_port *port, u64 speed)
 	return 0;
 }
 
+static int set_rise(struct sf_port *port, u32 which, u64 per_s)
+{
+	sf_port_catch_up(port);
+	port->rises[which] = (struct sf_rise){ .per_s = per_s, .since_ns = ktime_get_ns() };
+	return 0;
+}
+
+static int set_wait_rate(struct sf_port *port, u64 per_s)
+{
+	return set_rise(port, SF_RISE_WAIT, per_s);
+}
+
+static int set_data_rate(struct sf_port *port, u64 per_s)
+{
+	return set_rise(port, SF_RISE_DATA, per_s);
+}
+
+static int set_symbols_rate(struct sf_port *port, u64 per_s)
+{
+	return set_rise(port, SF_RISE_SYMBOLS, per_s);
+}
+
 static int set_gid_prefix(struct sf_port *port, u64 prefix)
 {
 	port->end->gid_prefix = prefix;
@@ -151,6 +173,7 @@ static u64 get_cc_span(const struct sf_port *unused)
 #define END(field)	FIELD(IN_END, sf_end, field)
 #define NODE(field)	FIELD(IN_NODE, sf_node, field)
 #define COUNTER(which)	PORT(counters[which]), .max = U64_MAX, .flags = IS_COUNTER
+#define RISE(which)	PORT(rises[which].per_s), .max = BIT_ULL(40)
 #define FAULT(field)	END(reply.field), .max = S32_MAX, .flags = TIMES
 
 const struct knob sf_fabric_keys[] = {
@@ -218,6 +241,9 @@ const struct knob sf_port_keys[] = {
 	{ "xmit_wait", COUNTER(SF_XMIT_WAIT) },
 	{ "xmit_data", COUNTER(SF_XMIT_DATA) },
 	{ "rcv_data", COUNTER(SF_RCV_DATA) },
+	{ "xmit_wait_rate", RISE(SF_RISE_WAIT), .set = set_wait_rate },
+	{ "xmit_data_rate", RISE(SF_RISE_DATA), .set = set_data_rate },
+	{ "symbol_errors_rate", RISE(SF_RISE_SYMBOLS), .set = set_symbols_rate },
 	{ "fec_corrected", COUNTER(SF_FEC_CORRECTED) },
 	{ "fec_uncorrectable", COUNTER(SF_FEC_UNCORRECTABLE) },
 	{ "uncorrectable", COUNTER(SF_UNCORRECTABLE) },

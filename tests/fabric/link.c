@@ -65,6 +65,24 @@ void sf_port_count(struct sf_port *port, enum sf_counter counter, u64 count)
 	port->wide[counter] += min(count, U64_MAX - port->wide[counter]);
 }
 
+/* Rising counters are brought up to date only when an agent reads them. */
+void sf_port_catch_up(struct sf_port *port)
+{
+	static const u8 counters[] = { SF_XMIT_WAIT, SF_XMIT_DATA, SF_SYMBOL_ERRORS };
+	u32 i;
+
+	for (i = 0; i < SF_RISES; i++) {
+		struct sf_rise *rise = &port->rises[i];
+		u64 due;
+
+		if (!rise->per_s)
+			continue;
+		due = mul_u64_u64_div_u64(rise->per_s, ktime_get_ns() - rise->since_ns, NSEC_PER_SEC);
+		sf_port_count(port, counters[i], due - rise->added);
+		rise->added = due;
+	}
+}
+
 /* A port that runs at a width or speed supports and enables it, and the speeds below. */
 static void run_at(struct sf_port *port, u32 width, u32 speed)
 {
@@ -214,6 +232,7 @@ void sf_switch_power(struct sf_node *node, bool on)
 		} else {
 			sf_link_down(port);
 			memset(port->counters, 0, sizeof(port->counters));
+			memset(port->wide, 0, sizeof(port->wide));
 		}
 	}
 }

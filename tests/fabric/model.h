@@ -149,6 +149,13 @@ struct sf_trap_queue {
 	bool pausing;
 };
 
+enum { SF_RISE_WAIT, SF_RISE_DATA, SF_RISE_SYMBOLS, SF_RISES };
+
+/* A counter that rises by itself, and has been given @added since @since_ns. */
+struct sf_rise {
+	u64 per_s, since_ns, added;
+};
+
 /* One end of a cable, or port 0 of a switch. */
 struct sf_port {
 	struct sf_node *node;
@@ -161,6 +168,7 @@ struct sf_port {
 	bool disabled;
 	u64 counters[SF_COUNTERS];
 	u64 wide[SF_COUNTERS];	/* of PortCountersExtended, which is cleared by itself */
+	struct sf_rise rises[SF_RISES];
 	struct ib_port_info info; /* what the SM wrote and nothing acts on */
 	struct sf_flap flap;
 };

@@ -47,8 +47,10 @@ static u64 sum(const struct selection *ports, enum sf_counter counter, bool wide
 	struct sf_port *port;
 	u64 total = 0;
 
-	for_each_selected(port, ports)
+	for_each_selected(port, ports) {
+		sf_port_catch_up(port);
 		total += wide ? port->wide[counter] : port->counters[counter];
+	}
 	return wide ? total : min(total, sf_counter_max(false, counter));
 }
 

@@ -152,6 +152,26 @@ static int each_in_range(struct sf_command *cmd, const char *range, sf_port_fn f
 	return ret;
 }
 
+/* The InfiniBand ports that have a cable, or one of the two for each cable. */
+static int each_cabled(bool both_ends, sf_port_fn fn, void *arg)
+{
+	struct sf_subnet *subnet = &sf_fabric.ib;
+	struct sf_port *port;
+	u32 i, num;
+	int ret = 0;
+
+	for (i = 0; i < subnet->count[SF_SWITCH]; i++) {
+		for (num = 1; num <= subnet->nodes[SF_SWITCH][i]->nports && !ret; num++) {
+			port = &subnet->nodes[SF_SWITCH][i]->ports[num];
+			if (!port->peer ||
+			    (sf_is_switch(port->peer) && port->peer->node->guid < port->node->guid))
+				continue;
+			ret = fn(port, arg) ?: both_ends ? fn(port->peer, arg) : 0;
+		}
+	}
+	return ret;
+}
+
 static int each_named(struct sf_command *cmd, const char *name, sf_port_fn fn, void *arg)
 {
 	static const char * const groups[] = { "locals", "hcas", "switches" };
@@ -162,6 +182,8 @@ static int each_named(struct sf_command *cmd, const char *name, sf_port_fn fn, v
 		return each_of_kind(kind, fn, arg);
 	if (!strcmp(name, "all"))
 		return sf_each_end(fn, arg);
+	if (!strcmp(name, "ports") || !strcmp(name, "cables"))
+		return each_cabled(*name == 'p', fn, arg);
 	if (strchr(name, '-'))
 		return each_in_range(cmd, name, fn, arg);
 	port = sf_find_port(cmd, name);

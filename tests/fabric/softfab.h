@@ -135,6 +135,7 @@ u64 sf_counter_max(bool opa, enum sf_counter counter);
 void sf_port_count(struct sf_port *port, enum sf_counter counter, u64 count);
 void sf_port_set_rate(struct sf_port *port, u32 width, u32 speed);
 bool sf_port_has_rs_fec(const struct sf_port *port);
+void sf_port_catch_up(struct sf_port *port);
 u8 sf_port_phys_state(const struct sf_port *port);
 void sf_end_assign(struct sf_end *end, u32 lid, u32 lmc, u32 sm_lid, u32 sm_sl);
 u16 sf_port_request_state(struct sf_port *port, u8 state, u8 phys_state);

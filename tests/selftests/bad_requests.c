@@ -42,6 +42,9 @@ static const enum access operations[IB_STEWARD_CMD_MAX + 1] = {
 	[IB_STEWARD_CMD_CC_SET] = ADMIN_DO,
 	[IB_STEWARD_CMD_HOLD_SET] = ADMIN_DO,
 	[IB_STEWARD_CMD_HOLD_DEL] = ADMIN_DO,
+	[IB_STEWARD_CMD_LINK_RECORD_GET] = ADMIN_DO,
+	[IB_STEWARD_CMD_PORT_RECORD_GET] = ADMIN_DO,
+	[IB_STEWARD_CMD_PERF_GET] = ADMIN_DO,
 };
 
 static void expect_no_privilege(struct __test_metadata *_metadata)
@@ -207,6 +210,18 @@ static void put_inform(struct nl_msg *msg)
 		request_put(msg, IB_STEWARD_A_INFORM_SOURCES, sources, 12 * below(3));
 }
 
+static void put_perf_target(struct nl_msg *msg)
+{
+	size_t mark = request_nest_start(msg, IB_STEWARD_A_PERF_TARGET);
+
+	request_put_u32(msg, IB_STEWARD_A_PERF_TARGET_LID, below(12));
+	request_put_u32(msg, IB_STEWARD_A_PERF_TARGET_TYPE, below(4));
+	for (int count = below(5); count--;)
+		put_nest(msg, IB_STEWARD_A_PERF_TARGET_PORT, NULL, IB_STEWARD_A_PERF_PORT_PORT,
+			 some_value(8));
+	request_nest_end(msg, mark);
+}
+
 /* A request that is right, or nearly. */
 static struct nl_msg *plausible(int cmd)
 {
@@ -249,6 +264,11 @@ static struct nl_msg *plausible(int cmd)
 				 below(12));
 		if (below(2))
 			request_put_u32(msg, below(IB_STEWARD_A_CC_MAX + 1), some_value(32));
+		break;
+	case IB_STEWARD_CMD_PERF_GET:
+		request_put_u32(msg, IB_STEWARD_A_PERF_COUNTERS, some_value(16));
+		for (int count = below(2) + 1; count--;)
+			put_perf_target(msg);
 		break;
 	case IB_STEWARD_CMD_HOLD_SET:
 		put_cc_state(msg, IB_STEWARD_A_HOLD_STATE);
@@ -332,6 +352,7 @@ TEST_F_TIMEOUT(damaged, every_refusal_has_words, 36000)
 	EXPECT_GT(taken[IB_STEWARD_CMD_CC_SET], 0);
 	EXPECT_GT(taken[IB_STEWARD_CMD_INFORM_NEW], 0);
 	EXPECT_GT(taken[IB_STEWARD_CMD_HOLD_SET], 0);
+	EXPECT_GT(taken[IB_STEWARD_CMD_PERF_GET], 0);
 }
 
 int main(int argc, char **argv)

@@ -16,5 +16,6 @@ extern const struct command notice_list_command, notice_forward_command;
 extern const struct command notice_collect_command, notice_listen_cc_command;
 extern const struct command notice_remove_command, notice_stats_command;
 extern const struct command ibsendtrap_command, ibccconfig_command, ibccquery_command;
+extern const struct command links_command, cc_top_command;
 
 #endif

@@ -63,6 +63,9 @@ static const struct {
 	[IB_STEWARD_CMD_HOLD_SET] = { "hold-set", hold_options },
 	[IB_STEWARD_CMD_HOLD_DEL] = { "hold-del" },
 	[IB_STEWARD_CMD_HOLD_GET] = { "hold-get" },
+	[IB_STEWARD_CMD_LINK_RECORD_GET] = { "link-record-get" },
+	[IB_STEWARD_CMD_PORT_RECORD_GET] = { "port-record-get" },
+	[IB_STEWARD_CMD_PERF_GET] = { "perf-get" },
 };
 
 /* The value of each is its offset in the request. */

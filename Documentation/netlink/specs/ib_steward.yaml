@@ -369,6 +369,20 @@ definitions:
     name: hold-cause
     type: enum
     entries: [ request, port-up, sm-change, device-added, drift ]
+  -
+    name: max-perf-targets
+    type: const
+    value: 49152
+  -
+    name: perf-counter
+    type: enum
+    doc: |
+      The counters of an InfiniBand performance agent. The first twelve are
+      numbered as their bits in CounterSelect. Data is in units of 4 bytes.
+    entries: [ symbol-errors, link-recoveries, link-downs, receive-errors,
+               remote-physical-errors, relay-errors, xmit-discards, xmit-constraint-errors,
+               receive-constraint-errors, link-integrity-errors, buffer-overruns, vl15-dropped,
+               xmit-wait, xmit-data, receive-data, fec-uncorrectable ]
 
 attribute-sets:
   -
@@ -440,6 +454,8 @@ attribute-sets:
       - { name: class-port-info, type: nest, nested-attributes: class-port-info }
       - { name: trap, type: nest, nested-attributes: trap-result }
       - { name: cc-result, type: nest, nested-attributes: cc-result }
+      - { name: records, type: nest, nested-attributes: records }
+      - { name: perf-result, type: nest, nested-attributes: perf-result }
   -
     name: sa
     doc: A question to the subnet administrator.
@@ -1190,6 +1206,96 @@ attribute-sets:
       - { name: cause, type: u32, enum: hold-cause }
       - { name: differences, type: u32 }
       - { name: detail, type: string }
+  -
+    name: records
+    doc: Some records of one of the subnet administrator's tables.
+    attributes:
+      - { name: link, type: nest, nested-attributes: link-record, multi-attr: true }
+      - { name: port, type: nest, nested-attributes: port-record, multi-attr: true }
+  -
+    name: link-record
+    doc: One direction of a cable. The LIDs are base LIDs.
+    attributes:
+      - { name: from-lid, type: u32 }
+      - { name: from-port, type: u32 }
+      - { name: to-lid, type: u32 }
+      - { name: to-port, type: u32 }
+  -
+    name: port-record
+    doc: |
+      Part of a PortInfoRecord; a field that is 0 is absent. Widths are masks as
+      in PortInfo. Speeds are masks of the kernel's enum ib_port_speed, whichever
+      of PortInfo's fields they come from.
+    attributes:
+      - { name: lid, type: u32 }
+      - { name: port, type: u32 }
+      - { name: lmc, type: u32 }
+      - { name: state, type: u32, enum: port-state }
+      - { name: physical-state, type: u32 }
+      - { name: width-active, type: u32 }
+      - { name: width-enabled, type: u32 }
+      - { name: width-supported, type: u32 }
+      - { name: speed-active, type: u32 }
+      - { name: speed-enabled, type: u32 }
+      - { name: speed-supported, type: u32 }
+  -
+    name: perf
+    doc: A job that reads counters. Each target gets a perf-result, in any order.
+    attributes:
+      - { name: dev-index, type: u32 }
+      - { name: device, type: string }
+      - { name: port, type: u32 }
+      - { name: pad, type: pad }
+      - { name: job-id, type: u32 }
+      - { name: timeout-ms, type: u32, doc: For each try; 500 if absent. }
+      - { name: retries, type: u32, doc: 5 if absent. }
+      - { name: pkey, type: u32, doc: This and the next four are as in the cc set. }
+      - { name: sl, type: u32 }
+      - { name: paths, type: flag }
+      - { name: sa-key, type: u64 }
+      - { name: address-age-ms, type: u32 }
+      -
+        name: counters
+        type: u32
+        enum: perf-counter
+        enum-as-flags: true
+        doc: Those that are wanted. Others may come with them.
+      -
+        name: wide
+        type: flag
+        doc: Read 64-bit counters wherever a node has them, not only in place of stuck ones.
+      - { name: tick, type: flag, doc: Ask each switch for the Tick of its PortSamplesControl. }
+      - { name: target, type: nest, nested-attributes: perf-target, multi-attr: true }
+  -
+    name: perf-target
+    doc: A node, which needs a lid and a port. Without a type, the subnet administrator is asked.
+    attributes:
+      - { name: pad, type: pad }
+      - { name: lid, type: u32 }
+      - { name: guid, type: u64, doc: The port's. }
+      - { name: type, type: u32, enum: node-type }
+      - { name: port, type: nest, nested-attributes: perf-port, multi-attr: true }
+  -
+    name: perf-port
+    doc: A request has the first two, and a result all but speed.
+    attributes:
+      - { name: port, type: u32 }
+      - { name: speed, type: u32, doc: "The link's, as in port-record. FEC counters are not read without it." }
+      - { name: pad, type: pad }
+      - { name: time-ns, type: u64, doc: "When the answer came, by CLOCK_MONOTONIC." }
+      - { name: values, type: binary, doc: "Eight bytes for each perf-counter, in host byte order." }
+      -
+        name: bits
+        type: binary
+        doc: A byte for each perf-counter with its width, or 0 if it was not read.
+  -
+    name: perf-result
+    doc: A second result for a target replaces the first, whose LID has turned out to be wrong.
+    attributes:
+      - { name: target, type: u32, doc: "Which of the request's targets, counted from 0." }
+      - { name: reason, type: string, doc: Why some or all of its ports are absent. }
+      - { name: tick, type: u32 }
+      - { name: port, type: nest, nested-attributes: perf-port, multi-attr: true }
 
 operations:
   list:
@@ -1223,6 +1329,8 @@ operations:
             - class-port-info
             - trap
             - cc-result
+            - records
+            - perf-result
     -
       name: job-cancel
       doc: Wind down a job of this socket. Its results remain to be fetched.
@@ -1464,3 +1572,36 @@ operations:
       do:
         request:
           attributes: [ dev-index, device, port ]
+    -
+      name: link-record-get
+      doc: Start a job whose records results hold every LinkRecord. InfiniBand only.
+      attribute-set: sa
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, timeout-ms, retries, key ]
+        reply:
+          attributes: [ job-id ]
+    -
+      name: port-record-get
+      doc: The same for every PortInfoRecord.
+      attribute-set: sa
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, timeout-ms, retries, key ]
+        reply:
+          attributes: [ job-id ]
+    -
+      name: perf-get
+      doc: |
+        Start a job that reads the counters of the targets' ports, with Gets only
+        and one outstanding at a node. InfiniBand only.
+      attribute-set: perf
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ dev-index, device, port, timeout-ms, retries, pkey, sl, paths, sa-key,
+                        address-age-ms, counters, wide, tick, target ]
+        reply:
+          attributes: [ job-id ]

@@ -52,6 +52,14 @@ assert {"lid": hca_lid, "description": "h1"}.items() <= next(
     node for node in nodes if node["lid"] == hca_lid).items(), nodes
 assert results(do("sa-get", port), "class-port-info")[0]["class-version"] == 2
 
+links = [link for batch in results(do("link-record-get", port), "records") for link in batch["link"]]
+assert any(link["from-lid"] == hca_lid and link["to-port"] == 1 for link in links), links
+ports = [info for batch in results(do("port-record-get", port), "records") for info in batch["port"]]
+assert next(info for info in ports if info["lid"] == hca_lid)["state"] == "active", ports
+request = {"counters": ["xmit-data"], "target": [{"lid": hca_lid, "port": [{"port": 1}]}]}
+sample = results(do("perf-get", port | request), "perf-result")[0]["port"][0]
+assert sample["bits"][0] == 16 and sample["bits"][13] == 64, sample
+
 record = do("inform-new", port | {"kind": "subscribe", "filter": {"trap": 144}})
 assert dump("inform-get")[0]["filter"]["trap"] == 144
 assert of_port("inform-stats-get")["counts"]["subscriptions"] == 1

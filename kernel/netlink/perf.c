@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The jobs of a sweep: the SA's tables of links and ports, and the ports' counters. */
+#include "core/link.h"
+#include "perf/perf.h"
+#include "ops.h"
+
+/* With the fan-out's six tries, a silent node costs what three tries of a second would. */
+#define SWEEP_TIMEOUT_MS	500
+#define MAX_PORT		254
+#define MAX_SL			15
+
+static int fill_links(struct sk_buff *skb, const struct steward_job *job,
+		      const struct steward_result *head)
+{
+	const struct steward_table_batch *batch;
+	const struct steward_link_record *link;
+	struct nlattr *nest;
+
+	batch = container_of(head, struct steward_table_batch, head);
+	for (link = batch->links; link < batch->links + batch->count; link++) {
+		nest = nla_nest_start(skb, IB_STEWARD_A_RECORDS_LINK);
+		if (!nest ||
+		    nla_put_u32(skb, IB_STEWARD_A_LINK_RECORD_FROM_LID, be16_to_cpu(link->from_lid)) ||
+		    nla_put_u32(skb, IB_STEWARD_A_LINK_RECORD_FROM_PORT, link->from_port) ||
+		    nla_put_u32(skb, IB_STEWARD_A_LINK_RECORD_TO_LID, be16_to_cpu(link->to_lid)) ||
+		    nla_put_u32(skb, IB_STEWARD_A_LINK_RECORD_TO_PORT, link->to_port))
+			return -EMSGSIZE;
+		nla_nest_end(skb, nest);
+	}
+	return 0;
+}
+
+static int put_port_entry(struct sk_buff *skb, const struct steward_port_entry *entry)
+{
+	const struct steward_port_info *info = &entry->info;
+	const u32 values[] = {
+		[IB_STEWARD_A_PORT_RECORD_LID] = entry->lid,
+		[IB_STEWARD_A_PORT_RECORD_PORT] = entry->port,
+		[IB_STEWARD_A_PORT_RECORD_LMC] = entry->lmc,
+		[IB_STEWARD_A_PORT_RECORD_STATE] = info->state,
+		[IB_STEWARD_A_PORT_RECORD_PHYSICAL_STATE] = info->phys_state,
+		[IB_STEWARD_A_PORT_RECORD_WIDTH_ACTIVE] = info->active.widths,
+		[IB_STEWARD_A_PORT_RECORD_WIDTH_ENABLED] = info->enabled.widths,
+		[IB_STEWARD_A_PORT_RECORD_WIDTH_SUPPORTED] = info->supported.widths,
+		[IB_STEWARD_A_PORT_RECORD_SPEED_ACTIVE] = info->active.speeds,
+		[IB_STEWARD_A_PORT_RECORD_SPEED_ENABLED] = info->enabled.speeds,
+		[IB_STEWARD_A_PORT_RECORD_SPEED_SUPPORTED] = info->supported.speeds,
+	};
+	struct nlattr *nest = nla_nest_start(skb, IB_STEWARD_A_RECORDS_PORT);
+	unsigned int attr;
+
+	if (!nest)
+		return -EMSGSIZE;
+	for (attr = 1; attr < ARRAY_SIZE(values); attr++) {
+		if (values[attr] && nla_put_u32(skb, attr, values[attr]))
+			return -EMSGSIZE;
+	}
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int fill_ports(struct sk_buff *skb, const struct steward_job *job,
+		      const struct steward_result *head)
+{
+	const struct steward_table_batch *batch;
+	unsigned int i;
+	int err = 0;
+
+	batch = container_of(head, struct steward_table_batch, head);
+	for (i = 0; i < batch->count && !err; i++)
+		err = put_port_entry(skb, &batch->ports[i]);
+	return err;
+}
+
+static const struct steward_nl_results link_results = {
+	.attr = IB_STEWARD_A_JOB_RECORDS,
+	.fill = fill_links,
+};
+
+static const struct steward_nl_results port_results = {
+	.attr = IB_STEWARD_A_JOB_RECORDS,
+	.fill = fill_ports,
+};
+
+static int start_table(struct genl_info *info, struct steward_port *port,
+		       struct steward_error *error)
+{
+	bool links = info->genlhdr->cmd == IB_STEWARD_CMD_LINK_RECORD_GET;
+
+	return steward_perf_check_port(port, error) ?:
+	       steward_nl_start_lookup(info, port, links ? &steward_link_table : &steward_port_table,
+				       links ? &link_results : &port_results, error);
+}
+
+int steward_nl_table_get(struct sk_buff *skb, struct genl_info *info)
+{
+	return steward_nl_on_port(skb, info, start_table);
+}
+
+static const struct nla_policy port_policy[IB_STEWARD_A_PERF_PORT_SPEED + 1] = {
+	[IB_STEWARD_A_PERF_PORT_PORT] = NLA_POLICY_RANGE(NLA_U32, 1, MAX_PORT),
+	[IB_STEWARD_A_PERF_PORT_SPEED] = NLA_POLICY_MASK(NLA_U32, U16_MAX),
+};
+
+static const struct nla_policy target_policy[IB_STEWARD_A_PERF_TARGET_MAX + 1] = {
+	[IB_STEWARD_A_PERF_TARGET_LID] = NLA_POLICY_MIN(NLA_U32, 1),
+	[IB_STEWARD_A_PERF_TARGET_GUID] = { .type = NLA_U64 },
+	[IB_STEWARD_A_PERF_TARGET_TYPE] = NLA_POLICY_MAX(NLA_U32, IB_STEWARD_NODE_TYPE_ROUTER),
+	[IB_STEWARD_A_PERF_TARGET_PORT] = NLA_POLICY_NESTED(port_policy),
+};
+
+const struct nla_policy steward_nl_perf_policy[IB_STEWARD_A_PERF_MAX + 1] = {
+	STEWARD_NL_PORT_POLICY,
+	[IB_STEWARD_A_PERF_TIMEOUT_MS] = STEWARD_NL_TIMEOUT_POLICY,
+	[IB_STEWARD_A_PERF_RETRIES] = STEWARD_NL_RETRIES_POLICY,
+	[IB_STEWARD_A_PERF_PKEY] = NLA_POLICY_MASK(NLA_U32, U16_MAX),
+	[IB_STEWARD_A_PERF_SL] = NLA_POLICY_MAX(NLA_U32, MAX_SL),
+	[IB_STEWARD_A_PERF_COUNTERS] = NLA_POLICY_MASK(NLA_U32, BIT(STEWARD_PERF_COUNTERS) - 1),
+	[IB_STEWARD_A_PERF_WIDE] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_PERF_TICK] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_PERF_TARGET] = NLA_POLICY_NESTED(target_policy),
+};
+
+static int put_sample(struct sk_buff *skb, const struct steward_perf_sample *sample)
+{
+	const struct steward_perf_reading *reading = &sample->reading;
+	struct nlattr *nest = nla_nest_start(skb, IB_STEWARD_A_PERF_RESULT_PORT);
+
+	if (!nest || nla_put_u32(skb, IB_STEWARD_A_PERF_PORT_PORT, sample->port) ||
+	    nla_put_u64_64bit(skb, IB_STEWARD_A_PERF_PORT_TIME_NS, sample->time_ns,
+			      IB_STEWARD_A_PERF_PORT_PAD) ||
+	    nla_put(skb, IB_STEWARD_A_PERF_PORT_VALUES, sizeof(reading->values), reading->values) ||
+	    nla_put(skb, IB_STEWARD_A_PERF_PORT_BITS, sizeof(reading->bits), reading->bits))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int fill_result(struct sk_buff *skb, const struct steward_job *job,
+		       const struct steward_result *head)
+{
+	const struct steward_perf_result *result;
+	unsigned int i;
+	int err = 0;
+
+	result = container_of(head, struct steward_perf_result, head);
+	if (nla_put_u32(skb, IB_STEWARD_A_PERF_RESULT_TARGET, result->target) ||
+	    (*result->error.text &&
+	     nla_put_string(skb, IB_STEWARD_A_PERF_RESULT_REASON, result->error.text)) ||
+	    (result->has_tick && nla_put_u32(skb, IB_STEWARD_A_PERF_RESULT_TICK, result->tick)))
+		return -EMSGSIZE;
+	for (i = 0; i < result->count && !err; i++)
+		err = put_sample(skb, &result->samples[i]);
+	return err;
+}
+
+static const struct steward_nl_results perf_results = {
+	.attr = IB_STEWARD_A_JOB_PERF_RESULT,
+	.fill = fill_result,
+};
+
+static u32 nested_u32(const struct nlattr *nest, int type)
+{
+	const struct nlattr *attr = nla_find_nested(nest, type);
+
+	return attr ? nla_get_u32(attr) : 0;
+}
+
+/* Puts the target's list of ports at *@next, and moves that past it. */
+static int get_target(const struct nlattr *nest, struct steward_fanout *fanout,
+		      struct steward_perf_port **next, struct steward_error *error)
+{
+	const struct nlattr *attr = nla_find_nested(nest, IB_STEWARD_A_PERF_TARGET_GUID);
+	struct steward_target target = {
+		.node.lid = nested_u32(nest, IB_STEWARD_A_PERF_TARGET_LID),
+		.node.guid = attr ? nla_get_u64(attr) : 0,
+		.node.type = nested_u32(nest, IB_STEWARD_A_PERF_TARGET_TYPE),
+		.data = *next,
+	};
+	struct steward_perf_port *ports = *next;
+	unsigned int count = 0;
+	int left;
+
+	nla_for_each_nested(attr, nest, left) {
+		if (nla_type(attr) != IB_STEWARD_A_PERF_TARGET_PORT)
+			continue;
+		if (!nested_u32(attr, IB_STEWARD_A_PERF_PORT_PORT))
+			return steward_fail(error, -EINVAL, "a target's port has no number");
+		ports[count].num = nested_u32(attr, IB_STEWARD_A_PERF_PORT_PORT);
+		ports[count++].speed = nested_u32(attr, IB_STEWARD_A_PERF_PORT_SPEED);
+	}
+	if (!target.node.lid || !count || count > MAX_PORT)
+		return steward_fail(error, -EINVAL, "a target needs a lid and 1 to %u ports",
+				    MAX_PORT);
+	*next += count + 1;
+	return steward_fanout_add(fanout, &target, error);
+}
+
+static int get_request(struct genl_info *info, struct steward_perf_request *request,
+		       struct steward_error *error)
+{
+	struct steward_fanout *fanout = &request->fanout;
+	struct steward_perf_port *next = request->ports;
+	u32 targets = steward_nl_count(info, IB_STEWARD_A_PERF_TARGET);
+	struct nlattr **attrs = info->attrs, *nest;
+	struct steward_link link;
+	int left, err;
+
+	if (!targets || !attrs[IB_STEWARD_A_PERF_COUNTERS])
+		return steward_fail(error, -EINVAL, "the request needs counters and a target");
+	if (targets > IB_STEWARD_MAX_PERF_TARGETS)
+		return steward_fail(error, -E2BIG, "a request has at most %u targets",
+				    IB_STEWARD_MAX_PERF_TARGETS);
+
+	request->counters = nla_get_u32(attrs[IB_STEWARD_A_PERF_COUNTERS]);
+	request->wide = attrs[IB_STEWARD_A_PERF_WIDE];
+	request->tick = attrs[IB_STEWARD_A_PERF_TICK];
+	fanout->options = (struct steward_fanout_options){
+		.timeout_ms = SWEEP_TIMEOUT_MS,
+		.retries = STEWARD_FANOUT_RETRIES,
+		.sl = STEWARD_SL_OF_PATH,
+	};
+	steward_nl_get_patience(info, IB_STEWARD_A_PERF_TIMEOUT_MS, IB_STEWARD_A_PERF_RETRIES,
+				&fanout->options.timeout_ms, &fanout->options.retries);
+	if (attrs[IB_STEWARD_A_PERF_PKEY])
+		fanout->options.pkey = nla_get_u32(attrs[IB_STEWARD_A_PERF_PKEY]);
+	if (attrs[IB_STEWARD_A_PERF_SL])
+		fanout->options.sl = nla_get_u32(attrs[IB_STEWARD_A_PERF_SL]);
+
+	err = steward_link_query(fanout->port, &link, error) ?:
+	      steward_fanout_init(fanout, &link, targets, error);
+	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
+		if (!err && nla_type(nest) == IB_STEWARD_A_PERF_TARGET)
+			err = get_target(nest, fanout, &next, error);
+	}
+	return err;
+}
+
+static int start_reading(struct genl_info *info, struct steward_port *port,
+			 struct steward_error *error)
+{
+	/* Each entry of a list, its end too, stands for a u32 attribute of the request. */
+	size_t entries = nlmsg_len(info->nlhdr) / nla_total_size(sizeof(u32));
+	struct steward_perf_request *request;
+	struct steward_job *job;
+	int err;
+
+	err = steward_perf_check_port(port, error);
+	if (err)
+		return err;
+	request = steward_perf_request_alloc(port, entries);
+	if (!request)
+		return steward_fail(error, -ENOMEM, "out of memory");
+
+	err = get_request(info, request, error);
+	job = err ? NULL : steward_fanout_job(&request->fanout);
+	if (!job) {
+		steward_fanout_free(&request->fanout);
+		return err ?: steward_fail(error, -ENOMEM, "out of memory");
+	}
+	return steward_nl_start_job(info, job, &perf_results, IB_STEWARD_A_PERF_JOB_ID, error);
+}
+
+int steward_nl_perf_get(struct sk_buff *skb, struct genl_info *info)
+{
+	return steward_nl_on_port(skb, info, start_reading);
+}

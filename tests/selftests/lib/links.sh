@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# A fat tree of HDR links for the suites of "links" and "cc top". Hosts h1 to h12
+# are four to a leaf, sw1 to sw3; sfab0 and sfab1 are on sw0. Each leaf has ports
+# 33 and 34 to the spine sw4, and 35 and 36 to sw5. OpenSM runs on sfab0.
+
+# shellcheck disable=SC2034
+CABLES=30
+FABRIC_COUNTERS=(symbol_errors link_recoveries link_downed rcv_errors rcv_phys_errors
+	xmit_discards link_integrity buffer_overruns xmit_wait xmit_data fec_uncorrectable)
+
+fat_tree_start() {
+	fabric_load locals=1,1 hcas=12 leaf_hcas=4 spines=2 uplinks=2
+	fabric_set ports speed=64
+	fabric_set switches vendor_id=0x2c9 pma_tick=7
+	opensm_start sfab0 1 -s 0 "$@"
+	modprobe ib_steward auto_trap=0
+}
+
+# Let the SM see what has changed. On the virtual clock, the wait ends once it is idle.
+resweep() {
+	opensm_signal HUP
+	nap 3
+}
+
+zero_counters() {
+	fabric_set ports xmit_wait_rate=0 xmit_data_rate=0 symbol_errors_rate=0 \
+		"${FABRIC_COUNTERS[@]/%/=0}"
+}
+
+# traffic PORT WAITING SENDING: in percent of the time of a 4x HDR port on a Quantum.
+traffic() {
+	fabric_set "$1" xmit_wait_rate=$(($2 * 31250000)) xmit_data_rate=$(($3 * 62500000))
+}
+
+# line N: of the last output, from 1.
+line() {
+	local lines
+
+	mapfile -t lines <<<"$stdout"
+	REPLY=${lines[$1 - 1]-}
+}
+
+# line_is N PATTERN
+line_is() {
+	line "$1"
+	# shellcheck disable=SC2053
+	[[ $REPLY == $2 ]] || fail "line $1 is not '$2' in"$'\n'"$stdout"
+}
+
+# lines_are PATTERN...: the whole of the last output.
+lines_are() {
+	local n
+
+	for ((n = 1; n <= $#; n++)); do
+		line_is $n "${!n}"
+	done
+	line_is $n ''
+}

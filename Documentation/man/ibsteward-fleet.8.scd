@@ -4,12 +4,14 @@ ibsteward-fleet(8)
 
 # NAME
 
-ibsteward-fleet - apply, compare, save and hold congestion settings across a fabric
+ibsteward-fleet - apply, compare, audit, save and hold congestion settings across a fabric
 
 # SYNOPSIS
 
 *ibsteward cc apply* [*--changed-only*] [*--rollback-on-failure*] _FILE_ [_DEST_...]++
 *ibsteward cc diff* _FILE_ [_DEST_...]++
+*ibsteward cc diff* _FILE_ _FILE2_++
+*ibsteward cc audit* _DEST_...++
 *ibsteward cc save* _DEST_...++
 *ibsteward cc hold* [*--enforce*] [*--interval-ms* _MS_] [*--settle-ms* _MS_] _FILE_++
 *ibsteward cc hold --status*++
@@ -73,6 +75,25 @@ lower of the two limits.
 
 What the file does not set is not compared. A line on standard error names the
 attributes of these ports that were left out, wholly or in part.
+
+With _FILE2_, that file is what is found, in place of the fabric, and neither the
+module nor any privilege is needed. A word is taken for _FILE2_ if it is *-*, ends
+in .json or .conf, or has a dot or a slash and names a file; write ./_NAME_ for any
+other. Between two snapshots or two profiles, a port or a setting that only one of
+them has is a difference. A profile and a snapshot are compared as the profile
+would be with the snapshot's ports.
+
+## cc audit
+
+Reads the ports' settings and compares them with each other, so it needs no file.
+HCAs are compared with HCAs and switches with switches, NVIDIA's scheme apart from
+the classic one. The settings that most of such a set share are the *usual* ones;
+in a tie, those of the lowest LID. Other ports are *odd*. They come first, with the
+rarest difference at the top, and each set's usual ports follow.
+
+Switches of different sizes are compared in the ports that both have. Routers are
+left out. The command says only whether ports agree: if all of them have congestion
+control off, that is usual.
 
 ## cc save
 
@@ -166,7 +187,8 @@ local port can be saved or restored.
 
 # JSON
 
-With *-j*, *cc apply* and *cc diff* print one object.
+With *-j*, *cc apply*, *cc diff* and *cc audit* print one object. Of two profiles,
+*cc diff* has only *groups*, without *nodes*.
 
 [[ *Member*
 :[ *Meaning*
@@ -176,6 +198,8 @@ With *-j*, *cc apply* and *cc diff* print one object.
 :  of *cc apply*: written and read back equal; found equal by *--changed-only*
 |  different, same
 :  of *cc diff*
+|  odd, usual
+:  of *cc audit*
 |  failed, not_reached
 :  the rest
 |  unassigned, passed_over
@@ -190,7 +214,10 @@ With *-j*, *cc apply* and *cc diff* print one object.
 :  if *--skip-unsupported* passed over any ports: those, in the form of *failures*
 |  groups
 :  of *cc diff*; for each: *nodes*, and *found* and *wanted* with the fields that
-   differ, as in *cc get*
+   differ, as in *cc get*. *cc audit* has *usual* for *wanted*
+|  majorities
+:  of *cc audit*; for each set: *type*, *scheme* (classic or nvidia), the usual
+   *nodes* and their *settings*
 |  uncompared, partly_compared
 :  of *cc diff*: the attributes that the file leaves out for some port, wholly or
    in part
@@ -205,13 +232,13 @@ With *-j*, *cc apply* and *cc diff* print one object.
 # EXIT STATUS
 
 [[ 0
-:[ Done; for *cc diff*, nothing differs.
+:[ Done; for *cc diff* and *cc audit*, nothing differs.
 |  1
 :  A port failed or a signal came, with or without a rollback.
 |  2
 :  Bad usage or input, or a table too long for every port. No Set was sent.
 |  3
-:  *cc diff* read every port and found differences.
+:  *cc diff* or *cc audit* read every port and found differences.
 
 # SEE ALSO
 

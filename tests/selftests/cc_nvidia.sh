@@ -213,6 +213,28 @@ test_capabilities_are_compared_but_not_restored() {
 	cc_fails other_scheme 'has the classic' diff "$TMP/h1.json"
 }
 
+test_audit_finds_the_adapter_that_does_not_react() {
+	fabric_set h6 nvidia_cc=only
+	fabric cc h5 0x16 0 0000ffff
+	fabric cc h4 0x16 0 0000ffff
+	fabric cc h3 0xff20 0 c1
+	cc_ok audit all
+	assert_contains "$stdout" '5 HCAs have the usual NVIDIA settings'
+	assert_contains "$stdout" '3 HCAs have the usual classic settings'
+	assert_contains "$stdout" '10 ports: 0 odd, 10 usual'
+
+	fabric cc h2 0xff20 0 80
+	fabric_set h6 nvidia_cc=ppcc
+	assert_status 3 ibsteward cc audit all
+	assert_contains "$stdout" "LID $h2 (hca, h2) differs
+  nv-hca en_react: found 0, usual 1
+"
+	assert_contains "$stdout" '  nv-info ver1_supported: found 1, usual 0
+  nv-rp: missing
+'
+	assert_sets 0
+}
+
 test_rollback() {
 	local before
 

@@ -37,7 +37,7 @@ static void load_snapshot(struct cc_file *file, const char *path, const char *te
 	file->state_count = snapshot->pool.count;
 }
 
-void cc_file_load(struct cc_file *file, const char *path, struct cc_access *access)
+void cc_file_read(struct cc_file *file, const char *path)
 {
 	struct steward_error error;
 	char *text;
@@ -52,7 +52,11 @@ void cc_file_load(struct cc_file *file, const char *path, struct cc_access *acce
 	else
 		load_profile(file, path, text);
 	free(text);
+}
 
+void cc_file_load(struct cc_file *file, const char *path, struct cc_access *access)
+{
+	cc_file_read(file, path);
 	cc_access_read_keys(access);
 	if (file->profile.cc_key && (!access->cc_key_file || access->cc_keys.given))
 		access->cc_key = file->profile.cc_key;

@@ -23,7 +23,9 @@ struct cc_file {
 	size_t state_count;
 };
 
-/* Reads the file, and the keys that go with it into @access. Dies if either is bad. */
+/* Dies if the file is bad. */
+void cc_file_read(struct cc_file *file, const char *path);
+/* The same, and reads the keys that go with it into @access. */
 void cc_file_load(struct cc_file *file, const char *path, struct cc_access *access);
 /* Dies if the file is not for @port's kind of fabric. */
 void cc_file_check(const struct cc_file *file, const struct port *port);

@@ -8,8 +8,6 @@
 
 #define ENTRIES_PER_LINE	8
 #define ENTRY_SIZE		sizeof("3:16383")
-/* Of those that differ, as text; JSON has them all. */
-#define ENTRIES_SHOWN		4
 
 /* The plot of a table. */
 #define COLUMNS		64
@@ -313,109 +311,4 @@ void cc_show_state(const struct cc_state *state)
 		if (attr->head.nest)
 			print_close();
 	}
-}
-
-/* Frees all three. */
-static void show_difference(char *name, char *found, char *expected)
-{
-	print_text("  %s: found %s, wanted %s", name, found, expected);
-	free(name);
-	free(found);
-	free(expected);
-}
-
-static void show_field_differences(int part, const struct steward_record *found,
-				   const struct steward_record *expected)
-{
-	const struct steward_cc_attr *attr = steward_cc_attr_of_nest(part);
-	const struct steward_field *fields = found->schema->fields;
-	unsigned int id;
-	char *name;
-
-	steward_record_for_each(found, id) {
-		if (part == attr->head.nest)
-			name = format("%s %s", attr->name, fields[id].name);
-		else if (id != CC_INDEX)
-			name = format("%s %s=%llu %s", attr->name, fields[CC_INDEX].name,
-				      steward_record_get(found, CC_INDEX), fields[id].name);
-		else
-			continue;
-		show_difference(name, format_field(found, id), format_field(expected, id));
-	}
-}
-
-/* The module returns a table that differs whole, and of all else only the fields that do. */
-static void show_table_differences(int part, const struct cc_state *found,
-				   const struct cc_state *expected)
-{
-	const struct steward_record *head = cc_state_find(found, part);
-	const struct steward_record *expected_head = cc_state_find(expected, part);
-	size_t i, differing = 0;
-
-	if (!steward_record_field_equal(head, expected_head, IB_STEWARD_A_CC_TABLE_LIMIT))
-		show_field_differences(part, head, expected_head);
-	for (i = 0; i < min(found->entry_count, expected->entry_count); i++) {
-		if (found->entries[i] == expected->entries[i] || ++differing > ENTRIES_SHOWN)
-			continue;
-		show_difference(format("table entry %zu", i), format_delay(found->entries[i]),
-				format_delay(expected->entries[i]));
-	}
-	if (differing > ENTRIES_SHOWN)
-		print_text("  table: %zu entries differ in all", differing);
-}
-
-void cc_show_differences(const struct cc_state *found, const struct cc_state *expected)
-{
-	const struct steward_record *record, *counterpart;
-	int part;
-
-	cc_for_each_part(part) {
-		cc_state_for_each(found, part, record) {
-			counterpart = cc_state_counterpart(expected, part, record);
-			if (!counterpart)
-				continue;
-			if (steward_cc_attr_of_nest(part)->items == STEWARD_CC_ENTRIES)
-				show_table_differences(part, found, expected);
-			else
-				show_field_differences(part, record, counterpart);
-		}
-	}
-}
-
-static void show_attribute_names(const char *name, u32 attributes)
-{
-	const struct steward_cc_attr *attr;
-
-	print_open_list(name);
-	steward_cc_for_each_attr(attr) {
-		if (attributes & BIT(attr->id))
-			print_string(NULL, attr->member);
-	}
-	print_close();
-}
-
-void cc_show_gaps(const struct cc_gaps *gaps)
-{
-	u32 partial = gaps->partial & ~gaps->whole;
-	const struct steward_cc_attr *attr;
-	char *list = NULL, *longer;
-
-	if (options.json) {
-		show_attribute_names("uncompared", gaps->whole);
-		show_attribute_names("partly_compared", partial);
-		return;
-	}
-	steward_cc_for_each_attr(attr) {
-		if (!((gaps->whole | partial) & BIT(attr->id)))
-			continue;
-		longer = format("%s%s%s%s", list ?: "", list ? ", " : "",
-				partial & BIT(attr->id) ? "part of " : "", attr->name);
-		free(list);
-		list = longer;
-	}
-	if (!list)
-		return;
-	flush_output();
-	complain("not in the file, so not compared: %s", list);
-	free(list);
 }

@@ -12,10 +12,6 @@ void cc_show_node(const struct dest *dest);
 void cc_show_failure(enum ib_steward_cc_failure failure, const char *reason);
 /* A member for each attribute in @state: its head with a list inside, or else the list. */
 void cc_show_state(const struct cc_state *state);
-/* As text: @found is what a comparison returned, and @expected what was asked for. */
-void cc_show_differences(const struct cc_state *found, const struct cc_state *expected);
-/* Says what a comparison left out: in JSON, or else on standard error. */
-void cc_show_gaps(const struct cc_gaps *gaps);
 /* Draws delay against index with print_text(). Draws nothing of a table without delays. */
 void cc_plot(const u16 *entries, size_t count);
 

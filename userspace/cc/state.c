@@ -108,6 +108,21 @@ void cc_state_remove(struct cc_state *state, struct steward_record *record)
 	memmove(record, record + 1, (state->records + --state->count - record) * sizeof(*record));
 }
 
+void cc_state_keep(struct cc_state *state, u32 attributes)
+{
+	struct steward_record *record;
+	int part;
+
+	cc_for_each_part(part) {
+		if (attributes & BIT(steward_cc_attr_of_nest(part)->id))
+			continue;
+		while ((record = cc_state_find(state, part)))
+			cc_state_remove(state, record);
+		if (has_entries(part))
+			state->entry_count = 0;
+	}
+}
+
 /*
  * hfi1 reports a port_control of 0 until its first Set, and 1 for ever after. So
  * that 0 is neither restored nor compared. Without a head, only the SLs are.
@@ -149,10 +164,12 @@ struct steward_record *cc_state_counterpart(const struct cc_state *state, int pa
 	return cc_state_find(state, part);
 }
 
-static void pick_table(struct cc_state *to, const struct cc_state *from)
+void cc_state_pick_table(struct cc_state *to, const struct cc_state *from)
 {
 	size_t i;
 
+	if (!from->entry_count)
+		return;
 	for (i = 0; i < from->entry_count; i++)
 		cc_state_add_entry(to, from->entries[i]);
 	steward_record_set(cc_state_part(to, IB_STEWARD_A_CC_STATE_TABLE),
@@ -173,7 +190,7 @@ void cc_state_pick(struct cc_state *to, const struct cc_state *from,
 			if (!source)
 				continue;
 			if (has_entries(part)) {
-				pick_table(to, from);
+				cc_state_pick_table(to, from);
 				continue;
 			}
 			copy = cc_state_add(to, part);
@@ -183,57 +200,20 @@ void cc_state_pick(struct cc_state *to, const struct cc_state *from,
 	}
 }
 
-static bool lacks_fields(const struct steward_cc_attr *attr, const struct steward_record *head)
+void cc_state_fill(struct cc_state *to, const struct cc_state *from)
 {
-	unsigned int id;
+	const struct steward_record *record;
+	int part;
 
-	for (id = 1; id < head->schema->ids; id++) {
-		const struct steward_field *field = steward_schema_field(head->schema, id);
-
-		if (field && !field->read_only && id != attr->map_id &&
-		    !steward_record_has(head, id))
-			return true;
-	}
-	return false;
-}
-
-static bool lacks_items(const struct cc_state *state, int part, u32 first, u32 last)
-{
-	for (; first <= last; first++) {
-		if (!cc_state_find_at(state, part, first))
-			return true;
-	}
-	return false;
-}
-
-static bool is_partial(const struct cc_state *state, const struct steward_cc_attr *attr,
-		       enum steward_wire wire, unsigned int ports)
-{
-	switch (attr->items) {
-	case STEWARD_CC_NO_ITEMS:
-		return lacks_fields(attr, cc_state_find(state, attr->head.nest));
-	case STEWARD_CC_PORTS:
-		return lacks_items(state, attr->item.nest, 1, ports);
-	case STEWARD_CC_SLS:
-		return lacks_items(state, attr->item.nest, 0, steward_cc_last_index(attr, wire));
-	default:
-		return false;
-	}
-}
-
-void cc_state_find_gaps(const struct cc_state *state, enum steward_wire wire,
-			enum ib_steward_node_type type, unsigned int ports, struct cc_gaps *gaps)
-{
-	u32 present = cc_state_attributes(state);
-	u32 settings = steward_cc_settings(present & steward_cc_settings(true)) &
-		       steward_cc_attributes_by_type(type, false);
-	const struct steward_cc_attr *attr;
-
-	gaps->whole |= settings & ~present;
-	steward_cc_for_each_attr(attr) {
-		if ((settings & present & ~gaps->partial & BIT(attr->id)) &&
-		    is_partial(state, attr, wire, ports))
-			gaps->partial |= BIT(attr->id);
+	cc_for_each_part(part) {
+		cc_state_for_each(from, part, record) {
+			if (cc_state_counterpart(to, part, record))
+				continue;
+			if (has_entries(part))
+				cc_state_pick_table(to, from);
+			else
+				*cc_state_add(to, part) = *record;
+		}
 	}
 }
 

@@ -48,24 +48,20 @@ void cc_state_add_entry(struct cc_state *state, u16 entry);
 u32 cc_state_attributes(const struct cc_state *state);
 /* Drops @record, which moves those after it. */
 void cc_state_remove(struct cc_state *state, struct steward_record *record);
+/* Drops all but @attributes. */
+void cc_state_keep(struct cc_state *state, u32 attributes);
 /* Turns what was read on @wire into what restores it. */
 void cc_state_make_whole(struct cc_state *state, enum steward_wire wire);
 /* Adds to @to the values that @from has for the fields and the table of @pattern. */
 void cc_state_pick(struct cc_state *to, const struct cc_state *from,
 		   const struct cc_state *pattern);
+/* Gives @to, which has no table, that of @from with its limit. */
+void cc_state_pick_table(struct cc_state *to, const struct cc_state *from);
+/* Adds to @to the heads, items and table that only @from has. */
+void cc_state_fill(struct cc_state *to, const struct cc_state *from);
 /* The record of @state for the same part, SL or port as @record; or NULL. */
 struct steward_record *cc_state_counterpart(const struct cc_state *state, int part,
 					    const struct steward_record *record);
-
-/* Settings that some nodes have and a state leaves out, as masks: wholly, and in part. */
-struct cc_gaps {
-	u32 whole;
-	u32 partial;
-};
-
-/* Adds to @gaps those of one node. @ports is 0 if it is not known. */
-void cc_state_find_gaps(const struct cc_state *state, enum steward_wire wire,
-			enum ib_steward_node_type type, unsigned int ports, struct cc_gaps *gaps);
 /* Wipes @state, which may hold a key, and leaves it empty. */
 void cc_state_free(struct cc_state *state);
 

@@ -20,6 +20,10 @@ char *fleet_format_ports(const struct fleet *fleet, const bool *chosen)
 			continue;
 		fputs(comma, stream);
 		comma = ",";
+		if (!dests[i].node.lid && !dests[i].has_gid) {
+			fprintf(stream, "guid:0x%016llx", dests[i].node.guid);
+			continue;
+		}
 		if (!dests[i].node.lid) {
 			inet_ntop(AF_INET6, dests[i].gid, gid, sizeof(gid));
 			fprintf(stream, "gid:%s", gid);

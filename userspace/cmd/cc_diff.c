@@ -1,220 +1,272 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "userspace/lib/array.h"
-#include "userspace/cc/show.h"
+#include <unistd.h>
+
 #include "commands.h"
-#include "userspace/lib/format.h"
+#include "userspace/cc/compare.h"
+#include "userspace/lib/array.h"
 #include "userspace/lib/print.h"
-#include "userspace/cc/fleet.h"
 
 /**
- * struct mismatch - a port that differs
- * @target: its index in the fleet
- * @found: in the pool, its values in the fields that differ
- * @expected: in the pool, the file's values in the same fields
+ * struct diff - one run of the command
+ * @fleet: the ports; of two files, those that they name, and nothing is sent
+ * @file: what is wanted
+ * @second: what is found, if that is a file too
+ * @groups: of what differs
+ * @gaps: what was left uncompared
  */
-struct mismatch {
-	size_t target;
-	u32 found;
-	u32 expected;
-};
-
 struct diff {
 	struct fleet fleet;
 	struct cc_file file;
-	struct cc_pool pool;
-	struct mismatch *mismatches;
-	size_t count;
+	struct cc_file second;
+	struct cc_groups groups;
 	struct cc_gaps gaps;
 };
 
-static void keep_mismatch(struct cc_result *result, void *context)
+static void report_ports(struct diff *diff)
 {
-	struct mismatch mismatch = { .target = result->target };
-	struct cc_state narrowed = {};
+	const struct summary_item items[] = {
+		{ "different", "different", diff->groups.targets },
+		{ "same", "same", fleet_tally(&diff->fleet).untouched - diff->groups.targets },
+	};
+
+	cc_groups_sort(&diff->groups, false);
+	print_open_object(NULL);
+	cc_groups_show(&diff->groups, &diff->fleet);
+	fleet_print_summary(&diff->fleet, "", items, ARRAY_SIZE(items));
+	cc_gaps_show(&diff->gaps);
+	print_close();
+	fleet_complain(&diff->fleet, "");
+}
+
+/* A file and the fabric. */
+
+static void keep_difference(struct cc_result *result, void *context)
+{
 	struct diff *diff = context;
 	const struct cc_state *wanted = &diff->file.states[diff->fleet.state_of[result->target]];
-	const struct node *node = &result->dest.node;
+	struct cc_difference difference = { .found = result->state };
 
-	if (cc_file_state_of(&diff->file, node) >= 0)
-		cc_state_find_gaps(wanted, diff->fleet.port->wire, node->type, node->ports,
-				   &diff->gaps);
+	if (cc_file_state_of(&diff->file, &result->dest.node) >= 0)
+		cc_gaps_find(&diff->gaps, wanted, diff->fleet.port->wire, &result->dest.node);
 	if (!result->differences)
 		return;
+	result->state = (struct cc_state){};
 	/* Without the rest, ports of a snapshot that differ alike come out equal. */
-	cc_state_pick(&narrowed, wanted, &result->state);
-	mismatch.found = cc_pool_add(&diff->pool, &result->state);
-	mismatch.expected = cc_pool_add(&diff->pool, &narrowed);
-	diff->mismatches = array_grow(diff->mismatches, diff->count, sizeof(mismatch));
-	diff->mismatches[diff->count++] = mismatch;
+	cc_state_pick(&difference.wanted, wanted, &difference.found);
+	cc_groups_add(&diff->groups, result->target, &difference);
 }
 
-/* What was read at a LID that has moved may be another port's. */
-static void drop_failed(struct diff *diff)
+static void diff_fabric(struct diff *diff, int argc, char **argv)
 {
-	size_t i, kept = 0;
+	struct fleet_job job = {
+		.activity = "comparing",
+		.work.mode = IB_STEWARD_CC_MODE_COMPARE,
+		.result = keep_difference,
+		.context = diff,
+	};
 
-	for (i = 0; i < diff->count; i++) {
-		if (!diff->fleet.outcomes[diff->mismatches[i].target].failure)
-			diff->mismatches[kept++] = diff->mismatches[i];
-	}
-	diff->count = kept;
+	fleet_open_file(&diff->fleet, &diff->file, argc, argv);
+	job.work.states = diff->file.states;
+	job.work.state_count = diff->file.state_count;
+	fleet_run(&diff->fleet, &job);
+	cc_groups_drop_failed(&diff->groups, &diff->fleet);
+	report_ports(diff);
 }
 
-static int compare_kinds(const struct mismatch *a, const struct mismatch *b)
+/* Two files, of which at least one is a snapshot. */
+
+static int compare_dests(const void *left, const void *right)
 {
-	return compare_numbers(a->found, b->found) ?: compare_numbers(a->expected, b->expected);
+	const struct dest *a = left, *b = right;
+
+	return compare_numbers(a->node.lid, b->node.lid) ?:
+	       compare_numbers(a->node.guid, b->node.guid);
 }
 
-static int compare_mismatches(const void *left, const void *right)
-{
-	const struct mismatch *a = left, *b = right;
-
-	return compare_kinds(a, b) ?: compare_numbers(a->target, b->target);
-}
-
-/* Ports that differ alike, in order of LID. */
-struct group {
-	const struct mismatch *members;
-	size_t count;
-};
-
-static int compare_groups(const void *left, const void *right)
-{
-	const struct group *a = left, *b = right;
-
-	return compare_numbers(b->count, a->count) ?:
-	       compare_numbers(a->members->target, b->members->target);
-}
-
-/* The largest first. The caller frees *@groups. */
-static size_t find_groups(struct diff *diff, struct group **groups)
-{
-	size_t i, count = 0;
-
-	*groups = allocated(calloc(diff->count + 1, sizeof(**groups)));
-	if (diff->count)
-		qsort(diff->mismatches, diff->count, sizeof(*diff->mismatches), compare_mismatches);
-	for (i = 0; i < diff->count; i++) {
-		if (!i || compare_kinds(&diff->mismatches[i - 1], &diff->mismatches[i]))
-			(*groups)[count++].members = &diff->mismatches[i];
-		(*groups)[count - 1].count++;
-	}
-	qsort(*groups, count, sizeof(**groups), compare_groups);
-	return count;
-}
-
-static const struct dest *member(const struct diff *diff, const struct group *group, size_t i)
-{
-	return &diff->fleet.set.dests[group->members[i].target];
-}
-
-static char *format_members(const struct diff *diff, const struct group *group)
-{
-	bool *members = allocated(calloc(diff->fleet.set.count, sizeof(*members)));
-	char *text;
-
-	for (size_t i = 0; i < group->count; i++)
-		members[group->members[i].target] = true;
-	text = fleet_format_ports(&diff->fleet, members);
-	free(members);
-	return text;
-}
-
-static void print_group_text(const struct diff *diff, const struct group *group)
-{
-	char *name;
-
-	if (group->count == 1) {
-		name = cc_format_node(member(diff, group, 0));
-		print_text("%s differs", name);
-	} else {
-		name = format_members(diff, group);
-		print_text("%zu ports differ alike: %s", group->count, name);
-	}
-	free(name);
-	cc_show_differences(&diff->pool.states[group->members->found],
-			    &diff->pool.states[group->members->expected]);
-}
-
-static void print_state(const char *name, const struct cc_state *state)
-{
-	print_open_object(name);
-	cc_show_state(state);
-	print_close();
-}
-
-static void print_group_json(const struct diff *diff, const struct group *group)
+/* Adds the ports of @snapshot that @known lacks. */
+static void add_ports(struct dest_set *set, const struct snapshot *snapshot,
+		      const struct snapshot *known)
 {
 	size_t i;
 
+	for (i = 0; i < snapshot->count; i++) {
+		if (known->count && snapshot_find(known, snapshot->ports[i].node.guid))
+			continue;
+		set->dests = array_grow(set->dests, set->count, sizeof(*set->dests));
+		set->dests[set->count++] = (struct dest){ .node = snapshot->ports[i].node };
+	}
+}
+
+/* NULL if the file has nothing for @node. */
+static const struct cc_state *state_for(const struct cc_file *file, const struct node *node)
+{
+	long index = cc_file_state_of(file, node);
+
+	return index < 0 ? NULL : &file->states[index];
+}
+
+static unsigned int last_port(const struct cc_state *state)
+{
+	const struct steward_record *port;
+	u64 last = 0;
+
+	cc_state_for_each(state, IB_STEWARD_A_CC_STATE_SWITCH_PORT, port)
+		last = max(last, steward_record_get(port, CC_INDEX));
+	return last;
+}
+
+/* A snapshot stands for its port, so only what that type of node would take counts. */
+static enum outcome_kind diff_with_profile(struct diff *diff, size_t target, enum steward_wire wire)
+{
+	struct node node = diff->fleet.set.dests[target].node;
+	const struct cc_state *wanted = state_for(&diff->file, &node);
+	const struct cc_state *found = state_for(&diff->second, &node);
+	const struct cc_state *saved = diff->file.is_snapshot ? wanted : found;
+	const struct cc_state *given = diff->file.is_snapshot ? found : wanted;
+	struct cc_difference difference = {};
+	struct cc_state taken = {};
+
+	if (!saved || !given)
+		return OUTCOME_PASSED_OVER;
+	if (cc_state_attributes(saved) & steward_cc_settings(true)) {
+		diff->fleet.outcomes[target].failure = IB_STEWARD_CC_FAILURE_OTHER_SCHEME;
+		diff->fleet.outcomes[target].reason =
+			allocated(strdup("it has NVIDIA's settings, and a profile only classic ones"));
+		return OUTCOME_FAILED;
+	}
+
+	node.ports = last_port(saved);
+	cc_gaps_find(&diff->gaps, saved, wire, &node);
+	cc_gaps_find(&diff->gaps, given, wire, &node);
+	cc_state_fill(&taken, given);
+	cc_state_keep(&taken, steward_cc_attributes_by_type(node.type, false));
+	if (cc_compare(saved == found ? found : &taken, saved == found ? &taken : wanted, false,
+		       &difference))
+		cc_groups_add(&diff->groups, target, &difference);
+	cc_state_free(&taken);
+	return OUTCOME_DONE;
+}
+
+static enum outcome_kind diff_snapshots(struct diff *diff, size_t target)
+{
+	const struct node node = { .guid = diff->fleet.set.dests[target].node.guid };
+	struct cc_difference difference = {};
+	const struct cc_state none = {};
+
+	if (cc_compare(state_for(&diff->second, &node) ?: &none,
+		       state_for(&diff->file, &node) ?: &none, true, &difference))
+		cc_groups_add(&diff->groups, target, &difference);
+	return OUTCOME_DONE;
+}
+
+static void diff_ports(struct diff *diff)
+{
+	const struct cc_file *first = &diff->file, *second = &diff->second;
+	enum steward_wire wire = (first->is_snapshot ? first : second)->snapshot.wire;
+	bool snapshots = first->is_snapshot && second->is_snapshot;
+	struct fleet *fleet = &diff->fleet;
+	struct steward_error error;
+	size_t i;
+
+	if (snapshots && second->snapshot.wire != wire)
+		die(STATUS_USAGE, "one snapshot is of InfiniBand, and the other of Omni-Path");
+	die_if_refused(profile_check(&first->profile, wire, &error) ?:
+		       profile_check(&second->profile, wire, &error), &error);
+
+	add_ports(&fleet->set, &second->snapshot, &(struct snapshot){});
+	add_ports(&fleet->set, &first->snapshot, &second->snapshot);
+	qsort(fleet->set.dests, fleet->set.count, sizeof(*fleet->set.dests), compare_dests);
+	fleet->outcomes = allocated(calloc(fleet->set.count, sizeof(*fleet->outcomes)));
+	for (i = 0; i < fleet->set.count; i++)
+		fleet->outcomes[i].kind = snapshots ? diff_snapshots(diff, i) :
+						      diff_with_profile(diff, i, wire);
+	if (!fleet_tally(fleet).ports)
+		die(STATUS_USAGE, "the profile has no settings for any port of the snapshot");
+	report_ports(diff);
+}
+
+/* Two profiles. */
+
+static void diff_profiles(struct diff *diff)
+{
+	struct cc_difference difference = {};
+
+	if (cc_compare(&diff->second.profile.state, &diff->file.profile.state, true, &difference))
+		cc_groups_add(&diff->groups, 0, &difference);
 	print_open_object(NULL);
-	print_open_list("nodes");
-	for (i = 0; i < group->count; i++) {
-		print_open_object(NULL);
-		cc_show_node(member(diff, group, i));
-		print_close();
+	print_text(diff->groups.count ? "the profiles differ" : "the profiles are the same");
+	print_open_items("groups");
+	if (diff->groups.count) {
+		if (options.json)
+			print_open_object(NULL);
+		cc_groups_show_difference(&diff->groups, diff->groups.groups[0]);
+		if (options.json)
+			print_close();
 	}
 	print_close();
-	print_state("found", &diff->pool.states[group->members->found]);
-	print_state("wanted", &diff->pool.states[group->members->expected]);
 	print_close();
 }
 
-static void report(struct diff *diff)
+static void diff_files(struct diff *diff, const char *first, const char *second)
 {
-	const struct summary_item items[] = {
-		{ "different", "different", diff->count },
-		{ "same", "same", fleet_tally(&diff->fleet).untouched - diff->count },
-	};
-	struct group *groups;
-	size_t i, count = find_groups(diff, &groups);
+	if (!strcmp(first, "-") && !strcmp(second, "-"))
+		die_usage("only one of the files can be standard input");
+	cc_file_read(&diff->file, first);
+	cc_file_read(&diff->second, second);
+	if (diff->file.is_snapshot || diff->second.is_snapshot)
+		diff_ports(diff);
+	else
+		diff_profiles(diff);
+}
 
-	print_open_object(NULL);
-	print_open_items("groups");
-	for (i = 0; i < count; i++)
-		(options.json ? print_group_json : print_group_text)(diff, &groups[i]);
-	print_close();
-	fleet_print_summary(&diff->fleet, "", items, ARRAY_SIZE(items));
-	cc_show_gaps(&diff->gaps);
-	print_close();
-	fleet_complain(&diff->fleet, "");
-	free(groups);
+static bool ends_with(const char *word, const char *end)
+{
+	return strlen(word) > strlen(end) && !strcmp(word + strlen(word) - strlen(end), end);
+}
+
+/* A bare word stays a destination, even if a file happens to have that name. */
+static bool names_a_file(const char *word)
+{
+	if (*word == '@')
+		return false;
+	return !strcmp(word, "-") || ends_with(word, ".json") || ends_with(word, ".conf") ||
+	       (strpbrk(word, "./") && !access(word, F_OK));
 }
 
 static int cc_diff(int argc, char **argv)
 {
-	struct diff diff = {};
-	struct fleet_job job = {
-		.activity = "comparing",
-		.work.mode = IB_STEWARD_CC_MODE_COMPARE,
-		.result = keep_mismatch,
-		.context = &diff,
+	struct diff diff = {
+		.groups = {
+			.wanted = "wanted",
+			.only_found = "only in the second file",
+			.only_wanted = "only in the first file",
+		},
 	};
 	enum exit_status status;
 
-	fleet_open_file(&diff.fleet, &diff.file, argc, argv);
-	job.work.states = diff.file.states;
-	job.work.state_count = diff.file.state_count;
-	fleet_run(&diff.fleet, &job);
-	drop_failed(&diff);
-	report(&diff);
-	status = fleet_status(&diff.fleet) ?: diff.count ? STATUS_DIFFERENT : STATUS_DONE;
+	if (argc == 2 && names_a_file(argv[1]))
+		diff_files(&diff, argv[0], argv[1]);
+	else
+		diff_fabric(&diff, argc, argv);
+	status = fleet_status(&diff.fleet) ?: diff.groups.count ? STATUS_DIFFERENT : STATUS_DONE;
 
-	free(diff.mismatches);
-	cc_pool_free(&diff.pool);
+	cc_groups_free(&diff.groups);
 	cc_file_free(&diff.file);
+	cc_file_free(&diff.second);
 	fleet_close(&diff.fleet);
 	return status;
 }
 
 const struct command cc_diff_command = {
 	.name = "cc diff",
-	.arguments = "FILE [DEST...]",
+	.arguments = "FILE [DEST...] | FILE FILE2",
 	.summary = "show where ports differ from a profile or a snapshot",
 	.help = "Writes nothing. Ports that differ alike are shown together. The exit status\n"
 		"is 0 if none differs, 3 if one does, and 1 if one could not be read. Without\n"
 		"DEST, a profile is compared with the local port and a snapshot with every\n"
 		"port in it.\n\n"
+		"FILE2 takes the place of the fabric, and neither the module nor privilege is\n"
+		"needed then. Its name must have a dot or a slash.\n\n"
 		DEST_HELP,
 	.tables = { &fleet_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc diff /etc/opensm/opensm.conf all\n",

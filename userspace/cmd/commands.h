@@ -9,7 +9,7 @@ extern const struct command port_clear_command, port_leave_out_command;
 extern const struct command trap_list_command, trap_send_command;
 extern const struct command events_command, health_command, metrics_command;
 extern const struct command cc_get_command, cc_set_command;
-extern const struct command cc_apply_command, cc_diff_command, cc_save_command;
+extern const struct command cc_apply_command, cc_diff_command, cc_audit_command, cc_save_command;
 extern const struct command cc_hold_command, cc_release_command, cc_table_command;
 extern const struct command notice_subscribe_command, notice_unsubscribe_command;
 extern const struct command notice_list_command, notice_forward_command;

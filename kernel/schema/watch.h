@@ -48,6 +48,12 @@ struct steward_counter_place {
 	u8 flags;
 };
 
+/* On InfiniBand: its enum steward_perf_counter, or -1 if no performance agent has it. */
+static inline int steward_counter_perf(const struct steward_counter_place *place)
+{
+	return place->source == STEWARD_SOURCE_PMA ? place->select : -1;
+}
+
 /**
  * struct steward_counter_info - an error counter
  * @name: everywhere

@@ -318,8 +318,6 @@ static void check_port_count(const struct minimum *minimum)
 	steward_finding_set_values(finding, judged, minimum->value);
 }
 
-static const char *const loud_names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
-
 static void print_finding(const struct steward_finding *finding)
 {
 	const char *counter = steward_name_of(steward_counter_names, finding->counter);
@@ -407,7 +405,7 @@ static void print_line(const struct verdict *verdict, const struct steward_findi
 	const char *separator = "";
 	size_t pass, i;
 
-	printf("%s ", loud_names[verdict->health]);
+	printf("%s ", health_word(verdict->health));
 	put_name(verdict);
 	printf("%s ", verdict->port && !verdict->judged ? " (not in use)" : "");
 	for (pass = 0; pass < 2; pass++) {

@@ -159,6 +159,33 @@ static bool has_restarted(const struct survey *survey, const struct sweep_node *
 
 /* Counters */
 
+/* The performance agent's counter for a row of the link watch, or -1. */
+static int perf_counter_of(unsigned int id)
+{
+	return steward_counter_perf(&steward_counters[id].on[IB_STEWARD_PORT_KIND_INFINIBAND]);
+}
+
+/* Spread over several windows, errors that reach a threshold in sum may never have done so. */
+static enum ib_steward_health judge_count(const struct survey *survey, unsigned int id, u64 count)
+{
+	const struct steward_counter_place *places = steward_counters[id].on;
+	enum ib_steward_health health = OK;
+	enum steward_window_kind kind;
+
+	for (kind = 0; kind < STEWARD_WINDOWS; kind++) {
+		struct steward_limit limit = steward_counter_limit(&survey->settings, id, kind);
+		u64 windows;
+
+		if (!steward_limit_is_reached(limit, count))
+			continue;
+		windows = DIV_ROUND_UP(survey->interval_ms, limit.window_s * 1000ULL) ?: 1;
+		if (steward_limit_is_reached(limit, (count - 1) / windows + 1))
+			return steward_counter_severity(&places[IB_STEWARD_PORT_KIND_INFINIBAND]);
+		health = WARNING;
+	}
+	return health;
+}
+
 u32 cables_counters(bool rises)
 {
 	u32 mask = 0;
@@ -194,9 +221,9 @@ static enum ib_steward_health judge_link_downs(const struct judge *judge,
 	far = peer ? rise_of(survey, peer, STEWARD_PERF_LINK_DOWNS) : (struct counter_rise){};
 	if (far.known && far.count >= count)
 		return health;
-	shared = judge_count(survey, port, IB_STEWARD_COUNTER_LINK_DOWNS, far.count);
+	shared = judge_count(survey, IB_STEWARD_COUNTER_LINK_DOWNS, far.count);
 	*remark = ", which includes restarts of the other end";
-	return steward_health_worse(shared, count >= survey->settings.thresholds[IB_STEWARD_COUNTER_LINK_DOWNS] && health != OK ? WARNING : OK);
+	return steward_health_worse(shared, health == OK ? OK : WARNING);
 }
 
 static void judge_counter(const struct judge *judge, struct verdict *verdict,
@@ -224,7 +251,7 @@ static void judge_counter(const struct judge *judge, struct verdict *verdict,
 	if (!rise.count)
 		return;
 
-	fault.health = judge_count(survey, port, id, rise.stuck ? U64_MAX : rise.count);
+	fault.health = judge_count(survey, id, rise.stuck ? U64_MAX : rise.count);
 	if (id == IB_STEWARD_COUNTER_LINK_DOWNS)
 		fault.health = judge_link_downs(judge, port, rise.count, fault.health, &remark);
 	if (survey->before && !rise.has_baseline && !notes_of(judge, port->owner)->restarted) {

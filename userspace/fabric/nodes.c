@@ -34,11 +34,12 @@ static void append_node(struct nlattr *attrs, void *context)
 	read_node(attrs, &list->nodes[list->count++]);
 }
 
-static int ask(struct nl_msg *msg, reply_fn result, void *context, struct steward_error *error)
+int sa_ask(struct nl_msg *msg, int result_attr, reply_fn result, void *context,
+	   struct steward_error *error)
 {
 	const struct job job = {
 		.id_attr = IB_STEWARD_A_SA_JOB_ID,
-		.result_attr = IB_STEWARD_A_JOB_NODE,
+		.result_attr = result_attr,
 		.result = result,
 		.context = context,
 	};
@@ -62,7 +63,8 @@ int nodes_discover(const struct port *port, struct node **nodes, size_t *count,
 	struct node_list list = {};
 	int err;
 
-	err = ask(port_request(IB_STEWARD_CMD_NODE_GET, port), append_node, &list, error);
+	err = sa_ask(port_request(IB_STEWARD_CMD_NODE_GET, port), IB_STEWARD_A_JOB_NODE,
+		     append_node, &list, error);
 	if (err) {
 		free(list.nodes);
 		return err;
@@ -84,5 +86,5 @@ int node_look_up(const struct port *port, u32 lid, u64 guid, struct node *node,
 		request_put_u64(msg, IB_STEWARD_A_SA_GUID, guid);
 	else
 		request_put_u32(msg, IB_STEWARD_A_SA_LID, lid);
-	return ask(msg, read_node, node, error);
+	return sa_ask(msg, IB_STEWARD_A_JOB_NODE, read_node, node, error);
 }

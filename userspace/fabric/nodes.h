@@ -47,6 +47,9 @@ static inline const char *node_type_name(const struct node *node)
 	return node->type ? steward_name_of(steward_node_type_names, node->type) : NULL;
 }
 
+/* Runs a job of the SA's with the user's patience and key. @result_attr is as in struct job. */
+int sa_ask(struct nl_msg *msg, int result_attr, reply_fn result, void *context,
+	   struct steward_error *error);
 /* All of them, in order of LID. The caller frees *@nodes. */
 int nodes_discover(const struct port *port, struct node **nodes, size_t *count,
 		   struct steward_error *error);

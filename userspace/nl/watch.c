@@ -78,6 +78,13 @@ enum ib_steward_health watched_port_health(const struct watched_port *port)
 	return health <= IB_STEWARD_HEALTH_UNKNOWN ? health : watched_port_worst_finding(port);
 }
 
+const char *health_word(enum ib_steward_health health)
+{
+	static const char *const words[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
+
+	return words[health];
+}
+
 char *finding_format_briefly(const struct steward_finding *finding)
 {
 	char *text = format("%s: %s", steward_finding_subject(finding), finding->found);

@@ -59,6 +59,8 @@ enum ib_steward_health watched_port_worst_finding(const struct watched_port *por
 struct steward_finding *watched_port_add_finding(struct watched_port *port, u32 kind,
 						 enum ib_steward_health health);
 
+/* "CRITICAL", as a monitoring plug-in begins its line. */
+const char *health_word(enum ib_steward_health health);
 /* The subject and what was found, escaped. The caller frees it. */
 char *finding_format_briefly(const struct steward_finding *finding);
 /* Cuts the port's number off "DEV/PORT", and returns it, or -1 if there is none. */

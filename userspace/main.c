@@ -10,6 +10,7 @@
 
 static const struct command *const commands[] = {
 	&port_show_command, &port_set_command, &port_clear_command, &port_leave_out_command,
+	&port_keep_command,
 	&trap_list_command, &trap_send_command,
 	&events_command, &health_command, &metrics_command, &links_command,
 	&cc_get_command, &cc_set_command, &cc_apply_command, &cc_diff_command, &cc_audit_command,

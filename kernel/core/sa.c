@@ -24,7 +24,7 @@ u8 *steward_sa_prepare_query(struct steward_xact *xact, u8 method, u16 attribute
 	return data;
 }
 
-static int query_result(const struct steward_xact *xact)
+int steward_sa_result(const struct steward_xact *xact)
 {
 	if (xact->result == -EREMOTEIO && xact->status == SA_STATUS_NO_RECORDS)
 		return -ENOENT;
@@ -75,7 +75,7 @@ static void decode_node(enum steward_wire wire, const u8 *record, struct steward
 
 int steward_sa_read_node(struct steward_xact *xact, struct steward_node *node)
 {
-	int err = query_result(xact);
+	int err = steward_sa_result(xact);
 
 	if (!err)
 		decode_node(xact->port->wire, xact->data, node);
@@ -150,7 +150,7 @@ int steward_sa_read_table(struct steward_xact *xact, size_t record_len,
 static int read_nodes(struct steward_xact *xact, int (*each)(const u8 *record, void *context),
 		      void *context)
 {
-	int err = query_result(xact);
+	int err = steward_sa_result(xact);
 
 	if (err)
 		return err;
@@ -239,7 +239,7 @@ int steward_sa_read_path(struct steward_xact *xact, struct steward_addr *addr)
 		return err;
 	}
 
-	err = query_result(xact);
+	err = steward_sa_result(xact);
 	if (err)
 		return err;
 
@@ -335,12 +335,22 @@ static void got_answer(struct steward_xact *xact)
 
 	if (lookup->question.class_port_info)
 		err = xact->result ?: add_result(xact->data, lookup);
+	else if (lookup->question.table)
+		err = xact->result ?: lookup->question.table->read(xact, &lookup->job);
 	else
 		err = read_nodes(xact, add_result, lookup);
 	finish(lookup, err);
 }
 
 static void got_first_answer(struct steward_xact *xact);
+
+static void prepare_table(struct lookup_job *lookup)
+{
+	if (lookup->question.table)
+		lookup->question.table->prepare(lookup->xact);
+	else
+		steward_sa_prepare_nodes(lookup->xact);
+}
 
 static int ask_first(struct lookup_job *lookup, unsigned int retries)
 {
@@ -350,7 +360,7 @@ static int ask_first(struct lookup_job *lookup, unsigned int retries)
 	if (begins_with_own_node(question))
 		steward_sa_prepare_node(xact, lookup->own_lid, 0);
 	else if (wants_table(question))
-		steward_sa_prepare_nodes(xact);
+		prepare_table(lookup);
 	else
 		steward_sa_prepare_node(xact, question->lid, question->guid);
 	steward_xact_set_key(xact, question->key);
@@ -389,7 +399,7 @@ static void got_first_answer(struct steward_xact *xact)
 	} else if (answered && begins_with_own_node(question)) {
 		lookup->sa_lives = false;
 		xact->timeout_ms = STEWARD_SA_TABLE_TIMEOUT_MS;
-		steward_sa_prepare_nodes(xact);
+		prepare_table(lookup);
 		steward_xact_set_key(xact, question->key);
 		err = submit(lookup, question->retries, got_answer);
 	} else {
@@ -457,6 +467,8 @@ static int check_question(struct steward_port *port, const struct steward_lookup
 				    question->lid, steward_wire_max_lid(port->wire));
 	if (question->class_port_info && (question->lid || question->guid))
 		return steward_fail(error, -EINVAL, "the SA's ClassPortInfo takes no lid or guid");
+	if (question->table && (question->lid || question->guid))
+		return steward_fail(error, -EINVAL, "a whole table takes no lid or guid");
 	if (question->lid && question->guid)
 		return steward_fail(error, -EINVAL, "give a lid or a guid, not both");
 	return 0;

@@ -35,6 +35,8 @@ struct steward_node {
 /* Returns the zeroed record, in which to fill in the @components that select. */
 u8 *steward_sa_prepare_query(struct steward_xact *xact, u8 method, u16 attribute,
 			     u64 components, size_t len);
+/* The transaction's result, or -ENOENT if the SA has no such record. */
+int steward_sa_result(const struct steward_xact *xact);
 /* After a GetTable that has succeeded: calls @each for its records, until one fails. */
 int steward_sa_read_table(struct steward_xact *xact, size_t record_len,
 			  int (*each)(const u8 *record, void *context), void *context);
@@ -63,9 +65,16 @@ void steward_sa_prepare_path(struct steward_xact *xact, const struct steward_lin
 /* Sets the LID, SL and P_Key index of @addr. Returns -ENOENT if there is no path. */
 int steward_sa_read_path(struct steward_xact *xact, struct steward_addr *addr);
 
+/* A whole table of other records than nodes'. @read turns the answer into the job's results. */
+struct steward_sa_table {
+	void (*prepare)(struct steward_xact *xact);
+	int (*read)(struct steward_xact *xact, struct steward_job *job);
+};
+
 /**
  * struct steward_lookup - the one question of a job
  * @class_port_info: the SA's own, rather than NodeRecords
+ * @table: or this, if not NULL
  * @lid: selects one NodeRecord
  * @guid: the same; with neither, all are wanted
  * @key: the SA key, or 0
@@ -74,6 +83,7 @@ int steward_sa_read_path(struct steward_xact *xact, struct steward_addr *addr);
  */
 struct steward_lookup {
 	bool class_port_info;
+	const struct steward_sa_table *table;
 	u32 lid;
 	u64 guid;
 	u64 key;

@@ -427,22 +427,11 @@ static const struct steward_nl_results cc_results = {
 	.fill = fill_result,
 };
 
-static u32 count_attrs(struct genl_info *info, int type)
-{
-	const struct nlattr *attr;
-	u32 count = 0;
-	int left;
-
-	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left)
-		count += nla_type(attr) == type;
-	return count;
-}
-
 static int start_job(struct genl_info *info, struct steward_port *port,
 		     struct steward_error *error)
 {
-	u32 targets = count_attrs(info, IB_STEWARD_A_CC_TARGET);
-	u32 states = count_attrs(info, IB_STEWARD_A_CC_STATE);
+	u32 targets = steward_nl_count(info, IB_STEWARD_A_CC_TARGET);
+	u32 states = steward_nl_count(info, IB_STEWARD_A_CC_STATE);
 	struct steward_cc_request *request;
 	struct steward_cc_options options;
 	struct steward_link link;

@@ -49,6 +49,9 @@ static const struct genl_ops ops[] = {
 	ADMIN(PORT_RECORD_GET, doit, steward_nl_table_get, steward_nl_sa_policy,
 	      IB_STEWARD_A_SA_MAX),
 	ADMIN(PERF_GET, doit, steward_nl_perf_get, steward_nl_perf_policy, IB_STEWARD_A_PERF_MAX),
+	ANYONE(EVIDENCE_GET, steward_nl_evidence_get_dump),
+	ADMIN(EVIDENCE_SET, doit, steward_nl_evidence_set, steward_nl_evidence_policy,
+	      IB_STEWARD_A_EVIDENCE_MAX),
 };
 
 struct genl_family steward_nl_family __ro_after_init = {

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finding the port that a request names, answering it, and refusing it. */
+#include <linux/sizes.h>
+
 #include "netlink.h"
+
+#define LARGEST_MESSAGE	SZ_32K
 
 const struct netlink_range_validation steward_nl_timeout_range = {
 	.min = 1,
@@ -81,6 +85,15 @@ static struct steward_port *get_named_port(struct genl_info *info, struct stewar
 	return ERR_PTR(steward_fail(error, -ENODEV, "no such RDMA device"));
 }
 
+bool steward_nl_port_exists(struct genl_info *info)
+{
+	struct steward_port *port = get_named_port(info, NULL);
+
+	if (!IS_ERR(port))
+		steward_port_put(port);
+	return !IS_ERR(port);
+}
+
 /* Keys come in many attributes and nests; a refusal would echo them, too. */
 static void wipe_request(struct genl_info *info)
 {
@@ -118,6 +131,17 @@ void steward_nl_get_patience(struct genl_info *info, u16 timeout_attr, u16 retri
 		*retries = nla_get_u32(info->attrs[retries_attr]);
 }
 
+u32 steward_nl_count(struct genl_info *info, int type)
+{
+	const struct nlattr *attr;
+	u32 count = 0;
+	int left;
+
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left)
+		count += nla_type(attr) == type;
+	return count;
+}
+
 int steward_nl_put_port(struct sk_buff *skb, struct steward_port *port)
 {
 	char name[IB_DEVICE_NAME_MAX];
@@ -149,6 +173,21 @@ int steward_nl_dump_end(struct sk_buff *skb, void *header, int err)
 	return err;
 }
 
+/*
+ * What a dump returns when a message did not fit. A rare one fits no ordinary
+ * buffer; asking for large ones at once would cut off readers that have none.
+ */
+int steward_nl_dump_more(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	if (skb->len)
+		return skb->len;
+	if (cb->min_dump_alloc == LARGEST_MESSAGE ||
+	    !nlmsg_put_answer(skb, cb, NLMSG_NOOP, 0, NLM_F_MULTI))
+		return -EMSGSIZE;
+	cb->min_dump_alloc = LARGEST_MESSAGE;
+	return skb->len;
+}
+
 static int dump_port(struct sk_buff *skb, struct netlink_callback *cb, struct steward_port *port,
 		     int (*fill)(struct sk_buff *skb, struct steward_port *port))
 {
@@ -169,8 +208,8 @@ int steward_nl_dump_ports(struct sk_buff *skb, struct netlink_callback *cb,
 	for (; (port = get_next_visible(id)); ++*id) {
 		err = dump_port(skb, cb, port, fill);
 		steward_port_put(port);
-		if (err == -EMSGSIZE && skb->len)
-			return skb->len;
+		if (err == -EMSGSIZE)
+			return steward_nl_dump_more(skb, cb);
 		if (err && err != -ENODATA)
 			return err;
 	}

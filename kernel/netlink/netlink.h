@@ -41,17 +41,21 @@ int steward_nl_refuse(struct sk_buff *skb, struct genl_info *info, int err,
 int steward_nl_on_port(struct sk_buff *skb, struct genl_info *info,
 		       int (*handler)(struct genl_info *info, struct steward_port *port,
 				      struct steward_error *error));
+bool steward_nl_port_exists(struct genl_info *info);
 /* One message for each port; @fill adds to its name, or skips it with -ENODATA. */
 int steward_nl_dump_ports(struct sk_buff *skb, struct netlink_callback *cb,
 			  int (*fill)(struct sk_buff *skb, struct steward_port *port));
 void *steward_nl_dump_start(struct sk_buff *skb, struct netlink_callback *cb);
 int steward_nl_dump_end(struct sk_buff *skb, void *header, int err);
+int steward_nl_dump_more(struct sk_buff *skb, struct netlink_callback *cb);
 /* Answers with one message, which @fill makes of @context. */
 int steward_nl_reply(struct genl_info *info, int (*fill)(struct sk_buff *skb, void *context),
 		     void *context);
 /* Reads a request's timeout and retries into the two, which keep their value if it has none. */
 void steward_nl_get_patience(struct genl_info *info, u16 timeout_attr, u16 retries_attr,
 			     unsigned int *timeout_ms, unsigned int *retries);
+/* How often a request has an attribute. */
+u32 steward_nl_count(struct genl_info *info, int type);
 int steward_nl_put_port(struct sk_buff *skb, struct steward_port *port);
 
 /* Netlink's own words for an attribute past a policy's end, which clients look for. */

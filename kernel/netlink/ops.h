@@ -3,6 +3,7 @@
 #ifndef STEWARD_NETLINK_OPS_H
 #define STEWARD_NETLINK_OPS_H
 
+#include "core/sa.h"
 #include "netlink.h"
 
 int steward_nl_port_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
@@ -13,6 +14,10 @@ int steward_nl_job_cancel(struct sk_buff *skb, struct genl_info *info);
 
 extern const struct nla_policy steward_nl_sa_policy[];
 int steward_nl_sa_query(struct sk_buff *skb, struct genl_info *info);
+/* @table may be NULL. */
+int steward_nl_start_lookup(struct genl_info *info, struct steward_port *port,
+			    const struct steward_sa_table *table,
+			    const struct steward_nl_results *results, struct steward_error *error);
 
 extern const struct nla_policy steward_nl_trap_policy[];
 int steward_nl_trap_send(struct sk_buff *skb, struct genl_info *info);
@@ -23,6 +28,10 @@ int steward_nl_watch_set(struct sk_buff *skb, struct genl_info *info);
 int steward_nl_watch_clear(struct sk_buff *skb, struct genl_info *info);
 int steward_nl_watch_leave_out(struct sk_buff *skb, struct genl_info *info);
 int steward_nl_watch_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
+
+extern const struct nla_policy steward_nl_evidence_policy[IB_STEWARD_A_EVIDENCE_MAX + 1];
+int steward_nl_evidence_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
+int steward_nl_evidence_set(struct sk_buff *skb, struct genl_info *info);
 
 extern const struct nla_policy steward_nl_event_policy[];
 int steward_nl_event_get_dump(struct sk_buff *skb, struct netlink_callback *cb);

@@ -36,6 +36,10 @@ static noinline_for_stack int put_link(struct sk_buff *skb, u16 type, struct ste
 		steward_record_set(&record, IB_STEWARD_A_LINK_CAPABILITY_MASK,
 				   attr->port_cap_flags);
 	}
+	if (port->kind == IB_STEWARD_PORT_KIND_INFINIBAND && rate && attr->state > IB_PORT_DOWN) {
+		steward_record_set(&record, IB_STEWARD_A_LINK_LANES, steward_link_rate(link).lanes);
+		steward_record_set(&record, IB_STEWARD_A_LINK_SPEED, steward_link_rate(link).speed);
+	}
 	return steward_nl_put_record(skb, type, &record);
 }
 
@@ -101,6 +105,7 @@ const struct nla_policy steward_nl_watch_policy[IB_STEWARD_A_WATCH_MAX + 1] = {
 	STEWARD_NL_PORT_POLICY,
 	[IB_STEWARD_A_WATCH_SETTINGS] = { .type = NLA_NESTED },
 	[IB_STEWARD_A_WATCH_NOTE] = { .type = NLA_NUL_STRING, .len = STEWARD_NOTE_LEN },
+	[IB_STEWARD_A_WATCH_SA_KEY] = { .type = NLA_U64 },
 };
 
 static int set_on_port(struct genl_info *info, struct steward_port *port,
@@ -114,7 +119,10 @@ static int set_on_port(struct genl_info *info, struct steward_port *port,
 		return steward_fail(error, -EINVAL, "no settings were given");
 	steward_record_init(&settings, &steward_watch_settings_schema);
 	err = steward_nl_get_record(nest, &settings, error);
-	return err ?: steward_watch_set(port, &settings, error);
+	err = err ?: steward_watch_set(port, &settings, error);
+	if (!err && info->attrs[IB_STEWARD_A_WATCH_SA_KEY])
+		steward_watch_set_sa_key(port, nla_get_u64(info->attrs[IB_STEWARD_A_WATCH_SA_KEY]));
+	return err;
 }
 
 int steward_nl_watch_set(struct sk_buff *skb, struct genl_info *info)
@@ -122,16 +130,29 @@ int steward_nl_watch_set(struct sk_buff *skb, struct genl_info *info)
 	return steward_nl_on_port(skb, info, set_on_port);
 }
 
-static int clear_port(struct genl_info *info, struct steward_port *port,
-		      struct steward_error *error)
+static const char *note_of(struct genl_info *info)
 {
 	const struct nlattr *note = info->attrs[IB_STEWARD_A_WATCH_NOTE];
 
-	return steward_watch_clear(port, note ? nla_data(note) : NULL, error);
+	return note ? nla_data(note) : NULL;
 }
 
+static int clear_port(struct genl_info *info, struct steward_port *port,
+		      struct steward_error *error)
+{
+	return steward_watch_clear(port, note_of(info), error);
+}
+
+/* A new adapter may have the name of one that has vanished, and then both are meant. */
 int steward_nl_watch_clear(struct sk_buff *skb, struct genl_info *info)
 {
+	const struct nlattr *device = info->attrs[IB_STEWARD_A_WATCH_DEVICE];
+	const struct nlattr *num = info->attrs[IB_STEWARD_A_WATCH_PORT];
+
+	if (device && num &&
+	    steward_watch_clear_absent(nla_data(device), nla_get_u32(num), note_of(info)) &&
+	    !steward_nl_port_exists(info))
+		return 0;
 	return steward_nl_on_port(skb, info, clear_port);
 }
 
@@ -169,27 +190,62 @@ static int put_finding(struct sk_buff *skb, const struct steward_finding *findin
 	    nla_put_string(skb, IB_STEWARD_A_FINDING_FOUND, finding->found) ||
 	    nla_put_string(skb, IB_STEWARD_A_FINDING_WANTED, finding->wanted) ||
 	    put_finding_values(skb, finding) ||
+	    (finding->far_end && nla_put_flag(skb, IB_STEWARD_A_FINDING_FAR_END)) ||
 	    (finding->advice && nla_put_string(skb, IB_STEWARD_A_FINDING_ADVICE, finding->advice)))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;
 }
 
-static noinline_for_stack int put_settings(struct sk_buff *skb, struct steward_port *port)
+static noinline_for_stack int put_settings(struct sk_buff *skb, u16 type, struct steward_port *port)
 {
 	struct steward_watch_settings settings;
 	struct steward_record record;
 	unsigned int id;
 
-	steward_watch_get_settings(port, &settings);
+	if (type == IB_STEWARD_A_WATCH_DEFAULTS)
+		steward_watch_get_defaults(port, &settings);
+	else
+		steward_watch_get_settings(port, &settings);
 	steward_record_init(&record, &steward_watch_settings_schema);
 	for (id = 1; id < STEWARD_SETTING_IDS; id++)
 		steward_record_set(&record, id, *steward_setting(&settings, id));
-	return steward_nl_put_record(skb, IB_STEWARD_A_WATCH_SETTINGS, &record);
+	return steward_nl_put_record(skb, type, &record);
+}
+
+/* A counter that is stuck would read as a port without trouble. */
+static void set_if_counting(struct steward_record *record, unsigned int id,
+			    const struct steward_perf_reading *reading,
+			    enum steward_perf_counter counter)
+{
+	if (reading->bits[counter] &&
+	    reading->values[counter] < steward_bits_max(reading->bits[counter]))
+		steward_record_set(record, id, reading->values[counter]);
+}
+
+static noinline_for_stack int put_peer(struct sk_buff *skb, const struct steward_cable *cable)
+{
+	const struct steward_peer_id *peer = &cable->peer;
+	struct steward_record record;
+
+	steward_record_init(&record, &steward_peer_schema);
+	steward_record_set(&record, IB_STEWARD_A_PEER_STATE, cable->state);
+	if (peer->guid) {
+		steward_record_set_text(&record, IB_STEWARD_A_PEER_DESCRIPTION, peer->description);
+		steward_record_set(&record, IB_STEWARD_A_PEER_NODE_GUID, peer->guid);
+		steward_record_set(&record, IB_STEWARD_A_PEER_PORT, peer->port);
+	}
+	if (peer->lid)
+		steward_record_set(&record, IB_STEWARD_A_PEER_LID, peer->lid);
+	set_if_counting(&record, IB_STEWARD_A_PEER_XMIT_DISCARDS, &cable->far,
+			STEWARD_PERF_XMIT_DISCARDS);
+	set_if_counting(&record, IB_STEWARD_A_PEER_XMIT_WAIT, &cable->far, STEWARD_PERF_XMIT_WAIT);
+	return steward_nl_put_record(skb, IB_STEWARD_A_WATCH_PEER, &record);
 }
 
 static noinline_for_stack int put_status(struct sk_buff *skb, struct steward_port *port,
-					 const struct steward_verdict *verdict)
+					 const struct steward_verdict *verdict,
+					 const struct steward_cable *cable)
 {
 	struct steward_flap_counts counts;
 	struct steward_record record;
@@ -218,17 +274,23 @@ static noinline_for_stack int put_status(struct sk_buff *skb, struct steward_por
 		steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_SM_ABSENT,
 				   verdict->sm_absent);
 	}
+	set_if_counting(&record, IB_STEWARD_A_WATCH_STATUS_XMIT_DISCARDS, &cable->near,
+			STEWARD_PERF_XMIT_DISCARDS);
+	set_if_counting(&record, IB_STEWARD_A_WATCH_STATUS_XMIT_WAIT, &cable->near,
+			STEWARD_PERF_XMIT_WAIT);
 	return steward_nl_put_record(skb, IB_STEWARD_A_WATCH_STATUS, &record);
 }
 
 /* What is not known is left out: it is not zero. */
 static noinline_for_stack int put_counter(struct sk_buff *skb, struct steward_port *port,
-					  enum ib_steward_counter id)
+					  bool far_end, enum ib_steward_counter id)
 {
 	struct steward_counter_status status;
 	struct steward_record record;
 
-	steward_watch_get_counter(port, id, &status);
+	steward_watch_get_counter(port, far_end, id, &status);
+	if (far_end && !status.has_counts)
+		return 0;
 	steward_record_init(&record, &steward_watch_counter_schema);
 	steward_record_set(&record, IB_STEWARD_A_WATCH_COUNTER_COUNTER, id);
 	steward_record_set(&record, IB_STEWARD_A_WATCH_COUNTER_STATE, status.state);
@@ -239,18 +301,21 @@ static noinline_for_stack int put_counter(struct sk_buff *skb, struct steward_po
 		steward_record_set(&record, IB_STEWARD_A_WATCH_COUNTER_IN_WINDOW, status.in_window);
 		steward_record_set(&record, IB_STEWARD_A_WATCH_COUNTER_RESETS, status.resets);
 	}
-	return steward_nl_put_record(skb, IB_STEWARD_A_WATCH_COUNTER, &record);
+	return steward_nl_put_record(skb, far_end ? IB_STEWARD_A_WATCH_PEER_COUNTER :
+						    IB_STEWARD_A_WATCH_COUNTER, &record);
 }
 
-static int put_verdict(struct sk_buff *skb, struct steward_port *port)
+static noinline_for_stack int put_verdict(struct sk_buff *skb, struct steward_port *port)
 {
 	struct steward_verdict *verdict = steward_watch_judge(port);
+	struct steward_cable cable;
 	unsigned int i;
 	int err;
 
 	if (!verdict)
 		return -ENOMEM;
-	err = put_status(skb, port, verdict);
+	steward_watch_get_cable(port, &cable);
+	err = put_status(skb, port, verdict, &cable) ?: put_peer(skb, &cable);
 	for (i = 0; !err && i < verdict->finding_count; i++)
 		err = put_finding(skb, &verdict->findings[i]);
 	kfree(verdict);
@@ -276,10 +341,11 @@ static int fill_watch(struct sk_buff *skb, struct steward_port *port)
 
 	if (!steward_port_is_watched(port))
 		return -ENODATA;
-	err = nla_put_u32(skb, IB_STEWARD_A_WATCH_KIND, port->kind) ?: put_settings(skb, port) ?:
-	      put_verdict(skb, port);
+	err = nla_put_u32(skb, IB_STEWARD_A_WATCH_KIND, port->kind) ?:
+	      put_settings(skb, IB_STEWARD_A_WATCH_SETTINGS, port) ?:
+	      put_settings(skb, IB_STEWARD_A_WATCH_DEFAULTS, port) ?: put_verdict(skb, port);
 	for (id = 0; !err && id < STEWARD_COUNTERS; id++)
-		err = put_counter(skb, port, id);
+		err = put_counter(skb, port, false, id) ?: put_counter(skb, port, true, id);
 	return err ?: put_last_link(skb, port) ?: put_mads(skb, IB_STEWARD_A_WATCH_MADS, port);
 }
 

@@ -33,11 +33,13 @@ static const struct steward_nl_results class_port_info_results = {
 	.fill = fill_record,
 };
 
-static int start_lookup(struct genl_info *info, struct steward_port *port,
-			struct steward_error *error)
+int steward_nl_start_lookup(struct genl_info *info, struct steward_port *port,
+			    const struct steward_sa_table *table,
+			    const struct steward_nl_results *results, struct steward_error *error)
 {
 	struct steward_lookup question = {
 		.class_port_info = info->genlhdr->cmd == IB_STEWARD_CMD_SA_GET,
+		.table = table,
 		.retries = STEWARD_XACT_RETRIES,
 	};
 	struct steward_job *job;
@@ -55,10 +57,15 @@ static int start_lookup(struct genl_info *info, struct steward_port *port,
 	memzero_explicit(&question.key, sizeof(question.key));
 	if (IS_ERR(job))
 		return PTR_ERR(job);
-	return steward_nl_start_job(info, job,
-				    question.class_port_info ? &class_port_info_results :
-							       &node_results,
-				    IB_STEWARD_A_SA_JOB_ID, error);
+	return steward_nl_start_job(info, job, results, IB_STEWARD_A_SA_JOB_ID, error);
+}
+
+static int start_lookup(struct genl_info *info, struct steward_port *port,
+			struct steward_error *error)
+{
+	return steward_nl_start_lookup(info, port, NULL,
+				       info->genlhdr->cmd == IB_STEWARD_CMD_SA_GET ?
+				       &class_port_info_results : &node_results, error);
 }
 
 int steward_nl_sa_query(struct sk_buff *skb, struct genl_info *info)

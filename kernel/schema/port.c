@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "port.h"
+#include "rate.h"
 
 const struct steward_name steward_port_kind_names[] = {
 	{ IB_STEWARD_PORT_KIND_OTHER, "other" },
@@ -55,6 +56,8 @@ static const struct steward_field link_fields[] = {
 	[IB_STEWARD_A_LINK_SM_SL] = { "sm_sl", 8, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_LINK_SUBNET_TIMEOUT] = { "subnet_timeout", 8, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_LINK_CAPABILITY_MASK] = { "capability_mask", 32, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_LINK_LANES] = { "lanes", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_LINK_SPEED] = { "speed", 16, STEWARD_FORM_NAMED, .names = steward_speed_names },
 };
 
 const struct steward_schema steward_link_schema =

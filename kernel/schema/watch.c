@@ -5,13 +5,15 @@
  * are all made from them.
  */
 #include "notice.h"
+#include "port.h"
 #include "watch.h"
 
 /* A week, whose milliseconds fit in 32 bits. */
 #define MAX_PERIOD_S	604800
 #define MBPS_PER_GBPS	1000
+#define DESCRIPTION_BITS	(8 * STEWARD_DESCRIPTION_LEN)
 
-/* ROW(id, member of struct steward_watch_settings, min, max, default, help) */
+/* ROW(id, member of struct steward_watch_settings, min, max, default, help[, off]) */
 #define SETTING_ROWS(ROW)									\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_POLL_MS, poll_ms, 10, 3600000, STEWARD_DEFAULT_POLL_MS,	\
 	    "time between readings of the counters")						\
@@ -40,7 +42,11 @@
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_ASSUME_SM, assume_sm, 0, 1, 0,				\
 	    "take the subnet manager as alive without asking")					\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_REHEARSE, rehearse, 0, 1, 0,				\
-	    "1 makes the port critical, to try out alerts and draining")
+	    "1 makes the port critical, to try out alerts and draining")			\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS, peer_poll_ms, 100, 3600000,		\
+	    STEWARD_DEFAULT_PEER_POLL_MS, "time between readings of the far end; 0 is off", true) \
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_ALLOW_DOWNGRADE, allow_downgrade, 0, 1, 0,		\
+	    "1 accepts a link below what both ends enable")
 
 /*
  * ROW(counter, its name, the threshold's id, the default, the window's id, the default)
@@ -122,7 +128,10 @@
 	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 8, .byte = 128, .select = 5))			\
 	ROW(IB_STEWARD_COUNTER_FM_CONFIG_ERRORS, "fm_config_errors",				\
 	    IB_STEWARD_A_WATCH_SETTINGS_FM_CONFIG_ERRORS_THRESHOLD, 1,				\
-	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 64, .byte = 112, .select = 8))
+	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 64, .byte = 112, .select = 8))			\
+	ROW(IB_STEWARD_COUNTER_FEC_UNCORRECTABLE, "fec_uncorrectable",				\
+	    IB_STEWARD_A_WATCH_SETTINGS_FEC_UNCORRECTABLE_THRESHOLD, 1000,			\
+	    ON_IB(STEWARD_SOURCE_FEC, .bits = 32, .flags = STEWARD_COUNTER_WARNS))
 
 #define COUNTER_INFO(id, name, threshold_id, threshold, ...) \
 	[id] = { name, threshold_id, __VA_ARGS__ },
@@ -207,6 +216,8 @@ const struct steward_name steward_finding_kind_names[] = {
 	{ IB_STEWARD_FINDING_KIND_RELAPSE, "relapse" },
 	{ IB_STEWARD_FINDING_KIND_FATAL, "fatal" },
 	{ IB_STEWARD_FINDING_KIND_REHEARSAL, "rehearsal" },
+	{ IB_STEWARD_FINDING_KIND_DOWNGRADED, "downgraded" },
+	{ IB_STEWARD_FINDING_KIND_PEER, "peer" },
 	{ STEWARD_FINDING_MISSING, "missing" },
 	{ STEWARD_FINDING_UNPROVEN, "unproven" },
 	{}
@@ -223,6 +234,8 @@ static const struct steward_name event_names[] = {
 	{ IB_STEWARD_WATCH_EVENT_KIND_COUNTER_CLEARED, "counter_cleared" },
 	{ IB_STEWARD_WATCH_EVENT_KIND_COUNTER_CLEAR_FAILED, "counter_clear_failed" },
 	{ IB_STEWARD_WATCH_EVENT_KIND_PORT_CLEARED, "port_cleared" },
+	{ IB_STEWARD_WATCH_EVENT_KIND_RATE_CHANGE, "rate_change" },
+	{ IB_STEWARD_WATCH_EVENT_KIND_PEER_CHANGE, "peer_change" },
 	{}
 };
 
@@ -243,6 +256,8 @@ static const struct steward_field status_fields[] = {
 	[IB_STEWARD_A_WATCH_STATUS_WATCHED_S] = { "watched_s", 32, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_WATCH_STATUS_SM_WAIT_S] = { "sm_wait_s", 32, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_WATCH_STATUS_SM_ABSENT] = { "sm_absent", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_WATCH_STATUS_XMIT_DISCARDS] = { "xmit_discards", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_STATUS_XMIT_WAIT] = { "xmit_wait", 64, STEWARD_FORM_UINT },
 };
 
 const struct steward_schema steward_watch_status_schema =
@@ -281,19 +296,102 @@ static const struct steward_field event_fields[] = {
 	[IB_STEWARD_A_WATCH_EVENT_LENGTH_KNOWN] = { "length_known", 1, STEWARD_FORM_BOOL },
 	[IB_STEWARD_A_WATCH_EVENT_LENGTH_MS] = { "length_ms", 64, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_WATCH_EVENT_NOTE] = { "note", 8 * STEWARD_NOTE_LEN, STEWARD_FORM_TEXT },
+	[IB_STEWARD_A_WATCH_EVENT_FAR_END] = { "far_end", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_WATCH_EVENT_PEER] = { "peer", DESCRIPTION_BITS, STEWARD_FORM_TEXT },
+	[IB_STEWARD_A_WATCH_EVENT_PEER_GUID] = { "peer_guid", 64, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_WATCH_EVENT_PEER_PORT] = { "peer_port", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_EVENT_RATE_MBPS] = { "rate_mbps", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_EVENT_PREVIOUS_RATE_MBPS] = {
+		"previous_rate_mbps", 32, STEWARD_FORM_UINT
+	},
 };
 
 const struct steward_schema steward_watch_event_schema =
 	STEWARD_SCHEMA("watch event", event_fields, .pad = IB_STEWARD_A_WATCH_EVENT_PAD);
 
+const struct steward_name steward_peer_state_names[] = {
+	{ IB_STEWARD_PEER_STATE_WAITING, "waiting" },
+	{ IB_STEWARD_PEER_STATE_OK, "ok" },
+	{ IB_STEWARD_PEER_STATE_OFF, "off" },
+	{ IB_STEWARD_PEER_STATE_UNSUPPORTED, "unsupported" },
+	{ IB_STEWARD_PEER_STATE_NO_SA, "no_sa" },
+	{ IB_STEWARD_PEER_STATE_HIDDEN, "hidden" },
+	{ IB_STEWARD_PEER_STATE_SILENT, "silent" },
+	{}
+};
+
+static const struct steward_field peer_fields[] = {
+	[IB_STEWARD_A_PEER_STATE] = {
+		"state", 32, STEWARD_FORM_NAMED, .names = steward_peer_state_names
+	},
+	[IB_STEWARD_A_PEER_DESCRIPTION] = { "description", DESCRIPTION_BITS, STEWARD_FORM_TEXT },
+	[IB_STEWARD_A_PEER_NODE_GUID] = { "node_guid", 64, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_PEER_PORT] = { "port", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_PEER_LID] = { "lid", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_PEER_XMIT_DISCARDS] = { "xmit_discards", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_PEER_XMIT_WAIT] = { "xmit_wait", 64, STEWARD_FORM_UINT },
+};
+
+const struct steward_schema steward_peer_schema =
+	STEWARD_SCHEMA("peer", peer_fields, .pad = IB_STEWARD_A_PEER_PAD);
+
+/* The tool stores the next two by name, so their names are a file format. */
+static const struct steward_field evidence_owner_fields[] = {
+	[IB_STEWARD_A_EVIDENCE_OWNER_NODE_GUID] = { "node_guid", 64, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_EVIDENCE_OWNER_DEVICE] = {
+		"device", 8 * STEWARD_DEVICE_NAME_LEN, STEWARD_FORM_TEXT
+	},
+	[IB_STEWARD_A_EVIDENCE_OWNER_PORT] = { "port", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_EVIDENCE_OWNER_KIND] = {
+		"kind", 8, STEWARD_FORM_NAMED, .names = steward_port_kind_names
+	},
+	[IB_STEWARD_A_EVIDENCE_OWNER_IN_USE] = { "in_use", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_EVIDENCE_OWNER_PEER] = { "peer", DESCRIPTION_BITS, STEWARD_FORM_TEXT },
+	[IB_STEWARD_A_EVIDENCE_OWNER_PEER_GUID] = { "peer_guid", 64, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_EVIDENCE_OWNER_PEER_PORT] = { "peer_port", 8, STEWARD_FORM_UINT },
+};
+
+const struct steward_schema steward_evidence_owner_schema =
+	STEWARD_SCHEMA("port", evidence_owner_fields, .pad = IB_STEWARD_A_EVIDENCE_OWNER_PAD);
+
+static const struct steward_name evidence_kind_names[] = {
+	{ IB_STEWARD_EVIDENCE_KIND_ERRORS, "errors" },
+	{ IB_STEWARD_EVIDENCE_KIND_LONG_ERRORS, "long_errors" },
+	{ IB_STEWARD_EVIDENCE_KIND_THRESHOLD, "threshold" },
+	{ IB_STEWARD_EVIDENCE_KIND_SATURATED, "saturated" },
+	{ IB_STEWARD_EVIDENCE_KIND_FAILURES, "failures" },
+	{ IB_STEWARD_EVIDENCE_KIND_FAILING, "failing" },
+	{ IB_STEWARD_EVIDENCE_KIND_RELAPSES, "relapses" },
+	{ IB_STEWARD_EVIDENCE_KIND_OUTAGE, "outage" },
+	{ IB_STEWARD_EVIDENCE_KIND_FATAL, "fatal" },
+	{ IB_STEWARD_EVIDENCE_KIND_CABLED, "cabled" },
+	{ IB_STEWARD_EVIDENCE_KIND_LEFT_OUT, "left_out" },
+	{}
+};
+
+static const struct steward_field evidence_item_fields[] = {
+	[IB_STEWARD_A_EVIDENCE_ITEM_KIND] = {
+		"kind", 8, STEWARD_FORM_NAMED, .names = evidence_kind_names
+	},
+	[IB_STEWARD_A_EVIDENCE_ITEM_COUNTER] = {
+		"counter", 8, STEWARD_FORM_NAMED, .names = steward_counter_names
+	},
+	[IB_STEWARD_A_EVIDENCE_ITEM_FAR_END] = { "far_end", 1, STEWARD_FORM_BOOL },
+	[IB_STEWARD_A_EVIDENCE_ITEM_COUNT] = { "count", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS] = { "time_ms", 64, STEWARD_FORM_UINT },
+};
+
+const struct steward_schema steward_evidence_item_schema =
+	STEWARD_SCHEMA("evidence", evidence_item_fields, .pad = IB_STEWARD_A_EVIDENCE_ITEM_PAD);
+
 int steward_watch_check_setting(unsigned int id, u64 value, struct steward_error *error)
 {
 	const struct steward_setting_info *info = &steward_settings[id];
 
-	if (value >= info->min && value <= info->max)
+	if ((value >= info->min && value <= info->max) || (!value && info->may_be_off))
 		return 0;
-	return steward_fail(error, -ERANGE, "%s must be from %u to %u, not %llu", info->name,
-			    info->min, info->max, value);
+	return steward_fail(error, -ERANGE, "%s must be %sfrom %u to %u, not %llu", info->name,
+			    info->may_be_off ? "0 or " : "", info->min, info->max, value);
 }
 
 int steward_watch_check_settings(const struct steward_record *settings,
@@ -386,12 +484,14 @@ const char *steward_finding_subject(const struct steward_finding *finding)
 	       steward_name_of(steward_finding_kind_names, finding->kind) ?: "other";
 }
 
-/* Writes one clause, as snprintf() does. */
-int steward_finding_describe(const struct steward_finding *finding, char *text, size_t size)
+/* Writes one clause, as snprintf() does. @peer names the far end, or is NULL. */
+int steward_finding_describe(const struct steward_finding *finding, const char *peer, char *text,
+			     size_t size)
 {
 	const char *advice = finding->advice;
 
-	return snprintf(text, size, "%s: found %s, wanted %s%s%s%s",
-			steward_finding_subject(finding), finding->found, finding->wanted,
+	return snprintf(text, size, "%s%s%s: found %s, wanted %s%s%s%s",
+			steward_finding_subject(finding), finding->far_end ? " at " : "",
+			finding->far_end ? peer ?: "the far end" : "", finding->found, finding->wanted,
 			advice ? " (" : "", advice ?: "", advice ? ")" : "");
 }

@@ -3,22 +3,27 @@
 #ifndef STEWARD_SCHEMA_WATCH_H
 #define STEWARD_SCHEMA_WATCH_H
 
-#include "field.h"
+#include "perf.h"
 
-#define STEWARD_COUNTERS	(IB_STEWARD_COUNTER_FM_CONFIG_ERRORS + 1)
-#define STEWARD_FINDING_KINDS	(IB_STEWARD_FINDING_KIND_REHEARSAL + 1)
+#define STEWARD_COUNTERS	(IB_STEWARD_COUNTER_FEC_UNCORRECTABLE + 1)
+#define STEWARD_FINDING_KINDS	(IB_STEWARD_FINDING_KIND_PEER + 1)
 #define STEWARD_NO_COUNTER	U32_MAX
 #define STEWARD_SETTING_IDS	(IB_STEWARD_A_WATCH_SETTINGS_MAX + 1)
 #define STEWARD_WATCHED_KINDS	(IB_STEWARD_PORT_KIND_ROCE + 1)
 /* Room for a finding in words. */
-#define STEWARD_FINDING_TEXT	384
+#define STEWARD_FINDING_TEXT	512
 #define STEWARD_NOTE_LEN	120
+#define STEWARD_DESCRIPTION_LEN	64
+#define STEWARD_DEVICE_NAME_LEN	63
+#define STEWARD_EVIDENCE_ITEMS	512
 
 enum steward_counter_source {
 	STEWARD_SOURCE_NONE,
 	STEWARD_SOURCE_PMA,
 	STEWARD_SOURCE_PORT_INFO,
 	STEWARD_SOURCE_NETDEV,
+	/* Only a MAD on the wire gets it, since drivers do not pass that attribute on. */
+	STEWARD_SOURCE_FEC,
 };
 
 enum steward_counter_flag {
@@ -51,6 +56,8 @@ struct steward_counter_place {
 /* On InfiniBand: its enum steward_perf_counter, or -1 if no performance agent has it. */
 static inline int steward_counter_perf(const struct steward_counter_place *place)
 {
+	if (place->source == STEWARD_SOURCE_FEC)
+		return STEWARD_PERF_FEC_UNCORRECTABLE;
 	return place->source == STEWARD_SOURCE_PMA ? place->select : -1;
 }
 
@@ -85,6 +92,8 @@ struct steward_watch_settings {
 	u32 activation_s;
 	u32 assume_sm;
 	u32 rehearse;
+	u32 peer_poll_ms;
+	u32 allow_downgrade;
 	u32 thresholds[STEWARD_COUNTERS];
 	u32 long_thresholds[STEWARD_COUNTERS];
 	u32 long_windows_s[STEWARD_COUNTERS];
@@ -116,6 +125,7 @@ static inline bool steward_limit_is_reached(struct steward_limit limit, u64 erro
  * @max: the highest
  * @initial: the default
  * @help: what it does, or NULL for a threshold
+ * @may_be_off: 0 is allowed too
  */
 struct steward_setting_info {
 	const char *name;
@@ -124,9 +134,11 @@ struct steward_setting_info {
 	u32 max;
 	u32 initial;
 	const char *help;
+	bool may_be_off;
 };
 
-#define STEWARD_DEFAULT_POLL_MS	1000
+#define STEWARD_DEFAULT_POLL_MS		1000
+#define STEWARD_DEFAULT_PEER_POLL_MS	10000
 
 /* The kinds of finding that the tool adds, from what its user expects. */
 #define STEWARD_FINDING_MISSING		0x10000
@@ -184,11 +196,15 @@ extern const struct steward_name steward_counter_names[];
 extern const struct steward_name steward_counter_state_names[];
 extern const struct steward_name steward_health_names[];
 extern const struct steward_name steward_finding_kind_names[];
+extern const struct steward_name steward_peer_state_names[];
 
 extern const struct steward_schema steward_watch_settings_schema;
 extern const struct steward_schema steward_watch_status_schema;
 extern const struct steward_schema steward_watch_counter_schema;
 extern const struct steward_schema steward_watch_event_schema;
+extern const struct steward_schema steward_peer_schema;
+extern const struct steward_schema steward_evidence_owner_schema;
+extern const struct steward_schema steward_evidence_item_schema;
 
 int steward_watch_check_setting(unsigned int id, u64 value, struct steward_error *error);
 int steward_watch_check_settings(const struct steward_record *settings,
@@ -204,6 +220,7 @@ void steward_finding_of_rate(struct steward_finding *finding, u32 rate_mbps, u32
 const struct steward_finding *steward_finding_cause(const struct steward_finding *findings,
 						    size_t count, enum ib_steward_health health);
 const char *steward_finding_subject(const struct steward_finding *finding);
-int steward_finding_describe(const struct steward_finding *finding, char *text, size_t size);
+int steward_finding_describe(const struct steward_finding *finding, const char *peer, char *text,
+			     size_t size);
 
 #endif

@@ -44,7 +44,7 @@ static ssize_t counter_state_show(struct steward_port *port, unsigned int id, ch
 {
 	struct steward_counter_status status;
 
-	steward_watch_get_counter(port, id, &status);
+	steward_watch_get_counter(port, false, id, &status);
 	return sysfs_emit(buf, "%s\n", steward_name_of(steward_counter_state_names, status.state));
 }
 
@@ -52,7 +52,7 @@ static ssize_t counter_total_show(struct steward_port *port, unsigned int id, ch
 {
 	struct steward_counter_status status;
 
-	steward_watch_get_counter(port, id, &status);
+	steward_watch_get_counter(port, false, id, &status);
 	return status.has_counts ? sysfs_emit(buf, "%llu\n", status.total) : -ENODATA;
 }
 
@@ -86,7 +86,7 @@ static ssize_t health_reason_show(struct steward_port *port, unsigned int id, ch
 	if (!verdict)
 		return -ENOMEM;
 	for (i = 0; i < verdict->finding_count; i++) {
-		steward_finding_describe(&verdict->findings[i], clause, sizeof(clause));
+		steward_finding_describe(&verdict->findings[i], NULL, clause, sizeof(clause));
 		len += sysfs_emit_at(buf, len, "%s%s", i ? "; " : "", clause);
 	}
 	kfree(verdict);

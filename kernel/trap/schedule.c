@@ -323,6 +323,11 @@ void steward_trap_raise(struct steward_port *port, enum steward_auto_trap trap)
 		mark_due(schedule, &schedule->faults[trap], false);
 }
 
+bool steward_trap_default_auto(void)
+{
+	return auto_trap;
+}
+
 bool steward_trap_get_auto(struct steward_port *port)
 {
 	lockdep_assert_held(&port->lock);

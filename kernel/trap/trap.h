@@ -41,6 +41,7 @@ void steward_trap_raise(struct steward_port *port, enum steward_auto_trap trap);
  * Whether a port sends automatic traps: at first what the auto_trap parameter
  * says. Turning them off drops those that wait. Both need the port's lock.
  */
+bool steward_trap_default_auto(void);
 bool steward_trap_get_auto(struct steward_port *port);
 void steward_trap_set_auto(struct steward_port *port, bool on);
 

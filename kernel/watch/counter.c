@@ -20,6 +20,16 @@ static bool is_saturated(const struct steward_counter *counter)
 	return counter->known && counter->value >= steward_bits_max(counter->bits);
 }
 
+static bool is_widened(const struct steward_counter *counter)
+{
+	return counter->bits > counter->place->bits;
+}
+
+static const char *place_of(const struct steward_counter *counter)
+{
+	return counter->far_end ? " at the far end" : "";
+}
+
 static bool has_value(const struct steward_counter *counter)
 {
 	return counter->known && !counter->unreadable;
@@ -36,7 +46,8 @@ enum ib_steward_counter_state steward_counter_state(const struct steward_watch *
 	const struct steward_end *end = counter->far_end ? &watch->far : &watch->near;
 	enum steward_counter_source source = counter->place->source;
 
-	if (!source || (source == STEWARD_SOURCE_PMA && !end->has_pma))
+	if (!source || (source == STEWARD_SOURCE_PMA && !end->has_pma) ||
+	    (source == STEWARD_SOURCE_FEC && !counter->known))
 		return IB_STEWARD_COUNTER_STATE_UNSUPPORTED;
 	if (!has_value(counter))
 		return IB_STEWARD_COUNTER_STATE_UNREADABLE;
@@ -106,10 +117,24 @@ void steward_counters_rebase(struct steward_end *end)
 	}
 }
 
-void steward_watch_get_counter(struct steward_port *port, enum ib_steward_counter id,
+/* Those whose narrow form has saturated. Link-downs are counted well enough without it. */
+unsigned long steward_counters_stuck(const struct steward_end *end)
+{
+	const struct steward_counter *counter;
+	unsigned long stuck = 0;
+
+	steward_for_each_counter(end, counter) {
+		if (is_saturated(counter) || is_widened(counter))
+			stuck |= BIT(counter->id);
+	}
+	return stuck & ~BIT(IB_STEWARD_COUNTER_LINK_DOWNS);
+}
+
+void steward_watch_get_counter(struct steward_port *port, bool far_end, enum ib_steward_counter id,
 			       struct steward_counter_status *status)
 {
-	struct steward_counter *counter = &port->watch->near.counters[id];
+	struct steward_end *end = far_end ? &port->watch->far : &port->watch->near;
+	struct steward_counter *counter = &end->counters[id];
 
 	mutex_lock(&port->lock);
 	age(port->watch, counter, steward_now_ms());
@@ -126,14 +151,17 @@ void steward_watch_get_counter(struct steward_port *port, enum ib_steward_counte
 	mutex_unlock(&port->lock);
 }
 
-static void begin_event(struct steward_record *event, const struct steward_counter *counter,
-			enum ib_steward_watch_event_kind kind)
+static void begin_event(const struct steward_watch *watch, struct steward_record *event,
+			const struct steward_counter *counter, enum ib_steward_watch_event_kind kind)
 {
 	steward_record_init(event, &steward_watch_event_schema);
 	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_EVENT, kind);
 	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_COUNTER, counter->id);
 	if (has_value(counter) && kind != IB_STEWARD_WATCH_EVENT_KIND_COUNTER_READABLE)
 		steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_VALUE, counter->value);
+	if (counter->far_end)
+		steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_FAR_END, true);
+	steward_peer_name_in_event(watch, event);
 }
 
 static noinline_for_stack void announce(struct steward_watch *watch,
@@ -142,7 +170,7 @@ static noinline_for_stack void announce(struct steward_watch *watch,
 {
 	struct steward_record event;
 
-	begin_event(&event, counter, kind);
+	begin_event(watch, &event, counter, kind);
 	steward_event_record(watch->port, &event, NULL);
 }
 
@@ -151,7 +179,7 @@ static noinline_for_stack void announce_reset(struct steward_watch *watch,
 {
 	struct steward_record event;
 
-	begin_event(&event, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_RESET);
+	begin_event(watch, &event, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_RESET);
 	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_PREVIOUS, previous);
 	steward_event_record(watch->port, &event, NULL);
 }
@@ -163,7 +191,7 @@ static noinline_for_stack void announce_threshold(struct steward_watch *watch,
 	struct steward_limit limit = limit_of(watch, counter, kind);
 	struct steward_record event;
 
-	begin_event(&event, counter, IB_STEWARD_WATCH_EVENT_KIND_THRESHOLD);
+	begin_event(watch, &event, counter, IB_STEWARD_WATCH_EVENT_KIND_THRESHOLD);
 	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_INCREASE, increase);
 	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_IN_WINDOW,
 			   counter->windows[kind].errors);
@@ -174,10 +202,12 @@ static noinline_for_stack void announce_threshold(struct steward_watch *watch,
 
 static void raise_trap(struct steward_watch *watch, const struct steward_counter *counter)
 {
-	bool is_link_error = counter->place->source != STEWARD_SOURCE_PORT_INFO;
+	enum steward_counter_source source = counter->place->source;
+	bool is_link_error = source != STEWARD_SOURCE_PORT_INFO && source != STEWARD_SOURCE_FEC;
 	u16 trap = steward_counters[counter->id].trap;
 
-	if (trap == STEWARD_TRAP_BUFFER_OVERRUN)
+	/* Trap 130 would say that this port's buffer had overrun. */
+	if (trap == STEWARD_TRAP_BUFFER_OVERRUN && !counter->far_end)
 		steward_trap_raise(watch->port, STEWARD_AUTO_BUFFER_OVERRUN);
 	else if (trap || (watch->settings.threshold_trap && is_link_error))
 		steward_trap_raise(watch->port, STEWARD_AUTO_LINK_INTEGRITY);
@@ -192,9 +222,9 @@ static void reach_limit(struct steward_watch *watch, struct steward_counter *cou
 	if (!counter->announced_ms || limit.threshold == 1)
 		announce_threshold(watch, counter, kind, errors);
 	if (!counter->announced_ms) {
-		steward_port_log(warn, watch->port, "%s: %llu in %u s, the threshold being %u",
-				 name_of(counter), counter->windows[kind].errors, limit.window_s,
-				 limit.threshold);
+		steward_port_log(warn, watch->port, "%s%s: %llu in %u s, the threshold being %u",
+				 name_of(counter), place_of(counter), counter->windows[kind].errors,
+				 limit.window_s, limit.threshold);
 		counter->announced_ms = steward_now_ms();
 	}
 	raise_trap(watch, counter);
@@ -232,7 +262,7 @@ static bool is_due_for_clearing(const struct steward_watch *watch,
 	u64 failed_ms = counter->clear_failed_ms;
 
 	if (counter->far_end || counter->place->source != STEWARD_SOURCE_PMA ||
-	    !has_value(counter) || !is_saturated(counter))
+	    !has_value(counter) || !(is_saturated(counter) || is_widened(counter)))
 		return false;
 	if (watch->clearing)
 		return true;
@@ -257,6 +287,10 @@ const char *steward_counter_clearing_advice(const struct steward_counter *counte
 {
 	if (counter->place->source == STEWARD_SOURCE_PORT_INFO)
 		return "the subnet manager clears it, or reloading the driver";
+	if (counter->far_end && counter->overflowed)
+		return "errors go unseen: repair the link, clear it with 'perfquery -R', then run 'ibsteward port clear'";
+	if (counter->far_end || counter->place->source == STEWARD_SOURCE_FEC)
+		return "clear it with perfquery";
 	if (counter->clear_failed_ms)
 		return "clearing it failed: try perfquery -R, or reload the driver";
 	if (counter->overflowed)
@@ -266,7 +300,7 @@ const char *steward_counter_clearing_advice(const struct steward_counter *counte
 
 static void note_clearing(struct steward_watch *watch, struct steward_counter *counter)
 {
-	if (!is_saturated(counter)) {
+	if (!is_saturated(counter) && !is_widened(counter)) {
 		announce(watch, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_CLEARED);
 		steward_port_log(info, watch->port, "%s was saturated and has been cleared",
 				 name_of(counter));
@@ -284,8 +318,9 @@ static void note_saturation(struct steward_watch *watch, struct steward_counter 
 {
 	announce(watch, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_SATURATED);
 	if (!is_due_for_clearing(watch, counter))
-		steward_port_log(warn, watch->port, "%s is saturated at %llu; %s", name_of(counter),
-				 counter->value, steward_counter_clearing_advice(counter));
+		steward_port_log(warn, watch->port, "%s%s is saturated at %llu; %s",
+				 name_of(counter), place_of(counter), counter->value,
+				 steward_counter_clearing_advice(counter));
 }
 
 /* Returns the new errors. */
@@ -297,7 +332,7 @@ static u64 take_reading(struct steward_watch *watch, struct steward_counter *cou
 
 	counter->value = value;
 	counter->known = true;
-	if (!is_saturated(counter))
+	if (!is_saturated(counter) && !is_widened(counter))
 		counter->clear_failed_ms = 0;
 	if (!known)
 		return 0;

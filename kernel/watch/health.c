@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "cc/cc.h"
+#include "core/event.h"
 #include "inform/inform.h"
 #include "private.h"
 #include "schema/hold.h"
@@ -11,11 +12,13 @@
 /* A poll this much overdue is stuck in the driver. */
 #define STUCK_MS	(30 * MSEC_PER_SEC)
 
+#define RESEAT		"clean and reseat both ends, then swap the transceivers"
+
 /* @counter may be NULL. The caller fills in what was found and what was wanted. */
-struct steward_finding *steward_verdict_add(struct steward_verdict *verdict,
-					    enum ib_steward_finding_kind kind,
-					    enum ib_steward_health health,
-					    const struct steward_counter *counter)
+static struct steward_finding *steward_verdict_add(struct steward_verdict *verdict,
+						   enum ib_steward_finding_kind kind,
+						   enum ib_steward_health health,
+						   const struct steward_counter *counter)
 {
 	struct steward_finding *finding = &verdict->findings[verdict->finding_count++];
 
@@ -156,6 +159,26 @@ static void judge_rehearsal(const struct steward_watch *watch, struct steward_ve
 	steward_say(finding->wanted, "rehearse=0");
 }
 
+/* A slower cable looks just like a bad one, hence the setting. */
+static void judge_downgrade(const struct steward_watch *watch, struct steward_verdict *verdict)
+{
+	struct steward_rate rate = steward_link_rate(steward_link_last(watch->port));
+	struct steward_finding *finding;
+
+	if (!steward_rate_is_below(rate, watch->peer.enabled))
+		return;
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_DOWNGRADED,
+				      IB_STEWARD_HEALTH_OK, NULL);
+	steward_rate_text(rate, finding->found);
+	steward_rate_text(watch->peer.enabled, finding->wanted);
+	steward_finding_set_values(finding, steward_rate_mbps(rate),
+				   steward_rate_mbps(watch->peer.enabled));
+	if (watch->settings.allow_downgrade)
+		return;
+	finding->health = IB_STEWARD_HEALTH_CRITICAL;
+	finding->advice = "both ends enable that: reseat the cable, and check its rating";
+}
+
 static void judge_rate(const struct steward_watch *watch, struct steward_verdict *verdict)
 {
 	const struct steward_link *link = steward_link_last(watch->port);
@@ -177,6 +200,7 @@ static void judge_rate(const struct steward_watch *watch, struct steward_verdict
 		steward_finding_set_values(finding, lanes, width);
 		finding->advice = "check the cable, then bounce the link";
 	}
+	judge_downgrade(watch, verdict);
 	steward_finding_of_rate(&verdict->findings[verdict->finding_count++], verdict->rate_mbps,
 				watch->settings.min_rate_mbps);
 }
@@ -302,6 +326,59 @@ static void judge_counters(const struct steward_watch *watch, struct steward_ver
 	judge_readability(watch, unreadable, verdict);
 }
 
+static bool is_damage(const struct steward_finding *finding)
+{
+	return finding->kind == IB_STEWARD_FINDING_KIND_THRESHOLD &&
+	       finding->health == IB_STEWARD_HEALTH_CRITICAL &&
+	       finding->counter != IB_STEWARD_COUNTER_LINK_DOWNS;
+}
+
+/* Only with the far end in sight does it mean anything which end has counted the errors. */
+static void advise(const struct steward_watch *watch, struct steward_verdict *verdict)
+{
+	struct steward_finding *finding, *end = verdict->findings + verdict->finding_count;
+	bool near = false, far = false;
+
+	for (finding = verdict->findings; finding < end; finding++) {
+		near |= is_damage(finding) && !finding->far_end;
+		far |= is_damage(finding) && finding->far_end;
+	}
+	for (finding = verdict->findings; watch->peer.id.guid && finding < end; finding++) {
+		if (finding->kind != IB_STEWARD_FINDING_KIND_THRESHOLD)
+			continue;
+		if (finding->counter == IB_STEWARD_COUNTER_FEC_UNCORRECTABLE)
+			finding->advice = "the link is wearing out: repair it when convenient";
+		else if (finding->counter == IB_STEWARD_COUNTER_LINK_DOWNS)
+			finding->advice = "the link keeps dropping: replace the cable";
+		else if (is_damage(finding) && near && far)
+			finding->advice = "both directions are bad: replace the cable";
+		else if (is_damage(finding) && far)
+			finding->advice = "what this port sends arrives damaged: " RESEAT;
+		else if (is_damage(finding))
+			finding->advice = "what this port receives is damaged: " RESEAT;
+	}
+}
+
+/* No fault of this node, but whoever reads "ok" must know that it is about one direction. */
+static void judge_peer(const struct steward_watch *watch, struct steward_verdict *verdict)
+{
+	static const char *const obstacles[] = {
+		[IB_STEWARD_PEER_STATE_NO_SA] = "an SA that does not answer",
+		[IB_STEWARD_PEER_STATE_HIDDEN] = "an SA that hides the far end",
+		[IB_STEWARD_PEER_STATE_SILENT] = "a far end that does not answer",
+	};
+	const char *obstacle = obstacles[steward_peer_state(watch)];
+	struct steward_finding *finding;
+
+	if (!obstacle)
+		return;
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_PEER, IB_STEWARD_HEALTH_OK,
+				      NULL);
+	steward_say(finding->found, "%s", obstacle);
+	steward_say(finding->wanted, "any");
+	finding->advice = "only this end is judged";
+}
+
 /* Errors during bring-up are not held against a link, but do not show it to be well either. */
 static void judge_grace(const struct steward_watch *watch, struct steward_verdict *verdict)
 {
@@ -380,6 +457,8 @@ void steward_health_forget(struct steward_watch *watch)
 	WRITE_ONCE(watch->fatal, false);
 	watch->fatal_ms = 0;
 	memset(&watch->failures, 0, sizeof(watch->failures));
+	watch->restored = true;
+	steward_evidence_changed();
 }
 
 static void judge(struct steward_watch *watch, struct steward_verdict *verdict)
@@ -401,6 +480,8 @@ static void judge(struct steward_watch *watch, struct steward_verdict *verdict)
 	judge_state(watch, verdict);
 	judge_rate(watch, verdict);
 	judge_counters(watch, verdict);
+	advise(watch, verdict);
+	judge_peer(watch, verdict);
 	judge_grace(watch, verdict);
 	judge_relapses(watch, verdict);
 	in_use = steward_watch_in_use(watch);
@@ -429,10 +510,14 @@ static void health_changed(struct steward_watch *watch, enum ib_steward_health p
 		.health = watch->health,
 		.previous = previous,
 		.cause = cause,
+		.peer_guid = watch->peer.id.guid,
+		.peer_port = watch->peer.id.port,
+		.peer_description = watch->peer.id.description,
 	};
 
 	lockdep_assert_held(&watch->port->lock);
 	steward_inform_health(watch->port, &change);
+	steward_evidence_changed();
 	steward_port_log(info, watch->port, "health was %s and is %s%s%s",
 			 steward_name_of(steward_health_names, previous),
 			 steward_name_of(steward_health_names, watch->health),
@@ -478,6 +563,19 @@ static void count_failure(struct steward_watch *watch, const struct steward_verd
 		failures->relapses = failures->window.errors;
 }
 
+static noinline_for_stack void announce_rate(struct steward_watch *watch, u32 rate_mbps)
+{
+	struct steward_record event;
+
+	steward_record_init(&event, &steward_watch_event_schema);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_EVENT,
+			   IB_STEWARD_WATCH_EVENT_KIND_RATE_CHANGE);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_RATE_MBPS, rate_mbps);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_PREVIOUS_RATE_MBPS, watch->rate_mbps);
+	steward_peer_name_in_event(watch, &event);
+	steward_event_record(watch->port, &event, NULL);
+}
+
 /* For the poll alone, without the port's lock. */
 void steward_health_review(struct steward_watch *watch)
 {
@@ -486,6 +584,11 @@ void steward_health_review(struct steward_watch *watch)
 
 	judge(watch, verdict);
 	mutex_lock(&watch->port->lock);
+	if (verdict->rate_mbps && steward_state_is_active(steward_watch_state(watch))) {
+		if (watch->rate_mbps && watch->rate_mbps != verdict->rate_mbps)
+			announce_rate(watch, verdict->rate_mbps);
+		watch->rate_mbps = verdict->rate_mbps;
+	}
 	count_failure(watch, verdict);
 	watch->health = verdict->health;
 	if (watch->health != previous)

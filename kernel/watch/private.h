@@ -46,6 +46,10 @@ void steward_window_slide(struct steward_window *window, u64 now_ms, u32 length_
 /* Slides, then adds. A slot stops at U32_MAX, which no threshold exceeds. */
 void steward_window_add(struct steward_window *window, u64 now_ms, u32 length_ms, u64 errors,
 			bool judged);
+/* Adds judged errors that came before all the others. */
+void steward_window_prepend(struct steward_window *window, u64 time_ms, u32 errors);
+/* From 0, the oldest. */
+struct steward_window_slot *steward_window_slot(struct steward_window *window, unsigned int index);
 
 /* flap.c */
 
@@ -119,6 +123,7 @@ u64 steward_flaps_poll(struct steward_flaps *flaps, const struct steward_flap_po
 #include <rdma/opa_smi.h>
 
 #include "core/link.h"
+#include "core/xact.h"
 #include "watch.h"
 
 /* The link-down counter makes up for events that find no room. */
@@ -234,6 +239,79 @@ struct steward_sm_probe {
 };
 
 /**
+ * struct steward_agent - a performance agent, as asked over the wire
+ * @addr: where it is
+ * @port: which of its node's ports is meant
+ * @has_capabilities: it has been asked for its ClassPortInfo
+ * @capabilities: from that, without those that have turned out false
+ * @failures: readings in a row that it has not answered
+ * @due_ms: when to read it next
+ * @reading: the last; empty if that failed
+ */
+struct steward_agent {
+	struct steward_addr addr;
+	u8 port;
+	bool has_capabilities;
+	u32 capabilities;
+	unsigned int failures;
+	u64 due_ms;
+	struct steward_perf_reading reading;
+};
+
+struct steward_watch;
+
+/**
+ * struct steward_peer - the port at the far end of the cable, and how it is asked
+ * @work: begins a round
+ * @running: the port could be asked at the last poll
+ * @sa_key: for the look-up, or 0
+ * @state: how the last round with it ended
+ * @id: who it is, or was when the link last was up
+ * @enabled: the best rate that both ends enable, as far as it is known
+ * @addressed: nothing has put @far's address in doubt
+ * @lookup_failures: in a row
+ * @lookup_due_ms: when to look it up next
+ * @read_ms: when its counters were last read
+ * @far: its agent
+ * @own: this port's
+ * @widened: the near end's counters that were stuck when @own was last read
+ * @xact: while a round is under way. The members after it are that round's.
+ * @then: takes the next answer; NULL if the round has been called off
+ * @agent: the one being read
+ * @reading: what it has said so far
+ * @stuck: becomes @widened
+ * @to_lid: from the LinkRecord
+ * @to_port: likewise
+ * @switch_capabilities: of the switch's port 0, or 0 if it is no switch
+ * @far_enabled: from its PortInfoRecord
+ */
+struct steward_peer {
+	struct delayed_work work;
+	bool running;
+	u64 sa_key;
+	enum ib_steward_peer_state state;
+	struct steward_peer_id id;
+	struct steward_rate enabled;
+	bool addressed;
+	unsigned int lookup_failures;
+	u64 lookup_due_ms;
+	u64 read_ms;
+	struct steward_agent far;
+	struct steward_agent own;
+	unsigned long widened;
+
+	struct steward_xact *xact;
+	void (*then)(struct steward_watch *watch);
+	struct steward_agent *agent;
+	struct steward_perf_reading reading;
+	unsigned long stuck;
+	u16 to_lid;
+	u8 to_port;
+	u64 switch_capabilities;
+	struct steward_modes far_enabled;
+};
+
+/**
  * struct steward_failures - the times that a port has failed after being well
  * @window: the recent ones
  * @failing: it has not recovered from the last
@@ -253,6 +331,7 @@ struct steward_link_event {
 /**
  * struct steward_watch - the link watch of one port
  * @port: whose lock guards everything from @settings on
+ * @node: in evidence.c's list
  * @work: the poll
  * @listener: to the link tracker
  * @events_lock: guards @events
@@ -263,6 +342,8 @@ struct steward_link_event {
  * @left_out: the port is not in use until it is @cabled
  * @cabled: it has been active, and has not been left out since
  * @clearing: the next poll is to forget what was found
+ * @restored: it has had the evidence of earlier loads, or must no longer take it
+ * @rate_mbps: when the link last was active, or 0
  * @sampler: asks the port
  * @due_ms: when the next regular poll is
  * @polled_ms: when the last poll was
@@ -273,6 +354,7 @@ struct steward_link_event {
  * @fatal_ms: when it was last known to be in that state, until it has recovered; else 0
  * @failures: see there
  * @sm: see there
+ * @peer: see there
  * @link_up_reads: readings to come that may show the driver's clearing at link-up
  * @ifindex: on RoCE, whose link-downs are being counted
  * @flaps: finds outages
@@ -284,6 +366,7 @@ struct steward_link_event {
  */
 struct steward_watch {
 	struct steward_port *port;
+	struct list_head node;
 	struct delayed_work work;
 	struct steward_link_listener listener;
 	spinlock_t events_lock;	/* see above */
@@ -295,6 +378,8 @@ struct steward_watch {
 	bool left_out;
 	bool cabled;
 	bool clearing;
+	bool restored;
+	u32 rate_mbps;
 	struct steward_sampler sampler;
 	u64 due_ms;
 	u64 polled_ms;
@@ -305,6 +390,7 @@ struct steward_watch {
 	u64 fatal_ms;
 	struct steward_failures failures;
 	struct steward_sm_probe sm;
+	struct steward_peer peer;
 	unsigned int link_up_reads;
 	int ifindex;
 	struct steward_flaps flaps;
@@ -366,14 +452,11 @@ void steward_counters_age(struct steward_watch *watch, u64 now_ms);
 u64 steward_counters_update(struct steward_watch *watch, struct steward_end *end,
 			    const struct steward_sample *sample);
 void steward_counters_rebase(struct steward_end *end);
+unsigned long steward_counters_stuck(const struct steward_end *end);
 void steward_counters_forget(struct steward_watch *watch);
 unsigned long steward_counters_to_clear(const struct steward_watch *watch);
 
 /* health.c */
-struct steward_finding *steward_verdict_add(struct steward_verdict *verdict,
-					    enum ib_steward_finding_kind kind,
-					    enum ib_steward_health health,
-					    const struct steward_counter *counter);
 void steward_health_age(struct steward_watch *watch);
 void steward_health_forget(struct steward_watch *watch);
 void steward_health_review(struct steward_watch *watch);
@@ -383,6 +466,22 @@ void steward_sm_probe_work(struct work_struct *work);
 void steward_sm_probe_poll(struct steward_watch *watch);
 bool steward_sm_is_alive(const struct steward_watch *watch);
 bool steward_sm_is_overdue(const struct steward_watch *watch);
+
+/* peer.c */
+void steward_peer_work(struct work_struct *work);
+void steward_peer_poll(struct steward_watch *watch);
+void steward_peer_link_changed(struct steward_watch *watch, unsigned int changes);
+void steward_peer_ask_now(struct steward_watch *watch);
+enum ib_steward_peer_state steward_peer_state(const struct steward_watch *watch);
+void steward_peer_complete_sample(const struct steward_watch *watch, struct steward_sample *sample);
+void steward_peer_name_in_event(const struct steward_watch *watch, struct steward_record *event);
+
+/* evidence.c. Only the first may be called with a port's lock. */
+void steward_evidence_changed(void);
+void steward_evidence_adopt(struct steward_watch *watch);
+void steward_evidence_leave(struct steward_watch *watch);
+bool steward_evidence_forget_absent(const char *device, u32 num);
+void steward_evidence_exit(void);
 
 #endif /* __KERNEL__ */
 #endif

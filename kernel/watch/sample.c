@@ -286,6 +286,7 @@ void steward_sample_take(struct steward_watch *watch, struct steward_sample *sam
 
 	mutex_lock(&port->lock);
 	read_key_violations(watch, sample);
+	steward_peer_complete_sample(watch, sample);
 	if (has_moved(watch, sample, IB_STEWARD_COUNTER_LINK_DOWNS) ||
 	    has_moved(watch, sample, IB_STEWARD_COUNTER_PKEY_VIOLATIONS) ||
 	    has_moved(watch, sample, IB_STEWARD_COUNTER_QKEY_VIOLATIONS))

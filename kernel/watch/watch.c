@@ -25,6 +25,11 @@ module_param(poll_ms, uint, 0444);
 MODULE_PARM_DESC(poll_ms,
 		 "Milliseconds between readings of a port's error counters (10 to 3600000, default 1000)");
 
+static unsigned int peer_poll_ms = STEWARD_DEFAULT_PEER_POLL_MS;
+module_param(peer_poll_ms, uint, 0444);
+MODULE_PARM_DESC(peer_poll_ms,
+		 "Milliseconds between readings of the far end's counters (0 for never, or 100 to 3600000, default 10000)");
+
 static noinline_for_stack void announce_outage(struct steward_port *port,
 					       const struct steward_outage *outage, u64 time_ms)
 {
@@ -40,6 +45,7 @@ static noinline_for_stack void announce_outage(struct steward_port *port,
 		steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_LENGTH_KNOWN, outage->timed);
 	if (outage->over && outage->timed)
 		steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_LENGTH_MS, outage->length_ms);
+	steward_peer_name_in_event(port->watch, &event);
 	while (events--)
 		steward_event_record(port, &event, NULL);
 
@@ -159,6 +165,7 @@ static unsigned long poll_once(struct steward_watch *watch, unsigned long cleare
 	if (steward_state_is_active(steward_watch_state(watch)))
 		note_active(watch);
 	steward_sm_probe_poll(watch);
+	steward_peer_poll(watch);
 	downs = update_near_end(watch, &sample);
 	schedule_poll(watch, find_flaps(watch, &sample, downs));
 	/* An agent that was not to be asked is not to be written to either. */
@@ -173,6 +180,7 @@ static void finish_clearing(struct steward_watch *watch)
 	if (watch->clearing) {
 		steward_health_forget(watch);
 		steward_counters_rebase(&watch->far);
+		steward_peer_ask_now(watch);
 		watch->settings.rehearse = 0;
 		WRITE_ONCE(watch->clearing, false);
 		wake_up(&watch->cleared);
@@ -206,6 +214,7 @@ static void watch_link_changed(struct steward_link_listener *listener, unsigned 
 	struct steward_watch *watch = container_of(listener, struct steward_watch, listener);
 
 	steward_sampler_unsettle(watch);
+	steward_peer_link_changed(watch, changes);
 	if (changes & STEWARD_LINK_DOWN)
 		expect_link_up(watch);
 	if (changes & STEWARD_LINK_ACTIVE)
@@ -267,6 +276,8 @@ static void change_setting(struct steward_watch *watch, unsigned int id, u32 val
 			counter->announced_ms = 0;
 		}
 	}
+	if (id == IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS && *setting != value)
+		steward_peer_ask_now(watch);
 	*setting = value;
 }
 
@@ -304,15 +315,40 @@ int steward_watch_set(struct steward_port *port, const struct steward_record *se
 	return 0;
 }
 
+void steward_watch_set_sa_key(struct steward_port *port, u64 key)
+{
+	mutex_lock(&port->lock);
+	if (port->watch->peer.sa_key != key)
+		steward_peer_ask_now(port->watch);
+	port->watch->peer.sa_key = key;
+	mutex_unlock(&port->lock);
+}
+
+static void describe_clearing(struct steward_record *event, const char *note)
+{
+	steward_record_init(event, &steward_watch_event_schema);
+	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_EVENT,
+			   IB_STEWARD_WATCH_EVENT_KIND_PORT_CLEARED);
+	if (note)
+		steward_record_set_text(event, IB_STEWARD_A_WATCH_EVENT_NOTE, note);
+}
+
+bool steward_watch_clear_absent(const char *device, u32 num, const char *note)
+{
+	struct steward_record event;
+
+	if (!steward_evidence_forget_absent(device, num))
+		return false;
+	describe_clearing(&event, note);
+	steward_event_record_absent(device, num, &event);
+	return true;
+}
+
 static noinline_for_stack void announce_clearing(struct steward_port *port, const char *note)
 {
 	struct steward_record event;
 
-	steward_record_init(&event, &steward_watch_event_schema);
-	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_EVENT,
-			   IB_STEWARD_WATCH_EVENT_KIND_PORT_CLEARED);
-	if (note)
-		steward_record_set_text(&event, IB_STEWARD_A_WATCH_EVENT_NOTE, note);
+	describe_clearing(&event, note);
 	steward_event_record(port, &event, NULL);
 	steward_port_log(info, port, "what was found has been cleared");
 }
@@ -362,6 +398,7 @@ int steward_watch_leave_out(struct steward_port *port, struct steward_error *err
 		watch->left_out = true;
 		watch->cabled = false;
 		watch->in_use_chosen = false;
+		steward_evidence_changed();
 		poll_now(watch);
 	} else {
 		err = steward_fail(error, -EISCONN, "its link is up");
@@ -386,29 +423,57 @@ void steward_watch_get_flaps(struct steward_port *port, struct steward_flap_coun
 	mutex_unlock(&port->lock);
 }
 
-static void init_from_rows(struct steward_watch *watch)
+void steward_watch_get_cable(struct steward_port *port, struct steward_cable *cable)
+{
+	const struct steward_peer *peer = &port->watch->peer;
+
+	mutex_lock(&port->lock);
+	cable->state = steward_peer_state(port->watch);
+	cable->peer = peer->id;
+	cable->near = peer->own.reading;
+	cable->far = peer->far.reading;
+	mutex_unlock(&port->lock);
+}
+
+/* Needs no lock. */
+void steward_watch_get_defaults(struct steward_port *port, struct steward_watch_settings *settings)
 {
 	unsigned int id;
 
 	for (id = 1; id < STEWARD_SETTING_IDS; id++)
-		*steward_setting(&watch->settings, id) = steward_settings[id].initial;
-	watch->settings.poll_ms = poll_ms;
+		*steward_setting(settings, id) = steward_settings[id].initial;
+	settings->poll_ms = poll_ms;
+	settings->peer_poll_ms = peer_poll_ms;
+	settings->auto_trap = steward_trap_default_auto();
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		if (steward_counters[id].on[port->kind].flags & STEWARD_COUNTER_ROUTINE)
+			settings->thresholds[id] = 0;
+	}
+}
+
+static void init_counters(struct steward_watch *watch)
+{
+	static const struct steward_counter_place nowhere;
+	unsigned int id;
 
 	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		struct steward_counter *counter = &watch->near.counters[id];
+		const struct steward_counter_place *place = &steward_counters[id].on[watch->port->kind];
+		struct steward_counter *far = &watch->far.counters[id];
 
-		counter->id = id;
-		counter->place = &steward_counters[id].on[watch->port->kind];
-		if (counter->place->source == STEWARD_SOURCE_PMA)
+		watch->near.counters[id].id = id;
+		watch->near.counters[id].place = place;
+		if (place->source == STEWARD_SOURCE_PMA)
 			watch->sampler.pma_counters |= BIT(id);
-		if (counter->place->flags & STEWARD_COUNTER_ROUTINE)
-			watch->settings.thresholds[id] = 0;
 
-		watch->far.counters[id].id = id;
-		watch->far.counters[id].place = counter->place;
-		watch->far.counters[id].far_end = true;
+		far->id = id;
+		far->far_end = true;
+		far->place = &nowhere;
+		/* The far end's link-downs are this end's, and each restart of this node too. */
+		if (steward_counter_perf(place) >= 0 && id != IB_STEWARD_COUNTER_LINK_DOWNS)
+			far->place = place;
 	}
 	watch->near.has_pma = true;
+	watch->far.has_pma = true;
 }
 
 static int watch_add(struct steward_port *port)
@@ -424,15 +489,18 @@ static int watch_add(struct steward_port *port)
 	watch->port = port;
 	INIT_DELAYED_WORK(&watch->work, watch_work);
 	INIT_WORK(&watch->sm.work, steward_sm_probe_work);
+	INIT_DELAYED_WORK(&watch->peer.work, steward_peer_work);
 	init_waitqueue_head(&watch->cleared);
 	watch->listener.changed = watch_link_changed;
 	spin_lock_init(&watch->events_lock);
 	INIT_KFIFO(watch->events);
-	init_from_rows(watch);
+	steward_watch_get_defaults(port, &watch->settings);
+	init_counters(watch);
 	watch->flaps.notify = count_outage;
 	watch->flaps.settle_ms = rdma_protocol_ib(port->device, port->num) ? SETTLE_MS :
 									     ROCE_SETTLE_MS;
 	port->watch = watch;
+	steward_evidence_adopt(watch);
 	steward_link_listen(port, &watch->listener);
 
 	mutex_lock(&port->lock);
@@ -454,7 +522,9 @@ static void watch_remove(struct steward_port *port)
 		return;
 	cancel_delayed_work_sync(&port->watch->work);
 	cancel_work_sync(&port->watch->sm.work);
-	kvfree(port->watch);
+	cancel_delayed_work_sync(&port->watch->peer.work);
+	steward_evidence_leave(port->watch);
+	kvfree_sensitive(port->watch, sizeof(*port->watch));
 	port->watch = NULL;
 }
 
@@ -462,7 +532,9 @@ static int watch_init(void)
 {
 	struct steward_error error;
 
-	if (!steward_watch_check_setting(IB_STEWARD_A_WATCH_SETTINGS_POLL_MS, poll_ms, &error))
+	if (!steward_watch_check_setting(IB_STEWARD_A_WATCH_SETTINGS_POLL_MS, poll_ms, &error) &&
+	    !steward_watch_check_setting(IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS, peer_poll_ms,
+					 &error))
 		return 0;
 	pr_err(KBUILD_MODNAME ": %s\n", error.text);
 	return -EINVAL;
@@ -470,6 +542,7 @@ static int watch_init(void)
 
 const struct steward_feature steward_watch_feature = {
 	.init = watch_init,
+	.exit = steward_evidence_exit,
 	.add = watch_add,
 	.event = watch_event,
 	.remove = watch_remove,

@@ -43,6 +43,61 @@ struct steward_flap_counts {
 	u64 last_down_ms;
 };
 
+/* A port at the far end of a cable, by its node's GUID. That is 0 if it is not known. */
+struct steward_peer_id {
+	u64 guid;
+	u16 lid;
+	u8 port;
+	char description[STEWARD_DESCRIPTION_LEN + 1];
+};
+
+/* Both ends' readings over the wire. Either is empty if there is none. */
+struct steward_cable {
+	enum ib_steward_peer_state state;
+	struct steward_peer_id peer;
+	struct steward_perf_reading near;
+	struct steward_perf_reading far;
+};
+
+/* @time_ms is on the module's clock, and has wrapped if it lies before this boot. */
+struct steward_evidence_item {
+	u32 kind;
+	u32 counter;
+	bool far_end;
+	u32 count;
+	u64 time_ms;
+};
+
+/**
+ * struct steward_evidence - what a port's verdict rests on, apart from its watch
+ * @node: in the list of absent ports
+ * @guid: of its node
+ * @num: of the port
+ * @kind: of the port
+ * @device: its name when last seen
+ * @in_use: it counted for the node's health
+ * @absent: its device is not there
+ * @restored: it includes what earlier loads of the module found
+ * @awaited_ms: since when, if this load has never seen the port; else 0
+ * @peer: what it was plugged into
+ * @count: of @items
+ * @items: those of one window newest first
+ */
+struct steward_evidence {
+	struct list_head node;
+	u64 guid;
+	u32 num;
+	u32 kind;
+	char device[IB_DEVICE_NAME_MAX];
+	bool in_use;
+	bool absent;
+	bool restored;
+	u64 awaited_ms;
+	struct steward_peer_id peer;
+	unsigned int count;
+	struct steward_evidence_item items[];
+};
+
 /**
  * struct steward_verdict - a port's health at one moment
  * @health: the worst of the findings, or ok if the port is not in use
@@ -84,10 +139,24 @@ int steward_watch_clear(struct steward_port *port, const char *note, struct stew
 int steward_watch_leave_out(struct steward_port *port, struct steward_error *error);
 void steward_watch_get_settings(struct steward_port *port, struct steward_watch_settings *settings);
 void steward_watch_get_flaps(struct steward_port *port, struct steward_flap_counts *counts);
-void steward_watch_get_counter(struct steward_port *port, enum ib_steward_counter id,
+void steward_watch_get_defaults(struct steward_port *port, struct steward_watch_settings *settings);
+void steward_watch_get_cable(struct steward_port *port, struct steward_cable *cable);
+void steward_watch_set_sa_key(struct steward_port *port, u64 key);
+void steward_watch_get_counter(struct steward_port *port, bool far_end, enum ib_steward_counter id,
 			       struct steward_counter_status *status);
 /* Does not ask the hardware. Returns what the caller must kfree(), or NULL. */
 struct steward_verdict *steward_watch_judge(struct steward_port *port);
+
+/* For a port whose device has gone. Returns false if none was known by that name. */
+bool steward_watch_clear_absent(const char *device, u32 num, const char *note);
+
+/* The first three return what the caller must kvfree(); two of them an ERR_PTR, -ENODATA for none. */
+struct steward_evidence *steward_evidence_alloc(unsigned int items);
+struct steward_evidence *steward_evidence_of_port(struct steward_port *port);
+struct steward_evidence *steward_evidence_of_absent(unsigned int index);
+enum ib_steward_health steward_evidence_health(const struct steward_evidence *absent);
+/* Does nothing the second time for a port, so that nothing counts twice. */
+int steward_evidence_restore(struct steward_evidence *saved);
 
 extern const struct steward_feature steward_watch_feature;
 

@@ -2,7 +2,7 @@
 /* Errors within a sliding window of time, in bounded memory. */
 #include "private.h"
 
-static struct steward_window_slot *slot_at(struct steward_window *window, unsigned int index)
+struct steward_window_slot *steward_window_slot(struct steward_window *window, unsigned int index)
 {
 	return &window->slots[(window->oldest + index) % STEWARD_WINDOW_SLOTS];
 }
@@ -10,7 +10,7 @@ static struct steward_window_slot *slot_at(struct steward_window *window, unsign
 void steward_window_slide(struct steward_window *window, u64 now_ms, u32 length_ms)
 {
 	while (window->used) {
-		const struct steward_window_slot *slot = slot_at(window, 0);
+		const struct steward_window_slot *slot = steward_window_slot(window, 0);
 
 		/* A slot from before this boot has a time that has wrapped. */
 		if ((s64)(now_ms - slot->last_ms) < length_ms)
@@ -29,13 +29,13 @@ static struct steward_window_slot *slot_for(struct steward_window *window, u64 n
 	struct steward_window_slot *slot;
 
 	if (window->used) {
-		slot = slot_at(window, window->used - 1);
+		slot = steward_window_slot(window, window->used - 1);
 		/* The ring only fills up when the window has just grown. */
 		if ((s64)(now_ms - slot->first_ms) < step_ms ||
 		    window->used == STEWARD_WINDOW_SLOTS)
 			return slot;
 	}
-	slot = slot_at(window, window->used++);
+	slot = steward_window_slot(window, window->used++);
 	*slot = (struct steward_window_slot) { .first_ms = now_ms };
 	return slot;
 }
@@ -59,4 +59,19 @@ void steward_window_add(struct steward_window *window, u64 now_ms, u32 length_ms
 	add_to(&slot->errors, &window->errors, errors);
 	if (judged)
 		add_to(&slot->judged, &window->judged, errors);
+}
+
+void steward_window_prepend(struct steward_window *window, u64 time_ms, u32 errors)
+{
+	struct steward_window_slot *slot = steward_window_slot(window, 0);
+
+	if (!window->used ||
+	    ((s64)(slot->first_ms - time_ms) > 0 && window->used < STEWARD_WINDOW_SLOTS)) {
+		window->oldest = (window->oldest + STEWARD_WINDOW_SLOTS - 1) % STEWARD_WINDOW_SLOTS;
+		window->used++;
+		slot = steward_window_slot(window, 0);
+		*slot = (struct steward_window_slot) { .first_ms = time_ms, .last_ms = time_ms };
+	}
+	add_to(&slot->errors, &window->errors, errors);
+	add_to(&slot->judged, &window->judged, errors);
 }

@@ -9,7 +9,7 @@
 static int parse_key_file(const char *text, u64 *key)
 {
 	char *copy = strdup(text);
-	int err = key_parse(copy, key);
+	int err = key_parse("key", copy, key, NULL, &(struct steward_error){});
 
 	free(copy);
 	return err;

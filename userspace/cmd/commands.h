@@ -5,7 +5,7 @@
 #include "userspace/lib/command.h"
 
 extern const struct command port_show_command, port_set_command;
-extern const struct command port_clear_command, port_leave_out_command;
+extern const struct command port_clear_command, port_leave_out_command, port_keep_command;
 extern const struct command trap_list_command, trap_send_command;
 extern const struct command events_command, health_command, metrics_command;
 extern const struct command cc_get_command, cc_set_command;

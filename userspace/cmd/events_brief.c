@@ -22,22 +22,25 @@ struct wording {
 	const char *text;
 };
 
+#define CABLE	"[; cable to {peer}/{peer_port}]"
 #define HEALTH_WORDS								\
 	"is {health}, was {previous}[: {counter}|: {cause}][ {found}| {count}]"	\
-	"[{far_end} at the far end]"						\
-	"[; cable to {peer}/{peer_port}|; cable to {peer_guid}/{peer_port}]"
+	"[{far_end} at the far end]" CABLE
 
 static const struct wording event_wordings[] = {
-	{ "link_down", "the link went down" },
-	{ "link_flap", "the link was down for [{length_ms}|an unknown time]" },
+	{ "link_down", "the link went down" CABLE },
+	{ "link_flap", "the link was down for [{length_ms}|an unknown time]" CABLE },
 	{ "threshold",
-	  "{counter} reached {in_window} in {window_s} s[{far_end} at the far end]; the threshold is {threshold}" },
+	  "{counter} reached {in_window} in {window_s} s[{far_end} at the far end]; the threshold is {threshold}" CABLE },
 	{ "counter_saturated", "{counter} is stuck at its maximum[{far_end} at the far end]" },
 	{ "counter_reset", "someone else cleared {counter}[{far_end} at the far end]" },
 	{ "counter_unreadable", "{counter} cannot be read[{far_end} at the far end]" },
 	{ "counter_readable", "{counter} can be read again[{far_end} at the far end]" },
 	{ "counter_cleared", "cleared {counter}, which was stuck" },
 	{ "counter_clear_failed", "could not clear {counter}" },
+	{ "port_cleared", "what was found has been cleared[: {note}]" },
+	{ "rate_change", "the rate went from {previous_rate_mbps} to {rate_mbps} Mb/s" CABLE },
+	{ "peer_change", "the cable now leads to {peer}/{peer_port}" },
 	{ "health_change", "the port " HEALTH_WORDS },
 	{ "health_report", "[{source}|{source_guid}]/{source_port} " HEALTH_WORDS },
 	{ "device_added", "the device was added" },
@@ -143,10 +146,13 @@ static bool ends_with(const char *text, const char *end)
 static char *field_words(const struct event *event, const struct steward_record *record,
 			 const char *name)
 {
+	int peer_guid = steward_schema_find(record->schema, "peer_guid");
 	int id = steward_schema_find(record->schema, name);
 	const u8 *gid;
 	u64 value;
 
+	if (!strcmp(name, "peer") && peer_guid >= 0 && steward_record_has(record, peer_guid))
+		return described_label(record, id, peer_guid);
 	if (id < 0 || !steward_record_has(record, id))
 		return NULL;
 	value = steward_record_get(record, id);

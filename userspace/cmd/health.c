@@ -5,8 +5,10 @@
 #include "kernel/schema/port.h"
 #include "userspace/lib/array.h"
 #include "commands.h"
+#include "userspace/fabric/names.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
+#include "userspace/nl/evidence.h"
 #include "userspace/nl/watch.h"
 
 #define MBPS_PER_GBPS	1000
@@ -58,6 +60,7 @@ struct expectations {
  * @num: or -1 if it is about no one port
  * @port: or NULL if it is missing
  * @missing: the finding then
+ * @peer: the far end as NAME/PORT, or NULL
  * @judged: the port counts
  * @health: of the port
  */
@@ -66,6 +69,7 @@ struct verdict {
 	long num;
 	struct watched_port *port;
 	struct steward_finding missing;
+	char *peer;
 	bool judged;
 	enum ib_steward_health health;
 };
@@ -135,8 +139,8 @@ static const struct argp_option option_rows[] = {
 	{ "min-ports", OPTION_MIN_PORTS, "[PORTS=]N", 0,
 	  "having fewer ports in use is critical (1)" },
 	{ "ignore", OPTION_IGNORE, "KIND,...", 0,
-	  "show these findings, but do not count them: state, rate, width, threshold, recovering, "
-	  "flap, saturated, unreadable, relapse, fatal, missing, profile" },
+	  "show these findings, but do not count them: state, rate, width, downgraded, threshold, "
+	  "recovering, flap, saturated, unreadable, relapse, fatal, missing, profile" },
 	{ "to-resume", OPTION_RESUME, NULL, 0,
 	  "be ok only if a drained node may return to service" },
 	{}
@@ -264,6 +268,7 @@ static void add_port(struct watched_port *port, bool named)
 		verdict = add_verdict(port->port.device, port->port.num);
 	apply_expectations(port);
 	verdict->port = port;
+	verdict->peer = verdict->peer ?: peer_label(&port->parts[PART_PEER]);
 	verdict->judged |= named || watched_port_in_use(port);
 	if (!verdict->judged)
 		return;
@@ -287,6 +292,47 @@ static void require_match(const struct watch_list *list, const struct selector *
 			    selector->num < 0 ? "no such device" : "no such port");
 }
 
+static bool is_reported_missing(const struct port *port)
+{
+	for (size_t i = 0; i < verdict_count; i++) {
+		if (!verdicts[i].port && verdicts[i].device &&
+		    selects(&(struct selector){ verdicts[i].device, verdicts[i].num }, port))
+			return true;
+	}
+	return false;
+}
+
+static void add_vanished(const struct selector *selector)
+{
+	static struct evidence_list list;
+	struct steward_finding *finding;
+	struct steward_error error;
+	struct evidence *evidence;
+	int err = list.count ? 0 : evidence_fetch(&list, &error);
+
+	if (err && err != -EOPNOTSUPP)
+		die(STATUS_FAILED, "%s", error.text);
+	for (evidence = list.ports; evidence < list.ports + list.count; evidence++) {
+		struct port port = {
+			.device = format_field(&evidence->owner, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE),
+			.num = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_PORT),
+			.kind = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_KIND),
+		};
+
+		if (!evidence->health || !selects(selector, &port) || is_reported_missing(&port)) {
+			free(port.device);
+			continue;
+		}
+		finding = add_missing(port.device, port.num, "an adapter that has vanished");
+		finding->advice = "if it was taken out on purpose, run 'ibsteward port clear'";
+		if (finding->health && evidence->health != IB_STEWARD_HEALTH_CRITICAL) {
+			verdicts[verdict_count - 1].health = evidence->health;
+			finding->health = evidence->health;
+			finding->advice = "its driver may be yet to load";
+		}
+	}
+}
+
 /* A port that is asked for by its device's name and its number is judged even if not in use. */
 static void add_selected(const struct watch_list *list, struct selector selector)
 {
@@ -298,6 +344,7 @@ static void add_selected(const struct watch_list *list, struct selector selector
 				       !strcmp(selector.name, port->port.device));
 	}
 	require_match(list, &selector);
+	add_vanished(&selector);
 }
 
 static void check_port_count(const struct minimum *minimum)
@@ -327,6 +374,8 @@ static void print_finding(const struct steward_finding *finding)
 	print_string("health", steward_name_of(steward_health_names, finding->health));
 	if (counter)
 		print_string("counter", counter);
+	if (finding->far_end)
+		print_bool("far_end", true);
 	print_string("found", finding->found);
 	print_string("wanted", finding->wanted);
 	if (finding->has_value)
@@ -351,6 +400,13 @@ static void print_json(const struct verdict *verdict, const struct steward_findi
 	print_string("health", steward_name_of(steward_health_names, verdict->health));
 	if (verdict->port)
 		print_bool("in_use", verdict->judged);
+	if (verdict->port && verdict->port->parts[PART_PEER].present) {
+		print_open_object("peer");
+		if (verdict->peer)
+			print_string("name", verdict->peer);
+		print_record(&verdict->port->parts[PART_PEER]);
+		print_close();
+	}
 	print_open_list("findings");
 	for (; count--; findings++) {
 		if (!options.brief || findings->health != IB_STEWARD_HEALTH_OK)
@@ -386,10 +442,14 @@ static void print_cause(const struct verdict *verdict, const struct steward_find
 
 	if (!cause)
 		return;
-	text = finding_format_briefly(cause);
+	text = finding_format_briefly(cause, verdict->peer);
 	printf("%s on ", text);
 	free(text);
 	put_name(verdict);
+	if (verdict->peer && !cause->far_end) {
+		fputs(" <-> ", stdout);
+		put_escaped(verdict->peer);
+	}
 	for (size_t i = 0; i < count; i++)
 		others += &findings[i] != cause && findings[i].health != IB_STEWARD_HEALTH_OK;
 	if (others)
@@ -414,11 +474,17 @@ static void print_line(const struct verdict *verdict, const struct steward_findi
 
 			if (fine != pass)
 				continue;
-			steward_finding_describe(&findings[i], clause, sizeof(clause));
+			steward_finding_describe(&findings[i], verdict->peer, clause, sizeof(clause));
 			fputs(separator, stdout);
 			put_escaped(clause);
 			separator = "; ";
 		}
+	}
+	if (verdict->peer) {
+		fputs("; cable: ", stdout);
+		put_name(verdict);
+		fputs(" <-> ", stdout);
+		put_escaped(verdict->peer);
 	}
 	putchar('\n');
 }

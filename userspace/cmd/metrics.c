@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `metrics`. What is not known has no sample: it is never shown as 0. */
 #include "commands.h"
+#include "userspace/fabric/names.h"
+#include "userspace/lib/format.h"
 #include "userspace/lib/prometheus.h"
+#include "userspace/nl/evidence.h"
 #include "userspace/nl/watch.h"
 
 #define BYTES_PER_MEGABIT	125000
@@ -9,7 +12,7 @@
 /**
  * struct port_metric - a field of each port, or of each of its counters
  * @metric: what it is called
- * @part: where the field is, unless it is a counter's
+ * @part: where the field is, or for a counter's, PART_PEER if it is the far end's
  * @id: the field
  * @factor: to the metric's unit, or 0 if it is in that already
  */
@@ -27,6 +30,16 @@ static const struct port_metric port_metrics[] = {
 	  PART_LINK, IB_STEWARD_A_LINK_STATE },
 	{ { "port_rate_bytes_per_second", "The rate of a link that is up." },
 	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_RATE_MBPS, BYTES_PER_MEGABIT },
+	{ { "port_lanes", "The width of a link that is up." },
+	  PART_LINK, IB_STEWARD_A_LINK_LANES },
+	{ { "xmit_discards_total", "Packets that the port could not send." },
+	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_XMIT_DISCARDS },
+	{ { "xmit_wait_total", "Ticks for which the port waited to send." },
+	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_XMIT_WAIT },
+	{ { "peer_xmit_discards_total", "Packets that the far end could not send to the port." },
+	  PART_PEER, IB_STEWARD_A_PEER_XMIT_DISCARDS },
+	{ { "peer_xmit_wait_total", "Ticks for which the far end waited to send to the port." },
+	  PART_PEER, IB_STEWARD_A_PEER_XMIT_WAIT },
 	{ { "port_sm_lid", "The subnet manager's LID, or 0." },
 	  PART_LINK, IB_STEWARD_A_LINK_SM_LID },
 	{ { "port_sm_wait_seconds", "How long the port has been in init or armed." },
@@ -124,6 +137,21 @@ static const struct port_metric counter_metrics[] = {
 	  .id = IB_STEWARD_A_WATCH_COUNTER_RESETS },
 };
 
+static const struct port_metric peer_counter_metrics[] = {
+	{ { "peer_errors_total", "Errors at the far end since it was first read." },
+	  PART_PEER, IB_STEWARD_A_WATCH_COUNTER_TOTAL },
+	{ { "peer_errors_in_window", "Those of them that count towards the threshold." },
+	  PART_PEER, IB_STEWARD_A_WATCH_COUNTER_IN_WINDOW },
+};
+
+static const struct metric peer_metric = {
+	"peer_info", "1, with the far end's name, and with state ok if its counters are being read."
+};
+
+static const struct metric vanished_metric = {
+	"port_vanished", "For a port in use whose adapter has gone: 1 if it may yet come, else 2."
+};
+
 static const struct metric threshold_metric = {
 	"errors_threshold", "Errors in the window that raise an event, or 0 for never."
 };
@@ -144,15 +172,16 @@ static const struct metric up_metric = { "up", "Whether the module answered ever
 static const struct metric ports_metric = { "ports", "Ports that are watched." };
 static const struct label no_labels[] = { {} };
 
-static void put_sample(const struct metric *metric, const struct watched_port *port, u32 counter,
-		       struct label other, u64 value)
+static void put_labelled(const struct metric *metric, const struct watched_port *port, u32 counter,
+			 struct label first, struct label second, u64 value)
 {
 	char num[sizeof("4294967295")];
 	const struct label labels[] = {
 		{ "device", port->port.device },
 		{ "port", num },
 		{ "counter", steward_name_of(steward_counter_names, counter) },
-		other,
+		first,
+		second,
 		{}
 	};
 
@@ -160,12 +189,19 @@ static void put_sample(const struct metric *metric, const struct watched_port *p
 	prometheus_sample(metric, labels, value);
 }
 
+static void put_sample(const struct metric *metric, const struct watched_port *port, u32 counter,
+		       struct label other, u64 value)
+{
+	put_labelled(metric, port, counter, other, *no_labels, value);
+}
+
 static void put_field(const struct port_metric *metric, const struct watched_port *port,
 		      u32 counter)
 {
-	const struct steward_record *record = counter == STEWARD_NO_COUNTER ?
-					      &port->parts[metric->part] : &port->counters[counter];
+	const struct steward_record *record = &port->parts[metric->part];
 
+	if (counter != STEWARD_NO_COUNTER)
+		record = (metric->part == PART_PEER ? port->peer_counters : port->counters) + counter;
 	if (steward_record_has(record, metric->id))
 		put_sample(&metric->metric, port, counter, *no_labels,
 			   steward_record_get(record, metric->id) * (metric->factor ?: 1));
@@ -191,8 +227,9 @@ static void put_health(const struct watch_list *list)
 			    finding->counter != STEWARD_NO_COUNTER)
 				continue;
 			if (finding->health != IB_STEWARD_HEALTH_OK && kind.value)
-				put_sample(&finding_metric, port, finding->counter, kind,
-					   finding->health);
+				put_labelled(&finding_metric, port, finding->counter, kind,
+					     (struct label){ "end", finding->far_end ? "far" : NULL },
+					     finding->health);
 		}
 	}
 }
@@ -227,17 +264,61 @@ static void put_counter_states(const struct watch_list *list)
 	}
 }
 
+static void put_peers(const struct watch_list *list)
+{
+	const struct watched_port *port;
+
+	for (port = list->ports; port < list->ports + list->count; port++) {
+		const struct steward_record *peer = &port->parts[PART_PEER];
+		char *name = peer_label(peer), *state = format_field(peer, IB_STEWARD_A_PEER_STATE);
+
+		if (peer->present)
+			put_labelled(&peer_metric, port, STEWARD_NO_COUNTER,
+				     (struct label){ "peer", name }, (struct label){ "state", state }, 1);
+		free(state);
+		free(name);
+	}
+}
+
+static void put_vanished(const struct evidence_list *list)
+{
+	const struct evidence *port;
+
+	for (port = list->ports; port < list->ports + list->count; port++) {
+		char *device = format_field(&port->owner, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE);
+		char *guid = format_field(&port->owner, IB_STEWARD_A_EVIDENCE_OWNER_NODE_GUID);
+		char *num = format_field(&port->owner, IB_STEWARD_A_EVIDENCE_OWNER_PORT);
+
+		if (port->health &&
+		    port_is_selected(device, evidence_get(port, IB_STEWARD_A_EVIDENCE_OWNER_PORT)))
+			prometheus_sample(&vanished_metric, (const struct label[]){
+				{ "device", device }, { "port", num }, { "node_guid", guid }, {}
+			}, port->health);
+		free(num);
+		free(guid);
+		free(device);
+	}
+}
+
+static void put_counters(const struct watch_list *list, const struct port_metric *metric)
+{
+	const struct watched_port *port;
+
+	for (port = list->ports; port < list->ports + list->count; port++) {
+		for (unsigned int id = 0; id < STEWARD_COUNTERS; id++)
+			put_field(metric, port, id);
+	}
+}
+
 static void put_fields(const struct watch_list *list)
 {
 	const struct watched_port *port;
-	unsigned int i, id;
+	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(counter_metrics); i++) {
-		for (port = list->ports; port < list->ports + list->count; port++) {
-			for (id = 0; id < STEWARD_COUNTERS; id++)
-				put_field(&counter_metrics[i], port, id);
-		}
-	}
+	for (i = 0; i < ARRAY_SIZE(counter_metrics); i++)
+		put_counters(list, &counter_metrics[i]);
+	for (i = 0; i < ARRAY_SIZE(peer_counter_metrics); i++)
+		put_counters(list, &peer_counter_metrics[i]);
 	for (i = 0; i < ARRAY_SIZE(port_metrics); i++) {
 		for (port = list->ports; port < list->ports + list->count; port++)
 			put_field(&port_metrics[i], port, STEWARD_NO_COUNTER);
@@ -246,13 +327,19 @@ static void put_fields(const struct watch_list *list)
 
 static int run_metrics(int argc, char **argv)
 {
+	struct evidence_list evidence = {};
 	const struct watch_list *list;
+	struct steward_error error;
 	size_t selected;
+	int err;
 
 	list = watch_list_fetch(BIT(PORT_PARTS) - 1);
 	/* Having no port is a fact to export, but naming one that is not there is an error. */
 	if (!list->count && ports_narrowed())
 		ports_selected(&selected);
+	err = evidence_fetch(&evidence, &error);
+	if (err && err != -EOPNOTSUPP)
+		die(STATUS_FAILED, "%s", error.text);
 
 	prometheus_begin();
 	prometheus_sample(&up_metric, no_labels, !list->failed);
@@ -260,7 +347,10 @@ static int run_metrics(int argc, char **argv)
 	put_health(list);
 	put_counter_states(list);
 	put_fields(list);
+	put_peers(list);
+	put_vanished(&evidence);
 	prometheus_end();
+	evidence_free(&evidence);
 	return list->failed ? STATUS_FAILED : STATUS_DONE;
 }
 

@@ -4,7 +4,9 @@
 #include "kernel/schema/sa.h"
 #include "commands.h"
 #include "userspace/nl/job.h"
+#include "userspace/fabric/names.h"
 #include "userspace/lib/format.h"
+#include "userspace/lib/keys.h"
 #include "userspace/lib/print.h"
 #include "userspace/nl/watch.h"
 
@@ -57,14 +59,34 @@ static void show_record(const char *name, const struct steward_record *record)
 	print_close();
 }
 
-static void show_counter(enum ib_steward_counter id, struct steward_record counter)
+static void show_counters(const struct steward_record *counters)
 {
-	if (!counter.present)
-		return;
-	steward_record_unset(&counter, IB_STEWARD_A_WATCH_COUNTER_COUNTER);
-	print_open_row(steward_name_of(steward_counter_names, id));
-	print_record(&counter);
+	print_open_object("counters");
+	for (unsigned int id = 0; id < STEWARD_COUNTERS; id++) {
+		struct steward_record counter = counters[id];
+
+		if (!counter.present)
+			continue;
+		steward_record_unset(&counter, IB_STEWARD_A_WATCH_COUNTER_COUNTER);
+		print_open_row(steward_name_of(steward_counter_names, id));
+		print_record(&counter);
+		print_close();
+	}
 	print_close();
+}
+
+static void show_peer(const struct watched_port *port)
+{
+	char *name = peer_label(&port->parts[PART_PEER]);
+
+	print_open_object("peer");
+	if (name)
+		print_string("name", name);
+	print_record(&port->parts[PART_PEER]);
+	if (name)
+		show_counters(port->peer_counters);
+	print_close();
+	free(name);
 }
 
 /* NULL for a port that is not watched. */
@@ -80,15 +102,13 @@ static const struct watched_port *watch_of(const struct port *port)
 static void show_watch(const struct port *port)
 {
 	const struct watched_port *watched = watch_of(port);
-	unsigned int id;
 
 	if (!watched)
 		return;
 	show_record("watch", &watched->parts[PART_STATUS]);
-	print_open_object("counters");
-	for (id = 0; id < STEWARD_COUNTERS; id++)
-		show_counter(id, watched->counters[id]);
-	print_close();
+	show_counters(watched->counters);
+	if (watched->parts[PART_PEER].present)
+		show_peer(watched);
 	show_record("settings", &watched->parts[PART_SETTINGS]);
 }
 
@@ -168,16 +188,19 @@ static void print_health(const struct watched_port *port)
 	enum ib_steward_health health = watched_port_health(port);
 	const struct steward_finding *cause = steward_finding_cause(port->findings,
 								    port->finding_count, health);
-	char *text;
+	char *text, *peer = peer_label(&port->parts[PART_PEER]);
 
+	if (peer)
+		print_string("peer", peer);
 	print_string("health", steward_name_of(steward_health_names, health));
 	if (!watched_port_in_use(port))
 		print_bool("in_use", false);
 	if (cause) {
-		text = finding_format_briefly(cause);
+		text = finding_format_briefly(cause, peer);
 		print_string("cause", text);
 		free(text);
 	}
+	free(peer);
 }
 
 static int show_port_briefly(const struct port *port)
@@ -247,6 +270,8 @@ static bool set_on_port(const struct port *port, const struct steward_record *se
 	int err;
 
 	request_put_record(msg, IB_STEWARD_A_WATCH_SETTINGS, settings);
+	if (key_of_sa() && steward_record_has(settings, IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS))
+		request_put_u64(msg, IB_STEWARD_A_WATCH_SA_KEY, key_of_sa());
 	err = request_try(msg, NULL, NULL, &error);
 	/* The next port would say the same to anything but a port's disappearance. */
 	if (err && err != -ENODEV)
@@ -413,7 +438,8 @@ const struct command port_clear_command = {
 	.summary = "start afresh after a repair",
 	.help =
 "Forgets what was found on the port, clears its saturated counters, takes a new\n"
-"baseline of the far end's, and records an event. Prints the port's health.\n",
+"baseline of the far end's, and records an event. Prints the port's health.\n"
+"For an adapter that has vanished, says that it is not expected back.\n",
 	.tables = { &clear_options },
 	.run = run_port_clear,
 };

@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
+#include "kernel/schema/watch.h"
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/textfile.h"
@@ -201,4 +202,27 @@ char *node_label(const struct node *node)
 	if (node->node_guid || node->guid)
 		return format("0x%016llx", node->node_guid ?: node->guid);
 	return format("lid %u", node->lid);
+}
+
+char *described_label(const struct steward_record *record, unsigned int description,
+		      unsigned int node_guid)
+{
+	struct node node = { .node_guid = steward_record_get(record, node_guid) };
+
+	node.guid = node.node_guid;
+	memcpy(node.description, steward_record_bytes(record, description),
+	       min_t(u64, steward_record_get(record, description), NODE_DESCRIPTION_LEN));
+	return node_label(&node);
+}
+
+char *peer_label(const struct steward_record *peer)
+{
+	char *name, *label;
+
+	if (!steward_record_has(peer, IB_STEWARD_A_PEER_NODE_GUID))
+		return NULL;
+	name = described_label(peer, IB_STEWARD_A_PEER_DESCRIPTION, IB_STEWARD_A_PEER_NODE_GUID);
+	label = format("%s/%llu", name, steward_record_get(peer, IB_STEWARD_A_PEER_PORT));
+	free(name);
+	return label;
 }

@@ -41,5 +41,10 @@ void node_name(const struct node *node, struct node_name *name);
  * own goes by its GUID, or else its LID. Not escaped; the caller frees it.
  */
 char *node_label(const struct node *node);
+/* The same for a node of which only these two are known. */
+char *described_label(const struct steward_record *record, unsigned int description,
+		      unsigned int node_guid);
+/* NAME/PORT, from a record of steward_peer_schema; NULL if the far end is not known. */
+char *peer_label(const struct steward_record *peer);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "format.h"
 #include "jsonfile.h"
 
 static void advance(struct jsonfile *file, size_t len)
@@ -108,4 +109,72 @@ int jsonfile_members(struct jsonfile *file, char bracket, jsonfile_member_fn *ea
 int jsonfile_end(struct jsonfile *file, struct steward_error *error)
 {
 	return *file->at ? fail_expected(file, "end of file", error) : 0;
+}
+
+int json_parse_document(const char *text, const char *format, int version, json_t **root,
+			struct steward_error *error)
+{
+	const char *found_format = "";
+	struct jsonfile file;
+	int err, found = 0;
+
+	jsonfile_open(&file, text);
+	err = jsonfile_value(&file, root, error) ?: jsonfile_end(&file, error);
+	if (!err)
+		json_unpack(*root, "{ss si}", "format", &found_format, "version", &found);
+	if (!err && (strcmp(found_format, format) || found < 1))
+		err = steward_fail(error, -EINVAL, "it is not in the format %s", format);
+	if (!err && found > version)
+		err = steward_fail(error, -EPROTONOSUPPORT, "its version %d is a newer release's",
+				   found);
+	if (err)
+		json_decref(*root);
+	return err;
+}
+
+json_t *json_of_record(const struct steward_record *record)
+{
+	json_t *object = allocated(json_object()), *value;
+	unsigned int id;
+
+	steward_record_for_each(record, id) {
+		const struct steward_field *field = &record->schema->fields[id];
+		char *text = format_field(record, id);
+
+		if (field->form == STEWARD_FORM_UINT || field->form == STEWARD_FORM_BOOL)
+			value = json_integer(steward_record_get(record, id));
+		else
+			/* Escaped, text that is not UTF-8 might no longer fit its field. */
+			value = json_string(text) ?: json_string("?");
+		json_object_set_new(object, field->name, allocated(value));
+		free(text);
+	}
+	return object;
+}
+
+int json_to_record(json_t *object, const struct steward_schema *schema,
+		   struct steward_record *record, struct steward_error *error)
+{
+	const char *name;
+	json_t *value;
+	char *text;
+	int id, err;
+
+	steward_record_init(record, schema);
+	if (!json_is_object(object))
+		return steward_fail(error, -EINVAL, "%s must be an object", schema->name);
+	json_object_foreach(object, name, value) {
+		id = steward_schema_find(schema, name);
+		if (id < 0)
+			return steward_fail(error, -EINVAL, "%s has no member '%s'", schema->name, name);
+		if (!json_is_string(value) && !json_is_integer(value))
+			return steward_fail(error, -EINVAL, "%s must be text or a whole number", name);
+		text = json_is_string(value) ? format("%s", json_string_value(value)) :
+					       format("%lld", json_integer_value(value));
+		err = steward_text_value(record, id, text, error);
+		free(text);
+		if (err)
+			return err;
+	}
+	return 0;
 }

@@ -40,4 +40,14 @@ int jsonfile_members(struct jsonfile *file, char bracket, jsonfile_member_fn *ea
 /* Fails if anything follows. */
 int jsonfile_end(struct jsonfile *file, struct steward_error *error);
 
+/* Small documents that the tool keeps for itself. */
+
+/* Checks "format" and "version"; -EPROTONOSUPPORT if that is newer. The caller drops *@root. */
+int json_parse_document(const char *text, const char *format, int version, json_t **root,
+			struct steward_error *error);
+/* An object with a member for each field, and back. */
+json_t *json_of_record(const struct steward_record *record);
+int json_to_record(json_t *object, const struct steward_schema *schema,
+		   struct steward_record *record, struct steward_error *error);
+
 #endif

@@ -17,6 +17,11 @@ static const struct steward_name sa_options[] = {
 	{}
 };
 
+static const struct steward_name watch_options[] = {
+	{ IB_STEWARD_A_WATCH_SA_KEY, "the SA key" },
+	{}
+};
+
 static const struct steward_name cc_options[] = {
 	{ IB_STEWARD_A_CC_SA_KEY, "the SA key" },
 	{ IB_STEWARD_A_CC_PATHS, "--paths" },
@@ -48,7 +53,7 @@ static const struct {
 	[IB_STEWARD_CMD_SA_GET] = { "sa-get" },
 	[IB_STEWARD_CMD_TRAP_SEND] = { "trap-send", trap_options },
 	[IB_STEWARD_CMD_TRAP_GET] = { "trap-get" },
-	[IB_STEWARD_CMD_WATCH_SET] = { "watch-set" },
+	[IB_STEWARD_CMD_WATCH_SET] = { "watch-set", watch_options },
 	[IB_STEWARD_CMD_WATCH_CLEAR] = { "watch-clear" },
 	[IB_STEWARD_CMD_WATCH_LEAVE_OUT] = { "watch-leave-out" },
 	[IB_STEWARD_CMD_WATCH_GET] = { "watch-get" },
@@ -66,6 +71,8 @@ static const struct {
 	[IB_STEWARD_CMD_LINK_RECORD_GET] = { "link-record-get" },
 	[IB_STEWARD_CMD_PORT_RECORD_GET] = { "port-record-get" },
 	[IB_STEWARD_CMD_PERF_GET] = { "perf-get" },
+	[IB_STEWARD_CMD_EVIDENCE_GET] = { "evidence-get" },
+	[IB_STEWARD_CMD_EVIDENCE_SET] = { "evidence-set" },
 };
 
 /* The value of each is its offset in the request. */

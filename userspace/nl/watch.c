@@ -14,6 +14,9 @@ static const struct {
 } sources[PORT_PARTS] = {
 	[PART_SETTINGS] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_SETTINGS,
 			    &steward_watch_settings_schema },
+	[PART_DEFAULTS] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_DEFAULTS,
+			    &steward_watch_settings_schema },
+	[PART_PEER] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_PEER, &steward_peer_schema },
 	[PART_STATUS] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_STATUS,
 			  &steward_watch_status_schema },
 	[PART_LINK] = { IB_STEWARD_CMD_PORT_GET, IB_STEWARD_A_PORT_LINK, &steward_link_schema },
@@ -85,9 +88,11 @@ const char *health_word(enum ib_steward_health health)
 	return words[health];
 }
 
-char *finding_format_briefly(const struct steward_finding *finding)
+char *finding_format_briefly(const struct steward_finding *finding, const char *peer)
 {
-	char *text = format("%s: %s", steward_finding_subject(finding), finding->found);
+	char *text = format("%s: %s%s%s", steward_finding_subject(finding), finding->found,
+			    finding->far_end ? " at " : "",
+			    finding->far_end ? peer ?: "the far end" : "");
 	char *escaped = format_escaped(text);
 
 	free(text);
@@ -123,6 +128,7 @@ static void take_finding(struct watched_port *port, struct nlattr *nest)
 		    attr_string(nest, IB_STEWARD_A_FINDING_FOUND) ?: "");
 	steward_say(finding->wanted, "%s",
 		    attr_string(nest, IB_STEWARD_A_FINDING_WANTED) ?: "");
+	finding->far_end = attr_find(nest, IB_STEWARD_A_FINDING_FAR_END);
 	finding->has_value = attr_find(nest, IB_STEWARD_A_FINDING_FOUND_VALUE);
 	finding->found_value = attr_u64(nest, IB_STEWARD_A_FINDING_FOUND_VALUE);
 	finding->wanted_value = attr_u32(nest, IB_STEWARD_A_FINDING_WANTED_VALUE);
@@ -131,12 +137,12 @@ static void take_finding(struct watched_port *port, struct nlattr *nest)
 		finding->advice = allocated(strdup(advice));
 }
 
-static void take_counter(struct watched_port *port, struct nlattr *nest)
+static void take_counter(struct steward_record *counters, struct nlattr *nest)
 {
 	u32 id = attr_u32(nest, IB_STEWARD_A_WATCH_COUNTER_COUNTER);
 
 	if (id < STEWARD_COUNTERS)
-		attr_record(nest, &steward_watch_counter_schema, &port->counters[id]);
+		attr_record(nest, &steward_watch_counter_schema, &counters[id]);
 }
 
 static void take_parts(struct nlattr *attrs, void *cmd)
@@ -167,8 +173,10 @@ static struct watched_port *add_port(u32 dev_index, const char *device, u32 num)
 	};
 	for (i = 0; i < PORT_PARTS; i++)
 		steward_record_init(&port->parts[i], sources[i].schema);
-	for (i = 0; i < STEWARD_COUNTERS; i++)
+	for (i = 0; i < STEWARD_COUNTERS; i++) {
 		steward_record_init(&port->counters[i], &steward_watch_counter_schema);
+		steward_record_init(&port->peer_counters[i], &steward_watch_counter_schema);
+	}
 	return port;
 }
 
@@ -191,7 +199,9 @@ static void take_port(struct nlattr *attrs, void *cmd)
 		    &port->parts[PART_MADS]);
 	nla_for_each_nested(attr, attrs, left) {
 		if (nla_type(attr) == IB_STEWARD_A_WATCH_COUNTER)
-			take_counter(port, attr);
+			take_counter(port->counters, attr);
+		else if (nla_type(attr) == IB_STEWARD_A_WATCH_PEER_COUNTER)
+			take_counter(port->peer_counters, attr);
 		else if (nla_type(attr) == IB_STEWARD_A_WATCH_FINDING)
 			take_finding(port, attr);
 	}

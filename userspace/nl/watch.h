@@ -8,7 +8,9 @@
 
 enum port_part {
 	PART_SETTINGS,
+	PART_DEFAULTS,
 	PART_STATUS,
+	PART_PEER,
 	PART_LINK,
 	PART_MADS,
 	PART_TRAPS,
@@ -22,6 +24,7 @@ enum port_part {
  * @port: only what names it, and its kind
  * @parts: each is empty if it was not asked for, or the module had nothing to say
  * @counters: by enum ib_steward_counter; empty for one that the module does not know
+ * @peer_counters: the same for the far end; empty for one that has not been read
  * @findings: the reasons for its health
  * @finding_count: how many
  */
@@ -29,6 +32,7 @@ struct watched_port {
 	struct port port;
 	struct steward_record parts[PORT_PARTS];
 	struct steward_record counters[STEWARD_COUNTERS];
+	struct steward_record peer_counters[STEWARD_COUNTERS];
 	struct steward_finding *findings;
 	size_t finding_count;
 };
@@ -61,8 +65,8 @@ struct steward_finding *watched_port_add_finding(struct watched_port *port, u32 
 
 /* "CRITICAL", as a monitoring plug-in begins its line. */
 const char *health_word(enum ib_steward_health health);
-/* The subject and what was found, escaped. The caller frees it. */
-char *finding_format_briefly(const struct steward_finding *finding);
+/* The subject and what was found, escaped. @peer names the far end. The caller frees it. */
+char *finding_format_briefly(const struct steward_finding *finding, const char *peer);
 /* Cuts the port's number off "DEV/PORT", and returns it, or -1 if there is none. */
 long port_name_split(char *name);
 

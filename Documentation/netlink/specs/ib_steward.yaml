@@ -79,7 +79,7 @@ definitions:
     doc: The error counters that the link watch follows.
     entries: [ link-integrity-errors, buffer-overruns, symbol-errors, link-recoveries,
                receive-errors, link-downs, pkey-violations, qkey-violations,
-               uncorrectable-errors, fm-config-errors ]
+               uncorrectable-errors, fm-config-errors, fec-uncorrectable ]
   -
     name: counter-state
     type: enum
@@ -150,12 +150,46 @@ definitions:
       -
         name: rehearsal
         doc: it was told to be critical
+      -
+        name: downgraded
+        doc: the link is narrower or slower than both ends enable
+      -
+        name: peer
+        doc: the far end cannot be read, so this end is judged alone
+  -
+    name: peer-state
+    type: enum
+    doc: Whether the counters of the port at the far end of the cable are being read.
+    entries:
+      - { name: waiting, doc: "the link is not active, or the first reading is yet to come" }
+      - { name: ok, doc: they are }
+      - { name: "off", doc: peer-poll-ms is 0 or the port is not in use }
+      - { name: unsupported, doc: "Omni-Path, RoCE, or a function without counters" }
+      - { name: no-sa, doc: the SA does not answer }
+      - { name: hidden, doc: "the SA does not show the cable, or has no path to its far end" }
+      - { name: silent, doc: the far end's performance agent does not answer }
+  -
+    name: evidence-kind
+    type: enum
+    doc: The first four are about a counter.
+    entries:
+      - { name: errors, doc: so many came at that time and are within the window }
+      - { name: long-errors, doc: the same for the long window }
+      - { name: threshold, doc: it was last at its threshold at that time }
+      - { name: saturated, doc: errors saturated it under watch }
+      - { name: failures, doc: the port failed so often at that time }
+      - { name: failing, doc: it has not recovered from the last failure }
+      - { name: relapses, doc: its failures have reached their threshold }
+      - { name: outage, doc: the link came back at that time }
+      - { name: fatal, doc: the adapter had a fatal error at that time }
+      - { name: cabled, doc: the port has been active }
+      - { name: left-out, doc: it has been left out }
   -
     name: watch-event-kind
     type: enum
     entries: [ link-down, link-flap, threshold, counter-saturated, counter-reset,
                counter-unreadable, counter-readable, counter-cleared, counter-clear-failed,
-               port-cleared ]
+               port-cleared, rate-change, peer-change ]
   -
     name: max-records
     type: const
@@ -420,6 +454,8 @@ attribute-sets:
       - { name: sm-sl, type: u32 }
       - { name: subnet-timeout, type: u32 }
       - { name: capability-mask, type: u32 }
+      - { name: lanes, type: u32, doc: Of an InfiniBand link that is up. }
+      - { name: speed, type: u32, doc: "Of each lane, as in the kernel's enum ib_port_speed." }
   -
     name: ability
     attributes:
@@ -624,6 +660,54 @@ attribute-sets:
       - { name: mads, type: nest, nested-attributes: mads }
       - { name: kind, type: u32, enum: port-kind }
       - { name: note, type: string, doc: For the event; at most 120 bytes. }
+      - { name: peer, type: nest, nested-attributes: peer }
+      - { name: peer-counter, type: nest, nested-attributes: watch-counter, multi-attr: true }
+      - { name: pad, type: pad }
+      - { name: sa-key, type: u64, doc: For looking up the far end from now on. }
+      - { name: defaults, type: nest, nested-attributes: watch-settings, doc: What the port began with. }
+  -
+    name: peer
+    doc: The port at the far end of the cable, as last seen.
+    attributes:
+      - { name: pad, type: pad }
+      - { name: state, type: u32, enum: peer-state }
+      - { name: description, type: string, doc: Whatever the node's owner wrote. }
+      - { name: node-guid, type: u64 }
+      - { name: port, type: u32 }
+      - { name: lid, type: u32 }
+      - { name: xmit-discards, type: u64, doc: Absent if it is not known or is saturated. }
+      - { name: xmit-wait, type: u64, doc: Likewise. }
+  -
+    name: evidence
+    doc: What one port's verdict rests on. The first three are absent if its device is.
+    attributes:
+      - { name: dev-index, type: u32 }
+      - { name: device, type: string }
+      - { name: port, type: u32 }
+      - { name: owner, type: nest, nested-attributes: evidence-owner }
+      - { name: item, type: nest, nested-attributes: evidence-item, multi-attr: true, doc: Newest first. }
+      - { name: absent, type: u32, enum: health, doc: What it means that the device is not there. }
+  -
+    name: evidence-owner
+    attributes:
+      - { name: pad, type: pad }
+      - { name: node-guid, type: u64 }
+      - { name: device, type: string }
+      - { name: port, type: u32 }
+      - { name: kind, type: u32, enum: port-kind }
+      - { name: in-use, type: u32 }
+      - { name: peer, type: string }
+      - { name: peer-guid, type: u64 }
+      - { name: peer-port, type: u32 }
+  -
+    name: evidence-item
+    attributes:
+      - { name: pad, type: pad }
+      - { name: kind, type: u32, enum: evidence-kind }
+      - { name: counter, type: u32, enum: counter }
+      - { name: far-end, type: u32 }
+      - { name: count, type: u32 }
+      - { name: time-ms, type: u64, doc: Since 1970. }
   -
     name: watch-settings
     doc: A threshold is a number of errors within the window; 0 turns it off.
@@ -660,6 +744,9 @@ attribute-sets:
       - { name: activation-s, type: u32, doc: How long a live subnet manager may take to activate the port. }
       - { name: assume-sm, type: u32, doc: Whether to take the subnet manager as alive without asking. }
       - { name: rehearse, type: u32, doc: 1 makes the port critical. }
+      - { name: peer-poll-ms, type: u32, doc: Between readings of the far end; 0 is off. }
+      - { name: allow-downgrade, type: u32, doc: Whether a link may run below what both ends enable. }
+      - { name: fec-uncorrectable-threshold, type: u32 }
   -
     name: watch-status
     attributes:
@@ -674,6 +761,8 @@ attribute-sets:
       - { name: watched-s, type: u32, doc: Since the module first saw the port active; absent before that. }
       - { name: sm-wait-s, type: u32, doc: How long it has been in INIT or ARMED; 0 in any other state. }
       - { name: sm-absent, type: u32, doc: It is in INIT or ARMED and no subnet manager is known to be alive. }
+      - { name: xmit-discards, type: u64, doc: Absent if it is not known or is saturated. }
+      - { name: xmit-wait, type: u64, doc: Likewise. }
   -
     name: watch-counter
     attributes:
@@ -698,6 +787,7 @@ attribute-sets:
       - { name: found-value, type: u64, doc: The number in found; a rate is in Mb/s. }
       - { name: wanted-value, type: u32, doc: The threshold or minimum that it is held against. }
       - { name: window-s, type: u32, doc: The time in which it was counted. }
+      - { name: far-end, type: flag, doc: The counter is the far end's. }
   -
     name: watch-event
     attributes:
@@ -717,6 +807,12 @@ attribute-sets:
       - { name: length-ms, type: u64, doc: Until the port was active again. }
       - { name: pad, type: pad }
       - { name: note, type: string, doc: Of port-cleared. }
+      - { name: far-end, type: u32, doc: The counter is the far end's. }
+      - { name: peer, type: string, doc: The far end's node description. }
+      - { name: peer-guid, type: u64, doc: Its node GUID. }
+      - { name: peer-port, type: u32 }
+      - { name: rate-mbps, type: u32, doc: Of rate-change. }
+      - { name: previous-rate-mbps, type: u32 }
   -
     name: event
     doc: |
@@ -1397,7 +1493,7 @@ operations:
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ dev-index, device, port, settings ]
+          attributes: [ dev-index, device, port, settings, sa-key ]
     -
       name: watch-get
       doc: Show what each port's link watch knows, without asking the hardware.
@@ -1405,7 +1501,7 @@ operations:
       dump:
         reply:
           attributes: [ dev-index, device, port, settings, status, counter, finding, link, mads,
-                        kind ]
+                        kind, peer, peer-counter, defaults ]
     -
       name: event-get
       doc: |
@@ -1605,3 +1701,20 @@ operations:
                         address-age-ms, counters, wide, tick, target ]
         reply:
           attributes: [ job-id ]
+    -
+      name: evidence-get
+      doc: What each port's verdict rests on, also for ports whose device has gone.
+      attribute-set: evidence
+      dump:
+        reply:
+          attributes: [ dev-index, device, port, owner, item, absent ]
+    -
+      name: evidence-set
+      doc: |
+        Give a port the evidence of an earlier load of the module, with at most 512
+        items. Only the first request for a port has any effect.
+      attribute-set: evidence
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ owner, item ]

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "userspace/lib/array.h"
+#include "userspace/lib/jsonfile.h"
+#include "evidence.h"
+
+#define FORMAT	"ibsteward-ports"
+#define VERSION	1
+
+static struct evidence *add_port(struct evidence_list *list)
+{
+	list->ports = array_grow(list->ports, list->count, sizeof(*list->ports));
+	list->ports[list->count] = (struct evidence){};
+	return &list->ports[list->count++];
+}
+
+static struct steward_record *add_item(struct evidence *evidence)
+{
+	evidence->items = array_grow(evidence->items, evidence->count, sizeof(*evidence->items));
+	return &evidence->items[evidence->count++];
+}
+
+static void take_port(struct nlattr *attrs, void *list)
+{
+	struct evidence *evidence = add_port(list);
+	struct nlattr *attr;
+	int left;
+
+	attr_record(attr_find(attrs, IB_STEWARD_A_EVIDENCE_OWNER), &steward_evidence_owner_schema,
+		    &evidence->owner);
+	evidence->absent = attr_find(attrs, IB_STEWARD_A_EVIDENCE_ABSENT);
+	evidence->health = min_t(u32, attr_u32(attrs, IB_STEWARD_A_EVIDENCE_ABSENT),
+				 IB_STEWARD_HEALTH_UNKNOWN);
+	nla_for_each_nested(attr, attrs, left) {
+		if (nla_type(attr) == IB_STEWARD_A_EVIDENCE_ITEM)
+			attr_record(attr, &steward_evidence_item_schema, add_item(evidence));
+	}
+}
+
+int evidence_fetch(struct evidence_list *list, struct steward_error *error)
+{
+	return request_try(request_new_dump(IB_STEWARD_CMD_EVIDENCE_GET), take_port, list, error);
+}
+
+int evidence_restore(const struct evidence *evidence, struct steward_error *error)
+{
+	struct nl_msg *msg = request_new(IB_STEWARD_CMD_EVIDENCE_SET);
+
+	request_put_record(msg, IB_STEWARD_A_EVIDENCE_OWNER, &evidence->owner);
+	for (size_t i = 0; i < evidence->count; i++)
+		request_put_record(msg, IB_STEWARD_A_EVIDENCE_ITEM, &evidence->items[i]);
+	return request_try(msg, NULL, NULL, error);
+}
+
+void evidence_free(struct evidence_list *list)
+{
+	while (list->count)
+		free(list->ports[--list->count].items);
+	free(list->ports);
+	list->ports = NULL;
+}
+
+char *evidence_format(const struct evidence_list *list)
+{
+	json_t *ports = json_array(), *root, *items;
+	const struct evidence *port;
+	char *text;
+
+	for (port = list->ports; port < list->ports + list->count; port++) {
+		items = json_array();
+		for (size_t i = 0; i < port->count; i++)
+			json_array_append_new(items, json_of_record(&port->items[i]));
+		json_array_append_new(ports, allocated(json_pack("{so so}", "port",
+								 json_of_record(&port->owner),
+								 "evidence", items)));
+	}
+	root = allocated(json_pack("{ss si so}", "format", FORMAT, "version", VERSION, "ports",
+				   ports));
+	text = allocated(json_dumps(root, JSON_INDENT(1)));
+	json_decref(root);
+	return text;
+}
+
+static int parse_port(struct evidence *evidence, json_t *port, struct steward_error *error)
+{
+	json_t *items = json_object_get(port, "evidence");
+	int err;
+
+	if (!json_is_array(items) || json_array_size(items) > STEWARD_EVIDENCE_ITEMS)
+		return steward_fail(error, -EINVAL, "a port needs a list of at most %d items of evidence",
+				    STEWARD_EVIDENCE_ITEMS);
+	err = json_to_record(json_object_get(port, "port"), &steward_evidence_owner_schema,
+			     &evidence->owner, error);
+	for (size_t i = 0; !err && i < json_array_size(items); i++)
+		err = json_to_record(json_array_get(items, i), &steward_evidence_item_schema,
+				     add_item(evidence), error);
+	return err;
+}
+
+int evidence_parse(struct evidence_list *list, const char *text, struct steward_error *error)
+{
+	json_t *root, *ports;
+	int err;
+
+	err = json_parse_document(text, FORMAT, VERSION, &root, error);
+	if (err)
+		return err;
+	ports = json_object_get(root, "ports");
+	if (!json_is_array(ports))
+		err = steward_fail(error, -EINVAL, "it has no list of ports");
+	for (size_t i = 0; !err && i < json_array_size(ports); i++)
+		err = parse_port(add_port(list), json_array_get(ports, i), error);
+	json_decref(root);
+	if (err)
+		evidence_free(list);
+	return err;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the ports' verdicts rest on, as the module has it and as a file. */
+#ifndef IBSTEWARD_EVIDENCE_H
+#define IBSTEWARD_EVIDENCE_H
+
+#include "kernel/schema/watch.h"
+#include "netlink.h"
+
+#define EVIDENCE_MAX_FILE_SIZE	(1 << 20)
+
+/**
+ * struct evidence - of one port
+ * @owner: which port
+ * @absent: its device has gone
+ * @health: what that means
+ * @items: newest first
+ * @count: how many
+ */
+struct evidence {
+	struct steward_record owner;
+	bool absent;
+	enum ib_steward_health health;
+	struct steward_record *items;
+	size_t count;
+};
+
+/* Starts out zeroed. */
+struct evidence_list {
+	struct evidence *ports;
+	size_t count;
+};
+
+static inline u64 evidence_get(const struct evidence *evidence, unsigned int id)
+{
+	return steward_record_get(&evidence->owner, id);
+}
+
+int evidence_fetch(struct evidence_list *list, struct steward_error *error);
+int evidence_restore(const struct evidence *evidence, struct steward_error *error);
+void evidence_free(struct evidence_list *list);
+
+/* The caller frees the text. */
+char *evidence_format(const struct evidence_list *list);
+/* Returns -EPROTONOSUPPORT for a newer release's file. */
+int evidence_parse(struct evidence_list *list, const char *text, struct steward_error *error);
+
+#endif

@@ -14,10 +14,12 @@ static const struct command *const commands[] = {
 	&trap_list_command, &trap_send_command,
 	&events_command, &health_command, &metrics_command, &links_command,
 	&cc_get_command, &cc_set_command, &cc_apply_command, &cc_diff_command, &cc_audit_command,
-	&cc_save_command, &cc_hold_command, &cc_release_command, &cc_table_command, &cc_top_command,
+	&cc_save_command, &cc_undo_command, &cc_hold_command, &cc_release_command,
+	&cc_table_command, &cc_top_command,
 	&notice_subscribe_command, &notice_unsubscribe_command, &notice_list_command,
 	&notice_forward_command, &notice_collect_command, &notice_listen_cc_command,
 	&notice_remove_command, &notice_stats_command,
+	&config_check_command, &config_diff_command, &config_apply_command,
 	&ibsendtrap_command, &ibccconfig_command, &ibccquery_command,
 };
 
@@ -47,6 +49,16 @@ static const char *verb_of(const struct command *command, const char *object)
 	return command->name + len + !!command->name[len];
 }
 
+static bool is_showing(const char *verb)
+{
+	return !strcmp(verb, "show") || !strcmp(verb, "list");
+}
+
+static bool means(const char *word, const char *verb)
+{
+	return !strcmp(word, verb) || (is_showing(word) && is_showing(verb));
+}
+
 static const struct command *find_command(const struct line *line)
 {
 	const char *verb;
@@ -54,7 +66,7 @@ static const struct command *find_command(const struct line *line)
 
 	for (i = 0; i < ARRAY_SIZE(commands) && line->argc; i++) {
 		verb = verb_of(commands[i], line->argv[0]);
-		if (verb && (!*verb || (line->argc > 1 && !strcmp(verb, line->argv[1]))))
+		if (verb && (!*verb || (line->argc > 1 && means(line->argv[1], verb))))
 			return commands[i];
 	}
 	return NULL;
@@ -87,7 +99,7 @@ static void print_overview(FILE *to, const char *object)
 {
 	size_t i;
 
-	fputs("Usage: ibsteward [-C DEV] [-P PORT] [-j] COMMAND\n\n", to);
+	fputs("Usage: ibsteward [-C DEV[/PORT]] [-P PORT] [-j] [--brief] COMMAND\n\n", to);
 	for (i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (!object || verb_of(commands[i], object))
 			fprintf(to, "  %-18s %s\n", commands[i]->name, commands[i]->summary);
@@ -96,20 +108,59 @@ static void print_overview(FILE *to, const char *object)
 	fputs("\n'ibsteward COMMAND --help' explains a command; see also 'man ibsteward'.\n", to);
 }
 
+/* Among the objects, or the verbs of @object. */
+static struct steward_hint suggest(const char *object, const char *word)
+{
+	struct steward_hint hint = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		const char *name = object ? verb_of(commands[i], object) : commands[i]->name;
+		char *first = format("%.*s", (int)strcspn(name ?: "", " "), name ?: "");
+
+		steward_hint_offer(&hint, word, first);
+		free(first);
+	}
+	return word[0] == '-' ? command_suggest_option(NULL, common_options, word) : hint;
+}
+
 static int without_command(const struct line *line)
 {
 	const char *object = line->argv[0];
 
 	if (object && !is_object(object))
-		die_usage("unknown %s '%.*s'", object[0] == '-' ? "option" : "command",
-			  quotable_length(object), object);
+		die_usage("unknown %s '%.*s'%s", object[0] == '-' ? "option" : "command",
+			  quotable_length(object), object, suggest(NULL, object).text);
 	options.command = object;
 	if (line->argc > 1)
-		die_usage("unknown command '%s %.*s'", object, quotable_length(line->argv[1]),
-			  line->argv[1]);
+		die_usage("unknown command '%s %.*s'%s", object, quotable_length(line->argv[1]),
+			  line->argv[1], suggest(object, line->argv[1]).text);
 
 	print_overview(line->values[COMMON_HELP] ? stdout : stderr, object);
 	return line->values[COMMON_HELP] ? STATUS_DONE : STATUS_USAGE;
+}
+
+/* What people type because other tools take it. */
+static void spell_out(struct line *line)
+{
+	static char *port_show[] = { "port", "show", NULL }, *notice_list[] = { "notice", "list", NULL };
+
+	if (line->argc && !strcmp(line->argv[0], "help")) {
+		line->values[COMMON_HELP] = "";
+		line->argv++;
+		line->argc--;
+	}
+	if (line->argc != 1 || line->values[COMMON_HELP])
+		return;
+	if (!strcmp(line->argv[0], "version")) {
+		line->values[COMMON_VERSION] = "";
+	} else if (!strcmp(line->argv[0], "port")) {
+		line->values[COMMON_BRIEF] = "";
+		line->argv = port_show;
+		line->argc++;
+	} else if (!strcmp(line->argv[0], "notice")) {
+		line->argv = notice_list;
+		line->argc++;
+	}
 }
 
 static int run_line(char **words)
@@ -119,6 +170,7 @@ static int run_line(char **words)
 	int skip;
 
 	line_split(words, is_foreign, &line);
+	spell_out(&line);
 	command = find_command(&line);
 	if (command) {
 		options.command = command->name;
@@ -141,9 +193,11 @@ static int run_line(char **words)
 
 	if (options.dry_run && !command->dry_run)
 		die_usage("this command has no --dry-run");
+	if (command->foreign && options.json)
+		complain("warning: -j has no effect on %s", command->name);
 
 	skip = words_to_skip(command);
-	return command_run(command, line.argc - skip, line.argv + skip);
+	return command_run(command, common_options, line.argc - skip, line.argv + skip);
 }
 
 static void offer_devices_or_ports(const struct line *line)
@@ -228,12 +282,13 @@ int main(int argc, char **argv)
 	int status;
 
 	occupy_closed_streams();
+	options.offline = !foreign && argc > 1 && !strcmp(argv[1], CHECK_WORD);
 	if (foreign)
-		status = command_run(foreign, argc, argv);
+		status = command_run(foreign, NULL, argc, argv);
 	else if (argc > 2 && !strcmp(argv[1], "__complete"))
 		status = complete_line(argc - 2, argv + 2);
 	else
-		status = run_line(argv + !!argc);
+		status = run_line(argv + !!argc + options.offline);
 
 	flush_output();
 	return status;

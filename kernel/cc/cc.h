@@ -124,6 +124,7 @@ static inline void steward_cc_state_free(struct steward_cc_state *state)
  * @interval_ms: between checks
  * @settle_ms: how long after a change in the fabric to watch closely, and mend
  * @enforce: mend drift at all times
+ * @dry_run: only say, by -EALREADY, whether the port holds just this
  */
 struct steward_hold_config {
 	struct steward_cc_state *state;
@@ -132,6 +133,7 @@ struct steward_hold_config {
 	u32 interval_ms;
 	u32 settle_ms;
 	bool enforce;
+	bool dry_run;
 };
 
 /**

@@ -563,6 +563,23 @@ static void hold_work(struct work_struct *work)
 	mutex_unlock(&port->lock);
 }
 
+static bool holds(struct steward_port *port, const struct steward_hold_config *config)
+{
+	const struct steward_hold_config *held;
+	bool same;
+
+	mutex_lock(&port->lock);
+	held = port->hold->profile ? &port->hold->profile->config : NULL;
+	same = held && held->digest == config->digest && held->enforce == config->enforce &&
+	       held->interval_ms == config->interval_ms && held->settle_ms == config->settle_ms &&
+	       held->options.key == config->options.key &&
+	       held->options.ports_per_block == config->options.ports_per_block &&
+	       held->options.fanout.timeout_ms == config->options.fanout.timeout_ms &&
+	       held->options.fanout.retries == config->options.fanout.retries;
+	mutex_unlock(&port->lock);
+	return same;
+}
+
 int steward_hold_set(struct steward_port *port, const struct steward_hold_config *config,
 		     struct steward_error *error)
 {
@@ -585,6 +602,8 @@ int steward_hold_set(struct steward_port *port, const struct steward_hold_config
 				    "the profile has no setting for this type of node");
 	if (!steward_link_guid(&link))
 		return steward_fail(error, -ENETDOWN, "the port has no GUID yet to remember it by");
+	if (config->dry_run)
+		return holds(port, config) ? steward_fail(error, -EALREADY, "it is held") : 0;
 
 	profile = kzalloc(sizeof(*profile), GFP_KERNEL);
 	if (!profile)

@@ -193,7 +193,8 @@ static enum steward_op_status fail_xact(struct cc_op *cc)
 	case -EREMOTEIO:
 		return fail_refused(cc);
 	case -ETIMEDOUT:
-		return fail(cc, IB_STEWARD_CC_FAILURE_NO_ANSWER, "no answer (perhaps a wrong %s)",
+		return fail(cc, IB_STEWARD_CC_FAILURE_NO_ANSWER,
+			    "no answer (the node is down, or else wants another %s)",
 			    cc->op.fanout->class == STEWARD_CLASS_SM ? "M_Key" : "CC_Key");
 	case -EBUSY:
 		cc->outcome.failure = IB_STEWARD_CC_FAILURE_BUSY;

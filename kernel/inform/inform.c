@@ -223,15 +223,22 @@ static int check_port(struct steward_port *port, const struct steward_link *link
 }
 
 /* Adds an entry, unless the port has the same one. On an error nothing has changed. */
+int steward_inform_check(struct steward_port *port, struct steward_inform_spec *spec,
+			 struct steward_error *error)
+{
+	struct steward_link link;
+
+	return check_spec(port, spec, error) ?: steward_link_query(port, &link, error) ?:
+	       check_port(port, &link, spec, error);
+}
+
 int steward_inform_add(struct steward_port *port, struct steward_inform_spec *spec, u32 *id,
 		       bool *existed, struct steward_error *error)
 {
 	struct steward_inform_port *inform = port->inform;
-	struct steward_link link;
 	int err;
 
-	err = check_spec(port, spec, error) ?: steward_link_query(port, &link, error) ?:
-	      check_port(port, &link, spec, error);
+	err = steward_inform_check(port, spec, error);
 	if (err)
 		return err;
 

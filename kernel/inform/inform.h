@@ -87,6 +87,9 @@ int steward_inform_add(struct steward_port *port, struct steward_inform_spec *sp
 		       bool *existed, struct steward_error *error);
 int steward_inform_find(struct steward_port *port, struct steward_inform_spec *spec, u32 *id,
 			struct steward_error *error);
+/* Whether the port could have such an entry. */
+int steward_inform_check(struct steward_port *port, struct steward_inform_spec *spec,
+			 struct steward_error *error);
 int steward_inform_remove(struct steward_port *port, u32 id);
 bool steward_inform_next(struct steward_port *port, u32 id, struct steward_inform_status *status);
 u32 steward_inform_sources(struct steward_port *port, u32 id, u32 first, u32 room,

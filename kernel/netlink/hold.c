@@ -13,6 +13,7 @@ const struct nla_policy steward_nl_hold_policy[IB_STEWARD_A_HOLD_MAX + 1] = {
 	[IB_STEWARD_A_HOLD_ENFORCE] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_HOLD_INTERVAL_MS] = { .type = NLA_U32 },
 	[IB_STEWARD_A_HOLD_SETTLE_MS] = { .type = NLA_U32 },
+	[IB_STEWARD_A_HOLD_DRY_RUN] = { .type = NLA_FLAG },
 };
 
 static const struct steward_nl_cc_access hold_access = {
@@ -33,6 +34,7 @@ static int get_config(struct genl_info *info, const struct steward_port *port,
 		return steward_fail(error, -EINVAL, "a hold needs a state");
 
 	config->enforce = attrs[IB_STEWARD_A_HOLD_ENFORCE];
+	config->dry_run = attrs[IB_STEWARD_A_HOLD_DRY_RUN];
 	err = steward_nl_cc_options(info, &hold_access, port, &config->options, error) ?:
 	      steward_nl_cc_number(attrs[IB_STEWARD_A_HOLD_INTERVAL_MS], "interval_ms",
 				   IB_STEWARD_MIN_HOLD_INTERVAL_MS, IB_STEWARD_MAX_HOLD_INTERVAL_MS,
@@ -60,7 +62,7 @@ static int set_on_port(struct genl_info *info, struct steward_port *port,
 
 	if (!err) {
 		err = steward_hold_set(port, &config, error);
-		if (err)
+		if (err || config.dry_run)
 			steward_cc_state_free(config.state);
 	}
 	memzero_explicit(&config, sizeof(config));

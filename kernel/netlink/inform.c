@@ -20,6 +20,7 @@ const struct nla_policy steward_nl_inform_policy[IB_STEWARD_A_INFORM_MAX + 1] = 
 	[IB_STEWARD_A_INFORM_ALL_PORTS] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_INFORM_HEALTH] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_INFORM_ANY_SOURCE] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_INFORM_DRY_RUN] = { .type = NLA_FLAG },
 };
 
 /* The attributes that only some kinds of record have. */
@@ -145,9 +146,23 @@ static int add_record(struct genl_info *info, struct steward_port *port,
 	return err;
 }
 
+static int try_record(struct genl_info *info, struct steward_port *port,
+		      struct steward_error *error)
+{
+	struct steward_inform_spec spec = {};
+	struct outcome outcome = {};
+	int err;
+
+	err = get_spec(info, &spec, error) ?: steward_inform_check(port, &spec, error);
+	outcome.existed = !err && !steward_inform_find(port, &spec, &outcome.id, NULL);
+	free_spec(&spec);
+	return err ?: steward_nl_reply(info, put_outcome, &outcome);
+}
+
 int steward_nl_inform_new(struct sk_buff *skb, struct genl_info *info)
 {
-	return steward_nl_on_port(skb, info, add_record);
+	return steward_nl_on_port(skb, info, info->attrs[IB_STEWARD_A_INFORM_DRY_RUN] ? try_record :
+											add_record);
 }
 
 static int remove_by_content(struct genl_info *info, struct steward_port *port,
@@ -163,7 +178,8 @@ static int remove_by_content(struct genl_info *info, struct steward_port *port,
 		return err;
 
 	/* If another client has been quicker, the record is gone all the same. */
-	steward_inform_remove(port, outcome.id);
+	if (!info->attrs[IB_STEWARD_A_INFORM_DRY_RUN])
+		steward_inform_remove(port, outcome.id);
 	return steward_nl_reply(info, put_outcome, &outcome);
 }
 
@@ -189,6 +205,9 @@ int steward_nl_inform_del(struct sk_buff *skb, struct genl_info *info)
 
 	if (!info->attrs[IB_STEWARD_A_INFORM_ID] || info->attrs[IB_STEWARD_A_INFORM_KIND])
 		return steward_nl_on_port(skb, info, remove_by_content);
+	if (info->attrs[IB_STEWARD_A_INFORM_DRY_RUN])
+		return steward_nl_refuse(skb, info, steward_fail(&error, -EINVAL,
+								 "an id takes no dry-run"), &error);
 	return steward_nl_refuse(skb, info, remove_by_id(info, &error), &error);
 }
 

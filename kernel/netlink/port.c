@@ -106,6 +106,7 @@ const struct nla_policy steward_nl_watch_policy[IB_STEWARD_A_WATCH_MAX + 1] = {
 	[IB_STEWARD_A_WATCH_SETTINGS] = { .type = NLA_NESTED },
 	[IB_STEWARD_A_WATCH_NOTE] = { .type = NLA_NUL_STRING, .len = STEWARD_NOTE_LEN },
 	[IB_STEWARD_A_WATCH_SA_KEY] = { .type = NLA_U64 },
+	[IB_STEWARD_A_WATCH_IN_USE_AUTO] = { .type = NLA_FLAG },
 };
 
 static int set_on_port(struct genl_info *info, struct steward_port *port,
@@ -120,6 +121,8 @@ static int set_on_port(struct genl_info *info, struct steward_port *port,
 	steward_record_init(&settings, &steward_watch_settings_schema);
 	err = steward_nl_get_record(nest, &settings, error);
 	err = err ?: steward_watch_set(port, &settings, error);
+	if (!err && info->attrs[IB_STEWARD_A_WATCH_IN_USE_AUTO])
+		steward_watch_reset_in_use(port);
 	if (!err && info->attrs[IB_STEWARD_A_WATCH_SA_KEY])
 		steward_watch_set_sa_key(port, nla_get_u64(info->attrs[IB_STEWARD_A_WATCH_SA_KEY]));
 	return err;
@@ -344,6 +347,8 @@ static int fill_watch(struct sk_buff *skb, struct steward_port *port)
 	err = nla_put_u32(skb, IB_STEWARD_A_WATCH_KIND, port->kind) ?:
 	      put_settings(skb, IB_STEWARD_A_WATCH_SETTINGS, port) ?:
 	      put_settings(skb, IB_STEWARD_A_WATCH_DEFAULTS, port) ?: put_verdict(skb, port);
+	if (!err && steward_watch_in_use_is_auto(port))
+		err = nla_put_flag(skb, IB_STEWARD_A_WATCH_IN_USE_AUTO);
 	for (id = 0; !err && id < STEWARD_COUNTERS; id++)
 		err = put_counter(skb, port, false, id) ?: put_counter(skb, port, true, id);
 	return err ?: put_last_link(skb, port) ?: put_mads(skb, IB_STEWARD_A_WATCH_MADS, port);

@@ -4,6 +4,79 @@
 /* Enough of a user's word to recognise it, leaving room for the cause. */
 #define QUOTED	"'%.70s'"
 
+#define MINUTE_MS	60000U
+#define DAY_MS		(24 * 60 * MINUTE_MS)
+#define MAX_DAYS	3650ULL
+#define MAX_WORD	64
+
+/* Where one is the start of another, the longer comes first. */
+static const struct steward_name time_units[] = {
+	{ 1, "ms" },
+	{ 1000, "s" },
+	{ MINUTE_MS, "min" },
+	{ MINUTE_MS, "m" },
+	{ 60 * MINUTE_MS, "h" },
+	{ DAY_MS, "d" },
+	{}
+};
+
+/* How many letters must be added, dropped or changed to make @b of @a. */
+static unsigned int edit_distance(const char *a, const char *b)
+{
+	size_t i, j, len = strlen(b);
+	u8 row[MAX_WORD + 1];
+
+	for (j = 0; j <= len; j++)
+		row[j] = j;
+	for (i = 0; a[i]; i++) {
+		u8 diagonal = row[0]++;
+
+		for (j = 1; j <= len; j++) {
+			u8 changed = diagonal + (tolower(a[i]) != tolower(b[j - 1]));
+
+			diagonal = row[j];
+			row[j] = min_t(u8, changed, min(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[len];
+}
+
+void steward_hint_offer(struct steward_hint *hint, const char *word, const char *candidate)
+{
+	size_t len = strlen(word);
+	unsigned int distance;
+
+	if (len > MAX_WORD || strlen(candidate) > MAX_WORD)
+		return;
+	distance = edit_distance(word, candidate);
+	if (distance > min_t(size_t, (len + 2) / 3, 3) || distance >= len ||
+	    (*hint->text && distance >= hint->distance))
+		return;
+	hint->distance = distance;
+	snprintf(hint->text, sizeof(hint->text), " (did you mean %s?)", candidate);
+}
+
+struct steward_hint steward_hint_of_names(const struct steward_name *names, const char *word)
+{
+	struct steward_hint hint = {};
+
+	for (; names->name; names++)
+		steward_hint_offer(&hint, word, names->name);
+	return hint;
+}
+
+struct steward_hint steward_hint_of_fields(const struct steward_schema *schema, const char *word)
+{
+	struct steward_hint hint = {};
+	unsigned int id;
+
+	for (id = 0; id < schema->ids; id++) {
+		if (schema->fields[id].name)
+			steward_hint_offer(&hint, word, schema->fields[id].name);
+	}
+	return hint;
+}
+
 static bool has_hex_prefix(const char *text)
 {
 	return text[0] == '0' && tolower(text[1]) == 'x';
@@ -38,6 +111,35 @@ static int whole_number(const char *text, u64 limit, u64 *value)
 	if (*text)
 		return -EINVAL;
 	return err ?: *value > limit ? -ERANGE : 0;
+}
+
+bool steward_text_has_unit(const char *text)
+{
+	return isdigit((u8)*text) && !has_hex_prefix(text) && isalpha((u8)text[strlen(text) - 1]);
+}
+
+int steward_text_duration(const char *name, const char *text, u64 *ms, struct steward_error *error)
+{
+	*ms = 0;
+	do {
+		const struct steward_name *unit = time_units;
+		u64 count = 0;
+		int err = has_hex_prefix(text) ? -EINVAL : scan_number(&text, &count);
+
+		while (unit->name && strncmp(text, unit->name, strlen(unit->name)))
+			unit++;
+		if (err == -EINVAL || !unit->name)
+			return steward_fail(error, -EINVAL,
+					    "%s takes a whole number and a unit, such as 30s, 5m or 2h",
+					    name);
+		if (err || check_mul_overflow(count, (u64)unit->value, &count) ||
+		    count > MAX_DAYS * DAY_MS - *ms)
+			return steward_fail(error, -ERANGE, "%s is too long: the limit is %llud", name,
+					    MAX_DAYS);
+		*ms += count;
+		text += strlen(unit->name);
+	} while (*text);
+	return 0;
 }
 
 /* Decimal, or hexadecimal after "0x". Returns 0, -EINVAL or -ERANGE, like all below. */
@@ -315,8 +417,9 @@ int steward_text_assignment(struct steward_record *record, const char *word,
 	snprintf(name, sizeof(name), "%.*s", (int)min(len, sizeof(name)), word);
 	id = steward_schema_find(record->schema, name);
 	if (id < 0)
-		return steward_fail(error, -EINVAL, "%s has no field " QUOTED, record->schema->name,
-				    name);
+		return steward_fail(error, -EINVAL, "%s has no field " QUOTED "%s",
+				    record->schema->name, name,
+				    steward_hint_of_fields(record->schema, name).text);
 	if (steward_record_has(record, id))
 		return steward_fail(error, -EINVAL, "%s is given twice", name);
 	return steward_text_value(record, id, word + len + 1, error);

@@ -6,6 +6,7 @@
  */
 #include "notice.h"
 #include "port.h"
+#include "text.h"
 #include "watch.h"
 
 /* A week, whose milliseconds fit in 32 bits. */
@@ -220,6 +221,7 @@ const struct steward_name steward_finding_kind_names[] = {
 	{ IB_STEWARD_FINDING_KIND_PEER, "peer" },
 	{ STEWARD_FINDING_MISSING, "missing" },
 	{ STEWARD_FINDING_UNPROVEN, "unproven" },
+	{ STEWARD_FINDING_CONFIG, "config" },
 	{}
 };
 
@@ -392,6 +394,37 @@ int steward_watch_check_setting(unsigned int id, u64 value, struct steward_error
 		return 0;
 	return steward_fail(error, -ERANGE, "%s must be %sfrom %u to %u, not %llu", info->name,
 			    info->may_be_off ? "0 or " : "", info->min, info->max, value);
+}
+
+/* The milliseconds in a setting's unit, or 0 if it is no time. */
+static u32 unit_of(const struct steward_setting_info *info)
+{
+	const char *suffix = strrchr(info->name, '_') ?: "";
+
+	return !strcmp(suffix, "_ms") ? 1 : !strcmp(suffix, "_s") ? 1000 : 0;
+}
+
+int steward_watch_parse_setting(struct steward_record *settings, unsigned int id, const char *text,
+				struct steward_error *error)
+{
+	const struct steward_setting_info *info = &steward_settings[id];
+	u32 unit = unit_of(info);
+	u64 ms;
+	int err;
+
+	if (!unit || !steward_text_has_unit(text)) {
+		err = steward_text_value(settings, id, text, error);
+	} else {
+		err = steward_text_duration(info->name, text, &ms, NULL);
+		if (!err && (ms > U32_MAX || (u32)ms % unit))
+			err = -ERANGE;
+		if (!err)
+			steward_record_set(settings, id, (u32)ms / unit);
+	}
+	if (!err || !unit)
+		return err;
+	return steward_fail(error, err, "%s takes %sa whole number from %u to %u, or a time such as 10m, not '%.40s'",
+			    info->name, info->may_be_off ? "0 or " : "", info->min, info->max, text);
 }
 
 int steward_watch_check_settings(const struct steward_record *settings,

@@ -143,6 +143,7 @@ struct steward_setting_info {
 /* The kinds of finding that the tool adds, from what its user expects. */
 #define STEWARD_FINDING_MISSING		0x10000
 #define STEWARD_FINDING_UNPROVEN	0x10001
+#define STEWARD_FINDING_CONFIG		0x10002
 
 /**
  * struct steward_finding - one reason for a port's health
@@ -207,6 +208,9 @@ extern const struct steward_schema steward_evidence_owner_schema;
 extern const struct steward_schema steward_evidence_item_schema;
 
 int steward_watch_check_setting(unsigned int id, u64 value, struct steward_error *error);
+/* A setting as users write it. A time may have a unit. */
+int steward_watch_parse_setting(struct steward_record *settings, unsigned int id, const char *text,
+				struct steward_error *error);
 int steward_watch_check_settings(const struct steward_record *settings,
 				 struct steward_error *error);
 

@@ -3,21 +3,44 @@
 
 #include "sysfs.h"
 
-/* Needs no reference to the port: removing it waits for every reader and writer. */
+/**
+ * struct port_dir - a port's directory
+ * @kobj: the same to sysfs
+ * @port: needs no reference: removing it waits for every reader and writer
+ * @refused_file: of the last write that failed, or NULL; under the port's lock
+ * @refusal: why it did
+ */
 struct port_dir {
 	struct kobject kobj;
 	struct steward_port *port;
+	const char *refused_file;
+	struct steward_error refusal;
 };
+
+static struct attribute last_error = { .name = "last_error", .mode = 0400 };
 
 static struct steward_port *port_of(struct kobject *kobj)
 {
 	return container_of(kobj, struct port_dir, kobj)->port;
 }
 
+static ssize_t last_error_show(struct port_dir *dir, char *buf)
+{
+	ssize_t len = 0;
+
+	mutex_lock(&dir->port->lock);
+	if (dir->refused_file)
+		len = sysfs_emit(buf, "%s: %s\n", dir->refused_file, dir->refusal.text);
+	mutex_unlock(&dir->port->lock);
+	return len;
+}
+
 static ssize_t port_show(struct kobject *kobj, struct attribute *attr, char *buf)
 {
 	const struct steward_attribute *attribute;
 
+	if (attr == &last_error)
+		return last_error_show(container_of(kobj, struct port_dir, kobj), buf);
 	attribute = container_of(attr, struct steward_attribute, attr);
 	return attribute->show ? attribute->show(port_of(kobj), attribute, buf) : -EIO;
 }
@@ -63,7 +86,7 @@ static int store_line(struct steward_port *port, const struct steward_attribute 
 }
 
 /* What the writer wrote goes to the log, where it must not pass for anything else. */
-static void log_refusal(struct steward_port *port, const char *file, struct steward_error *error)
+static void log_refusal(struct port_dir *dir, const char *file, struct steward_error *error)
 {
 	char *c;
 
@@ -71,7 +94,13 @@ static void log_refusal(struct steward_port *port, const char *file, struct stew
 		if (!isascii(*c) || !isprint(*c))
 			*c = '?';
 	}
-	steward_port_log(info, port, "%s: %s", file, error->text);
+	steward_port_log(info, dir->port, "%s: %s", file, error->text);
+
+	/* The log's rate limit drops some. */
+	mutex_lock(&dir->port->lock);
+	dir->refused_file = file;
+	dir->refusal = *error;
+	mutex_unlock(&dir->port->lock);
 }
 
 static ssize_t port_store(struct kobject *kobj, struct attribute *attr, const char *buf,
@@ -86,14 +115,14 @@ static ssize_t port_store(struct kobject *kobj, struct attribute *attr, const ch
 		return -EPERM;
 
 	attribute = container_of(attr, struct steward_attribute, attr);
-	if (!attribute->store)
+	if (attr == &last_error || !attribute->store)
 		return -EIO;
 
 	err = store_line(port_of(kobj), attribute, buf, count, &error);
 	if (err == -EINVAL)
 		unquote_if_keyed(buf, count, &error);
 	if (err && error.text[0])
-		log_refusal(port_of(kobj), attr->name, &error);
+		log_refusal(container_of(kobj, struct port_dir, kobj), attr->name, &error);
 	return err ?: count;
 }
 
@@ -107,7 +136,11 @@ static const struct sysfs_ops port_ops = {
 	.store = port_store,
 };
 
+static struct attribute *own_attributes[] = { &last_error, NULL };
+static const struct attribute_group own_group = { .attrs = own_attributes };
+
 static const struct attribute_group *port_groups[] = {
+	&own_group,
 	&steward_sysfs_trap_group,
 	&steward_sysfs_watch_group,
 	NULL

@@ -2,7 +2,6 @@
 /* The link watch's files: one for each setting, two for each counter, and three more. */
 #include <linux/slab.h>
 
-#include "schema/text.h"
 #include "sysfs.h"
 #include "watch/watch.h"
 
@@ -36,7 +35,7 @@ static int setting_store(struct steward_port *port, const struct steward_attribu
 	struct steward_record settings;
 
 	steward_record_init(&settings, &steward_watch_settings_schema);
-	return steward_text_value(&settings, attribute->id, line, error) ?:
+	return steward_watch_parse_setting(&settings, attribute->id, line, error) ?:
 	       steward_watch_set(port, &settings, error);
 }
 

@@ -315,6 +315,25 @@ int steward_watch_set(struct steward_port *port, const struct steward_record *se
 	return 0;
 }
 
+bool steward_watch_in_use_is_auto(struct steward_port *port)
+{
+	bool chosen;
+
+	mutex_lock(&port->lock);
+	chosen = port->watch->in_use_chosen;
+	mutex_unlock(&port->lock);
+	return !chosen;
+}
+
+void steward_watch_reset_in_use(struct steward_port *port)
+{
+	mutex_lock(&port->lock);
+	change_setting(port->watch, IB_STEWARD_A_WATCH_SETTINGS_IN_USE, true);
+	port->watch->in_use_chosen = false;
+	poll_now(port->watch);
+	mutex_unlock(&port->lock);
+}
+
 void steward_watch_set_sa_key(struct steward_port *port, u64 key)
 {
 	mutex_lock(&port->lock);
@@ -397,7 +416,7 @@ int steward_watch_leave_out(struct steward_port *port, struct steward_error *err
 	if (steward_watch_state(watch) == IB_PORT_DOWN) {
 		watch->left_out = true;
 		watch->cabled = false;
-		watch->in_use_chosen = false;
+		watch->in_use_chosen &= !watch->settings.in_use;
 		steward_evidence_changed();
 		poll_now(watch);
 	} else {

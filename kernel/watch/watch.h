@@ -141,6 +141,9 @@ void steward_watch_get_settings(struct steward_port *port, struct steward_watch_
 void steward_watch_get_flaps(struct steward_port *port, struct steward_flap_counts *counts);
 void steward_watch_get_defaults(struct steward_port *port, struct steward_watch_settings *settings);
 void steward_watch_get_cable(struct steward_port *port, struct steward_cable *cable);
+/* Whether nobody has set in_use, and how to get back to that. */
+bool steward_watch_in_use_is_auto(struct steward_port *port);
+void steward_watch_reset_in_use(struct steward_port *port);
 void steward_watch_set_sa_key(struct steward_port *port, u64 key);
 void steward_watch_get_counter(struct steward_port *port, bool far_end, enum ib_steward_counter id,
 			       struct steward_counter_status *status);

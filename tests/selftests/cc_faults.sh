@@ -46,7 +46,7 @@ fails_as() {
 
 test_lost() {
 	survives drop=2
-	fails_as no_answer 'no answer (perhaps a wrong CC_Key)' drop=-1
+	fails_as no_answer 'no answer (the node is down, or else wants another CC_Key)' drop=-1
 }
 
 test_busy() {

@@ -12,7 +12,7 @@ static s64 duration(const char *text)
 {
 	u64 ms;
 
-	return duration_read("--for", text, &ms, &error) ?: (s64)ms;
+	return steward_text_duration("--for", text, &ms, &error) ?: (s64)ms;
 }
 
 static s64 moment_ms(const char *text)

@@ -80,7 +80,7 @@ TEST(a_rate_is_never_rounded)
 	struct steward_finding finding;
 
 	steward_finding_of_rate(&finding, 2500, 2501);
-	steward_finding_describe(&finding, text, sizeof(text));
+	steward_finding_describe(&finding, NULL, text, sizeof(text));
 	EXPECT_STREQ(text, "rate: found 2500 Mb/s, wanted at least 2501 Mb/s");
 	EXPECT_EQ(finding.health, IB_STEWARD_HEALTH_CRITICAL);
 }
@@ -92,7 +92,7 @@ TEST(a_newer_modules_finding_is_still_shown)
 	};
 	char text[STEWARD_FINDING_TEXT];
 
-	steward_finding_describe(&finding, text, sizeof(text));
+	steward_finding_describe(&finding, NULL, text, sizeof(text));
 	EXPECT_STREQ(text, "other: found this, wanted that (act)");
 }
 

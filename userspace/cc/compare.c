@@ -430,7 +430,7 @@ static void show_ports(const struct cc_group *group, const struct fleet *fleet)
 		members = allocated(calloc(fleet->set.count, sizeof(*members)));
 		for (i = 0; i < group->count; i++)
 			members[group->targets[i]] = true;
-		name = fleet_format_ports(fleet, members);
+		name = fleet_describe_ports(fleet, members);
 		print_text("%zu ports differ alike: %s", group->count, name);
 		free(members);
 	}

@@ -2,6 +2,8 @@
 #include <linux/genetlink.h>
 
 #include "kernel/schema/hold.h"
+#include "userspace/fabric/match.h"
+#include "userspace/lib/array.h"
 #include "userspace/lib/textfile.h"
 #include "file.h"
 
@@ -42,7 +44,7 @@ void cc_file_read(struct cc_file *file, const char *path)
 	struct steward_error error;
 	char *text;
 
-	*file = (struct cc_file){};
+	*file = (struct cc_file){ .path = path };
 	die_if_refused(textfile_read(path, SNAPSHOT_MAX_SIZE, &text, &error), &error);
 	/* By its name too, so that one with something put before it gets JSON's error. */
 	file->is_snapshot = text[strspn(text, " \t\n")] == '{' ||
@@ -75,13 +77,124 @@ void cc_file_check(const struct cc_file *file, const struct port *port)
 		    port->num);
 }
 
+/**
+ * struct binding - which sections each of some nodes is in
+ * @nodes: all that names are held against
+ * @masks: for each
+ * @bit: the section being matched
+ */
+struct binding {
+	const struct node *nodes;
+	u64 *masks;
+	u64 bit;
+};
+
+static void add_to_section(const struct node *node, void *context)
+{
+	struct binding *binding = context;
+
+	binding->masks[node - binding->nodes] |= binding->bit;
+}
+
+/* Among all the nodes of a subnet, a name that matches none is likely to be misspelt. */
+static void match_section(const struct cc_file *file, const struct profile_section *section,
+			  const struct alias_index *index, u64 self, bool whole, bool to_write,
+			  struct binding *binding)
+{
+	const struct dest_name *name, *missing = NULL;
+	size_t misses = 0;
+	char *text;
+
+	for (name = section->names.names; name < section->names.names + section->names.count; name++) {
+		if (dest_match(name, index, self, to_write, add_to_section, binding))
+			continue;
+		missing = missing ?: name;
+		misses++;
+	}
+	if (!whole || !missing)
+		return;
+	text = dest_format_name(missing);
+	if (misses == section->names.count)
+		die(STATUS_FAILED, "%s:%u: cc_for %s: no such port", file->path, section->line, text);
+	complain("warning: %s:%u: %zu of the section's ports are not on the subnet, such as %s",
+		 file->path, section->line, misses, text);
+	free(text);
+}
+
+/* Returns each node's mask of sections, for the caller to free. */
+static u64 *match_sections(const struct cc_file *file, const struct node *nodes, size_t count,
+			   u64 self, bool whole, bool to_write)
+{
+	struct binding binding = { nodes, allocated(calloc(count + 1, sizeof(u64))) };
+	struct alias_index index = {};
+
+	alias_index_build(&index, nodes, count);
+	for (unsigned int i = 0; i < file->profile.section_count; i++) {
+		binding.bit = BIT_ULL(i);
+		match_section(file, &file->profile.sections[i], &index, self, whole, to_write,
+			      &binding);
+	}
+	alias_index_free(&index);
+	return binding.masks;
+}
+
+/* The file is read once for each mix, of which there are few. Frees @masks. */
+static void bind_nodes(struct cc_file *file, const struct node *nodes, u64 *masks, size_t count)
+{
+	struct { u64 mask; long state; } *known = NULL;
+	size_t known_count = 0, n;
+	struct cc_state state;
+
+	for (size_t i = 0; i < count; i++) {
+		for (n = 0; n < known_count && known[n].mask != masks[i];)
+			n++;
+		if (n == known_count) {
+			known = array_grow(known, known_count++, sizeof(*known));
+			profile_state_of(&file->profile, masks[i], &state);
+			known[n].mask = masks[i];
+			known[n].state = state.count ? (long)cc_pool_add(&file->mixes, &state) : -1;
+		}
+		if (known[n].state >= 0)
+			snapshot_add_port(&file->bound,
+					  &(struct snapshot_port){ nodes[i], known[n].state });
+	}
+	snapshot_sort(&file->bound);
+	file->states = file->mixes.states;
+	file->state_count = file->mixes.count;
+	free(known);
+	free(masks);
+}
+
+void cc_file_bind(struct cc_file *file, const struct node *nodes, size_t count, u64 self)
+{
+	if (file->profile.section_count)
+		bind_nodes(file, nodes, match_sections(file, nodes, count, self, false, false), count);
+}
+
+void cc_file_bind_to_fabric(struct cc_file *file, const struct port *port,
+			    const struct dest_set *set, bool to_write)
+{
+	struct node own = node_of_own_port(port), *nodes;
+	struct steward_error error;
+	size_t count;
+
+	if (!file->profile.section_count)
+		return;
+	if (set->count == 1 && set->dests->self)
+		return cc_file_bind(file, &own, 1, own.guid);
+	if (nodes_discover(port, &nodes, &count, &error))
+		die(STATUS_FAILED, "cc_for needs the subnet administrator: %s", error.text);
+	bind_nodes(file, nodes, match_sections(file, nodes, count, own.guid, true, to_write), count);
+	free(nodes);
+}
+
 long cc_file_state_of(const struct cc_file *file, const struct node *node)
 {
 	const struct snapshot_port *port;
 	long index = 0;
 
-	if (file->is_snapshot) {
-		port = snapshot_find(&file->snapshot, node->guid);
+	if (file->is_snapshot || file->profile.section_count) {
+		port = snapshot_find(file->is_snapshot ? &file->snapshot : &file->bound, node->guid);
 		if (!port)
 			return -1;
 		index = port->state;
@@ -170,4 +283,6 @@ void cc_file_free(struct cc_file *file)
 {
 	profile_free(&file->profile);
 	snapshot_free(&file->snapshot);
+	snapshot_free(&file->bound);
+	cc_pool_free(&file->mixes);
 }

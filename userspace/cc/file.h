@@ -10,17 +10,23 @@
 /**
  * struct cc_file - what ports shall have
  * @is_snapshot: whether @snapshot counts, or @profile
- * @profile: one state for all
+ * @path: for messages
+ * @profile: one state for all, or for each mix of its sections
  * @snapshot: one for each
  * @states: those of either
  * @state_count: how many
+ * @mixes: the states of a profile with sections, once it is bound
+ * @bound: then, by GUID, the state of each port that has one
  */
 struct cc_file {
 	bool is_snapshot;
+	const char *path;
 	struct profile profile;
 	struct snapshot snapshot;
 	const struct cc_state *states;
 	size_t state_count;
+	struct cc_pool mixes;
+	struct snapshot bound;
 };
 
 /* Dies if the file is bad. */
@@ -29,6 +35,11 @@ void cc_file_read(struct cc_file *file, const char *path);
 void cc_file_load(struct cc_file *file, const char *path, struct cc_access *access);
 /* Dies if the file is not for @port's kind of fabric. */
 void cc_file_check(const struct cc_file *file, const struct port *port);
+/* A profile with sections has states only for the @nodes that it has been bound to. */
+void cc_file_bind(struct cc_file *file, const struct node *nodes, size_t count, u64 self);
+/* To the ports of @set. Dies if a section is for no port of the whole subnet. */
+void cc_file_bind_to_fabric(struct cc_file *file, const struct port *port,
+			    const struct dest_set *set, bool to_write);
 /* The index in &cc_file.states for @node, or -1 if the file has nothing for it. */
 long cc_file_state_of(const struct cc_file *file, const struct node *node);
 /*

@@ -96,6 +96,7 @@ void fleet_open_file(struct fleet *fleet, struct cc_file *file, int argc, char *
 	if (!fleet->names.count)
 		add_default_names(&fleet->names, file, fleet->port);
 	fleet_resolve(fleet);
+	cc_file_bind_to_fabric(file, fleet->port, &fleet->set, fleet->names.to_write);
 	keep_ports_of(fleet, file);
 	fleet->file = file;
 }
@@ -106,7 +107,21 @@ void fleet_complete_file(int argc, char **argv)
 		dest_complete(argc, argv);
 }
 
-void fleet_close(struct fleet *fleet)
+void fleet_copy_ports(struct fleet *to, const struct fleet *from)
+{
+	size_t count = from->set.count;
+
+	to->port = from->port;
+	to->set.count = count;
+	to->set.sa_silent = from->set.sa_silent;
+	to->set.dests = allocated(calloc(count + 1, sizeof(*to->set.dests)));
+	to->outcomes = allocated(calloc(count + 1, sizeof(*to->outcomes)));
+	to->state_of = allocated(calloc(count + 1, sizeof(*to->state_of)));
+	for (size_t i = 0; i < count; i++)
+		to->set.dests[i] = from->set.dests[i];
+}
+
+void fleet_free(struct fleet *fleet)
 {
 	for (size_t i = 0; i < fleet->set.count; i++)
 		free(fleet->outcomes[i].reason);
@@ -114,6 +129,11 @@ void fleet_close(struct fleet *fleet)
 	free(fleet->state_of);
 	dest_set_free(&fleet->set);
 	dest_names_free(&fleet->names);
+}
+
+void fleet_close(struct fleet *fleet)
+{
+	fleet_free(fleet);
 	cc_access_wipe(&cc_access);
 }
 
@@ -292,6 +312,24 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 	if (*fleet->error.text && !run.results && !(writes && results_lost) && !job->undoes &&
 	    !job->show)
 		die(STATUS_FAILED, "%s", fleet->error.text);
+}
+
+void fleet_forget_done(struct fleet *fleet)
+{
+	for (size_t i = 0; i < fleet->set.count; i++) {
+		if (fleet->outcomes[i].kind == OUTCOME_DONE && !fleet->outcomes[i].final)
+			fleet->outcomes[i].kind = OUTCOME_NOT_REACHED;
+	}
+}
+
+enum ending fleet_ending(const struct outcome *outcome)
+{
+	if (outcome->kind == OUTCOME_DONE)
+		return ENDING_NEW;
+	if (!outcome->written)
+		return ENDING_OLD;
+	/* Only a port that was read back is known. */
+	return outcome->failure == IB_STEWARD_CC_FAILURE_MISMATCH ? ENDING_NEITHER : ENDING_UNKNOWN;
 }
 
 struct tally fleet_tally(const struct fleet *fleet)

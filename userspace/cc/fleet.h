@@ -47,6 +47,14 @@ struct outcome {
 	u64 other_guid;
 };
 
+/* What a port is known to have when a change ends. */
+enum ending {
+	ENDING_NEW,
+	ENDING_OLD,
+	ENDING_NEITHER,
+	ENDING_UNKNOWN,
+};
+
 /**
  * struct fleet - starts out zeroed
  * @names: the ports as they were named
@@ -136,12 +144,19 @@ void fleet_open(struct fleet *fleet, int argc, char **argv);
 /* The same for FILE [DEST...], keeping the ports that the file has something for. */
 void fleet_open_file(struct fleet *fleet, struct cc_file *file, int argc, char **argv);
 void fleet_complete_file(int argc, char **argv);
-/* Wipes the keys too. */
+/* Gives @to the ports of @from, which none of its jobs has reached yet. */
+void fleet_copy_ports(struct fleet *to, const struct fleet *from);
+void fleet_free(struct fleet *fleet);
+/* The same, and wipes the keys. */
 void fleet_close(struct fleet *fleet);
 
 /* Dies if the job fails before any port has a result, unless it undoes or is listed. */
 void fleet_run(struct fleet *fleet, const struct fleet_job *job);
 
+/* For a job that only prepared another, which is not to run. */
+void fleet_forget_done(struct fleet *fleet);
+/* After a job that writes. */
+enum ending fleet_ending(const struct outcome *outcome);
 struct tally fleet_tally(const struct fleet *fleet);
 enum exit_status fleet_status(const struct fleet *fleet);
 
@@ -168,5 +183,9 @@ void fleet_print_summary(const struct fleet *fleet, const char *prefix,
 void fleet_complain(const struct fleet *fleet, const char *prefix);
 /* The ports whose entry in @chosen is true, as a DEST. The caller frees the result. */
 char *fleet_format_ports(const struct fleet *fleet, const bool *chosen);
+/* The same, followed by their names, folded and escaped: "3-6 (gpu[01-04])". */
+char *fleet_describe_ports(const struct fleet *fleet, const bool *chosen);
+/* Which ports have what: in JSON, or else on standard error. With NULL, by their outcomes. */
+void fleet_print_endings(const struct fleet *fleet, const enum ending *endings);
 
 #endif

@@ -4,6 +4,8 @@
  * always in hex, and the last of a key's values. What it would cut to fit or
  * pass over with a log line is refused.
  */
+#include "userspace/lib/array.h"
+#include "userspace/lib/format.h"
 #include "userspace/lib/textfile.h"
 #include "profile.h"
 
@@ -17,6 +19,7 @@ enum profile_key_kind {
 	PROFILE_KEY_NVIDIA,
 	PROFILE_KEY_CC_KEY,
 	PROFILE_KEY_UNUSED,
+	PROFILE_KEY_SECTION,
 	PROFILE_KEY_TABLE,
 	PROFILE_KEY_FIELD,
 };
@@ -51,6 +54,8 @@ struct part {
  * @profile: the result
  * @error: why there is none
  * @key: of the current line
+ * @wanted: the mask of the sections to read, beside what stands above them
+ * @sections: how many have begun
  * @disabled_line: where congestion_control is FALSE, or 0
  * @nvidia_line: where mlnx_congestion_control is, or 0
  * @nvidia_manages: its value is not 0
@@ -64,6 +69,8 @@ struct reader {
 	struct profile *profile;
 	struct steward_error *error;
 	const struct profile_key *key;
+	u64 wanted;
+	unsigned int sections;
 	unsigned int disabled_line;
 	unsigned int nvidia_line;
 	bool nvidia_manages;
@@ -77,6 +84,7 @@ static const struct profile_key keys[] = {
 	{ "congestion_control", PROFILE_KEY_ENABLE },
 	{ "mlnx_congestion_control", PROFILE_KEY_NVIDIA },
 	{ "cc_key", PROFILE_KEY_CC_KEY },
+	{ "cc_for", PROFILE_KEY_SECTION },
 	{ "cc_cct", PROFILE_KEY_TABLE },
 
 	{ "cc_sw_cong_setting_control_map", PROFILE_KEY_FIELD,
@@ -137,6 +145,15 @@ static const struct profile_key *find_key(const char *name)
 			return &keys[i];
 	}
 	return NULL;
+}
+
+static struct steward_hint suggest_key(const char *name)
+{
+	struct steward_hint hint = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		steward_hint_offer(&hint, name, keys[i].name);
+	return hint;
 }
 
 static const char *key_of_field(int part, unsigned int id)
@@ -382,12 +399,42 @@ static int parse_enable(struct reader *reader, const char *text)
 	return 0;
 }
 
+/* Only the first reading of a file, which wants no section, keeps their names. */
+static int begin_section(struct reader *reader, char *text)
+{
+	struct profile *profile = reader->profile;
+	struct profile_section *section;
+	int err;
+
+	if (reader->sections++ == PROFILE_MAX_SECTIONS)
+		return refuse(reader, -E2BIG, "more sections than the limit of %u",
+			      PROFILE_MAX_SECTIONS);
+	if (reader->wanted)
+		return 0;
+	if (!*text)
+		return refuse(reader, -EINVAL, "it takes at least one DEST");
+
+	profile->sections = array_grow(profile->sections, profile->section_count, sizeof(*section));
+	section = &profile->sections[profile->section_count++];
+	*section = (struct profile_section){ .line = reader->file.line };
+	err = dest_parse_line(&section->names, text, reader->error);
+	return err ? refuse(reader, err, "%s", reader->error->text) : 0;
+}
+
 static int parse_setting(struct reader *reader, char *text)
 {
 	const struct steward_cc_attr *attr;
 	u64 value;
 
+	if (reader->sections && reader->key->kind < PROFILE_KEY_UNUSED)
+		return refuse(reader, -EINVAL, "it is for the whole file, so put it above cc_for");
+	if (reader->sections && reader->key->kind != PROFILE_KEY_SECTION &&
+	    !(reader->wanted & BIT_ULL(reader->sections - 1)))
+		return 0;
+
 	switch (reader->key->kind) {
+	case PROFILE_KEY_SECTION:
+		return begin_section(reader, text);
 	case PROFILE_KEY_ENABLE:
 		return parse_enable(reader, text);
 	case PROFILE_KEY_NVIDIA:
@@ -432,7 +479,8 @@ static int parse_line(struct reader *reader, char *line)
 	if (reader->key)
 		return parse_setting(reader, text_unwrap(value));
 	if (is_misspelt(line))
-		return steward_fail(reader->error, -EINVAL, "unknown key '%.70s'", line);
+		return steward_fail(reader->error, -EINVAL, "unknown key '%.70s'%s", line,
+				    suggest_key(line).text);
 	return 0;
 }
 
@@ -564,7 +612,7 @@ static int reader_finish(struct reader *reader)
 	}
 
 	/* With 0, NVIDIA's subnet manager leaves congestion alone, and classic keys can stand. */
-	if (reader->nvidia_line && (reader->nvidia_manages || !state->count)) {
+	if (reader->nvidia_line && (reader->nvidia_manages || (!state->count && !reader->sections))) {
 		reader->file.line = reader->nvidia_line;
 		return steward_fail(reader->error, -EINVAL,
 				    "mlnx_congestion_control: NVIDIA's settings are not in this file; use cc audit, or cc save and cc diff");
@@ -573,7 +621,7 @@ static int reader_finish(struct reader *reader)
 	if (reader->disabled_line)
 		return steward_fail(reader->error, -EINVAL,
 				    "the file has congestion_control FALSE; make it TRUE or take it out");
-	if (!state->count)
+	if (!state->count && (!reader->sections || reader->wanted))
 		return steward_fail(reader->error, -EINVAL,
 				    "no congestion settings: a profile needs a control map, a table or a port's setting");
 	return 0;
@@ -593,8 +641,8 @@ static struct reader *reader_new(void)
 	return reader;
 }
 
-int profile_parse(const char *path, char *text, struct profile *profile,
-		  struct steward_error *error)
+static int read_sections(const char *path, char *text, u64 wanted, struct profile *profile,
+			 struct steward_error *error)
 {
 	struct reader *reader = reader_new();
 	char *line;
@@ -604,6 +652,7 @@ int profile_parse(const char *path, char *text, struct profile *profile,
 	reader->file = (struct textfile){ .path = path, .rest = text };
 	reader->profile = profile;
 	reader->error = error;
+	reader->wanted = wanted;
 	while (!err && (line = textfile_next_line(&reader->file)))
 		err = parse_line(reader, line);
 	err = err ?: reader_finish(reader);
@@ -613,6 +662,81 @@ int profile_parse(const char *path, char *text, struct profile *profile,
 	}
 	free(reader);
 	return err;
+}
+
+static int read_again(const char *path, const struct profile *first, u64 wanted,
+		      struct profile *profile, struct steward_error *error)
+{
+	char *text = format("%s", first->text);
+	int err = read_sections(path, text, wanted, profile, error);
+
+	wipe_and_free(text, strlen(first->text));
+	return err;
+}
+
+static void add_warning(struct profile *profile, const struct steward_error *warning)
+{
+	for (unsigned int i = 0; i < profile->warning_count; i++) {
+		if (!strcmp(profile->warnings[i].text, warning->text))
+			return;
+	}
+	if (profile->warning_count < PROFILE_MAX_WARNINGS)
+		profile->warnings[profile->warning_count++] = *warning;
+}
+
+/* Each section must make a sound profile with what stands above the first. */
+static int check_sections(const char *path, struct profile *profile, struct steward_error *error)
+{
+	struct profile one;
+	int err;
+
+	/* Values above the first section may be for the control maps within the sections. */
+	if (!profile->state.count)
+		profile->warning_count = 0;
+	for (unsigned int i = 0; i < profile->section_count; i++) {
+		err = read_again(path, profile, BIT_ULL(i), &one, error);
+		if (err)
+			return err;
+		for (unsigned int n = 0; n < one.warning_count; n++)
+			add_warning(profile, &one.warnings[n]);
+		if (!*profile->high_sl.text)
+			profile->high_sl = one.high_sl;
+		profile_free(&one);
+	}
+	return 0;
+}
+
+int profile_parse(const char *path, char *text, struct profile *profile,
+		  struct steward_error *error)
+{
+	char *copy = format("%s", text);
+	int err = read_sections(path, text, 0, profile, error);
+
+	if (err || !profile->section_count) {
+		wipe_and_free(copy, strlen(copy));
+		return err;
+	}
+	profile->text = copy;
+	err = check_sections(path, profile, error);
+	if (err)
+		profile_free(profile);
+	return err;
+}
+
+/* Sections that are each sound can fail together only by setting nothing. */
+void profile_state_of(const struct profile *profile, u64 sections, struct cc_state *state)
+{
+	struct steward_error error;
+	struct profile merged;
+
+	*state = (struct cc_state){};
+	if (!sections) {
+		cc_state_overlay(state, &profile->state);
+	} else if (!read_again("", profile, sections, &merged, &error)) {
+		*state = merged.state;
+		merged.state = (struct cc_state){};
+		profile_free(&merged);
+	}
 }
 
 int profile_check(const struct profile *profile, enum steward_wire wire,
@@ -625,6 +749,11 @@ int profile_check(const struct profile *profile, enum steward_wire wire,
 
 void profile_free(struct profile *profile)
 {
+	for (unsigned int i = 0; i < profile->section_count; i++)
+		dest_names_free(&profile->sections[i].names);
+	free(profile->sections);
+	if (profile->text)
+		wipe_and_free(profile->text, strlen(profile->text));
 	cc_state_free(&profile->state);
 	memzero_explicit(profile, sizeof(*profile));
 }

@@ -3,14 +3,26 @@
 #ifndef IBSTEWARD_CC_PROFILE_H
 #define IBSTEWARD_CC_PROFILE_H
 
+#include "userspace/fabric/dest.h"
 #include "state.h"
 
 #define PROFILE_MAX_SIZE	(4 << 20)
 #define PROFILE_MAX_WARNINGS	8
+#define PROFILE_MAX_SECTIONS	64
+
+/* What follows a cc_for, up to the next one. */
+struct profile_section {
+	struct dest_names names;
+	unsigned int line;
+};
 
 /**
  * struct profile - what a file asks for
- * @state: whole attributes, with the zeros that the control maps imply
+ * @state: whole attributes, with the zeros that the control maps imply. It is what
+ *	   stands above the first section, and empty if that sets nothing.
+ * @sections: in the order of the file
+ * @section_count: how many
+ * @text: the whole file, if it has sections
  * @cc_key: to present, or 0
  * @for_opensm: it has congestion_control TRUE, which tells OpenSM to apply it
  * @high_sl: the first mention of an SL that InfiniBand lacks, as a refusal; or empty
@@ -19,6 +31,9 @@
  */
 struct profile {
 	struct cc_state state;
+	struct profile_section *sections;
+	unsigned int section_count;
+	char *text;
 	u64 cc_key;
 	bool for_opensm;
 	struct steward_error high_sl;
@@ -29,6 +44,8 @@ struct profile {
 /* Changes @text. Leaves nothing to free if it fails. */
 int profile_parse(const char *path, char *text, struct profile *profile,
 		  struct steward_error *error);
+/* For a node that is in the sections of the mask; a later one overrides an earlier one. */
+void profile_state_of(const struct profile *profile, u64 sections, struct cc_state *state);
 /* Refuses a profile that has more than @wire can say. */
 int profile_check(const struct profile *profile, enum steward_wire wire,
 		  struct steward_error *error);

@@ -134,7 +134,7 @@ static bool is_saved(int part, unsigned int id)
 	return (version_1_fields[part] | version_2_fields[part]) & BIT_ULL(id);
 }
 
-static void add_port(struct snapshot *snapshot, const struct snapshot_port *port)
+void snapshot_add_port(struct snapshot *snapshot, const struct snapshot_port *port)
 {
 	snapshot->ports = array_grow(snapshot->ports, snapshot->count, sizeof(*port));
 	snapshot->ports[snapshot->count++] = *port;
@@ -146,17 +146,22 @@ u32 snapshot_add(struct snapshot *snapshot, const struct node *node, struct cc_s
 
 	cc_state_make_whole(state, snapshot->wire);
 	port.state = cc_pool_add(&snapshot->pool, state);
-	add_port(snapshot, &port);
+	snapshot_add_port(snapshot, &port);
 	return port.state;
 }
 
-static int compare_ports(const void *a, const void *b)
+static int compare_ports(const void *left, const void *right)
 {
-	return compare_numbers(((const struct snapshot_port *)a)->node.guid,
-			       ((const struct snapshot_port *)b)->node.guid);
+	const struct snapshot_port *a = left, *b = right;
+
+	if (a->node.guid || b->node.guid)
+		return compare_numbers(a->node.guid, b->node.guid);
+	if (a->has_gid || b->has_gid)
+		return memcmp(a->gid, b->gid, sizeof(a->gid));
+	return compare_numbers(a->node.lid, b->node.lid);
 }
 
-static void sort_ports(struct snapshot *snapshot)
+void snapshot_sort(struct snapshot *snapshot)
 {
 	if (snapshot->count)
 		qsort(snapshot->ports, snapshot->count, sizeof(*snapshot->ports), compare_ports);
@@ -174,11 +179,17 @@ void snapshot_drop(struct snapshot *snapshot, u64 guid)
 	}
 }
 
+const struct snapshot_port *snapshot_find_port(const struct snapshot *snapshot,
+					       const struct snapshot_port *key)
+{
+	if (!snapshot->count)
+		return NULL;
+	return bsearch(key, snapshot->ports, snapshot->count, sizeof(*key), compare_ports);
+}
+
 const struct snapshot_port *snapshot_find(const struct snapshot *snapshot, u64 guid)
 {
-	const struct snapshot_port key = { .node.guid = guid };
-
-	return bsearch(&key, snapshot->ports, snapshot->count, sizeof(key), compare_ports);
+	return snapshot_find_port(snapshot, &(struct snapshot_port){ .node.guid = guid });
 }
 
 void snapshot_free(struct snapshot *snapshot)
@@ -255,25 +266,42 @@ static void put_state(json_t *object, const struct cc_state *state)
 	}
 }
 
-static void put_port(json_t *ports, const struct node *node, size_t state)
+static json_t *put_port(json_t *ports, const struct snapshot_port *port)
 {
+	const struct node *node = &port->node;
 	const char *type = node_type_name(node);
-	char *guid = format_hex(node->guid, 64);
-	json_t *object = put(ports, guid, json_object());
+	char gid[INET6_ADDRSTRLEN], *name;
+	json_t *object;
 
-	free(guid);
+	inet_ntop(AF_INET6, port->gid, gid, sizeof(gid));
+	name = node->guid ? format_hex(node->guid, 64) :
+	       port->has_gid ? format("%s", gid) : format("%u", node->lid);
+	object = put(ports, name, json_object());
+	free(name);
 	put(object, "lid", json_integer(node->lid));
+	if (port->has_gid)
+		put(object, "gid", json_string(gid));
 	if (type)
 		put(object, "type", json_string(type));
 	put_string(object, "description", format_utf8(node->description));
-	put(object, "state", json_integer(state));
+	return object;
 }
 
-char *snapshot_format(struct snapshot *snapshot)
+/* Adds the state to the list if it is not there, and returns its number in it. */
+static json_t *number_state(json_t *states, size_t *numbers, const struct cc_pool *pool, u32 index)
+{
+	if (!numbers[index]) {
+		put_state(put(states, NULL, json_object()), &pool->states[index]);
+		numbers[index] = json_array_size(states);
+	}
+	return json_integer(numbers[index] - 1);
+}
+
+char *snapshot_format_undo(struct snapshot *snapshot, json_t *head)
 {
 	/* States are numbered by their first port, so that equal fabrics give equal files. */
 	size_t i, *numbers = allocated(calloc(snapshot->pool.count + 1, sizeof(*numbers)));
-	json_t *root = allocated(json_object()), *ports, *states;
+	json_t *root = allocated(json_object()), *ports, *states, *object;
 	const struct snapshot_port *port;
 	char *text;
 
@@ -281,23 +309,29 @@ char *snapshot_format(struct snapshot *snapshot)
 	put(root, "version", json_integer(version_needed(snapshot)));
 	put(root, "fabric", json_string(steward_name_of(snapshot_fabric_names, snapshot->wire)));
 	put(root, "unsaved", json_integer(snapshot->unsaved));
+	if (head)
+		put(root, "undo", json_incref(head));
 	ports = put(root, "ports", json_object());
 	states = put(root, "states", json_array());
 
-	sort_ports(snapshot);
+	snapshot_sort(snapshot);
 	for (i = 0; i < snapshot->count; i++) {
 		port = &snapshot->ports[i];
-		if (!numbers[port->state]) {
-			put_state(put(states, NULL, json_object()),
-				  &snapshot->pool.states[port->state]);
-			numbers[port->state] = json_array_size(states);
-		}
-		put_port(ports, &port->node, numbers[port->state] - 1);
+		object = put_port(ports, port);
+		put(object, "state", number_state(states, numbers, &snapshot->pool, port->state));
+		if (head)
+			put(object, "new_state",
+			    number_state(states, numbers, &snapshot->pool, port->new_state));
 	}
 	text = allocated(json_dumps(root, JSON_INDENT(2) | JSON_ENSURE_ASCII));
 	json_decref(root);
 	free(numbers);
 	return text;
+}
+
+char *snapshot_format(struct snapshot *snapshot)
+{
+	return snapshot_format_undo(snapshot, NULL);
 }
 
 /* Puts where in the document it was before the words in @error. */
@@ -524,6 +558,7 @@ static int parse_head(const json_t *root, struct snapshot *snapshot, struct stew
 /**
  * struct reader - a snapshot being read. Its members may come in any order.
  * @snapshot: the result
+ * @is_undo: it is read as an undo file
  * @head: the members of the document that parse_head() looks at
  * @ports: where that member begins, if it is an object
  * @states: the same, if it is a list
@@ -533,6 +568,7 @@ static int parse_head(const json_t *root, struct snapshot *snapshot, struct stew
  */
 struct reader {
 	struct snapshot *snapshot;
+	bool is_undo;
 	json_t *head;
 	struct jsonfile ports;
 	struct jsonfile states;
@@ -556,7 +592,7 @@ static int skip_value(struct jsonfile *file, const char *name, void *count,
 static bool is_known_member(const char *name)
 {
 	static const char *const names[] = {
-		"format", "version", "fabric", "unsaved", "ports", "states"
+		"format", "version", "fabric", "unsaved", "ports", "states", "undo"
 	};
 	size_t i;
 
@@ -586,7 +622,7 @@ static int scan_member(struct jsonfile *file, const char *name, void *context,
 		count = &reader->state_count;
 	}
 
-	if (first == '{' || first == '[') {
+	if ((first == '{' || first == '[') && !(reader->is_undo && !strcmp(name, "undo"))) {
 		value = json_null();
 		err = jsonfile_members(file, first, skip_value, count, error);
 	} else {
@@ -658,6 +694,27 @@ static int parse_port(const char *guid, const json_t *object, size_t states,
 	return err;
 }
 
+static int parse_undo_port(const char *name, const json_t *object, size_t states,
+			   struct snapshot_port *port, struct steward_error *error)
+{
+	u64 state = 0, new_state = 0;
+	int err = 0;
+
+	port->has_gid = json_object_get(object, "gid");
+	if (port->has_gid)
+		err = steward_text_gid("gid", string_member(object, "gid"), port->gid, error);
+	if (!strncasecmp(name, "0x", 2))
+		err = err ?: parse_port(name, object, states, port, error);
+	parse_labels(object, &port->node);
+	if (!err && !port->node.guid && !port->node.lid && !port->has_gid)
+		return steward_fail(error, -EINVAL, "it has no address");
+	err = err ?: parse_count(object, "state", states - 1, &state, error) ?:
+	      parse_count(object, "new_state", states - 1, &new_state, error);
+	port->state = state;
+	port->new_state = new_state;
+	return err;
+}
+
 static int read_port(struct jsonfile *file, const char *guid, void *context,
 		     struct steward_error *error)
 {
@@ -667,9 +724,10 @@ static int read_port(struct jsonfile *file, const char *guid, void *context,
 	int err;
 
 	err = jsonfile_value(file, &object, error) ?:
-	      parse_port(guid, object, reader->state_count, &port, error);
+	      (reader->is_undo ? parse_undo_port : parse_port)(guid, object, reader->state_count,
+							       &port, error);
 	if (!err)
-		add_port(reader->snapshot, &port);
+		snapshot_add_port(reader->snapshot, &port);
 	json_decref(object);
 	return within(err, error, "ports[\"%.24s\"]", guid);
 }
@@ -686,9 +744,9 @@ static int read_ports(struct reader *reader, struct steward_error *error)
 		return err;
 	if (!snapshot->count)
 		return steward_fail(error, -EINVAL, "it has no ports");
-	sort_ports(snapshot);
+	snapshot_sort(snapshot);
 	for (i = 1; i < snapshot->count; i++) {
-		if (snapshot->ports[i].node.guid == snapshot->ports[i - 1].node.guid)
+		if (!compare_ports(&snapshot->ports[i], &snapshot->ports[i - 1]))
 			return steward_fail(error, -EINVAL,
 					    "port 0x%016llx comes twice; take out the duplicate",
 					    snapshot->ports[i].node.guid);
@@ -711,16 +769,18 @@ static int read_body(struct reader *reader, struct steward_error *error)
 
 	reader->indices = allocated(calloc(reader->state_count, sizeof(*reader->indices)));
 	err = read_states(reader, error);
-	for (i = 0; i < snapshot->count; i++)
+	for (i = 0; i < snapshot->count; i++) {
 		snapshot->ports[i].state = reader->indices[snapshot->ports[i].state];
+		snapshot->ports[i].new_state = reader->indices[snapshot->ports[i].new_state];
+	}
 	free(reader->indices);
 	return err;
 }
 
-int snapshot_parse(const char *path, const char *text, struct snapshot *snapshot,
-		   struct steward_error *error)
+int snapshot_parse_undo(const char *path, const char *text, struct snapshot *snapshot,
+			json_t **head, struct steward_error *error)
 {
-	struct reader reader = { .snapshot = snapshot, .head = allocated(json_object()) };
+	struct reader reader = { snapshot, .is_undo = head, .head = allocated(json_object()) };
 	struct jsonfile file;
 	int err;
 
@@ -730,9 +790,17 @@ int snapshot_parse(const char *path, const char *text, struct snapshot *snapshot
 	      jsonfile_end(&file, error) ?:
 	      parse_head(reader.head, snapshot, error) ?:
 	      read_body(&reader, error);
+	if (head)
+		*head = json_incref(json_object_get(reader.head, "undo"));
 	json_decref(reader.head);
 	if (!err)
 		return 0;
 	snapshot_free(snapshot);
 	return textfile_blame(&(struct textfile){ .path = path, .line = file.line }, err, error);
+}
+
+int snapshot_parse(const char *path, const char *text, struct snapshot *snapshot,
+		   struct steward_error *error)
+{
+	return snapshot_parse_undo(path, text, snapshot, NULL, error);
 }

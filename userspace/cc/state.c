@@ -217,6 +217,25 @@ void cc_state_fill(struct cc_state *to, const struct cc_state *from)
 	}
 }
 
+void cc_state_overlay(struct cc_state *to, const struct cc_state *from)
+{
+	const struct steward_record *record;
+	struct steward_record *own;
+	unsigned int id;
+	int part;
+
+	if (from->entry_count)
+		cc_state_keep(to, ~(u32)BIT(IB_STEWARD_CC_ATTRIBUTE_TABLE));
+	cc_state_fill(to, from);
+	cc_for_each_part(part) {
+		cc_state_for_each(from, part, record) {
+			own = cc_state_counterpart(to, part, record);
+			steward_record_for_each(record, id)
+				steward_record_copy_field(own, record, id);
+		}
+	}
+}
+
 void cc_state_free(struct cc_state *state)
 {
 	if (state->count)

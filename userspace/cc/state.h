@@ -59,6 +59,8 @@ void cc_state_pick(struct cc_state *to, const struct cc_state *from,
 void cc_state_pick_table(struct cc_state *to, const struct cc_state *from);
 /* Adds to @to the heads, items and table that only @from has. */
 void cc_state_fill(struct cc_state *to, const struct cc_state *from);
+/* Gives @to every value of @from, and its table. */
+void cc_state_overlay(struct cc_state *to, const struct cc_state *from);
 /* The record of @state for the same part, SL or port as @record; or NULL. */
 struct steward_record *cc_state_counterpart(const struct cc_state *state, int part,
 					    const struct steward_record *record);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How the ports fared, in words and in JSON. */
+#include <unistd.h>
+
+#include "userspace/fabric/hostlist.h"
+#include "userspace/fabric/names.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
 #include "fleet.h"
@@ -40,12 +44,89 @@ char *fleet_format_ports(const struct fleet *fleet, const bool *chosen)
 	return allocated(fclose(stream) ? NULL : text);
 }
 
+static char *format_names(const struct fleet *fleet, const bool *chosen)
+{
+	char **names = allocated(calloc(fleet->set.count + 1, sizeof(*names))), *folded, *text;
+	struct node_name name;
+	size_t count = 0;
+
+	for (size_t i = 0; i < fleet->set.count; i++) {
+		if (!chosen[i])
+			continue;
+		node_name(&fleet->set.dests[i].node, &name);
+		if (!name.factory)
+			names[count++] = format("%s", name.name);
+	}
+	folded = hostlist_fold(names, count);
+	text = format_escaped(folded);
+	while (count)
+		free(names[--count]);
+	free(names);
+	free(folded);
+	return text;
+}
+
+char *fleet_describe_ports(const struct fleet *fleet, const bool *chosen)
+{
+	char *ports = fleet_format_ports(fleet, chosen), *names = format_names(fleet, chosen);
+	char *text = *names ? format("%s (%s)", ports, names) : format("%s", ports);
+
+	free(names);
+	free(ports);
+	return text;
+}
+
+void fleet_print_endings(const struct fleet *fleet, const enum ending *endings)
+{
+	static const struct summary_item words[] = {
+		[ENDING_NEW] = { "new", "new state" },
+		[ENDING_OLD] = { "old", "old state" },
+		[ENDING_NEITHER] = { "neither", "neither state" },
+		[ENDING_UNKNOWN] = { "unknown", "state unknown" },
+	};
+	bool *chosen = allocated(calloc(fleet->set.count + 1, sizeof(*chosen)));
+	char *ports;
+
+	if (options.json)
+		print_open_object("ending");
+	for (enum ending ending = 0; ending < ARRAY_SIZE(words); ending++) {
+		for (size_t i = 0; i < fleet->set.count; i++)
+			chosen[i] = fleet->outcomes[i].kind <= OUTCOME_FAILED &&
+				    ending == (endings ? endings[i] : fleet_ending(&fleet->outcomes[i]));
+		ports = (options.json ? fleet_format_ports : fleet_describe_ports)(fleet, chosen);
+		if (options.json)
+			print_string(words[ending].name, ports);
+		else if (*ports)
+			complain("%s: %s", words[ending].words, ports);
+		free(ports);
+	}
+	if (options.json)
+		print_close();
+	free(chosen);
+}
+
+/* Scripts of release 1.0.0 take any other line for a port's result, so text is for terminals. */
+static void print_local_port(const struct fleet *fleet, const char *before)
+{
+	if (!fleet->port)
+		return;
+	if (options.json) {
+		print_open_object("local_port");
+		port_print_name(fleet->port);
+		print_close();
+	} else if (fleet->set.count + fleet->set.missing_count > 1 && isatty(STDERR_FILENO)) {
+		complain("%ssent from %s/%u", before, fleet->port->device, fleet->port->num);
+	}
+}
+
 static void print_missing(const struct dest_name *name)
 {
 	struct dest dest = { .node.lid = name->first, .has_gid = name->form == DEST_GID };
 
 	memcpy(dest.gid, name->gid, sizeof(dest.gid));
-	if (name->form == DEST_NODE_GUID)
+	if (name->text)
+		print_string("name", name->text);
+	else if (name->form == DEST_NODE_GUID)
 		print_hex("node_guid", name->guid, 64);
 	else
 		dest.node.guid = name->guid;
@@ -127,6 +208,8 @@ void fleet_print_summary(const struct fleet *fleet, const char *prefix,
 	if (tally.unsupported)
 		print_text("passed over: %zu port%s without congestion control", tally.unsupported,
 			   tally.unsupported == 1 ? "" : "s");
+	if (!*prefix)
+		print_local_port(fleet, "");
 	if (!options.json)
 		return;
 	print_uint("unassigned", fleet->set.unassigned);
@@ -168,7 +251,7 @@ static void complain_of_lost(const struct fleet *fleet, const char *prefix)
 
 	for (size_t i = 0; i < fleet->set.count; i++)
 		lost[i] = fleet->outcomes[i].lost;
-	ports = fleet_format_ports(fleet, lost);
+	ports = fleet_describe_ports(fleet, lost);
 	if (*ports)
 		complain("%sno result came from these, which may have been written: %s", prefix,
 			 ports);
@@ -231,6 +314,8 @@ enum exit_status fleet_list(struct fleet *fleet, const struct fleet_job *job)
 {
 	struct fleet_job listed = *job;
 	enum exit_status status;
+	struct tally tally;
+	char *summary;
 
 	fleet_resolve(fleet);
 	pass_over_other_types(fleet, job->work.attributes);
@@ -248,14 +333,22 @@ enum exit_status fleet_list(struct fleet *fleet, const struct fleet_job *job)
 	print_close();
 	if (options.json || fleet->passed_over)
 		print_uint("passed_over", fleet->passed_over);
+	tally = fleet_tally(fleet);
+	summary = format("%zu ports: %zu done, %zu failed; ", tally.ports,
+			 tally.written + tally.untouched, tally.failed);
+	if (options.json)
+		print_local_port(fleet, summary);
 	print_close();
 
 	/* Not before now, or they would cut into the document where both streams are one. */
 	if (options.json)
 		complain_of_ports(fleet, "");
 	complain_of_the_rest(fleet, "");
-	if (fleet_tally(fleet).not_reached && !*fleet->error.text)
+	if (tally.not_reached && !*fleet->error.text)
 		complain("interrupted; nodes that are not listed were left alone");
+	if (!options.json)
+		print_local_port(fleet, summary);
+	free(summary);
 	status = fleet_status(fleet);
 	fleet_close(fleet);
 	return status;

@@ -171,7 +171,7 @@ static void find_odd(struct audit *audit)
 static void show_usual_text(const struct audit *audit, const struct variant *usual,
 			    const bool *members, size_t count)
 {
-	char *ports = fleet_format_ports(&audit->fleet, members);
+	char *ports = fleet_describe_ports(&audit->fleet, members);
 	bool is_switch = usual->type == IB_STEWARD_NODE_TYPE_SWITCH;
 
 	print_text("%zu %s the usual %s settings: %s", count,
@@ -280,12 +280,12 @@ static int cc_audit(int argc, char **argv)
 const struct command cc_audit_command = {
 	.name = "cc audit",
 	.arguments = "DEST...",
-	.summary = "find the ports whose congestion settings differ from the majority's",
+	.summary = "find the ports with unusual congestion settings",
 	.help = "Needs no file, and writes nothing. Each port is compared with the others of its\n"
 		"type and scheme, and the rarest difference comes first. The exit status is 0\n"
 		"if all agree, 3 if one is odd, and 1 if one could not be read.\n\n"
 		DEST_HELP,
-	.tables = { &fleet_options, &cc_agent_options, &cc_path_options },
+	.tables = { &fleet_options, &dest_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc audit all\n",
 	.run = cc_audit,
 	.complete = dest_complete,

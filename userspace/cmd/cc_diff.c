@@ -159,6 +159,16 @@ static enum outcome_kind diff_snapshots(struct diff *diff, size_t target)
 	return OUTCOME_DONE;
 }
 
+static void bind_to_ports(struct cc_file *file, const struct dest_set *set)
+{
+	struct node *nodes = allocated(calloc(set->count + 1, sizeof(*nodes)));
+
+	for (size_t i = 0; i < set->count; i++)
+		nodes[i] = set->dests[i].node;
+	cc_file_bind(file, nodes, set->count, 0);
+	free(nodes);
+}
+
 static void diff_ports(struct diff *diff)
 {
 	const struct cc_file *first = &diff->file, *second = &diff->second;
@@ -176,6 +186,8 @@ static void diff_ports(struct diff *diff)
 	add_ports(&fleet->set, &second->snapshot, &(struct snapshot){});
 	add_ports(&fleet->set, &first->snapshot, &second->snapshot);
 	qsort(fleet->set.dests, fleet->set.count, sizeof(*fleet->set.dests), compare_dests);
+	bind_to_ports(&diff->file, &fleet->set);
+	bind_to_ports(&diff->second, &fleet->set);
 	fleet->outcomes = allocated(calloc(fleet->set.count, sizeof(*fleet->outcomes)));
 	for (i = 0; i < fleet->set.count; i++)
 		fleet->outcomes[i].kind = snapshots ? diff_snapshots(diff, i) :
@@ -187,19 +199,73 @@ static void diff_ports(struct diff *diff)
 
 /* Two profiles. */
 
+static bool have_same_sections(const struct profile *a, const struct profile *b)
+{
+	bool same = a->section_count == b->section_count;
+
+	for (unsigned int i = 0; same && i < a->section_count; i++) {
+		struct dest_names first = dest_names_distinct(&a->sections[i].names);
+		struct dest_names second = dest_names_distinct(&b->sections[i].names);
+
+		same = first.count == second.count;
+		for (size_t n = 0; same && n < first.count; n++)
+			same = !dest_compare_names(&first.names[n], &second.names[n]) &&
+			       first.names[n].last == second.names[n].last;
+		free(first.names);
+		free(second.names);
+	}
+	return same;
+}
+
+/* Target 0 is what stands above the sections, and each further one a section. */
+static void compare_sections(struct diff *diff, unsigned int target)
+{
+	u64 sections = target ? BIT_ULL(target - 1) : 0;
+	struct cc_difference difference = {};
+	struct cc_state first, second;
+
+	profile_state_of(&diff->file.profile, sections, &first);
+	profile_state_of(&diff->second.profile, sections, &second);
+	if (cc_compare(&second, &first, true, &difference))
+		cc_groups_add(&diff->groups, target, &difference);
+	cc_state_free(&first);
+	cc_state_free(&second);
+}
+
+static void show_sections(const struct profile *profile, const struct cc_group *group)
+{
+	print_open_items("cc_for_lines");
+	for (size_t i = 0; i < group->count && profile->section_count; i++) {
+		unsigned int line = group->targets[i] ? profile->sections[group->targets[i] - 1].line : 0;
+
+		if (options.json)
+			print_uint(NULL, line);
+		else if (line)
+			print_text("in the section at line %u:", line);
+		else
+			print_text("above the first section:");
+	}
+	print_close();
+}
+
 static void diff_profiles(struct diff *diff)
 {
-	struct cc_difference difference = {};
+	const struct profile *profile = &diff->file.profile;
 
-	if (cc_compare(&diff->second.profile.state, &diff->file.profile.state, true, &difference))
-		cc_groups_add(&diff->groups, 0, &difference);
+	if (!have_same_sections(profile, &diff->second.profile))
+		die(STATUS_USAGE,
+		    "the profiles have other cc_for lines; compare each with a snapshot instead");
+	for (unsigned int i = 0; i <= profile->section_count; i++)
+		compare_sections(diff, i);
+
 	print_open_object(NULL);
 	print_text(diff->groups.count ? "the profiles differ" : "the profiles are the same");
 	print_open_items("groups");
-	if (diff->groups.count) {
+	for (size_t i = 0; i < diff->groups.count; i++) {
 		if (options.json)
 			print_open_object(NULL);
-		cc_groups_show_difference(&diff->groups, diff->groups.groups[0]);
+		show_sections(profile, diff->groups.groups[i]);
+		cc_groups_show_difference(&diff->groups, diff->groups.groups[i]);
 		if (options.json)
 			print_close();
 	}
@@ -233,7 +299,7 @@ static bool names_a_file(const char *word)
 	       (strpbrk(word, "./") && !access(word, F_OK));
 }
 
-static int cc_diff(int argc, char **argv)
+static int run_diff(int argc, char **argv, bool of_files, enum exit_status if_different)
 {
 	struct diff diff = {
 		.groups = {
@@ -244,17 +310,27 @@ static int cc_diff(int argc, char **argv)
 	};
 	enum exit_status status;
 
-	if (argc == 2 && names_a_file(argv[1]))
+	if (of_files)
 		diff_files(&diff, argv[0], argv[1]);
 	else
 		diff_fabric(&diff, argc, argv);
-	status = fleet_status(&diff.fleet) ?: diff.groups.count ? STATUS_DIFFERENT : STATUS_DONE;
+	status = fleet_status(&diff.fleet) ?: diff.groups.count ? if_different : STATUS_DONE;
 
 	cc_groups_free(&diff.groups);
 	cc_file_free(&diff.file);
 	cc_file_free(&diff.second);
 	fleet_close(&diff.fleet);
 	return status;
+}
+
+int cc_apply_dry_run(int argc, char **argv)
+{
+	return run_diff(argc, argv, false, STATUS_DONE);
+}
+
+static int cc_diff(int argc, char **argv)
+{
+	return run_diff(argc, argv, argc == 2 && names_a_file(argv[1]), STATUS_DIFFERENT);
 }
 
 const struct command cc_diff_command = {
@@ -268,7 +344,7 @@ const struct command cc_diff_command = {
 		"FILE2 takes the place of the fabric, and neither the module nor privilege is\n"
 		"needed then. Its name must have a dot or a slash.\n\n"
 		DEST_HELP,
-	.tables = { &fleet_options, &cc_agent_options, &cc_path_options },
+	.tables = { &fleet_options, &dest_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc diff /etc/opensm/opensm.conf all\n",
 	.run = cc_diff,
 	.complete = fleet_complete_file,

@@ -95,7 +95,7 @@ const struct command cc_get_command = {
 		"Without ATTR, all that the node has is shown but its log. ATTR is:\n"
 		"\n",
 	.explain = cc_explain_get,
-	.tables = { &own_options, &cc_agent_options, &cc_path_options },
+	.tables = { &own_options, &dest_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Examples:\n"
 		"  ibsteward cc get self\n"
 		"  ibsteward cc get 3 table\n"

@@ -4,6 +4,7 @@
 #include "userspace/lib/print.h"
 #include "userspace/cc/file.h"
 #include "userspace/cc/values.h"
+#include "userspace/fabric/match.h"
 
 enum { OPTION_ENFORCE = OPTION_FIRST, OPTION_INTERVAL, OPTION_SETTLE, OPTION_STATUS };
 
@@ -25,10 +26,10 @@ static void take_option(int key, char *value)
 	if (key == OPTION_ENFORCE)
 		enforce = true;
 	else if (key == OPTION_INTERVAL)
-		interval_ms = parse_number("--interval-ms", value, IB_STEWARD_MIN_HOLD_INTERVAL_MS,
-					   IB_STEWARD_MAX_HOLD_INTERVAL_MS);
+		interval_ms = parse_ms("--interval-ms", value, IB_STEWARD_MIN_HOLD_INTERVAL_MS,
+				       IB_STEWARD_MAX_HOLD_INTERVAL_MS);
 	else if (key == OPTION_SETTLE)
-		settle_ms = parse_number("--settle-ms", value, 0, IB_STEWARD_MAX_HOLD_INTERVAL_MS);
+		settle_ms = parse_ms("--settle-ms", value, 0, IB_STEWARD_MAX_HOLD_INTERVAL_MS);
 	else
 		status_wanted = true;
 }
@@ -117,6 +118,8 @@ static int send_hold(const struct cc_file *file, const struct port *port,
 		request_put_u32(msg, IB_STEWARD_A_HOLD_INTERVAL_MS, interval_ms);
 	if (settle_ms >= 0)
 		request_put_u32(msg, IB_STEWARD_A_HOLD_SETTLE_MS, settle_ms);
+	if (options.dry_run)
+		request_put_flag(msg, IB_STEWARD_A_HOLD_DRY_RUN);
 	return request_try(msg, NULL, NULL, error);
 }
 
@@ -145,7 +148,33 @@ static void check_ports(const struct cc_file *file, const struct port *ports, si
 		    count == 1 ? "this port" : "any local port");
 }
 
-static int hold_ports(const struct cc_file *file)
+/* So that it works at boot, cc_for goes by what each port knows of itself, not by the SA. */
+static void bind_to_ports(struct cc_file *file, const struct port *ports, size_t count)
+{
+	struct node *nodes = allocated(calloc(count, sizeof(*nodes)));
+
+	for (size_t i = 0; i < count; i++)
+		nodes[i] = node_of_own_port(&ports[i]);
+	cc_file_bind(file, nodes, count, DEST_ANY_SELF);
+	free(nodes);
+}
+
+static void print_held(const struct port *port, bool changed)
+{
+	print_text("%s/%u: %s%s", port->device, port->num,
+		   !options.dry_run ? "" : changed ? "would be " : "already ",
+		   enforce ? "holding and enforcing" : "holding");
+	if (!options.json)
+		return;
+	print_open_object(NULL);
+	port_print_name(port);
+	print_bool("enforce", enforce);
+	if (options.dry_run)
+		print_bool("changed", changed);
+	print_close();
+}
+
+static int hold_ports(struct cc_file *file)
 {
 	enum exit_status status = STATUS_DONE;
 	const struct port *ports, *port;
@@ -154,26 +183,20 @@ static int hold_ports(const struct cc_file *file)
 	int err;
 
 	ports = ports_selected(&count);
+	bind_to_ports(file, ports, count);
 	check_ports(file, ports, count);
 	print_open_document("ports");
 	for (port = ports; port < ports + count; port++) {
 		if (!state_for(file, port))
 			continue;
 		err = send_hold(file, port, &error);
-		if (err) {
+		if (err && err != -EALREADY) {
 			complain("%s/%u: %s", port->device, port->num, error.text);
 			status = status_of_errno(err);
 			continue;
 		}
 		held++;
-		print_text("%s/%u: %s", port->device, port->num,
-			   enforce ? "holding and enforcing" : "holding");
-		if (options.json) {
-			print_open_object(NULL);
-			port_print_name(port);
-			print_bool("enforce", enforce);
-			print_close();
-		}
+		print_held(port, !err);
 	}
 	print_close_document();
 	return status && held ? STATUS_FAILED : status;
@@ -207,11 +230,18 @@ const struct command cc_hold_command = {
 	.epilog = "Give each port one owner: turn off OpenSM's congestion_control, or hold nothing.\n",
 	.prepare = count_words,
 	.run = cc_hold,
+	.dry_run = true,
 };
 
 static void count_released(struct nlattr *attrs, void *context)
 {
 	*(u32 *)context += attr_u32(attrs, IB_STEWARD_A_HOLD_RELEASED);
+}
+
+static void count_held(struct nlattr *attrs, void *context)
+{
+	*(u32 *)context += port_is_selected(attr_string(attrs, IB_STEWARD_A_HOLD_DEVICE) ?: "",
+					    attr_u32(attrs, IB_STEWARD_A_HOLD_PORT));
 }
 
 static int cc_release(int argc, char **argv)
@@ -220,7 +250,9 @@ static int cc_release(int argc, char **argv)
 	size_t i, count = 0;
 	u32 released = 0;
 
-	if (ports_narrowed())
+	if (options.dry_run)
+		request_send(request_new_dump(IB_STEWARD_CMD_HOLD_GET), count_held, &released);
+	else if (ports_narrowed())
 		ports = ports_selected(&count);
 	else
 		request_send(request_new(IB_STEWARD_CMD_HOLD_DEL), count_released, &released);
@@ -228,7 +260,7 @@ static int cc_release(int argc, char **argv)
 		request_send(port_request(IB_STEWARD_CMD_HOLD_DEL, &ports[i]), count_released,
 			     &released);
 	print_open_object(NULL);
-	print_uint("released", released);
+	print_uint(options.dry_run ? "would_release" : "released", released);
 	print_close();
 	return STATUS_DONE;
 }
@@ -238,4 +270,5 @@ const struct command cc_release_command = {
 	.summary = "stop holding profiles, and leave the ports as they are",
 	.help = "Without -C and -P, on every port, those whose device is gone included.\n",
 	.run = cc_release,
+	.dry_run = true,
 };

@@ -80,7 +80,7 @@ const struct command cc_save_command = {
 	.help = "The snapshot is JSON and goes by port GUID, so 'cc apply' restores it even\n"
 		"after LIDs have moved. It holds no keys and no logs.\n\n"
 		DEST_HELP,
-	.tables = { &fleet_options, &cc_agent_options, &cc_path_options },
+	.tables = { &fleet_options, &dest_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc save all > before.json\n",
 	.run = cc_save,
 	.complete = dest_complete,

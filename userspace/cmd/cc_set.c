@@ -14,10 +14,13 @@ static void show_node(const struct cc_result *result)
 	if (options.json) {
 		print_open_object(NULL);
 		cc_show_node(&result->dest);
-		print_bool("applied", true);
+		print_bool("applied", !options.dry_run);
+		if (options.dry_run)
+			print_bool("changed", result->differences);
 		print_close();
 	} else {
-		print_text("%s: applied", node);
+		print_text("%s: %s", node, !options.dry_run ? "applied" :
+				     result->differences ? "would change" : "unchanged");
 	}
 	free(node);
 }
@@ -99,10 +102,12 @@ static int run(int argc, char **argv)
 		.show = show_node,
 	};
 	enum exit_status status;
-	struct fleet fleet = {};
+	struct fleet fleet = { .names.to_write = true };
 
 	if (argc < 2)
 		die_usage("name a destination, an attribute and its values");
+	if (options.dry_run)
+		job.work.mode = IB_STEWARD_CC_MODE_COMPARE;
 	fleet_parse(&fleet, 1, argv);
 	job.work.attributes = parse_change(&argv[1], &fleet, &state);
 	status = fleet_list(&fleet, &job);
@@ -126,7 +131,7 @@ const struct command cc_set_command = {
 		"Only the fields, SLs and ports that are named change. ATTR and its VALUES:\n"
 		"\n",
 	.explain = cc_explain_set,
-	.tables = { &cc_experimental_options, &cc_agent_options, &cc_path_options },
+	.tables = { &cc_experimental_options, &dest_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Examples:\n"
 		"  ibsteward cc set 3 table 0:0,0:1,0:2\n"
 		"  ibsteward cc set 3 ca sl=0,1 timer=150 increase=1 sl=2 timer=200\n"
@@ -135,4 +140,5 @@ const struct command cc_set_command = {
 	.prepare = refuse_negative_entries,
 	.run = run,
 	.complete = complete,
+	.dry_run = true,
 };

@@ -359,6 +359,10 @@ static int run_top(int argc, char **argv)
 	const struct port *port;
 	bool incomplete;
 
+	if (!argc && dest_excludes_any()) {
+		argc = 1;
+		argv[0] = "all";
+	}
 	dest_parse_arguments(&names, argc, argv);
 	if (asked.flows)
 		cc_access_read_keys(&cc_access);
@@ -401,7 +405,7 @@ const struct command cc_top_command = {
 "that they waited to send. Likely roots come before their victims. With DEST, it\n"
 "looks only at the cables of those nodes. TIME is 30s, 5m or 2h.\n"
 "\n" DEST_HELP,
-	.tables = { &own_options, &sweep_options, &cc_path_options, &cc_agent_options },
+	.tables = { &own_options, &dest_options, &cc_path_options, &cc_agent_options },
 	.epilog = "Exit status: 0 if every port was read, congested or not; else 1; 2 on bad usage.\n",
 	.run = run_top,
 	.complete = dest_complete,

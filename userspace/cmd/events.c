@@ -272,6 +272,10 @@ static void take_event(struct reader *reader, struct nlattr *attrs)
 {
 	u64 time_ns = attr_u64(attrs, IB_STEWARD_A_EVENT_TIME_NS);
 
+	if (options.more_count &&
+	    !port_is_selected(attr_string(attrs, IB_STEWARD_A_EVENT_DEVICE) ?: "",
+			      attr_u32(attrs, IB_STEWARD_A_EVENT_PORT)))
+		return;
 	reader->seen = true;
 	reader->late = time_ns > wanted.until_ns;
 	/* What was missed before this event is earlier still. */
@@ -318,12 +322,15 @@ static void on_message(struct nlattr *attrs, void *context)
 
 static void ask(struct nl_msg *msg, struct reader *reader)
 {
-	if (options.device && reader->port_count)
+	/* The module takes one port, so take_event() picks those of a list. */
+	bool one = !options.more_count;
+
+	if (one && options.device && reader->port_count)
 		request_put_u32(msg, IB_STEWARD_A_EVENT_DEV_INDEX, reader->ports->dev_index);
-	if (options.device)
+	if (one && options.device)
 		request_put(msg, IB_STEWARD_A_EVENT_DEVICE, options.device,
 			    strlen(options.device) + 1);
-	if (options.port >= 0)
+	if (one && options.port >= 0)
 		request_put_u32(msg, IB_STEWARD_A_EVENT_PORT, options.port);
 	if (wanted.filter.present)
 		request_put_record(msg, IB_STEWARD_A_EVENT_FILTER, &wanted.filter);

@@ -3,32 +3,23 @@
 #include <fnmatch.h>
 
 #include "kernel/schema/port.h"
-#include "userspace/lib/array.h"
-#include "commands.h"
+#include "kernel/schema/rate.h"
+#include "userspace/config/failures.h"
 #include "userspace/fabric/names.h"
+#include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
 #include "userspace/nl/evidence.h"
-#include "userspace/nl/watch.h"
+#include "commands.h"
 
 #define MBPS_PER_GBPS	1000
 
 /* A port that refuses its counters is unknown until the module has given up on them. */
 #define FIRST_READING_S	60
 
-/**
- * struct selector - some ports
- * @name: a device, a pattern for devices or a link layer; NULL for all
- * @num: or -1 for any
- */
-struct selector {
-	const char *name;
-	long num;
-};
-
 /* The value of a --rate or a --min-ports, and the ports that it is for. */
 struct minimum {
-	struct selector ports;
+	struct port_name ports;
 	u32 value;
 };
 
@@ -86,21 +77,27 @@ static void ignore_kinds(char *list)
 	while ((name = strsep(&list, ","))) {
 		kind = steward_name_find(steward_finding_kind_names, name);
 		if (!kind)
-			die_usage("'%s' is no kind of finding", name);
+			die_usage("'%s' is no kind of finding%s", name,
+				  steward_hint_of_names(steward_finding_kind_names, name).text);
 		expected.ignored = array_grow(expected.ignored, expected.ignored_count,
 					      sizeof(*expected.ignored));
 		expected.ignored[expected.ignored_count++] = kind->value;
 	}
 }
 
-static struct selector parse_selector(char *text)
+static struct port_name parse_selector(char *text)
 {
-	return (struct selector){ text, port_name_split(text) };
+	struct port_name name, second;
+
+	if (!parse_port_name(&text, &name) || parse_port_name(&text, &second))
+		die_usage("name one device, pattern or link layer before '='");
+	return name;
 }
 
-static bool selects(const struct selector *selector, const struct port *port)
+/* The device may also be a pattern or a link layer. */
+static bool selects(const struct port_name *selector, const struct port *port)
 {
-	const char *name = selector->name;
+	const char *name = selector->device;
 
 	if (selector->num >= 0 && selector->num != port->num)
 		return false;
@@ -111,8 +108,32 @@ static bool selects(const struct selector *selector, const struct port *port)
 	return !strcasecmp(name, steward_name_of(steward_port_kind_names, port->kind) ?: "");
 }
 
+/* "100", "2.5", "100G", "100Gb/s", "HDR" for four such lanes, or "HDR100". Returns Mb/s. */
+static u32 parse_rate(const char *text)
+{
+	static const char *const units[] = { "", "G", "Gb", "Gbps", "Gb/s" };
+	const struct steward_name *speed;
+	const char *number = text;
+	double mbps;
+	char *end;
+
+	for (speed = steward_speed_names; speed->name; speed++) {
+		if (!strcasecmp(text, speed->name))
+			return steward_rate_mbps((struct steward_rate){ 4, speed->value });
+		if (!strncasecmp(text, speed->name, strlen(speed->name)) && number == text)
+			number += strlen(speed->name);
+	}
+	mbps = strtod(number, &end) * MBPS_PER_GBPS;
+	for (size_t i = 0; isdigit((u8)*number) && i < ARRAY_SIZE(units); i++) {
+		if (!strcasecmp(end, units[i]) && mbps >= MBPS_PER_GBPS && mbps <= U32_MAX)
+			return mbps + 0.5;
+	}
+	die(STATUS_USAGE, "--rate takes a number from 1 to %u, in Gb/s, or a speed such as HDR, not '%s'",
+	    U32_MAX / MBPS_PER_GBPS, text);
+}
+
 /* "[PORTS=]NUMBER" */
-static struct minimum parse_minimum(const char *option, char *text, u32 lowest, u32 factor)
+static struct minimum parse_minimum(char *text, bool is_rate)
 {
 	struct minimum minimum = { .ports.num = -1 };
 	char *equals = strrchr(text, '=');
@@ -122,7 +143,7 @@ static struct minimum parse_minimum(const char *option, char *text, u32 lowest, 
 		minimum.ports = parse_selector(text);
 		text = equals + 1;
 	}
-	minimum.value = factor * parse_number(option, text, lowest, U32_MAX / factor);
+	minimum.value = is_rate ? parse_rate(text) : parse_number("--min-ports", text, 0, U32_MAX);
 	return minimum;
 }
 
@@ -135,12 +156,12 @@ static void append(struct minimum **list, size_t *count, struct minimum minimum)
 enum { OPTION_RATE = OPTION_FIRST, OPTION_MIN_PORTS, OPTION_IGNORE, OPTION_RESUME };
 
 static const struct argp_option option_rows[] = {
-	{ "rate", OPTION_RATE, "[PORTS=]GBPS", 0, "a slower link is critical" },
+	{ "rate", OPTION_RATE, "[PORTS=]GBPS", 0, "a slower link is critical: 2.5, 100G or HDR" },
 	{ "min-ports", OPTION_MIN_PORTS, "[PORTS=]N", 0,
 	  "having fewer ports in use is critical (1)" },
 	{ "ignore", OPTION_IGNORE, "KIND,...", 0,
 	  "show these findings, but do not count them: state, rate, width, downgraded, threshold, "
-	  "recovering, flap, saturated, unreadable, relapse, fatal, missing, profile" },
+	  "recovering, flap, saturated, unreadable, relapse, fatal, missing, profile, config" },
 	{ "to-resume", OPTION_RESUME, NULL, 0,
 	  "be ok only if a drained node may return to service" },
 	{}
@@ -152,12 +173,11 @@ static void take_option(int key, char *value)
 
 	switch (key) {
 	case OPTION_RATE:
-		append(&expected.rates, &expected.rate_count,
-		       parse_minimum("--rate", value, 1, MBPS_PER_GBPS));
+		append(&expected.rates, &expected.rate_count, parse_minimum(value, true));
 		break;
 	case OPTION_MIN_PORTS:
-		count = parse_minimum("--min-ports", value, 0, 1);
-		if (count.ports.name)
+		count = parse_minimum(value, false);
+		if (count.ports.device)
 			append(&expected.counts, &expected.count_count, count);
 		else
 			expected.min_ports = count.value;
@@ -281,14 +301,14 @@ static void add_port(struct watched_port *port, bool named)
 		verdict->health = watched_port_health(port);
 }
 
-static void require_match(const struct watch_list *list, const struct selector *selector)
+static void require_match(const struct watch_list *list, const struct port_name *selector)
 {
 	for (size_t i = 0; i < list->count; i++) {
 		if (selects(selector, &list->ports[i].port))
 			return;
 	}
-	if (selector->name)
-		add_missing(selector->name, selector->num,
+	if (selector->device)
+		add_missing(selector->device, selector->num,
 			    selector->num < 0 ? "no such device" : "no such port");
 }
 
@@ -296,13 +316,13 @@ static bool is_reported_missing(const struct port *port)
 {
 	for (size_t i = 0; i < verdict_count; i++) {
 		if (!verdicts[i].port && verdicts[i].device &&
-		    selects(&(struct selector){ verdicts[i].device, verdicts[i].num }, port))
+		    selects(&(struct port_name){ verdicts[i].device, verdicts[i].num }, port))
 			return true;
 	}
 	return false;
 }
 
-static void add_vanished(const struct selector *selector)
+static void add_vanished(const struct port_name *selector)
 {
 	static struct evidence_list list;
 	struct steward_finding *finding;
@@ -334,17 +354,30 @@ static void add_vanished(const struct selector *selector)
 }
 
 /* A port that is asked for by its device's name and its number is judged even if not in use. */
-static void add_selected(const struct watch_list *list, struct selector selector)
+static void add_selected(const struct watch_list *list, struct port_name selector)
 {
 	struct watched_port *port;
 
 	for (port = list->ports; port < list->ports + list->count; port++) {
 		if (selects(&selector, &port->port))
-			add_port(port, selector.name && selector.num >= 0 &&
-				       !strcmp(selector.name, port->port.device));
+			add_port(port, selector.device && selector.num >= 0 &&
+				       !strcmp(selector.device, port->port.device));
 	}
 	require_match(list, &selector);
 	add_vanished(&selector);
+}
+
+/* The line may have been meant to keep the node quiet, so it must not keep it drained. */
+static void add_config_failure(const char *message)
+{
+	struct steward_finding *finding = add_missing(NULL, -1, "a line that is not in force");
+
+	finding->kind = STEWARD_FINDING_CONFIG;
+	finding->health = is_ignored(finding->kind) || expected.resume ? IB_STEWARD_HEALTH_OK :
+									 IB_STEWARD_HEALTH_WARNING;
+	steward_say(finding->wanted, "none");
+	finding->advice = format("%s", message);
+	verdicts[verdict_count - 1].health = finding->health;
 }
 
 static void check_port_count(const struct minimum *minimum)
@@ -357,9 +390,9 @@ static void check_port_count(const struct minimum *minimum)
 		missing += !verdicts[i].port;
 	}
 	/* Ports that are missing by name have been complained of. */
-	if (judged + (minimum->ports.name ? 0 : missing) >= minimum->value)
+	if (judged + (minimum->ports.device ? 0 : missing) >= minimum->value)
 		return;
-	finding = add_missing(minimum->ports.name, minimum->ports.num, "");
+	finding = add_missing(minimum->ports.device, minimum->ports.num, "");
 	steward_say(finding->found, "%zu port%s in use", judged, judged == 1 ? "" : "s");
 	steward_say(finding->wanted, "at least %u", minimum->value);
 	steward_finding_set_values(finding, judged, minimum->value);
@@ -530,23 +563,36 @@ static void print_verdicts(enum ib_steward_health health)
 static int run_health(int argc, char **argv)
 {
 	enum ib_steward_health health = IB_STEWARD_HEALTH_OK;
+	struct port_name name, *names = NULL;
 	const struct watch_list *list;
-	size_t i;
+	size_t i, name_count = 0;
 
 	if (argc && ports_narrowed())
 		die_usage("name ports either with -C and -P or as arguments, not both");
+	for (; *argv; argv++) {
+		if (!(*argv)[strspn(*argv, ", ")])
+			die(STATUS_USAGE, "a port is named as DEV/PORT, and all of a device's as DEV");
+		while (parse_port_name(argv, &name)) {
+			names = array_grow(names, name_count, sizeof(name));
+			names[name_count++] = name;
+		}
+	}
 	/* Release 1.0.0 tells a port's kind only with its link. */
 	list = watch_list_fetch(argc || expected.rate_count || expected.count_count ?
 				BIT(PART_LINK) : 0);
 	if (!argc)
-		add_selected(list, (struct selector){ options.device, options.port });
-	for (; *argv; argv++)
-		add_selected(list, parse_selector(*argv));
+		add_selected(list, (struct port_name){ options.device, options.port });
+	for (i = 0; i < options.more_count; i++)
+		add_selected(list, options.more[i]);
+	for (i = 0; i < name_count; i++)
+		add_selected(list, names[i]);
+	free(names);
 	check_port_count(&(struct minimum){ .ports.num = -1, .value = expected.min_ports });
 	for (i = 0; i < expected.count_count; i++)
 		check_port_count(&expected.counts[i]);
 	for (i = 0; i < expected.rate_count; i++)
 		require_match(list, &expected.rates[i].ports);
+	config_failures_report(list, add_config_failure);
 
 	for (i = 0; i < verdict_count; i++)
 		health = steward_health_worse(health, verdicts[i].health);
@@ -560,7 +606,7 @@ static void end_unknown(enum exit_status status, const char *message)
 	if (status == STATUS_USAGE || options.json)
 		complain("%s", message);
 	else
-		printf("UNKNOWN %s\n", message);
+		printf("%s %s\n", health_word(IB_STEWARD_HEALTH_UNKNOWN), message);
 	verdict_count = 0;
 	if (status != STATUS_USAGE && options.json)
 		print_verdicts(IB_STEWARD_HEALTH_UNKNOWN);

@@ -516,6 +516,10 @@ static int run_links(int argc, char **argv)
 
 	if (asked.for_ms && asked.since)
 		die_usage("--for and --since each give the first reading, so take one of them");
+	if (!argc && dest_excludes_any()) {
+		argc = 1;
+		argv[0] = "all";
+	}
 	dest_parse_arguments(&names, argc, argv);
 	if (asked.since && load_saved()) {
 		survey.before = &before;
@@ -562,7 +566,7 @@ const struct command links_command = {
 "with --for or --since, else totals. With DEST, it looks only at the cables of\n"
 "those nodes. It clears no counter and sends no SMP. TIME is 30s, 5m or 2h.\n"
 "\n" DEST_HELP,
-	.tables = { &own_options, &sweep_options, &cc_path_options },
+	.tables = { &own_options, &dest_options, &cc_path_options },
 	.epilog = "Exit status: 0 ok, 1 warning, 2 critical, 3 unknown or bad usage.\n",
 	.run = run_links,
 	.complete = dest_complete,

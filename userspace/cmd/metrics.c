@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `metrics`. What is not known has no sample: it is never shown as 0. */
 #include "commands.h"
+#include "userspace/config/failures.h"
 #include "userspace/fabric/names.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/prometheus.h"
@@ -168,6 +169,10 @@ static const struct metric finding_metric = {
 	"health_finding", "Each reason for a health other than ok, with the same values."
 };
 
+static const struct metric config_metric = {
+	"config_failures", "Lines of boot.conf that failed, or whose selector matches no port."
+};
+
 static const struct metric up_metric = { "up", "Whether the module answered every question." };
 static const struct metric ports_metric = { "ports", "Ports that are watched." };
 static const struct label no_labels[] = { {} };
@@ -331,6 +336,7 @@ static int run_metrics(int argc, char **argv)
 	const struct watch_list *list;
 	struct steward_error error;
 	size_t selected;
+	bool failed;
 	int err;
 
 	list = watch_list_fetch(BIT(PORT_PARTS) - 1);
@@ -339,11 +345,13 @@ static int run_metrics(int argc, char **argv)
 		ports_selected(&selected);
 	err = evidence_fetch(&evidence, &error);
 	if (err && err != -EOPNOTSUPP)
-		die(STATUS_FAILED, "%s", error.text);
+		complain("%s", error.text);
+	failed = list->failed || (err && err != -EOPNOTSUPP);
 
 	prometheus_begin();
-	prometheus_sample(&up_metric, no_labels, !list->failed);
+	prometheus_sample(&up_metric, no_labels, !failed);
 	prometheus_sample(&ports_metric, no_labels, list->count);
+	prometheus_sample(&config_metric, no_labels, config_failures_report(list, NULL));
 	put_health(list);
 	put_counter_states(list);
 	put_fields(list);
@@ -351,7 +359,7 @@ static int run_metrics(int argc, char **argv)
 	put_vanished(&evidence);
 	prometheus_end();
 	evidence_free(&evidence);
-	return list->failed ? STATUS_FAILED : STATUS_DONE;
+	return failed ? STATUS_FAILED : STATUS_DONE;
 }
 
 /* A node without the module must not just vanish from the graphs. */

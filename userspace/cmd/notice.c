@@ -207,6 +207,8 @@ static struct nl_msg *inform_request(u8 cmd, const struct port *port,
 	struct nl_msg *msg = port_request(cmd, port);
 
 	request_put_u32(msg, IB_STEWARD_A_INFORM_KIND, kind);
+	if (options.dry_run)
+		request_put_flag(msg, IB_STEWARD_A_INFORM_DRY_RUN);
 	return msg;
 }
 
@@ -218,6 +220,18 @@ static struct nl_msg *removal_request(u32 id)
 	return msg;
 }
 
+static int show_dry_run(const char *words, u32 id, bool changed)
+{
+	print_open_row(NULL);
+	print_text("%s", words);
+	if (id)
+		print_uint("id", id);
+	if (options.json)
+		print_bool("changed", changed);
+	print_close();
+	return STATUS_DONE;
+}
+
 /* Sends @msg and shows how the record fares at first. One that the SA refuses is taken back. */
 static int inform_add(struct nl_msg *msg)
 {
@@ -226,6 +240,9 @@ static int inform_add(struct nl_msg *msg)
 	struct inform inform;
 
 	request_send(msg, read_outcome, &outcome);
+	if (options.dry_run)
+		return show_dry_run(outcome.existed ? "already there:" : "would be added", outcome.id,
+				    !outcome.existed);
 	if (!inform_await(outcome.id, IB_STEWARD_INFORM_STATE_STARTING, &inform))
 		die(STATUS_FAILED, "record %u was removed at once", outcome.id);
 
@@ -261,7 +278,9 @@ static int inform_remove(struct nl_msg *msg, struct steward_error *error)
 	struct outcome outcome;
 	int err = request_try(msg, read_outcome, &outcome, error);
 
-	if (!err)
+	if (!err && options.dry_run)
+		show_dry_run("would be removed:", outcome.id, true);
+	else if (!err)
 		show_removal(outcome.id);
 	return err;
 }
@@ -275,11 +294,18 @@ static int listen_cc(int argc, char **argv)
 
 static int remove_record(int argc, char **argv)
 {
+	struct inform inform;
 	u32 id;
 
 	if (argc != 1)
 		die_usage("give one ID from 'ibsteward notice list'");
 	id = parse_number("ID", argv[0], 1, U32_MAX);
+	if (options.dry_run) {
+		if (!inform_fetch(id, &inform))
+			die(STATUS_FAILED, "there is no record %u", id);
+		inform_release(&inform);
+		return show_dry_run("would be removed:", id, true);
+	}
 	request_send(removal_request(id), NULL, NULL);
 	show_removal(id);
 	return STATUS_DONE;
@@ -290,6 +316,7 @@ const struct command notice_listen_cc_command = {
 	.summary = "accept congestion-class traps, as events",
 	.help = "They come from nodes whose congestion ClassPortInfo names this port.\n",
 	.run = listen_cc,
+	.dry_run = true,
 };
 
 const struct command notice_remove_command = {
@@ -297,6 +324,7 @@ const struct command notice_remove_command = {
 	.arguments = "ID",
 	.summary = "end any entry of 'notice list'",
 	.run = remove_record,
+	.dry_run = true,
 };
 
 static void parse_filter(struct steward_record *filter, int argc, char **argv)
@@ -379,6 +407,7 @@ const struct command notice_subscribe_command = {
 		FILTER_HELP,
 	.tables = { &subscribe_options },
 	.run = subscribe,
+	.dry_run = true,
 	.complete = filter_complete,
 };
 
@@ -388,6 +417,7 @@ const struct command notice_unsubscribe_command = {
 	.summary = "end the subscription that has these fields",
 	.help = FILTER_HELP,
 	.run = unsubscribe,
+	.dry_run = true,
 	.complete = filter_complete,
 };
 
@@ -423,7 +453,7 @@ static bool names_only_guids(const struct dest_names *names)
 	return true;
 }
 
-/* GUIDs are taken as they are, so that a port need not be up to be named. */
+/* A GUID that the SA does not know is taken as it is, so that a port need not be up. */
 static struct steward_source *resolve(const struct port *port, const struct dest_names *names,
 				      size_t *count)
 {
@@ -431,16 +461,10 @@ static struct steward_source *resolve(const struct port *port, const struct dest
 	struct dest_set set;
 	size_t i;
 
-	if (names_only_guids(names)) {
-		found = allocated(calloc(names->count + 1, sizeof(*found)));
-		for (i = 0; i < names->count; i++)
-			found[i].guid = names->names[i].guid;
-		*count = names->count;
-		return found;
-	}
-
-	dest_resolve_all(port, names, &set);
-	found = allocated(calloc(set.count, sizeof(*found)));
+	(names_only_guids(names) ? dest_resolve_guids : dest_resolve_all)(port, names, &set);
+	found = allocated(calloc(set.count + set.missing_count, sizeof(*found)));
+	for (i = 0; i < set.missing_count; i++)
+		found[set.count + i].guid = set.missing[i].guid;
 	for (i = 0; i < set.count; i++) {
 		if (!set.dests[i].node.guid)
 			die(STATUS_FAILED,
@@ -449,7 +473,7 @@ static struct steward_source *resolve(const struct port *port, const struct dest
 		found[i].guid = set.dests[i].node.guid;
 		found[i].lid = set.dests[i].node.lid;
 	}
-	*count = set.count;
+	*count = set.count + set.missing_count;
 	dest_set_free(&set);
 	return found;
 }
@@ -475,7 +499,7 @@ static u16 parse_forward_fields(struct steward_record *filter, int argc, char **
 
 static int add_forward(int argc, char **argv)
 {
-	struct dest_names names = {};
+	struct dest_names names = { .to_write = true };
 	struct steward_record filter;
 	struct steward_source *remote;
 	const struct port *port;
@@ -492,6 +516,9 @@ static int add_forward(int argc, char **argv)
 
 	port = port_choose_even_down(IB_STEWARD_ABILITY_SA);
 	remote = resolve(port, &names, &count);
+	if (count > 1)
+		die(STATUS_USAGE, "%s has %zu ports; name one of them, as in 'gpu042 mlx5_0'", argv[0],
+		    count);
 	msg = inform_request(IB_STEWARD_CMD_INFORM_NEW, port, IB_STEWARD_INFORM_KIND_FORWARD);
 	request_put_record(msg, IB_STEWARD_A_INFORM_FILTER, &filter);
 	request_put_u64(msg, IB_STEWARD_A_INFORM_GUID, remote->guid);
@@ -519,7 +546,7 @@ static int add_collect_any(void)
 static int add_collect(int argc, char **argv)
 {
 	const size_t per_attr = (U16_MAX - NLA_HDRLEN) / sizeof(struct steward_source);
-	struct dest_names names = {};
+	struct dest_names names = { .to_write = true };
 	struct steward_source *sources;
 	const struct port *port;
 	struct nl_msg *msg;
@@ -570,13 +597,14 @@ const struct command notice_forward_command = {
 	.name = "notice forward",
 	.arguments = "DEST [pkey=N] [FIELD=VALUE...]",
 	.summary = "send this node's own notices to a collector as well",
-	.help = "DEST is one port: a LID, guid:0x... or gid:fe80::...; it is remembered by GUID\n"
-		"and must run 'notice collect'. pkey chooses the partition. With -C or -P only\n"
-		"that port's notices go, unless --all-ports is given.\n"
+	.help = "DEST is one port: a name, a LID, guid:0x... or gid:fe80::...; it is remembered\n"
+		"by GUID and must run 'notice collect'. pkey chooses the partition. With -C or -P\n"
+		"only that port's notices go, unless --all-ports is given.\n"
 		"\n"
 		FILTER_HELP,
 	.tables = { &forward_options },
 	.run = add_forward,
+	.dry_run = true,
 	.complete = complete_forward,
 };
 
@@ -586,7 +614,9 @@ const struct command notice_collect_command = {
 	.summary = "accept the notices that these ports forward, as events",
 	.help = "any is every port that the SA knows when its notice comes. Other ports are\n"
 		"looked up now, and remembered by GUID.\n\n" DEST_HELP,
+	.tables = { &dest_options },
 	.run = add_collect,
+	.dry_run = true,
 	.complete = complete_collect,
 };
 

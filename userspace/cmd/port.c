@@ -3,11 +3,12 @@
 #include "kernel/schema/port.h"
 #include "kernel/schema/sa.h"
 #include "commands.h"
-#include "userspace/nl/job.h"
 #include "userspace/fabric/names.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/keys.h"
+#include "userspace/lib/line.h"
 #include "userspace/lib/print.h"
+#include "userspace/lib/textfile.h"
 #include "userspace/nl/watch.h"
 
 static bool with_sa;
@@ -25,7 +26,8 @@ static void take_option(int key, char *value)
 
 static const struct option_table own_options = { option_rows, take_option };
 
-static void print_abilities(const struct port *port)
+/* @sa_failure is why the SA did not answer, or NULL. */
+static void print_abilities(const struct port *port, const char *sa_failure)
 {
 	const struct steward_name *ability;
 
@@ -34,6 +36,10 @@ static void print_abilities(const struct port *port)
 		const char *reason = port->abilities[ability->value].reason;
 		u32 error = port->abilities[ability->value].error;
 
+		if (!error && sa_failure && ability->value == IB_STEWARD_ABILITY_SA) {
+			error = ETIMEDOUT;
+			reason = sa_failure;
+		}
 		if (error)
 			print_text("%-24s %s: %s", ability->name,
 				   error == EOPNOTSUPP ? "no" : "not now", reason);
@@ -112,12 +118,15 @@ static void show_watch(const struct port *port)
 	show_record("settings", &watched->parts[PART_SETTINGS]);
 }
 
-static void print_sa_info(struct nlattr *attrs, void *context __maybe_unused)
+static void take_sa_info(struct nlattr *attrs, void *info)
 {
-	struct steward_record info;
+	attr_record(attrs, &steward_class_port_info_schema, info);
+}
+
+static void print_sa_info(struct steward_record info)
+{
 	unsigned int id;
 
-	attr_record(attrs, &steward_class_port_info_schema, &info);
 	print_open_object("sa_class_port_info");
 	steward_record_for_each(&info, id) {
 		const struct steward_field *field = &info.schema->fields[id];
@@ -134,32 +143,20 @@ static void print_sa_info(struct nlattr *attrs, void *context __maybe_unused)
 	print_close();
 }
 
-static int show_sa(const struct port *port)
+static int ask_sa(const struct port *port, struct steward_record *info, struct steward_error *error)
 {
-	static const struct job job = {
-		.id_attr = IB_STEWARD_A_SA_JOB_ID,
-		.result_attr = IB_STEWARD_A_JOB_CLASS_PORT_INFO,
-		.result = print_sa_info,
-	};
-	struct steward_error error;
-	struct nl_msg *msg;
-
 	/* Its abilities say why, and it must not fail the ports that have an SA. */
 	if (port->abilities[IB_STEWARD_ABILITY_SA].error == EOPNOTSUPP)
-		return STATUS_DONE;
-
-	msg = port_request(IB_STEWARD_CMD_SA_GET, port);
-	request_put_patience(msg, IB_STEWARD_A_SA_TIMEOUT_MS, IB_STEWARD_A_SA_RETRIES);
-	if (!job_try(msg, &job, &error))
-		return STATUS_DONE;
-
-	complain("%s/%u: %s", port->device, port->num, error.text);
-	return STATUS_FAILED;
+		return 0;
+	return sa_ask(port_request(IB_STEWARD_CMD_SA_GET, port), IB_STEWARD_A_JOB_CLASS_PORT_INFO,
+		      take_sa_info, info, error);
 }
 
 static int show_port(const struct port *port)
 {
-	int status = STATUS_DONE;
+	struct steward_record info = {};
+	struct steward_error error;
+	int err = with_sa ? ask_sa(port, &info, &error) : 0;
 
 	print_open_titled(NULL, "%s/%u", port->device, port->num);
 	print_json_only(true);
@@ -172,15 +169,17 @@ static int show_port(const struct port *port)
 	if (!port->link.present)
 		print_unknown("state", "unknown");
 	print_record(&port->link);
-	print_abilities(port);
+	print_abilities(port, err ? error.text : NULL);
 	print_open_row("mads");
 	print_record(&port->mads);
 	print_close();
 	show_watch(port);
-	if (with_sa)
-		status = show_sa(port);
+	if (info.present)
+		print_sa_info(info);
+	if (err)
+		complain("%s/%u: %s", port->device, port->num, error.text);
 	print_close();
-	return status;
+	return err ? STATUS_FAILED : STATUS_DONE;
 }
 
 static void print_health(const struct watched_port *port)
@@ -227,12 +226,21 @@ static int show_port_briefly(const struct port *port)
 	return STATUS_DONE;
 }
 
+static void select_by_argument(int argc, char **argv)
+{
+	if (argc > 1 || (argc && ports_narrowed()))
+		die_usage("name the ports once: as an argument, or with -C and -P");
+	if (argc)
+		line_select_ports(argv[0]);
+}
+
 static int port_show(int argc, char **argv)
 {
 	int status = STATUS_DONE;
 	const struct port *ports;
 	size_t count, i;
 
+	select_by_argument(argc, argv);
 	if (options.brief && with_sa)
 		die_usage("--sa does not go with --brief");
 	ports = ports_selected(&count);
@@ -245,10 +253,30 @@ static int port_show(int argc, char **argv)
 
 const struct command port_show_command = {
 	.name = "port show",
+	.arguments = "[DEV[/PORT]]",
 	.summary = "show each port, what it can do, and why not",
 	.tables = { &own_options },
 	.run = port_show,
 };
+
+static bool in_use_auto;
+
+static int parse_setting(struct steward_record *settings, char *word, struct steward_error *error)
+{
+	char *name = format("%.*s", (int)strcspn(word, "="), word);
+	const char *value = text_value_of(word, name);
+	int id = steward_schema_find(settings->schema, name);
+
+	free(name);
+	/* That has the words for a word of the wrong shape. */
+	if (id < 0 || !value || steward_record_has(settings, id))
+		return steward_text_assignment(settings, word, error);
+	if (id != IB_STEWARD_A_WATCH_SETTINGS_IN_USE || strcmp(value, "auto"))
+		return steward_watch_parse_setting(settings, id, value, error);
+	in_use_auto = true;
+	steward_record_set(settings, id, true);
+	return 0;
+}
 
 static void parse_settings(int argc, char **argv, struct steward_record *settings)
 {
@@ -259,7 +287,7 @@ static void parse_settings(int argc, char **argv, struct steward_record *setting
 		die_usage("give at least one NAME=VALUE");
 	steward_record_init(settings, &steward_watch_settings_schema);
 	for (i = 0; i < argc; i++)
-		die_if_refused(steward_text_assignment(settings, argv[i], &error), &error);
+		die_if_refused(parse_setting(settings, argv[i], &error), &error);
 	die_if_refused(steward_watch_check_settings(settings, &error), &error);
 }
 
@@ -270,6 +298,8 @@ static bool set_on_port(const struct port *port, const struct steward_record *se
 	int err;
 
 	request_put_record(msg, IB_STEWARD_A_WATCH_SETTINGS, settings);
+	if (in_use_auto)
+		request_put_flag(msg, IB_STEWARD_A_WATCH_IN_USE_AUTO);
 	if (key_of_sa() && steward_record_has(settings, IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS))
 		request_put_u64(msg, IB_STEWARD_A_WATCH_SA_KEY, key_of_sa());
 	err = request_try(msg, NULL, NULL, &error);
@@ -291,8 +321,12 @@ static void show_as_read_back(const struct steward_record *asked)
 	for (port = list->ports; port < list->ports + list->count; port++) {
 		print_open_row(NULL);
 		port_print_name(&port->port);
-		steward_record_for_each(asked, id)
-			print_field(&port->parts[PART_SETTINGS], id);
+		steward_record_for_each(asked, id) {
+			if (options.dry_run && in_use_auto && id == IB_STEWARD_A_WATCH_SETTINGS_IN_USE)
+				print_string("in_use", "auto");
+			else
+				print_field(options.dry_run ? asked : &port->parts[PART_SETTINGS], id);
+		}
 		print_close();
 	}
 	print_close_document();
@@ -311,7 +345,7 @@ static int run_port_set(int argc, char **argv)
 		die(STATUS_FAILED, "%s",
 		    ports_selected(&i)->abilities[IB_STEWARD_ABILITY_COUNTERS].reason);
 	for (i = 0; i < list->count; i++) {
-		if (!set_on_port(&list->ports[i].port, &settings))
+		if (!options.dry_run && !set_on_port(&list->ports[i].port, &settings))
 			status = STATUS_FAILED;
 	}
 	show_as_read_back(&settings);
@@ -358,11 +392,13 @@ const struct command port_set_command = {
 	.summary = "change how links are watched",
 	.help =
 "Changes every port, or those that -C and -P select. 'port show' prints the\n"
-"settings. They last until the module is unloaded or the device is removed.\n",
+"settings. They last until the module is unloaded or the device is removed.\n"
+"A time may have a unit, as in window_s=10m. in_use=auto undoes any in_use.\n",
 	.explain = explain_settings,
 	.run = run_port_set,
 	.complete = complete,
 	.verbatim = true,
+	.dry_run = true,
 };
 
 static const char *note;
@@ -403,13 +439,8 @@ static int run_port_clear(int argc, char **argv)
 	struct nl_msg *msg;
 	int status = STATUS_DONE;
 
-	if (argc > 1 || (argc && ports_narrowed()))
-		die_usage("name one port, as DEV/PORT");
-	if (argc) {
-		options.port = port_name_split(argv[0]);
-		options.device = argv[0];
-	}
-	if (!options.device || options.port < 0)
+	select_by_argument(argc, argv);
+	if (!options.device || options.port < 0 || options.more_count)
 		die_usage("name one port, as DEV/PORT");
 
 	msg = request_new(IB_STEWARD_CMD_WATCH_CLEAR);
@@ -417,7 +448,10 @@ static int run_port_clear(int argc, char **argv)
 	request_put_u32(msg, IB_STEWARD_A_WATCH_PORT, options.port);
 	if (note)
 		request_put(msg, IB_STEWARD_A_WATCH_NOTE, note, strlen(note) + 1);
-	request_send(msg, NULL, NULL);
+	if (options.dry_run)
+		nlmsg_free(msg);
+	else
+		request_send(msg, NULL, NULL);
 
 	list = watch_list_fetch(0);
 	print_open_document("ports");
@@ -426,7 +460,7 @@ static int run_port_clear(int argc, char **argv)
 		port_print_name(&list->ports->port);
 		print_health(list->ports);
 		print_close();
-		status = complain_of_stuck_counters(list->ports);
+		status = options.dry_run ? STATUS_DONE : complain_of_stuck_counters(list->ports);
 	}
 	print_close_document();
 	return status;
@@ -442,6 +476,7 @@ const struct command port_clear_command = {
 "For an adapter that has vanished, says that it is not expected back.\n",
 	.tables = { &clear_options },
 	.run = run_port_clear,
+	.dry_run = true,
 };
 
 static int run_port_leave_out(int argc, char **argv)
@@ -457,8 +492,8 @@ static int run_port_leave_out(int argc, char **argv)
 		if (!watch_of(port) || steward_record_get(&port->link, IB_STEWARD_A_LINK_STATE) !=
 				       IB_STEWARD_PORT_STATE_DOWN)
 			continue;
-		err = request_try(port_request(IB_STEWARD_CMD_WATCH_LEAVE_OUT, port), NULL, NULL,
-				  &error);
+		err = options.dry_run ? 0 :
+		      request_try(port_request(IB_STEWARD_CMD_WATCH_LEAVE_OUT, port), NULL, NULL, &error);
 		if (err) {
 			complain("%s/%u: %s", port->device, port->num, error.text);
 			status = STATUS_FAILED;
@@ -475,9 +510,10 @@ static int run_port_leave_out(int argc, char **argv)
 
 const struct command port_leave_out_command = {
 	.name = "port leave-out",
-	.summary = "keep the ports that are uncabled now out of the node's health",
+	.summary = "keep uncabled ports out of the node's health",
 	.help =
 "Takes every port that is down out of use, or those of them that -C and -P select,\n"
 "and prints which. Each is judged again once it has become active.\n",
 	.run = run_port_leave_out,
+	.dry_run = true,
 };

@@ -265,6 +265,20 @@ static void print_document(const struct sent_trap *sent, const struct steward_no
 	print_close();
 }
 
+static int show_unsent(struct steward_record *notice, const struct steward_notice_kind *kind)
+{
+	const struct port *port = choose_port(notice);
+
+	steward_record_drop_secrets(notice);
+	print_open_row(NULL);
+	print_text("would send");
+	port_print_name(port);
+	print_string("name", kind->name);
+	print_record(notice);
+	print_close();
+	return STATUS_DONE;
+}
+
 static int send_trap(int argc, char **argv)
 {
 	const struct steward_notice_kind *kind;
@@ -274,15 +288,21 @@ static int send_trap(int argc, char **argv)
 
 	if (!argc)
 		die(STATUS_USAGE, "no trap is named; see 'ibsteward trap list'");
+	if (argc > 1 && !strcmp(argv[0], "--force")) {
+		argv[0] = argv[1];
+		argv[1] = "force";
+	}
 	die_if_refused(steward_trap_parse_name(&request, argv[0], &error), &error);
 	for (int i = 1; i < argc; i++) {
-		if (!strcmp(argv[i], "--force"))
-			die_usage("write force, without the dashes");
-		die_if_refused(steward_trap_parse_word(&request, argv[i], &error), &error);
+		const char *word = strcmp(argv[i], "--force") ? argv[i] : "force";
+
+		die_if_refused(steward_trap_parse_word(&request, word, &error), &error);
 	}
 	request.timeout_ms = options.timeout_ms;
 	kind = steward_notice_kind_of(&request.notice);
 
+	if (options.dry_run)
+		return show_unsent(&request.notice, kind);
 	trap_send(&request, &sent);
 	memzero_explicit(&request, sizeof(request));
 
@@ -308,7 +328,7 @@ static void complete(int argc, char **argv)
 
 const struct command trap_send_command = {
 	.name = "trap send",
-	.arguments = "TRAP [FIELD=VALUE...] [force]",
+	.arguments = "TRAP [FIELD=VALUE...] [--force]",
 	.summary = "send a trap to the port's subnet manager",
 	.help = "TRAP is a number or a name; 'ibsteward trap list' shows them, with their fields.\n"
 		"A field that is left out takes the port's own value.\n"
@@ -317,7 +337,7 @@ const struct command trap_send_command = {
 		"subnet manager's answer comes within -t, and otherwise as \"sent, unconfirmed\",\n"
 		"which is normal: most drivers swallow that answer.\n"
 		"\n"
-		"force sends a trap that is over the port's budget, repeats too often, names a\n"
+		"--force sends a trap that is over the port's budget, repeats too often, names a\n"
 		"LID, GUID or capability mask that is not the port's, or is the subnet manager's\n"
 		"own to issue. Such traps can make the subnet manager route around a port.\n"
 		"\n"
@@ -328,4 +348,5 @@ const struct command trap_send_command = {
 	.run = send_trap,
 	.complete = complete,
 	.verbatim = true,
+	.dry_run = true,
 };

@@ -1,15 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Destinations as users and the diagnostic tools write them. */
+#include <fnmatch.h>
+
 #include "userspace/lib/array.h"
-#include "userspace/lib/command.h"
-#include "dest.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/textfile.h"
+#include "dest.h"
+#include "hostlist.h"
 
 #define BLANKS		" \t"
 #define DIGITS		"0123456789"
 #define HEX_DIGITS	DIGITS "abcdefABCDEF"
 #define GUID_DIGITS	16
+#define LISTS_READ	"a list holds DESTs, or what ibnetdiscover, ibhosts or ibswitches print"
+
+static const struct steward_name keywords[] = {
+	{ DEST_SELF, "self" }, { DEST_ALL, "all" }, { DEST_HCAS, "hcas" },
+	{ DEST_SWITCHES, "switches" }, {}
+};
 
 int dest_add(struct dest_names *names, const struct dest_name *name, struct steward_error *error)
 {
@@ -75,44 +83,96 @@ static int parse_lids(char *text, struct dest_name *name, struct steward_error *
 	return err;
 }
 
-static bool is_whole_guid(char *word)
+/* Without leading zeros, as ibqueryerrors prints it, a GUID is still too large for a LID. */
+static bool is_guid(char *word)
 {
 	const char *hex = after_prefix(word, "0x");
 
-	return hex && strlen(hex) == GUID_DIGITS && strspn(hex, HEX_DIGITS) == GUID_DIGITS;
+	if (!hex)
+		return !fnmatch("????:????:????:????", word, 0) && !word[strspn(word, HEX_DIGITS ":")];
+	return !hex[strspn(hex, HEX_DIGITS)] &&
+	       (strlen(hex) == GUID_DIGITS || strtoull(hex, NULL, 16) > U32_MAX);
 }
 
-static int parse_name(char *word, struct dest_name *name, struct steward_error *error)
+/* Events have them as the value of a field such as issuer_gid. */
+static char *after_label(char *word, const char *kind)
 {
-	char *guid = is_whole_guid(word) ? word : after_prefix(word, "guid:");
-	char *gid = after_prefix(word, "gid:");
+	char *value = word + strcspn(word, "=:");
+
+	if (*value == ':')
+		return value == after_prefix(word, kind) ? value + 1 : NULL;
+	return *value && value >= word + strlen(kind) && after_prefix(value - strlen(kind), kind) ?
+	       value + 1 : NULL;
+}
+
+static bool is_lids(char *word)
+{
+	return isdigit((u8)*word) && (after_prefix(word, "0x") || !word[strspn(word, DIGITS "-.")] ||
+				      strcasestr(word, "-0x"));
+}
+
+/* Returns 1 if @word is no address and no keyword. */
+static int parse_address(char *word, struct dest_name *name, struct steward_error *error)
+{
+	char *guid = is_guid(word) ? word : after_label(word, "guid");
+	char *gid = after_label(word, "gid");
 
 	if (guid) {
 		name->form = DEST_GUID;
 		return parse_guid(guid, &name->guid, error);
 	}
-	if (gid) {
+	if (gid || inet_pton(AF_INET6, word, name->gid) == 1) {
 		name->form = DEST_GID;
-		return steward_text_gid("GID", gid, name->gid, error);
+		return steward_text_gid("GID", gid ?: word, name->gid, error);
 	}
-	if (isdigit((u8)*word))
+	if (is_lids(word))
 		return parse_lids(word, name, error);
-	if (!strcasecmp(word, "self"))
-		name->form = DEST_SELF;
-	else if (!strcasecmp(word, "all"))
-		name->form = DEST_ALL;
-	else
-		return steward_fail(error, -EINVAL,
-				    "'%.40s' is not a destination: self, all, a LID, a range, guid:GUID or gid:GID",
-				    word);
-	return 0;
+	for (const struct steward_name *keyword = keywords; keyword->name; keyword++) {
+		name->form = keyword->value;
+		if (!strcasecmp(word, keyword->name))
+			return 0;
+	}
+	return 1;
 }
 
-static int add_word(struct dest_names *names, char *word, struct steward_error *error)
+static int add_host(const char *text, void *names, struct steward_error *error)
+{
+	struct dest_name name = { .form = strpbrk(text, "*?[") ? DEST_PATTERN : DEST_NAME };
+	int err;
+
+	name.text = format("%s", text);
+	err = dest_add(names, &name, error);
+	if (err)
+		free(name.text);
+	return err;
+}
+
+/* Stricter in a file, or the columns of any program's output would pass for names. */
+static bool is_name(const char *word, bool in_file)
+{
+	if (!isalnum((u8)*word) && !(*word && strchr("*?[", *word)) && (in_file || isascii(*word)))
+		return false;
+	for (; in_file && *word; word++) {
+		if (!isalnum((u8)*word) && !strchr("-._*?[], ", *word))
+			return false;
+	}
+	return true;
+}
+
+static int add_word(struct dest_names *names, char *word, bool in_file, struct steward_error *error)
 {
 	struct dest_name name = {};
+	int err;
 
-	return parse_name(text_unwrap(word), &name, error) ?: dest_add(names, &name, error);
+	word = text_unwrap(word);
+	err = parse_address(word, &name, error);
+	if (err <= 0)
+		return err ?: dest_add(names, &name, error);
+	if (is_name(word, in_file))
+		return hostlist_expand(word, add_host, names, error);
+	return steward_fail(error, -EINVAL, "'%.40s' is not a destination: %s", word,
+			    in_file ? LISTS_READ :
+			    "self, all, a name, a LID, a range, guid:GUID or gid:GID");
 }
 
 static int add_guid(struct dest_names *names, enum dest_form form, char *text,
@@ -137,10 +197,16 @@ static bool is_decoration(char *line)
 {
 	static const char *const prefixes[] = {
 		"vendid=", "devid=", "sysimgguid=", "switchguid=", "caguid=", "rtguid=",
-		"Chassis ", "Non-Chassis Nodes", "Hostname:", "ibwarn:", NULL
+		"Chassis ", "Non-Chassis Nodes", "Hostname:", NULL
 	};
 
 	return starts_with_any(line, prefixes);
+}
+
+/* What those tools and their library write to standard error. */
+static bool is_complaint(char *line)
+{
+	return after_prefix(line, "ibwarn:") || !fnmatch("*.c:[0-9]*; *", line, 0);
 }
 
 static bool is_node_line(char *line)
@@ -148,7 +214,7 @@ static bool is_node_line(char *line)
 	static const char *const types[] = { "Ca", "Switch", "Sw", "Rt", "Router" };
 	size_t i, len = strcspn(line, BLANKS ":");
 
-	for (i = 0; i < ARRAY_SIZE(types); i++) {
+	for (i = 0; i < ARRAY_SIZE(types) && line[len]; i++) {
 		if (strlen(types[i]) == len && after_prefix(line, types[i]))
 			return true;
 	}
@@ -172,7 +238,7 @@ static int add_node_line(struct dest_names *names, char *line, struct steward_er
 		return add_guid(names, DEST_NODE_GUID, guid, error);
 	if (sscanf(line, " %*[0-9] %*[0-9] 0%*1[xX]%17s", guid) == 1)
 		return add_guid(names, DEST_GUID, guid, error);
-	return steward_fail(error, -EINVAL, "a node without its GUID");
+	return steward_fail(error, -EINVAL, "a node without its GUID: " LISTS_READ);
 }
 
 /* Under an HCA, "[1](2c90300001235) ..." narrows the node down to the ports listed. */
@@ -196,19 +262,49 @@ static bool has_thousands_comma(const char *cell)
 	       strspn(cell + before + 1, DIGITS) == 3 && !cell[before + 4];
 }
 
-static int add_plain_line(struct dest_names *names, char *line, struct steward_error *error)
+/* "gpu042 mlx5_0" is one adapter, and must not be taken for the whole host and a stray word. */
+static void join_adapters(char *line)
 {
-	char *cell, *word;
+	static const char *const prefixes[] = { "mlx4_", "mlx5_", "hfi1_", "qib", "HCA-", "ibp", NULL };
+
+	for (char *blank = line; (blank = strchr(blank, ' ')); blank++) {
+		if (blank > line && isalnum((u8)blank[-1]) + (blank[-1] == ']') &&
+		    starts_with_any(blank + 1, prefixes))
+			*blank = '\1';
+	}
+}
+
+int dest_parse_line(struct dest_names *names, char *line, struct steward_error *error)
+{
+	char *cell, *word, *joint;
 	int err = 0;
 
+	join_adapters(line);
 	while (!err && (cell = text_next_word(&line, BLANKS ";\"'"))) {
 		if (has_thousands_comma(cell))
 			return steward_fail(error, -EINVAL,
 					    "%s could be one LID or two; take the comma out or put a space after it",
 					    cell);
-		while (!err && (word = text_next_word(&cell, ",")))
-			err = add_word(names, word, error);
+		while ((joint = strchr(cell, '\1')))
+			*joint = ' ';
+		while (!err && (word = hostlist_next(&cell)))
+			err = *word ? add_word(names, word, true, error) : 0;
 	}
+	return err;
+}
+
+static int add_plain_line(struct dest_names *names, char *line, struct steward_error *error)
+{
+	size_t first = names->count, named = 0, lids = 0;
+	int err = dest_parse_line(names, line, error);
+
+	for (size_t i = first; i < names->count; i++) {
+		named += !!names->names[i].text;
+		lids += !!names->names[i].first;
+	}
+	/* In a table, the number beside a name could be anything. */
+	if (!err && named && lids)
+		return steward_fail(error, -EINVAL, "names and numbers share a line: " LISTS_READ);
 	return err;
 }
 
@@ -222,6 +318,8 @@ int dest_parse_list(struct dest_names *names, const char *path, char *text,
 	int err;
 
 	while ((line = textfile_next_line(&file))) {
+		if (is_complaint(line))
+			continue;
 		if (is_decoration(line)) {
 			in_node = false;
 			continue;
@@ -254,7 +352,7 @@ int dest_parse(struct dest_names *names, const char *argument, struct steward_er
 	} else {
 		text = allocated(strdup(argument));
 		for (rest = text; rest && !err;)
-			err = add_word(names, strsep(&rest, ","), error);
+			err = add_word(names, hostlist_next(&rest), false, error);
 	}
 	free(text);
 	return err;
@@ -269,12 +367,13 @@ void dest_parse_arguments(struct dest_names *names, int argc, char **argv)
 		die_if_refused(dest_parse(names, argv[i], &error), &error);
 }
 
-static int compare_names(const void *left, const void *right)
+int dest_compare_names(const void *left, const void *right)
 {
 	const struct dest_name *a = left, *b = right;
 
 	return compare_numbers(a->form, b->form) ?: compare_numbers(a->first, b->first) ?:
-	       compare_numbers(a->guid, b->guid) ?: memcmp(a->gid, b->gid, sizeof(a->gid));
+	       compare_numbers(a->guid, b->guid) ?: memcmp(a->gid, b->gid, sizeof(a->gid)) ?:
+	       strverscmp(a->text ?: "", b->text ?: "");
 }
 
 struct dest_names dest_names_distinct(const struct dest_names *names)
@@ -285,17 +384,17 @@ struct dest_names dest_names_distinct(const struct dest_names *names)
 
 	for (i = 0; i < names->count; i++)
 		copy[i] = names->names[i];
-	qsort(copy, names->count, sizeof(*copy), compare_names);
+	qsort(copy, names->count, sizeof(*copy), dest_compare_names);
 	for (i = 0; i < names->count; i++) {
 		if (kept && kept->form == DEST_RANGE && copy[i].form == DEST_RANGE &&
 		    copy[i].first <= kept->last) {
 			kept->last = max(kept->last, copy[i].last);
-		} else if (!kept || compare_names(kept, &copy[i])) {
+		} else if (!kept || dest_compare_names(kept, &copy[i])) {
 			kept = &copy[count++];
 			*kept = copy[i];
 		}
 	}
-	return (struct dest_names){ copy, count };
+	return (struct dest_names){ copy, count, names->to_write };
 }
 
 bool dest_names_have(const struct dest_names *names, enum dest_form form)
@@ -311,7 +410,8 @@ bool dest_names_have(const struct dest_names *names, enum dest_form form)
 
 void dest_complete(int argc, char **argv)
 {
-	offer("self\nall\nguid:\ngid:");
+	offer_names(keywords);
+	offer("guid:\ngid:");
 }
 
 bool dest_is_single(const struct dest_names *names)
@@ -321,11 +421,13 @@ bool dest_is_single(const struct dest_names *names)
 	if (names->count != 1)
 		return false;
 	form = names->names[0].form;
-	return form != DEST_RANGE && form != DEST_NODE_GUID && form != DEST_ALL;
+	return form != DEST_RANGE && form != DEST_NODE_GUID && (form < DEST_ALL || form == DEST_NAME);
 }
 
 void dest_names_free(struct dest_names *names)
 {
+	for (size_t i = 0; i < names->count; i++)
+		free(names->names[i].text);
 	free(names->names);
 	*names = (struct dest_names){};
 }
@@ -346,7 +448,7 @@ char *dest_format_name(const struct dest_name *name)
 	case DEST_GID:
 		return format("GID %s", inet_ntop(AF_INET6, name->gid, gid, sizeof(gid)));
 	default:
-		return format("%s", name->form == DEST_SELF ? "self" : "all");
+		return format("%s", name->text ?: steward_name_of(keywords, name->form));
 	}
 }
 

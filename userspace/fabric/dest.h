@@ -6,6 +6,7 @@
 #ifndef IBSTEWARD_DEST_H
 #define IBSTEWARD_DEST_H
 
+#include "userspace/lib/command.h"
 #include "nodes.h"
 
 #define DEST_MAX_NAMES		262144
@@ -13,9 +14,15 @@
 
 /* For --help. */
 #define DEST_HELP								\
-	"DEST is self, a LID, a range such as 3-2048, guid:0x..., gid:fe80::...,\n"	\
-	"all, several of these joined by commas, or @FILE holding a list of them or\n"	\
-	"the output of ibnetdiscover, ibhosts or ibswitches.\n"
+	"DEST is self, a LID, a range such as 3-2048, guid:0x..., gid:fe80::..., a\n"	\
+	"host or switch name, a pattern such as 'oss*', a host list such as\n"		\
+	"'gpu[001-064]', hcas, switches or all. It may also be several of these\n"	\
+	"joined by commas, or @FILE holding a list of them or the output of\n"		\
+	"ibnetdiscover, ibhosts or ibswitches.\n"
+
+/* --exclude and --node-name-map */
+extern const struct option_table dest_options;
+bool dest_excludes_any(void);
 
 enum dest_form {
 	DEST_SELF,
@@ -25,6 +32,10 @@ enum dest_form {
 	DEST_NODE_GUID,
 	DEST_GID,
 	DEST_ALL,
+	DEST_HCAS,
+	DEST_SWITCHES,
+	DEST_NAME,
+	DEST_PATTERN,
 };
 
 /**
@@ -34,6 +45,7 @@ enum dest_form {
  * @last: the same LID, or the end of the range
  * @guid: of a port, or of a node, which stands for all its ports
  * @gid: of a port
+ * @text: a name or a pattern; the list that it is in owns it
  */
 struct dest_name {
 	enum dest_form form;
@@ -41,12 +53,14 @@ struct dest_name {
 	u32 last;
 	u64 guid;
 	u8 gid[STEWARD_GID_LEN];
+	char *text;
 };
 
-/* Starts out zeroed. */
+/* Starts out zeroed. If they are @to_write, a name that may mean the wrong node is refused. */
 struct dest_names {
 	struct dest_name *names;
 	size_t count;
+	bool to_write;
 };
 
 /**
@@ -68,7 +82,7 @@ struct dest {
  * struct dest_set - what some names stand for
  * @dests: in order of LID, each port once
  * @count: how many
- * @missing: the LIDs, GUIDs and GIDs that were named singly and that no port has
+ * @missing: what was named, other than by a range, and is no port's
  * @missing_count: how many
  * @unassigned: how many LIDs inside ranges no port has
  * @sa_silent: the SA did not answer, and is not worth waiting for again
@@ -86,14 +100,16 @@ struct dest_set {
 int dest_parse(struct dest_names *names, const char *argument, struct steward_error *error);
 int dest_parse_list(struct dest_names *names, const char *path, char *text,
 		    struct steward_error *error);
+int dest_parse_line(struct dest_names *names, char *line, struct steward_error *error);
 int dest_add(struct dest_names *names, const struct dest_name *name, struct steward_error *error);
 /* dest_parse() of each argument; a bad one is fatal. */
 void dest_parse_arguments(struct dest_names *names, int argc, char **argv);
 void dest_complete(int argc, char **argv);
-/* Whether @names can stand for no more than one port. */
+/* Whether @names is one address, or one name. */
 bool dest_is_single(const struct dest_names *names);
 bool dest_names_have(const struct dest_names *names, enum dest_form form);
-/* A sorted copy without repeats or overlapping ranges. */
+int dest_compare_names(const void *left, const void *right);
+/* A sorted copy without repeats or overlapping ranges. Free only its array. */
 struct dest_names dest_names_distinct(const struct dest_names *names);
 void dest_names_free(struct dest_names *names);
 
@@ -107,6 +123,9 @@ void dest_resolve(const struct port *port, const struct dest_names *names, struc
 /* The same, but a missing port is fatal too. */
 void dest_resolve_all(const struct port *port, const struct dest_names *names,
 		      struct dest_set *set);
+/* The same, but a GUID that the SA cannot be asked about is just missing. */
+void dest_resolve_guids(const struct port *port, const struct dest_names *names,
+			struct dest_set *set);
 void dest_set_free(struct dest_set *set);
 
 /* "LID 3", "GUID 0x..." or "GID fe80::...". The caller frees the result. */

@@ -226,3 +226,22 @@ char *peer_label(const struct steward_record *peer)
 	free(name);
 	return label;
 }
+
+/* At boot, rdma-ndd may not have set the description yet. */
+struct node node_of_own_port(const struct port *port)
+{
+	struct node node = node_of_port(port);
+	char host[HOST_NAME_MAX + 1] = "";
+	struct node_name name;
+
+	node.node_guid = port_read_identity(port, node.description, sizeof(node.description));
+	node_described_name(&node, &name);
+	if (name.factory && !gethostname(host, sizeof(host) - 1)) {
+		char *text = format("%.*s %s", (int)strcspn(host, "."), host, port->device);
+
+		if (strlen(text) < sizeof(node.description))
+			memcpy(node.description, text, strlen(text) + 1);
+		free(text);
+	}
+	return node;
+}

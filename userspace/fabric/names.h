@@ -32,6 +32,8 @@ int name_map_load(const char *path, struct steward_error *error);
 /* The same from @text, which it takes over. Returns the number of bad lines. */
 unsigned int name_map_parse(const char *path, char *text);
 
+/* A local port with its description or, if that is still the factory's, the host's name. */
+struct node node_of_own_port(const struct port *port);
 /* From the node's description alone. */
 void node_described_name(const struct node *node, struct node_name *name);
 /* From the map, or else from the description. */

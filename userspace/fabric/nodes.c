@@ -45,7 +45,7 @@ int sa_ask(struct nl_msg *msg, int result_attr, reply_fn result, void *context,
 	};
 
 	request_put_patience(msg, IB_STEWARD_A_SA_TIMEOUT_MS, IB_STEWARD_A_SA_RETRIES);
-	if (key_of_sa())
+	if (key_of_sa() && result_attr != IB_STEWARD_A_JOB_CLASS_PORT_INFO)
 		request_put_u64(msg, IB_STEWARD_A_SA_KEY, key_of_sa());
 	return job_try(msg, &job, error);
 }

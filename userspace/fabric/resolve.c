@@ -1,13 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From names to ports, by way of the subnet administrator if there is one. */
 #include "userspace/lib/array.h"
-#include "dest.h"
+#include "match.h"
 
 /* Up to here, a question for each name is cheaper than the whole node table. */
 #define MAX_SINGLE_QUERIES	8
 #define MAX_LIDS_PER_PORT	128
 #define MAX_BLIND_LIDS		65536
 #define NODE_TYPES		(IB_STEWARD_NODE_TYPE_ROUTER + 1)
+
+enum { OPTION_EXCLUDE = OPTION_FIRST, OPTION_MAP };
+
+static const struct argp_option option_rows[] = {
+	{ "exclude", OPTION_EXCLUDE, "DEST", 0, "take these ports out" },
+	{ "node-name-map", OPTION_MAP, "FILE", 0, "name nodes by this map, not " NAME_MAP_PATH },
+	{}
+};
+
+static struct dest_names excluded;
+
+static void take_option(int key, char *value)
+{
+	struct steward_error error;
+
+	die_if_refused(key == OPTION_MAP ? name_map_load(value, &error) :
+					   dest_parse(&excluded, value, &error), &error);
+}
+
+const struct option_table dest_options = { option_rows, take_option };
+
+bool dest_excludes_any(void)
+{
+	return excluded.count;
+}
 
 struct node_entry {
 	u64 guid;
@@ -21,6 +46,7 @@ struct node_entry {
  * @count: how many
  * @by_guid: the same in order of port GUID, and then an entry of zeros
  * @by_node_guid: likewise by node GUID
+ * @aliases: by name, once that is needed
  */
 struct node_table {
 	bool loaded;
@@ -28,6 +54,7 @@ struct node_table {
 	size_t count;
 	struct node_entry *by_guid;
 	struct node_entry *by_node_guid;
+	struct alias_index aliases;
 };
 
 struct lid_bounds {
@@ -39,6 +66,8 @@ struct lid_bounds {
  * struct resolver - one call of dest_resolve()
  * @port: whose fabric it is
  * @set: the result so far
+ * @to_write: as in struct dest_names
+ * @lenient: a GUID that cannot be looked up is missing
  * @sa_err: why the SA cannot be asked, once that is known
  * @sa_error: the same in words
  * @table: loaded if there are many names, and the SA answers
@@ -47,6 +76,8 @@ struct lid_bounds {
 struct resolver {
 	const struct port *port;
 	struct dest_set *set;
+	bool to_write;
+	bool lenient;
 	int sa_err;
 	struct steward_error sa_error;
 	struct node_table table;
@@ -87,6 +118,7 @@ static int node_table_load(struct node_table *table, const struct port *port,
 
 static void node_table_free(struct node_table *table)
 {
+	alias_index_free(&table->aliases);
 	free(table->by_node_guid);
 	free(table->by_guid);
 	free(table->nodes);
@@ -220,6 +252,28 @@ static void resolve_lid(struct resolver *resolver, const struct dest_name *name)
 		add_blind(resolver, name->first);
 }
 
+/*
+ * ibhosts prints node GUIDs. Some adapters give their first port the node's GUID,
+ * so while a port of the node is absent, that port may be the one that is meant.
+ */
+static bool resolve_as_node(struct resolver *resolver, u64 guid)
+{
+	struct node_table *table = &resolver->table;
+	const struct node_entry *entry;
+	unsigned int count = 0;
+
+	if (!table->loaded && !resolver->sa_err)
+		resolver->sa_err = node_table_load(table, resolver->port, &resolver->sa_error);
+	entry = table->loaded ? node_table_find(table, table->by_node_guid, guid) : NULL;
+	while (entry && entry[count].guid == guid)
+		count++;
+	if (!entry || count < entry->node->ports)
+		return false;
+	while (count--)
+		add_dest(resolver, entry[count].node);
+	return true;
+}
+
 static struct dest *resolve_guid(struct resolver *resolver, const struct dest_name *name, u64 guid)
 {
 	const struct node_entry *entry;
@@ -237,9 +291,10 @@ static struct dest *resolve_guid(struct resolver *resolver, const struct dest_na
 		return add_dest(resolver, &node);
 	if (guid && guid == link_value(resolver->port, IB_STEWARD_A_LINK_GUID))
 		return add_self(resolver);
-	if (err != -ENOENT)
+	if (err != -ENOENT && !resolver->lenient)
 		die_without_sa(resolver, name);
-	add_missing(resolver, name);
+	if (name->form != DEST_GUID || !resolve_as_node(resolver, guid))
+		add_missing(resolver, name);
 	return NULL;
 }
 
@@ -318,14 +373,23 @@ static void resolve_range(struct resolver *resolver, const struct dest_name *ran
 				     min(assigned, range->last - range->first + 1);
 }
 
-static void resolve_all(struct resolver *resolver, const struct dest_name *name)
+static void add_matched(const struct node *node, void *resolver)
 {
-	size_t i;
+	add_dest(resolver, node);
+}
 
-	if (!resolver->table.loaded)
+static void resolve_in_table(struct resolver *resolver, const struct dest_name *name)
+{
+	struct node_table *table = &resolver->table;
+
+	if (!table->loaded)
 		die_without_sa(resolver, name);
-	for (i = 0; i < resolver->table.count; i++)
-		add_dest(resolver, &resolver->table.nodes[i]);
+	table->aliases.nodes = table->nodes;
+	table->aliases.node_count = table->count;
+	if (name->text && !table->aliases.count)
+		alias_index_build(&table->aliases, table->nodes, table->count);
+	if (!dest_match(name, &table->aliases, 0, resolver->to_write, add_matched, resolver))
+		add_missing(resolver, name);
 }
 
 static void resolve_on_roce(struct resolver *resolver, const struct dest_name *name)
@@ -366,9 +430,8 @@ static void resolve_name(struct resolver *resolver, const struct dest_name *name
 	case DEST_GID:
 		resolve_gid(resolver, name);
 		break;
-	case DEST_ALL:
-		resolve_all(resolver, name);
-		break;
+	default:
+		resolve_in_table(resolver, name);
 	}
 }
 
@@ -420,16 +483,69 @@ static void keep_each_once(const struct port *port, struct dest_set *set)
 
 static bool needs_table(const struct port *port, const struct dest_names *names)
 {
-	return port->kind != IB_STEWARD_PORT_KIND_ROCE &&
-	       (names->count > MAX_SINGLE_QUERIES || dest_names_have(names, DEST_RANGE) ||
-		dest_names_have(names, DEST_NODE_GUID) || dest_names_have(names, DEST_ALL));
+	bool needed = names->count > MAX_SINGLE_QUERIES;
+
+	for (size_t i = 0; i < names->count; i++)
+		needed |= names->names[i].form >= DEST_ALL || names->names[i].form == DEST_RANGE ||
+			  names->names[i].form == DEST_NODE_GUID;
+	return needed && port->kind != IB_STEWARD_PORT_KIND_ROCE;
+}
+
+static int find_port(const void *a, const void *b)
+{
+	return compare_ports(a, b);
+}
+
+/* Returns whether @name was among those that are missing. */
+static bool drop_missing(struct dest_set *set, const struct dest_name *name)
+{
+	size_t i, before = set->missing_count;
+
+	for (i = 0, set->missing_count = 0; i < before; i++) {
+		if (dest_compare_names(&set->missing[i], name))
+			set->missing[set->missing_count++] = set->missing[i];
+	}
+	return set->missing_count < before;
+}
+
+/* A misspelt name would leave in the very node that was to be spared. */
+static void exclude(struct resolver *resolver)
+{
+	struct dest_set *set = resolver->set, out = {};
+	size_t i, count = 0;
+
+	resolver->set = &out;
+	resolver->to_write = false;
+	for (i = 0; i < excluded.count; i++) {
+		check_name(resolver->port, &excluded.names[i]);
+		resolve_name(resolver, &excluded.names[i]);
+	}
+	for (i = 0; i < out.missing_count; i++) {
+		if (!drop_missing(set, &out.missing[i]) && out.missing[i].text)
+			die(STATUS_FAILED, "--exclude %s: no such port", out.missing[i].text);
+	}
+
+	keep_each_once(resolver->port, &out);
+	for (i = 0; i < set->count; i++) {
+		if (!out.count ||
+		    !bsearch(&set->dests[i], out.dests, out.count, sizeof(*out.dests), find_port))
+			set->dests[count++] = set->dests[i];
+	}
+	set->count = count;
+	if (!count && !set->missing_count)
+		die(STATUS_FAILED, "--exclude leaves no port");
+	dest_set_free(&out);
+	resolver->set = set;
 }
 
 /* The SA tells a port only of those that it can talk to, which two limited members cannot. */
 static void warn_of_hidden_ports(const struct resolver *resolver, const struct dest_names *names)
 {
-	bool open_ended = dest_names_have(names, DEST_ALL) || dest_names_have(names, DEST_RANGE);
 	const struct port *port = resolver->port;
+	bool open_ended = dest_names_have(names, DEST_RANGE);
+
+	for (size_t i = 0; i < names->count; i++)
+		open_ended |= names->names[i].form >= DEST_ALL && names->names[i].form != DEST_NAME;
 
 	if ((resolver->set->missing_count || (resolver->table.loaded && open_ended)) &&
 	    port_is_limited_member(port))
@@ -446,9 +562,10 @@ const struct port *dest_choose_port(const struct dest_names *names)
 	return only_gids ? port_choose_for_gid() : port_choose(IB_STEWARD_ABILITY_CC);
 }
 
-void dest_resolve(const struct port *port, const struct dest_names *names, struct dest_set *set)
+static void resolve(const struct port *port, const struct dest_names *names, bool lenient,
+		    struct dest_set *set)
 {
-	struct resolver resolver = { .port = port, .set = set };
+	struct resolver resolver = { port, set, names->to_write, lenient };
 	struct dest_names distinct = dest_names_distinct(names);
 	size_t i;
 
@@ -459,7 +576,7 @@ void dest_resolve(const struct port *port, const struct dest_names *names, struc
 	}
 	for (i = 0; i < distinct.count; i++)
 		check_name(port, &distinct.names[i]);
-	if (needs_table(port, &distinct))
+	if (needs_table(port, &distinct) || needs_table(port, &excluded))
 		resolver.sa_err = node_table_load(&resolver.table, port, &resolver.sa_error);
 	if (resolver.sa_err == -EPERM)
 		die(STATUS_FAILED, "%s", resolver.sa_error.text);
@@ -472,10 +589,23 @@ void dest_resolve(const struct port *port, const struct dest_names *names, struc
 	if (!set->count && !set->missing_count)
 		die(STATUS_FAILED, "no port has any of these LIDs");
 	keep_each_once(port, set);
+	if (excluded.count)
+		exclude(&resolver);
 	set->sa_silent = resolver.sa_err == -ETIMEDOUT;
 
 	node_table_free(&resolver.table);
-	dest_names_free(&distinct);
+	free(distinct.names);
+}
+
+void dest_resolve(const struct port *port, const struct dest_names *names, struct dest_set *set)
+{
+	resolve(port, names, false, set);
+}
+
+void dest_resolve_guids(const struct port *port, const struct dest_names *names,
+			struct dest_set *set)
+{
+	resolve(port, names, true, set);
 }
 
 void dest_resolve_all(const struct port *port, const struct dest_names *names,

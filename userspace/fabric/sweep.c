@@ -15,20 +15,6 @@
 #define MIN_INTERVAL_MS	100
 #define MAX_INTERVAL_MS	(24 * 3600 * 1000)
 
-static const struct argp_option option_rows[] = {
-	{ "node-name-map", OPTION_FIRST, "FILE", 0, "name nodes by this map, not " NAME_MAP_PATH },
-	{}
-};
-
-static void take_option(int key, char *value)
-{
-	struct steward_error error;
-
-	die_if_refused(name_map_load(value, &error), &error);
-}
-
-const struct option_table sweep_options = { option_rows, take_option };
-
 u64 sweep_parse_interval(const char *text)
 {
 	u64 ms = parse_duration("--for", text);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli.h"
+#include <unistd.h>
+
 #include "format.h"
+#include "textfile.h"
 
 #define PKEY_PARTITION	0x7fff
 
@@ -98,6 +100,55 @@ u64 parse_number(const char *name, const char *text, u64 lowest, u64 highest)
 		die(STATUS_USAGE, "%s takes a number from %llu to %llu, not '%s'", name, lowest,
 		    highest, text);
 	return value;
+}
+
+u64 parse_ms(const char *name, const char *text, u64 lowest, u64 highest)
+{
+	struct steward_error error;
+	u64 ms;
+
+	if (!steward_text_has_unit(text))
+		return parse_number(name, text, lowest, highest);
+	die_if_refused(steward_text_duration(name, text, &ms, &error), &error);
+	if (ms < lowest || ms > highest)
+		die(STATUS_USAGE, "%s takes from %llu to %llu ms, not '%s'", name, lowest, highest,
+		    text);
+	return ms;
+}
+
+/* "rdma dev set" allows a colon and a comma in a name. */
+static bool is_device(const char *name)
+{
+	char *path = format("/sys/class/infiniband/%s/ports", name);
+	bool found = !strchr(name, '/') && !access(path, F_OK);
+
+	free(path);
+	return found;
+}
+
+bool parse_port_name(char **rest, struct port_name *name)
+{
+	char *word, *separator;
+
+	if (*rest && strpbrk(*rest, ":,=^ ") && is_device(*rest)) {
+		*name = (struct port_name){ strsep(rest, ""), -1 };
+		return true;
+	}
+	word = text_next_word(rest, ", ");
+	if (!word)
+		return false;
+	if (*word == '^')
+		die(STATUS_USAGE, "'%s' names the ports to leave out; name those to use", word);
+
+	*name = (struct port_name){ word + (*word == '='), -1 };
+	separator = strchr(word, '/') ?: strchr(word, ':');
+	if (separator) {
+		name->num = parse_number("a port's number", separator + 1, 0, INT_MAX);
+		*separator = '\0';
+	}
+	if (!*name->device)
+		die(STATUS_USAGE, "a port is named as DEV/PORT, and all of a device's as DEV");
+	return true;
 }
 
 u16 parse_pkey(const char *name, const char *text)

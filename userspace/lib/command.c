@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "command.h"
+#include "format.h"
 
 #define for_each_table(command, table)							\
 	for (table = (command)->tables; table < (command)->tables + OPTION_TABLES && *table; \
@@ -128,8 +129,36 @@ int quotable_length(const char *word)
 	return strcspn(word, "=");
 }
 
+static void suggest_rows(struct steward_hint *hint, const char *word, const struct argp_option *rows)
+{
+	char *typed = format("%.*s", quotable_length(word), word);
+
+	for (; rows && rows->name; rows++) {
+		char *name = format("--%s", rows->name);
+
+		steward_hint_offer(hint, typed, name);
+		free(name);
+	}
+	free(typed);
+}
+
+struct steward_hint command_suggest_option(const struct command *command,
+					   const struct argp_option *common, const char *word)
+{
+	const struct option_table *const *table;
+	struct steward_hint hint = {};
+
+	if (command) {
+		for_each_table(command, table)
+			suggest_rows(&hint, word, (*table)->rows);
+	}
+	suggest_rows(&hint, word, common);
+	return hint;
+}
+
 /* argp would quote the option's value, which may be a key. */
-static __noreturn void refuse_option(const struct command *command, char *program, char *word)
+static __noreturn void refuse_option(const struct command *command, const struct argp_option *common,
+				     char *program, char *word)
 {
 	struct parse parse = { .command = command, .dry = true };
 	int len = strcspn(word, "=");
@@ -144,11 +173,13 @@ static __noreturn void refuse_option(const struct command *command, char *progra
 	if (word[1] != '-')
 		die_usage("unknown option '-%c'", word[1]);
 	if (!find_option(command, word))
-		die_usage("unknown option '%.*s'", len, word);
+		die_usage("unknown option '%.*s'%s", len, word,
+			  command_suggest_option(command, common, word).text);
 	die_usage("%.*s %s value", len, word, word[len] ? "takes no" : "needs a");
 }
 
-int command_run(const struct command *command, int argc, char **argv)
+int command_run(const struct command *command, const struct argp_option *common, int argc,
+		char **argv)
 {
 	struct parse parse = { .command = command };
 	char *word;
@@ -157,7 +188,7 @@ int command_run(const struct command *command, int argc, char **argv)
 		command->prepare(command, argv + 1);
 	word = parse_words(&parse, argc, argv, ARGP_NO_ERRS);
 	if (word)
-		refuse_option(command, argv[0], word);
+		refuse_option(command, common, argv[0], word);
 
 	word = parse.argv[0];
 	if (word && !command->arguments)

@@ -9,7 +9,7 @@
 
 /* The key of a table's first option that has no letter. */
 #define OPTION_FIRST	0x100
-#define OPTION_TABLES	6
+#define OPTION_TABLES	8
 
 /**
  * struct option_table - some options, which several commands may share
@@ -56,11 +56,15 @@ struct command {
 	bool foreign;
 };
 
-/* In both, @argv[0] is the command's last word, and @argv is overwritten. */
-int command_run(const struct command *command, int argc, char **argv);
+/* In both, @argv[0] is the command's last word, and @argv is overwritten. @common is for hints. */
+int command_run(const struct command *command, const struct argp_option *common, int argc,
+		char **argv);
 /* Offers what may follow @argv: options if @dashed, else arguments. False if a value is due. */
 bool command_complete(const struct command *command, int argc, char **argv, bool dashed);
 
+/* For an unknown --option. Either of the first two may be NULL. */
+struct steward_hint command_suggest_option(const struct command *command,
+					   const struct argp_option *common, const char *word);
 /* How much of a stray word a message may quote: not a value, which may be a key. */
 int quotable_length(const char *word);
 

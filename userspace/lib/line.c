@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "array.h"
 #include "line.h"
 
 const struct argp_option common_options[COMMON_OPTIONS + 1] = {
-	[COMMON_DEVICE] = { "device", 'C', "DEV", 0, "use this RDMA device", 1 },
+	[COMMON_DEVICE] = { "device", 'C', "DEV[/PORT]", 0, "use this RDMA device, or a list of them", 1 },
 	[COMMON_PORT] = { "port", 'P', "PORT", 0,
 			  "use this port. By default the first able one sends, and all are shown" },
 	[COMMON_TIMEOUT] = { "timeout", 't', "MS", 0,
@@ -51,6 +52,22 @@ int line_incomplete_option(const struct line *line)
 	return match_option(line->incomplete, &value);
 }
 
+/* Makes "-C" of "-jC". */
+static void take_joined_flags(char **word, struct line *line)
+{
+	const char *value;
+	int flag;
+
+	while ((*word)[0] == '-' && isalpha((u8)(*word)[1]) && isalpha((u8)(*word)[2])) {
+		flag = match_option((char []){ '-', (*word)[1], '\0' }, &value);
+		if (flag < 0 || common_options[flag].arg ||
+		    match_option((char []){ '-', (*word)[2], '\0' }, &value) < 0)
+			return;
+		line->values[flag] = "";
+		*++*word = '-';
+	}
+}
+
 /*
  * The common options are lifted out before argp sees the rest. They may stand
  * before the command is known, and must not make a command's abbreviations
@@ -64,6 +81,8 @@ void line_split(char **words, bool (*is_foreign)(const char *name), struct line 
 
 	line->argv = words;
 	for (; *words; words++) {
+		if (!verbatim)
+			take_joined_flags(words, line);
 		option = verbatim ? -1 : match_option(*words, &value);
 		if (option < 0) {
 			verbatim |= !strcmp(*words, "--") ||
@@ -80,6 +99,27 @@ void line_split(char **words, bool (*is_foreign)(const char *name), struct line 
 	line->argv[line->argc] = NULL;
 }
 
+void line_select_ports(char *list)
+{
+	struct port_name name;
+	long num = options.port;
+
+	for (options.device = NULL; parse_port_name(&list, &name);) {
+		if (name.num >= 0 && num >= 0 && name.num != num)
+			die_usage("%s/%ld is not port %ld, which -P names", name.device, name.num, num);
+		name.num = max(name.num, num);
+		if (options.device) {
+			options.more = array_grow(options.more, options.more_count, sizeof(name));
+			options.more[options.more_count++] = name;
+		} else {
+			options.device = name.device;
+			options.port = name.num;
+		}
+	}
+	/* As from an unset variable, which must not select every device. */
+	options.device = options.device ?: "";
+}
+
 void line_apply_options(const struct line *line)
 {
 	const char *const *values = line->values;
@@ -87,16 +127,17 @@ void line_apply_options(const struct line *line)
 	if (line->incomplete)
 		die_usage("%s needs a value", line->incomplete);
 
-	options.device = values[COMMON_DEVICE];
 	options.json = values[COMMON_JSON];
 	options.sa_key_file = values[COMMON_SA_KEY_FILE];
 	options.brief = values[COMMON_BRIEF];
 	options.dry_run = values[COMMON_DRY_RUN];
 	if (values[COMMON_PORT])
 		options.port = parse_number("-P", values[COMMON_PORT], 0, INT_MAX);
+	if (values[COMMON_DEVICE])
+		line_select_ports((char *)values[COMMON_DEVICE]);
 	if (values[COMMON_TIMEOUT])
-		options.timeout_ms = parse_number("-t", values[COMMON_TIMEOUT], 1,
-						  IB_STEWARD_MAX_TIMEOUT_MS);
+		options.timeout_ms = parse_ms("-t", values[COMMON_TIMEOUT], 1,
+					      IB_STEWARD_MAX_TIMEOUT_MS);
 	if (values[COMMON_RETRIES])
 		options.retries = parse_number("--retries", values[COMMON_RETRIES], 0,
 					       IB_STEWARD_MAX_RETRIES);

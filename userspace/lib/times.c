@@ -7,51 +7,16 @@
 #define MINUTE_MS	60000ULL
 #define HOUR_MS		(60 * MINUTE_MS)
 #define DAY_MS		(24 * HOUR_MS)
-#define MAX_DAYS	3650
 /* Nanoseconds fit 64 bits until 2554. */
 #define FIRST_YEAR	1971
 #define LAST_YEAR	2500
-
-/* Where one is the start of another, the longer comes first. */
-static const struct steward_name units[] = {
-	{ 1, "ms" },
-	{ 1000, "s" },
-	{ MINUTE_MS, "min" },
-	{ MINUTE_MS, "m" },
-	{ HOUR_MS, "h" },
-	{ DAY_MS, "d" },
-	{}
-};
-
-int duration_read(const char *name, const char *text, u64 *ms, struct steward_error *error)
-{
-	*ms = 0;
-	do {
-		const struct steward_name *unit = units;
-		char *end;
-		u64 count = strtoull(text, &end, 10);
-
-		while (unit->name && strncmp(end, unit->name, strlen(unit->name)))
-			unit++;
-		if (!isdigit((unsigned char)*text) || !unit->name)
-			return steward_fail(error, -EINVAL,
-					    "%s takes a whole number and a unit, such as 30s, 5m or 2h",
-					    name);
-		if (count > (MAX_DAYS * DAY_MS - *ms) / unit->value)
-			return steward_fail(error, -ERANGE, "%s is too long: the limit is %ud",
-					    name, MAX_DAYS);
-		*ms += count * unit->value;
-		text = end + strlen(unit->name);
-	} while (*text);
-	return 0;
-}
 
 u64 parse_duration(const char *name, const char *text)
 {
 	struct steward_error error;
 	u64 ms;
 
-	die_if_refused(duration_read(name, text, &ms, &error), &error);
+	die_if_refused(steward_text_duration(name, text, &ms, &error), &error);
 	return ms;
 }
 
@@ -114,7 +79,7 @@ int moment_read(const char *name, const char *text, u64 now_ns, u64 *ns,
 		struct steward_error *error)
 {
 	u64 ms;
-	int err = duration_read(name, text, &ms, error);
+	int err = steward_text_duration(name, text, &ms, error);
 
 	if (err == -EINVAL)
 		return date_read(name, text, ns, error);

@@ -8,9 +8,7 @@
 #define NS_PER_MS	1000000ULL
 #define NS_PER_S	1000000000ULL
 
-/* "30s", "5m", "2h", "7d", "250ms" or "1h30m", up to 3650d. @name is for the message. */
-int duration_read(const char *name, const char *text, u64 *ms, struct steward_error *error);
-/* The same, but dies on bad input. Returns milliseconds. */
+/* As steward_text_duration(), but dies on bad input. Returns milliseconds. */
 u64 parse_duration(const char *name, const char *text);
 /*
  * A duration before @now_ns, or a date such as "2026-03-01 14:05" in local time,

@@ -66,6 +66,9 @@ static void connect_once(void)
 	if (sock)
 		return;
 
+	if (options.offline)
+		exit(STATUS_DONE);
+
 	clock_gettime(CLOCK_MONOTONIC, &opened);
 	sock = allocated(nl_socket_alloc());
 	err = genl_connect(sock);

@@ -25,10 +25,18 @@ bool ports_narrowed(void)
 	return options.device || options.port >= 0;
 }
 
+static bool is_named(const struct port_name *name, const char *device, u32 num)
+{
+	return (!name->device || !strcmp(name->device, device)) && (name->num < 0 || name->num == num);
+}
+
 bool port_is_selected(const char *device, u32 num)
 {
-	return (!options.device || !strcmp(options.device, device)) &&
-	       (options.port < 0 || options.port == num);
+	for (size_t i = 0; i < options.more_count; i++) {
+		if (is_named(&options.more[i], device, num))
+			return true;
+	}
+	return is_named(&(struct port_name){ options.device, options.port }, device, num);
 }
 
 int port_compare(const void *a, const void *b)
@@ -108,6 +116,26 @@ bool port_is_eligible(const struct port *port)
 	return options.device || !port_is_management(port);
 }
 
+u64 port_read_identity(const struct port *port, char *description, size_t size)
+{
+	char *path = format(SYSFS_DEVICES "%s/node_desc", port->device);
+	char text[sizeof("0002:c903:00a1:b2c0\n")];
+	u64 guid = 0;
+
+	read_sysfs(path, description, size);
+	description[strcspn(description, "\n")] = '\0';
+	free(path);
+
+	path = format(SYSFS_DEVICES "%s/node_guid", port->device);
+	read_sysfs(path, text, sizeof(text));
+	free(path);
+	for (const char *digit = text; *digit; digit++) {
+		if (isxdigit((u8)*digit))
+			guid = guid << 4 | hex_to_bin(*digit);
+	}
+	return guid;
+}
+
 bool port_read_pkey(const struct port *port, unsigned int index, u16 *pkey)
 {
 	long value = read_sysfs_number(format(SYSFS_DEVICES "%s/ports/%u/pkeys/%u", port->device,
@@ -142,6 +170,7 @@ static void read_abilities(struct nlattr *attrs, struct port *port)
 		if (id >= ABILITIES)
 			continue;
 		port->abilities[id].error = attr_u32(attr, IB_STEWARD_A_ABILITY_ERROR);
+		free(port->abilities[id].reason);
 		port->abilities[id].reason =
 			format("%s", attr_string(attr, IB_STEWARD_A_ABILITY_REASON) ?: "");
 	}
@@ -184,9 +213,22 @@ bool ports_any_selected(void)
 	return ports;
 }
 
+static void require(const struct port_name *name)
+{
+	for (size_t i = 0; i < port_count; i++) {
+		if (is_named(name, ports[i].device, ports[i].num))
+			return;
+	}
+	die(STATUS_FAILED, "-C names %s, which is no RDMA device or lacks that port", name->device);
+}
+
 const struct port *ports_selected(size_t *count)
 {
 	if (ports_any_selected()) {
+		if (options.more_count)
+			require(&(struct port_name){ options.device, options.port });
+		for (size_t i = 0; i < options.more_count; i++)
+			require(&options.more[i]);
 		*count = port_count;
 		return ports;
 	}
@@ -198,6 +240,25 @@ const struct port *ports_selected(size_t *count)
 	if (options.device)
 		die(STATUS_FAILED, "%s has no port %ld", options.device, options.port);
 	die(STATUS_FAILED, "no RDMA device has a port %ld", options.port);
+}
+
+static void refresh_port(struct nlattr *attrs, void *seen)
+{
+	struct port *port = (struct port *)port_of_reply(attrs);
+
+	if (!port || port != *(const struct port **)seen)
+		return;
+	*(const struct port **)seen = NULL;
+	attr_record(attr_find(attrs, IB_STEWARD_A_PORT_LINK), &steward_link_schema, &port->link);
+	read_abilities(attrs, port);
+}
+
+bool port_refresh(const struct port *port)
+{
+	struct steward_error error;
+
+	return !request_try(request_new_dump(IB_STEWARD_CMD_PORT_GET), refresh_port, &port, &error) &&
+	       !port;
 }
 
 const struct port *port_of_reply(struct nlattr *attrs)

@@ -47,6 +47,8 @@ int port_compare(const void *a, const void *b);
 bool port_is_management(const struct port *port);
 /* A management function is sent from only if -C names it. */
 bool port_is_eligible(const struct port *port);
+/* Gives the description of its node, and returns the node's GUID; both from sysfs. */
+u64 port_read_identity(const struct port *port, char *description, size_t size);
 /* False if the P_Key table has no such entry. */
 bool port_read_pkey(const struct port *port, unsigned int index, u16 *pkey);
 /* Whether it is known to be no full member of the default partition. */
@@ -57,6 +59,8 @@ void port_print_name(const struct port *port);
 bool ports_any_selected(void);
 /* The ports that -C and -P select, or all. Dies if that is none. */
 const struct port *ports_selected(size_t *count);
+/* Asks the module about @port anew. False if either has gone. */
+bool port_refresh(const struct port *port);
 /* The selected port that a message about a port names, or NULL. Call the above first. */
 const struct port *port_of_reply(struct nlattr *attrs);
 /*

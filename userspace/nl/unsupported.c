@@ -19,6 +19,7 @@ static const struct steward_name sa_options[] = {
 
 static const struct steward_name watch_options[] = {
 	{ IB_STEWARD_A_WATCH_SA_KEY, "the SA key" },
+	{ IB_STEWARD_A_WATCH_IN_USE_AUTO, "in_use=auto" },
 	{}
 };
 
@@ -31,6 +32,7 @@ static const struct steward_name cc_options[] = {
 static const struct steward_name inform_options[] = {
 	{ IB_STEWARD_A_INFORM_HEALTH, "--health" },
 	{ IB_STEWARD_A_INFORM_ANY_SOURCE, "'collect any'" },
+	{ IB_STEWARD_A_INFORM_DRY_RUN, "--dry-run" },
 	{}
 };
 
@@ -38,6 +40,7 @@ static const struct steward_name hold_options[] = {
 	{ IB_STEWARD_A_HOLD_ENFORCE, "--enforce" },
 	{ IB_STEWARD_A_HOLD_INTERVAL_MS, "--interval-ms" },
 	{ IB_STEWARD_A_HOLD_SETTLE_MS, "--settle-ms" },
+	{ IB_STEWARD_A_HOLD_DRY_RUN, "--dry-run" },
 	{}
 };
 
@@ -60,7 +63,7 @@ static const struct {
 	[IB_STEWARD_CMD_EVENT_GET] = { "event-get" },
 	[IB_STEWARD_CMD_EVENT_FOLLOW] = { "event-follow" },
 	[IB_STEWARD_CMD_INFORM_NEW] = { "inform-new", inform_options },
-	[IB_STEWARD_CMD_INFORM_DEL] = { "inform-del" },
+	[IB_STEWARD_CMD_INFORM_DEL] = { "inform-del", inform_options },
 	[IB_STEWARD_CMD_INFORM_GET] = { "inform-get" },
 	[IB_STEWARD_CMD_INFORM_STATS_GET] = { "inform-stats-get" },
 	[IB_STEWARD_CMD_CC_GET] = { "cc-get", cc_options },

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "kernel/schema/hold.h"
 #include "kernel/schema/inform.h"
 #include "kernel/schema/port.h"
@@ -84,8 +86,14 @@ enum ib_steward_health watched_port_health(const struct watched_port *port)
 const char *health_word(enum ib_steward_health health)
 {
 	static const char *const words[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
+	static const char *const coloured[] = {
+		"\033[32mOK\033[m", "\033[33mWARNING\033[m", "\033[1;31mCRITICAL\033[m",
+		"\033[35mUNKNOWN\033[m",
+	};
+	bool plain = !isatty(STDOUT_FILENO) || *(getenv("NO_COLOR") ?: "") ||
+		     !strcmp(getenv("TERM") ?: "dumb", "dumb");
 
-	return words[health];
+	return (plain ? words : coloured)[health];
 }
 
 char *finding_format_briefly(const struct steward_finding *finding, const char *peer)
@@ -97,21 +105,6 @@ char *finding_format_briefly(const struct steward_finding *finding, const char *
 
 	free(text);
 	return escaped;
-}
-
-long port_name_split(char *name)
-{
-	/* ibv_devinfo's users and UCX write DEV:PORT. */
-	char *separator = strchr(name, '/') ?: strrchr(name, ':');
-	long num = -1;
-
-	if (separator && (*separator == '/' || isdigit((unsigned char)separator[1]))) {
-		num = parse_number("a port's number", separator + 1, 0, INT_MAX);
-		*separator = '\0';
-	}
-	if (!*name)
-		die(STATUS_USAGE, "a port is named as DEV/PORT, and all of a device's as DEV");
-	return num;
 }
 
 static void take_finding(struct watched_port *port, struct nlattr *nest)
@@ -192,6 +185,7 @@ static void take_port(struct nlattr *attrs, void *cmd)
 		return;
 	port = add_port(attr_u32(attrs, IB_STEWARD_A_WATCH_DEV_INDEX), device, num);
 	port->port.kind = attr_u32(attrs, IB_STEWARD_A_WATCH_KIND);
+	port->in_use_auto = attr_find(attrs, IB_STEWARD_A_WATCH_IN_USE_AUTO);
 	take_parts(attrs, cmd);
 	attr_record(attr_find(attrs, IB_STEWARD_A_WATCH_LINK), &steward_link_schema,
 		    &port->parts[PART_LINK]);

@@ -25,6 +25,7 @@ enum port_part {
  * @parts: each is empty if it was not asked for, or the module had nothing to say
  * @counters: by enum ib_steward_counter; empty for one that the module does not know
  * @peer_counters: the same for the far end; empty for one that has not been read
+ * @in_use_auto: nobody has set in_use
  * @findings: the reasons for its health
  * @finding_count: how many
  */
@@ -33,6 +34,7 @@ struct watched_port {
 	struct steward_record parts[PORT_PARTS];
 	struct steward_record counters[STEWARD_COUNTERS];
 	struct steward_record peer_counters[STEWARD_COUNTERS];
+	bool in_use_auto;
 	struct steward_finding *findings;
 	size_t finding_count;
 };
@@ -63,11 +65,9 @@ enum ib_steward_health watched_port_worst_finding(const struct watched_port *por
 struct steward_finding *watched_port_add_finding(struct watched_port *port, u32 kind,
 						 enum ib_steward_health health);
 
-/* "CRITICAL", as a monitoring plug-in begins its line. */
+/* "CRITICAL", as a monitoring plug-in begins its line; in colour on a terminal. */
 const char *health_word(enum ib_steward_health health);
 /* The subject and what was found, escaped. @peer names the far end. The caller frees it. */
 char *finding_format_briefly(const struct steward_finding *finding, const char *peer);
-/* Cuts the port's number off "DEV/PORT", and returns it, or -1 if there is none. */
-long port_name_split(char *name);
 
 #endif

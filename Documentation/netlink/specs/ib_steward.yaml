@@ -665,6 +665,7 @@ attribute-sets:
       - { name: pad, type: pad }
       - { name: sa-key, type: u64, doc: For looking up the far end from now on. }
       - { name: defaults, type: nest, nested-attributes: watch-settings, doc: What the port began with. }
+      - { name: in-use-auto, type: flag, doc: "in-use is as if nobody had set it: in a request, from now on." }
   -
     name: peer
     doc: The port at the far end of the cable, as last seen.
@@ -932,6 +933,7 @@ attribute-sets:
       - { name: all-ports, type: flag, doc: "For forward, the notices of the node's other ports too." }
       - { name: health, type: flag, doc: "For forward, each change of health too." }
       - { name: any-source, type: flag, doc: "For collect, in place of sources: every port that the SA knows." }
+      - { name: dry-run, type: flag, doc: "Change nothing. inform-new gives the id 0 if it would add one." }
   -
     name: inform-event
     attributes:
@@ -1281,6 +1283,7 @@ attribute-sets:
       - { name: status, type: nest, nested-attributes: hold-status }
       - { name: guid, type: u64, doc: The port's. }
       - { name: digest, type: u32, doc: The FNV-1a hash of the payload of state as hold-set gave it. }
+      - { name: dry-run, type: flag, doc: "Change nothing. Fails with EALREADY if just this is held." }
   -
     name: hold-status
     doc: The counts begin at hold-set, and outlast the device.
@@ -1493,7 +1496,7 @@ operations:
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ dev-index, device, port, settings, sa-key ]
+          attributes: [ dev-index, device, port, settings, sa-key, in-use-auto ]
     -
       name: watch-get
       doc: Show what each port's link watch knows, without asking the hardware.
@@ -1501,7 +1504,7 @@ operations:
       dump:
         reply:
           attributes: [ dev-index, device, port, settings, status, counter, finding, link, mads,
-                        kind, peer, peer-counter, defaults ]
+                        kind, peer, peer-counter, defaults, in-use-auto ]
     -
       name: event-get
       doc: |
@@ -1559,7 +1562,7 @@ operations:
       do:
         request:
           attributes: [ dev-index, device, port, kind, filter, sa-key, guid, pkey, sources,
-                        all-ports, health, any-source ]
+                        all-ports, health, any-source, dry-run ]
         reply:
           attributes: [ id, existed ]
     -
@@ -1570,7 +1573,7 @@ operations:
       do:
         request:
           attributes: [ id, dev-index, device, port, kind, filter, guid, pkey, sources, all-ports,
-                        health, any-source ]
+                        health, any-source, dry-run ]
         reply:
           attributes: [ id ]
     -
@@ -1628,7 +1631,7 @@ operations:
       do:
         request:
           attributes: [ dev-index, device, port, state, cc-key, m-key, ports-per-block,
-                        timeout-ms, retries, enforce, interval-ms, settle-ms ]
+                        timeout-ms, retries, enforce, interval-ms, settle-ms, dry-run ]
     -
       name: hold-del
       doc: |

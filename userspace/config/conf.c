@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "userspace/fabric/hostlist.h"
+#include "userspace/lib/array.h"
+#include "userspace/lib/format.h"
+#include "userspace/lib/line.h"
+#include "userspace/lib/textfile.h"
+#include "conf.h"
+
+static const struct {
+	const char *object;
+	const char *verb;
+	enum conf_kind kind;
+} allowed[] = {
+	{ "port", "set", CONF_SETTINGS },
+	{ "cc", "hold", CONF_HOLD },
+	{ "notice", "subscribe", CONF_INFORM },
+	{ "notice", "forward", CONF_INFORM },
+	{ "notice", "collect", CONF_INFORM },
+	{ "notice", "listen-cc", CONF_INFORM },
+};
+
+static const struct steward_name passed_on[] = {
+	{ COMMON_TIMEOUT, "-t" }, { COMMON_RETRIES, "--retries" }, { COMMON_SA_KEY_FILE, "--sa-key-file" },
+};
+
+static enum conf_kind kind_of(const struct line *line)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(allowed) && line->argc > 1; i++) {
+		if (!strcmp(line->argv[0], allowed[i].object) &&
+		    !strcmp(line->argv[1], allowed[i].verb))
+			return allowed[i].kind;
+	}
+	return CONF_INVALID;
+}
+
+static char *list_allowed(void)
+{
+	char *list = format("the line is none of"), *longer;
+
+	for (size_t i = 0; i < ARRAY_SIZE(allowed); i++) {
+		longer = format("%s%c %s %s", list, i ? ',' : ':', allowed[i].object,
+				allowed[i].verb);
+		free(list);
+		list = longer;
+	}
+	return list;
+}
+
+static void append(char ***words, size_t *count, const char *word)
+{
+	*words = array_grow(*words, *count, sizeof(**words));
+	(*words)[(*count)++] = (char *)word;
+}
+
+/* @ports is a prefix or the value of a -C, and @num that of a -P. Either may be NULL. */
+static char *make_selector(const char *ports, const char *num)
+{
+	return ports || num ? format("%s%s%s", ports ?: "*", num ? "/" : "", num ?: "") : NULL;
+}
+
+static char *check_options(const struct line *line, const char *prefix)
+{
+	if (line->incomplete)
+		return format("%s needs a value", line->incomplete);
+	if (prefix && line->values[COMMON_DEVICE])
+		return format("the line names its ports twice, by '%s:' and by -C", prefix);
+	for (int i = COMMON_DRY_RUN; i <= COMMON_VERSION; i++) {
+		if (line->values[i])
+			return format("--%s has no place in this file", common_options[i].name);
+	}
+	return NULL;
+}
+
+static void parse_line(char *text, struct conf_line *parsed)
+{
+	char **words = NULL, *word, *prefix = NULL;
+	struct line line = {};
+	size_t count = 0;
+
+	while ((word = text_next_word(&text, " \t"))) {
+		size_t len = strlen(word);
+
+		if (!count && !prefix && len > 1 && word[len - 1] == ':') {
+			word[len - 1] = '\0';
+			prefix = word;
+		} else if (count || strcmp(word, "ibsteward")) {
+			append(&words, &count, text_unwrap(word));
+		}
+	}
+	append(&words, &count, NULL);
+	line_split(words, NULL, &line);
+
+	parsed->selector = make_selector(prefix ?: line.values[COMMON_DEVICE],
+					 line.values[COMMON_PORT]);
+	parsed->kind = kind_of(&line);
+	parsed->error = parsed->kind ? check_options(&line, prefix) : list_allowed();
+
+	count = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++) {
+		if (!line.values[passed_on[i].value])
+			continue;
+		append(&parsed->words, &count, passed_on[i].name);
+		append(&parsed->words, &count, line.values[passed_on[i].value]);
+	}
+	for (int i = 0; i <= line.argc; i++)
+		append(&parsed->words, &count, words[i]);
+	free(words);
+}
+
+static struct conf_line *add_line(struct conf *conf, char *origin)
+{
+	conf->lines = array_grow(conf->lines, conf->count, sizeof(*conf->lines));
+	conf->lines[conf->count] = (struct conf_line){ origin };
+	return &conf->lines[conf->count++];
+}
+
+int conf_parse(const char *path, char *text, struct conf *conf, struct steward_error *error)
+{
+	struct textfile file = { path, text };
+	char *line;
+
+	*conf = (struct conf){ text };
+	while ((line = textfile_next_line(&file))) {
+		if (conf->count == CONF_MAX_LINES)
+			return steward_fail(error, -E2BIG, "%s has more than the limit of %u commands",
+					    path, CONF_MAX_LINES);
+		parse_line(line, add_line(conf, format("%s:%u", path, file.line)));
+	}
+	return 0;
+}
+
+static bool is_absent(const char *path)
+{
+	return access(path, F_OK) && errno == ENOENT;
+}
+
+int conf_load(const char *path, struct conf *conf, struct steward_error *error)
+{
+	static char hold_profile[] = "cc hold " CONF_PROFILE_PATH;
+	char *text;
+	int err = 0;
+
+	*conf = (struct conf){};
+	if (path || !is_absent(CONF_PATH))
+		err = textfile_read(path ?: CONF_PATH, CONF_MAX_SIZE, &text, error) ?:
+		      conf_parse(path ?: CONF_PATH, text, conf, error);
+	if (!is_absent(CONF_PROFILE_PATH))
+		parse_line(hold_profile, add_line(conf, format(CONF_PROFILE_PATH)));
+	return err;
+}
+
+void conf_free(struct conf *conf)
+{
+	for (struct conf_line *line = conf->lines; line < conf->lines + conf->count; line++) {
+		free(line->origin);
+		free(line->selector);
+		free(line->words);
+		free(line->error);
+	}
+	free(conf->lines);
+	free(conf->text);
+}
+
+/* With @literally, a pattern in the list does not count. */
+static bool matches(const char *selector, const struct port *port, bool literally)
+{
+	char *list = format("%s", selector), *rest = list, *item, *num;
+	char *own_num = format("%u", port->num);
+	bool found = false;
+
+	while (!found && (item = hostlist_next(&rest))) {
+		item += *item == '=';
+		num = strcmp(item, port->device) ? strchr(item, '/') ?: strrchr(item, ':') : NULL;
+		if (num && (*num == '/' || isdigit((u8)num[1])))
+			*num++ = '\0';
+		else
+			num = "*";
+		found = !fnmatch(num, own_num, FNM_EXTMATCH) &&
+			(!strcmp(item, port->device) ||
+			 (!literally && !fnmatch(item, port->device, FNM_EXTMATCH)));
+	}
+	free(own_num);
+	free(list);
+	return found;
+}
+
+bool conf_selector_is_used(const char *selector, const struct watch_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		if (matches(selector, &list->ports[i].port, false))
+			return true;
+	}
+	return false;
+}
+
+static bool selects(const char *selector, const struct port *port)
+{
+	if (selector ? !matches(selector, port, false) : port->kind == IB_STEWARD_PORT_KIND_ROCE)
+		return false;
+	/* No pattern matches a management function: it has to be named. */
+	return (selector && matches(selector, port, true)) || !port_is_management(port);
+}
+
+bool conf_line_is_for(const struct conf *conf, const struct conf_line *line,
+		      const struct port *port)
+{
+	/* The default profile yields to any line that holds one. */
+	if (!strcmp(line->origin, CONF_PROFILE_PATH)) {
+		for (const struct conf_line *other = conf->lines; other < line; other++) {
+			if (other->kind == CONF_HOLD && selects(other->selector, port))
+				return false;
+		}
+	}
+	return selects(line->selector, port);
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <jansson.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "userspace/lib/format.h"
+#include "userspace/lib/store.h"
+#include "failures.h"
+
+#define FILE_NAME	"config.json"
+#define FORMAT		"ibsteward-config"
+#define VERSION		1
+
+/**
+ * struct entry - a failure, or a selector that should match
+ * @message: what to say
+ * @device: of the port where it failed, or NULL
+ * @port: the number of that port
+ * @selector: if not NULL, there is nothing to say while this matches a port
+ */
+struct entry {
+	const char *message;
+	const char *device;
+	int port;
+	const char *selector;
+};
+
+static json_t *noted;
+
+static void note(const char *message, const struct port *port, const char *selector)
+{
+	char *text[] = { format_utf8(message), format_utf8(port ? port->device : selector ?: "") };
+	json_t *entry;
+
+	if (port)
+		entry = json_pack("{ss ss si}", "message", text[0], "device", text[1],
+				  "port", port->num);
+	else
+		entry = json_pack("{ss ss*}", "message", text[0],
+				  "selector", selector ? text[1] : NULL);
+	noted = noted ?: allocated(json_array());
+	json_array_append_new(noted, allocated(entry));
+	free(text[0]);
+	free(text[1]);
+}
+
+void config_failures_add(const char *message, const struct port *port)
+{
+	note(message, port, NULL);
+}
+
+static bool unpack(json_t *json, struct entry *entry)
+{
+	*entry = (struct entry){};
+	return !json_unpack(json, "{ss s?s s?i s?s}", "message", &entry->message,
+			    "device", &entry->device, "port", &entry->port,
+			    "selector", &entry->selector);
+}
+
+/* Returns the list, which is empty if there is no file, or NULL if the file is unreadable. */
+static json_t *load(const char *path)
+{
+	json_t *root, *entries = NULL, *json;
+	struct entry entry;
+	const char *name;
+	int version;
+	size_t i;
+
+	if (access(path, F_OK))
+		return allocated(json_array());
+	root = json_load_file(path, 0, NULL);
+	if (json_unpack(root, "{ss si so}", "format", &name, "version", &version,
+			"entries", &entries) ||
+	    strcmp(name, FORMAT) || version != VERSION || !json_is_array(entries))
+		entries = NULL;
+	json_array_foreach(entries, i, json) {
+		if (!unpack(json, &entry))
+			entries = NULL;
+	}
+	json_incref(entries);
+	json_decref(root);
+	return entries;
+}
+
+static int replace(const char *path, struct steward_error *error)
+{
+	json_t *earlier = load(path), *json;
+	struct entry entry;
+	char *text;
+	size_t i;
+	int err;
+
+	json_array_foreach(earlier, i, json) {
+		if (unpack(json, &entry) && entry.device &&
+		    !port_is_selected(entry.device, entry.port))
+			json_array_append(noted, json);
+	}
+	json_decref(earlier);
+	if (!json_array_size(noted))
+		return store_remove(path, error);
+
+	json = allocated(json_pack("{ss si sO}", "format", FORMAT, "version", VERSION,
+				   "entries", noted));
+	text = allocated(json_dumps(json, JSON_INDENT(1)));
+	err = store_replace(path, text, error);
+	free(text);
+	json_decref(json);
+	return err;
+}
+
+void config_failures_store(const struct conf *conf)
+{
+	char *path = store_path(FILE_NAME), *message;
+	struct steward_error error;
+	int err = 0, folder;
+
+	noted = noted ?: allocated(json_array());
+	for (const struct conf_line *line = conf->lines; line < conf->lines + conf->count; line++) {
+		if (!line->selector || line->error)
+			continue;
+		message = format("%s: no port matches '%s'", line->origin, line->selector);
+		note(message, NULL, line->selector);
+		free(message);
+	}
+
+	if (json_array_size(noted))
+		err = store_prepare(&error);
+	folder = open(store_dir(), O_RDONLY | O_CLOEXEC);
+	if (!err && folder >= 0) {
+		/* The devices' units run at the same time. */
+		flock(folder, LOCK_EX);
+		err = replace(path, &error);
+	}
+	if (folder >= 0)
+		close(folder);
+	if (err)
+		complain("warning: health and metrics will not show this result: %s", error.text);
+	free(path);
+}
+
+static bool counts(const struct watch_list *list, const struct entry *entry)
+{
+	if (entry->selector)
+		return !ports_narrowed() && !conf_selector_is_used(entry->selector, list);
+	for (size_t i = 0; entry->device && i < list->count; i++) {
+		const struct port *port = &list->ports[i].port;
+
+		if (!strcmp(entry->device, port->device) && entry->port == (int)port->num)
+			return true;
+	}
+	return !entry->device;
+}
+
+size_t config_failures_report(const struct watch_list *list, void (*each)(const char *message))
+{
+	char *path = store_path(FILE_NAME), *message;
+	json_t *entries = load(path), *json;
+	size_t i, count = 0;
+	struct entry entry;
+
+	if (!entries) {
+		message = format("%s is unreadable; run 'ibsteward config apply'", path);
+		if (each)
+			each(message);
+		free(message);
+		count++;
+	}
+	json_array_foreach(entries, i, json) {
+		if (unpack(json, &entry) && counts(list, &entry)) {
+			if (each)
+				each(entry.message);
+			count++;
+		}
+	}
+	json_decref(entries);
+	free(path);
+	return count;
+}

@@ -161,7 +161,7 @@ appear only if the text would list them; with *--all*, a cable has about 30 seri
 :  The verdict on a switch, by *node*, *guid* and *cause*
 |  ibsteward_cable_health
 :  The verdict on a cable, by *node*, *port*, *guid*, *peer*, *peer_port* and *cause*
-|  ibsteward_cable_counter_total
+|  ibsteward_cable_end_total
 :  Each *counter* of each end; data is in units of 4 bytes
 
 ## Saved readings

@@ -37,12 +37,20 @@ struct steward_cc_options {
  * struct steward_cc_request - a fan-out of congestion MADs
  * @fanout: a target's data is the state that it shall have, or NULL to read it
  * @options: see there
+ * @uid: of the client
+ * @pid: likewise
+ * @written: how many targets have been sent a Set
+ * @failed: by target
  * @state_count: number of @states
  * @states: those that are freed with the fan-out
  */
 struct steward_cc_request {
 	struct steward_fanout fanout;
 	struct steward_cc_options options;
+	u32 uid;
+	u32 pid;
+	u32 written;
+	unsigned long *failed;
 	u32 state_count;
 	struct steward_cc_state *states[];
 };

@@ -4,8 +4,10 @@
  * to be written, probe what it is and can take, and then either read it, or
  * write it and read it back. Each got_*() handles the answer to one MAD.
  */
+#include <linux/cred.h>
 #include <linux/slab.h>
 
+#include "core/event.h"
 #include "cc.h"
 #include "lock.h"
 
@@ -731,12 +733,43 @@ static struct steward_result *cc_end(struct steward_node_op *op)
 	return result;
 }
 
+static void cc_deliver(struct steward_fanout *fanout, const struct steward_result *head)
+{
+	const struct steward_cc_result *result = container_of(head, struct steward_cc_result, head);
+	struct steward_cc_request *request = to_request(fanout);
+
+	request->written += result->outcome.sets && !result->revised;
+	if (result->outcome.failure)
+		__set_bit(result->target, request->failed);
+}
+
+/* For a post-mortem, which will ask who changed the fabric, and when. */
+static void cc_finish(struct steward_fanout *fanout, int err)
+{
+	const struct steward_cc_request *request = to_request(fanout);
+	struct steward_record event;
+
+	if (!request->written)
+		return;
+	steward_record_init(&event, &steward_fleet_event_schema);
+	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_EVENT, IB_STEWARD_FLEET_EVENT_CHANGE);
+	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_TARGETS, fanout->target_count);
+	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_WRITTEN, request->written);
+	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_FAILED,
+			   bitmap_weight(request->failed, fanout->target_count));
+	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_CANCELLED, !!err);
+	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_UID, request->uid);
+	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_PID, request->pid);
+	steward_event_record(fanout->port, &event, NULL);
+}
+
 static void cc_free(struct steward_fanout *fanout)
 {
 	struct steward_cc_request *request = to_request(fanout);
 
 	while (request->state_count)
 		steward_cc_state_free(request->states[--request->state_count]);
+	bitmap_free(request->failed);
 	kvfree_sensitive(request, sizeof(*request));
 }
 
@@ -744,6 +777,8 @@ static const struct steward_fanout_ops cc_fanout_ops = {
 	.op_size = sizeof(struct cc_op),
 	.begin = cc_begin,
 	.end = cc_end,
+	.deliver = cc_deliver,
+	.finish = cc_finish,
 	.free = cc_free,
 };
 
@@ -768,6 +803,11 @@ struct steward_cc_request *steward_cc_request_alloc(struct steward_port *port,
 int steward_cc_request_init(struct steward_cc_request *request, const struct steward_link *link,
 			    u32 targets, struct steward_error *error)
 {
+	request->uid = from_kuid_munged(&init_user_ns, current_uid());
+	request->pid = task_tgid_nr(current);
+	request->failed = bitmap_zalloc(targets, GFP_KERNEL_ACCOUNT);
+	if (!request->failed)
+		return steward_fail(error, -ENOMEM, "out of memory");
 	return steward_port_able(request->fanout.port, IB_STEWARD_ABILITY_CC, link, error) ?:
 	       steward_fanout_init(&request->fanout, link, targets, error);
 }

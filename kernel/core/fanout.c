@@ -787,11 +787,19 @@ static bool job_backlogged(struct steward_fanout_owner *owner)
 
 static void job_result(struct steward_fanout_owner *owner, struct steward_result *result)
 {
+	struct steward_fanout *fanout = container_of(owner, struct fanout_job, owner)->fanout;
+
+	if (result && fanout->ops->deliver)
+		fanout->ops->deliver(fanout, result);
 	steward_job_add_result(job_of(owner), result);
 }
 
 static void job_finished(struct steward_fanout_owner *owner, int err)
 {
+	struct steward_fanout *fanout = container_of(owner, struct fanout_job, owner)->fanout;
+
+	if (fanout->ops->finish)
+		fanout->ops->finish(fanout, err);
 	steward_job_finish(job_of(owner), err, NULL);
 }
 

@@ -166,12 +166,16 @@ struct steward_node_op {
  *	 what the steps took. Called for every node, even if @begin was not.
  *	 If the node turns out to have a new LID and has not been written to, the
  *	 result is dropped and it begins again.
+ * @deliver: sees each result that a client's job gets; optional
+ * @finish: sees such a job end; optional
  * @free: frees the structure that the fan-out is embedded in
  */
 struct steward_fanout_ops {
 	size_t op_size;
 	steward_op_step *begin;
 	struct steward_result *(*end)(struct steward_node_op *op);
+	void (*deliver)(struct steward_fanout *fanout, const struct steward_result *result);
+	void (*finish)(struct steward_fanout *fanout, int err);
 	void (*free)(struct steward_fanout *fanout);
 };
 

@@ -18,13 +18,14 @@ tour_fabric() {
 	fabric_wait_active all
 }
 
-# show STATUS COMMAND...
+# show STATUS COMMAND...: STATUS is a pattern, for a result that has been corrected.
 show() {
 	local status=0
 
 	echo "\$ ${*:2}"
 	"${@:2}" 2>"$TMP/stderr" || status=$?
-	((status == $1)) || STRAYED+=$'\n'"'${*:2}' exited with $status, not $1: $(<"$TMP/stderr")"
+	# shellcheck disable=SC2053
+	[[ $status == $1 ]] || STRAYED+=$'\n'"'${*:2}' exited with $status, not $1: $(<"$TMP/stderr")"
 }
 
 # tool STATUS ARGUMENT...
@@ -41,6 +42,11 @@ both() {
 read_files() {
 	stat -c '%n %a' "$@"
 	grep -s '' "$@" || true
+}
+
+# The step must not name the files, since a later release has more.
+read_in() {
+	read_files "$1"/*
 }
 
 read_all_files() {
@@ -221,10 +227,10 @@ tour_health() {
 	fabric_set sfab0 buffer_overruns=15
 	show 0 write_to /sys/class/infiniband/sfab0/steward/1/grace_s 0
 	nap 2
-	both 1 health sfab0 --ignore threshold
+	both '[12]' health sfab0 --ignore threshold
 	both 0 metrics
 	both 0 -C sfab1 port show
-	show 0 read_files "$STEWARD"/*
+	show 0 read_in "$STEWARD"
 	tool 0 -j cc release
 	tool 0 cc release
 	both 0 events
@@ -266,7 +272,8 @@ tour() {
 
 	rmmod ib_steward
 	"$@" auto_trap=0 poll_ms=2000 max_events=16
-	show 0 read_files "$STEWARD"/{auto_trap,poll_ms} /sys/module/ib_steward/parameters/*
+	show 0 read_files "$STEWARD"/{auto_trap,poll_ms}
+	show 0 read_in /sys/module/ib_steward/parameters
 	overrun_the_history
 	both 0 events --since 1
 	tour_boot

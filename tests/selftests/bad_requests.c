@@ -45,6 +45,8 @@ static const enum access operations[IB_STEWARD_CMD_MAX + 1] = {
 	[IB_STEWARD_CMD_LINK_RECORD_GET] = ADMIN_DO,
 	[IB_STEWARD_CMD_PORT_RECORD_GET] = ADMIN_DO,
 	[IB_STEWARD_CMD_PERF_GET] = ADMIN_DO,
+	[IB_STEWARD_CMD_EVIDENCE_GET] = ANYONE_DUMP,
+	[IB_STEWARD_CMD_EVIDENCE_SET] = ADMIN_DO,
 };
 
 static void expect_no_privilege(struct __test_metadata *_metadata)

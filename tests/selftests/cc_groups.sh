@@ -95,7 +95,7 @@ test_audit_does_not_vouch_for_what_it_could_not_read() {
 	assert_contains "$stdout" '15 ports: 0 odd, 13 usual, 2 failed'
 	assert_contains "$stderr" "LID $h4 (hca, gpu004): no answer"
 
-	fabric heal
+	fabric_set h4 dead=0
 	assert_status 0 ibsteward cc audit --skip-unsupported all
 	assert_status 1 ibsteward cc audit "$h5"
 }

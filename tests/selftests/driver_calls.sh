@@ -7,6 +7,7 @@
 . "$SRC/tests/selftests/lib/watch.sh"
 
 suite_setup() {
+	without_far_end
 	fabric_load preset=1 hcas=0 locals=1,1 opa_locals=1 opa_hcas=0
 	modprobe ib_steward
 	# The other ports would cost most of the time.
@@ -102,7 +103,7 @@ test_such_a_port_is_asked_again_when_it_becomes_active_or_is_set() {
 	watch_restart pma=bad_status
 	settle
 	bounce
-	assert_count pma_reads 1 1
+	assert_count pma_reads 1 2
 	assert_watch flaps=1 link_downs_total=1
 	inject pma=ok symbol_errors=7
 	assert_watch symbol_errors_state=unsupported

@@ -7,6 +7,7 @@
 . "$SRC/tests/selftests/lib/watch.sh"
 
 suite_setup() {
+	without_far_end
 	fabric_load preset=1 hcas=0 opa_locals=1 multiplane=4 locals=1,1,1
 	modprobe ib_steward
 }

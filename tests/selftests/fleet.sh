@@ -174,7 +174,7 @@ test_diff_groups_and_writes_nothing() {
 	fabric cc sw1 0x14 0 00000001
 	fabric_reset_counts
 	assert_status 3 ibsteward cc diff "$WHOLE" all
-	assert_matches "$stdout" "^2 ports differ alike: (${LID[h1]}.${LID[h3]}|${LID[h3]}.${LID[h1]})
+	assert_matches "$stdout" "^2 ports differ alike: (${LID[h1]}.${LID[h3]}|${LID[h3]}.${LID[h1]}) \\(h\\[1,3]\\)
   ca sl=0 timer: found 99, wanted 100
 LID "
 	assert_matches "$stdout" "LID ${LID[h2]} \\(hca[^)]*\\) differs

@@ -25,7 +25,7 @@ setup() {
 }
 
 teardown() {
-	rm -r "$ETC"
+	rm -rf "$ETC" /var/lib/ibsteward
 	modprobe -r ib_steward
 }
 
@@ -74,7 +74,8 @@ test_profile_is_held_unless_a_line_holds_another() {
 
 test_example_can_be_handed_over_twice() {
 	echo 'cc_cct 0:0,0:5' >"$ETC/profile.conf"
-	sed s/mlx[45]_/sfab/ "$SRC/Documentation/examples/boot.conf" >"$ETC/boot.conf"
+	sed -E 's/mlx[45]_/sfab/; s/^#(sfab|-C|cc )/\1/' \
+		"$SRC/Documentation/examples/boot.conf" >"$ETC/boot.conf"
 	echo 'sfab0: notice forward 3 trap=129' >>"$ETC/boot.conf"
 	assert_status 0 "$HELPERS/handover"
 	assert_status 0 "$HELPERS/handover"
@@ -82,11 +83,11 @@ test_example_can_be_handed_over_twice() {
 	assert_eq "$(ibsteward notice list | grep -c -E 'trap=(65|129)')" 2 "$(ibsteward notice list)"
 }
 
-test_unknown_command_changes_nothing() {
+test_unknown_command_is_named_and_the_rest_applied() {
 	configure 'port set window_s=10' 'trap send 129'
 	assert_status 2 "$HELPERS/handover"
 	assert_contains "$stderr" "boot.conf:2: the line is none of"
-	windows_are 300 300 300
+	windows_are 10 10 10
 }
 
 test_bad_value_is_named_and_the_rest_applied() {

@@ -9,6 +9,7 @@
 FINE='state: found active, wanted active; rate: found 40 Gb/s, wanted any'
 
 suite_setup() {
+	without_far_end
 	fabric_load preset=1 hcas=0 locals=1,1
 	modprobe ib_steward
 }
@@ -75,16 +76,15 @@ test_a_repaired_link_can_be_declared_healthy() {
 test_flaps_during_bring_up_are_forgiven() {
 	flap 5
 	inject symbol_errors=5000
-	check 0 OK
-	assert_health ok 'grace: found 5005 errors or flaps during bring-up'
+	check 1 'WARNING sfab1/1 grace: found 5005 errors or flaps during bring-up'
 	nap 120
-	assert_health ok
+	assert_health ok 'grace: found 5005 errors or flaps during bring-up'
 	flap 1
 	check 1 'WARNING sfab1/1 link_downs: found 1 in 300 s, wanted none'
 	flap 2
 	check 2 'CRITICAL sfab1/1 link_downs: found 3 in 300 s, wanted fewer than 3'
 	nap 905
-	assert_health ok
+	check 2 'CRITICAL sfab1/1 link_downs: found 3 in 86400 s, wanted fewer than 3'
 }
 
 test_a_port_has_until_the_end_of_its_grace_to_come_up() {
@@ -92,10 +92,10 @@ test_a_port_has_until_the_end_of_its_grace_to_come_up() {
 	watch_reload
 	check 1 'WARNING sfab1/1 state: found down, wanted active (it may still be coming up)'
 	nap 121
-	check 2 'CRITICAL sfab1/1 state: found down, wanted active'$'\n'
+	check 2 'CRITICAL sfab1/1 state: found down, wanted active (it has never been up: '
 	fabric link "$DEV" up
 	nap 1
-	flap 3
+	flap 2
 	assert_health ok 'during bring-up'
 }
 
@@ -269,13 +269,14 @@ test_a_container_reads_its_health_from_the_host_s_sysfs() {
 # slurm REASON EXPECTED: run the example on a node that is drained for REASON.
 slurm() {
 	: >"$TMP/scontrol"
+	rm -f /run/ibsteward-slurm-verdict
 	echo "$1" >"$TMP/reason"
 	PATH=$TMP/bin:$PATH SLURMD_NODENAME=n7 sh "$SRC/Documentation/examples/slurm-health-check.sh"
 	assert_matches "$(<"$TMP/scontrol")" "^$2\$"
 }
 
 mock_slurm() {
-	mkdir -p "$TMP/bin"
+	mkdir -p "$TMP/bin" /run
 	printf '#!/bin/sh\ncat %s %s\n' "$TMP/reason" "$TMP/reason" >"$TMP/bin/sinfo"
 	printf '#!/bin/sh\necho "$*" >>%s\n' "$TMP/scontrol" >"$TMP/bin/scontrol"
 	chmod +x "$TMP"/bin/*
@@ -286,7 +287,7 @@ test_slurm_drains_and_resumes_only_its_own() {
 	nap 11
 	slurm none ''
 	inject link_integrity=1
-	slurm none 'update nodename=n7 state=drain reason=ibsteward: CRITICAL sfab1/1 link_integrity.*any'
+	slurm none 'update nodename=n7 state=drain reason=ibsteward: link_integrity_errors: 1 in 300 s on sfab1/1'
 	slurm 'ibsteward: CRITICAL' ''
 	slurm 'bad DIMM' ''
 	nap 400
@@ -297,11 +298,22 @@ test_slurm_drains_and_resumes_only_its_own() {
 	EXPECTED='--rate 40 mlx5_0/1' slurm none '.*state=drain.*no such port.*'
 }
 
+test_a_vanished_adapter_and_a_far_end_have_metrics() {
+	fabric remove sfab1
+	defer fabric add sfab1
+	ibsteward metrics >"$OUT/vanished.prom"
+	assert_samples "$OUT/vanished.prom" "port_vanished{$PORT,node_guid=\"0x0200000001000100\"} 2" \
+		'peer_info{device="sfab0",port="1",state="off"} 1'
+}
+
 test_a_node_without_ports_is_not_healthy() {
 	fabric remove sfab0
 	defer fabric add sfab0
 	fabric remove sfab1
 	defer fabric add sfab1
+	check 2 'CRITICAL sfab1/1 missing: found an adapter that has vanished'
+	ibsteward port clear sfab0/1
+	ibsteward port clear sfab1/1
 	check 2 'CRITICAL node missing: found 0 ports in use, wanted at least 1'
 	ibsteward metrics >"$OUT/no-ports.prom"
 	assert_samples "$OUT/no-ports.prom" 'up 1' 'ports 0'
@@ -317,7 +329,8 @@ test_a_node_without_the_module_is_not_healthy() {
 	echo "$stdout" >"$OUT/no-module.prom"
 	assert_samples "$OUT/no-module.prom" 'up 0'
 	mock_slurm
-	slurm none '.*state=drain reason=ibsteward: UNKNOWN .*'
+	slurm none ''
+	slurm 'ibsteward: CRITICAL' ''
 }
 
 run_tests

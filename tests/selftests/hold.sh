@@ -130,6 +130,7 @@ test_release_ends_it() {
 }
 
 test_reports_drift_once_and_leaves_it() {
+	ibsteward port clear sfab0/1 >/dev/null
 	hold_quietly --interval-ms 10000
 	meddle 8
 	nap 55

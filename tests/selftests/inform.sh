@@ -16,6 +16,7 @@ SUBSCRIBER=0x0200000001000101
 SENDER=0x0200000001000201
 
 suite_setup() {
+	without_far_end
 	cat >"$TMP/opensm.conf" <<-EOF
 		sminfo_polling_timeout 1000
 		polling_retry_number 2

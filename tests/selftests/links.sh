@@ -262,6 +262,7 @@ test_a_flapping_link_is_not_a_host_that_rebooted() {
 }
 
 test_cables_that_have_gone_or_moved() {
+	mend fabric_set sw3/9 link_downed=0
 	mend fabric plug h1 sw1/1
 	mend fabric plug h5 sw2/1
 	mend fabric plug h6 sw2/2
@@ -308,7 +309,7 @@ test_a_timer_compares_each_reading_with_the_last() {
 	fabric_set sw1/1 symbol_errors=500
 	links 2 --metrics --since "$SAVED" --save "$SAVED"
 	assert_matches "$stdout" 'ibsteward_cable_health\{node="h1",port="1",guid="0x[0-9a-f]{16}",peer="sw1",peer_port="1",cause="symbol_errors"\} 2'
-	assert_matches "$stdout" 'ibsteward_cable_counter_total\{node="sw1",[^}]*counter="symbol_errors"\} 500'
+	assert_matches "$stdout" 'ibsteward_cable_end_total\{node="sw1",[^}]*counter="symbol_errors"\} 500'
 	fabric_set sw3 fault_class=pm dead=1
 	links 3 --metrics --all --since "$SAVED" --save "$SAVED"
 	assert_contains "$stdout" $'\nibsteward_links_ports_read 52\n'
@@ -352,7 +353,7 @@ errors_by_ibqueryerrors() {
 		}
 		/^Errors for/ { split($0, quoted, "\""); node = quoted[2] }
 		$1 == "GUID" && $4 != "ALL:" {
-			gsub(/[][:]/, "")
+			gsub(/\[|\]|:/, "")
 			for (i = 5; i < NF; i++)
 				if ($i in ours)
 					print node "/" $4, ours[$i], $(i + 2)

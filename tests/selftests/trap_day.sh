@@ -19,6 +19,7 @@ tune() {
 }
 
 suite_setup() {
+	without_far_end
 	# The kernel's own timers would be most of the cost of so long a wait.
 	tune vm/compaction_proactiveness 0
 	tune vm/stat_interval 3600

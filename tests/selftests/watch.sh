@@ -7,6 +7,7 @@
 . "$SRC/tests/selftests/lib/watch.sh"
 
 suite_setup() {
+	without_far_end
 	fabric_load preset=1 hcas=0
 	modprobe ib_steward
 }

@@ -30,8 +30,8 @@ test_every_command_explains_itself_as_the_manual_does() {
 }
 
 test_an_object_lists_its_verbs() {
-	assert_status 2 "$IBSTEWARD" port
-	assert_contains "$stderr" 'port show'
+	assert_status 2 "$IBSTEWARD" cc
+	assert_contains "$stderr" 'cc get'
 	assert_lacks "$stderr" 'trap send'
 	assert_status 0 "$IBSTEWARD" port -h
 }

@@ -15,7 +15,7 @@ offers() {
 test_commands() {
 	offers health he
 	offers 'list send' trap ''
-	offers 'set show' -j -C mlx5_0 -P 1 port ''
+	offers 'clear keep leave-out set show' -j -C mlx5_0 -P 1 port ''
 }
 
 test_options() {
@@ -35,7 +35,7 @@ test_arguments() {
 	offers timer= cc set 3 ca ti
 	offers all cc apply profile.conf a
 	offers 'table timestamp' cc get --sl 1 3 t
-	offers link_downs_threshold= port set link_d
+	offers link_downs_threshold= port set link_downs_t
 	offers 'trap=' notice subscribe tr
 	offers pkey= notice forward 3 pk
 	offers quadratic cc table --plot q
@@ -53,7 +53,7 @@ test_every_option_is_known_to_take_a_value_or_not() {
 			assert grep -qx -- "$option" <<<"$offered"
 			[[ ! $value ]] || count=$((count + 1))
 			offers "$([[ $value ]] || echo --help)" $command "$option" --hel
-		done < <("$IBSTEWARD" $command --help | grep -oP '^ +(-., )?\K--[a-z-]+(=\S+)?')
+		done < <("$IBSTEWARD" $command --help | grep -oP '^ {2,6}(-., )?\K--[a-z-]+(=\S+)?')
 	done < <("$IBSTEWARD" --help | sed -nE 's/^  ([a-z]+( [a-z-]+)?)  .*/\1/p' | grep -v ^ib)
 	assert_between "$count" 100 1000
 }

@@ -9,7 +9,8 @@
 DIRECTIVES=(AccuracySec CapabilityBoundingSet Description Documentation Environment ExecStart
 	LogLevelMax NoNewPrivileges NotifyAccess OnActiveSec OnUnitActiveSec Restart
 	RestartPreventExitStatus RestartSec StartLimitBurst StartLimitIntervalSec SyslogLevel
-	TimeoutStartSec Type WantedBy)
+	TimeoutStartSec Type WantedBy After ExecStop RemainAfterExit RequiresMountsFor RuntimeDirectory
+	RuntimeDirectoryPreserve SyslogIdentifier Wants)
 
 # too_new PROGRAM: print the functions it calls that glibc 2.28 lacks. glibc keeps
 # every version of a symbol, so the host's tells when each came. Its older headers

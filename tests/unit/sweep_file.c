@@ -65,7 +65,7 @@ TEST(damage_is_named)
 	EXPECT_HAS("not a reading saved by", refusal("{", "OK summary"));
 	EXPECT_HAS("version 2, and this release reads version 1", refusal(":1,", ":2,"));
 	EXPECT_HAS("time_ms", refusal("1767225600000", "\"noon\""));
-	EXPECT_HAS("line 4: not valid JSON", refusal("\n}}", "\n"));
+	EXPECT_HAS("line 5: not valid JSON", refusal("\n}}", "\n"));
 	EXPECT_HAS("comes twice", refusal("0x0002c90300000100\":", "0x0002c90300000011\":"));
 	EXPECT_HAS("does not lead back", refusal("\"peer_port\":1", "\"peer_port\":2"));
 	EXPECT_HAS("in order", refusal("{\"port\":2}", "{\"port\":3}"));

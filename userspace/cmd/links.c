@@ -307,7 +307,7 @@ static const struct metric sweep_health = {
 }, cable_health = {
 	"cable_health", "The verdict on a cable: 0 ok, 1 warning, 2 critical, 3 unknown."
 }, cable_counter = {
-	"cable_counter_total", "A counter at one end of a cable; data is in units of 4 bytes."
+	"cable_end_total", "A counter at one end of a cable; data is in units of 4 bytes."
 };
 
 /* Names need not be unique, so the GUID and number of @port are among the labels. */

@@ -19,6 +19,12 @@ fabric_unload() {
 	[[ ! -e /sys/module/ib_softfab ]] || rmmod ib_softfab
 }
 
+# For suites that count MADs or compare whole lines, and are not about the far end.
+without_far_end() {
+	mkdir -p /etc/modprobe.d
+	echo 'options ib_steward peer_poll_ms=0' >/etc/modprobe.d/near-end.conf
+}
+
 # fabric COMMAND [ARGUMENT...]
 fabric() {
 	local failed=0

@@ -127,7 +127,7 @@ static int run_words(const struct command *command, char **words)
 		dup2(output_is_full ? open("/dev/full", O_WRONLY) : fileno(output), STDOUT_FILENO);
 		dup2(fileno(output), STDERR_FILENO);
 		options.on_error = command->on_error;
-		exit(command_run(command, count, words));
+		exit(command_run(command, NULL, count, words));
 	}
 	wait(&status);
 	rewind(output);

@@ -11,7 +11,7 @@ set -euo pipefail
 
 declare -A PACKAGES=(
 	[build]="gcc gcc-12 ccache libc6-dev binutils pkgconf libnl-genl-3-dev libjansson-dev xz-utils"
-	[guest]="git qemu-system-x86 cpio kmod zstd jq scdoc python3-yaml"
+	[guest]="git qemu-system-x86 cpio kmod zstd jq scdoc python3-yaml clustershell"
 	[debug]="bc bison flex libelf-dev perl"
 	[lint]="git sparse shellcheck perl python3-yaml python3-jsonschema"
 	[fuzz]="clang libclang-rt-dev"

@@ -93,6 +93,16 @@ time.sleep(2)
 assert of_port("hold-get")["status"]["state"] == "held"
 assert do("hold-del", {})["released"] == 1
 
+do("watch-clear", port | {"note": "new cable"})
+owner = of_port("evidence-get")["owner"]
+do("evidence-set", {"owner": owner | {"node-guid": 7}, "item": [{"kind": "relapses", "count": 3}]})
+assert dump("evidence-get")[-1]["item"] == [{"kind": "relapses", "count": 3}]
+try:
+    do("watch-leave-out", port)
+    sys.exit("a port that is up was left out")
+except NlError as refusal:
+    assert refusal.nl_msg.extack["msg"] == "its link is up", refusal
+
 events = dump("event-get")
 topics = {topic for event in events for topic in event}
 assert {"trap", "notice", "inform", "hold", "next"} <= topics, topics

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Any file as boot.conf. Each line is either a command or has an error. */
+#include <assert.h>
+
+#include "userspace/config/conf.h"
+#include "userspace/lib/textfile.h"
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	struct watched_port port = { .port = { .device = "mlx5_0", .num = 1 } };
+	const struct watch_list list = { &port, 1 };
+	struct steward_error error;
+	struct conf conf;
+	char *text;
+
+	if (textfile_decode("file", data, size, &text, &error))
+		return 0;
+	conf_parse("file", text, &conf, &error);
+	for (const struct conf_line *line = conf.lines; line < conf.lines + conf.count; line++) {
+		assert(line->error || (line->kind && line->words[0] && line->words[1]));
+		/* glibc takes exponential time over nested groups. */
+		if (line->selector && !strchr(line->selector, '('))
+			conf_selector_is_used(line->selector, &list);
+	}
+	conf_free(&conf);
+	return 0;
+}

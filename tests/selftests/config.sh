@@ -1,0 +1,173 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# "config check", "diff" and "apply", and the habits that need a module.
+# vm-kernels: 6.12
+
+. "$SRC/tests/selftests/lib/test.sh"
+. "$SRC/tests/selftests/lib/opensm.sh"
+. "$SRC/tests/selftests/lib/fabric.sh"
+
+CONF=/etc/ibsteward/boot.conf
+STEWARD=/sys/class/infiniband/sfab1/steward/1
+
+suite_setup() {
+	fabric_load locals=1,1 hcas=2
+	modprobe -a dummy rdma_rxe
+	ip link add cable type dummy
+	rdma link add rxe0 type rxe netdev cable
+	opensm_start sfab0 1 -s 0
+	mkdir -p /etc/ibsteward
+	echo 'cc_cct 0:0,0:7' >"$TMP/profile"
+}
+
+setup() {
+	rm -rf $CONF /var/lib/ibsteward
+	modprobe ib_steward
+}
+
+teardown() {
+	rmmod ib_steward
+}
+
+configure() {
+	printf '%s\n' "$@" >$CONF
+}
+
+# applies LINE...: what it prints, and a second run changes nothing.
+applies() {
+	assert_status 0 ibsteward config apply
+	assert_eq "$stdout" "$(printf '%s\n' "$@")"
+	assert_status 0 ibsteward config diff
+	assert_eq "$stdout" unchanged
+}
+
+test_what_leaves_the_file_returns_to_its_default() {
+	applies unchanged
+	configure '-C sfab1 port set window_s=10m in_use=0' "sfab1: cc hold $TMP/profile" \
+		'sfab1/1: notice subscribe trap=65'
+	assert_status 3 ibsteward config diff
+	assert_file $STEWARD/window_s 300
+	applies 'sfab1/1: port set window_s=600 (was 300)' 'sfab1/1: port set in_use=0 (was auto)' \
+		'sfab1/1: notice subscribe trap=65' "sfab1/1: cc hold $TMP/profile" changed
+
+	echo 'cc_cct 0:0,0:8' >"$TMP/profile"
+	applies "sfab1/1: cc hold $TMP/profile" changed
+
+	configure '# nothing'
+	assert_status 0 ibsteward -j config apply
+	assert_json "$stdout" '[.changed, (.changes | length)]' '[true,4]'
+	assert_file $STEWARD/window_s 300
+	assert_file $STEWARD/in_use 1
+	assert_eq "$(ibsteward notice list; ibsteward cc hold --status)" 'nothing is held'
+}
+
+test_a_spare_ethernet_port_stays_out_of_use() {
+	configure 'rxe0: port set in_use=1'
+	applies 'rxe0/1: port set in_use=1 (was auto)' changed
+	configure
+	applies 'rxe0/1: port set in_use=auto (was 1)' changed
+	assert_file /sys/class/infiniband/rxe0/steward/1/in_use 0
+}
+
+test_a_changed_collector_leaves_one_forward() {
+	local host
+
+	for host in h1 h2; do
+		configure "sfab1: notice forward $host --health"
+		assert_status 0 ibsteward config apply
+	done
+	assert_json "$(ibsteward -j notice list)" '[.records[].to_guid]' '["0x0200000002000201"]'
+}
+
+test_a_bad_file_changes_nothing() {
+	configure 'port set window_s=10' 'port set windw_s=10'
+	assert_status 2 ibsteward config apply
+	assert_contains "$stderr" "boot.conf:2: port set has no field 'windw_s' (did you mean window_s?)"
+	configure 'port set window_s=10' 'notice forward nobody'
+	assert_status 1 ibsteward config apply
+	assert_file $STEWARD/window_s 300
+}
+
+test_what_fails_at_boot_shows_until_it_is_mended() {
+	configure 'port set window_s=soon' 'port set stable_s=0' 'mlx5_0: port set in_use=0'
+	assert_status 2 "$SRC/userspace/systemd/handover" sfab1
+	assert_file $STEWARD/stable_s 0
+	assert_status 1 setpriv --reuid=1000 --regid=1000 --clear-groups ibsteward health
+	assert_contains "$stdout" 'WARNING node config: found a line that is not in force, wanted none (/etc/ibsteward/boot.conf:1: window_s takes'
+	assert_contains "$stdout" "boot.conf:3: no port matches 'mlx5_0'"
+	assert_contains "$(ibsteward metrics)" $'\nibsteward_config_failures 2\n'
+	assert_status 0 ibsteward health --to-resume sfab1
+
+	configure 'port set stable_s=0'
+	assert_status 0 ibsteward config apply
+	assert_status 0 ibsteward health
+}
+
+test_the_file_of_version_1() {
+	mkdir -p /var/lib/ibsteward
+	cp "$SRC/tests/fixtures/config-v1.json" /var/lib/ibsteward/config.json
+	assert_contains "$(ibsteward metrics)" $'\nibsteward_config_failures 3\n'
+}
+
+test_however_an_editor_saved_it() {
+	local text
+
+	for text in $'\xef\xbb\xbfport set window_s=10\r\nport set grace_s=5' \
+		$'port set window_s=10\rport set grace_s=5\r'; do
+		ibsteward port set window_s=300 grace_s=120 >/dev/null
+		printf %s "$text" >$CONF
+		assert_status 0 "$SRC/userspace/systemd/handover"
+		assert_eq "$(<$STEWARD/window_s) $(<$STEWARD/grace_s)" '10 5'
+	done
+}
+
+test_the_example_works_as_shipped() {
+	assert_status 0 ibsteward config apply "$SRC/Documentation/examples/boot.conf"
+	assert_eq "$stderr" ''
+	assert_file $STEWARD/threshold_trap 1
+}
+
+test_a_bare_object_shows() {
+	nap 4
+	assert_status 0 ibsteward port
+	assert_matches "$stdout" $'\nsfab1/1 kind=infiniband state=active .* peer=sw0/2 health=ok$'
+	assert_eq "$(ibsteward port list sfab1/1 --brief)" "${stdout##*$'\n'}"
+}
+
+test_rates_as_people_write_them() {
+	local rate
+
+	for rate in 2.5 40G 40Gb/s qdr 'sfab*=40' infiniband=FDR10; do
+		assert_status 0 ibsteward health --rate "$rate"
+	done
+	for rate in 40.5 HDR HDR100; do
+		assert_status 2 ibsteward health --rate $rate
+	done
+}
+
+test_the_cause_of_a_failed_echo() {
+	assert_file $STEWARD/last_error ''
+	echo 2m >$STEWARD/window_s
+	assert_file $STEWARD/window_s 120
+	assert_write_fails EINVAL $STEWARD/window_s soon
+	assert_file $STEWARD/last_error \
+		"window_s: window_s takes a whole number from 1 to 604800, or a time such as 10m, not 'soon'"
+}
+
+test_a_terminal_gets_colour_and_a_summary() {
+	mkdir -p /dev/pts
+	mount -t devpts devpts /dev/pts
+	assert_contains "$(TERM=xterm on_terminal ibsteward health)" $'\e[32mOK\e[m sfab0/1'
+	assert_lacks "$(TERM=xterm NO_COLOR=1 on_terminal ibsteward health)" $'\e'
+	assert_contains "$(on_terminal ibsteward cc get h1,h2 info)" '2 ports: 2 done, 0 failed; sent from sfab0/1'
+}
+
+test_a_dead_sa_is_no_yes() {
+	opensm_signal STOP
+	defer opensm_signal CONT
+	assert_status 1 ibsteward -t 50 port show sfab1 --sa
+	assert_matches "$stdout" ' sa +not now: '
+}
+
+run_tests

@@ -35,17 +35,17 @@
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_MIN_RATE_MBPS, min_rate_mbps, 0, U32_MAX, 0,		\
 	    "a slower link is critical")							\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_FAILURES_THRESHOLD, failures_threshold, 0, U32_MAX, 3,	\
-	    "so many failures keep a port critical until it is cleared")			\
+	    "so many failures keep a port critical until cleared")			\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_FAILURES_WINDOW_S, failures_window_s, 1, MAX_PERIOD_S,	\
 	    86400, "time within which those failures count")					\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_ACTIVATION_S, activation_s, 0, MAX_PERIOD_S, 120,	\
-	    "a live subnet manager may take this long; 0 is for ever")				\
+	    "time for a live SM to activate it; 0 is for ever")				\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_ASSUME_SM, assume_sm, 0, 1, 0,				\
 	    "take the subnet manager as alive without asking")					\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_REHEARSE, rehearse, 0, 1, 0,				\
-	    "1 makes the port critical, to try out alerts and draining")			\
+	    "1 makes the port critical, to try out draining")			\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS, peer_poll_ms, 100, 3600000,		\
-	    STEWARD_DEFAULT_PEER_POLL_MS, "time between readings of the far end; 0 is off", true) \
+	    STEWARD_DEFAULT_PEER_POLL_MS, "time between readings of the far end, or 0", true) \
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_ALLOW_DOWNGRADE, allow_downgrade, 0, 1, 0,		\
 	    "1 accepts a link below what both ends enable")
 

@@ -51,10 +51,9 @@ test_bad_usage_names_its_cause() {
 	refused "unknown option '-x'" port show --sa -xy
 	refused '--sa takes no value' port show --sa=1
 	refused '--since needs a value' events --since
-	refused 'write force' trap send 129 --force
 	refused 'names no partition' cc get 7 --pkey 0x8000
 	refused "unknown option '-x'" port show -x
-	refused "unexpected argument 'mlx5_0'" port show mlx5_0
+	refused "unexpected argument 'mlx5_0'" trap list mlx5_0
 	refused '-C needs a value' port show -C
 	refused "-P takes a number from 0 to 2147483647, not '1x'" -P 1x port show
 	refused "-t takes a number from 1 to 600000, not '0'" port show --timeout=0

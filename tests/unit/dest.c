@@ -70,7 +70,7 @@ TEST(bad_forms)
 	EXPECT_HAS("'' is not a destination", argument(""));
 	EXPECT_HAS("'' is not a destination", argument("3,,4"));
 	EXPECT_HAS("'-1' is not a destination", argument("-1"));
-	EXPECT_HAS("'node07' is not a destination", argument("node07"));
+	EXPECT_HAS("'trap=65' is not a destination", argument("trap=65"));
 	EXPECT_HAS("LID 0 is no port's", argument("0-5"));
 	EXPECT_HAS("1x", argument("1x"));
 	EXPECT_HAS("LID", argument("3-"));
@@ -100,7 +100,7 @@ TEST(plain_lists_however_saved)
 
 TEST(bad_lists_name_the_line)
 {
-	EXPECT_HAS("f, line 3: 'five' is not", file("3\r\n4\r\nfive\r\n"));
+	EXPECT_HAS("f, line 3: 'five!' is not", file("3\r\n4\r\nfive!\r\n"));
 	EXPECT_HAS("f is not valid UTF-16", file("\xff\xfe\x33\0\x3d\xd8\x34\0"));
 	EXPECT_HAS("f, line 1: '\u00e9' is not", file("\xff\xfe\xe9\0"));
 	EXPECT_HAS("f, line 1: a node without its GUID", file("Ca 2\n"));
@@ -239,7 +239,8 @@ TEST(ranges_count_unassigned_lids_and_not_aliases)
 
 TEST(what_is_named_singly_is_missed)
 {
-	EXPECT_STREQ("16; LID 20; GUID 0x0000000000000a00", resolved("16,20,guid:0xa00"));
+	EXPECT_STREQ("16; LID 20; GUID 0x0000000000000f00", resolved("16,20,guid:0xf00"));
+	EXPECT_STREQ("16; 32", resolved("guid:0xa00"));
 	EXPECT_STREQ("1; LID 2; LID 20; GID fe80::1", resolved("1-1,2,20,gid:fe80::1"));
 	EXPECT_STREQ("node GUID 0x0000000000000a01", resolved("Ca : 0x0000000000000a01 ports 2"));
 }

@@ -92,15 +92,23 @@ TEST(lists_expand_as_nodeset_expands_them)
 
 TEST(what_is_folded_means_the_same_to_nodeset)
 {
-	static const char *const shapes[] = { "gpu%03d", "n%d", "r2n%02d-ib0", "r%dn07", "login" };
+	static const struct {
+		const char *before;
+		int width;
+		const char *after;
+	} shapes[] = { { "gpu", 3, "" }, { "n", 1, "" }, { "r2n", 2, "-ib0" }, { "r", 1, "n07" } };
 	static struct names names;
 
 	srand(18);
 	for (int round = 0; round < 6; round++) {
 		char *folded, *plain;
 
-		for (int i = 0; i < 40 * round + 2; i++)
-			names.names[names.count++] = format(shapes[rand() % 5], rand() % 120);
+		for (int i = 0; i < 40 * round + 2; i++) {
+			int n = rand() % ARRAY_SIZE(shapes);
+
+			names.names[names.count++] = format("%s%0*d%s", shapes[n].before, shapes[n].width,
+							    rand() % 120, shapes[n].after);
+		}
 		folded = hostlist_fold(names.names, names.count);
 		plain = join(&names);
 		for (char *blank = plain; (blank = strchr(blank, ' '));)

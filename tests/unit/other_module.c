@@ -119,14 +119,17 @@ TEST(output_that_cannot_be_written_ends_a_follower)
 static int refuse_rollback(u8 cmd)
 {
 	static unsigned int writes;
+	static bool setting;
 	struct cc_state state = {};
 
 	if (cmd == IB_STEWARD_CMD_CC_SET && writes++)
 		return -EINVAL;
-	if (cmd != IB_STEWARD_CMD_JOB_GET)
+	if (cmd != IB_STEWARD_CMD_JOB_GET) {
+		setting = cmd == IB_STEWARD_CMD_CC_SET;
 		return reply_job_id();
+	}
 	cc_state_add_entry(&state, 0);
-	reply_cc_result(writes ? IB_STEWARD_CC_FAILURE_MISMATCH : 0, writes, &state);
+	reply_cc_result(setting ? IB_STEWARD_CC_FAILURE_MISMATCH : 0, setting, &state);
 	cc_state_free(&state);
 	return reply_job_end(0);
 }

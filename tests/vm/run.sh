@@ -19,7 +19,7 @@ run_on_host() {
 
 	tmp=$(mktemp -d)
 	source=$(cached source)
-	TMPDIR=$tmp SRC=$TOP KERNEL=host IBSTEWARD=$BUILD/${VARIANT:-asan}/ibsteward \
+	TMPDIR=$tmp IBSTEWARD_STATE_DIR=$tmp/state SRC=$TOP KERNEL=host IBSTEWARD=$BUILD/${VARIANT:-asan}/ibsteward \
 		KSELFTEST_DIR=$source/tools/testing/selftests/kselftest \
 		timeout --foreground -k 5 "$limit" "${@:3}" </dev/null &>"$1/$2" || status=$?
 	echo "$status" >"$1/$2.status"

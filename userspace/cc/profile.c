@@ -5,7 +5,6 @@
  * pass over with a log line is refused.
  */
 #include "userspace/lib/array.h"
-#include "userspace/lib/format.h"
 #include "userspace/lib/textfile.h"
 #include "profile.h"
 
@@ -667,7 +666,7 @@ static int read_sections(const char *path, char *text, u64 wanted, struct profil
 static int read_again(const char *path, const struct profile *first, u64 wanted,
 		      struct profile *profile, struct steward_error *error)
 {
-	char *text = format("%s", first->text);
+	char *text = allocated(strdup(first->text));
 	int err = read_sections(path, text, wanted, profile, error);
 
 	wipe_and_free(text, strlen(first->text));
@@ -709,7 +708,7 @@ static int check_sections(const char *path, struct profile *profile, struct stew
 int profile_parse(const char *path, char *text, struct profile *profile,
 		  struct steward_error *error)
 {
-	char *copy = format("%s", text);
+	char *copy = allocated(strdup(text));
 	int err = read_sections(path, text, 0, profile, error);
 
 	if (err || !profile->section_count) {

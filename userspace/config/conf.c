@@ -147,6 +147,10 @@ int conf_load(const char *path, struct conf *conf, struct steward_error *error)
 	if (path || !is_absent(CONF_PATH))
 		err = textfile_read(path ?: CONF_PATH, CONF_MAX_SIZE, &text, error) ?:
 		      conf_parse(path ?: CONF_PATH, text, conf, error);
+	if (err) {
+		conf_free(conf);
+		*conf = (struct conf){};
+	}
 	if (!is_absent(CONF_PROFILE_PATH))
 		parse_line(hold_profile, add_line(conf, format(CONF_PROFILE_PATH)));
 	return err;

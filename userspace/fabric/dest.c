@@ -105,10 +105,15 @@ static char *after_label(char *word, const char *kind)
 	       value + 1 : NULL;
 }
 
+/* "1x" and "12k" are mistakes in a LID, but "3par" is a name. */
 static bool is_lids(char *word)
 {
-	return isdigit((u8)*word) && (after_prefix(word, "0x") || !word[strspn(word, DIGITS "-.")] ||
-				      strcasestr(word, "-0x"));
+	unsigned int letters = 0;
+
+	for (const char *at = word; *at; at++)
+		letters += !!isalpha((u8)*at);
+	return isdigit((u8)*word) &&
+	       (letters < 2 || after_prefix(word, "0x") || strcasestr(word, "-0x"));
 }
 
 /* Returns 1 if @word is no address and no keyword. */
@@ -151,6 +156,8 @@ static int add_host(const char *text, void *names, struct steward_error *error)
 static bool is_name(const char *word, bool in_file)
 {
 	if (!isalnum((u8)*word) && !(*word && strchr("*?[", *word)) && (in_file || isascii(*word)))
+		return false;
+	if (strchr(word, '='))
 		return false;
 	for (; in_file && *word; word++) {
 		if (!isalnum((u8)*word) && !strchr("-._*?[], ", *word))

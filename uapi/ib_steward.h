@@ -408,7 +408,7 @@ enum ib_steward_cc_failure {
  * @IB_STEWARD_HOLD_STATE_HELD: the port had the wanted state at the last check
  * @IB_STEWARD_HOLD_STATE_DRIFTED: it had not
  * @IB_STEWARD_HOLD_STATE_FAILED: the state could not be read or written
- * @IB_STEWARD_HOLD_STATE_GAVE_UP: drifted, and no longer mended as another
+ * @IB_STEWARD_HOLD_STATE_GAVE_UP: drifted, and no longer enforced as another
  *   writer keeps changing it
  */
 enum ib_steward_hold_state {

@@ -21,6 +21,10 @@ HELPERS := handover unload write-metrics
 OLD_TOOLS := ibccconfig ibccquery ibsendtrap
 
 man_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+# A page is also found under the name of each command in its synopsis.
+man_links = $(filter-out $(notdir $(MAN_PAGES)),$(sort $(shell sed -nE \
+	'/^. SYNOPSIS/,/^. [^S]/ s/^\*(ibsteward [a-z -]+)\*.*/\1.8/p' \
+	Documentation/man/$(notdir $(1)).scd | tr ' ' -)))
 # $(call install_filled,MODE,FILES,FOLDER): copy from userspace/systemd, filling in paths.
 install_filled = install -d $(DESTDIR)$(3) && for file in $(2); do \
 	sed 's,@BINDIR@,$(BINDIR),g; s,@HELPERDIR@,$(HELPERDIR),g' userspace/systemd/$$file | \
@@ -45,7 +49,8 @@ install-tool: ibsteward man
 	install -D -m 755 ibsteward $(DESTDIR)$(BINDIR)/ibsteward
 	install -D -m 644 uapi/ib_steward.h $(DESTDIR)$(INCLUDEDIR)/ib_steward.h
 	install -D -m 644 userspace/completion.bash $(DESTDIR)$(COMPLETIONDIR)/ibsteward
-	$(Q)$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) $(call man_path,$(page)) &&) true
+	$(Q)$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) $(call man_path,$(page)) && \
+		$(foreach link,$(call man_links,$(page)),ln -sf $(notdir $(page)) $(call man_path,$(link)) &&)) true
 	$(Q)$(call install_filled,755,$(HELPERS),$(HELPERDIR))
 	$(Q)$(call install_filled,644,$(UNITS),$(UNITDIR))
 	$(Q)$(call install_filled,644,90-ibsteward.rules,$(UDEVDIR))
@@ -76,7 +81,7 @@ uninstall:
 		$(MODPROBEDIR)/ibsteward-modprobe.conf \
 		$(UNITS:%=$(UNITDIR)/%) $(HELPERS:%=$(HELPERDIR)/%) $(OLD_TOOLS:%=$(HELPERDIR)/compat/%) \
 		$(patsubst %,$(DOCDIR)/%,$(notdir $(wildcard Documentation/*.rst)))) \
-		$(foreach page,$(MAN_PAGES),$(call man_path,$(page)))
+		$(foreach page,$(MAN_PAGES),$(foreach name,$(page) $(call man_links,$(page)),$(call man_path,$(name))))
 	rm -rf $(patsubst Documentation/%,$(DESTDIR)$(DOCDIR)/%,\
 		$(wildcard Documentation/examples/*) Documentation/ABI Documentation/netlink)
 	$(Q)for folder in $(HELPERDIR)/compat $(HELPERDIR) $(DOCDIR)/examples $(DOCDIR) /etc/ibsteward; do \

@@ -119,3 +119,59 @@ tests:
         exp_alerts:
           - exp_labels: { instance: n1, device: d, port: 1, severity: warning }
             exp_annotations: { summary: "n1 d/1 may be missing notices, or failing to forward them" }
+
+  - name: both ends
+    interval: 1m
+    input_series:
+      - series: 'ibsteward_health_finding{instance="n1",device="d",port="1",counter="symbol_errors",kind="threshold",end="far"}'
+        values: 2 2
+      - series: 'ibsteward_peer_info{instance="n1",device="d",port="1",peer="leaf3/17",state="ok"}'
+        values: 1+0x40
+      - series: 'ibsteward_health_finding{instance="n2",device="d",port="1",counter="fec_uncorrectable",kind="threshold"}'
+        values: 1 1
+      - { series: 'ibsteward_peer_info{instance="n3",device="d",port="1",state="silent"}', values: 1+0x40 }
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: IbLinkCritical
+        exp_alerts:
+          - exp_labels: { instance: n1, device: d, port: 1, counter: symbol_errors, kind: threshold, end: far, peer: leaf3/17, severity: critical }
+            exp_annotations: { summary: "n1 d/1: symbol_errors is critical at the far end; cable to leaf3/17" }
+      - eval_time: 1m
+        alertname: IbLinkWearing
+        exp_alerts:
+          - exp_labels: { instance: n2, device: d, port: 1, counter: fec_uncorrectable, kind: threshold, severity: warning }
+            exp_annotations: { summary: n2 d/1 is wearing out }
+      - { eval_time: 29m, alertname: IbFarEndsUnread }
+      - eval_time: 31m
+        alertname: IbFarEndsUnread
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "Cables that are judged from one end only: 1" }
+
+  - name: after a boot
+    interval: 1m
+    input_series:
+      - { series: 'ibsteward_port_vanished{instance="n1",device="d",port="1"}', values: 1 1 2+0x20 }
+      - { series: 'ibsteward_config_failures{instance="n1"}', values: 1+0x20 }
+      - { series: 'ibsteward_config_failures{instance="n2"}', values: 0+0x20 }
+      - { series: 'ibsteward_port_sm_absent{instance="n1"}', values: 1+0x20 }
+      - { series: 'ibsteward_port_sm_absent{instance="n2"}', values: 0+0x20 }
+      - { series: 'ibsteward_port_in_use{instance="n1"}', values: 1+0x20 }
+      - { series: 'ibsteward_port_in_use{instance="n2"}', values: 1+0x20 }
+    alert_rule_test:
+      - { eval_time: 1m, alertname: IbAdapterVanished }
+      - eval_time: 3m
+        alertname: IbAdapterVanished
+        exp_alerts:
+          - exp_labels: { instance: n1, device: d, port: 1, severity: critical }
+            exp_annotations: { summary: "n1 d/1: its adapter has vanished" }
+      - eval_time: 6m
+        alertname: IbSubnetManagerAbsent
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: "Ports that get no sign of life from a subnet manager: 1" }
+      - eval_time: 16m
+        alertname: IbBootConfNotInForce
+        exp_alerts:
+          - exp_labels: { instance: n1, severity: warning }
+            exp_annotations: { summary: "n1: a line of boot.conf is not in force" }

@@ -25,13 +25,24 @@ groups:
         annotations:
           summary: "{{ $labels.instance }}: a port has disappeared"
 
+      # Unlike the one above, this also fires after a reboot, however much later.
+      - alert: IbAdapterVanished
+        expr: ibsteward_port_vanished == 2
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }}: its adapter has vanished"
+
       - alert: IbLinkCritical
-        expr: ibsteward_health_finding == 2
+        expr: >-
+          (ibsteward_health_finding == 2) * on (instance, device, port) group_left (peer) ibsteward_peer_info
+          or (ibsteward_health_finding == 2) unless on (instance, device, port) ibsteward_peer_info
         labels: { severity: critical }
         annotations:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }}:
             {{ or $labels.counter $labels.kind }} is critical
+            {{- if $labels.end }} at the far end{{ end }}
+            {{- with $labels.peer }}; cable to {{ . }}{{ end }}
 
       - alert: IbLinkFlapped
         expr: ibsteward_health_finding{kind="flap"}
@@ -54,7 +65,34 @@ groups:
             {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }}:
             errors go unseen, as a counter is {{ $labels.kind }}
 
-      # One alert for the whole fabric: it is no node's fault.
+      - alert: IbLinkWearing
+        expr: ibsteward_health_finding{counter="fec_uncorrectable",kind="threshold"}
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} is wearing out"
+
+      - alert: IbBootConfNotInForce
+        expr: ibsteward_config_failures > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }}: a line of boot.conf is not in force"
+
+      # One alert each for the whole fabric: these are no node's fault.
+      - alert: IbFarEndsUnread
+        expr: count(ibsteward_peer_info{state=~"no_sa|hidden|silent"})
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "Cables that are judged from one end only: {{ $value }}"
+
+      - alert: IbSubnetManagerAbsent
+        expr: count(ibsteward_port_sm_absent == 1 and ibsteward_port_in_use == 1)
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "Ports that get no sign of life from a subnet manager: {{ $value }}"
+
       - alert: IbPortsWithoutSubnetManager
         expr: count((ibsteward_port_state == 2 or ibsteward_port_state == 3) and ibsteward_port_in_use == 1)
         for: 5m

@@ -16,7 +16,7 @@ ibsteward-cc - read and change congestion control settings
 
 # COMMANDS
 
-All need CAP_NET_ADMIN. *ibsteward-fleet*(8) lists the forms of _DEST_. Where it
+All need CAP_NET_ADMIN. *ibsteward*(8) lists the forms of _DEST_. Where it
 stands for several ports, those of the wrong type for _ATTR_ are passed over and
 counted. A LID or GUID that no port has is a failure, and holds up no other.
 
@@ -99,7 +99,7 @@ or up to 64 hex digits after 0x, the lowest bit for port 0. An _ENTRY_ is
 _SHIFT_:_MULTIPLIER_, at most 3:16383. A tick is 1.024 microseconds.
 
 *control_map*, which *ca* and *switch* show, says what the last Set changed, or
-whatever else the firmware likes. *cc set* derives it from the fields named.
+whatever else the firmware likes. *cc set* derives a map from the fields named, and ORs it with the one that it read.
 
 ## table
 
@@ -365,7 +365,7 @@ Then come
 [[ *Failure*
 :< *Meaning*
 |  no_answer
-:  Silence on every try, which is also how a node meets a wrong key
+:  Silence on every try: the node is dead or unreachable, or it wants another key
 |  busy
 :  Busy on every try
 |  bad_response

@@ -8,7 +8,8 @@ ibsteward-fleet - apply, compare, audit, save and hold congestion settings acros
 
 # SYNOPSIS
 
-*ibsteward cc apply* [*--changed-only*] [*--rollback-on-failure*] _FILE_ [_DEST_...]++
+*ibsteward cc apply* [*--changed-only*] [*--rollback-on-failure* [*--max-failures* _N_]] _FILE_ [_DEST_...]++
+*ibsteward cc undo* [*--force* | *--discard*]++
 *ibsteward cc diff* _FILE_ [_DEST_...]++
 *ibsteward cc diff* _FILE_ _FILE2_++
 *ibsteward cc audit* _DEST_...++
@@ -25,7 +26,7 @@ _FILE_ is a profile or a snapshot, both described in *ibsteward-profile*(5), or
 that the file has nothing for is passed over and counted. Without _DEST_, a
 profile stands for the local port and a snapshot for every port in it.
 
-The options of *ibsteward*(8) apply. *cc apply*, *cc diff* and *cc save* also take
+*ibsteward*(8) has the forms of _DEST_ and the common options. *cc apply*, *cc diff* and *cc save* also take
 *--cc-key-file*, *--m-key-file*, *--ports-per-block*, *--pkey*, *--sl* and
 *--paths* of *ibsteward-cc*(8), and *cc hold* the first three. The CC_Key is taken from
 *--cc-key-file*, or else from the profile's *cc_key* if that is not 0, or else
@@ -60,16 +61,53 @@ rollback. A rollback outlasts one of those two signals; the next ends the tool.
 *--changed-only*
 	Read first, and write only what differs.
 
+*--dry-run*
+	Print what *cc diff* would, and write nothing.
+
 *--rollback-on-failure*
-	Read every port first, and write nothing unless all can be read. If a port
-	then fails, or a signal comes, put back what each written port had. The
-	earlier state is kept in the tool's memory only.
+	Read every port first, and write nothing unless all can be read. Save that old
+	state on disk. If a port then fails, or a signal comes, put back what each
+	written port had. If the old state cannot be saved, a warning says so before
+	the first Set.
+
+*--max-failures* _N_
+	Let up to _N_ ports fail without a rollback of the others. They are named, and
+	get their old state back if they were written to.
+
+*--wait-for-port* _TIME_
+	If the local port goes down, the rollback waits this long for it. The default
+	is 2m.
+
+After a failure or a signal, the last lines say which ports have the new state, the
+old state or neither, and of which that is not known. A port whose answer was lost
+counts as perhaps written, and is restored.
+
+A rollback reads each port again first. If it finds a value that is neither the old
+one nor the new one, someone else has written there since. It then names the port and
+leaves it alone.
+
+## cc undo
+
+Finishes a rollback that was cut short by SIGKILL, a crash, a power cut, an unloaded
+module or ports that did not answer. Until then, every *cc apply* warns that one is
+waiting. Several are undone from the newest to the oldest. It needs the same keys as
+the *cc apply* did, and takes *--wait-for-port*.
+
+*--force*
+	Also restore the ports that someone else has changed since.
+
+*--discard*
+	Restore nothing, and forget the old state.
+
+The old state waits in _/var/lib/ibsteward/cc-undo-N.json_. A port leaves that file once
+it has been restored. *ibsteward-profile*(5) describes the format.
 
 ## cc diff
 
 Prints each field that differs, with the value found and the value wanted, and
 writes nothing. Ports that differ alike are shown together, the largest group
-first, under a list that can be given as a _DEST_. Text shows the first four
+first, under a list of LIDs that can be given as a _DEST_. Their names follow, folded
+as in *gpu[040-184]*. Text shows the first four
 table entries that differ; JSON has the wanted table, and the one found up to the
 lower of the two limits.
 
@@ -108,14 +146,14 @@ gets it only with *-C*. From a snapshot each port gets its own entry. The comman
 does not wait for a port to come up or for the settings to be written.
 
 *--enforce*
-	Mend drift, besides reporting it.
+	Undo any drift, besides reporting it.
 
 *--interval-ms* _MS_
 	Time between checks for drift: 50 to 86400000, by default 60000.
 
 *--settle-ms* _MS_
 	For this long after a port has come up or its subnet manager has changed,
-	check each second and mend drift even without *--enforce*: 0 to 86400000,
+	check each second and undo drift even without *--enforce*: 0 to 86400000,
 	by default 30000.
 
 *--status*
@@ -133,7 +171,7 @@ does not wait for a port to come up or for the settings to be written.
 |  failed
 :  the state could not be read or written
 |  gave_up
-:  no longer mended, as another writer keeps changing it
+:  no longer enforced, as another writer keeps changing it
 
 ## cc release
 
@@ -146,44 +184,6 @@ Prints _SIZE_ entries (2 to 16320) for *cc_cct* or *cc set*. All have the shift
 _SHIFT_. The multiplier of entry _i_ is _MULTIPLIER_ times _i_/(_SIZE_-1), or
 times the square of that fraction, rounded down. *--plot* draws the curve
 instead.
-
-# DESTINATIONS
-
-[[ *Form*
-:[ *Stands for*
-|  *self*
-:  the local port
-|  7, 0x7
-:  the port with this LID, which may be an LMC alias
-|  3-2048
-:  every port with a LID in the range
-|  *guid:*0x2c90300001235
-:  the port with this GUID; with all 16 digits, *guid:* may be left out
-|  *gid:*fe80::2:c903:0:1235
-:  the same by GID, sending with a GRH; on RoCE the only form besides *self*
-|  *all*
-:  every port that the subnet administrator knows
-|  @_LIST_
-:  the ports in the file _LIST_, or on standard input for @-
-
-Several may be joined by commas. A port named more than once is done once.
-Unassigned LIDs inside a range are passed over and counted; a LID or GUID that is
-named singly and that no port has is a failure.
-
-_LIST_ holds destinations separated by white space, commas or semicolons, with
-*#* comments; or the output of *ibhosts*(8), *ibswitches*(8) or
-*ibnetdiscover*(8), also with *-g*, *-l* or *-p*. From those, nodes are taken by
-GUID and not by LID, and a line of *ibhosts* stands for each port that the HCA
-has on the subnet. A word such as 1,200 is refused there, as it could be one LID
-or two.
-
-The subnet administrator tells a port only of those that it can talk to. From a
-limited member of the default partition, *all* and ranges may therefore cover
-only part of the subnet, and the tool warns of that.
-
-Without a subnet administrator only *self*, LIDs and ranges work. Every LID of a
-range is then tried, the aliases of other ports are not recognised, and only the
-local port can be saved or restored.
 
 # JSON
 
@@ -221,8 +221,17 @@ With *-j*, *cc apply*, *cc diff* and *cc audit* print one object. Of two profile
 |  uncompared, partly_compared
 :  of *cc diff*: the attributes that the file leaves out for some port, wholly or
    in part
+|  local_port
+:  the *device* and *port* that sent
+|  ending
+:  of *cc apply*: the ports that are *new*, *old*, *neither* or *unknown*, each as
+   a _DEST_
 |  rollback
-:  after one: an object like this, whose count is *restored*
+:  after one: an object like this, whose count is *restored*. *waiting* names the
+   file if ports are left in it
+
+*cc undo* prints the list *rollbacks*. Each is like *rollback*, with its *file*, the
+time when it *began*, and its *ending*.
 
 *cc hold* prints the list *ports*, each with *device*, *port* and *enforce*; with
 *--status* also *state*, *interval_ms*, *differences*, *detail*, and the counts

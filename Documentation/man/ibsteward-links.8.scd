@@ -34,17 +34,9 @@ and *--paths* are as in *ibsteward-cc*(8). Agents that want a PM_Key do not answ
 A cable is written _NAME_/_PORT_ <-> _NAME_/_PORT_, with a host's end first. The
 port is the logical number, which need not be the label on a twin-port cage.
 
-A name is the node's description, such as *gpu042 mlx5_0*. The description
-*MF0;leaf3:MQM9700/U1* gives *leaf3*. A node that still has its firmware's
-description goes by its GUID.
-
-An entry in _/etc/rdma/ib-node-name-map_ replaces the description. As for
-infiniband-diags, each line has a node GUID with *0x*, and a name in double
-quotes; *#* starts a comment, and the first entry for a GUID counts. A name has
-at most 128 bytes and the file 8 MiB. A bad line is passed over with a warning.
-
-*--node-name-map* _FILE_
-	Read this map instead.
+A name is the node's description or its entry in the node-name map, as *ibsteward*(8)
+explains under DESTINATIONS. A node that still has its factory description goes by its
+GUID.
 
 # LINKS
 

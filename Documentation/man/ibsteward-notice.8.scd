@@ -142,7 +142,7 @@ until the module is unloaded or the device is removed. They keep their own
 time-outs: *-t* and *--retries* apply only to looking up _DEST_.
 
 *notice subscribe*
-	Has the SA report matching notices. Waits up to 5 s for its answer; a
+	Has the SA report matching notices. Waits up to 10 s for its answer; a
 	refusal is an error, silence is not. Traps 256 to 259, and on Omni-Path
 	*type*=*security*, need the SA key, from _FILE_ or from IBSTEWARD_SA_KEY;
 	*ibsteward-cc*(8) describes key files. To change the key of an active

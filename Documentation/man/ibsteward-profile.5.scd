@@ -129,6 +129,29 @@ Omni-Path.
 *cc_cct* takes the table: delays separated by commas, on one line, or *(null)*
 for none. As with OpenSM, a table of one entry is written as 0:0.
 
+## Sections
+
+*cc_for* _DEST_...
+	Begins a section, which lasts until the next one. Its keys apply only to those
+	ports, and override what stands above the first section. Where a port is in
+	several sections, the later one wins. A file may have 64 sections, and its
+	general keys must stand above them.
+
+```
+cc_ca_cong_setting_control_map 1
+cc_ca_cong_setting_ccti_timer 0 150
+
+cc_for oss* mds[1-2]
+cc_ca_cong_setting_ccti_timer 0 75
+```
+
+A section that matches no port of the subnet is an error. *cc hold* must work before
+the subnet manager has come, so it matches a section against the local port's own GUID
+and description, or else the host's name.
+
+Do not give a file with sections to OpenSM. It skips the *cc_for* lines, and applies
+the last value of each key to all ports.
+
 ## Where OpenSM differs
 
 [[ *The file has*
@@ -212,6 +235,14 @@ of an unchanged fabric are equal byte for byte.
 
 On Omni-Path, a *port_control* of 0 is neither restored nor compared. hfi1 reports
 0 until it is first written to, and 1 from then on.
+
+# UNDO FILES
+
+The file that *cc undo* reads is a snapshot of the old state, so *cc apply* and
+*cc diff* take it too. Each port also has *new_state*, the state that was being written.
+The member *undo* has its own *version* (1), the time when the change *began*, the local
+port's *device*, *port* and *guid*, and the options *ports_per_block*, *paths*, *pkey*
+and *sl*.
 
 # LIMITS
 

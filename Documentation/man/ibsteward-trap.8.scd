@@ -9,7 +9,7 @@ ibsteward-trap - send traps to the subnet manager
 # SYNOPSIS
 
 *ibsteward trap list*++
-*ibsteward trap send* _TRAP_ [_FIELD_=_VALUE_...] [*force*]++
+*ibsteward trap send* _TRAP_ [_FIELD_=_VALUE_...] [*--force*]++
 *ibsteward ibsendtrap* [_FLAGS_] [*--force*] [_TRAP_NAME_ [_ERROR_PORT_]]
 
 *echo* _TRAP_ [_FIELD_=_VALUE_...] [*force*] *>* /sys/class/infiniband/_DEVICE_/steward/_PORT_/trap
@@ -52,7 +52,7 @@ trap, field or value, or one that takes *force*, exits 2.
 
 Takes the names, arguments and flags of infiniband-diags' test program, also
 through a link of that name; *-h* lists them. It prints nothing, and exits 0, 2
-for bad usage, or 255. *--force* is *force*.
+for bad usage, or 255.
 
 # TRAPS
 
@@ -159,7 +159,7 @@ is, since it only names a partition.
 
 # FORCE
 
-It takes *force* to send a trap that
+It takes *--force*, or the word *force*, to send a trap that
 
 - is over the port's budget, or repeats too often;
 - gives an *issuer_lid*, *lid*, *lid1*, *lid2*, *dr_slid*, *issuer_gid*, *gid1*,

@@ -4,128 +4,289 @@ ibsteward-watch(8)
 
 # NAME
 
-ibsteward-watch - set up the link watch, and show its health and metrics
+ibsteward-watch - show the local ports, set up their link watch, and judge their health
 
 # SYNOPSIS
 
+*ibsteward port*++
+*ibsteward port show* [*--sa*] [_DEV_[/_PORT_]]++
 *ibsteward port set* _NAME_=_VALUE_...++
-*ibsteward health* [*--rate* _GBPS_] [*--min-ports* _N_] [*--ignore* _KIND_,...] [_DEV_[/_PORT_]...]++
+*ibsteward port clear* _DEV_/_PORT_ [*--note* _TEXT_]++
+*ibsteward port leave-out*++
+*ibsteward port keep*++
+*ibsteward health* [*--brief*] [_OPTION_...] [_PORTS_...]++
 *ibsteward metrics*
 
 # DESCRIPTION
 
-All three cover every port, or those that *-C* and *-P* select. A multi-plane
-port is watched as a whole, not through its planes. *health* and *metrics* need
-no privilege and send nothing.
+These commands cover every local port, or those that *-C* and *-P* select. A
+multi-plane port is watched as a whole. *port show*, *health* and *metrics* need no
+privilege and send nothing. The manual's watch.rst explains the verdict and its
+defaults.
+
+# PORT SHOW
+
+Shows each port's kind, state, addresses, width and speed, the far end of its
+cable, its counters and settings, and the MADs that the module has sent on it. A
+bare *port*, or *--brief*, prints one line for each port.
+
+It also shows four abilities: *trap*, *cc*, *sa* and *counters*. Each is _yes_,
+_not now_ or _no_, with the reason. In JSON they have the members *ready*,
+*supported* and *reason*.
+
+*--sa*
+	Ask each port's subnet administrator (SA) for its ClassPortInfo. This needs
+	CAP_NET_ADMIN. If the SA does not answer, *sa* is _not now_.
+
+The far end is in one of these states.
+
+[[ *State*
+:< *Meaning*
+|  ok
+:  Its counters are being read.
+|  waiting
+:  The port is not active, or has not asked yet. The last known far end is shown.
+|  off
+:  *peer_poll_ms* is 0, or the port is not in use.
+|  unsupported
+:  The port is Omni-Path or RoCE, or a virtual function.
+|  no_sa
+:  The SA does not answer.
+|  hidden
+:  The SA does not show it, as to a limited member of the default partition.
+|  silent
+:  Its performance agent does not answer.
+
+In JSON each of *ports* has *device*, *port*, and the members that the text names.
 
 # PORT SET
 
-Checks all values, changes them, and prints what each port then has. They last
-until the module is unloaded or the device is removed. Each is also a file in
-_/sys/class/infiniband/DEV/steward/PORT/_, and *port show* prints them all.
+Checks all values, changes them, and prints what each port then has. Settings last
+until the module is unloaded or the device is removed; *ibsteward-boot.conf*(5)
+makes them permanent. Each is also a file in
+_/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
+*window_s=10m*. The range and the default follow each name.
 
 *poll_ms* (10 to 3600000; the module parameter of that name, or 1000)
-	The time between readings of the counters.
+	The time between readings of the port's counters.
+
+*peer_poll_ms* (0, or 100 to 3600000; the module parameter of that name, or 10000)
+	The time between readings of the far end's counters, give or take a tenth.
+	With 0 the watch sends no MADs for them. Where the SA wants a key, give
+	*--sa-key-file* together with this setting.
 
 *window_s* (1 to 604800; 300)
 	The time within which errors count towards a threshold.
 
 *grace_s* (0 to 604800; 120)
-	How long after bring-up health forgives a link's noise.
+	For this long after a port first comes up, errors and flaps do not count.
 
 *stable_s* (0 to 604800; 900)
-	How long after the last error at a threshold health is ok again.
+	After a threshold or an outage, the port stays a warning for this long.
+
+*failures_threshold* (3), *failures_window_s* (1 to 604800; 86400)
+	A port whose errors make it critical this often within this time stays
+	critical until *port clear*. A threshold of 0 turns this off.
+
+*activation_s* (0 to 604800; 120)
+	A link that is up becomes critical if a subnet manager has been alive for
+	this long without activating it. With 0 it never does.
+
+*assume_sm* (0 or 1; 0)
+	Take the subnet manager to be alive without any sign of it. With this, an
+	outage of the subnet manager can make booting nodes critical.
 
 *auto_trap* (0 or 1; the module parameter of that name, or 1)
-	Send traps unasked. Events and health do not depend on it.
+	Send traps 129 and 130 automatically. Events and health do not depend on it.
 
 *threshold_trap* (0 or 1; 0)
-	Send trap 129 also for symbol errors, link recoveries, receive errors and
-	link-downs at their thresholds.
+	Also send trap 129 when any other link error reaches its threshold.
 
 *auto_clear* (0 or 1; 0)
-	Clear a counter that has saturated. The key violations cannot be cleared.
+	Clear a local counter that has saturated. Key violations cannot be cleared.
 
-*in_use* (0 or 1; 1)
-	With 0, the port's health is ok whatever is found.
+*in_use* (0, 1 or auto; auto)
+	With 0, the port's health is ok whatever is found. With auto, every port is
+	in use except an Ethernet port that has never been up, and a port that
+	*port leave-out* has left out.
 
 *min_rate_mbps* (0)
 	A slower link is critical.
 
+*allow_downgrade* (0 or 1; 0)
+	Accept a link that has fewer lanes or a lower speed than both ends enable,
+	for example because its cable is of an older generation.
+
+*rehearse* (0 or 1; 0)
+	Make the port critical, to try out alerts and draining.
+
 _COUNTER_*\_threshold*
-	The errors within the window that raise an event. With 0 the counter raises
-	no threshold event or trap, and has no say in health. _COUNTER_ is
-	*link_integrity_errors* (1), *buffer_overruns* (1), *symbol_errors* (100),
-	*link_recoveries* (10), *receive_errors* (100), *link_downs* (3),
-	*pkey_violations* (100), *qkey_violations* (100), *uncorrectable_errors* (1) or
-	*fm_config_errors* (1). On Omni-Path, those of *link_integrity_errors* and
-	*link_recoveries* are 0.
+	This many errors within *window_s*, at either end of the cable, raise an
+	event. With 0 the counter raises no threshold event or trap, and has no say
+	in health. _COUNTER_ is *link_integrity_errors* (1), *buffer_overruns* (1),
+	*symbol_errors* (100), *link_recoveries* (10), *receive_errors* (100),
+	*link_downs* (3), *pkey_violations* (100), *qkey_violations* (100),
+	*uncorrectable_errors* (1), *fm_config_errors* (1) or *fec_uncorrectable*
+	(1000). On Omni-Path, those of *link_integrity_errors* and *link_recoveries*
+	are 0.
+
+_COUNTER_*\_long_threshold*, _COUNTER_*\_long_window_s* (1 to 604800)
+	A second threshold, within a longer window; 0 turns it off. If the first
+	threshold is higher, that one applies here too.
+
+[[ *Threshold*
+:] *Default*
+:[ *Window*
+:] *Default*
+|  symbol_errors_long_threshold
+:  120
+:  symbol_errors_long_window_s
+:  3600
+|  receive_errors_long_threshold
+:  120
+:  receive_errors_long_window_s
+:  3600
+|  link_recoveries_long_threshold
+:  0
+:  link_recoveries_long_window_s
+:  3600
+|  link_downs_long_threshold
+:  3
+:  link_downs_long_window_s
+:  86400
+
+# PORT CLEAR
+
+Run this after a repair. It forgets what was found on the port, clears the port's
+saturated counters, takes a new baseline of the far end's, records the event
+*port_cleared*, and prints the port's health. For an adapter that has vanished, it
+says that the adapter is not expected back.
+
+*--note* _TEXT_
+	What was repaired. It becomes part of the event.
+
+# PORT LEAVE-OUT
+
+Takes every port that is down out of use, and prints which. Each is judged again
+once it has become active.
+
+# PORT KEEP
+
+Gives the module what an earlier load of it found on each port, and then saves what
+the module now knows in _/var/lib/ibsteward/ports.json_. The installed udev rule
+and units run it whenever something has changed, so you need not.
+
+The file is JSON, with *format* (_ibsteward-ports_), *version* (1) and the list
+*ports*. Each has a *port* and its *evidence*, with the fields of *evidence-owner*
+and *evidence-item* in the netlink specification. A file that shares no adapter
+with this node is ignored, since it has come with a copied disk image. A damaged
+one is renamed to _ports.json.damaged_.
 
 # HEALTH
 
-Prints a line for each port, worst first, with each finding as what was found and
-what was wanted. Ports that are named must exist, and one that is named with its
-number is judged even if it is not in use.
+Prints a line for each port, worst first. Each finding says what was found and what
+was wanted, and the line ends with the cable. A finding about the far end has "at
+_NAME_/_PORT_" after the counter's name.
 
-*--rate* _GBPS_
-	Use this instead of *min_rate_mbps*.
+_PORTS_ is a device, a pattern such as *'mlx5_\*'*, or one of *infiniband*,
+*omni_path* and *ethernet*. It may end in /_PORT_. Ports that are named must exist.
+One that is named as _DEV_/_PORT_ is judged even if it is not in use.
 
-*--min-ports* _N_
-	Fewer ports in use are critical. The default is 1.
+*--brief*
+	Print only the ports that are not ok, cause first. The line is short enough
+	for a Slurm reason.
+
+*--rate* [_PORTS_=]_GBPS_
+	Use this instead of *min_rate_mbps*. It may be written as 2.5, 100G or HDR,
+	and may be given several times for different ports.
+
+*--min-ports* [_PORTS_=]_N_
+	Having fewer ports in use is critical. The default is 1.
 
 *--ignore* _KIND_,...
 	Show findings of these kinds, but do not count them.
+
+*--to-resume*
+	Be ok only if a drained node may return to service. Each port must then have
+	been watched for *stable_s*. A counter that was saturated before the watch
+	began, and a bad line of boot.conf, do not stand in the way.
 
 [[ *Kind*
 :[ *Health*
 :< *When*
 |  state
 :  critical
-:  The port is down; a warning if it has not come up yet in its grace period.
-|  state
-:  warning
-:  The link is up, but no subnet manager has activated it.
+:  The port is down, or a live subnet manager has not activated it. It is a
+   warning while the port may still be coming up, or no subnet manager is known
+   to be alive.
 |  rate
 :  critical
-:  The link is too slow.
+:  The link is slower than you asked for.
+|  downgraded
+:  critical
+:  It has fewer lanes or a lower speed than both ends enable.
 |  width
 :  warning
 :  An Omni-Path link has dropped a lane.
 |  threshold
 :  critical
-:  A counter is at its threshold; a warning for key violations, and for link
-   integrity errors on Omni-Path.
+:  A counter has reached a threshold. It is a warning for key violations,
+   uncorrectable FEC blocks, and link integrity errors on Omni-Path.
 |  recovering
 :  warning
-:  It was, and the stable spell is not over.
+:  The fault has passed, but *stable_s* has not.
+|  relapse
+:  critical
+:  The link has failed *failures_threshold* times.
 |  flap
 :  warning
 :  The link went down within the window.
 |  saturated
-:  warning
-:  A counter is stuck at its maximum.
+:  critical
+:  A counter has reached its maximum. It is a warning if it was there before the
+   watch began, and ok for the link-down counter.
+|  fatal
+:  critical
+:  The adapter has reported a fatal error.
+|  missing
+:  critical
+:  A port that was named, or was in use, is not there. For two minutes after a
+   boot, the latter is a warning.
 |  unreadable
 :  unknown
 :  Counters cannot be read, or the driver has hung. It is ok on a function that
    has no error counters.
+|  peer
+:  ok
+:  The far end cannot be read, so only this end is judged.
 |  reset
 :  ok
 :  Someone else cleared a counter within the window.
 |  grace
 :  ok
-:  Errors were forgiven as part of bring-up.
-|  missing
-:  critical
-:  An expected port is not there.
+:  Errors were forgiven as part of bring-up. Errors past a threshold make it a
+   warning until the grace period ends.
 |  profile
 :  warning
 :  The port does not have the congestion settings that *cc hold* gave it.
+|  config
+:  warning
+:  A line of boot.conf failed, or matches no port.
+|  rehearsal
+:  critical
+:  *rehearse* is 1.
+|  unproven
+:  warning
+:  With *--to-resume*, the port has not been watched for long enough.
 
-The exit status is that of monitoring plug-ins: 0 ok, 1 warning, 2 critical, 3
-unknown, no module or bad usage. Critical outweighs warning, and warning unknown.
-With *-j* the document has *health* and *ports*, each with *device*, *port*,
-*health*, *in_use* and *findings* where they apply. A finding has *kind*, *health*,
-*found* and *wanted*, and may have *counter* and *advice*.
+The exit status is that of monitoring plug-ins: 0 ok, 1 warning, 2 critical, and 3
+for unknown, no module or bad usage. Critical outweighs warning, and warning
+outweighs unknown.
+
+With *-j* the document has *health* and *ports*. A port has *device*, *port*,
+*health*, *in_use*, *peer* and *findings*, where they apply. A finding has *kind*,
+*health*, *found* and *wanted*. It may have *counter*, *far_end*, *advice*, and the
+numbers *found_value*, *wanted_value* and *window_s*.
 
 # METRICS
 
@@ -135,8 +296,9 @@ not answer, the output has *ibsteward_up 0* and the exit status is 1.
 
 # EVENTS
 
-*ibsteward events* shows these. All but *counter_reset* also give kernel log
-lines, rate-limited.
+*ibsteward events* shows these. An event about a counter of the far end has
+*far_end*=1. Where the far end is known, *peer*, *peer_guid* and *peer_port* name
+it. Faults also give kernel log lines, which are rate-limited.
 
 *link_down* down_time_ms
 	The link is down. The time is in milliseconds since 1970.
@@ -146,11 +308,11 @@ lines, rate-limited.
 	was noticed.
 
 *threshold* counter [value] increase in_window threshold window_s
-	A counter has reached its threshold. It is repeated once in a window while
-	errors go on, or for every rise if the threshold is 1.
+	A counter has reached a threshold. While errors go on, this is repeated once
+	in each window, or for every rise if the threshold is 1.
 
 *counter_saturated*, *counter_cleared*, *counter_clear_failed* counter value
-	Clearing that failed is tried again each minute.
+	A clearing that failed is tried again each minute.
 
 *counter_reset* counter value previous
 	Someone else cleared it.
@@ -158,6 +320,15 @@ lines, rate-limited.
 *counter_unreadable*, *counter_readable* counter
 	The driver has stopped or begun answering.
 
+*rate_change* rate_mbps previous_rate_mbps
+	The link now runs at another rate.
+
+*peer_change*
+	The cable now leads to another port.
+
+*port_cleared* [note]
+	Someone ran *port clear*.
+
 # SEE ALSO
 
-*ibsteward*(8), *perfquery*(8)
+*ibsteward*(8), *ibsteward-links*(8), *ibsteward-boot.conf*(5), *perfquery*(8)

@@ -8,20 +8,25 @@ ibsteward - traps, link health, notices and congestion settings on InfiniBand an
 
 # SYNOPSIS
 
-*ibsteward* [*-C* _DEV_] [*-P* _PORT_] [*-j*] _COMMAND_
+*ibsteward* [*-C* _DEV_[/_PORT_]] [*-P* _PORT_] [*-j*] [*--brief*] _COMMAND_++
+*ibsteward help* [_COMMAND_]++
+*ibsteward version*
 
 # DESCRIPTION
 
 *ibsteward* talks to the *ib_steward* kernel module, which must be loaded.
 *port show*, *health*, *metrics*, *notice stats* and *cc hold --status* need no
-privilege, nor do *trap list* and *cc table*, which do not use the module. The
-other commands need CAP_NET_ADMIN in the initial user namespace.
+privilege. *trap list*, *cc table*, *config check* and *cc diff* of two files need
+neither privilege nor the module. The other commands need CAP_NET_ADMIN in the
+initial user namespace.
+
+Each command's page is also found under its own name, as in *man ibsteward-cc-apply*.
+Where a command is called *show* or *list*, the other word works too. A bare *notice*
+is *notice list*.
 
 [[ *Commands*
 :< *Page*
-|  port show
-:  this one
-|  port set, health, metrics
+|  port, health, metrics
 :  *ibsteward-watch*(8)
 |  links, cc top
 :  *ibsteward-links*(8)
@@ -31,23 +36,28 @@ other commands need CAP_NET_ADMIN in the initial user namespace.
 :  *ibsteward-notice*(8)
 |  cc get, cc set, ibccquery, ibccconfig
 :  *ibsteward-cc*(8)
-|  cc apply, diff, save, hold, release, table
+|  cc apply, undo, diff, audit, save, hold, release, table
 :  *ibsteward-fleet*(8)
+|  config check, diff, apply
+:  *ibsteward-config*(8)
 
 # OPTIONS
 
-They may stand before or after the command. The three old tools' command lines
-keep their own.
+They may stand before or after the command, and short ones may be joined, as in *-jC*.
+The three old tools' command lines keep their own options.
 
-*-C*, *--device* _DEV_; *-P*, *--port* _PORT_
-	The local port. Without them, a command that sends uses the first active
+*-C*, *--device* _DEV_[/_PORT_]; *-P*, *--port* _PORT_
+	The local port. *-C* also takes a list, in NCCL's form too:
+	*mlx5_0:1,mlx5_1:1*.
+
+	Without them, a command that sends uses the first active
 	port able to do the job, in order of name, and one that only shows covers
 	every port. On a host with InfiniBand or Omni-Path, a RoCE port is used only
 	if *-C* names it or every destination is a GID. The functions through which
 	NVIDIA's HGX and GB200 systems manage NVLink send only if *-C* names them.
 
 *--brief*
-	Print the short form of a command that has one, such as *events*.
+	Print the short form of *port show*, *health* or *events*.
 
 *-j*, *--json*
 	Print JSON: an object a line from *events*, and one document from every
@@ -79,33 +89,100 @@ keep their own.
 	Explain the command; print the version.
 
 Numbers are decimal, or hexadecimal after 0x. A value that does not fit its field
-is refused, never cut.
+is refused, never cut. A _TIME_ has a unit: *500ms*, *30s*, *5m*, *1h30m* or *7d*.
 
-# PORT SHOW
+On a terminal, verdicts are coloured unless *NO_COLOR* is set, and a command on many
+nodes ends by saying which local port it used.
 
-*port show* [*--sa*]
+# DESTINATIONS
 
-Shows each port's kind, state, addresses and rate, the MADs that the module has
-sent on it, its link watch, and four abilities: *trap*, *cc*, *sa* and
-*counters*. Each is _yes_, _not now_ or _no_, with the reason; in JSON, *ready*,
-*supported* and *reason*. A virtual function without an SMI shows *trap* as _no_,
-and one of mlx4 also *cc*. So does a multi-plane adapter for *trap*, until it has
-its SMI device; see *ibsteward-trap*(8).
+A _DEST_ names ports on the subnet.
 
-*--sa* also asks each port's subnet administrator for its ClassPortInfo, and so
-needs CAP_NET_ADMIN.
+[[ *Form*
+:[ *Stands for*
+|  *self*
+:  the local port
+|  gpu042, leaf3
+:  all adapters of this host, or this switch
+|  'gpu042 mlx5_0'
+:  one adapter of a host
+|  'oss\*'
+:  the nodes whose names match this pattern
+|  'gpu[001-064,070]'
+:  the hosts of this Slurm host list
+|  *hcas*, *switches*, *all*
+:  every such port that the subnet administrator (SA) knows
+|  7, 0x7
+:  the port with this LID, which may be an LMC alias
+|  3-2048
+:  every port with a LID in the range
+|  *guid:*0x2c90300001235
+:  the port with this GUID, or the ports of the node with it. With all 16 digits,
+   *guid:* may be left out.
+|  *gid:*fe80::2:c903:0:1235
+:  the port with this GID, sending with a GRH. On RoCE it is the only form besides
+   *self*.
+|  @_LIST_
+:  the ports in the file _LIST_, or on standard input for @-
 
-In JSON each of *ports* has *device*, *port*, and the members that the text names.
+Several may be joined by commas. A port that is named more than once is done once.
+Unassigned LIDs inside a range are passed over and counted. Any other _DEST_ that
+matches no port is a failure.
+
+*--exclude* _DEST_
+	Take these ports out. It may be given several times.
+
+*--node-name-map* _FILE_
+	Read this instead of _/etc/rdma/ib-node-name-map_.
+
+## Names
+
+A node's name is the start of its description: *gpu042* for "gpu042 mlx5_0" and
+"gpu042 HCA-1", and *leaf3* for "MF0;leaf3:MQM9700/U1". A host also goes by its name
+without the domain. Letter case does not matter. A word that can be a LID, a range or
+a GUID is never taken for a name.
+
+The node-name map gives a node another name, which is then the one shown. As for
+infiniband-diags, each line has a node GUID with *0x*, and a name in double quotes.
+*#* starts a comment, and the first entry for a GUID counts. A bad line is passed over
+with a warning.
+
+A description is whatever the node's owner wrote. So a command that writes refuses a
+name that several hosts or switches share, and a description that is still the
+factory's. It lists the candidates by GUID.
+
+## Lists
+
+_LIST_ holds destinations separated by white space, commas or semicolons, with *#*
+comments. A word such as 1,200 is refused there, as it could be one LID or two.
+
+It may instead be the output of *ibhosts*(8), *ibswitches*(8) or *ibnetdiscover*(8),
+also with *-g*, *-l* or *-p*, and with their warnings mixed in. From those, nodes are
+taken by GUID and not by LID. A line of *ibhosts* stands for each port that the HCA
+has on the subnet.
+
+## What the SA shows
+
+The SA tells a port only of those that it can talk to. From a limited member of the
+default partition, *all*, names and ranges may therefore cover only part of the
+subnet. The tool warns of that.
+
+Without an SA only *self*, LIDs and ranges work. Every LID of a range is then tried,
+the aliases of other ports are not recognised, and only the local port can be saved or
+restored.
 
 # MODULE PARAMETERS
 
-*auto_trap*=_0_|_1_, *poll_ms*=_N_
-	What each new port's settings of those names start as: 1 and 1000.
+*auto_trap*=_0_|_1_, *poll_ms*=_N_, *peer_poll_ms*=_N_
+	What each new port's settings of those names start as: 1, 1000 and 10000.
 
 *max_events*=_N_
 	How many events the history keeps: 16 to 1048576, by default 16384.
 
 # FILES
+
+_/etc/ibsteward_
+	What the node asks of the module at boot; see *ibsteward-boot.conf*(5).
 
 _/var/lib/ibsteward_
 	What the tool keeps between runs. *IBSTEWARD_STATE_DIR* names another folder.
@@ -126,7 +203,11 @@ A request past one of these is refused whole, with the limit in its message.
 |  Ports in a command or a snapshot
 :  65536
 |  Destinations that name them
-:  262144
+:  262144, also after expanding host lists
+|  One item of a host list
+:  255 bytes
+|  The node-name map, and a name in it
+:  8 MiB, and 128 bytes
 |  Entries in a congestion table
 :  16320, or the HCA's capacity
 |  Distinct settings in one request
@@ -180,10 +261,10 @@ What the fabric sends is bounded too.
 |  2
 :  Bad usage or input; no Set or trap was sent
 |  3
-:  *cc diff* found differences
+:  *cc diff*, *cc audit* or *config diff* found differences
 
-*health* and the old tools' command lines have their own.
+*health*, *links* and the old tools' command lines have their own.
 
 # SEE ALSO
 
-*ibsteward-profile*(5), *opensm*(8), *rdma*(8)
+*ibsteward-boot.conf*(5), *ibsteward-profile*(5), *opensm*(8), *rdma*(8)

@@ -130,8 +130,8 @@ static inline void steward_cc_state_free(struct steward_cc_state *state)
  * @digest: of that state as the client sent it
  * @options: how to talk to its agent
  * @interval_ms: between checks
- * @settle_ms: how long after a change in the fabric to watch closely, and mend
- * @enforce: mend drift at all times
+ * @settle_ms: how long after a change in the fabric to watch closely, and enforce
+ * @enforce: undo drift at all times
  * @dry_run: only say, by -EALREADY, whether the port holds just this
  */
 struct steward_hold_config {

@@ -22,8 +22,8 @@
 /* A port whose driver would not tell its GUID may yet be an orphan's. */
 #define ADOPTION_RETRY		HZ
 
-/* Hold gives up after so many mends with no run of so many clean checks between them. */
-#define MAX_MENDS		5
+/* Hold gives up after undoing drift so often with no run of so many clean checks between them. */
+#define MAX_OVERWRITES		5
 #define CLEAN_RUN		10
 
 /**
@@ -70,7 +70,7 @@ struct profile {
  * @track.down: the port could not send at the last look
  * @track.due: the causes, as bits, for which the profile is still to be applied
  * @track.settled_ms: when the close watch after a change in the fabric ends
- * @track.mends: of drift, since the last run of clean checks
+ * @track.overwrites: of drift, since the last run of clean checks
  * @track.clean: checks in a row that found no difference
  * @track.failures: in a row; the pause doubles with each
  * @track.restarts: how often a change of the link has shortened that pause
@@ -94,7 +94,7 @@ struct steward_hold_port {
 		bool down;
 		unsigned long due;
 		u64 settled_ms;
-		unsigned int mends;
+		unsigned int overwrites;
 		unsigned int clean;
 		unsigned int failures;
 		unsigned int restarts;
@@ -248,7 +248,7 @@ static void found_clean(struct steward_hold_port *hold)
 						  IB_STEWARD_HOLD_EVENT_TYPE_RESTORED, 0, "");
 	set_state(hold, IB_STEWARD_HOLD_STATE_HELD, 0, "");
 	if (++hold->track.clean >= CLEAN_RUN)
-		hold->track.mends = 0;
+		hold->track.overwrites = 0;
 }
 
 static void overwrote(struct steward_hold_port *hold, u32 differences, const char *detail)
@@ -256,7 +256,7 @@ static void overwrote(struct steward_hold_port *hold, u32 differences, const cha
 	hold->profile->counts.overwrites++;
 	if (!hold->track.due) {
 		hold->profile->counts.drifts++;
-		hold->track.mends++;
+		hold->track.overwrites++;
 	}
 	add_event(hold, IB_STEWARD_HOLD_EVENT_TYPE_OVERWROTE, differences, detail);
 	set_state(hold, IB_STEWARD_HOLD_STATE_HELD, 0, "");
@@ -268,7 +268,7 @@ static void found_drift(struct steward_hold_port *hold, u32 differences, const c
 	enum ib_steward_hold_event_type type = IB_STEWARD_HOLD_EVENT_TYPE_DRIFT;
 	enum ib_steward_hold_state state = IB_STEWARD_HOLD_STATE_DRIFTED;
 
-	if (hold->track.mends >= MAX_MENDS) {
+	if (hold->track.overwrites >= MAX_OVERWRITES) {
 		state = IB_STEWARD_HOLD_STATE_GAVE_UP;
 		if (hold->track.state != state)
 			type = IB_STEWARD_HOLD_EVENT_TYPE_GAVE_UP;
@@ -309,7 +309,7 @@ static void take_result(struct steward_hold_port *hold, const struct steward_cc_
 
 	hold->profile->counts.checks++;
 	if (outcome->failure) {
-		/* We have left the port half-written, so finish even if mending would end. */
+		/* We have left the port half-written, so finish even if enforcing would end. */
 		if (outcome->sets_taken && outcome->failure != IB_STEWARD_CC_FAILURE_MISMATCH) {
 			overwrote(hold, outcome->differences, "");
 			hold->track.due |= BIT(IB_STEWARD_HOLD_CAUSE_DRIFT);
@@ -338,7 +338,7 @@ static bool is_settling(const struct steward_hold_port *hold)
 static bool may_write(const struct steward_hold_port *hold)
 {
 	return hold->track.due || ((hold->profile->config.enforce || is_settling(hold)) &&
-				   hold->track.mends < MAX_MENDS);
+				   hold->track.overwrites < MAX_OVERWRITES);
 }
 
 /*
@@ -378,7 +378,7 @@ static void schedule_check(struct steward_hold_port *hold)
 static void begin_settling(struct steward_hold_port *hold, unsigned long causes)
 {
 	hold->track.due |= causes;
-	hold->track.mends = 0;
+	hold->track.overwrites = 0;
 	hold->track.settled_ms = steward_now_ms() + hold->profile->config.settle_ms;
 }
 

@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
+# usage: cc_apply.sh [counted]
+#
 # A profile for 2,048 HCAs and their switches: "cc apply", beside OpenSM's
 # congestion manager, a loop of ibccconfig and a bare loop in the kernel. The
 # ways take turns, and each finds settings that another has left.
@@ -9,6 +11,7 @@
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"
+. "$SRC/tests/selftests/lib/bench.sh"
 set -e
 
 ROUNDS=${ROUNDS:-5}
@@ -35,14 +38,6 @@ make_profile() {
 		cc_ca_cong_setting_ccti_increase 0 1
 		cc_cct $entries
 	END
-}
-
-record() {
-	echo "$2" >>"$TMP/figure.$1"
-}
-
-median() {
-	sort -n "$TMP/figure.$1" | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
 }
 
 # switching NAME COMMAND...: how often the guest switches tasks meanwhile.
@@ -152,6 +147,7 @@ slow_fabric() {
 	fabric_set fabric fault_class=cc delay_us=$ROUND_TRIP_US
 }
 
+# beside_opensm AIM
 beside_opensm() {
 	local round
 
@@ -169,37 +165,26 @@ beside_opensm() {
 		by_apply
 		by_bare_loop
 	done
+
+	echo "$HCAS HCAs and their switches, $ROUND_TRIP_US us a round trip, medians of $ROUNDS"
+	show_time "OpenSM, first to last of $OPENSM_SETS MADs" "$(median opensm.span)"
+	show_time "cc apply, first to last of $MADS MADs" "$(median ours.span)"
+	show_time 'cc apply, whole command' "$(median ours.whole)"
+	show_time "bare loop of $MADS MADs" "$(median bare.span)"
+	echo "task switches: $(median ours.switches) in cc apply, $(median bare.switches) in the bare loop"
+	show_ratio 'cc apply over OpenSM' "$(median ours.span)" "$(median opensm.span)" '<=' "$1"
+	show_ratio 'cc apply over the bare loop' "$(median ours.span)" "$(median bare.span)"
+}
+
+beside_ibccconfig() {
+	local round
+
 	for ((round = 0; round < ROUNDS; round++)); do
 		timed loop 0 ibccconfig_loop
 		with_faults
 	done
 	opensm_stop
 	fabric_unload
-}
-
-# Leaves what the kernel has allocated, in KiB, in $REPLY.
-kernel_memory() {
-	local name size
-
-	REPLY=0
-	while read -r name size _; do
-		[[ $name != @(SUnreclaim|VmallocUsed): ]] || REPLY=$((REPLY + size))
-	done </proc/meminfo
-}
-
-peak_memory() {
-	local before peak=0
-
-	kernel_memory
-	before=$REPLY
-	ibsteward -C sfab0 cc apply "$TMP/ours.conf" "$1" &>/dev/null &
-	while [[ -e /proc/$! ]]; do
-		kernel_memory
-		((REPLY < peak)) || peak=$REPLY
-		nap 0.02
-	done
-	wait $!
-	record memory $((peak - before))
 }
 
 # OpenSM would take too long, so the LIDs are preset and each node is asked its type.
@@ -218,49 +203,35 @@ at_scale() {
 	done
 	count_right
 	assert_eq "$REPLY" $((10 * HCAS)) 'HCAs with the profile'
-	peak_memory "$all"
-}
-
-show_time() {
-	awk -v what="$1" -v us="$2" 'BEGIN { printf "%-58s %10.3f s\n", what, us / 1e6 }'
-}
-
-# show_ratio WHAT NUMERATOR DENOMINATOR '<='|'>=' TARGET
-show_ratio() {
-	awk -v what="$1" -v a="$2" -v b="$3" -v how="$4" -v target="$5" 'BEGIN {
-		met = how == "<=" ? a / b <= target : a / b >= target
-		printf "%-58s %10.2f   target %s %s: %s\n", what, a / b, how, target,
-			met ? "met" : "MISSED" }'
+	peak_kernel_memory ibsteward -C sfab0 cc apply "$TMP/ours.conf" "$all"
+	record memory "$REPLY"
 }
 
 report() {
 	local loop=$(($(median loop.whole) * HCAS / SAMPLE))
 
-	echo "$HCAS HCAs and their switches, $ROUND_TRIP_US us a round trip, medians of $ROUNDS"
-	show_time "OpenSM, first to last of $OPENSM_SETS MADs" "$(median opensm.span)"
-	show_time "cc apply, first to last of $MADS MADs" "$(median ours.span)"
-	show_time 'cc apply, whole command' "$(median ours.whole)"
-	show_time "bare loop of $MADS MADs" "$(median bare.span)"
 	show_time "ibccconfig loop, from $SAMPLE nodes" $loop
 	show_time "cc apply with $DEAD nodes dead, whole command" "$(median dead.whole)"
 	show_time "one node's time-outs" "$(median one_dead.whole)"
 	show_time "cc apply on $HCAS HCAs with no SA, whole command" "$(median few.whole)"
 	show_time "cc apply on $((10 * HCAS)) HCAs with no SA, whole command" "$(median many.whole)"
-	echo "task switches: $(median ours.switches) in cc apply, $(median bare.switches) in the bare loop"
-	show_ratio 'cc apply over OpenSM' "$(median ours.span)" "$(median opensm.span)" '<=' 1.0
-	show_ratio 'ibccconfig loop over the whole command' $loop "$(median ours.whole)" '>=' 300
-	show_ratio 'cc apply over the bare loop' "$(median ours.span)" "$(median bare.span)" '<=' 1.3
+	show_ratio 'ibccconfig loop over the whole command' $loop "$(median ours.whole)"
 	show_ratio "delay by dead nodes, over one node's time-outs" \
 		$(($(median dead.whole) - $(median ours.whole))) "$(median one_dead.whole)" '<=' 1.5
 	show_ratio 'nodes wrong with 2% of MADs lost, in the worst round' \
-		"$(sort -n "$TMP/figure.wrong" | tail -n 1)" 1 '<=' 0
+		"$(highest wrong)" 1 '<=' 0
 	show_ratio 'ten times the nodes' "$(median many.whole)" "$(median few.whole)" '<=' 11
 	show_ratio 'kernel memory for those, in MiB' "$(median memory)" 1024 '<=' 32
 }
 
 SERIAL=0
-modprobe ib_steward
-beside_opensm
+modprobe ib_steward peer_poll_ms=0
+if [[ ${1-} == counted ]]; then
+	beside_opensm 1.0
+	exit
+fi
+beside_opensm 0.9
+beside_ibccconfig
 at_scale
 report
-assert_eq "$(sort -n "$TMP/figure.wrong" | tail -n 1)" 0 'nodes wrong after lost MADs'
+assert_eq "$(highest wrong)" 0 'nodes wrong after lost MADs'

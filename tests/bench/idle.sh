@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# What an idle port costs: driver calls, MADs, memory, and work on an isolated CPU.
+# What an idle port costs without its far end, which peer.sh measures: driver calls,
+# MADs, memory, and work on an isolated CPU.
 # vm-append: isolcpus=1
 set -eu
 . "$SRC/tests/selftests/lib/fabric.sh"
@@ -22,7 +23,7 @@ cost_of_loading() {
 	local before
 
 	before=$(kernel_memory)
-	modprobe ib_steward
+	modprobe ib_steward peer_poll_ms=0
 	echo $(($(kernel_memory) - before))
 }
 

@@ -129,13 +129,12 @@ at_scale() {
 	tool_memory 2 --save "$TMP/saved.json"
 	tool_memory 0 --since "$TMP/saved.json" --save "$TMP/saved.json"
 	echo "the tool's KiB, plain, with --save, and with --since too: $(xargs <"$TMP/figure.tool")"
-	show_ratio "the tool's memory for those, in MiB" "$(sort -n "$TMP/figure.tool" | tail -n 1)" \
-		1024 '<=' 64
+	show_ratio "the tool's memory for those, in MiB" "$(highest tool)" 1024 '<=' 64
 	peak_kernel_memory ibsteward -C sfab1 links --since "$TMP/saved.json"
 	show_ratio 'kernel memory for those, in MiB' "$REPLY" 1024 '<=' 32
 }
 
-modprobe ib_steward auto_trap=0
+modprobe ib_steward auto_trap=0 peer_poll_ms=0
 (($#)) || set -- beside_ibqueryerrors with_silent_nodes at_scale
 for part; do
 	"$part"

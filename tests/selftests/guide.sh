@@ -1,18 +1,27 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The commands of Documentation/guide.rst, a test for each section. Each must
-# succeed, and print what the guide shows, with "..." standing for any lines.
+# succeed, and print what the guide shows, with "..." standing for any text.
 # vm-kernels: 6.12
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"
+. "$SRC/tests/selftests/lib/links.sh"
 
 GUIDE=$SRC/Documentation/guide.rst
 
-# The guide's node has one cabled port. LIDs 3 and 4 are other nodes'.
+# The guide's node has one cabled port, on leaf1. LID 8 is oss1's, on leaf2.
 suite_setup() {
-	fabric_load locals=1,1,1,1 hcas=2 preset=1
-	fabric_set all speed=32
+	fabric_load locals=1,1,1,1 hcas=2 spines=1 preset=1
+	fabric_set ports speed=64
+	fabric_set switches vendor_id=0x2c9 pma_tick=7
+	fabric_set sw0 desc=leaf1
+	fabric_set sw1 desc=leaf2
+	fabric_set sw2 desc=spine1
+	fabric_set h1 'desc=oss1 mlx5_0'
+	fabric_set h2 'desc=oss2 mlx5_0'
+	install -D "$SRC/Documentation/examples/boot.conf" /etc/ibsteward/boot.conf
+	echo '-C mlx5_1 port set in_use=0' >>/etc/ibsteward/boot.conf
 	rdma dev set sfab0 name mlx5_0
 	rdma dev set sfab1 name mlx5_1
 	opensm_start sfab3 1
@@ -27,6 +36,9 @@ run_step() {
 	# shellcheck disable=SC2053
 	[[ ! $2 || $stdout$'\n' == $2 ]] || fail "'$1' printed"$'\n'"$stdout"$'\n'"not"$'\n'"$2"
 	echo "$1" >>"$TMP/ran"
+	echo "$stdout" >>"$OUT/printed"
+	# The fabric carries no traffic, so no profile throttles any.
+	[[ $1 != *--rollback-on-failure* ]] || zero_counters
 }
 
 # follow TITLE
@@ -43,7 +55,12 @@ follow() {
 			command=${line#  \# } pattern=''
 			;;
 		'  ...') pattern+='*' ;;
-		'  '*) pattern+=${line#  }$'\n' ;;
+		'  '*)
+			line=${line#  }
+			# The dots of a bar are its own.
+			[[ $line == *%* ]] || line=${line//.../*}
+			pattern+=$line$'\n'
+			;;
 		esac
 	done 3<"$GUIDE"
 	assert_ne "$command" '' "the last command under '$1'"
@@ -57,6 +74,7 @@ test_roll_out() {
 }
 
 test_alert() {
+	nap 5
 	follow Alert
 }
 
@@ -68,6 +86,28 @@ test_rehearse_an_alert() {
 	follow 'Rehearse an alert'
 	opensm_wait num:129
 	assert_status 0 ibsteward health
+}
+
+test_find_the_bad_cable() {
+	fabric_set sw0/1 symbol_errors+=70000
+	fabric_set sw1/33 symbol_errors_rate=50
+	nap 13
+	follow 'Find the bad cable'
+	fabric_set sw1/33 symbol_errors_rate=0
+}
+
+test_after_the_repair() {
+	follow 'After the repair'
+}
+
+test_write_the_post_mortem() {
+	follow 'Write the post-mortem'
+}
+
+test_find_congestion() {
+	traffic sw1/1 0 98
+	traffic sw2/2 60 39
+	follow 'Find congestion'
 }
 
 test_change_a_profile_and_roll_it_back() {
@@ -84,7 +124,7 @@ test_change_a_profile_and_roll_it_back() {
 test_move_over_from_the_old_tools() {
 	follow 'Move over from the old tools'
 	opensm_wait 'num:144' 2
-	assert_matches "$(ibccquery CT 4)" 'CCTI_Limit:\.+2'
+	assert_matches "$(ibccquery CT 9)" 'CCTI_Limit:\.+2'
 }
 
 test_no_command_was_left_out() {

@@ -50,8 +50,20 @@ test_units_name_installed_programs() {
 		assert test -x "$ROOT$program"
 		count=$((count + 1))
 	done < <(sed -n 's/^ExecSt\(art\|op\)=-\?//p' "$ROOT"/opt/ib/lib/systemd/system/*)
-	assert_eq "$count" 5
+	assert_eq "$count" 6
 	refute grep -r -l -E "@[A-Z]+@|$ROOT" "$ROOT/opt/ib/lib"
+}
+
+test_each_command_has_a_page_under_its_name() {
+	local command commands
+
+	stage install-tool
+	mapfile -t commands < <("$IBSTEWARD" --help | sed -nE 's/^  ([a-z]+( [a-z-]+)?) .*/\1/p' |
+		sed -E 's/^(ib[a-z]+) .*/\1/')
+	assert_contains "${commands[*]}" 'cc undo'
+	for command in "${commands[@]}" port config; do
+		assert grep -qF "ibsteward $command" "$ROOT/opt/ib/share/man/man8/ibsteward-${command// /-}.8"
+	done
 }
 
 test_old_names_stay_out_of_the_path() {

@@ -198,7 +198,7 @@ TEST(nothing_is_cut_to_fit)
 
 TEST(bad_files_name_line_and_cause)
 {
-	EXPECT_STREQ("f, line 2: unknown key '" CA "ccti_timr'",
+	EXPECT_STREQ("f, line 2: unknown key '" CA "ccti_timr' (did you mean " CA "ccti_timer?)",
 		     parsed("cc_cct 0:0\n" CA "ccti_timr 0 1\n"));
 	EXPECT_HAS("unknown key", parsed("c_sw_cong_setting_threshold 1\ncc_cct 0:0"));
 	EXPECT_HAS("f, line 1: the file has congestion_control FALSE",

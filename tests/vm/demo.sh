@@ -33,6 +33,10 @@ show_trap_from() {
 bring_up() {
 	heading "Linux $(uname -r), software HCAs and switches, and OpenSM on sfab0"
 	fabric_load
+	fabric_set ports speed=64
+	fabric_set sw0 'desc=MF0;leaf1:MQM8700/U1'
+	fabric_set sw1 'desc=MF0;leaf2:MQM8700/U1'
+	fabric_set h3 'desc=gpu003 mlx5_0'
 	opensm_start sfab0 1
 	fabric_wait_active all
 	type_in modprobe ib_steward
@@ -47,6 +51,18 @@ show_traps() {
 	nap 2
 	type_in fabric set sfab2/1 link_integrity+=3
 	show_trap_from sfab2/1
+}
+
+show_bad_cables() {
+	heading "Errors that only the switch counts: the node sees them all the same"
+	nap 3
+	type_in fabric set sw0/2 symbol_errors+=70000
+	nap 12
+	type_in 'ibsteward health --brief sfab1 || true'
+
+	heading 'Every bad cable of the subnet, from one node'
+	type_in fabric set h3 rcv_errors+=500
+	type_in 'ibsteward links || true'
 }
 
 show_table() {
@@ -79,7 +95,8 @@ prompt() {
 		  echo 129 > /sys/class/infiniband/sfab1/steward/1/trap
 		  fabric set sfab1 link_integrity+=3
 		  tail $(opensm_log)
-		  ibsteward events
+		  ibsteward events --brief
+		  ibsteward links
 		Leave with "exit".
 
 	END
@@ -92,5 +109,6 @@ if [[ ${1-} == shell ]]; then
 	prompt
 else
 	show_traps
+	show_bad_cables
 	show_table
 fi

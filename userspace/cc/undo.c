@@ -382,7 +382,7 @@ static bool wait_for_port(const struct port *port, u64 *left_ms)
 	return true;
 }
 
-static bool may_mend_itself(const struct outcome *outcome)
+static bool may_be_transient(const struct outcome *outcome)
 {
 	return outcome->kind == OUTCOME_NOT_REACHED ||
 	       outcome->failure == IB_STEWARD_CC_FAILURE_LOCAL ||
@@ -398,7 +398,7 @@ static size_t reopen(struct fleet *fleet)
 	size_t count = 0;
 
 	for (size_t i = 0; i < fleet->set.count; i++) {
-		if (may_mend_itself(&fleet->outcomes[i])) {
+		if (may_be_transient(&fleet->outcomes[i])) {
 			fleet->outcomes[i].final = false;
 			count++;
 		}

@@ -9,10 +9,10 @@
 enum { OPTION_ENFORCE = OPTION_FIRST, OPTION_INTERVAL, OPTION_SETTLE, OPTION_STATUS };
 
 static const struct argp_option option_rows[] = {
-	{ "enforce", OPTION_ENFORCE, NULL, 0, "mend drift as well" },
+	{ "enforce", OPTION_ENFORCE, NULL, 0, "undo drift as well" },
 	{ "interval-ms", OPTION_INTERVAL, "MS", 0, "between checks for drift (60000)" },
 	{ "settle-ms", OPTION_SETTLE, "MS", 0,
-	  "mend drift for this long after a port comes up (30000)" },
+	  "undo drift for this long after a port comes up (30000)" },
 	{ "status", OPTION_STATUS, NULL, 0, "show what has become of the held profiles" },
 	{}
 };

@@ -67,7 +67,7 @@ static bool at_boot;
 
 #define for_each_line(line) for (line = conf.lines; line < conf.lines + conf.count; line++)
 
-/* A failure that another try may mend is worth one, whatever else is wrong. */
+/* A failure that another try may cure is worth one, whatever else is wrong. */
 static void fail(enum exit_status how, const struct port *port, char *message)
 {
 	complain("%s", message);

@@ -32,7 +32,7 @@ void request_put_patience(struct nl_msg *msg, int timeout_attr, int retries_attr
 int request_try(struct nl_msg *msg, reply_fn reply, void *context, struct steward_error *error);
 /* The same, but a refusal is fatal. */
 void request_send(struct nl_msg *msg, reply_fn reply, void *context);
-/* Bad input (EINVAL, ERANGE, E2BIG) is the user's to mend; the rest are failures. */
+/* Bad input (EINVAL, ERANGE, E2BIG) is the user's to fix; the rest are failures. */
 enum exit_status status_of_errno(int err);
 
 /*

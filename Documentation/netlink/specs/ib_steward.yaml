@@ -394,7 +394,7 @@ definitions:
         doc: the state could not be read or written
       -
         name: gave-up
-        doc: drifted, and no longer mended as another writer keeps changing it
+        doc: drifted, and no longer enforced as another writer keeps changing it
   -
     name: hold-event-type
     type: enum
@@ -1271,14 +1271,14 @@ attribute-sets:
       - { name: ports-per-block, type: u32 }
       - { name: timeout-ms, type: u32 }
       - { name: retries, type: u32 }
-      - { name: enforce, type: flag, doc: Mend drift. }
+      - { name: enforce, type: flag, doc: Undo drift. }
       - { name: interval-ms, type: u32, doc: Between checks; 60000 if absent. }
       -
         name: settle-ms
         type: u32
         doc: |
           For this long after the port has come up or its subnet manager has
-          changed, check each second and mend even without enforce. 30000 if absent.
+          changed, check each second and undo drift even without enforce. 30000 if absent.
       - { name: released, type: u32, doc: How many profiles hold-del ended. }
       - { name: status, type: nest, nested-attributes: hold-status }
       - { name: guid, type: u64, doc: The port's. }

@@ -1,0 +1,59 @@
+ibsteward-boot.conf(5)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+ibsteward-boot.conf - what a node asks of ib_steward for each of its ports
+
+# DESCRIPTION
+
+_/etc/ibsteward/boot.conf_ holds commands of *ibsteward*(8), one to a line. They
+run for each port when its device appears, and on *ibsteward config apply*. These
+commands are allowed:
+
+- *port set*
+- *cc hold*
+- *notice subscribe*, *notice forward*, *notice collect* and *notice listen-cc*
+
+Words are split at blanks, and *#* begins a comment. A line may begin with the word
+*ibsteward*, and may have the options *-t*, *--retries* and *--sa-key-file*. Name
+files by their whole path. Where two lines give a port the same setting, or a
+profile each, the later one counts.
+
+The file may be UTF-8, or UTF-16 with a byte-order mark, with any kind of line end.
+It may have 1 MiB and 1024 commands.
+
+# CHOOSING PORTS
+
+A line runs for each InfiniBand and Omni-Path port. To choose other ports, RoCE
+ports included, begin it with _DEVICE_*:* or _DEVICE_/_PORT_*:*, or give it *-C*
+and *-P*. Device and port may be patterns with *\**, *?* and *[]*.
+
+NVIDIA's HGX and GB200 systems manage NVLink through functions of an adapter. A
+line runs for one of those only if it names the device without a pattern.
+
+# THE DEFAULT PROFILE
+
+If _/etc/ibsteward/profile.conf_ exists, each InfiniBand and Omni-Path port holds
+it, unless this file has a *cc hold* line for that port.
+
+# DESTINATIONS
+
+A name or a LID cannot be looked up before the subnet manager has come. Such a line
+fails, and is tried again every 30 s, 30 times. A destination of the form *guid:*
+needs no look-up.
+
+# EXAMPLE
+
+```
+port set threshold_trap=1 window_s=10m
+mlx4_*/2: port set in_use=0
+cc hold /etc/ibsteward/profile.conf --enforce
+-C mlx5_0/1 notice forward guid:0x0002c90300a1b2c3 --health
+```
+
+# SEE ALSO
+
+*ibsteward-config*(8), *ibsteward-watch*(8), *ibsteward-notice*(8),
+*ibsteward-fleet*(8)

@@ -52,6 +52,9 @@ void steward_hint_offer(struct steward_hint *hint, const char *word, const char 
 	if (distance > min_t(size_t, (len + 2) / 3, 3) || distance >= len ||
 	    (*hint->text && distance >= hint->distance))
 		return;
+	/* A word that is further off and begins otherwise is another word, not a slip. */
+	if (distance > 1 && strncasecmp(word, candidate, strspn(word, "-") + 1))
+		return;
 	hint->distance = distance;
 	snprintf(hint->text, sizeof(hint->text), " (did you mean %s?)", candidate);
 }

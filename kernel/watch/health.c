@@ -337,6 +337,7 @@ static bool is_damage(const struct steward_finding *finding)
 static void advise(const struct steward_watch *watch, struct steward_verdict *verdict)
 {
 	struct steward_finding *finding, *end = verdict->findings + verdict->finding_count;
+	struct steward_finding *damage = NULL;
 	bool near = false, far = false;
 
 	for (finding = verdict->findings; finding < end; finding++) {
@@ -350,13 +351,15 @@ static void advise(const struct steward_watch *watch, struct steward_verdict *ve
 			finding->advice = "the link is wearing out: repair it when convenient";
 		else if (finding->counter == IB_STEWARD_COUNTER_LINK_DOWNS)
 			finding->advice = "the link keeps dropping: replace the cable";
-		else if (is_damage(finding) && near && far)
-			finding->advice = "both directions are bad: replace the cable";
-		else if (is_damage(finding) && far)
-			finding->advice = "what this port sends arrives damaged: " RESEAT;
-		else if (is_damage(finding))
-			finding->advice = "what this port receives is damaged: " RESEAT;
+		else if (is_damage(finding) && !damage)
+			damage = finding;
 	}
+	if (damage && near && far)
+		damage->advice = "both directions are bad: replace the cable";
+	else if (damage && far)
+		damage->advice = "what this port sends arrives damaged: " RESEAT;
+	else if (damage)
+		damage->advice = "what this port receives is damaged: " RESEAT;
 }
 
 /* No fault of this node, but whoever reads "ok" must know that it is about one direction. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The commands on keys: set, get and count. */
+#include <linux/string_helpers.h>
+
 #include "control.h"
 #include "keys.h"
 
@@ -7,7 +9,8 @@
 struct assignment {
 	struct sf_command *cmd;
 	const struct knob *key;
-	const char *name, *text;
+	const char *name;
+	char *text;
 	u64 value;
 	bool add;
 	u32 matches;
@@ -132,8 +135,10 @@ static int set_one(struct sf_command *cmd, const char *selector, char *word)
 
 	if (split(&set, word))
 		return -EINVAL;
-	if (!fabric && !strcmp(set.name, "desc"))
+	if (!fabric && !strcmp(set.name, "desc")) {
+		string_unescape_inplace(set.text, UNESCAPE_HEX);
 		return sf_select(cmd, selector, write_description, &set);
+	}
 	if (!fabric && !strcmp(set.name, "pkeys"))
 		return sf_select(cmd, selector, write_pkeys, &set);
 	set.key = find_key(fabric ? sf_fabric_keys : sf_port_keys, set.name);

@@ -2,7 +2,8 @@
 """usage: compare.py CORRECTED RELEASED OTHER
 
 Print what a step of the tour printed in the transcript RELEASED and not in
-OTHER. Further lines and further JSON members are no break.
+OTHER. Further lines and further JSON members are no break, and neither is
+what ADDED lists.
 """
 import collections
 import json
@@ -14,9 +15,17 @@ import sys
 VARYING = [
     (r"/tmp/tmp\.\w+", "TMP"),
     (r"\d{4}-\d\d-\d\dT[\d:.]+Z", "TIME"),
-    (r"(?i)((?:timestamp|down_time_ms|length_ms|\.sequence)[ .:=]+|^TIME #)\d+", r"\1N"),
+    (r"(?i)((?:timestamp|missed count|^\.count|down_time_ms|length_ms|\.sequence|mads\.sent|mads +sent)[ .:=]+|^TIME #)\d+", r"\1N"),
     (r"((?:timestamp_seconds|flap_seconds_total|mads_sent_total)"
      r"(?:{.*} |\.samples\[]\.value = \"))[\d.]+", r"\1N"),
+]
+
+# Names and advice that lines have gained. The rest of such a line must stay as it was.
+ADDED = [
+    r"; cable: \S+ <-> \S+$",
+    r" \(what this port receives is damaged: [^)]*\)",
+    r" peer=\S+ peer_guid=\w+ peer_port=\d+$",
+    r"(?<=alike: 1-3,8) \(\S+\)$",
 ]
 
 
@@ -44,7 +53,7 @@ def facts(output):
 def steady(text):
     for pattern, name in VARYING:
         text = re.sub(pattern, name, text)
-    return text
+    return re.sub("|".join(ADDED), "", text)
 
 
 def read(name):

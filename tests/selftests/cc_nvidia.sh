@@ -219,6 +219,7 @@ test_audit_finds_the_adapter_that_does_not_react() {
 	fabric cc h4 0x16 0 0000ffff
 	fabric cc h3 0xff20 0 c1
 	cc_ok set "$sfab1,$h4,$h5" table 0:0
+	fabric_reset_counts
 	cc_ok audit all
 	assert_contains "$stdout" '5 HCAs have the usual NVIDIA settings'
 	assert_contains "$stdout" '3 HCAs have the usual classic settings'

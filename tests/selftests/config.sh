@@ -89,7 +89,7 @@ test_a_bad_file_changes_nothing() {
 	assert_file $STEWARD/window_s 300
 }
 
-test_what_fails_at_boot_shows_until_it_is_mended() {
+test_what_fails_at_boot_shows_until_it_is_fixed() {
 	configure 'port set window_s=soon' 'port set stable_s=0' 'mlx5_0: port set in_use=0'
 	assert_status 2 "$SRC/userspace/systemd/handover" sfab1
 	assert_file $STEWARD/stable_s 0

@@ -380,11 +380,11 @@ test_seeded_faults_are_those_that_debian_s_tools_find() {
 		zero_counters
 		fabric_set ports width=2 speed=64
 		fabric_set fabric seed=$seed
-		fabric_set ports:3 symbol_errors=$((100 + 977 * seed))
-		fabric_set ports:3 rcv_errors=$((100 + seed))
-		fabric_set ports:2 link_recoveries=$((10 + seed))
-		fabric_set ports:2 link_integrity=$((1 + seed % 14))
-		fabric_set ports:2 buffer_overruns=$((1 + seed % 13))
+		fabric_set ports:15 symbol_errors=$((100 + 977 * seed))
+		fabric_set ports:10 rcv_errors=$((100 + seed))
+		fabric_set ports:5 link_recoveries=$((10 + seed))
+		fabric_set ports:5 link_integrity=$((1 + seed % 14))
+		fabric_set ports:5 buffer_overruns=$((1 + seed % 13))
 		fabric_set ports:50 xmit_wait=123456
 		fabric_set cables:7 width=1
 		fabric_set cables:7 speed=32

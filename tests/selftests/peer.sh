@@ -101,7 +101,7 @@ test_metrics_have_both_ends() {
 	local port='device="sfab1",port="1"' sample
 
 	fabric_set "$DEV" xmit_discards=7 xmit_wait=4294967295 symbol_errors+=200
-	far symbol_errors+=300 xmit_discards=9 xmit_wait=5000000000
+	far symbol_errors+=300 xmit_discards=9 xmit_wait=4000000000 xmit_wait+=1000000000
 	ibsteward metrics >"$OUT/peer.prom"
 	for sample in "peer_info{$port,peer=\"leaf1/2\",state=\"ok\"} 1" "port_lanes{$port} 4" \
 		"peer_errors_total{$port,counter=\"symbol_errors\"} 300" \

@@ -14,6 +14,7 @@ PLANES=1
 [[ $KERNEL != @(5.10|6.1) ]] || PLANES=0
 
 suite_setup() {
+	without_far_end
 	modprobe ib_steward
 	fabric_load locals=1,1,2,1 multiplane=$((PLANES ? 8 : 0))
 	modprobe dummy

@@ -94,8 +94,9 @@ static int spawn(enum run_mode mode, const struct port *port, char *const *words
 	if (mode == RUN_CHECK)
 		*next++ = CHECK_WORD;
 	else
-		next = mempcpy(next, (char *[]){ "-j", "-C", port->device, "-P", num },
-			       5 * sizeof(*next));
+		next = mempcpy(next, (char *[]){ "-C", port->device, "-P", num }, 4 * sizeof(*next));
+	if (!at_boot || options.json)
+		*next++ = "-j";
 	if (mode == RUN_DRY)
 		*next++ = "--dry-run";
 	memcpy(next, words, count * sizeof(*next));
@@ -125,7 +126,8 @@ static FILE *open_scratch(void)
 /*
  * Runs @words. Returns the JSON that they printed, which is null for a check, or
  * NULL with the status in *@how and the last message in *@cause. A check passes
- * other messages on; later runs would only repeat them.
+ * other messages on; later runs would only repeat them. At boot, what a line
+ * prints is for the journal.
  */
 static json_t *run(enum run_mode mode, const char *origin, const struct port *port,
 		   char *const *words, enum exit_status *how, char **cause)
@@ -136,7 +138,7 @@ static json_t *run(enum run_mode mode, const char *origin, const struct port *po
 	size_t size = 0;
 	int result;
 
-	result = spawn(mode, port, words, fileno(out), fileno(err));
+	result = spawn(mode, port, words, at_boot ? STDOUT_FILENO : fileno(out), fileno(err));
 	rewind(out);
 	rewind(err);
 	*cause = NULL;

@@ -37,8 +37,9 @@ fabric() {
 	return "$failed"
 }
 
-# fabric_set SELECTOR KEY=VALUE...
+# fabric_set SELECTOR KEY=VALUE...: only a description may have blanks.
 fabric_set() {
+	[[ $2 != desc=* ]] || set -- "$1" "${2// /\\x20}" "${@:3}"
 	fabric set "$@"
 }
 

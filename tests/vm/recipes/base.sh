@@ -20,7 +20,7 @@ for name in $(layer/usr/bin/busybox --list); do
 	[[ -e layer/usr/bin/$name ]] || ln -s busybox "layer/usr/bin/$name"
 done
 
-mkdir -p layer/{dev,etc/opensm,proc,root,run,sys,tmp,var/{cache/opensm,log}}
+mkdir -p layer/{dev,etc/opensm,proc,root,run,sys,tmp,var/{cache/opensm,lib,log}}
 chmod 1777 layer/tmp
 printf '%s\n' root:x:0:0::/root:/bin/bash nobody:x:65534:65534::/:/bin/bash >layer/etc/passwd
 printf '%s\n' root:x:0: nogroup:x:65534: >layer/etc/group

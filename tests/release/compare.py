@@ -15,7 +15,7 @@ import sys
 VARYING = [
     (r"/tmp/tmp\.\w+", "TMP"),
     (r"\d{4}-\d\d-\d\dT[\d:.]+Z", "TIME"),
-    (r"(?i)((?:timestamp|missed count|^\.count|down_time_ms|length_ms|\.sequence|mads\.sent|mads +sent)[ .:=]+|^TIME #)\d+", r"\1N"),
+    (r"(?i)((?:timestamp|down_time_ms|length_ms|\.sequence|mads\.sent|mads +sent)[ .:=]+|^TIME #)\d+", r"\1N"),
     (r"((?:timestamp_seconds|flap_seconds_total|mads_sent_total)"
      r"(?:{.*} |\.samples\[]\.value = \"))[\d.]+", r"\1N"),
 ]

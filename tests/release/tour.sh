@@ -271,11 +271,10 @@ tour() {
 	tour_health
 
 	rmmod ib_steward
+	fabric_set sfab0 buffer_overruns=0
 	"$@" auto_trap=0 poll_ms=2000 max_events=16
 	show 0 read_files "$STEWARD"/{auto_trap,poll_ms}
 	show 0 read_in /sys/module/ib_steward/parameters
-	# Whatever a new load records by itself comes first, and is overwritten.
-	nap 5
 	overrun_the_history
 	both 0 events --since 1
 	tour_boot

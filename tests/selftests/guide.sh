@@ -20,7 +20,8 @@ suite_setup() {
 	fabric_set sw2 desc=spine1
 	fabric_set h1 'desc=oss1 mlx5_0'
 	fabric_set h2 'desc=oss2 mlx5_0'
-	install -D "$SRC/Documentation/examples/boot.conf" /etc/ibsteward/boot.conf
+	mkdir /etc/ibsteward
+	cp "$SRC/Documentation/examples/boot.conf" /etc/ibsteward
 	echo '-C mlx5_1 port set in_use=0' >>/etc/ibsteward/boot.conf
 	rdma dev set sfab0 name mlx5_0
 	rdma dev set sfab1 name mlx5_1

@@ -27,8 +27,8 @@ links() {
 	assert_status "$1" ibsteward -C sfab1 links "${@:2}"
 }
 
-# mend COMMAND...: when the test ends, with a sweep of the SM after all such.
-mend() {
+# afterwards COMMAND...: when the test ends, with a sweep of the SM after all such.
+afterwards() {
 	[[ ${DEFERRED[*]} == *resweep* ]] || defer resweep
 	defer "$@"
 }
@@ -81,8 +81,8 @@ test_dest_narrows_it() {
 }
 
 test_names_come_from_descriptions_and_the_map_and_stay_text() {
-	mend fabric_set h5 desc=h5
-	mend fabric_set sw2 desc=sw2
+	afterwards fabric_set h5 desc=h5
+	afterwards fabric_set sw2 desc=sw2
 	defer rm /etc/rdma/ib-node-name-map
 	fabric_set h5 desc=$'gpu\e[2J"\\' symbol_errors=500
 	fabric_set sw2 'desc=MF0;leaf2:MQM8700/U1'
@@ -106,8 +106,8 @@ test_names_come_from_descriptions_and_the_map_and_stay_text() {
 }
 
 test_links_below_what_both_ends_can_do() {
-	mend fabric_set ports width=2 speed=64
-	mend fabric_set h9 speed_supported=127
+	afterwards fabric_set ports width=2 speed=64
+	afterwards fabric_set h9 speed_supported=127
 	fabric_set h1 width=1
 	fabric_set sw2/34 speed=32
 	fabric_set h6 speed=32 speed_enabled=63
@@ -165,8 +165,8 @@ test_lost_and_busy_answers_are_asked_for_again() {
 }
 
 test_an_agent_is_believed_only_as_far_as_its_capabilities_go() {
-	mend fabric_set sw1 pma_caps=0x5300 pma_caps2=2
-	mend fabric_set h2 pma_caps2=0
+	afterwards fabric_set sw1 pma_caps=0x5300 pma_caps2=2
+	afterwards fabric_set h2 pma_caps2=0
 	fabric_set sw1 pma_caps=0 pma_caps2=0
 	fabric_set sw1/4 symbol_errors=400
 	fabric_set h1 pma=driver symbol_errors=300
@@ -242,7 +242,7 @@ test_a_switch_that_rebooted_is_not_blamed_on_its_cables() {
 }
 
 test_a_flapping_link_is_not_a_host_that_rebooted() {
-	mend true
+	afterwards true
 	fabric_set h1 xmit_data=1000000000
 	links 0 --save "$SAVED"
 	fabric flap h1 count=2
@@ -262,15 +262,18 @@ test_a_flapping_link_is_not_a_host_that_rebooted() {
 }
 
 test_cables_that_have_gone_or_moved() {
-	mend fabric_set sw3/9 link_downed=0
-	mend fabric plug h1 sw1/1
-	mend fabric plug h5 sw2/1
-	mend fabric plug h6 sw2/2
-	mend fabric plug sw3/33 sw4/7
+	# OpenSM may need two sweeps to follow a cable to a port that another has just left.
+	afterwards resweep
+	afterwards fabric_set sw3/9 link_downed=0
+	afterwards fabric plug h1 sw1/1
+	afterwards fabric plug h5 sw2/1
+	afterwards fabric plug h6 sw2/2
+	afterwards fabric plug sw3/33 sw4/7
 	links 0 --save "$SAVED"
 	fabric unplug sw3/33
 	fabric plug h1 sw2/1
 	fabric plug h6 sw3/9
+	resweep
 	resweep
 	links 2 --since "$SAVED" --save "$TMP/next.json"
 	lines_are 'CRITICAL h5/1 <-> sw2/1 gone: *' 'CRITICAL sw3/33 <-> sw4/7 gone: *' \
@@ -375,7 +378,7 @@ test_seeded_faults_are_those_that_debian_s_tools_find() {
 	local seed rounds=2 theirs
 
 	[[ ! ${SOAK-} ]] || rounds=50
-	mend fabric_set ports width=2 speed=64
+	afterwards fabric_set ports width=2 speed=64
 	for ((seed = 1; seed <= rounds; seed++)); do
 		zero_counters
 		fabric_set ports width=2 speed=64
@@ -407,7 +410,7 @@ test_seeded_faults_are_those_that_debian_s_tools_find() {
 }
 
 test_a_sweep_ends_when_its_adapter_or_its_tool_does() {
-	mend fabric add sfab1
+	afterwards fabric add sfab1
 	fabric_set h1 fault_class=pm dead=1
 	ibsteward -C sfab1 links >/dev/null &
 	nap 1

@@ -182,7 +182,7 @@ test_hang_ups_roll_back() {
 	end_apply
 	assert_eq "$status" 1
 	assert_contains "$stdout" 'rollback: 14 ports: 14 restored'
-	assert_matches "$stderr" '^ibsteward: old state: [-0-9,]+$'
+	assert_matches "$stderr" '^ibsteward: old state: [-0-9,]+ \(.*\)$'
 	assert_all_old
 }
 
@@ -224,7 +224,7 @@ test_the_rollback_waits_for_the_local_port() {
 	start_apply
 	until_sent cc.set 20
 	fabric link sfab0 down
-	nap 30
+	nap 90
 	link_up
 	end_apply
 	assert_eq "$status" 1
@@ -240,7 +240,7 @@ test_a_port_that_stays_down_leaves_the_file() {
 	link_up
 	assert_eq "$status" 1
 	assert_json "$stdout" '[.rollback.restored, .rollback.waiting, .ending.old]' "[0,\"$FILE\",\"\"]"
-	assert_contains "$stderr" 'state unknown: '
+	assert_json "$stdout" '.ending.unknown != ""' true
 	assert_status 0 ibsteward cc undo
 	assert_all_old
 }
@@ -269,7 +269,7 @@ test_another_writer_is_not_undone_silently() {
 	assert_json "$stdout" '.rollbacks[0] | [.restored, .failed, .failures[].failure]' \
 		'[12,2,"mismatch","mismatch"]'
 	assert_matches "$stderr" "not restored: LID $h4 [^:]*: another writer or a reboot has changed ca timer"
-	assert_matches "$stderr" "neither state: ($h4.$h5|$h5.$h4)"
+	assert_matches "$(jq -r '.rollbacks[0].ending.neither' <<<"$stdout")" "^($h4.$h5|$h5.$h4)\$"
 	assert_bytes h4 0x16 0 4 1092
 	assert_json "$(<"$FILE")" '.ports | length' 2
 

@@ -730,7 +730,7 @@ void profile_state_of(const struct profile *profile, u64 sections, struct cc_sta
 
 	*state = (struct cc_state){};
 	if (!sections) {
-		cc_state_overlay(state, &profile->state);
+		cc_state_fill(state, &profile->state);
 	} else if (!read_again("", profile, sections, &merged, &error)) {
 		*state = merged.state;
 		merged.state = (struct cc_state){};

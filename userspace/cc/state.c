@@ -209,10 +209,9 @@ void cc_state_fill(struct cc_state *to, const struct cc_state *from)
 		cc_state_for_each(from, part, record) {
 			if (cc_state_counterpart(to, part, record))
 				continue;
-			if (has_entries(part))
-				cc_state_pick_table(to, from);
-			else
-				*cc_state_add(to, part) = *record;
+			*cc_state_add(to, part) = *record;
+			for (size_t i = 0; has_entries(part) && i < from->entry_count; i++)
+				cc_state_add_entry(to, from->entries[i]);
 		}
 	}
 }

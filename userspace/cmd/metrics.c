@@ -113,7 +113,7 @@ static const struct port_metric port_metrics[] = {
 
 	{ { "hold_state", "The held profile: 0 waiting, 1 held, 2 drifted, 3 failed, 4 gave up." },
 	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_STATE },
-	{ { "hold_enforce", "Whether drift is undone." },
+	{ { "hold_enforce", "Whether drift is mended." },
 	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_ENFORCE },
 	{ { "hold_differences", "Values that differ from the profile." },
 	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_DIFFERENCES },

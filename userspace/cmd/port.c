@@ -512,8 +512,8 @@ const struct command port_leave_out_command = {
 	.name = "port leave-out",
 	.summary = "keep uncabled ports out of the node's health",
 	.help =
-"Takes every port that is down out of use, or those of them that -C and -P select,\n"
-"and prints which. Each is judged again once it has become active.\n",
+"Takes every port that is down out of use, or those of them that -C and -P\n"
+"select, and prints which. Each is judged again once it has become active.\n",
 	.run = run_port_leave_out,
 	.dry_run = true,
 };

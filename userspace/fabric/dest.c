@@ -173,9 +173,10 @@ static int add_word(struct dest_names *names, char *word, bool in_file, struct s
 
 	word = text_unwrap(word);
 	err = parse_address(word, &name, error);
-	if (err <= 0)
+	/* With a bracket, it is a piece of some other tool's output, and no bad number. */
+	if (!err || (err < 0 && !(in_file && strchr(word, '['))))
 		return err ?: dest_add(names, &name, error);
-	if (is_name(word, in_file))
+	if (err > 0 && is_name(word, in_file))
 		return hostlist_expand(word, add_host, names, error);
 	return steward_fail(error, -EINVAL, "'%.40s' is not a destination: %s", word,
 			    in_file ? LISTS_READ :

@@ -66,7 +66,7 @@ metrics_are_renewed() {
 test_install_packages() {
 	apt_get install /srv/debs/*_"$OLD"_*.deb
 	assert_matches "$(dkms status)" "^ib_steward/$OLD, .*: installed"
-	assert_status 0 man -w ibsteward
+	assert_status 0 man -w ibsteward ibsteward-cc-apply ibsteward-health
 	refute systemctl -q is-active ibsteward-metrics.timer
 	assert_status 1 ibsteward port show
 	assert_contains "$stderr" 'modprobe ib_steward'
@@ -121,7 +121,7 @@ test_failure_gets_another_try() {
 }
 
 # Nothing here loads the module or configures it. OpenSM comes last, so the
-# hand-over met ports that were down.
+# units met ports that were down.
 test_node_works() {
 	wait_for -t 300 handed_over sfab1
 	opensm_start sfab0 1
@@ -199,8 +199,28 @@ test_reload_takes_the_new_module() {
 	assert handed_over sfab1
 }
 
+has_the_errors() {
+	grep -qs 'link_integrity_errors: found 3 ' /sys/class/infiniband/sfab2/steward/2/health_reason
+}
+
+test_evidence_outlasts_a_reload() {
+	fabric_set sfab2/2 link_integrity+=3
+	wait_for -t 300 grep -qs link_integrity_errors /var/lib/ibsteward/ports.json
+	modprobe -r ib_steward
+	modprobe ib_steward
+	wait_for -t 300 has_the_errors
+}
+
+test_evidence_outlasts_a_reboot() {
+	wait_for -t 300 has_the_errors
+	assert_status 2 ibsteward health sfab2/2
+	run ibsteward port clear sfab2/2
+	refute has_the_errors
+}
+
 test_purge_packages() {
 	apt_get purge ibsteward ib-steward-dkms
+	refute test -e /var/lib/ibsteward
 	nothing_is_left
 	assert test -s /etc/ibsteward/profile.conf
 }

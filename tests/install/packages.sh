@@ -173,12 +173,12 @@ test_packages_install() {
 test_packages_work_after_a_reboot_and_upgrade() {
 	boot upgrade node_works driver_reload renamed_device events_reach_the_journal \
 		metrics_timer upgrade_packages \
-		reload_takes_the_new_module
+		reload_takes_the_new_module evidence_outlasts_a_reload
 }
 
 test_upgrade_works_and_packages_give_way_to_a_clone() {
-	boot remove module_is_new failure_gets_another_try node_works metrics_folder \
-		purge_packages install_clone
+	boot remove module_is_new evidence_outlasts_a_reboot failure_gets_another_try node_works \
+		metrics_folder purge_packages install_clone
 }
 
 test_clone_works_and_goes() {

@@ -9,7 +9,8 @@
 /* Longer than any window, and short enough for the watch's arithmetic. */
 #define MAX_AGE_MS	(30ULL * 86400 * MSEC_PER_SEC)
 
-static noinline_for_stack int put_item(struct sk_buff *skb, const struct steward_evidence_item *item)
+static noinline_for_stack int put_item(struct sk_buff *skb,
+				       const struct steward_evidence_item *item)
 {
 	struct steward_record record;
 
@@ -26,7 +27,8 @@ static noinline_for_stack int put_item(struct sk_buff *skb, const struct steward
 	return steward_nl_put_record(skb, IB_STEWARD_A_EVIDENCE_ITEM, &record);
 }
 
-static noinline_for_stack int put_owner(struct sk_buff *skb, const struct steward_evidence *evidence)
+static noinline_for_stack int put_owner(struct sk_buff *skb,
+					const struct steward_evidence *evidence)
 {
 	const struct steward_peer_id *peer = &evidence->peer;
 	struct steward_record record;
@@ -38,7 +40,8 @@ static noinline_for_stack int put_owner(struct sk_buff *skb, const struct stewar
 	steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_KIND, evidence->kind);
 	steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_IN_USE, evidence->in_use);
 	if (peer->guid) {
-		steward_record_set_text(&record, IB_STEWARD_A_EVIDENCE_OWNER_PEER, peer->description);
+		steward_record_set_text(&record, IB_STEWARD_A_EVIDENCE_OWNER_PEER,
+					peer->description);
 		steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_PEER_GUID, peer->guid);
 		steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_PEER_PORT, peer->port);
 	}
@@ -55,7 +58,8 @@ static int put_evidence(struct sk_buff *skb, struct steward_evidence *evidence)
 		return PTR_ERR(evidence);
 	err = put_owner(skb, evidence);
 	if (!err && evidence->absent)
-		err = nla_put_u32(skb, IB_STEWARD_A_EVIDENCE_ABSENT, steward_evidence_health(evidence));
+		err = nla_put_u32(skb, IB_STEWARD_A_EVIDENCE_ABSENT,
+				  steward_evidence_health(evidence));
 	for (i = 0; !err && i < evidence->count; i++)
 		err = put_item(skb, &evidence->items[i]);
 	kvfree(evidence);
@@ -91,8 +95,8 @@ const struct nla_policy steward_nl_evidence_policy[IB_STEWARD_A_EVIDENCE_MAX + 1
 	[IB_STEWARD_A_EVIDENCE_ITEM] = { .type = NLA_NESTED },
 };
 
-static noinline_for_stack int get_owner(const struct nlattr *nest, struct steward_evidence *evidence,
-					struct steward_error *error)
+static noinline_for_stack int
+get_owner(const struct nlattr *nest, struct steward_evidence *evidence, struct steward_error *error)
 {
 	struct steward_peer_id *peer = &evidence->peer;
 	struct steward_record record;
@@ -147,8 +151,8 @@ static noinline_for_stack int get_item(const struct nlattr *nest, struct steward
 	item->far_end = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_FAR_END);
 	item->count = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_COUNT);
 	if (steward_record_has(&record, IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS))
-		item->time_ms =
-			module_time_ms(steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS));
+		item->time_ms = module_time_ms(
+			steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS));
 
 	if (item->kind > IB_STEWARD_EVIDENCE_KIND_LEFT_OUT)
 		return steward_fail(error, -EINVAL, "there is no evidence of kind %u", item->kind);

@@ -20,7 +20,8 @@ static int fill_links(struct sk_buff *skb, const struct steward_job *job,
 	for (link = batch->links; link < batch->links + batch->count; link++) {
 		nest = nla_nest_start(skb, IB_STEWARD_A_RECORDS_LINK);
 		if (!nest ||
-		    nla_put_u32(skb, IB_STEWARD_A_LINK_RECORD_FROM_LID, be16_to_cpu(link->from_lid)) ||
+		    nla_put_u32(skb, IB_STEWARD_A_LINK_RECORD_FROM_LID,
+				be16_to_cpu(link->from_lid)) ||
 		    nla_put_u32(skb, IB_STEWARD_A_LINK_RECORD_FROM_PORT, link->from_port) ||
 		    nla_put_u32(skb, IB_STEWARD_A_LINK_RECORD_TO_LID, be16_to_cpu(link->to_lid)) ||
 		    nla_put_u32(skb, IB_STEWARD_A_LINK_RECORD_TO_PORT, link->to_port))
@@ -88,8 +89,9 @@ static int start_table(struct genl_info *info, struct steward_port *port,
 	bool links = info->genlhdr->cmd == IB_STEWARD_CMD_LINK_RECORD_GET;
 
 	return steward_perf_check_port(port, error) ?:
-	       steward_nl_start_lookup(info, port, links ? &steward_link_table : &steward_port_table,
-				       links ? &link_results : &port_results, error);
+						      steward_nl_start_lookup(info, port,
+						      links ? &steward_link_table : &steward_port_table,
+						      links ? &link_results : &port_results, error);
 }
 
 int steward_nl_table_get(struct sk_buff *skb, struct genl_info *info)

@@ -97,7 +97,8 @@ static bool wants_extended(const struct perf_op *perf)
 static bool is_worth_asking(const struct perf_op *perf, enum question question)
 {
 	u32 counters = request_of(perf)->counters, capabilities = perf->capabilities;
-	bool has_wide_errors = steward_perf_error_attribute(capabilities) == attributes[ASK_EXTENDED];
+	bool has_wide_errors =
+		steward_perf_error_attribute(capabilities) == attributes[ASK_EXTENDED];
 
 	switch (question) {
 	case ASK_EXTENDED:

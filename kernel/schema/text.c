@@ -137,8 +137,8 @@ int steward_text_duration(const char *name, const char *text, u64 *ms, struct st
 					    name);
 		if (err || check_mul_overflow(count, (u64)unit->value, &count) ||
 		    count > MAX_DAYS * DAY_MS - *ms)
-			return steward_fail(error, -ERANGE, "%s is too long: the limit is %llud", name,
-					    MAX_DAYS);
+			return steward_fail(error, -ERANGE, "%s is too long: the limit is %llud",
+					    name, MAX_DAYS);
 		*ms += count;
 		text += strlen(unit->name);
 	} while (*text);

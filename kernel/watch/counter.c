@@ -71,7 +71,8 @@ static void age(struct steward_watch *watch, struct steward_counter *counter, u6
 	for (kind = 0; kind < STEWARD_WINDOWS; kind++) {
 		if (counter->windows[kind].used)
 			steward_window_slide(&counter->windows[kind], now_ms,
-					     limit_of(watch, counter, kind).window_s * MSEC_PER_SEC);
+					     limit_of(watch, counter, kind).window_s *
+						     MSEC_PER_SEC);
 	}
 	steward_expire(&counter->reset_ms, now_ms, watch->settings.window_s);
 	steward_expire(&counter->announced_ms, now_ms, watch->settings.window_s);
@@ -152,7 +153,8 @@ void steward_watch_get_counter(struct steward_port *port, bool far_end, enum ib_
 }
 
 static void begin_event(const struct steward_watch *watch, struct steward_record *event,
-			const struct steward_counter *counter, enum ib_steward_watch_event_kind kind)
+			const struct steward_counter *counter,
+			enum ib_steward_watch_event_kind kind)
 {
 	steward_record_init(event, &steward_watch_event_schema);
 	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_EVENT, kind);
@@ -372,7 +374,8 @@ static u64 update(struct steward_watch *watch, struct steward_counter *counter,
 	/* Nothing is known of the time for which it was stuck, so that was not stable. */
 	if (counter->overflowed && !cleared)
 		counter->alarm_ms = steward_now_ms();
-	counter->overflowed = is_saturated(counter) && !link_downs && (errors || counter->overflowed);
+	counter->overflowed =
+		is_saturated(counter) && !link_downs && (errors || counter->overflowed);
 
 	if (cleared)
 		note_clearing(watch, counter);

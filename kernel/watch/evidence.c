@@ -138,7 +138,8 @@ static struct steward_evidence *collect(struct steward_watch *watch, bool leavin
 	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_RELAPSES, NULL, 0, failures->relapses);
 	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_OUTAGE, NULL, watch->outage_ended_ms,
 		 !!watch->outage_ended_ms);
-	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_FATAL, NULL, watch->fatal_ms, !!watch->fatal_ms);
+	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_FATAL, NULL, watch->fatal_ms,
+		 !!watch->fatal_ms);
 	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_CABLED, NULL, 0, watch->cabled);
 	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_LEFT_OUT, NULL, 0,
 		 watch->left_out && !watch->cabled);
@@ -254,8 +255,8 @@ static void add_absent(struct steward_evidence *evidence)
 	evidence->absent = true;
 	list_add(&evidence->node, &absent_ports);
 	list_for_each_entry_safe(other, next, &absent_ports, node) {
-		if (++count > MAX_ABSENT ||
-		    (other != evidence && other->guid == evidence->guid && other->num == evidence->num))
+		if (++count > MAX_ABSENT || (other != evidence && other->guid == evidence->guid &&
+					     other->num == evidence->num))
 			drop_absent(other);
 	}
 }

@@ -44,7 +44,8 @@ static void judge_down(const struct steward_watch *watch, const struct steward_v
 		finding->health = IB_STEWARD_HEALTH_WARNING;
 		finding->advice = "it may still be coming up";
 	} else if (!watch->cabled && steward_watch_in_use(watch)) {
-		finding->advice = "it has never been up: if it has no cable, run 'ibsteward port leave-out'";
+		finding->advice =
+			"it has never been up: if it has no cable, run 'ibsteward port leave-out'";
 	}
 }
 
@@ -59,7 +60,8 @@ static void judge_waiting(const struct steward_watch *watch, struct steward_verd
 	finding->advice = "no subnet manager has brought it up";
 	if (steward_sm_is_overdue(watch)) {
 		finding->health = IB_STEWARD_HEALTH_CRITICAL;
-		finding->advice = "the subnet manager is alive but has not brought it up: see its log";
+		finding->advice =
+			"the subnet manager is alive but has not brought it up: see its log";
 	}
 }
 
@@ -393,7 +395,8 @@ static void judge_grace(const struct steward_watch *watch, struct steward_verdic
 
 	steward_for_each_end(watch, end) {
 		steward_for_each_counter(end, counter) {
-			const struct steward_window *window = &counter->windows[STEWARD_WINDOW_SHORT];
+			const struct steward_window *window =
+				&counter->windows[STEWARD_WINDOW_SHORT];
 			u32 threshold = watch->settings.thresholds[counter->id];
 
 			if (!threshold || window->errors == window->judged)

@@ -400,7 +400,8 @@ static void got_switch_port_0(struct steward_watch *watch)
 	if (peer->xact->result)
 		return end_lookup(watch, steward_sa_result(peer->xact));
 
-	peer->switch_capabilities = steward_port_record_capabilities((const void *)peer->xact->data);
+	peer->switch_capabilities =
+		steward_port_record_capabilities((const void *)peer->xact->data);
 	ask_for_port_record(watch, peer->id.lid, peer->id.port, got_far_port);
 }
 
@@ -434,7 +435,8 @@ static void got_node(struct steward_watch *watch)
 	}
 
 	peer->switch_capabilities = 0;
-	if (steward_layout_get(layout, record, IB_STEWARD_A_NODE_TYPE) == IB_STEWARD_NODE_TYPE_SWITCH)
+	if (steward_layout_get(layout, record, IB_STEWARD_A_NODE_TYPE) ==
+	    IB_STEWARD_NODE_TYPE_SWITCH)
 		ask_for_port_record(watch, id->lid, 0, got_switch_port_0);
 	else
 		ask_for_port_record(watch, id->lid, id->port, got_far_port);

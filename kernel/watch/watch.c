@@ -476,7 +476,8 @@ static void init_counters(struct steward_watch *watch)
 	unsigned int id;
 
 	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		const struct steward_counter_place *place = &steward_counters[id].on[watch->port->kind];
+		const struct steward_counter_place *place =
+			&steward_counters[id].on[watch->port->kind];
 		struct steward_counter *far = &watch->far.counters[id];
 
 		watch->near.counters[id].id = id;

@@ -77,7 +77,8 @@ void sf_port_catch_up(struct sf_port *port)
 
 		if (!rise->per_s)
 			continue;
-		due = mul_u64_u64_div_u64(rise->per_s, ktime_get_ns() - rise->since_ns, NSEC_PER_SEC);
+		due = mul_u64_u64_div_u64(rise->per_s, ktime_get_ns() - rise->since_ns,
+					  NSEC_PER_SEC);
 		sf_port_count(port, counters[i], due - rise->added);
 		rise->added = due;
 	}

@@ -106,8 +106,9 @@ TEST(what_is_folded_means_the_same_to_nodeset)
 		for (int i = 0; i < 40 * round + 2; i++) {
 			int n = rand() % ARRAY_SIZE(shapes);
 
-			names.names[names.count++] = format("%s%0*d%s", shapes[n].before, shapes[n].width,
-							    rand() % 120, shapes[n].after);
+			names.names[names.count++] =
+				format("%s%0*d%s", shapes[n].before, shapes[n].width, rand() % 120,
+				       shapes[n].after);
 		}
 		folded = hostlist_fold(names.names, names.count);
 		plain = join(&names);

@@ -105,7 +105,8 @@ static void match_section(const struct cc_file *file, const struct profile_secti
 	size_t misses = 0;
 	char *text;
 
-	for (name = section->names.names; name < section->names.names + section->names.count; name++) {
+	for (name = section->names.names; name < section->names.names + section->names.count;
+	     name++) {
 		if (dest_match(name, index, self, to_write, add_to_section, binding))
 			continue;
 		missing = missing ?: name;
@@ -115,7 +116,8 @@ static void match_section(const struct cc_file *file, const struct profile_secti
 		return;
 	text = dest_format_name(missing);
 	if (misses == section->names.count)
-		die(STATUS_FAILED, "%s:%u: cc_for %s: no such port", file->path, section->line, text);
+		die(STATUS_FAILED, "%s:%u: cc_for %s: no such port", file->path, section->line,
+		    text);
 	complain("warning: %s:%u: %zu of the section's ports are not on the subnet, such as %s",
 		 file->path, section->line, misses, text);
 	free(text);
@@ -168,7 +170,8 @@ static void bind_nodes(struct cc_file *file, const struct node *nodes, u64 *mask
 void cc_file_bind(struct cc_file *file, const struct node *nodes, size_t count, u64 self)
 {
 	if (file->profile.section_count)
-		bind_nodes(file, nodes, match_sections(file, nodes, count, self, false, false), count);
+		bind_nodes(file, nodes, match_sections(file, nodes, count, self, false, false),
+			   count);
 }
 
 void cc_file_bind_to_fabric(struct cc_file *file, const struct port *port,
@@ -184,7 +187,8 @@ void cc_file_bind_to_fabric(struct cc_file *file, const struct port *port,
 		return cc_file_bind(file, &own, 1, own.guid);
 	if (nodes_discover(port, &nodes, &count, &error))
 		die(STATUS_FAILED, "cc_for needs the subnet administrator: %s", error.text);
-	bind_nodes(file, nodes, match_sections(file, nodes, count, own.guid, true, to_write), count);
+	bind_nodes(file, nodes, match_sections(file, nodes, count, own.guid, true, to_write),
+		   count);
 	free(nodes);
 }
 
@@ -194,7 +198,8 @@ long cc_file_state_of(const struct cc_file *file, const struct node *node)
 	long index = 0;
 
 	if (file->is_snapshot || file->profile.section_count) {
-		port = snapshot_find(file->is_snapshot ? &file->snapshot : &file->bound, node->guid);
+		port = snapshot_find(file->is_snapshot ? &file->snapshot : &file->bound,
+				     node->guid);
 		if (!port)
 			return -1;
 		index = port->state;

@@ -611,7 +611,8 @@ static int reader_finish(struct reader *reader)
 	}
 
 	/* With 0, NVIDIA's subnet manager leaves congestion alone, and classic keys can stand. */
-	if (reader->nvidia_line && (reader->nvidia_manages || (!state->count && !reader->sections))) {
+	if (reader->nvidia_line &&
+	    (reader->nvidia_manages || (!state->count && !reader->sections))) {
 		reader->file.line = reader->nvidia_line;
 		return steward_fail(reader->error, -EINVAL,
 				    "mlnx_congestion_control: NVIDIA's settings are not in this file; use cc audit, or cc save and cc diff");

@@ -92,7 +92,8 @@ void fleet_print_endings(const struct fleet *fleet, const enum ending *endings)
 	for (enum ending ending = 0; ending < ARRAY_SIZE(words); ending++) {
 		for (size_t i = 0; i < fleet->set.count; i++)
 			chosen[i] = fleet->outcomes[i].kind <= OUTCOME_FAILED &&
-				    ending == (endings ? endings[i] : fleet_ending(&fleet->outcomes[i]));
+				    ending == (endings ? endings[i] :
+							 fleet_ending(&fleet->outcomes[i]));
 		ports = (options.json ? fleet_format_ports : fleet_describe_ports)(fleet, chosen);
 		if (options.json)
 			print_string(words[ending].name, ports);

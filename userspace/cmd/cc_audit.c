@@ -159,8 +159,9 @@ static void find_odd(struct audit *audit)
 		if (!variant)
 			continue;
 		if (variant->leader != variant->usual &&
-		    cc_compare(&audit->pool.states[audit->fleet.state_of[i]], &variant->usual->state,
-			       !may_differ_in_size(variant, variant->usual), &difference))
+		    cc_compare(&audit->pool.states[audit->fleet.state_of[i]],
+			       &variant->usual->state, !may_differ_in_size(variant, variant->usual),
+			       &difference))
 			cc_groups_add(&audit->odd, i, &difference);
 		else
 			audit->is_usual[i] = true;
@@ -257,7 +258,8 @@ static int cc_audit(int argc, char **argv)
 	fleet_open(&audit.fleet, argc, argv);
 	for (i = 0; i < audit.fleet.set.count; i++) {
 		if (audit.fleet.set.dests[i].node.type == IB_STEWARD_NODE_TYPE_ROUTER)
-			audit.fleet.outcomes[i] = (struct outcome){ OUTCOME_UNCOUNTED, .final = true };
+			audit.fleet.outcomes[i] =
+				(struct outcome){ OUTCOME_UNCOUNTED, .final = true };
 	}
 	job.work.attributes = snapshot_attributes() & audit.fleet.port->cc_attributes;
 	fleet_run(&audit.fleet, &job);

@@ -130,8 +130,8 @@ static enum outcome_kind diff_with_profile(struct diff *diff, size_t target, enu
 		return OUTCOME_PASSED_OVER;
 	if (cc_state_attributes(saved) & steward_cc_settings(true)) {
 		diff->fleet.outcomes[target].failure = IB_STEWARD_CC_FAILURE_OTHER_SCHEME;
-		diff->fleet.outcomes[target].reason =
-			allocated(strdup("it has NVIDIA's settings, and a profile only classic ones"));
+		diff->fleet.outcomes[target].reason = allocated(
+			strdup("it has NVIDIA's settings, and a profile only classic ones"));
 		return OUTCOME_FAILED;
 	}
 
@@ -236,7 +236,8 @@ static void show_sections(const struct profile *profile, const struct cc_group *
 {
 	print_open_items("cc_for_lines");
 	for (size_t i = 0; i < group->count && profile->section_count; i++) {
-		unsigned int line = group->targets[i] ? profile->sections[group->targets[i] - 1].line : 0;
+		unsigned int line =
+			group->targets[i] ? profile->sections[group->targets[i] - 1].line : 0;
 
 		if (options.json)
 			print_uint(NULL, line);

@@ -93,7 +93,8 @@ static void print_line(const struct load *load)
 	if (load_is_root(load))
 		printf("  likely root: %s", roles[load->role].words);
 	if (load->role == ROLE_DEGRADED_LINK)
-		printf(", at %s", steward_rate_text(steward_rate_of(load->port->info.active), rate));
+		printf(", at %s",
+		       steward_rate_text(steward_rate_of(load->port->info.active), rate));
 	if (load->role == ROLE_VICTIM) {
 		fputs("  likely victim of ", stdout);
 		sweep_port_put_name(load->root);

@@ -94,7 +94,8 @@ static int spawn(enum run_mode mode, const struct port *port, char *const *words
 	if (mode == RUN_CHECK)
 		*next++ = CHECK_WORD;
 	else
-		next = mempcpy(next, (char *[]){ "-C", port->device, "-P", num }, 4 * sizeof(*next));
+		next = mempcpy(next, (char *[]){ "-C", port->device, "-P", num },
+			       4 * sizeof(*next));
 	if (!at_boot || options.json)
 		*next++ = "-j";
 	if (mode == RUN_DRY)
@@ -244,7 +245,8 @@ static struct change *add_change(const struct port *port, const struct conf_line
 
 static void add_command(const struct port *port, char *object, char *verb, char *value, char *was)
 {
-	*add_change(port, NULL) = (struct change){ port, NULL, { object, verb, value }, value, was };
+	*add_change(port, NULL) =
+		(struct change){ port, NULL, { object, verb, value }, value, was };
 }
 
 static void take_settings(struct port_plan *plan, json_t *printed)
@@ -300,7 +302,8 @@ static void plan_removal(struct nlattr *attrs, void *context)
 			return;
 	}
 	kind = steward_name_of(steward_inform_kinds, attr_u32(attrs, IB_STEWARD_A_INFORM_KIND));
-	add_command(plan->port, "notice", "remove", format("%u", id), format("%s", kind ?: "other"));
+	add_command(plan->port, "notice", "remove", format("%u", id),
+		    format("%s", kind ?: "other"));
 }
 
 static void plan_settings(const struct port_plan *plan, const struct watched_port *watched)
@@ -378,7 +381,8 @@ static void for_each_port(void (*each)(const struct port *, const struct watched
 	}
 
 	for_each_line(line) {
-		if (line->selector && !ports_narrowed() && !conf_selector_is_used(line->selector, list))
+		if (line->selector && !ports_narrowed() &&
+		    !conf_selector_is_used(line->selector, list))
 			complain("%s: warning: no port matches '%s'", line->origin, line->selector);
 	}
 }

@@ -334,7 +334,8 @@ static void add_vanished(const struct port_name *selector)
 		die(STATUS_FAILED, "%s", error.text);
 	for (evidence = list.ports; evidence < list.ports + list.count; evidence++) {
 		struct port port = {
-			.device = format_field(&evidence->owner, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE),
+			.device =
+				format_field(&evidence->owner, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE),
 			.num = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_PORT),
 			.kind = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_KIND),
 		};
@@ -361,7 +362,7 @@ static void add_selected(const struct watch_list *list, struct port_name selecto
 	for (port = list->ports; port < list->ports + list->count; port++) {
 		if (selects(&selector, &port->port))
 			add_port(port, selector.device && selector.num >= 0 &&
-				       !strcmp(selector.device, port->port.device));
+					       !strcmp(selector.device, port->port.device));
 	}
 	require_match(list, &selector);
 	add_vanished(&selector);
@@ -507,7 +508,8 @@ static void print_line(const struct verdict *verdict, const struct steward_findi
 
 			if (fine != pass)
 				continue;
-			steward_finding_describe(&findings[i], verdict->peer, clause, sizeof(clause));
+			steward_finding_describe(&findings[i], verdict->peer, clause,
+						 sizeof(clause));
 			fputs(separator, stdout);
 			put_escaped(clause);
 			separator = "; ";

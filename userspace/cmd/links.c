@@ -358,9 +358,12 @@ static void put_switch(const struct verdict *verdict)
 {
 	char *guid = format_hex(verdict->node->node.guid, 64);
 
-	prometheus_sample(&switch_health, (const struct label[]){
-		{ "node", verdict->node->label }, { "guid", guid }, { "cause", cause_of(verdict) }, {}
-	}, verdict->health);
+	prometheus_sample(&switch_health,
+			  (const struct label[]){ { "node", verdict->node->label },
+						  { "guid", guid },
+						  { "cause", cause_of(verdict) },
+						  {} },
+			  verdict->health);
 	free(guid);
 }
 
@@ -373,7 +376,8 @@ static void print_as_metrics(void)
 	prometheus_begin();
 	prometheus_sample(&sweep_health, none, survey.health);
 	for (health = steward_health_names; health->name; health++)
-		prometheus_sample(&cable_count, (const struct label[]){ { "health", health->name }, {} },
+		prometheus_sample(&cable_count,
+				  (const struct label[]){ { "health", health->name }, {} },
 				  survey.cables[health->value]);
 	prometheus_sample(&port_count, none, survey.ports);
 	prometheus_sample(&ports_read, none, survey.ports_read);
@@ -449,7 +453,8 @@ static void check_saved(void)
 	const struct sweep_node *node;
 
 	if (before.time_ms > now.time_ms)
-		complain("warning: %s was saved in the future, so its age counts as 0", asked.since);
+		complain("warning: %s was saved in the future, so its age counts as 0",
+			 asked.since);
 	sweep_for_each_node(&before, node) {
 		if (sweep_find_node(&now, node->node.guid))
 			return;

@@ -206,7 +206,8 @@ static void put_field(const struct port_metric *metric, const struct watched_por
 	const struct steward_record *record = &port->parts[metric->part];
 
 	if (counter != STEWARD_NO_COUNTER)
-		record = (metric->part == PART_PEER ? port->peer_counters : port->counters) + counter;
+		record = (metric->part == PART_PEER ? port->peer_counters : port->counters) +
+			 counter;
 	if (steward_record_has(record, metric->id))
 		put_sample(&metric->metric, port, counter, *no_labels,
 			   steward_record_get(record, metric->id) * (metric->factor ?: 1));
@@ -232,9 +233,10 @@ static void put_health(const struct watch_list *list)
 			    finding->counter != STEWARD_NO_COUNTER)
 				continue;
 			if (finding->health != IB_STEWARD_HEALTH_OK && kind.value)
-				put_labelled(&finding_metric, port, finding->counter, kind,
-					     (struct label){ "end", finding->far_end ? "far" : NULL },
-					     finding->health);
+				put_labelled(
+					&finding_metric, port, finding->counter, kind,
+					(struct label){ "end", finding->far_end ? "far" : NULL },
+					finding->health);
 		}
 	}
 }
@@ -279,7 +281,8 @@ static void put_peers(const struct watch_list *list)
 
 		if (peer->present)
 			put_labelled(&peer_metric, port, STEWARD_NO_COUNTER,
-				     (struct label){ "peer", name }, (struct label){ "state", state }, 1);
+				     (struct label){ "peer", name },
+				     (struct label){ "state", state }, 1);
 		free(state);
 		free(name);
 	}

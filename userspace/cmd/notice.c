@@ -241,8 +241,8 @@ static int inform_add(struct nl_msg *msg)
 
 	request_send(msg, read_outcome, &outcome);
 	if (options.dry_run)
-		return show_dry_run(outcome.existed ? "already there:" : "would be added", outcome.id,
-				    !outcome.existed);
+		return show_dry_run(outcome.existed ? "already there:" : "would be added",
+				    outcome.id, !outcome.existed);
 	if (!inform_await(outcome.id, IB_STEWARD_INFORM_STATE_STARTING, &inform))
 		die(STATUS_FAILED, "record %u was removed at once", outcome.id);
 
@@ -517,8 +517,8 @@ static int add_forward(int argc, char **argv)
 	port = port_choose_even_down(IB_STEWARD_ABILITY_SA);
 	remote = resolve(port, &names, &count);
 	if (count > 1)
-		die(STATUS_USAGE, "%s has %zu ports; name one of them, as in 'gpu042 mlx5_0'", argv[0],
-		    count);
+		die(STATUS_USAGE, "%s has %zu ports; name one of them, as in 'gpu042 mlx5_0'",
+		    argv[0], count);
 	msg = inform_request(IB_STEWARD_CMD_INFORM_NEW, port, IB_STEWARD_INFORM_KIND_FORWARD);
 	request_put_record(msg, IB_STEWARD_A_INFORM_FILTER, &filter);
 	request_put_u64(msg, IB_STEWARD_A_INFORM_GUID, remote->guid);

@@ -322,10 +322,12 @@ static void show_as_read_back(const struct steward_record *asked)
 		print_open_row(NULL);
 		port_print_name(&port->port);
 		steward_record_for_each(asked, id) {
-			if (options.dry_run && in_use_auto && id == IB_STEWARD_A_WATCH_SETTINGS_IN_USE)
+			if (options.dry_run && in_use_auto &&
+			    id == IB_STEWARD_A_WATCH_SETTINGS_IN_USE)
 				print_string("in_use", "auto");
 			else
-				print_field(options.dry_run ? asked : &port->parts[PART_SETTINGS], id);
+				print_field(options.dry_run ? asked : &port->parts[PART_SETTINGS],
+					    id);
 		}
 		print_close();
 	}
@@ -492,8 +494,10 @@ static int run_port_leave_out(int argc, char **argv)
 		if (!watch_of(port) || steward_record_get(&port->link, IB_STEWARD_A_LINK_STATE) !=
 				       IB_STEWARD_PORT_STATE_DOWN)
 			continue;
-		err = options.dry_run ? 0 :
-		      request_try(port_request(IB_STEWARD_CMD_WATCH_LEAVE_OUT, port), NULL, NULL, &error);
+		err = options.dry_run ?
+			      0 :
+			      request_try(port_request(IB_STEWARD_CMD_WATCH_LEAVE_OUT, port), NULL,
+					  NULL, &error);
 		if (err) {
 			complain("%s/%u: %s", port->device, port->num, error.text);
 			status = STATUS_FAILED;

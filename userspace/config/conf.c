@@ -23,7 +23,9 @@ static const struct {
 };
 
 static const struct steward_name passed_on[] = {
-	{ COMMON_TIMEOUT, "-t" }, { COMMON_RETRIES, "--retries" }, { COMMON_SA_KEY_FILE, "--sa-key-file" },
+	{ COMMON_TIMEOUT, "-t" },
+	{ COMMON_RETRIES, "--retries" },
+	{ COMMON_SA_KEY_FILE, "--sa-key-file" },
 };
 
 static enum conf_kind kind_of(const struct line *line)

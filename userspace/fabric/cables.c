@@ -282,7 +282,8 @@ static void judge_end(const struct judge *judge, struct verdict *verdict,
 
 	if (notes_of(judge, port->owner)->restarted) {
 		before = NULL;
-		say(survey, verdict, FAULT_RESTARTED, OK, port, "%s counts anew", port->owner->label);
+		say(survey, verdict, FAULT_RESTARTED, OK, port, "%s counts anew",
+		    port->owner->label);
 	} else if (has_fallen(survey, port)) {
 		survey->ports_cleared++;
 		say(survey, verdict, FAULT_RESET, OK, port, "counters were cleared at " PORT,
@@ -569,8 +570,8 @@ static void judge_switch(const struct judge *judge, const struct sweep_node *nod
 	if (notes->restarted)
 		say(survey, &verdict, FAULT_RESTARTED, WARNING, NULL,
 		    "the switch's links went down together, and it counts anew");
-	if (notes->cables_with_errors >= MANY_CABLES && 2 * notes->cables_with_errors > notes->cables &&
-	    node->selected)
+	if (notes->cables_with_errors >= MANY_CABLES &&
+	    2 * notes->cables_with_errors > notes->cables && node->selected)
 		say(survey, &verdict, FAULT_SWITCH, WARNING, NULL,
 		    "%u of its %u cables have errors, so suspect the switch before the cables",
 		    notes->cables_with_errors, notes->cables);

@@ -89,7 +89,8 @@ static bool is_guid(char *word)
 	const char *hex = after_prefix(word, "0x");
 
 	if (!hex)
-		return !fnmatch("????:????:????:????", word, 0) && !word[strspn(word, HEX_DIGITS ":")];
+		return !fnmatch("????:????:????:????", word, 0) &&
+		       !word[strspn(word, HEX_DIGITS ":")];
 	return !hex[strspn(hex, HEX_DIGITS)] &&
 	       (strlen(hex) == GUID_DIGITS || strtoull(hex, NULL, 16) > U32_MAX);
 }
@@ -273,7 +274,8 @@ static bool has_thousands_comma(const char *cell)
 /* "gpu042 mlx5_0" is one adapter, and must not be taken for the whole host and a stray word. */
 static void join_adapters(char *line)
 {
-	static const char *const prefixes[] = { "mlx4_", "mlx5_", "hfi1_", "qib", "HCA-", "ibp", NULL };
+	static const char *const prefixes[] = { "mlx4_", "mlx5_", "hfi1_", "qib",
+						"HCA-",	 "ibp",	  NULL };
 
 	for (char *blank = line; (blank = strchr(blank, ' ')); blank++) {
 		if (blank > line && isalnum((u8)blank[-1]) + (blank[-1] == ']') &&
@@ -429,7 +431,8 @@ bool dest_is_single(const struct dest_names *names)
 	if (names->count != 1)
 		return false;
 	form = names->names[0].form;
-	return form != DEST_RANGE && form != DEST_NODE_GUID && (form < DEST_ALL || form == DEST_NAME);
+	return form != DEST_RANGE && form != DEST_NODE_GUID &&
+	       (form < DEST_ALL || form == DEST_NAME);
 }
 
 void dest_names_free(struct dest_names *names)

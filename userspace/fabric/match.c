@@ -205,7 +205,8 @@ static bool has_address(const struct node *node, const struct dest_name *name, u
 	case DEST_RANGE:
 		return node->lid >= name->first && node->lid <= name->last;
 	case DEST_GUID:
-		return node->guid == name->guid || (node->ports == 1 && node->node_guid == name->guid);
+		return node->guid == name->guid ||
+		       (node->ports == 1 && node->node_guid == name->guid);
 	case DEST_NODE_GUID:
 		return node->node_guid == name->guid;
 	case DEST_GID:

@@ -223,7 +223,8 @@ static void take_records(struct nlattr *records, void *sweep)
 static int ask_for_table(struct sweep *sweep, const struct port *port, u8 cmd,
 			 struct steward_error *error)
 {
-	return sa_ask(port_request(cmd, port), IB_STEWARD_A_JOB_RECORDS, take_records, sweep, error);
+	return sa_ask(port_request(cmd, port), IB_STEWARD_A_JOB_RECORDS, take_records, sweep,
+		      error);
 }
 
 void sweep_discover(struct sweep *sweep, const struct port *port, const struct dest_set *set)
@@ -320,7 +321,8 @@ static void put_target(struct nl_msg *msg, const struct sweep_node *node)
 		mark = request_nest_start(msg, IB_STEWARD_A_PERF_TARGET_PORT);
 		request_put_u32(msg, IB_STEWARD_A_PERF_PORT_PORT, port->num);
 		if (port->peer)
-			request_put_u32(msg, IB_STEWARD_A_PERF_PORT_SPEED, port->info.active.speeds);
+			request_put_u32(msg, IB_STEWARD_A_PERF_PORT_SPEED,
+					port->info.active.speeds);
 		request_nest_end(msg, mark);
 	}
 	request_nest_end(msg, target);

@@ -22,7 +22,8 @@ static json_t *json_of_port(const struct sweep_port *port)
 	int err = 0;
 
 	if (port->peer) {
-		err |= json_object_set_new(object, "peer", json_of_guid(port->peer->owner->node.guid));
+		err |= json_object_set_new(object, "peer",
+					   json_of_guid(port->peer->owner->node.guid));
 		err |= json_object_set_new(object, "peer_port", json_integer(port->peer->num));
 	}
 	if (sweep_port_was_read(port)) {
@@ -48,9 +49,10 @@ static void put_node(FILE *to, const struct sweep_node *node)
 		if (json_array_append_new(ports, json_of_port(port)))
 			allocated(NULL);
 	}
-	object = allocated(json_pack("{so ss ss so}", "node_guid", json_of_guid(node->node.node_guid),
-				     "type", node_type_name(&node->node) ?: "unknown",
-				     "description", description, "ports", ports));
+	object = allocated(json_pack("{so ss ss so}", "node_guid",
+				     json_of_guid(node->node.node_guid), "type",
+				     node_type_name(&node->node) ?: "unknown", "description",
+				     description, "ports", ports));
 	fprintf(to, "\"0x%016llx\":", node->node.guid);
 	json_dumpf(object, to, JSON_COMPACT);
 	json_decref(object);
@@ -65,8 +67,8 @@ char *sweep_format(const struct sweep *sweep)
 	FILE *to;
 
 	to = allocated(open_memstream(&text, &size));
-	fprintf(to, "{\"format\":\"" FORMAT "\",\"version\":%u,\"time_ms\":%llu,\"nodes\":{", VERSION,
-		sweep->time_ms);
+	fprintf(to, "{\"format\":\"" FORMAT "\",\"version\":%u,\"time_ms\":%llu,\"nodes\":{",
+		VERSION, sweep->time_ms);
 	sweep_for_each_node(sweep, node) {
 		fputs(node == sweep->nodes ? "\n" : ",\n", to);
 		put_node(to, node);
@@ -110,7 +112,8 @@ static int parse_counters(const json_t *values, const json_t *widths,
 	if (json_array_size(values) != json_array_size(widths))
 		return steward_fail(error, -EINVAL, "a port's values and bits differ in length");
 	for (id = 0; id < min_t(size_t, json_array_size(values), STEWARD_PERF_COUNTERS); id++) {
-		const json_t *value = json_array_get(values, id), *width = json_array_get(widths, id);
+		const json_t *value = json_array_get(values, id),
+			     *width = json_array_get(widths, id);
 		u64 bits = json_integer_value(width);
 
 		reading->values[id] = json_integer_value(value);
@@ -140,11 +143,13 @@ static int parse_port(struct reader *reader, json_t *object, struct sweep_node *
 			   "peer_port", &peer_num, "values", &values, "bits", &bits))
 		return steward_fail(error, -EINVAL, "a port: %s", cause.text);
 	if ((u64)num > SWEEP_MAX_PORT || (u64)peer_num > SWEEP_MAX_PORT)
-		return steward_fail(error, -ERANGE, "a port's number is at most %u", SWEEP_MAX_PORT);
+		return steward_fail(error, -ERANGE, "a port's number is at most %u",
+				    SWEEP_MAX_PORT);
 	if (node->port_count && num != sweep->ports[sweep->port_count - 1].num + 1)
 		return steward_fail(error, -EINVAL, "its ports must be in order, without gaps");
 	if (sweep->port_count == SWEEP_MAX_PORTS)
-		return steward_fail(error, -E2BIG, "more ports than the limit of %u", SWEEP_MAX_PORTS);
+		return steward_fail(error, -E2BIG, "more ports than the limit of %u",
+				    SWEEP_MAX_PORTS);
 	err = (peer ? parse_guid(peer, &key.guid, error) : 0) ?:
 	      parse_counters(values, bits, &port.counters, error);
 	if (err)

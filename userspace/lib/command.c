@@ -129,7 +129,8 @@ int quotable_length(const char *word)
 	return strcspn(word, "=");
 }
 
-static void suggest_rows(struct steward_hint *hint, const char *word, const struct argp_option *rows)
+static void suggest_rows(struct steward_hint *hint, const char *word,
+			 const struct argp_option *rows)
 {
 	char *typed = format("%.*s", quotable_length(word), word);
 
@@ -157,8 +158,8 @@ struct steward_hint command_suggest_option(const struct command *command,
 }
 
 /* argp would quote the option's value, which may be a key. */
-static __noreturn void refuse_option(const struct command *command, const struct argp_option *common,
-				     char *program, char *word)
+static __noreturn void refuse_option(const struct command *command,
+				     const struct argp_option *common, char *program, char *word)
 {
 	struct parse parse = { .command = command, .dry = true };
 	int len = strcspn(word, "=");

@@ -166,9 +166,11 @@ int json_to_record(json_t *object, const struct steward_schema *schema,
 	json_object_foreach(object, name, value) {
 		id = steward_schema_find(schema, name);
 		if (id < 0)
-			return steward_fail(error, -EINVAL, "%s has no member '%s'", schema->name, name);
+			return steward_fail(error, -EINVAL, "%s has no member '%s'", schema->name,
+					    name);
 		if (!json_is_string(value) && !json_is_integer(value))
-			return steward_fail(error, -EINVAL, "%s must be text or a whole number", name);
+			return steward_fail(error, -EINVAL, "%s must be text or a whole number",
+					    name);
 		text = json_is_string(value) ? format("%s", json_string_value(value)) :
 					       format("%lld", json_integer_value(value));
 		err = steward_text_value(record, id, text, error);

@@ -3,7 +3,8 @@
 #include "line.h"
 
 const struct argp_option common_options[COMMON_OPTIONS + 1] = {
-	[COMMON_DEVICE] = { "device", 'C', "DEV[/PORT]", 0, "use this RDMA device, or a list of them", 1 },
+	[COMMON_DEVICE] = { "device", 'C', "DEV[/PORT]", 0,
+			    "use this RDMA device, or a list of them", 1 },
 	[COMMON_PORT] = { "port", 'P', "PORT", 0,
 			  "use this port. By default the first able one sends, and all are shown" },
 	[COMMON_TIMEOUT] = { "timeout", 't', "MS", 0,
@@ -106,7 +107,8 @@ void line_select_ports(char *list)
 
 	for (options.device = NULL; parse_port_name(&list, &name);) {
 		if (name.num >= 0 && num >= 0 && name.num != num)
-			die_usage("%s/%ld is not port %ld, which -P names", name.device, name.num, num);
+			die_usage("%s/%ld is not port %ld, which -P names", name.device, name.num,
+				  num);
 		name.num = max(name.num, num);
 		if (options.device) {
 			options.more = array_grow(options.more, options.more_count, sizeof(name));

@@ -27,7 +27,8 @@ bool ports_narrowed(void)
 
 static bool is_named(const struct port_name *name, const char *device, u32 num)
 {
-	return (!name->device || !strcmp(name->device, device)) && (name->num < 0 || name->num == num);
+	return (!name->device || !strcmp(name->device, device)) &&
+	       (name->num < 0 || name->num == num);
 }
 
 bool port_is_selected(const char *device, u32 num)
@@ -257,7 +258,8 @@ bool port_refresh(const struct port *port)
 {
 	struct steward_error error;
 
-	return !request_try(request_new_dump(IB_STEWARD_CMD_PORT_GET), refresh_port, &port, &error) &&
+	return !request_try(request_new_dump(IB_STEWARD_CMD_PORT_GET), refresh_port, &port,
+			    &error) &&
 	       !port;
 }
 

@@ -142,8 +142,8 @@ static int without_command(const struct line *line)
 /* What people type because other tools take it. */
 static void spell_out(struct line *line)
 {
-	static char *port_show[] = { "port", "show", NULL },
-		    *notice_list[] = { "notice", "list", NULL };
+	static char *port_show[] = { "port", "show", NULL };
+	static char *notice_list[] = { "notice", "list", NULL };
 
 	if (line->argc && !strcmp(line->argv[0], "help")) {
 		line->values[COMMON_HELP] = "";

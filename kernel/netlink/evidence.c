@@ -150,9 +150,11 @@ static noinline_for_stack int get_item(const struct nlattr *nest, struct steward
 	item->counter = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_COUNTER);
 	item->far_end = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_FAR_END);
 	item->count = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_COUNT);
-	if (steward_record_has(&record, IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS))
-		item->time_ms = module_time_ms(
-			steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS));
+	if (steward_record_has(&record, IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS)) {
+		u64 time_ms = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS);
+
+		item->time_ms = module_time_ms(time_ms);
+	}
 
 	if (item->kind > IB_STEWARD_EVIDENCE_KIND_LEFT_OUT)
 		return steward_fail(error, -EINVAL, "there is no evidence of kind %u", item->kind);

@@ -87,11 +87,14 @@ static int start_table(struct genl_info *info, struct steward_port *port,
 		       struct steward_error *error)
 {
 	bool links = info->genlhdr->cmd == IB_STEWARD_CMD_LINK_RECORD_GET;
+	int err = steward_perf_check_port(port, error);
 
-	return steward_perf_check_port(port, error) ?:
-						      steward_nl_start_lookup(info, port,
-						      links ? &steward_link_table : &steward_port_table,
-						      links ? &link_results : &port_results, error);
+	if (err)
+		return err;
+	if (links)
+		return steward_nl_start_lookup(info, port, &steward_link_table, &link_results,
+					       error);
+	return steward_nl_start_lookup(info, port, &steward_port_table, &port_results, error);
 }
 
 int steward_nl_table_get(struct sk_buff *skb, struct genl_info *info)

@@ -120,9 +120,8 @@ static int add_port(const u8 *wire, void *context)
 	entry->port = record->port;
 	entry->lmc = record->info[PORT_INFO_LMC] & 7;
 	of_switch = xa_load(&reader->switches, entry->lid);
-	steward_port_record_decode(
-		record, of_switch ? *of_switch : steward_port_record_capabilities(record),
-		&entry->info);
+	steward_port_record_decode(record, of_switch ? *of_switch :
+				   steward_port_record_capabilities(record), &entry->info);
 	return 0;
 }
 

@@ -41,10 +41,12 @@ const struct steward_name steward_ability_names[] = {
 };
 
 static const struct steward_field link_fields[] = {
-	[IB_STEWARD_A_LINK_STATE] = { "state", 8, STEWARD_FORM_NAMED,
-				      .names = steward_port_state_names },
-	[IB_STEWARD_A_LINK_PHYSICAL_STATE] = { "physical_state", 8, STEWARD_FORM_NAMED,
-					       .names = steward_physical_state_names },
+	[IB_STEWARD_A_LINK_STATE] = {
+		"state", 8, STEWARD_FORM_NAMED, .names = steward_port_state_names
+	},
+	[IB_STEWARD_A_LINK_PHYSICAL_STATE] = {
+		"physical_state", 8, STEWARD_FORM_NAMED, .names = steward_physical_state_names
+	},
 	[IB_STEWARD_A_LINK_RATE_MBPS] = { "rate_mbps", 32, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_LINK_GUID] = { "guid", 64, STEWARD_FORM_HEX },
 	[IB_STEWARD_A_LINK_GID] = { "gid", 128, STEWARD_FORM_GID },
@@ -55,8 +57,9 @@ static const struct steward_field link_fields[] = {
 	[IB_STEWARD_A_LINK_SUBNET_TIMEOUT] = { "subnet_timeout", 8, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_LINK_CAPABILITY_MASK] = { "capability_mask", 32, STEWARD_FORM_HEX },
 	[IB_STEWARD_A_LINK_LANES] = { "lanes", 8, STEWARD_FORM_UINT },
-	[IB_STEWARD_A_LINK_SPEED] = { "speed", 16, STEWARD_FORM_NAMED,
-				      .names = steward_speed_names },
+	[IB_STEWARD_A_LINK_SPEED] = {
+		"speed", 16, STEWARD_FORM_NAMED, .names = steward_speed_names
+	},
 };
 
 const struct steward_schema steward_link_schema =

@@ -423,10 +423,10 @@ int steward_watch_parse_setting(struct steward_record *settings, unsigned int id
 	}
 	if (!err || !unit)
 		return err;
-	return steward_fail(
-		error, err,
-		"%s takes %sa whole number from %u to %u, or a time such as 10m, not '%.40s'",
-		info->name, info->may_be_off ? "0 or " : "", info->min, info->max, text);
+	return steward_fail(error, err,
+			    "%s takes %sa whole number from %u to %u, or a time such as 10m, not '%.40s'",
+			    info->name, info->may_be_off ? "0 or " : "", info->min, info->max,
+			    text);
 }
 
 int steward_watch_check_settings(const struct steward_record *settings,

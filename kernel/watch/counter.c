@@ -72,7 +72,7 @@ static void age(struct steward_watch *watch, struct steward_counter *counter, u6
 		if (counter->windows[kind].used)
 			steward_window_slide(&counter->windows[kind], now_ms,
 					     limit_of(watch, counter, kind).window_s *
-						     MSEC_PER_SEC);
+					     MSEC_PER_SEC);
 	}
 	steward_expire(&counter->reset_ms, now_ms, watch->settings.window_s);
 	steward_expire(&counter->announced_ms, now_ms, watch->settings.window_s);

@@ -153,7 +153,10 @@ struct steward_verdict *steward_watch_judge(struct steward_port *port);
 /* For a port whose device has gone. Returns false if none was known by that name. */
 bool steward_watch_clear_absent(const char *device, u32 num, const char *note);
 
-/* The first three return what the caller must kvfree(); two of them an ERR_PTR, -ENODATA for none. */
+/*
+ * The caller must kvfree() what the first three return. Two of them can return an
+ * ERR_PTR instead, which is -ENODATA if there is no evidence.
+ */
 struct steward_evidence *steward_evidence_alloc(unsigned int items);
 struct steward_evidence *steward_evidence_of_port(struct steward_port *port);
 struct steward_evidence *steward_evidence_of_absent(unsigned int index);

@@ -14,8 +14,11 @@ function complain(text) {
 	status = 1
 }
 
+# The first table is the module's. The tool's follows it.
 NR == FNR {
-	if (split($0, cell, "``") >= 3 && cell[1] == "" && cell[2] ~ /^([a-z]+\/ ?)+$/) {
+	if (rows && /^=/)
+		table_ended = 1
+	if (!table_ended && split($0, cell, "``") >= 3 && cell[1] == "" && cell[2] ~ /^([a-z]+\/ ?)+$/) {
 		rows++
 		for (i = split(cell[2], names, " "); i; i--)
 			row[names[i]] = rows

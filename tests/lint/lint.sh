@@ -25,6 +25,8 @@ check_spdx() {
 	for file in "${FILES[@]}"; do
 		case $file in
 		COPYING | README.md | debian/* | *.json) continue ;;
+		# These formats have no comments.
+		*/cursor-v1.txt | */name_map.seeds/switch) continue ;;
 		esac
 		[[ $(head -n 4 "$file") == *SPDX-License-Identifier:* ]] && continue
 		echo "$file: no SPDX-License-Identifier line"

@@ -59,7 +59,7 @@ test_audit_puts_the_rarest_first() {
 	assert_status 3 ibsteward cc audit all
 	assert_matches "$stdout" "^LID $h7 \\(hca, gpu007\\) differs
   table limit: found 1, usual 0
-3 ports differ alike: [^"$'\n'"]*
+3 ports differ alike: [[:print:]]*
   ca sl=1 timer: found 77, usual 0
 "
 	assert_contains "$stdout" '15 ports: 4 odd, 11 usual'

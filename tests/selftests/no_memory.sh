@@ -116,7 +116,7 @@ test_a_trap() {
 # A command that fails may have lost only its result.
 table_is_new_on_success() {
 	fabric cc h1 0x17 0
-	((status)) && [[ $REPLY == $OLD_TABLE* ]] ||
+	[[ $status != 0 && $REPLY == $OLD_TABLE* ]] ||
 		assert_eq "${REPLY:0:16}" $NEW_TABLE "the table after status $status"
 	fabric cc h1 0x17 0 $OLD_TABLE
 }

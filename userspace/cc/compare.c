@@ -259,8 +259,9 @@ static int compare_groups(const void *left, const void *right, void *smallest_fi
 	const struct cc_group *b = *(struct cc_group *const *)right;
 	int order = compare_numbers(a->count, b->count);
 
-	return (*(bool *)smallest_first ? order : -order) ?:
-							    compare_targets(a->targets, b->targets);
+	if (!order)
+		return compare_targets(a->targets, b->targets);
+	return *(bool *)smallest_first ? order : -order;
 }
 
 void cc_groups_sort(struct cc_groups *groups, bool smallest_first)

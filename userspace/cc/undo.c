@@ -462,9 +462,8 @@ static const struct port *choose_port(const struct undo_file *file)
 		port = port_choose_even_down(IB_STEWARD_ABILITY_CC);
 	ports = ports_selected(&count);
 	for (size_t i = 0; i < count && !port; i++) {
-		if (file->guid ?
-			    node_of_port(&ports[i]).guid == file->guid :
-			    !strcmp(ports[i].device, file->device) && ports[i].num == file->port)
+		if (file->guid ? node_of_port(&ports[i]).guid == file->guid :
+		    !strcmp(ports[i].device, file->device) && ports[i].num == file->port)
 			port = &ports[i];
 	}
 	if (!port)

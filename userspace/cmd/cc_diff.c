@@ -130,8 +130,8 @@ static enum outcome_kind diff_with_profile(struct diff *diff, size_t target, enu
 		return OUTCOME_PASSED_OVER;
 	if (cc_state_attributes(saved) & steward_cc_settings(true)) {
 		diff->fleet.outcomes[target].failure = IB_STEWARD_CC_FAILURE_OTHER_SCHEME;
-		diff->fleet.outcomes[target].reason = allocated(
-			strdup("it has NVIDIA's settings, and a profile only classic ones"));
+		diff->fleet.outcomes[target].reason =
+			format("it has NVIDIA's settings, and a profile only classic ones");
 		return OUTCOME_FAILED;
 	}
 

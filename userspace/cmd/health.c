@@ -362,7 +362,7 @@ static void add_selected(const struct watch_list *list, struct port_name selecto
 	for (port = list->ports; port < list->ports + list->count; port++) {
 		if (selects(&selector, &port->port))
 			add_port(port, selector.device && selector.num >= 0 &&
-					       !strcmp(selector.device, port->port.device));
+				 !strcmp(selector.device, port->port.device));
 	}
 	require_match(list, &selector);
 	add_vanished(&selector);

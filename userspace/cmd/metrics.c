@@ -215,6 +215,7 @@ static void put_field(const struct port_metric *metric, const struct watched_por
 
 static void put_health(const struct watch_list *list)
 {
+	static const struct label far_end = { "end", "far" };
 	const struct watched_port *port;
 	size_t i;
 
@@ -233,10 +234,9 @@ static void put_health(const struct watch_list *list)
 			    finding->counter != STEWARD_NO_COUNTER)
 				continue;
 			if (finding->health != IB_STEWARD_HEALTH_OK && kind.value)
-				put_labelled(
-					&finding_metric, port, finding->counter, kind,
-					(struct label){ "end", finding->far_end ? "far" : NULL },
-					finding->health);
+				put_labelled(&finding_metric, port, finding->counter, kind,
+					     finding->far_end ? far_end : *no_labels,
+					     finding->health);
 		}
 	}
 }

@@ -274,8 +274,9 @@ static bool has_thousands_comma(const char *cell)
 /* "gpu042 mlx5_0" is one adapter, and must not be taken for the whole host and a stray word. */
 static void join_adapters(char *line)
 {
-	static const char *const prefixes[] = { "mlx4_", "mlx5_", "hfi1_", "qib",
-						"HCA-",	 "ibp",	  NULL };
+	static const char *const prefixes[] = {
+		"mlx4_", "mlx5_", "hfi1_", "qib", "HCA-", "ibp", NULL
+	};
 
 	for (char *blank = line; (blank = strchr(blank, ' ')); blank++) {
 		if (blank > line && isalnum((u8)blank[-1]) + (blank[-1] == ']') &&

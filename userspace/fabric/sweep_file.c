@@ -112,8 +112,8 @@ static int parse_counters(const json_t *values, const json_t *widths,
 	if (json_array_size(values) != json_array_size(widths))
 		return steward_fail(error, -EINVAL, "a port's values and bits differ in length");
 	for (id = 0; id < min_t(size_t, json_array_size(values), STEWARD_PERF_COUNTERS); id++) {
-		const json_t *value = json_array_get(values, id),
-			     *width = json_array_get(widths, id);
+		const json_t *value = json_array_get(values, id);
+		const json_t *width = json_array_get(widths, id);
 		u64 bits = json_integer_value(width);
 
 		reading->values[id] = json_integer_value(value);

@@ -38,7 +38,7 @@ traffic() {
 line() {
 	local lines
 
-	mapfile -t lines <<<"$stdout"
+	mapfile -t lines <<<"${stdout-}"
 	REPLY=${lines[$1 - 1]-}
 }
 

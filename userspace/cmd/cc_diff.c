@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "userspace/cc/compare.h"
 #include "userspace/lib/array.h"
+#include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
 
 /**

@@ -142,8 +142,8 @@ static int without_command(const struct line *line)
 /* What people type because other tools take it. */
 static void spell_out(struct line *line)
 {
-	static char *port_show[] = { "port", "show", NULL };
-	static char *notice_list[] = { "notice", "list", NULL };
+	static char *port_show[3] = { "port", "show" };
+	static char *notice_list[3] = { "notice", "list" };
 
 	if (line->argc && !strcmp(line->argv[0], "help")) {
 		line->values[COMMON_HELP] = "";
@@ -210,7 +210,8 @@ static void offer_devices_or_ports(const struct line *line)
 	if (option == COMMON_DEVICE)
 		pattern = format("/sys/class/infiniband/*");
 	else if (option == COMMON_PORT)
-		pattern = format("/sys/class/infiniband/%s/ports/*", line->values[COMMON_DEVICE] ?: "*");
+		pattern = format("/sys/class/infiniband/%s/ports/*",
+				 line->values[COMMON_DEVICE] ?: "*");
 	else
 		return;
 	if (!glob(pattern, 0, NULL, &found)) {

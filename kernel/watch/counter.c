@@ -290,7 +290,8 @@ const char *steward_counter_clearing_advice(const struct steward_counter *counte
 	if (counter->place->source == STEWARD_SOURCE_PORT_INFO)
 		return "the subnet manager clears it, or reloading the driver";
 	if (counter->far_end && counter->overflowed)
-		return "errors go unseen: repair the link, clear it with 'perfquery -R', then run 'ibsteward port clear'";
+		return
+		    "errors go unseen: repair the link, clear it with 'perfquery -R', then run 'ibsteward port clear'";
 	if (counter->far_end || counter->place->source == STEWARD_SOURCE_FEC)
 		return "clear it with perfquery";
 	if (counter->clear_failed_ms)

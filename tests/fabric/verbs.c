@@ -87,11 +87,13 @@ static struct ib_mr *sf_get_dma_mr(struct ib_pd *pd, int access)
 	return ERR_PTR(-EOPNOTSUPP);
 }
 
-static struct ib_mr *sf_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 #ifdef SF_HAVE_DMAH
-				    struct ib_dmah *dmah,
-#endif
+static struct ib_mr *sf_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
+				    struct ib_dmah *dmah, struct ib_udata *udata)
+#else
+static struct ib_mr *sf_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 				    struct ib_udata *udata)
+#endif
 {
 	return ERR_PTR(-EOPNOTSUPP);
 }

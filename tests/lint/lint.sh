@@ -48,9 +48,12 @@ check_checkpatch() {
 		xargs -r sha256sum | while read -r sum file; do
 		[[ -e $passed/$sum-${file//\//-} ]] || printf '%s\0' "$file" "$passed/$sum-${file//\//-}"
 	done | xargs -0 -r -n 2 -P "$JOBS" sh -c '
-		# These define the attribute macros of the kernel, or have to do without.
 		case $1 in
+		# These define the attribute macros of the kernel, or have to do without.
 		userspace/include/* | Documentation/*) ignore=--ignore=PREFER_DEFINED_ATTRIBUTE_MACRO ;;
+		# Macros that stand for rows, or for arguments, cannot be in parentheses.
+		kernel/schema/watch.c) ignore=--ignore=COMPLEX_MACRO,MACRO_ARG_UNUSED ;;
+		userspace/fabric/cables.c) ignore=--ignore=COMPLEX_MACRO ;;
 		esac
 		perl "$0" --terse --no-summary $ignore -f "$1" && touch "$2"' \
 		"$source/scripts/checkpatch.pl"

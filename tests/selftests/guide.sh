@@ -21,8 +21,8 @@ suite_setup() {
 	fabric_set h1 'desc=oss1 mlx5_0'
 	fabric_set h2 'desc=oss2 mlx5_0'
 	mkdir /etc/ibsteward
-	cp "$SRC/Documentation/examples/boot.conf" /etc/ibsteward
-	echo '-C mlx5_1 port set in_use=0' >>/etc/ibsteward/boot.conf
+	sed -n '/^Roll out/,/^Alert/s/^  # ibsteward \(.*port set \)/\1/p' "$GUIDE" \
+		>/etc/ibsteward/boot.conf
 	rdma dev set sfab0 name mlx5_0
 	rdma dev set sfab1 name mlx5_1
 	opensm_start sfab3 1

@@ -51,7 +51,7 @@ static void expand(const char *list, struct names *names)
 	free(copy);
 }
 
-static char *nodeset(const char *option, const char *list)
+static char *run_nodeset(const char *option, const char *list)
 {
 	char *command = format("nodeset %s '%s'", option, list), *line = NULL;
 	FILE *from = popen(command, "r");
@@ -67,7 +67,7 @@ static char *nodeset(const char *option, const char *list)
 static void expect_same_names(struct __test_metadata *_metadata, const char *ours,
 			      const char *theirs)
 {
-	char *words = nodeset("-e -S ,", theirs), *first, *second;
+	char *words = run_nodeset("-e -S ,", theirs), *first, *second;
 	static struct names names;
 
 	expand(ours, &names);
@@ -123,7 +123,7 @@ TEST(what_is_folded_means_the_same_to_nodeset)
 TEST(one_family_is_folded_as_nodeset_folds_it)
 {
 	static const char list[] = "gpu[120-184],gpu[040-119],gpu007,gpu040";
-	char *theirs = nodeset("-f", list), *ours;
+	char *theirs = run_nodeset("-f", list), *ours;
 	static struct names names;
 
 	expand(list, &names);

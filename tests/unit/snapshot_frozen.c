@@ -5,7 +5,7 @@
 /* The same schemas, but with rows that can be filled in at run time. */
 #undef STEWARD_SCHEMA
 #define STEWARD_SCHEMA(_name, _fields, ...)						\
-	{ .name = _name, .fields = (struct steward_field[ARRAY_SIZE(_fields) + 1]){},	\
+	{ .name = _name, .fields = (struct steward_field[ARRAY_SIZE(_fields) + 1]) {},	\
 	  .ids = ARRAY_SIZE(_fields) + 1, __VA_ARGS__ }
 #include "kernel/schema/cc.c"
 

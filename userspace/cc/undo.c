@@ -44,9 +44,10 @@ void undo_warn_of_waiting(void)
 	char *path = undo_file_path(numbers[0]);
 
 	if (count)
-		complain("warning: %s waiting in %s%s; 'cc undo' restores the old state, and 'cc undo --discard' gives it up",
+		complain("warning: %s waiting in %s%s; %s",
 			 count > 1 ? "unfinished rollbacks are" : "an unfinished rollback is",
-			 path, count > 1 ? " and beside it" : "");
+			 path, count > 1 ? " and beside it" : "",
+			 "'cc undo' restores the old state, and 'cc undo --discard' gives it up");
 	free(path);
 	free(numbers);
 }
@@ -272,10 +273,12 @@ static void compare_tables(struct comparison *comparison, const struct cc_state 
 		bool is_old = has_entry(old, i, found->entries[i]);
 		bool is_new = has_entry(new, i, found->entries[i]);
 
-		if (i < common || is_old || is_new)
+		if (i < common || is_old || is_new) {
 			note(comparison, is_old, is_new, attr, "entries");
-		else
-			comparison->not_old = comparison->not_new = true;
+		} else {
+			comparison->not_old = true;
+			comparison->not_new = true;
+		}
 	}
 }
 
@@ -496,7 +499,8 @@ static void name_ports(struct undo *undo)
 			name.guid = entry->node.guid;
 		} else {
 			name.form = DEST_LID;
-			name.first = name.last = entry->node.lid;
+			name.first = entry->node.lid;
+			name.last = entry->node.lid;
 		}
 		die_if_refused(dest_add(&undo->fleet.names, &name, &error), &error);
 	}

@@ -148,7 +148,7 @@ char *undo_file_format(struct undo_file *file)
 	char *guid = format_hex(file->guid, 64), *text;
 	json_t *head;
 
-	head = json_pack("{si ss ss si ss si sb so* so*}", "version", UNDO_VERSION,
+	head = json_pack("{s:i,s:s,s:s,s:i,s:s,s:i,s:b,s:o*,s:o*}", "version", UNDO_VERSION,
 			 "began", file->began, "device", file->device, "port", file->port,
 			 "guid", guid, "ports_per_block", access->ports_per_block,
 			 "paths", access->paths,

@@ -227,7 +227,8 @@ const struct command cc_hold_command = {
 		"driver reload. It reports drift in events, health and metrics. Without -C and\n"
 		"-P, every InfiniBand and Omni-Path port gets it.\n",
 	.tables = { &own_options, &cc_experimental_options, &cc_agent_options },
-	.epilog = "Give each port one owner: turn off OpenSM's congestion_control, or hold nothing.\n",
+	.epilog =
+		"Give each port one owner: turn off OpenSM's congestion_control, or hold nothing.\n",
 	.prepare = count_words,
 	.run = cc_hold,
 	.dry_run = true,

@@ -95,7 +95,8 @@ const struct command cc_table_command = {
 	.help = "Prints SIZE entries that rise from no delay to SHIFT:MULTIPLIER, as cc_cct in\n"
 		"a profile and 'cc set DEST table' take them. Needs no module and no fabric.\n",
 	.tables = { &own_options },
-	.epilog = "Example: echo \"cc_cct $(ibsteward cc table quadratic 128 3:46)\" >> site.conf\n",
+	.epilog =
+		"Example: echo \"cc_cct $(ibsteward cc table quadratic 128 3:46)\" >> site.conf\n",
 	.run = cc_table,
 	.complete = complete,
 };

@@ -158,7 +158,8 @@ static void print_loads(const struct congestion *congestion)
 	print_json_only(false);
 
 	if (shown)
-		print_text("%-*s%-*s%s", BAR_WIDTH + 7, "WAITING", BAR_WIDTH + 7, "SENDING", "PORT");
+		print_text("%-*s%-*s%s", BAR_WIDTH + 7, "WAITING", BAR_WIDTH + 7, "SENDING",
+			   "PORT");
 	print_open_items("top");
 	for (i = 0; i < shown; i++)
 		(options.json ? print_object : print_line)(&congestion->loads[i]);
@@ -383,8 +384,7 @@ static int run_top(int argc, char **argv)
 
 	incomplete = complain_of_gaps(&sweep, &congestion) || flows.logs_read < flows.logs;
 	if (port_is_limited_member(port)) {
-		complain("%s/%u is no full member of the default partition, so it may see only part of the subnet",
-			 port->device, port->num);
+		complain(PORT_SEES_PART, port->device, port->num);
 		incomplete = true;
 	}
 
@@ -407,7 +407,8 @@ const struct command cc_top_command = {
 "looks only at the cables of those nodes. TIME is 30s, 5m or 2h.\n"
 "\n" DEST_HELP,
 	.tables = { &own_options, &dest_options, &cc_path_options, &cc_agent_options },
-	.epilog = "Exit status: 0 if every port was read, congested or not; else 1; 2 on bad usage.\n",
+	.epilog =
+		"Exit status: 0 if every port was read, congested or not; else 1; 2 on bad usage.\n",
 	.run = run_top,
 	.complete = dest_complete,
 };

@@ -362,7 +362,7 @@ static void run_lines(const struct port *port, const struct watched_port *watche
 }
 
 /* A plane of a multi-plane adapter has no watch, and takes no line. */
-static void for_each_port(void (*each)(const struct port *, const struct watched_port *))
+static void visit_ports(void (*each)(const struct port *, const struct watched_port *))
 {
 	const struct watch_list *list = watch_list_fetch(BIT(PART_HOLD));
 	const struct watched_port *watched;
@@ -456,7 +456,7 @@ static bool plan(int argc, char **argv)
 {
 	load_and_check(argc, argv);
 	if (!status)
-		for_each_port(plan_port);
+		visit_ports(plan_port);
 	return !status;
 }
 
@@ -474,7 +474,7 @@ static int config_apply(int argc, char **argv)
 		die_usage("--boot has no dry run");
 	if (at_boot) {
 		load_and_check(argc, argv);
-		for_each_port(run_lines);
+		visit_ports(run_lines);
 	} else if (plan(argc, argv)) {
 		walk_changes(!options.dry_run);
 	} else {

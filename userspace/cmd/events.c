@@ -502,7 +502,8 @@ enum { OPTION_SINCE = OPTION_FIRST, OPTION_UNTIL, OPTION_KIND, OPTION_TRAP, OPTI
 static const struct argp_option option_rows[] = {
 	{ "follow", 'f', NULL, 0, "go on printing events as they happen" },
 	{ "since", OPTION_SINCE, "WHEN", 0,
-	  "only events since a time (2h, '2026-03-01 14:05'), or after a cursor or a sequence number" },
+	  "only events since a time (2h, '2026-03-01 14:05'), or after a cursor or sequence number"
+	},
 	{ "until", OPTION_UNTIL, "TIME", 0, "only events up to this time" },
 	{ "kind", OPTION_KIND, "KIND,...", 0, "only events of these kinds" },
 	{ "last", 'n', "N", 0, "only the newest N of those" },

@@ -22,6 +22,7 @@ struct wording {
 	const char *text;
 };
 
+#define FAR_END	"[{far_end} at the far end]"
 #define CABLE	"[; cable to {peer}/{peer_port}]"
 #define HEALTH_WORDS								\
 	"is {health}, was {previous}[: {counter}|: {cause}][ {found}| {count}]"	\
@@ -31,11 +32,12 @@ static const struct wording event_wordings[] = {
 	{ "link_down", "the link went down" CABLE },
 	{ "link_flap", "the link was down for [{length_ms}|an unknown time]" CABLE },
 	{ "threshold",
-	  "{counter} reached {in_window} in {window_s} s[{far_end} at the far end]; the threshold is {threshold}" CABLE },
-	{ "counter_saturated", "{counter} is stuck at its maximum[{far_end} at the far end]" },
-	{ "counter_reset", "someone else cleared {counter}[{far_end} at the far end]" },
-	{ "counter_unreadable", "{counter} cannot be read[{far_end} at the far end]" },
-	{ "counter_readable", "{counter} can be read again[{far_end} at the far end]" },
+	  "{counter} reached {in_window} in {window_s} s" FAR_END
+	  "; the threshold is {threshold}" CABLE },
+	{ "counter_saturated", "{counter} is stuck at its maximum" FAR_END },
+	{ "counter_reset", "someone else cleared {counter}" FAR_END },
+	{ "counter_unreadable", "{counter} cannot be read" FAR_END },
+	{ "counter_readable", "{counter} can be read again" FAR_END },
 	{ "counter_cleared", "cleared {counter}, which was stuck" },
 	{ "counter_clear_failed", "could not clear {counter}" },
 	{ "port_cleared", "what was found has been cleared[: {note}]" },
@@ -51,7 +53,8 @@ static const struct wording event_wordings[] = {
 	  "the subnet manager at LID {sm_lid} asked its clients to register again" },
 	{ "settings_changed", "{setting} was changed from {previous} to {value}" },
 	{ "fleet_change",
-	  "congestion settings were sent to {written} of {targets} nodes, {failed} failed[{cancelled}, and the job was cut short]; asked by process {pid} of user {uid}" },
+	  "congestion settings were sent to {written} of {targets} nodes, {failed} failed[{cancelled}, and the job was cut short]; asked by process {pid} of user {uid}"
+	},
 	{ "trap", "trap to the subnet manager, {outcome}: {notice}[; {reason}]" },
 	{ "report", "{notice}" },
 	{ "cc_trap", "congestion trap from LID {from_lid}: {notice}" },

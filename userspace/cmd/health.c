@@ -128,7 +128,8 @@ static u32 parse_rate(const char *text)
 		if (!strcasecmp(end, units[i]) && mbps >= MBPS_PER_GBPS && mbps <= U32_MAX)
 			return mbps + 0.5;
 	}
-	die(STATUS_USAGE, "--rate takes a number from 1 to %u, in Gb/s, or a speed such as HDR, not '%s'",
+	die(STATUS_USAGE,
+	    "--rate takes a number from 1 to %u, in Gb/s, or a speed such as HDR, not '%s'",
 	    U32_MAX / MBPS_PER_GBPS, text);
 }
 
@@ -160,8 +161,8 @@ static const struct argp_option option_rows[] = {
 	{ "min-ports", OPTION_MIN_PORTS, "[PORTS=]N", 0,
 	  "having fewer ports in use is critical (1)" },
 	{ "ignore", OPTION_IGNORE, "KIND,...", 0,
-	  "show these findings, but do not count them: state, rate, width, downgraded, threshold, "
-	  "recovering, flap, saturated, unreadable, relapse, fatal, missing, profile, config" },
+	  "show these findings, but do not count them: state, rate, width, downgraded, threshold, recovering, flap, saturated, unreadable, relapse, fatal, missing, profile, config"
+	},
 	{ "to-resume", OPTION_RESUME, NULL, 0,
 	  "be ok only if a drained node may return to service" },
 	{}
@@ -573,7 +574,8 @@ static int run_health(int argc, char **argv)
 		die_usage("name ports either with -C and -P or as arguments, not both");
 	for (; *argv; argv++) {
 		if (!(*argv)[strspn(*argv, ", ")])
-			die(STATUS_USAGE, "a port is named as DEV/PORT, and all of a device's as DEV");
+			die(STATUS_USAGE,
+			    "a port is named as DEV/PORT, and all of a device's as DEV");
 		while (parse_port_name(argv, &name)) {
 			names = array_grow(names, name_count, sizeof(name));
 			names[name_count++] = name;

@@ -28,8 +28,14 @@ static struct {
 static struct survey survey;
 static struct sweep before, now;
 
-enum { OPTION_ALL = OPTION_FIRST, OPTION_FOR, OPTION_SAVE, OPTION_SINCE, OPTION_METRICS,
-       OPTION_IGNORE };
+enum {
+	OPTION_ALL = OPTION_FIRST,
+	OPTION_FOR,
+	OPTION_SAVE,
+	OPTION_SINCE,
+	OPTION_METRICS,
+	OPTION_IGNORE,
+};
 
 static const struct argp_option option_rows[] = {
 	{ "all", OPTION_ALL, NULL, 0, "list the sound cables too" },
@@ -39,7 +45,8 @@ static const struct argp_option option_rows[] = {
 	{ "save", OPTION_SAVE, "FILE", 0, "save the reading; it may replace that of --since" },
 	{ "metrics", OPTION_METRICS, NULL, 0, "print Prometheus's text format" },
 	{ "ignore", OPTION_IGNORE, "KIND,...", 0,
-	  "do not count these findings: threshold, saturated, rate, configured, state, down, gone, moved, restarted, switch, unreadable, hidden, missing" },
+	  "do not count these findings: threshold, saturated, rate, configured, state, down, gone, moved, restarted, switch, unreadable, hidden, missing"
+	},
 	{}
 };
 
@@ -86,9 +93,18 @@ static bool is_shown(const struct verdict *verdict)
 	return asked.all || (verdict->health != IB_STEWARD_HEALTH_OK && !verdict->folded);
 }
 
-#define for_each_shown(verdict)								\
-	for (verdict = survey.verdicts; verdict < survey.verdicts + survey.count; verdict++) \
-		if (!is_shown(verdict)) {} else
+/* The first verdict to show from @verdict on, or NULL. */
+static const struct verdict *shown_from(const struct verdict *verdict)
+{
+	for (; verdict < survey.verdicts + survey.count; verdict++) {
+		if (is_shown(verdict))
+			return verdict;
+	}
+	return NULL;
+}
+
+#define for_each_shown(verdict) \
+	for (verdict = shown_from(survey.verdicts); verdict; verdict = shown_from((verdict) + 1))
 
 static size_t count_cables(void)
 {
@@ -162,8 +178,9 @@ static void print_summary(void)
 	const size_t *cables = survey.cables;
 	char *interval = format_duration(survey.interval_ms);
 
-	printf("%s summary: %zu cables, %zu critical, %zu warning, %zu unknown; read %zu of %zu ports",
-	       health_word(survey.health), count_cables(), cables[IB_STEWARD_HEALTH_CRITICAL],
+	printf("%s summary: %zu cables, ", health_word(survey.health), count_cables());
+	printf("%zu critical, %zu warning, %zu unknown; read %zu of %zu ports",
+	       cables[IB_STEWARD_HEALTH_CRITICAL],
 	       cables[IB_STEWARD_HEALTH_WARNING], cables[IB_STEWARD_HEALTH_UNKNOWN],
 	       survey.ports_read, survey.ports);
 	if (survey.ports_cleared)
@@ -481,9 +498,7 @@ static void add_doubts(const struct port *port, const struct dest_set *set)
 	size_t i;
 
 	if (port_is_limited_member(port))
-		cables_add_doubt(&survey, FAULT_HIDDEN,
-				 "%s/%u is no full member of the default partition, so it may see only part of the subnet",
-				 port->device, port->num);
+		cables_add_doubt(&survey, FAULT_HIDDEN, PORT_SEES_PART, port->device, port->num);
 	for (i = 0; i < set->missing_count; i++) {
 		name = dest_format_name(&set->missing[i]);
 		cables_add_doubt(&survey, FAULT_MISSING, "%s is not on the subnet", name);

@@ -127,7 +127,8 @@ int conf_parse(const char *path, char *text, struct conf *conf, struct steward_e
 	*conf = (struct conf){ text };
 	while ((line = textfile_next_line(&file))) {
 		if (conf->count == CONF_MAX_LINES)
-			return steward_fail(error, -E2BIG, "%s has more than the limit of %u commands",
+			return steward_fail(error, -E2BIG,
+					    "%s has more than the limit of %u commands",
 					    path, CONF_MAX_LINES);
 		parse_line(line, add_line(conf, format("%s:%u", path, file.line)));
 	}
@@ -139,9 +140,12 @@ static bool is_absent(const char *path)
 	return access(path, F_OK) && errno == ENOENT;
 }
 
+#define HOLD_PROFILE	"cc hold " CONF_PROFILE_PATH
+
 int conf_load(const char *path, struct conf *conf, struct steward_error *error)
 {
-	static char hold_profile[] = "cc hold " CONF_PROFILE_PATH;
+	/* The parsed line points into this. */
+	static char hold_profile[sizeof(HOLD_PROFILE)] = HOLD_PROFILE;
 	char *text;
 	int err = 0;
 

@@ -30,19 +30,18 @@ static json_t *noted;
 
 static void note(const char *message, const struct port *port, const char *selector)
 {
-	char *text[] = { format_utf8(message), format_utf8(port ? port->device : selector ?: "") };
+	char *name = format_utf8(port ? port->device : selector ?: "");
+	char *text = format_utf8(message);
 	json_t *entry;
 
 	if (port)
-		entry = json_pack("{ss ss si}", "message", text[0], "device", text[1],
-				  "port", port->num);
+		entry = json_pack("{ss ss si}", "message", text, "device", name, "port", port->num);
 	else
-		entry = json_pack("{ss ss*}", "message", text[0],
-				  "selector", selector ? text[1] : NULL);
+		entry = json_pack("{ss ss*}", "message", text, "selector", selector ? name : NULL);
 	noted = noted ?: allocated(json_array());
 	json_array_append_new(noted, allocated(entry));
-	free(text[0]);
-	free(text[1]);
+	free(text);
+	free(name);
 }
 
 void config_failures_add(const char *message, const struct port *port)

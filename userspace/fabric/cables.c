@@ -275,8 +275,9 @@ static void judge_end(const struct judge *judge, struct verdict *verdict,
 	unsigned int id;
 
 	if (!sweep_port_was_read(port)) {
-		say(survey, verdict, FAULT_UNREADABLE, UNKNOWN, port, "no counters from " PORT ": %s",
-		    NAME_OF(port), port->owner->failure ?: "it was not asked");
+		say(survey, verdict, FAULT_UNREADABLE, UNKNOWN, port,
+		    "no counters from " PORT ": %s", NAME_OF(port),
+		    port->owner->failure ?: "it was not asked");
 		return;
 	}
 
@@ -459,8 +460,8 @@ static void judge_open_port(const struct judge *judge, const struct sweep_port *
 		    "the SA does not show what " PORT " leads to", NAME_OF(port));
 	else if (port->counters.values[STEWARD_PERF_LINK_DOWNS] && !survey->accepts_down &&
 		 port->info.phys_state != PHYS_STATE_DISABLED)
-		say(survey, &verdict, FAULT_DOWN, WARNING, port, PORT " has had a link, and has none",
-		    NAME_OF(port));
+		say(survey, &verdict, FAULT_DOWN, WARNING, port,
+		    PORT " has had a link, and has none", NAME_OF(port));
 	if (!down || (sweep_port_was_read(port) && port->info.phys_state != PHYS_STATE_DISABLED))
 		judge_end(judge, &verdict, port, false);
 

@@ -509,7 +509,7 @@ static bool drop_missing(struct dest_set *set, const struct dest_name *name)
 }
 
 /* A misspelt name would leave in the very node that was to be spared. */
-static void exclude(struct resolver *resolver)
+static void apply_exclusions(struct resolver *resolver)
 {
 	struct dest_set *set = resolver->set, out = {};
 	size_t i, count = 0;
@@ -549,8 +549,7 @@ static void warn_of_hidden_ports(const struct resolver *resolver, const struct d
 
 	if ((resolver->set->missing_count || (resolver->table.loaded && open_ended)) &&
 	    port_is_limited_member(port))
-		complain("warning: %s/%u is no full member of the default partition, so it may see only part of the subnet",
-			 port->device, port->num);
+		complain("warning: " PORT_SEES_PART, port->device, port->num);
 }
 
 const struct port *dest_choose_port(const struct dest_names *names)
@@ -590,7 +589,7 @@ static void resolve(const struct port *port, const struct dest_names *names, boo
 		die(STATUS_FAILED, "no port has any of these LIDs");
 	keep_each_once(port, set);
 	if (excluded.count)
-		exclude(&resolver);
+		apply_exclusions(&resolver);
 	set->sa_silent = resolver.sa_err == -ETIMEDOUT;
 
 	node_table_free(&resolver.table);

@@ -45,7 +45,8 @@ const struct port *sweep_choose_port(void)
 			port = &ports[i];
 	}
 	if (port->wire == STEWARD_WIRE_OPA)
-		die(STATUS_FAILED, "%s/%u is on Omni-Path, and only InfiniBand can be swept; opareport reads the counters there",
+		die(STATUS_FAILED,
+		    "%s/%u is on Omni-Path, and only InfiniBand can be swept; opareport reads the counters there",
 		    port->device, port->num);
 	return port;
 }

@@ -124,7 +124,6 @@ static inline bool sweep_port_was_read(const struct sweep_port *port)
 	return port->counters.bits[STEWARD_PERF_SYMBOL_ERRORS];
 }
 
-
 /* The value of --for, in milliseconds; a bad one is fatal. */
 u64 sweep_parse_interval(const char *text);
 void sweep_wait(u64 ms);

@@ -49,7 +49,7 @@ static void put_node(FILE *to, const struct sweep_node *node)
 		if (json_array_append_new(ports, json_of_port(port)))
 			allocated(NULL);
 	}
-	object = allocated(json_pack("{so ss ss so}", "node_guid",
+	object = allocated(json_pack("{s:o,s:s,s:s,s:o}", "node_guid",
 				     json_of_guid(node->node.node_guid), "type",
 				     node_type_name(&node->node) ?: "unknown", "description",
 				     description, "ports", ports));
@@ -177,8 +177,8 @@ static int parse_node(struct reader *reader, const char *guid, json_t *object,
 	size_t i;
 	int err;
 
-	if (json_unpack_ex(object, &cause, 0, "{ss ss ss so}", "node_guid", &node_guid, "type",
-			   &type_name, "description", &description, "ports", &ports))
+	if (json_unpack_ex(object, &cause, 0, "{s:s,s:s,s:s,s:o}", "node_guid", &node_guid,
+			   "type", &type_name, "description", &description, "ports", &ports))
 		return steward_fail(error, -EINVAL, "%s", cause.text);
 	type = steward_name_find(steward_node_type_names, type_name);
 	if (!type || !json_is_array(ports))
@@ -257,7 +257,8 @@ static int connect_ports(struct reader *reader, struct steward_error *error)
 	if (!reader->has_format)
 		return fail_format(error);
 	if (!reader->has_version || !sweep->time_ms || !sweep->port_count)
-		return steward_fail(error, -EINVAL, "it lacks its version, its time_ms or its nodes");
+		return steward_fail(error, -EINVAL,
+				    "it lacks its version, its time_ms or its nodes");
 
 	sweep_arrange(sweep);
 	sweep_for_each_node(sweep, node) {

@@ -10,7 +10,8 @@ const struct argp_option common_options[COMMON_OPTIONS + 1] = {
 	[COMMON_TIMEOUT] = { "timeout", 't', "MS", 0,
 			     "wait this long for each answer from the fabric (1000)", 2 },
 	[COMMON_RETRIES] = { "retries", OPTION_FIRST, "N", 0,
-			     "ask a silent or busy node again this often (2, or 5 if there are many)" },
+			     "ask a silent or busy node again this often (2, or 5 if there are many)"
+	},
 	[COMMON_SA_KEY_FILE] = { "sa-key-file", OPTION_FIRST + 2, "FILE", 0,
 				 "the key for queries to the SA; or set IBSTEWARD_SA_KEY" },
 	[COMMON_JSON] = { "json", 'j', NULL, 0, "print JSON" },

@@ -86,7 +86,8 @@ static int parse_port(struct evidence *evidence, json_t *port, struct steward_er
 	int err;
 
 	if (!json_is_array(items) || json_array_size(items) > STEWARD_EVIDENCE_ITEMS)
-		return steward_fail(error, -EINVAL, "a port needs a list of at most %d items of evidence",
+		return steward_fail(error, -EINVAL,
+				    "a port needs a list of at most %d items of evidence",
 				    STEWARD_EVIDENCE_ITEMS);
 	err = json_to_record(json_object_get(port, "port"), &steward_evidence_owner_schema,
 			     &evidence->owner, error);

@@ -6,7 +6,7 @@
 #include "kernel/schema/watch.h"
 #include "netlink.h"
 
-#define EVIDENCE_MAX_FILE_SIZE	(1 << 20)
+#define EVIDENCE_MAX_FILE_SIZE	(1024 * 1024)
 
 /**
  * struct evidence - of one port

@@ -53,6 +53,9 @@ u64 port_read_identity(const struct port *port, char *description, size_t size);
 bool port_read_pkey(const struct port *port, unsigned int index, u16 *pkey);
 /* Whether it is known to be no full member of the default partition. */
 bool port_is_limited_member(const struct port *port);
+/* What to say of such a port, given its device and number. */
+#define PORT_SEES_PART \
+	"%s/%u is no full member of the default partition, so it may see only part of the subnet"
 /* Puts "device" and "port" into the open object. */
 void port_print_name(const struct port *port);
 

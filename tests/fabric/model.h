@@ -199,9 +199,8 @@ struct sf_end {
 	u32 last_plane;
 
 	struct_group(counts,
-		struct sf_counts tx, rx;
-		u32 vf_refusals;
-		u32 pma_reads, pma_sets, port_queries, rq_drops;
+		     struct sf_counts tx, rx;
+		     u32 vf_refusals, pma_reads, pma_sets, port_queries, rq_drops;
 	);
 };
 

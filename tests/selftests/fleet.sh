@@ -31,6 +31,7 @@ suite_setup() {
 }
 
 setup() {
+	rm -f /var/lib/ibsteward/cc-undo*
 	fabric heal
 	fabric_set all cc=ok cc_key=0
 	dirty "${PORTS[@]}"

@@ -159,7 +159,8 @@ test_sections_override_what_stands_above() {
 	assert_bytes h1 0x16 0 4 0000
 	assert_status 0 ibsteward cc diff "$TMP/profile" hcas
 
-	ibsteward cc save hcas >"$TMP/saved.json"
+	assert_status 0 ibsteward cc save hcas
+	echo "$stdout" >"$TMP/saved.json"
 	assert_status 0 ibsteward cc diff "$TMP/profile" "$TMP/saved.json"
 	sed 's/0:2$/0:3/' "$TMP/profile" >"$TMP/other.conf"
 	assert_status 3 ibsteward cc diff "$TMP/other.conf" "$TMP/saved.json"

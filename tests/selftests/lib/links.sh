@@ -15,7 +15,8 @@ fat_tree_start() {
 	fabric_set ports speed=64
 	fabric_set switches vendor_id=0x2c9 pma_tick=7
 	opensm_start sfab0 1 -s 0 "$@"
-	modprobe ib_steward auto_trap=0
+	# The tests count Gets, so the far ends are left unread.
+	modprobe ib_steward auto_trap=0 peer_poll_ms=0
 }
 
 # Let the SM see what has changed. On the virtual clock, the wait ends once it is idle.

@@ -285,15 +285,15 @@ unsigned long steward_counters_to_clear(const struct steward_watch *watch)
 	return due;
 }
 
+#define OVERFLOW_ADVICE \
+	"errors go unseen: repair the link, clear it with 'perfquery -R', then run 'ibsteward port clear'"
+
 const char *steward_counter_clearing_advice(const struct steward_counter *counter)
 {
-	static const char overflowed[] =
-		"errors go unseen: repair the link, clear it with 'perfquery -R', then run 'ibsteward port clear'";
-
 	if (counter->place->source == STEWARD_SOURCE_PORT_INFO)
 		return "the subnet manager clears it, or reloading the driver";
 	if (counter->far_end && counter->overflowed)
-		return overflowed;
+		return OVERFLOW_ADVICE;
 	if (counter->far_end || counter->place->source == STEWARD_SOURCE_FEC)
 		return "clear it with perfquery";
 	if (counter->clear_failed_ms)

@@ -34,6 +34,9 @@ static const char *sentence(void)
 	return text;
 }
 
+#define FAR_END_FAULT \
+	"health=critical,previous=warning,cause=threshold,counter=symbol_errors,far_end=1,peer_port=17,count=70000,peer_guid=0x0102030405060708,changed_time_ms=0xabcd,source_port=2,source=gpu042 mlx5_0,peer=leaf3,found=70000 in 300 s"
+
 TEST(the_bytes_are_those_of_the_manual)
 {
 	static const u8 wanted[] = {
@@ -45,11 +48,9 @@ TEST(the_bytes_are_those_of_the_manual)
 		0, 0, 0, 0, 0, 0, 0xab, 0xcd,
 		0, 0, 0, 2,
 	};
-	const char *fields =
-		"health=critical,previous=warning,cause=threshold,counter=symbol_errors,far_end=1,peer_port=17,count=70000,peer_guid=0x0102030405060708,changed_time_ms=0xabcd,source_port=2,source=gpu042 mlx5_0,peer=leaf3,found=70000 in 300 s";
 	u8 bytes[STEWARD_NOTICE_MAX_SIZE];
 
-	describe(fields);
+	describe(FAR_END_FAULT);
 	ASSERT_EQ(0, steward_notice_encode(STEWARD_WIRE_IB, &notice, bytes, NULL));
 	EXPECT_EQ(0, memcmp(wanted, bytes, sizeof(wanted)));
 	EXPECT_EQ(0, memcmp("gpu042 mlx5_0\0leaf3\00070000 in 300 s", texts, 35));
@@ -65,12 +66,12 @@ TEST(what_is_absent_stays_absent)
 	EXPECT_STREQ("n1 hfi1_0/1 is ok, was critical", sentence());
 }
 
+#define LONG_NAMES \
+	"health=critical,previous=ok,cause=state,source_port=1,found=down,peer_port=3,peer_guid=0x42,source=a23456789b23456789c23456789d23456789e23456789 mlx5_0,peer=f23456789g23456789h23456789i23456789j23456789k2345"
+
 TEST(a_text_without_room_is_left_out_whole)
 {
-	const char *fields =
-		"health=critical,previous=ok,cause=state,source_port=1,found=down,peer_port=3,peer_guid=0x42,source=a23456789b23456789c23456789d23456789e23456789 mlx5_0,peer=f23456789g23456789h23456789i23456789j23456789k2345";
-
-	describe(fields);
+	describe(LONG_NAMES);
 	EXPECT_FALSE(steward_record_has(&decoded, IB_STEWARD_A_HEALTH_EVENT_PEER));
 	EXPECT_STREQ(" mlx5_0/1 is critical, was ok: state down; cable to 0x0000000000000042/3",
 		     strchr(sentence(), ' '));

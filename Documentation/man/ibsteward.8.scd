@@ -265,6 +265,45 @@ What the fabric sends is bounded too.
 
 *health*, *links* and the old tools' command lines have their own.
 
+# GLOSSARY
+
+*collector*
+	A node that receives the notices which other nodes forward to it.
+
+*drift*
+	A difference between a held profile and what its port has.
+
+*far end*, *peer*
+	The port at the other end of a local port's cable, usually on a switch.
+
+*finding*
+	One reason why a port or a cable is not OK.
+
+*flap*
+	A link that goes down and comes back.
+
+*grace period*
+	The time after a port comes up in which its errors give no more than a warning.
+
+*hold*
+	To keep a profile on a local port, by applying it whenever the port comes up.
+
+*profile*
+	A file of congestion settings, written with OpenSM's keys.
+
+*SA*, *SM*
+	The subnet administrator, which answers queries about the subnet, and the
+	subnet manager, of which it is a part.
+
+*snapshot*
+	The congestion settings of each port, as *cc save* read them.
+
+*stable period*
+	The time without a fault after which a port is OK again.
+
+*verdict*
+	The health of a port, a cable or a node: OK, warning, critical or unknown.
+
 # SEE ALSO
 
 *ibsteward-boot.conf*(5), *ibsteward-profile*(5), *opensm*(8), *rdma*(8)

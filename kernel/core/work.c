@@ -5,6 +5,7 @@
  */
 #include <linux/sched/isolation.h>
 
+#include "compat.h"
 #include "work.h"
 
 struct workqueue_struct *steward_wq;

@@ -3,7 +3,7 @@
 #ifndef STEWARD_CORE_WORK_H
 #define STEWARD_CORE_WORK_H
 
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/workqueue.h>
 
 extern struct workqueue_struct *steward_wq;

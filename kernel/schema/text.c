@@ -419,10 +419,12 @@ int steward_text_assignment(struct steward_record *record, const char *word,
 
 	snprintf(name, sizeof(name), "%.*s", (int)min(len, sizeof(name)), word);
 	id = steward_schema_find(record->schema, name);
-	if (id < 0)
+	if (id < 0) {
+		struct steward_hint hint = steward_hint_of_fields(record->schema, name);
+
 		return steward_fail(error, -EINVAL, "%s has no field " QUOTED "%s",
-				    record->schema->name, name,
-				    steward_hint_of_fields(record->schema, name).text);
+				    record->schema->name, name, hint.text);
+	}
 	if (steward_record_has(record, id))
 		return steward_fail(error, -EINVAL, "%s is given twice", name);
 	return steward_text_value(record, id, word + len + 1, error);

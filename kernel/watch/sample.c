@@ -203,14 +203,15 @@ static void read_key_violations(struct steward_watch *watch, struct steward_samp
 static unsigned int ask_for_lanes(struct steward_watch *watch)
 {
 	struct opa_smp *mads = watch->sampler.mads;
-	const struct opa_port_state_info *info = (const void *)mads[1].route.dr.data;
+	struct opa_port_state_info info;
 
 	memset(watch->sampler.mads, 0, sizeof(watch->sampler.mads));
 	if (steward_port_get_opa_attribute(watch->port, OPA_ATTRIB_ID_PORT_STATE_INFO, mads))
 		return 0;
+	memcpy(&info, mads[1].route.dr.data, sizeof(info));
 	/* Bit n stands for n + 1 lanes. */
-	return min(fls(be16_to_cpu(info->link_width_downgrade_tx_active)),
-		   fls(be16_to_cpu(info->link_width_downgrade_rx_active)));
+	return min(fls(be16_to_cpu(info.link_width_downgrade_tx_active)),
+		   fls(be16_to_cpu(info.link_width_downgrade_rx_active)));
 }
 
 /*

@@ -7,7 +7,6 @@ set -eu
 . "$SRC/tests/selftests/lib/fabric.sh"
 
 ROUNDS=7
-TARGET=100
 
 # Each way sends a trap for each of its arguments. echo opens the file every time.
 by_echo() {
@@ -98,5 +97,5 @@ report 'the same, opened once' by_open_file
 report 'echo to another file' by_no_trap
 report 'libibmad process' by_libibmad
 report 'ibsteward ibsendtrap' by_tool
-echo "echo is $(($(median by_libibmad) / $(median by_echo))) times as fast as libibmad" \
-	"(the aim is $TARGET), $(($(median by_libibmad) / $(median by_open_file))) if opened once"
+echo "echo is $(($(median by_libibmad) / $(median by_echo))) times as fast as libibmad," \
+	"$(($(median by_libibmad) / $(median by_open_file))) if opened once"

@@ -286,7 +286,7 @@ What the fabric sends is bounded too.
 	The time after a port comes up in which its errors give no more than a warning.
 
 *hold*
-	To keep a profile on a local port, by applying it whenever the port comes up.
+	To keep a profile in force on a local port, through restarts of the port.
 
 *profile*
 	A file of congestion settings, written with OpenSM's keys.

@@ -23,7 +23,7 @@
 #define MAX_REFRESH_MS		118000
 
 /**
- * enum request - what a subscription asks of the SA
+ * enum sa_request - what a subscription asks of the SA
  * @REQUEST_SET: to subscribe or, when leaving, to unsubscribe
  * @REQUEST_WITHDRAW: to unsubscribe on the service level that it used before
  * @REQUEST_PROBE: anything, without the key. OpenSM ignores a wrong key, which
@@ -31,7 +31,7 @@
  * @REQUEST_COUNT: for its records, after a Set that has put it in force
  * @REQUEST_CHECK: the same, before a Set that refreshes it
  */
-enum request {
+enum sa_request {
 	REQUEST_SET,
 	REQUEST_WITHDRAW,
 	REQUEST_PROBE,
@@ -56,7 +56,7 @@ enum request {
  */
 struct subscription {
 	struct inform_entry entry;
-	enum request request;
+	enum sa_request request;
 	bool at_sa;
 	u8 response_time;
 	struct steward_addr sa;
@@ -89,7 +89,7 @@ static u32 refresh_ms(void)
 	return steward_jitter_ms(MIN_REFRESH_MS, MAX_REFRESH_MS);
 }
 
-static void ask_later(struct inform_entry *entry, enum request request, u32 delay_ms)
+static void ask_later(struct inform_entry *entry, enum sa_request request, u32 delay_ms)
 {
 	to_subscription(entry)->request = request;
 	steward_inform_schedule(entry, delay_ms);

@@ -19,7 +19,7 @@ prepare: $(NEEDS)
 	@:
 
 # On the way to a test, each module gets a line, and so does the tool.
-ifeq ($(MAKECMDGOALS)$(Q),prepare@)
+ifneq ($(filter prepare@ strict@,$(MAKECMDGOALS)$(Q)),)
 show = @$(if $(filter %/ibsteward,$@),echo 'Building $@';) mkdir -p $(@D);
 endif
 

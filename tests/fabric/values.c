@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The commands on keys: set, get and count. */
+#include <linux/string.h>
 #include <linux/string_helpers.h>
 
 #include "control.h"

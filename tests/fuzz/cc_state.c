@@ -5,8 +5,7 @@
  * them must match what it sends.
  */
 #include "kernel/mad/cc.h"
-
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+#include "fuzz.h"
 
 static void add_fields(struct steward_cc_encoder *encoder, const u8 *data, const u8 *end)
 {

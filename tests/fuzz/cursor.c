@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "userspace/cmd/cursor.h"
+#include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

@@ -4,8 +4,7 @@
 
 #include "userspace/fabric/dest.h"
 #include "userspace/lib/textfile.h"
-
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+#include "fuzz.h"
 
 static void check_name(const struct dest_name *name)
 {

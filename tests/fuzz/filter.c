@@ -5,8 +5,7 @@
 #include "kernel/mad/inform.h"
 #include "kernel/core/pack.h"
 #include "userspace/lib/cli.h"
-
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+#include "fuzz.h"
 
 /* A filter sees the same in the history as it did in the Report. */
 static void match(const struct steward_filter *filter, enum steward_wire wire, const u8 *bytes)

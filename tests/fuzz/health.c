@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "kernel/mad/health.h"
+#include "fuzz.h"
 
 #define DETAILS_SIZE	54
 

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "kernel/mad/notice.h"
+#include "fuzz.h"
 
 static void round_trip(enum steward_wire wire, const struct steward_record *notice)
 {
@@ -15,7 +16,6 @@ static void round_trip(enum steward_wire wire, const struct steward_record *noti
 	assert(!memcmp(first, second, steward_notice_size(wire)));
 }
 
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	u8 bytes[STEWARD_NOTICE_MAX_SIZE] = {};

@@ -4,8 +4,7 @@
 
 #include "userspace/cc/profile.h"
 #include "userspace/lib/textfile.h"
-
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+#include "fuzz.h"
 
 static void check_state(const struct cc_state *state)
 {

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Any file as a snapshot. What is accepted must come through being written and read again. */
-#include <assert.h>
-
+/* Any file as a snapshot. */
 #include "userspace/cc/snapshot.h"
-#include "userspace/lib/textfile.h"
-
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+#include "fuzz.h"
 
 static char *rewrite(const char *text)
 {
@@ -22,18 +18,6 @@ static char *rewrite(const char *text)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct steward_error error;
-	char *text, *once, *twice;
-
-	if (textfile_decode("file", data, size, &text, &error))
-		return 0;
-	once = rewrite(text);
-	if (once) {
-		twice = rewrite(once);
-		assert(twice && !strcmp(once, twice));
-		free(twice);
-	}
-	free(once);
-	free(text);
+	rewrite_twice(data, size, rewrite);
 	return 0;
 }

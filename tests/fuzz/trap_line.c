@@ -4,6 +4,7 @@
 
 #include "kernel/mad/notice.h"
 #include "kernel/schema/trap.h"
+#include "fuzz.h"
 
 static void check_wire(enum steward_wire wire, const struct steward_record *notice)
 {
@@ -21,7 +22,6 @@ static void check_wire(enum steward_wire wire, const struct steward_record *noti
 		assert(steward_record_field_equal(notice, &decoded, id));
 }
 
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	char *line = strndup((const char *)data, size);

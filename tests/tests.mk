@@ -60,7 +60,7 @@ test-debug:
 	@$(MAKE) test KERNELS=debug RUN_FLAGS=-a
 
 test-kernels:
-	@$(MAKE) test KERNELS='5.10 newest' HOST_SUITES=
+	@$(MAKE) test KERNELS='5.10 6.1 newest' RUN_FLAGS=-a HOST_SUITES=
 
 test-install:
 	@$(NEED) build guest deb rpm install

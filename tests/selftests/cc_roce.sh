@@ -4,6 +4,7 @@
 # Every congestion attribute over soft-RoCE, against helpers/cc_responder.c in a
 # second guest. Each is first read as the responder made it, which checks our
 # decoding alone; what is then set and read back checks our encoding.
+# vm-kernels: 6.12
 # vm-peer: yes
 # shellcheck disable=SC2154  # run sets variables
 

@@ -4,7 +4,7 @@
 # The history, its readers, and Reports that the test makes up. There is no
 # subnet manager: h1 stands in for its address.
 #
-# vm-kernels: 6.1 6.12
+# vm-kernels: 6.12
 # shellcheck disable=SC2154  # run sets stdout and stderr
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Profiles, snapshots and destinations on a subnet that OpenSM manages.
+# vm-kernels: 6.12
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The fleet commands on many nodes with preset LIDs and no subnet manager, and on Omni-Path.
+# vm-kernels: 6.12
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
 . "$SRC/tests/selftests/lib/fleet.sh"

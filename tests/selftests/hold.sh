@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # What the module does with a held profile while no process runs.
+# vm-kernels: 6.12
 # shellcheck disable=SC2154  # run sets $stdout and $stderr
 
 . "$SRC/tests/selftests/lib/test.sh"

@@ -4,7 +4,7 @@
 # Subscriptions and forwarding under OpenSM. The master is on sfab0 and the
 # standby on sfab3; sfab1 subscribes and collects, and sfab2 sends.
 #
-# vm-kernels: 6.1 6.12
+# vm-kernels: 6.12
 # shellcheck disable=SC2154  # run sets stdout and stderr
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"

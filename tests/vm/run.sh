@@ -5,7 +5,7 @@
 #
 # Run suites in parallel, each on those of KERNELS that its "vm-kernels" comment
 # names, and add up their results. A suite that runs on 6.12 runs on 5.10 and
-# the newest too, and with -a on the debug kernel.
+# the newest too, and with -a on 6.1 and the debug kernel.
 set -euo pipefail
 # shellcheck source=tests/vm/common.sh
 . "$(dirname "$0")/common.sh"
@@ -89,7 +89,7 @@ list_jobs() {
 			continue
 		fi
 		wanted=" $(header "$file" vm-kernels '6.1 6.12') "
-		[[ $wanted != *' 6.12 '* ]] || wanted+="5.10 newest ${all:+debug }"
+		[[ $wanted != *' 6.12 '* ]] || wanted+="5.10 newest ${all:+6.1 debug }"
 		[[ -z $all || $wanted != *' debug '* ]] || wanted+='gcov '
 		for kernel in $kernels; do
 			[[ $wanted != *" $kernel "* ]] || echo "$kernel $file"

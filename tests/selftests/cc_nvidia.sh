@@ -96,6 +96,27 @@ test_other_vendors_are_never_asked() {
 	assert_lacks "${CAPTURE[*]}" 'attr=0xff'
 }
 
+# set_vendor PORT OUI: OpenSM reads a node's vendor only when it finds the node.
+set_vendor() {
+	opensm_stop
+	fabric_set "$1" vendor_id="$2"
+	opensm_start sfab1 1 -s 0
+}
+
+# The vendor of sfab1 is 0, which says nothing.
+test_class_port_info_is_asked_only_of_what_may_be_qib() {
+	fabric_set h4-5 drop=-1 reply_attr=1
+	cc_json apply "$FIXTURES/whole.conf" "$h4" "$h5"
+
+	fabric heal
+	fabric_set sfab1 cc=qib
+	cc_fails qib qib apply "$FIXTURES/whole.conf" "$sfab1"
+	defer set_vendor h5 0x66a
+	set_vendor h5 0x1175
+	fabric_set h5 cc=qib
+	cc_fails qib qib apply "$FIXTURES/whole.conf" "$h5"
+}
+
 test_a_set_changes_only_the_bits_named() {
 	local tail
 

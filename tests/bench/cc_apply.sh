@@ -18,6 +18,7 @@ ROUNDS=${ROUNDS:-5}
 HCAS=2048
 SAMPLE=50
 ROUND_TRIP_US=200
+GET_LIMIT_MIB=32
 
 # make_profile FILE N: every attribute differs from that of any other N.
 make_profile() {
@@ -205,6 +206,10 @@ at_scale() {
 	assert_eq "$REPLY" $((10 * HCAS)) 'HCAs with the profile'
 	peak_kernel_memory ibsteward -C sfab0 cc apply "$TMP/ours.conf" "$all"
 	record memory "$REPLY"
+	(
+		ulimit -v $((GET_LIMIT_MIB << 10))
+		busybox time -f %M -o "$TMP/figure.get" ibsteward -C sfab0 -j cc get "$all" >/dev/null
+	)
 }
 
 report() {
@@ -222,6 +227,8 @@ report() {
 		"$(highest wrong)" 1 '<=' 0
 	show_ratio 'ten times the nodes' "$(median many.whole)" "$(median few.whole)" '<=' 11
 	show_ratio 'kernel memory for those, in MiB' "$(median memory)" 1024 '<=' 32
+	show_ratio "-j cc get of those, under ulimit -v of $GET_LIMIT_MIB MiB: MiB resident" \
+		"$(median get)" 1024
 }
 
 SERIAL=0

@@ -208,7 +208,7 @@ at_scale() {
 	record memory "$REPLY"
 	(
 		ulimit -v $((GET_LIMIT_MIB << 10))
-		busybox time -f %M -o "$TMP/figure.get" ibsteward -C sfab0 -j cc get "$all" >/dev/null
+		record_resident get ibsteward -C sfab0 -j cc get "$all" >/dev/null
 	)
 }
 

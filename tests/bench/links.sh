@@ -106,10 +106,9 @@ with_silent_nodes() {
 		"$(median silent)" '>=' 20
 }
 
-# tool_memory STATUS ARGUMENT...: its peak resident size, in KiB.
+# tool_memory STATUS ARGUMENT...
 tool_memory() {
-	assert_status "$1" busybox time -f %M -o "$TMP/peak" ibsteward -C sfab1 links "${@:2}"
-	record tool "$(tail -n 1 "$TMP/peak")"
+	assert_status "$1" record_resident tool ibsteward -C sfab1 links "${@:2}"
 }
 
 at_scale() {

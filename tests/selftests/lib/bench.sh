@@ -42,6 +42,16 @@ peak_kernel_memory() {
 	REPLY=$((peak - before))
 }
 
+# record_resident NAME COMMAND...: its peak resident size, in KiB. Passes its status on.
+record_resident() {
+	local status=0
+
+	busybox time -f %M -o "$TMP/peak" "${@:2}" || status=$?
+	# busybox 1.35 takes the kernel's KiB for pages.
+	record "$1" $(($(tail -n 1 "$TMP/peak") / 4))
+	return $status
+}
+
 # show_time WHAT MICROSECONDS
 show_time() {
 	awk -v what="$1" -v us="$2" 'BEGIN { printf "%-58s %10.3f s\n", what, us / 1e6 }'

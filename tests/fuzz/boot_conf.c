@@ -17,7 +17,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (textfile_decode("file", data, size, &text, &error))
 		return 0;
 	conf_parse("file", text, &conf, &error);
-	for (const struct conf_line *line = conf.lines; line < conf.lines + conf.count; line++) {
+	for (size_t i = 0; i < conf.count; i++) {
+		const struct conf_line *line = &conf.lines[i];
+
 		assert(line->error || (line->kind && line->words[0] && line->words[1]));
 		/* glibc takes exponential time over nested groups. */
 		if (line->selector && !strchr(line->selector, '('))

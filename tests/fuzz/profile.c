@@ -12,7 +12,7 @@ static void check_state(const struct cc_state *state)
 	unsigned int id;
 	size_t i;
 
-	assert(state->count && state->entry_count <= IB_STEWARD_MAX_CC_TABLE);
+	assert(state->entry_count <= IB_STEWARD_MAX_CC_TABLE);
 	for (i = 0; i < state->count; i++) {
 		record = &state->records[i];
 		steward_record_for_each(record, id)
@@ -32,7 +32,16 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (profile_parse("file", text, &profile, &error)) {
 		assert(!strncmp(error.text, "file", 4));
 	} else {
+		assert(profile.state.count || profile.section_count);
 		check_state(&profile.state);
+		for (unsigned int i = 0; i < profile.section_count; i++) {
+			struct cc_state state;
+
+			profile_state_of(&profile, BIT_ULL(i), &state);
+			assert(state.count);
+			check_state(&state);
+			cc_state_free(&state);
+		}
 		profile_free(&profile);
 	}
 	free(text);

@@ -8,7 +8,9 @@
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct sweep sweep = {}, again = {}, empty = {};
+	struct sweep_node no_nodes[1];
+	struct sweep_port no_ports[1];
+	struct sweep sweep = {}, again = {}, empty = { .nodes = no_nodes, .ports = no_ports };
 	struct survey survey = { .now = &empty, .before = &sweep };
 	struct steward_error error;
 	char *text, *saved;

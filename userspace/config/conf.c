@@ -164,7 +164,9 @@ int conf_load(const char *path, struct conf *conf, struct steward_error *error)
 
 void conf_free(struct conf *conf)
 {
-	for (struct conf_line *line = conf->lines; line < conf->lines + conf->count; line++) {
+	for (size_t i = 0; i < conf->count; i++) {
+		struct conf_line *line = &conf->lines[i];
+
 		free(line->origin);
 		free(line->selector);
 		free(line->words);

@@ -19,7 +19,8 @@ suite_setup() {
 	local node
 
 	fabric_load locals=1,1 hcas=12
-	modprobe ib_steward
+	# The look-up of the far end would count among the queries of a job.
+	modprobe ib_steward peer_poll_ms=0
 	opensm_start sfab0 1 -s 0
 	for node in sfab1 h{1..12}; do
 		fabric_guid "$node"

@@ -17,7 +17,8 @@ KEYS=$TMP/guid2cckey
 
 suite_setup() {
 	fabric_load locals=1,1 hcas=40 opa_locals=1
-	modprobe ib_steward
+	# The look-up of the far end would count among the queries of a job.
+	modprobe ib_steward peer_poll_ms=0
 	printf 'sa_key %s\nm_key 0x6d6b6579\n' $SA_KEY >"$TMP/opensm.conf"
 	opensm_start sfab0 1 -s 0 -F "$TMP/opensm.conf"
 	name_lids sfab1 sw0 h1 h2 h3

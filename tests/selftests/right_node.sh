@@ -22,6 +22,8 @@ suite_setup() {
 	# The look-up of the far end would count among the queries of a job.
 	modprobe ib_steward peer_poll_ms=0
 	opensm_start sfab0 1 -s 0
+	# ib_core asks the SA for its ClassPortInfo a second after a port comes up.
+	nap 3
 	for node in sfab1 h{1..12}; do
 		fabric_guid "$node"
 		GUID[$node]=$REPLY

@@ -21,6 +21,8 @@ suite_setup() {
 	modprobe ib_steward peer_poll_ms=0
 	printf 'sa_key %s\nm_key 0x6d6b6579\n' $SA_KEY >"$TMP/opensm.conf"
 	opensm_start sfab0 1 -s 0 -F "$TMP/opensm.conf"
+	# ib_core asks the SA for its ClassPortInfo a second after a port comes up.
+	nap 3
 	name_lids sfab1 sw0 h1 h2 h3
 	echo 'cc_cct 0:0,0:5' >"$TMP/profile"
 }

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Add up the line counts that "make coverage" left on the host and in each
-# guest's files. A line of kernel/wire counts whether the module or a unit test
+# guest's files. A line that the module shares with the tool counts if either
 # ran it.
 set -euo pipefail
 # shellcheck source=tests/vm/common.sh

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The few kernel interfaces that kernel/wire uses, on top of libc. */
+/* The few kernel interfaces that the shared code uses, on top of libc. */
 #ifndef IBSTEWARD_KERNEL_API_H
 #define IBSTEWARD_KERNEL_API_H
 

@@ -21,6 +21,7 @@ test_panic_fails() {
 	expect 6.12 '0 1 0' 'test_a() { echo 1 >/proc/sys/kernel/sysrq' \
 		'echo c >/proc/sysrq-trigger; }; run_tests'
 	assert_contains "$stdout" 'Kernel panic'
+	assert_contains "$stdout" sysrq_handle_crash
 }
 
 test_hang_fails() {
@@ -60,6 +61,12 @@ test_peer_answers_and_is_watched() {
 		'ip addr add 192.0.2.1/24 dev eth0; ip link set eth0 up' \
 		'wait_for ping -c1 192.0.2.2; peer modprobe planted fault=warning; }; run_tests'
 	assert_contains "$stdout" 'the kernel complained'
+}
+
+# Were the peer waited for, this would outlast the limit of this whole suite.
+test_a_dead_guest_ends_its_peer() {
+	expect 6.12 '0 1 0' '# vm-peer: yes' '# vm-timeout: 7200' 'reboot -f'
+	assert_contains "$stdout" 'stopped before its command ended'
 }
 
 run_tests

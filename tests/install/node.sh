@@ -199,8 +199,10 @@ test_reload_takes_the_new_module() {
 	assert handed_over sfab1
 }
 
-has_the_errors() {
-	grep -qs 'link_integrity_errors: found 3 ' /sys/class/infiniband/sfab2/steward/2/health_reason
+# has_errors PORT COUNT
+has_errors() {
+	grep -qs "link_integrity_errors: found $2 " \
+		"/sys/class/infiniband/sfab2/steward/$1/health_reason"
 }
 
 test_evidence_outlasts_a_reload() {
@@ -208,14 +210,32 @@ test_evidence_outlasts_a_reload() {
 	wait_for -t 300 grep -qs link_integrity_errors /var/lib/ibsteward/ports.json
 	modprobe -r ib_steward
 	modprobe ib_steward
-	wait_for -t 300 has_the_errors
+	wait_for -t 300 has_errors 2 3
+}
+
+# With the udev rule masked until the reboot, only the shutdown can save these.
+test_errors_come_just_before_the_shutdown() {
+	local before
+
+	mkdir -p /run/udev/rules.d
+	ln -s /dev/null /run/udev/rules.d/90-ibsteward.rules
+	udevadm control --reload
+	udevadm settle
+	before=$(</var/lib/ibsteward/ports.json)
+	fabric_set sfab2/1 link_integrity+=5
+	wait_for -t 300 grep -qs link_integrity_errors \
+		/sys/class/infiniband/sfab2/steward/1/health_reason
+	udevadm settle
+	assert_file /var/lib/ibsteward/ports.json "$before"
 }
 
 test_evidence_outlasts_a_reboot() {
-	wait_for -t 300 has_the_errors
+	wait_for -t 300 has_errors 2 3
+	wait_for -t 300 has_errors 1 5
 	assert_status 2 ibsteward health sfab2/2
 	run ibsteward port clear sfab2/2
-	refute has_the_errors
+	refute has_errors 2 3
+	assert has_errors 1 5
 }
 
 test_purge_packages() {

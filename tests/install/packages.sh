@@ -172,8 +172,8 @@ test_packages_install() {
 
 test_packages_work_after_a_reboot_and_upgrade() {
 	boot upgrade node_works driver_reload renamed_device events_reach_the_journal \
-		metrics_timer upgrade_packages \
-		reload_takes_the_new_module evidence_outlasts_a_reload
+		metrics_timer upgrade_packages reload_takes_the_new_module \
+		evidence_outlasts_a_reload errors_come_just_before_the_shutdown
 }
 
 test_upgrade_works_and_packages_give_way_to_a_clone() {

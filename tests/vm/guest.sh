@@ -114,7 +114,7 @@ collect_files() {
 
 problem() {
 	echo "$*" >"$dir/problem"
-	[[ $mode == quiet ]] || say "$*; see $dir/console.log"
+	[[ $mode == quiet ]] || say "$*"$'\n'"see $dir/console.log"
 	exit 125
 }
 
@@ -143,14 +143,15 @@ SECONDS=0
 [[ -z $peer ]] || start_peer
 status=0
 run_guest 2>"$dir/qemu.log" || status=$?
-((status)) || [[ -z $peer ]] || wait "$peer_pid" || status=$?
+exit_status=$(sed -n 's/.*guest: exit status \([0-9]*\).*/\1/p' "$dir/console.log")
+# A guest that died has not told its peer to quit.
+((status)) || [[ -z $peer || -z $exit_status ]] || wait "$peer_pid" || status=$?
 echo "$SECONDS" >"$dir/seconds"
 collect_files || problem "the guest's files are damaged"
 
-splat=$(grep -a -h -E -m1 "$SPLAT" "$main_snapshot.log" "$dir"/*.log) || true
-[[ -z $splat ]] || problem "the kernel complained: ${splat%%$'\r'*}"
+splat=$(grep -a -h -E -m1 -A 30 "$SPLAT" "$main_snapshot.log" "$dir"/*.log) || true
+[[ -z $splat ]] || problem "the kernel complained: ${splat//$'\r'/}"
 ((status != 124 && status != 137)) || problem "the guest hung: no end after $limit s"
 ((status == 0)) || problem "QEMU failed: $(<"$dir/qemu.log")"
-status=$(sed -n 's/.*guest: exit status \([0-9]*\).*/\1/p' "$dir/console.log")
-[[ $status ]] || problem "the guest stopped before its command ended"
-exit "$status"
+[[ $exit_status ]] || problem "the guest stopped before its command ended"
+exit "$exit_status"

@@ -42,6 +42,9 @@ machine() {
 	if [[ $clock == virtual ]]; then
 		# One instruction is 1 ns, and an idle CPU jumps to its next timer.
 		qemu+=(-accel tcg -icount 'shift=0,sleep=off' -rtc clock=vm)
+	elif [[ $peer ]]; then
+		# QEMU 7.2 is not sound with two CPUs, so only suites about races get them.
+		qemu+=(-accel tcg)
 	else
 		qemu+=(-accel 'tcg,thread=multi' -smp 2)
 	fi

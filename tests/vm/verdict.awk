@@ -35,7 +35,9 @@ BEGIN { plan = -1; lines = 0 }
 !/^(K?TAP version|# Totals)/ { context[lines++] = $0 }
 
 END {
-	if ((getline problem < (dir "/problem")) > 0 && FILENAME !~ /host$/)
+	while ((getline line < (dir "/problem")) > 0)
+		problem = problem (problem ? "\n" : "") line
+	if (problem && FILENAME !~ /host$/)
 		fail(problem)
 	else if (plan < 0 || (plan == 0 && !skipped_all))
 		fail("the suite planned no tests (exit status " status ")")

@@ -34,9 +34,12 @@ static inline int newer_findings(struct sk_buff *skb,
 				 int (*put)(struct sk_buff *, const struct steward_finding *))
 {
 	static const struct steward_finding findings[] = {
-		{ NEWER, IB_STEWARD_HEALTH_CRITICAL, STEWARD_NO_COUNTER, "dust", "none" },
-		{ IB_STEWARD_FINDING_KIND_THRESHOLD, IB_STEWARD_HEALTH_WARNING, 200, "7", "0" },
-		{ IB_STEWARD_FINDING_KIND_THRESHOLD, IB_STEWARD_HEALTH_WARNING, 201, "8", "0" },
+		{ NEWER, IB_STEWARD_HEALTH_CRITICAL, STEWARD_NO_COUNTER,
+		  .found = "dust", .wanted = "none" },
+		{ IB_STEWARD_FINDING_KIND_THRESHOLD, IB_STEWARD_HEALTH_WARNING, 200,
+		  .found = "7", .wanted = "0" },
+		{ IB_STEWARD_FINDING_KIND_THRESHOLD, IB_STEWARD_HEALTH_WARNING, 201,
+		  .found = "8", .wanted = "0" },
 	};
 
 	if (!newer_values)

@@ -46,7 +46,7 @@ test_module_that_is_older() {
 		i #else
 		a #endif
 	}'
-	leave_out kernel/schema/inform.c 'STEWARD_FIELD\("issuer_gid"'
+	leave_out kernel/schema/inform.c '"issuer_gid", 128'
 	leave_out kernel/schema/cc.c '"trigger_threshold"'
 	passes run SCRIPT=tests/install/older.sh KERNEL=6.1
 	passes run SCRIPT=tests/install/older.sh KERNEL=6.12
@@ -62,7 +62,7 @@ test_module_that_is_newer() {
 	change kernel/netlink/event.c '/put_record/s/topic->attr/newer_topic(topic->attr)/'
 	change kernel/netlink/port.c 's/A_PORT_KIND, port->kind/A_PORT_KIND, newer(port->kind)/'
 	change kernel/netlink/port.c 's/return put_mads/return put_ability(skb, NEWER, 0, \&error) ?: put_mads/'
-	change kernel/netlink/port.c '/^static int put_verdict/,/^}/s/return err/return err ?: newer_findings(skb, put_finding)/'
+	change kernel/netlink/port.c '/^static .*int put_verdict/,/^}/s/return err;/return err ?: newer_findings(skb, put_finding);/'
 	passes test SUITES=guide KERNELS=6.12
 	passes run SCRIPT=tests/install/newer.sh KERNEL=6.12
 }

@@ -35,19 +35,27 @@ check_spdx() {
 	return $status
 }
 
-# The header in uapi/ is the generator's to format. checkpatch is slow, so the
-# cache remembers each content that has passed under these rules.
+# unchecked RULE-FILE...: the linters are slow, so the cache remembers each content
+# that has passed under these rules. Of the files named on standard input, print
+# the others, each with the stamp to leave once it passes.
+unchecked() {
+	local passed sum file
+
+	passed=$(cached source)/passed-$(cat "$@" | sha256sum | cut -c1-16) || return
+	mkdir -p "$passed"
+	xargs -r sha256sum | while read -r sum file; do
+		[[ -e $passed/$sum-${file//\//-} ]] || printf '%s\0' "$file" "$passed/$sum-${file//\//-}"
+	done
+}
+
+# The header in uapi/ is the generator's to format.
 check_checkpatch() {
-	local source passed sum file
+	local source
 
 	source=$(cached source) || return
-	passed=$source/passed-$(sha256sum <.checkpatch.conf | cut -c1-8)
-	mkdir -p "$passed"
 	# shellcheck disable=SC2016
 	printf '%s\n' "${FILES[@]}" | { grep '\.[ch]$' | grep -v '^uapi/' || true; } |
-		xargs -r sha256sum | while read -r sum file; do
-		[[ -e $passed/$sum-${file//\//-} ]] || printf '%s\0' "$file" "$passed/$sum-${file//\//-}"
-	done | xargs -0 -r -n 2 -P "$JOBS" sh -c '
+		unchecked .checkpatch.conf | xargs -0 -r -n 2 -P "$JOBS" sh -c '
 		case $1 in
 		# These define the attribute macros of the kernel, or have to do without.
 		userspace/include/* | Documentation/*) ignore=--ignore=PREFER_DEFINED_ATTRIBUTE_MACRO ;;
@@ -59,14 +67,24 @@ check_checkpatch() {
 		"$source/scripts/checkpatch.pl"
 }
 
-check_shellcheck() {
+shell_files() {
 	local file
 
-	for file in "${FILES[@]}"; do
+	for file; do
 		if [[ $file =~ \.(sh|bash|host)$ || $(head -c 12 "$file" | tr -d '\0') =~ ^#!/bin/(ba)?sh ]]; then
 			echo "$file"
 		fi
-	done | xargs -r -n 4 -P "$JOBS" shellcheck -x -f gcc
+	done
+}
+
+# A script is judged together with what it sources, which is any that has no "#!".
+check_shellcheck() {
+	local sourced
+
+	mapfile -t sourced < <(list_files '*.sh' '*.bash' | xargs awk 'FNR == 1 && !/^#!/ { print FILENAME }')
+	# shellcheck disable=SC2016
+	shell_files "${FILES[@]}" | unchecked <(shellcheck --version) "${sourced[@]}" |
+		xargs -0 -r -n 2 -P "$JOBS" sh -c 'shellcheck -x -f gcc "$0" && touch "$1"'
 }
 
 check_layers() {

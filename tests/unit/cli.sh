@@ -85,7 +85,10 @@ test_options_stand_anywhere() {
 	assert_status 0 "$IBSTEWARD" port show --all --help
 }
 
-test_common_options_spoil_no_abbreviation() {
+test_newer_options_spoil_no_abbreviation() {
+	refused 'name a profile' cc apply --m /dev/null
+	refused 'name a profile' cc diff --s 1
+	refused 'cannot open nowhere' cc hold --e nowhere
 	refused 'trap is given twice' events --t 129 trap=130
 	refused '--ports-per-block must be' cc get 7 --por 1
 	refused 'name a profile' cc apply --r

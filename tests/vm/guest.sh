@@ -81,6 +81,7 @@ write_overlay() {
 		echo "COMMAND=(${command[*]@Q})"
 		printf 'export %s=%q\n' KERNEL "$version" CLOCK "$clock" PEER "$peer" \
 			TESTS "${TESTS-}" SOAK "${SOAK-}"
+		[[ $mode != show || -t 3 ]] || echo 'export NO_COLOR=1'
 		echo "MODE=$mode DISK_OUT_MB=$DISK_OUT_MB"
 	} >"$root/etc/guest"
 	archive "$root"
@@ -137,7 +138,7 @@ take_slots $((${#peer} ? 2 : 1))
 main_snapshot=$(snapshot main)
 [[ -z $peer ]] || peer_snapshot=$(snapshot peer)
 wire_up "$tmp"
-write_overlay "$@" 1<>"$tmp/main.disk"
+write_overlay "$@" 3>&1 1<>"$tmp/main.disk"
 
 SECONDS=0
 [[ -z $peer ]] || start_peer

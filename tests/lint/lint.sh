@@ -83,7 +83,8 @@ check_shellcheck() {
 
 	mapfile -t sourced < <(list_files '*.sh' '*.bash' | xargs awk 'FNR == 1 && !/^#!/ { print FILENAME }')
 	# shellcheck disable=SC2016
-	shell_files "${FILES[@]}" | unchecked <(shellcheck --version) "${sourced[@]}" |
+	shell_files "${FILES[@]}" | unchecked <(shellcheck --version) tests/.shellcheckrc \
+		"${sourced[@]}" |
 		xargs -0 -r -n 2 -P "$JOBS" sh -c 'shellcheck -x -f gcc "$0" && touch "$1"'
 }
 

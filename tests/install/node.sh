@@ -170,7 +170,7 @@ test_events_reach_the_journal() {
 	refute systemctl -q is-enabled ibsteward-events.service
 	as_documented 'systemctl enable --now ibsteward-events.service'
 	defer systemctl -q disable --now ibsteward-events.service
-	ibsteward -C sfab0 port set stable_s=901
+	assert_status 0 ibsteward -C sfab0 port set stable_s=901
 	wait_for -t 300 journal_has_event 'settings_changed setting=stable_s value=901'
 }
 

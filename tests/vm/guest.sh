@@ -89,7 +89,7 @@ write_overlay() {
 
 start_peer() {
 	cp "$tmp/main.disk" "$tmp/peer.disk"
-	resume peer "$peer_snapshot" "$dir/peer.log" null &
+	resume peer "$peer_snapshot" "$dir/peer.log" null 2>>"$dir/qemu.log" &
 	peer_pid=$!
 	# What is sent before the peer has opened its end is lost.
 	read -r -t 300 <>"$tmp/main.in" || true
@@ -143,7 +143,7 @@ write_overlay "$@" 3>&1 1<>"$tmp/main.disk"
 SECONDS=0
 [[ -z $peer ]] || start_peer
 status=0
-run_guest 2>"$dir/qemu.log" || status=$?
+run_guest 2>>"$dir/qemu.log" || status=$?
 exit_status=$(sed -n 's/.*guest: exit status \([0-9]*\).*/\1/p' "$dir/console.log")
 # A guest that died has not told its peer to quit.
 ((status)) || [[ -z $peer || -z $exit_status ]] || wait "$peer_pid" || status=$?

@@ -102,6 +102,21 @@ test_module_is_new() {
 	wait_for -t 300 file_is /sys/module/ib_steward/version "$NEW"
 }
 
+# has_errors PORT COUNT
+has_errors() {
+	grep -qs "link_integrity_errors: found $2 " \
+		"/sys/class/infiniband/sfab2/steward/$1/health_reason"
+}
+
+test_evidence_outlasts_a_reboot() {
+	wait_for -t 300 has_errors 2 3
+	wait_for -t 300 has_errors 1 5
+	assert_status 2 ibsteward health sfab2/2
+	run ibsteward port clear sfab2/2
+	refute has_errors 2 3
+	assert has_errors 1 5
+}
+
 unit_is() {
 	[[ $(systemctl show -P SubState "$1") == "$2" ]]
 }
@@ -199,12 +214,6 @@ test_reload_takes_the_new_module() {
 	assert handed_over sfab1
 }
 
-# has_errors PORT COUNT
-has_errors() {
-	grep -qs "link_integrity_errors: found $2 " \
-		"/sys/class/infiniband/sfab2/steward/$1/health_reason"
-}
-
 test_evidence_outlasts_a_reload() {
 	fabric_set sfab2/2 link_integrity+=3
 	wait_for -t 300 grep -qs link_integrity_errors /var/lib/ibsteward/ports.json
@@ -227,15 +236,6 @@ test_errors_come_just_before_the_shutdown() {
 		/sys/class/infiniband/sfab2/steward/1/health_reason
 	udevadm settle
 	assert_file /var/lib/ibsteward/ports.json "$before"
-}
-
-test_evidence_outlasts_a_reboot() {
-	wait_for -t 300 has_errors 2 3
-	wait_for -t 300 has_errors 1 5
-	assert_status 2 ibsteward health sfab2/2
-	run ibsteward port clear sfab2/2
-	refute has_errors 2 3
-	assert has_errors 1 5
 }
 
 test_purge_packages() {

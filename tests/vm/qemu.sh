@@ -42,6 +42,8 @@ machine() {
 	if [[ $clock == virtual ]]; then
 		# One instruction is 1 ns, and an idle CPU jumps to its next timer.
 		qemu+=(-accel tcg -icount 'shift=0,sleep=off' -rtc clock=vm)
+		# With an HPET, idle time passes ten times more slowly under QEMU 10.
+		qemu+=(-machine hpet=off)
 	elif [[ $peer ]]; then
 		# QEMU 7.2 is not sound with two CPUs, so only suites about races get them.
 		qemu+=(-accel tcg)

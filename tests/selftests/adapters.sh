@@ -126,7 +126,7 @@ test_a_multi_plane_adapter_names_the_device_that_it_needs() {
 }
 
 test_a_multi_plane_adapter_traps_once_it_has_the_device() {
-	[[ $KERNEL != @(5.10|6.1) ]] || skip "this ib_mad cannot open a port that has only an SMI"
+	has_planes || skip "this ib_mad cannot open a port that has only an SMI"
 	[[ ! -e $IB/sfab2_smi ]] || fabric remove sfab2 smi
 	assert_supported sfab2 '[false,true,true]'
 

@@ -129,7 +129,7 @@ test_stopped_reader_does_not_hold_the_module() {
 	follow "$TMP/out"
 	kill -STOP $follower
 	nap 3
-	assert_contains "$(<"/proc/$blocked/wchan")" pipe_write
+	assert_contains "$(<"/proc/$blocked/stack")" pipe_write
 
 	assert_file /sys/module/ib_steward/refcnt 0
 	rmmod ib_steward

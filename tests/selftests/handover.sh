@@ -12,7 +12,10 @@ HELPERS=$SRC/userspace/systemd
 ETC=/etc/ibsteward
 
 suite_setup() {
-	fabric_load multiplane=2
+	local multiplane=2
+
+	has_planes || multiplane=0
+	fabric_load multiplane=$multiplane
 	modprobe -a dummy rdma_rxe
 	ip link add cable type dummy
 	rdma link add rxe0 type rxe netdev cable

@@ -11,7 +11,7 @@
 
 IB=/sys/class/infiniband
 PLANES=1
-[[ $KERNEL != @(5.10|6.1) ]] || PLANES=0
+has_planes || PLANES=0
 
 suite_setup() {
 	without_far_end
@@ -112,7 +112,7 @@ test_mads_are_traced() {
 }
 
 test_multi_plane_adapter_traps_through_a_plane() {
-	((PLANES)) || skip "6.1's ib_mad cannot open a port that has only an SMI"
+	((PLANES)) || skip "this ib_mad cannot open a port that has only an SMI"
 	fabric_lid sfab3
 	opensm_clear_log
 	echo 129 >$IB/sfab3/steward/1/trap

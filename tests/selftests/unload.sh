@@ -32,7 +32,7 @@ teardown() {
 }
 
 test_a_trap_does_not_hold_its_plane() {
-	[[ $KERNEL != @(5.10|6.1) ]] || skip "this ib_mad cannot open a port that has only an SMI"
+	has_planes || skip "this ib_mad cannot open a port that has only an SMI"
 	fabric_load preset=1 locals=1,1 multiplane=2
 	fabric_set locals sm_lid=5
 	modprobe ib_steward

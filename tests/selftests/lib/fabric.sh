@@ -91,6 +91,11 @@ fabric_until() {
 	done
 }
 
+# Before Linux 6.11, ib_mad cannot open a port that has only an SMI, as a plane does.
+has_planes() {
+	[[ $KERNEL != @(5.10|6.1) ]]
+}
+
 # fabric_wait PORT KEY=VALUE [SECONDS]
 fabric_wait() {
 	fabric_until "${3:-60}" fabric_is "$1" "$2"

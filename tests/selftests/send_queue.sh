@@ -29,6 +29,7 @@ teardown() {
 }
 
 test_a_trap_that_fails_after_posting_is_told() {
+	[[ $KERNEL != [7-9].* ]] || skip "this ib_mad reports a failed send as a time-out"
 	fabric_set sfab0 fail_sends=1
 	assert_status 1 ibsteward trap send 129
 	assert_contains "$stdout$stderr" 'the driver could not send the MAD'

@@ -336,12 +336,14 @@ struct steward_link_event {
  * @listener: to the link tracker
  * @events_lock: guards @events
  * @events: from the event handler to @work, which needs their times and order
+ * @clear_lock: held by the one task that waits for @clearing to end
  * @cleared: woken when @clearing ends
  * @settings: but the trap feature keeps auto_trap
  * @in_use_chosen: someone has set in_use
  * @left_out: the port is not in use until it is @cabled
  * @cabled: it has been active, and has not been left out since
  * @clearing: the next poll is to forget what was found
+ * @clear_note: the waiter's text for the event, or NULL. Valid only while @clearing.
  * @restored: it has had the evidence of earlier loads, or must no longer take it
  * @rate_mbps: when the link last was active, or 0
  * @sampler: asks the port
@@ -371,6 +373,7 @@ struct steward_watch {
 	struct steward_link_listener listener;
 	spinlock_t events_lock;	/* see above */
 	DECLARE_KFIFO(events, struct steward_link_event, STEWARD_WATCH_LINK_EVENTS);
+	struct mutex clear_lock;	/* see above */
 	wait_queue_head_t cleared;
 
 	struct steward_watch_settings settings;
@@ -378,6 +381,7 @@ struct steward_watch {
 	bool left_out;
 	bool cabled;
 	bool clearing;
+	const char *clear_note;
 	bool restored;
 	u32 rate_mbps;
 	struct steward_sampler sampler;

@@ -174,6 +174,24 @@ static unsigned long poll_once(struct steward_watch *watch, unsigned long cleare
 	return to_clear;
 }
 
+static void describe_clearing(struct steward_record *event, const char *note)
+{
+	steward_record_init(event, &steward_watch_event_schema);
+	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_EVENT,
+			   IB_STEWARD_WATCH_EVENT_KIND_PORT_CLEARED);
+	if (note)
+		steward_record_set_text(event, IB_STEWARD_A_WATCH_EVENT_NOTE, note);
+}
+
+static noinline_for_stack void announce_clearing(struct steward_port *port, const char *note)
+{
+	struct steward_record event;
+
+	describe_clearing(&event, note);
+	steward_event_record(port, &event, NULL);
+	steward_port_log(info, port, "what was found has been cleared");
+}
+
 static void finish_clearing(struct steward_watch *watch)
 {
 	mutex_lock(&watch->port->lock);
@@ -182,6 +200,7 @@ static void finish_clearing(struct steward_watch *watch)
 		steward_counters_rebase(&watch->far);
 		steward_peer_ask_now(watch);
 		watch->settings.rehearse = 0;
+		announce_clearing(watch->port, watch->clear_note);
 		WRITE_ONCE(watch->clearing, false);
 		wake_up(&watch->cleared);
 	}
@@ -343,15 +362,6 @@ void steward_watch_set_sa_key(struct steward_port *port, u64 key)
 	mutex_unlock(&port->lock);
 }
 
-static void describe_clearing(struct steward_record *event, const char *note)
-{
-	steward_record_init(event, &steward_watch_event_schema);
-	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_EVENT,
-			   IB_STEWARD_WATCH_EVENT_KIND_PORT_CLEARED);
-	if (note)
-		steward_record_set_text(event, IB_STEWARD_A_WATCH_EVENT_NOTE, note);
-}
-
 bool steward_watch_clear_absent(const char *device, u32 num, const char *note)
 {
 	struct steward_record event;
@@ -363,15 +373,6 @@ bool steward_watch_clear_absent(const char *device, u32 num, const char *note)
 	return true;
 }
 
-static noinline_for_stack void announce_clearing(struct steward_port *port, const char *note)
-{
-	struct steward_record event;
-
-	describe_clearing(&event, note);
-	steward_event_record(port, &event, NULL);
-	steward_port_log(info, port, "what was found has been cleared");
-}
-
 /* The poll does the work, since only it may speak to the driver's agent. @note may be NULL. */
 int steward_watch_clear(struct steward_port *port, const char *note, struct steward_error *error)
 {
@@ -381,7 +382,10 @@ int steward_watch_clear(struct steward_port *port, const char *note, struct stew
 	if (!watch)
 		return steward_port_able(port, IB_STEWARD_ABILITY_COUNTERS, NULL, error);
 
+	if (mutex_lock_killable(&watch->clear_lock))
+		return -EINTR;
 	mutex_lock(&port->lock);
+	watch->clear_note = note;
 	WRITE_ONCE(watch->clearing, true);
 	poll_now(watch);
 	mutex_unlock(&port->lock);
@@ -393,11 +397,11 @@ int steward_watch_clear(struct steward_port *port, const char *note, struct stew
 	done = !watch->clearing;
 	WRITE_ONCE(watch->clearing, false);
 	mutex_unlock(&port->lock);
+	mutex_unlock(&watch->clear_lock);
 	if (!done && steward_port_dead(port))
 		return steward_fail(error, -ENODEV, "the device has gone");
 	if (!done)
 		return steward_fail(error, -ETIMEDOUT, "the driver does not answer");
-	announce_clearing(port, note);
 	return 0;
 }
 
@@ -510,6 +514,7 @@ static int watch_add(struct steward_port *port)
 	INIT_DELAYED_WORK(&watch->work, watch_work);
 	INIT_WORK(&watch->sm.work, steward_sm_probe_work);
 	INIT_DELAYED_WORK(&watch->peer.work, steward_peer_work);
+	mutex_init(&watch->clear_lock);
 	init_waitqueue_head(&watch->cleared);
 	watch->listener.changed = watch_link_changed;
 	spin_lock_init(&watch->events_lock);

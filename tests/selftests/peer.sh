@@ -257,6 +257,32 @@ test_clearing_takes_a_new_baseline_and_keeps_the_note() {
 	assert_health critical
 }
 
+test_the_clearing_comes_before_its_effect_in_the_history() {
+	far symbol_errors+=500
+	assert_health critical
+	assert_status 0 ibsteward port clear "$DEV/1"
+	nap 1
+	assert_json "$(ibsteward -j events --kind health,port_cleared | jq -s .)" \
+		'.[-2:] | map(.health // .event)' '["port_cleared","ok"]'
+}
+
+test_no_clearing_is_claimed_while_the_driver_hangs() {
+	local first
+
+	fabric_set "$DEV" pma_delay_ms=12000
+	defer nap 13
+	defer fabric_set "$DEV" pma_delay_ms=0
+	watch_events
+	ibsteward port clear "$DEV/1" 2>"$TMP/first" &
+	first=$!
+	nap 1
+	run ibsteward port clear "$DEV/1"
+	assert_contains "$stderr" 'the driver does not answer'
+	wait $first && fail 'the first one succeeded'
+	assert_contains "$(<"$TMP/first")" 'the driver does not answer'
+	assert_events
+}
+
 test_removal_during_a_round() {
 	local delay
 

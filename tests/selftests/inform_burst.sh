@@ -16,6 +16,8 @@ suite_setup() {
 	fabric_load locals=1,1 hcas=$NODES
 	opensm_start sfab0 1 -s 0 -R updn
 	modprobe ib_steward
+	# The watch's first questions to the SA are not to count as the collector's.
+	nap 60
 }
 
 has_lines() {

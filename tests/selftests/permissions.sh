@@ -13,6 +13,7 @@ suite_setup() {
 	modprobe ib_core netns_mode=0
 	fabric_load preset=1
 	fabric_set locals sm_lid=7
+	without_far_end
 	modprobe ib_steward
 	chmod 755 "$TMP"
 	echo 'cc_cct 0:0,0:1' >"$TMP/profile"

@@ -105,8 +105,7 @@ static void match_section(const struct cc_file *file, const struct profile_secti
 	size_t misses = 0;
 	char *text;
 
-	for (name = section->names.names; name < section->names.names + section->names.count;
-	     name++) {
+	array_for_each(name, section->names.names, section->names.count) {
 		if (dest_match(name, index, self, to_write, add_to_section, binding))
 			continue;
 		missing = missing ?: name;
@@ -259,7 +258,7 @@ static void warn_of_hold(struct nlattr *attrs, void *context)
 	const struct dest *dest;
 	long index;
 
-	for (dest = targets->set->dests; dest < targets->set->dests + targets->set->count; dest++) {
+	array_for_each(dest, targets->set->dests, targets->set->count) {
 		if (!guid || dest->node.guid != guid)
 			continue;
 		index = cc_file_state_of(targets->file, &dest->node);

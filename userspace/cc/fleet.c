@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "userspace/lib/array.h"
 #include "userspace/nl/job.h"
 #include "fleet.h"
 #include "show.h"
@@ -340,7 +341,7 @@ struct tally fleet_tally(const struct fleet *fleet)
 	};
 	const struct outcome *outcome;
 
-	for (outcome = fleet->outcomes; outcome < fleet->outcomes + fleet->set.count; outcome++) {
+	array_for_each(outcome, fleet->outcomes, fleet->set.count) {
 		tally.written += outcome->kind == OUTCOME_DONE && outcome->written;
 		tally.untouched += outcome->kind == OUTCOME_DONE && !outcome->written;
 		tally.failed += outcome->kind == OUTCOME_FAILED;

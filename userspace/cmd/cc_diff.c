@@ -186,7 +186,8 @@ static void diff_ports(struct diff *diff)
 
 	add_ports(&fleet->set, &second->snapshot, &(struct snapshot){});
 	add_ports(&fleet->set, &first->snapshot, &second->snapshot);
-	qsort(fleet->set.dests, fleet->set.count, sizeof(*fleet->set.dests), compare_dests);
+	if (fleet->set.count)
+		qsort(fleet->set.dests, fleet->set.count, sizeof(*fleet->set.dests), compare_dests);
 	bind_to_ports(&diff->file, &fleet->set);
 	bind_to_ports(&diff->second, &fleet->set);
 	fleet->outcomes = allocated(calloc(fleet->set.count, sizeof(*fleet->outcomes)));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/schema/hold.h"
 #include "commands.h"
+#include "userspace/lib/array.h"
 #include "userspace/lib/print.h"
 #include "userspace/cc/file.h"
 #include "userspace/cc/values.h"
@@ -187,7 +188,7 @@ static int hold_ports(struct cc_file *file)
 	bind_to_ports(file, ports, count);
 	check_ports(file, ports, count);
 	print_open_document("ports");
-	for (port = ports; port < ports + count; port++) {
+	array_for_each(port, ports, count) {
 		if (!state_for(file, port))
 			continue;
 		err = send_hold(file, port, &error);

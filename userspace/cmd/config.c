@@ -65,8 +65,6 @@ static size_t change_count;
 static enum exit_status status;
 static bool at_boot;
 
-#define for_each_line(line) for (line = conf.lines; line < conf.lines + conf.count; line++)
-
 /* A failure that another try may cure is worth one, whatever else is wrong. */
 static void fail(enum exit_status how, const struct port *port, char *message)
 {
@@ -221,7 +219,7 @@ static void load_and_check(int argc, char **argv)
 	/* Where the units run, so that a relative path in a line means one thing. */
 	if (chdir("/"))
 		die(STATUS_FAILED, "cannot change to /: %s", strerror(errno));
-	for_each_line(line)
+	array_for_each(line, conf.lines, conf.count)
 		check_line(line);
 }
 
@@ -334,7 +332,7 @@ static void plan_port(const struct port *port, const struct watched_port *watche
 	if (!plan.settings.present)
 		die(STATUS_FAILED,
 		    "the loaded module is older than this tool, and does not tell its defaults");
-	for_each_line(line) {
+	array_for_each(line, conf.lines, conf.count) {
 		if (conf_line_is_for(&conf, line, port))
 			plan_line(&plan, line);
 	}
@@ -351,7 +349,7 @@ static void run_lines(const struct port *port, const struct watched_port *watche
 {
 	const struct conf_line *line;
 
-	for_each_line(line) {
+	array_for_each(line, conf.lines, conf.count) {
 		if (!conf_line_is_for(&conf, line, port))
 			continue;
 		if (line->error)
@@ -380,7 +378,7 @@ static void visit_ports(void (*each)(const struct port *, const struct watched_p
 			each(&ports[i], watched);
 	}
 
-	for_each_line(line) {
+	array_for_each(line, conf.lines, conf.count) {
 		if (line->selector && !ports_narrowed() &&
 		    !conf_selector_is_used(line->selector, list))
 			complain("%s: warning: no port matches '%s'", line->origin, line->selector);
@@ -437,7 +435,7 @@ static void walk_changes(bool make)
 	print_open_items("changes");
 	/* Lines come last, since what they replace may stand in their way. */
 	for (int lines = 0; lines < 2; lines++) {
-		for (change = changes; change < changes + change_count; change++) {
+		array_for_each(change, changes, change_count) {
 			if (!!change->line != lines || (make && !make_change(change)))
 				continue;
 			print_change(change);

@@ -172,7 +172,7 @@ static const struct port *port_of_event(const struct reader *reader, struct nlat
 {
 	const struct port *port;
 
-	for (port = reader->ports; port < reader->ports + reader->port_count; port++) {
+	array_for_each(port, reader->ports, reader->port_count) {
 		if (!strcmp(port->device, attr_string(attrs, IB_STEWARD_A_EVENT_DEVICE)) &&
 		    port->num == attr_u32(attrs, IB_STEWARD_A_EVENT_PORT))
 			return port;

@@ -268,7 +268,7 @@ static void apply_expectations(struct watched_port *port)
 		if (selects(&expected.rates[i].ports, &port->port))
 			wanted_rate = expected.rates[i].value;
 	}
-	for (finding = port->findings; finding < port->findings + port->finding_count; finding++) {
+	array_for_each(finding, port->findings, port->finding_count) {
 		if (finding->kind == IB_STEWARD_FINDING_KIND_RATE && wanted_rate)
 			steward_finding_of_rate(finding, rate, wanted_rate);
 		if (is_ignored(finding->kind) || (expected.resume && lets_node_resume(finding)))
@@ -333,7 +333,7 @@ static void add_vanished(const struct port_name *selector)
 
 	if (err && err != -EOPNOTSUPP)
 		die(STATUS_FAILED, "%s", error.text);
-	for (evidence = list.ports; evidence < list.ports + list.count; evidence++) {
+	array_for_each(evidence, list.ports, list.count) {
 		struct port port = {
 			.device =
 				format_field(&evidence->owner, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE),
@@ -360,7 +360,7 @@ static void add_selected(const struct watch_list *list, struct port_name selecto
 {
 	struct watched_port *port;
 
-	for (port = list->ports; port < list->ports + list->count; port++) {
+	array_for_each(port, list->ports, list->count) {
 		if (selects(&selector, &port->port))
 			add_port(port, selector.device && selector.num >= 0 &&
 				 !strcmp(selector.device, port->port.device));

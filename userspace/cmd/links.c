@@ -96,7 +96,7 @@ static bool is_shown(const struct verdict *verdict)
 /* The first verdict to show from @verdict on, or NULL. */
 static const struct verdict *shown_from(const struct verdict *verdict)
 {
-	for (; verdict < survey.verdicts + survey.count; verdict++) {
+	for (; verdict && verdict < survey.verdicts + survey.count; verdict++) {
 		if (is_shown(verdict))
 			return verdict;
 	}

@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "userspace/config/failures.h"
 #include "userspace/fabric/names.h"
+#include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/prometheus.h"
 #include "userspace/nl/evidence.h"
@@ -219,10 +220,10 @@ static void put_health(const struct watch_list *list)
 	const struct watched_port *port;
 	size_t i;
 
-	for (port = list->ports; port < list->ports + list->count; port++)
+	array_for_each(port, list->ports, list->count)
 		put_sample(&health_metric, port, STEWARD_NO_COUNTER, *no_labels,
 			   watched_port_health(port));
-	for (port = list->ports; port < list->ports + list->count; port++) {
+	array_for_each(port, list->ports, list->count) {
 		for (i = 0; watched_port_in_use(port) && i < port->finding_count; i++) {
 			const struct steward_finding *finding = &port->findings[i];
 			struct label kind = {
@@ -246,7 +247,7 @@ static void put_counter_states(const struct watch_list *list)
 	const struct watched_port *port;
 	unsigned int id;
 
-	for (port = list->ports; port < list->ports + list->count; port++) {
+	array_for_each(port, list->ports, list->count) {
 		for (id = 0; id < STEWARD_COUNTERS; id++) {
 			u32 value = steward_record_get(&port->counters[id],
 						       IB_STEWARD_A_WATCH_COUNTER_STATE);
@@ -258,7 +259,7 @@ static void put_counter_states(const struct watch_list *list)
 				put_sample(&state_metric, port, id, state, 1);
 		}
 	}
-	for (port = list->ports; port < list->ports + list->count; port++) {
+	array_for_each(port, list->ports, list->count) {
 		const struct steward_record *settings = &port->parts[PART_SETTINGS];
 
 		for (id = 0; id < STEWARD_COUNTERS; id++) {
@@ -275,7 +276,7 @@ static void put_peers(const struct watch_list *list)
 {
 	const struct watched_port *port;
 
-	for (port = list->ports; port < list->ports + list->count; port++) {
+	array_for_each(port, list->ports, list->count) {
 		const struct steward_record *peer = &port->parts[PART_PEER];
 		char *name = peer_label(peer), *state = format_field(peer, IB_STEWARD_A_PEER_STATE);
 
@@ -292,7 +293,7 @@ static void put_vanished(const struct evidence_list *list)
 {
 	const struct evidence *port;
 
-	for (port = list->ports; port < list->ports + list->count; port++) {
+	array_for_each(port, list->ports, list->count) {
 		char *device = format_field(&port->owner, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE);
 		char *guid = format_field(&port->owner, IB_STEWARD_A_EVIDENCE_OWNER_NODE_GUID);
 		char *num = format_field(&port->owner, IB_STEWARD_A_EVIDENCE_OWNER_PORT);
@@ -312,7 +313,7 @@ static void put_counters(const struct watch_list *list, const struct port_metric
 {
 	const struct watched_port *port;
 
-	for (port = list->ports; port < list->ports + list->count; port++) {
+	array_for_each(port, list->ports, list->count) {
 		for (unsigned int id = 0; id < STEWARD_COUNTERS; id++)
 			put_field(metric, port, id);
 	}
@@ -328,7 +329,7 @@ static void put_fields(const struct watch_list *list)
 	for (i = 0; i < ARRAY_SIZE(peer_counter_metrics); i++)
 		put_counters(list, &peer_counter_metrics[i]);
 	for (i = 0; i < ARRAY_SIZE(port_metrics); i++) {
-		for (port = list->ports; port < list->ports + list->count; port++)
+		array_for_each(port, list->ports, list->count)
 			put_field(&port_metrics[i], port, STEWARD_NO_COUNTER);
 	}
 }

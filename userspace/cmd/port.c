@@ -4,6 +4,7 @@
 #include "kernel/schema/sa.h"
 #include "commands.h"
 #include "userspace/fabric/names.h"
+#include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/keys.h"
 #include "userspace/lib/line.h"
@@ -318,7 +319,7 @@ static void show_as_read_back(const struct steward_record *asked)
 	unsigned int id;
 
 	print_open_document("ports");
-	for (port = list->ports; port < list->ports + list->count; port++) {
+	array_for_each(port, list->ports, list->count) {
 		print_open_row(NULL);
 		port_print_name(&port->port);
 		steward_record_for_each(asked, id) {
@@ -425,7 +426,7 @@ static int complain_of_stuck_counters(const struct watched_port *port)
 	const struct steward_finding *finding;
 	int status = STATUS_DONE;
 
-	for (finding = port->findings; finding < port->findings + port->finding_count; finding++) {
+	array_for_each(finding, port->findings, port->finding_count) {
 		if (finding->kind != IB_STEWARD_FINDING_KIND_SATURATED || finding->far_end)
 			continue;
 		complain("%s is still saturated: %s", steward_finding_subject(finding),

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/store.h"
 #include "failures.h"
@@ -111,11 +112,12 @@ static int replace(const char *path, struct steward_error *error)
 void config_failures_store(const struct conf *conf)
 {
 	char *path = store_path(FILE_NAME), *message;
+	const struct conf_line *line;
 	struct steward_error error;
 	int err = 0, folder;
 
 	noted = noted ?: allocated(json_array());
-	for (const struct conf_line *line = conf->lines; line < conf->lines + conf->count; line++) {
+	array_for_each(line, conf->lines, conf->count) {
 		if (!line->selector || line->error)
 			continue;
 		message = format("%s: no port matches '%s'", line->origin, line->selector);

@@ -5,6 +5,7 @@
 
 #include "kernel/schema/perf.h"
 #include "kernel/schema/rate.h"
+#include "userspace/lib/array.h"
 #include "userspace/lib/command.h"
 #include "dest.h"
 
@@ -102,11 +103,10 @@ struct counter_rise {
 	bool was_stuck;
 };
 
-#define sweep_for_each_node(sweep, node) \
-	for (node = (sweep)->nodes; node < (sweep)->nodes + (sweep)->node_count; node++)
+#define sweep_for_each_node(sweep, node) array_for_each(node, (sweep)->nodes, (sweep)->node_count)
 /* Of a sweep, or of one of its nodes. */
 #define sweep_for_each_port(holder, port) \
-	for (port = (holder)->ports; port < (holder)->ports + (holder)->port_count; port++)
+	array_for_each(port, (holder)->ports, (holder)->port_count)
 
 static inline bool sweep_is_switch(const struct sweep_node *node)
 {

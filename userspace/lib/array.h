@@ -31,6 +31,10 @@ static inline void *array_grow(void *array, size_t count, size_t size)
 	return move_and_wipe(array, count * size, (count ? 2 * count : 1) * size);
 }
 
+/* An empty array may be NULL, to which not even 0 may be added. */
+#define array_for_each(item, array, count) \
+	for (item = (array); item && item < (array) + (count); item++)
+
 /* For qsort() and bsearch(). */
 static inline int compare_numbers(u64 a, u64 b)
 {

@@ -65,7 +65,7 @@ char *evidence_format(const struct evidence_list *list)
 	const struct evidence *port;
 	char *text;
 
-	for (port = list->ports; port < list->ports + list->count; port++) {
+	array_for_each(port, list->ports, list->count) {
 		items = json_array();
 		for (size_t i = 0; i < port->count; i++)
 			json_array_append_new(items, json_of_record(&port->items[i]));

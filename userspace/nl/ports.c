@@ -305,7 +305,7 @@ static const struct port *choose(enum ib_steward_ability ability, bool to_gid, b
 	error = best->abilities[ability].error;
 	if (!error || (even_down && error != EOPNOTSUPP))
 		return best;
-	for (port = ports; port < ports + count; port++)
+	array_for_each(port, ports, count)
 		others |= !port->abilities[ability].error;
 	die(STATUS_FAILED, "%s/%u: %s%s", best->device, best->num, best->abilities[ability].reason,
 	    others ? "; RoCE ports and management functions are used only if -C names them" :

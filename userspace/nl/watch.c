@@ -37,7 +37,7 @@ struct watched_port *watch_list_find(const struct watch_list *list, u32 dev_inde
 {
 	struct watched_port *port;
 
-	for (port = list->ports; port < list->ports + list->count; port++) {
+	array_for_each(port, list->ports, list->count) {
 		if (port->port.dev_index == dev_index && port->port.num == num)
 			return port;
 	}
@@ -227,7 +227,7 @@ static void free_latest(void)
 	struct watched_port *port;
 	size_t i;
 
-	for (port = latest.ports; port < latest.ports + latest.count; port++) {
+	array_for_each(port, latest.ports, latest.count) {
 		for (i = 0; i < port->finding_count; i++)
 			free((char *)port->findings[i].advice);
 		free(port->findings);

@@ -281,7 +281,7 @@ test_large_preset_fabric() {
 	fabric_load preset=1 hcas=1000 locals=1,1 multiplane=2
 	assert test -e /sys/class/infiniband/sfab1_smi/ports/2
 
-	fabric_set fabric delay_us=5000
+	fabric_set fabric delay_us=200000
 	fabric_lid h1
 	fabric_bare_loop sfab0 "$REPLY" 1000 200 16
 	assert_eq "${REPLY#* }" 200

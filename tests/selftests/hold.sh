@@ -30,19 +30,20 @@ teardown() {
 # hold_quietly [OPTION...]: hold, and forget the event of that.
 hold_quietly() {
 	hold "$@"
-	wait_for timer_is 150
+	wait_written
 	take_events
 }
 
 test_applies_at_once_and_tells_what_it_overwrote() {
 	hold
-	wait_for timer_is 150
+	wait_written
 	assert_events overwrote/request 'timer of sl 0 is 7, not 150'
 	fabric cc sfab0 0x17 0
 	assert_eq "${REPLY:0:20}" 00020000000000010002
 
 	fabric_reset_counts
 	hold
+	wait_for has_events
 	assert_events applied/request
 	assert fabric_is fabric cc.set=0
 }
@@ -54,24 +55,26 @@ test_waits_for_a_port_that_is_down() {
 	assert timer_is 7
 	assert_hold '[.state, .detail]' '["waiting","the port is down"]'
 	fabric link sfab0 up
-	wait_for -t 2 timer_is 150
+	wait_written -t 2
 	assert_events overwrote/port_up
 }
 
 test_applies_again_after_a_bounce_or_a_new_sm() {
-	local event
+	local event rounds=0
 
+	fabric_set fabric delay_us=100000
 	hold_quietly --interval-ms $HOUR --settle-ms 0
 	fabric link sfab0 down
 	meddle 8
 	fabric link sfab0 up
-	wait_for -t 2 timer_is 150
+	wait_written -t 2
 	assert_events overwrote/port_up 'is 8, not 150'
 
 	for event in sm_change client_reregister lid_change; do
 		meddle 9
 		fabric event sfab0 $event
 		wait_for -t 2 timer_is 150
+		wait_for -t 2 has_events $((++rounds))
 	done
 	assert_events 'overwrote/sm_change overwrote/sm_change overwrote/sm_change'
 }
@@ -81,7 +84,7 @@ test_notices_a_new_sm_with_no_event() {
 	hold_quietly --interval-ms 10000 --settle-ms 0
 	meddle 8
 	fabric_set sfab0 lose_events=1 sm_lid=4
-	wait_for -t 12 timer_is 150
+	wait_written -t 12
 	assert_events overwrote/sm_change
 }
 
@@ -89,7 +92,7 @@ test_outlasts_its_device() {
 	hold_quietly --interval-ms $HOUR
 	fabric remove sfab0
 	fabric add sfab0
-	wait_for -t 2 timer_is 150
+	wait_written -t 2
 	assert_events overwrote/device_added 'is 0'
 	assert_hold '[.state, .overwrites]' '["held",2]'
 }
@@ -153,7 +156,7 @@ test_enforce_mends_only_what_differs() {
 	hold_quietly --enforce --interval-ms 10000
 	fabric_reset_counts
 	meddle 8
-	wait_for -t 12 timer_is 150
+	wait_written -t 12
 	assert fabric_is fabric cc.set=1
 	assert_events overwrote/drift 'is 8, not 150'
 	assert_hold '[.state, .drifts, .overwrites]' '["held",1,2]'
@@ -305,7 +308,7 @@ test_comes_back_to_a_port_whose_driver_would_not_answer_at_first() {
 	nap 5
 	assert timer_is 8
 	fabric heal
-	wait_for -t 2 timer_is 150
+	wait_written -t 2
 	assert_events overwrote/device_added
 }
 
@@ -342,6 +345,7 @@ test_a_new_profile_replaces_one_whose_check_hangs() {
 	sed s/150/99/ "$PROFILE" >"$TMP/other.conf"
 	PROFILE=$TMP/other.conf hold
 	wait_for -t 2 timer_is 99
+	wait_for -t 2 has_events
 	assert_events overwrote/request
 }
 

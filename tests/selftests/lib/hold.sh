@@ -30,12 +30,27 @@ assert_hold() {
 	assert_json "$stdout" "first(.. | objects | select(.state)) | $1" "$2"
 }
 
+echo 0 >"$TMP/last-event"
+
+# has_events [COUNT]: of hold's, that have not been taken.
+has_events() {
+	assert_status 0 ibsteward events --since "$(<"$TMP/last-event")"
+	(($(grep -c ' hold_' <<<"$stdout") >= ${1:-1}))
+}
+
+# wait_written [-t SECONDS]: the timer changes before the check has read it back,
+# so wait for the check's event too. Take any earlier events first.
+wait_written() {
+	wait_for "$@" timer_is 150
+	wait_for -t 2 has_events
+}
+
 # Put hold's events since the last call in $REPLY, each as "name/cause", and the
 # last of their details in $DETAIL.
 take_events() {
-	local line last=0
+	local line last
 
-	[[ ! -e $TMP/last-event ]] || last=$(<"$TMP/last-event")
+	last=$(<"$TMP/last-event")
 	assert_status 0 ibsteward events --since "$last"
 	REPLY='' DETAIL=''
 	while read -r line; do

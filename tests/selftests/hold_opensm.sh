@@ -32,7 +32,9 @@ assert_hold_has_won() {
 	assert_eq $((16#${REPLY:8:4})) 777 "the timer of a node that holds nothing"
 }
 
+# With another timer to correct, hold could overwrite a 777 that came after its Get, unseen.
 test_wins_when_opensm_brings_the_port_up() {
+	meddle 150
 	hold
 	assert_hold .state waiting
 	opensm_start sfab1 1 -F "$TMP/opensm.conf"

@@ -43,7 +43,7 @@ test_applies_at_once_and_tells_what_it_overwrote() {
 
 	fabric_reset_counts
 	hold
-	wait_for has_events
+	wait_for -t 2 has_events
 	assert_events applied/request
 	assert fabric_is fabric cc.set=0
 }

@@ -32,9 +32,14 @@ assert_hold() {
 
 echo 0 >"$TMP/last-event"
 
-# has_events [COUNT]: of hold's, that have not been taken.
-has_events() {
+# The events that have not been taken, in $stdout.
+read_events() {
 	assert_status 0 ibsteward events --since "$(<"$TMP/last-event")"
+}
+
+# has_events [COUNT]: of hold's.
+has_events() {
+	read_events
 	(($(grep -c ' hold_' <<<"$stdout") >= ${1:-1}))
 }
 
@@ -48,10 +53,9 @@ wait_written() {
 # Put hold's events since the last call in $REPLY, each as "name/cause", and the
 # last of their details in $DETAIL.
 take_events() {
-	local line last
+	local line last=''
 
-	last=$(<"$TMP/last-event")
-	assert_status 0 ibsteward events --since "$last"
+	read_events
 	REPLY='' DETAIL=''
 	while read -r line; do
 		[[ ! $line =~ \#([0-9]+) ]] || last=${BASH_REMATCH[1]}
@@ -59,7 +63,7 @@ take_events() {
 		REPLY+=${REPLY:+ }${BASH_REMATCH[1]}${BASH_REMATCH[3]:+/${BASH_REMATCH[3]}}
 		[[ $line != *detail=* ]] || DETAIL=${line#*detail=}
 	done <<<"$stdout"
-	echo "$last" >"$TMP/last-event"
+	[[ -z $last ]] || echo "$last" >"$TMP/last-event"
 }
 
 # assert_events EXPECTED [DETAIL]

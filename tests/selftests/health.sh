@@ -56,6 +56,26 @@ test_link_integrity_errors_count_at_once_and_recover_after_a_stable_spell() {
 	check 0 OK
 }
 
+test_failures_that_recur_within_their_window_last_until_cleared() {
+	watch_set window_s=10 stable_s=10 failures_threshold=2 failures_window_s=100
+	inject link_integrity=1
+	nap 200
+	inject link_integrity=2
+	nap 30
+	check 0 OK
+	inject link_integrity=3
+	nap 300
+	assert_health critical
+	assert_status 0 ibsteward port clear "$DEV/1"
+
+	watch_set failures_threshold=0
+	inject link_integrity+=1
+	nap 30
+	inject link_integrity+=1
+	nap 30
+	check 0 OK
+}
+
 test_a_short_stable_spell_does_not_end_the_window() {
 	watch_set stable_s=0
 	inject link_integrity=1

@@ -106,6 +106,8 @@ test_metrics_have_both_ends() {
 	for sample in "peer_info{$port,peer=\"leaf1/2\",state=\"ok\"} 1" "port_lanes{$port} 4" \
 		"peer_errors_total{$port,counter=\"symbol_errors\"} 300" \
 		"health_finding{$port,counter=\"symbol_errors\",kind=\"threshold\",end=\"far\"} 2" \
+		"peer_errors_in_window{$port,counter=\"symbol_errors\"} 300" \
+		"peer_xmit_discards_total{$port} 9" \
 		"xmit_discards_total{$port} 7" "peer_xmit_wait_total{$port} 5000000000"; do
 		assert grep -qxF "ibsteward_$sample" "$OUT/peer.prom"
 	done

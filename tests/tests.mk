@@ -47,7 +47,6 @@ HOST_NEEDS := $(patsubst tests/%.c,build/$(VARIANT)/%,$(filter %.c,$(HOST_SUITES
 	$(if $(filter %/runner.sh,$(HOST_SUITES)),$(call guest_of,6.12)) \
 	$(if $(filter %/sanitizers.sh,$(HOST_SUITES)),$(call guest_of,debug))
 GUEST_NEEDS := $(if $(GUEST_SUITES),$(call guest_of,$(KERNELS)))
--include tests/release/release.mk
 
 .PHONY: test test-debug test-kernels test-install soak bench run demo shell lint uapi fuzz coverage
 

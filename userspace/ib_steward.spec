@@ -5,7 +5,7 @@
 %global dkms_module -m ib_steward -v %{version}
 
 Name:           ibsteward
-Version:        1.1.0
+Version:        2.0.0
 Release:        1%{?dist}
 Summary:        Traps, link watch, notices and congestion control for InfiniBand
 License:        GPL-2.0-only

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A change of health on its way to a collector: a vendor's notice with the
- * numbers, and behind it in the Report, where older collectors do not look, the names.
+ * numbers, and behind it in the Report the names.
  */
 #ifndef STEWARD_MAD_HEALTH_H
 #define STEWARD_MAD_HEALTH_H

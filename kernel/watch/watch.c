@@ -326,9 +326,6 @@ int steward_watch_set(struct steward_port *port, const struct steward_record *se
 	steward_health_age(watch);
 	steward_record_for_each(settings, id)
 		change_setting(watch, id, steward_record_get(settings, id));
-	/* Release 1.0.0's manual gave this as the way to start afresh after a repair. */
-	if (watch->settings.window_s == 1 && !watch->settings.stable_s)
-		steward_health_forget(watch);
 	poll_now(watch);
 	mutex_unlock(&port->lock);
 	return 0;

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Today's tool with modules of other ages, which are built from changed copies
-# of the sources. older.sh and newer.sh are what runs in their guests.
+# Today's tool with a newer module, which is built from a changed copy of the
+# sources. newer.sh is what runs in its guest.
 # host-timeout: 3600
 
 . "$SRC/tests/selftests/lib/test.sh"
@@ -23,33 +23,9 @@ change() {
 	refute cmp -s "$1" "$1.orig"
 }
 
-# leave_out FILE REGEX: from the module only, though the tool is built from FILE too.
-leave_out() {
-	change "$1" "s/.*$2.*/#ifndef __KERNEL__\\n&\\n#endif/"
-}
-
 # passes MAKE-ARGUMENT...
 passes() {
 	TESTS='' make "$@" &>make.log || fail "$(tail -n 38 make.log)"
-}
-
-test_module_that_is_older() {
-	enter_copy older
-	change kernel/netlink/family.c '/\((HOLD_GET|HOLD_DEL),/d'
-	change kernel/netlink/trap.c '/\[IB_STEWARD_A_TRAP_FORCE\] =/d'
-	change kernel/netlink/family.c '/HOLD_SET/s/A_HOLD_MAX/A_HOLD_INTERVAL_MS/'
-	change kernel/netlink/hold.c 's/attrs\[IB_STEWARD_A_HOLD_SETTLE_MS\]/NULL/'
-	change kernel/netlink/cc.c '/\[IB_STEWARD_A_CC_SHOW_KEY\] =/d'
-	change kernel/schema/watch.c '/STEWARD_SCHEMA\("port set"/{
-		i #ifdef __KERNEL__
-		i { "port set", settings_fields, IB_STEWARD_A_WATCH_SETTINGS_QKEY_VIOLATIONS_THRESHOLD };
-		i #else
-		a #endif
-	}'
-	leave_out kernel/schema/inform.c '"issuer_gid", 128'
-	leave_out kernel/schema/cc.c '"trigger_threshold"'
-	passes run SCRIPT=tests/install/older.sh KERNEL=6.1
-	passes run SCRIPT=tests/install/older.sh KERNEL=6.12
 }
 
 # shellcheck disable=SC2016

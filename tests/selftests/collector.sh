@@ -5,7 +5,6 @@
 # collects, and sfab2 forwards for the node. On Omni-Path, sopa1 sends to sopa0.
 #
 # vm-kernels: 6.12 debug
-# vm-files: released
 # shellcheck disable=SC2154  # run sets stdout and stderr
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
@@ -115,38 +114,6 @@ test_omni_path_and_across_fabrics() {
 	events_expect 4 'health_report health=critical'
 	assert_json "$(reports)" 'map("\(.device) \(.source) \(.count)") | sort | join(",")' \
 		'sfab1 gpu042 sfab3 150,sfab1 gpu042 sopa1 150,sopa0 gpu042 sfab3 150,sopa0 gpu042 sopa1 150'
-}
-
-test_a_collector_of_release_1_0_0_takes_it_for_a_vendor_s_notice() {
-	local report
-
-	[[ -e /released/ibsteward ]] || skip 'release 1.0.0 is not in the git history'
-	[[ $KERNEL == 6.12 ]] || skip "release 1.0.0's module is built for 6.12 only"
-	ibsteward -C sfab2 notice forward --health $COLLECTOR >/dev/null
-	fabric_capture_start class=sa method=6
-	fabric_set sfab2 symbol_errors+=150
-	events_expect 1 health_report
-	assert_status 0 /released/ibsteward events
-	fabric_capture_read
-	fabric_capture_field 0 mad
-	report=$REPLY
-
-	rmmod ib_steward
-	insmod /released/ib_steward.ko
-	assert_status 1 ibsteward -C sfab1 notice collect any
-	assert_contains "$stderr" "older than this tool, and lacks 'collect any'"
-	assert_status 1 ibsteward -C sfab2 notice forward --health $COLLECTOR
-	assert_contains "$stderr" 'older than this tool, and lacks --health'
-	assert_status 1 ibsteward events --cursor-file "$TMP/cursor"
-	assert_contains "$stderr" 'older than this tool, and lacks cursors'
-
-	/released/ibsteward -C sfab1 notice collect guid:$SENDER >/dev/null
-	fabric_reset_counts
-	fabric inject sfab2 sfab1 "$report"
-	fabric_wait sfab1 tx.sa.report_resp=1
-	assert_json "$(/released/ibsteward -j events)" '[.event, .notice.name, .notice.type]' \
-		'["report","vendor","urgent"]'
-	assert_counts sfab1 reports=1 malformed=0
 }
 
 run_tests

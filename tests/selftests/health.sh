@@ -85,12 +85,12 @@ test_a_short_stable_spell_does_not_end_the_window() {
 	assert_health ok
 }
 
-test_a_repaired_link_can_be_declared_healthy() {
-	inject link_integrity=1
+test_no_setting_wipes_the_evidence() {
+	inject symbol_errors=500
 	watch_set window_s=1 stable_s=0
-	nap 1
+	nap 2
 	watch_set window_s=300 stable_s=900
-	assert_health ok
+	assert_health critical
 }
 
 test_flaps_during_bring_up_are_forgiven() {

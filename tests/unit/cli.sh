@@ -85,16 +85,11 @@ test_options_stand_anywhere() {
 	assert_status 0 "$IBSTEWARD" port show --all --help
 }
 
-test_newer_options_spoil_no_abbreviation() {
-	refused 'name a profile' cc apply --m /dev/null
-	refused 'name a profile' cc diff --s 1
-	refused 'cannot open nowhere' cc hold --e nowhere
+test_an_option_may_be_shortened_while_that_is_unique() {
 	refused 'trap is given twice' events --t 129 trap=130
 	refused '--ports-per-block must be' cc get 7 --por 1
-	refused 'name a profile' cc apply --r
 	refused "unknown option '--p'" cc get 7 --p 1
-	assert_status 3 "$IBSTEWARD" health --r 0
-	assert_contains "$stderr" '--rate takes a number'
+	refused "unknown option '--s'" cc diff --s 1
 }
 
 test_a_mistyped_option_s_value_is_not_quoted() {

@@ -6,6 +6,7 @@
 #include "expect.h"
 
 #define FUTURE	200
+#define RELOAD	"older than this tool; reload it with: modprobe -r ib_steward && systemctl start"
 
 static int refusal;
 
@@ -19,19 +20,19 @@ TEST(an_older_module_is_named_as_the_cause)
 	stand_in = refuse_all;
 	refusal = -EOPNOTSUPP;
 	EXPECT_EQ(1, run_command(cc_release_command));
-	EXPECT_HAS("older than this tool, and lacks hold-del", said);
+	EXPECT_HAS(RELOAD, said);
 
 	refusal = -EINVAL;
 	stand_in_words = "in the words of any kernel";
 	EXPECT_EQ(1, run_command(events_command));
-	EXPECT_HAS("older than this tool, and lacks an attribute in event-get", said);
+	EXPECT_HAS(RELOAD, said);
 	EXPECT_EQ(2, run_command(cc_get_command, "self"));
 	EXPECT_HAS(stand_in_words, said);
 
 	/* After dev-index and port. */
 	stand_in_offset = NLMSG_HDRLEN + GENL_HDRLEN + 2 * nla_total_size(sizeof(u32));
 	EXPECT_EQ(1, run_command(cc_get_command, "self", "--paths"));
-	EXPECT_HAS("older than this tool, and lacks --paths in cc-get", said);
+	EXPECT_HAS(RELOAD, said);
 	refusal = -ERANGE;
 	EXPECT_EQ(2, run_command(cc_get_command, "self", "--paths"));
 }
@@ -63,7 +64,7 @@ static int watch_only(u8 cmd)
 	return 0;
 }
 
-TEST(a_part_that_fails_spoils_the_metrics_and_one_that_is_lacking_does_not)
+TEST(a_part_that_fails_spoils_the_metrics)
 {
 	stand_in = watch_only;
 	refusal = -ENOMEM;
@@ -71,11 +72,14 @@ TEST(a_part_that_fails_spoils_the_metrics_and_one_that_is_lacking_does_not)
 	EXPECT_HAS("\nibsteward_up 0\n", said);
 	EXPECT_HAS("\nibsteward_port_in_use{device=\"hca0\",port=\"1\"} 1\n", said);
 	EXPECT_HAS("Cannot allocate memory", said);
+}
 
-	refusal = -EOPNOTSUPP;
-	EXPECT_EQ(0, run_command(metrics_command));
-	EXPECT_HAS("\nibsteward_up 1\n", said);
+TEST(health_passes_over_attributes_that_it_does_not_know)
+{
+	stand_in = watch_only;
+	refusal = 0;
 	EXPECT_EQ(IB_STEWARD_HEALTH_OK, run_command(health_command));
+	EXPECT_HAS("hca0/1", said);
 }
 
 static int newer(u8 cmd)

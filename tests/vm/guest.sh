@@ -59,9 +59,6 @@ write_overlay() {
 		program=${program#"$TOP"/tests/}
 		[[ ! -e $tool/${program%.c} ]] || ln -s "$tool/${program%.c}" "$root/usr/local/bin"
 	done
-	for program in $(header "$file" vm-files); do
-		[[ ! -e $BUILD/$program ]] || ln -s "$BUILD/$program" "$root"
-	done
 	[[ $kernel != gcov ]] || tool=$BUILD/cov
 	[[ ! -e $tool/ibsteward ]] || ln -s "$tool/ibsteward" "$root/usr/local/bin"
 

@@ -20,7 +20,6 @@ static const struct argp_option agent_rows[] = {
 	  "the CC_Key to present, or OpenSM's guid2cckey; or set IBSTEWARD_CC_KEY" },
 	{ "m-key-file", OPTION_M_KEY_FILE, "FILE", 0,
 	  "the M_Key or a guid2mkey, on Omni-Path; or set IBSTEWARD_M_KEY" },
-	OPTION_ABBREVIATION("m", OPTION_M_KEY_FILE, "FILE"),
 	{ "ports-per-block", OPTION_PORTS_PER_BLOCK, "48|32", 0,
 	  "how many ports a switch puts in a block" },
 	{}
@@ -29,7 +28,6 @@ static const struct argp_option agent_rows[] = {
 static const struct argp_option path_rows[] = {
 	{ "pkey", OPTION_PKEY, "PKEY", 0, "send in this partition" },
 	{ "sl", OPTION_SL, "SL", 0, "send on this service level" },
-	OPTION_ABBREVIATION("s", OPTION_SL, "SL"),
 	{ "paths", OPTION_PATHS, NULL, 0, "ask the SA for the path to each node" },
 	{}
 };

@@ -248,13 +248,11 @@ struct targets {
 	const struct dest_set *set;
 };
 
-/* The module of release 1.0 tells neither the GUID nor the digest. */
 static void warn_of_hold(struct nlattr *attrs, void *context)
 {
-	struct nlattr *digest = attr_find(attrs, IB_STEWARD_A_HOLD_DIGEST);
-	const struct port *port = port_of_reply(attrs);
+	u32 digest = attr_u32(attrs, IB_STEWARD_A_HOLD_DIGEST);
+	u64 guid = attr_u64(attrs, IB_STEWARD_A_HOLD_GUID);
 	const struct targets *targets = context;
-	u64 guid = port ? node_of_port(port).guid : attr_u64(attrs, IB_STEWARD_A_HOLD_GUID);
 	const struct dest *dest;
 	long index;
 
@@ -262,13 +260,11 @@ static void warn_of_hold(struct nlattr *attrs, void *context)
 		if (!guid || dest->node.guid != guid)
 			continue;
 		index = cc_file_state_of(targets->file, &dest->node);
-		if (index < 0 ||
-		    (digest && nla_get_u32(digest) == digest_of(&targets->file->states[index])))
+		if (index < 0 || digest == digest_of(&targets->file->states[index]))
 			continue;
-		complain("warning: %s/%u holds %s, which can undo this; see 'cc release'",
+		complain("warning: %s/%u holds another profile, which can undo this; see 'cc release'",
 			 attr_string(attrs, IB_STEWARD_A_HOLD_DEVICE),
-			 attr_u32(attrs, IB_STEWARD_A_HOLD_PORT),
-			 digest ? "another profile" : "a profile");
+			 attr_u32(attrs, IB_STEWARD_A_HOLD_PORT));
 	}
 }
 

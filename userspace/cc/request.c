@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "userspace/lib/array.h"
-#include "userspace/nl/unsupported.h"
 #include "request.h"
 
 /* A list of up to so many nodes is shown only once their LIDs have been confirmed. */
@@ -58,10 +57,8 @@ static void put_key(struct nl_msg *msg, const struct key_table *table, const str
 		die(STATUS_FAILED,
 		    "%s: the key file goes by GUID, and without a subnet administrator that is unknown",
 		    dest_format(dest));
-	if (!key)
-		return;
-	unsupported_note_field(msg, "a key for each node");
-	request_put_u64(msg, IB_STEWARD_A_CC_TARGET_KEY, *key);
+	if (key)
+		request_put_u64(msg, IB_STEWARD_A_CC_TARGET_KEY, *key);
 }
 
 /* A port that is known only by its LID is whichever has that LID. */
@@ -103,7 +100,7 @@ static void put_set(struct nl_msg *msg, const struct cc_work *work)
 		cc_state_put(msg, IB_STEWARD_A_CC_STATE, &work->states[i]);
 }
 
-static struct nl_msg *build(const struct cc_request *request, bool with_hints)
+static struct nl_msg *build(const struct cc_request *request)
 {
 	u8 cmd = request->work.state_count ? IB_STEWARD_CMD_CC_SET : IB_STEWARD_CMD_CC_GET;
 	struct nl_msg *msg = port_request(cmd, request->port);
@@ -112,8 +109,7 @@ static struct nl_msg *build(const struct cc_request *request, bool with_hints)
 	put_access(msg, request->access);
 	if (request->by_type)
 		request_put_flag(msg, IB_STEWARD_A_CC_BY_TYPE);
-	if (with_hints)
-		put_hints(msg, request);
+	put_hints(msg, request);
 	for (i = 0; i < request->count; i++) {
 		size_t nest = request_nest_start(msg, IB_STEWARD_A_CC_TARGET);
 
@@ -207,12 +203,6 @@ static void receive_result(struct nlattr *attrs, void *context)
 		pass_early(receiver, false);
 }
 
-static bool writes_others(const struct cc_request *request)
-{
-	return request->work.state_count && request->work.mode != IB_STEWARD_CC_MODE_COMPARE &&
-	       has_guids(request) && (request->count > 1 || !request->dests[0].self);
-}
-
 bool cc_request_run(const struct cc_request *request)
 {
 	struct receiver receiver = {
@@ -227,14 +217,8 @@ bool cc_request_run(const struct cc_request *request)
 		.control = request->control,
 	};
 	struct steward_error error;
-	int err = job_try(build(request, true), &job, &error);
+	int err = job_try(build(request), &job, &error);
 
-	/* The module of release 1.0 takes no hints, and does the work without them. */
-	if (err == -EOPNOTSUPP && (request->sa_silent || has_guids(request))) {
-		err = job_try(build(request, false), &job, &error);
-		if (err != -EOPNOTSUPP && writes_others(request))
-			complain("warning: the loaded module is too old to notice LIDs that move");
-	}
 	pass_early(&receiver, true);
 	free(receiver.early);
 

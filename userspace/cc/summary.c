@@ -106,7 +106,7 @@ void fleet_print_endings(const struct fleet *fleet, const enum ending *endings)
 	free(chosen);
 }
 
-/* Scripts of release 1.0.0 take any other line for a port's result, so text is for terminals. */
+/* As text only on a terminal, so that a job that goes well stays silent under cron. */
 static void print_local_port(const struct fleet *fleet, const char *before)
 {
 	if (!fleet->port)

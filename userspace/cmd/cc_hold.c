@@ -11,7 +11,6 @@ enum { OPTION_ENFORCE = OPTION_FIRST, OPTION_INTERVAL, OPTION_SETTLE, OPTION_STA
 
 static const struct argp_option option_rows[] = {
 	{ "enforce", OPTION_ENFORCE, NULL, 0, "undo drift as well" },
-	OPTION_ABBREVIATION("e", OPTION_ENFORCE, NULL),
 	{ "interval-ms", OPTION_INTERVAL, "MS", 0, "between checks for drift (60000)" },
 	{ "settle-ms", OPTION_SETTLE, "MS", 0,
 	  "undo drift for this long after a port comes up (30000)" },

@@ -329,9 +329,6 @@ static void plan_port(const struct port *port, const struct watched_port *watche
 	struct port_plan plan = { port, watched->parts[PART_DEFAULTS] };
 	const struct conf_line *line;
 
-	if (!plan.settings.present)
-		die(STATUS_FAILED,
-		    "the loaded module is older than this tool, and does not tell its defaults");
 	array_for_each(line, conf.lines, conf.count) {
 		if (conf_line_is_for(&conf, line, port))
 			plan_line(&plan, line);

@@ -372,8 +372,6 @@ static void find_start(struct reader *reader)
 		return;
 
 	history_has_event(reader);
-	if (!reader->load)
-		die(STATUS_FAILED, "the loaded module is older than this tool, and lacks cursors");
 	if (wanted.after.load && wanted.after.load != reader->load) {
 		print_reloaded();
 		reader->next = 1;

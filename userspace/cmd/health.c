@@ -239,22 +239,17 @@ static void require_stable_period(struct watched_port *port)
 	u32 stable_s = steward_record_get(&port->parts[PART_SETTINGS],
 					  IB_STEWARD_A_WATCH_SETTINGS_STABLE_S);
 	enum ib_steward_health health = watched_port_worst_finding(port);
-	bool known = steward_record_has(status, IB_STEWARD_A_WATCH_STATUS_WATCHED_S);
 	struct steward_finding *finding;
 
 	if (!(health == IB_STEWARD_HEALTH_OK && watched_s < stable_s) &&
-	    !(health == IB_STEWARD_HEALTH_UNKNOWN && known && watched_s < FIRST_READING_S))
+	    !(health == IB_STEWARD_HEALTH_UNKNOWN && watched_s < FIRST_READING_S))
 		return;
 	finding = watched_port_add_finding(port, STEWARD_FINDING_UNPROVEN,
 					   is_ignored(STEWARD_FINDING_UNPROVEN) ?
 					   IB_STEWARD_HEALTH_OK : IB_STEWARD_HEALTH_WARNING);
 	steward_say(finding->wanted, "%u s", stable_s);
-	if (known) {
-		steward_say(finding->found, "watched for %u s", watched_s);
-		steward_finding_set_values(finding, watched_s, stable_s);
-	} else {
-		steward_say(finding->found, "no time of watching, which an older module lacks");
-	}
+	steward_say(finding->found, "watched for %u s", watched_s);
+	steward_finding_set_values(finding, watched_s, stable_s);
 }
 
 static void apply_expectations(struct watched_port *port)
@@ -329,9 +324,8 @@ static void add_vanished(const struct port_name *selector)
 	struct steward_finding *finding;
 	struct steward_error error;
 	struct evidence *evidence;
-	int err = list.count ? 0 : evidence_fetch(&list, &error);
 
-	if (err && err != -EOPNOTSUPP)
+	if (!list.count && evidence_fetch(&list, &error))
 		die(STATUS_FAILED, "%s", error.text);
 	array_for_each(evidence, list.ports, list.count) {
 		struct port port = {
@@ -581,9 +575,7 @@ static int run_health(int argc, char **argv)
 			names[name_count++] = name;
 		}
 	}
-	/* Release 1.0.0 tells a port's kind only with its link. */
-	list = watch_list_fetch(argc || expected.rate_count || expected.count_count ?
-				BIT(PART_LINK) : 0);
+	list = watch_list_fetch(0);
 	if (!argc)
 		add_selected(list, (struct port_name){ options.device, options.port });
 	for (i = 0; i < options.more_count; i++)

@@ -348,9 +348,9 @@ static int run_metrics(int argc, char **argv)
 	if (!list->count && ports_narrowed())
 		ports_selected(&selected);
 	err = evidence_fetch(&evidence, &error);
-	if (err && err != -EOPNOTSUPP)
+	if (err)
 		complain("%s", error.text);
-	failed = list->failed || (err && err != -EOPNOTSUPP);
+	failed = list->failed || err;
 
 	prometheus_begin();
 	prometheus_sample(&up_metric, no_labels, !failed);

@@ -335,21 +335,6 @@ static void parse_filter(struct steward_record *filter, int argc, char **argv)
 	filter_check(filter);
 }
 
-static const struct argp_option subscribe_rows[] = {
-	{ "sa-key-file", OPTION_FIRST, "FILE", 0,
-	  "the SA key, for traps 256 to 259; or set IBSTEWARD_SA_KEY" },
-	{}
-};
-
-static const char *key_file;
-
-static void take_subscribe_option(int key, char *value)
-{
-	key_file = value;
-}
-
-static const struct option_table subscribe_options = { subscribe_rows, take_subscribe_option };
-
 static int subscribe(int argc, char **argv)
 {
 	struct steward_record filter;
@@ -357,7 +342,7 @@ static int subscribe(int argc, char **argv)
 	u64 key = 0;
 
 	parse_filter(&filter, argc, argv);
-	key_read(KEY_SA, key_file ?: options.sa_key_file, &key);
+	key_read(KEY_SA, options.sa_key_file, &key);
 
 	msg = inform_request(IB_STEWARD_CMD_INFORM_NEW,
 			     port_choose_even_down(IB_STEWARD_ABILITY_SA),
@@ -405,7 +390,6 @@ const struct command notice_subscribe_command = {
 		"notices.\n"
 		"\n"
 		FILTER_HELP,
-	.tables = { &subscribe_options },
 	.run = subscribe,
 	.dry_run = true,
 	.complete = filter_complete,

@@ -137,8 +137,7 @@ static void suggest_rows(struct steward_hint *hint, const char *word,
 	for (; rows && rows->name; rows++) {
 		char *name = format("--%s", rows->name);
 
-		if (!(rows->flags & OPTION_HIDDEN))
-			steward_hint_offer(hint, typed, name);
+		steward_hint_offer(hint, typed, name);
 		free(name);
 	}
 	free(typed);
@@ -253,10 +252,8 @@ void offer(const char *fmt, ...)
 
 void offer_options(const struct argp_option *rows)
 {
-	for (; rows->name; rows++) {
-		if (!(rows->flags & OPTION_HIDDEN))
-			offer("--%s", rows->name);
-	}
+	for (; rows->name; rows++)
+		offer("--%s", rows->name);
 }
 
 void offer_names(const struct steward_name *names)

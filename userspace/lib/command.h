@@ -11,9 +11,6 @@
 #define OPTION_FIRST	0x100
 #define OPTION_TABLES	8
 
-/* A row for an abbreviation that a release took, and that a newer option would spoil. */
-#define OPTION_ABBREVIATION(name, key, value)	{ name, key, value, OPTION_HIDDEN }
-
 /**
  * struct option_table - some options, which several commands may share
  * @rows: end with an empty one. A value named "32|48" is completed as one of those.

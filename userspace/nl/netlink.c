@@ -8,7 +8,6 @@
 
 #include "userspace/lib/array.h"
 #include "netlink.h"
-#include "unsupported.h"
 
 /* The largest message that the module sends. */
 #define RECEIVE_SIZE	65536
@@ -174,7 +173,6 @@ void request_put_fields(struct nl_msg *msg, const struct steward_record *record)
 		const struct steward_field *field = &record->schema->fields[id];
 		u64 value = steward_record_get(record, id);
 
-		unsupported_note_field(msg, field->name);
 		if (steward_field_is_wide(field))
 			request_put(msg, id, steward_record_bytes(record, id), value);
 		else if (field->bits > 32)
@@ -243,11 +241,9 @@ static void take_refusal(struct nlmsghdr *header, struct exchange *exchange)
 	struct nlattr *words = extack_find(header, NLMSGERR_ATTR_MSG);
 	struct nlattr *offset = extack_find(header, NLMSGERR_ATTR_OFFS);
 
-	if (!words && exchange->err == -EOPNOTSUPP) {
-		unsupported_operation(exchange->msg, exchange->error);
-	} else if (is_unknown_attribute(exchange, offset)) {
-		unsupported_attribute(exchange->msg, offset ? nla_get_u32(offset) : 0,
-				      exchange->error);
+	if ((!words && exchange->err == -EOPNOTSUPP) || is_unknown_attribute(exchange, offset)) {
+		steward_error_set(exchange->error,
+				  "the loaded module is older than this tool; reload it with: modprobe -r ib_steward && systemctl start ibsteward");
 		/* The input is not at fault. */
 		exchange->err = -EOPNOTSUPP;
 	} else {
@@ -322,7 +318,6 @@ int request_try(struct nl_msg *msg, reply_fn reply, void *context, struct stewar
 	/* It may hold keys. */
 	memzero_explicit(nlmsg_data(nlmsg_hdr(msg)), nlmsg_datalen(nlmsg_hdr(msg)));
 	nlmsg_free(msg);
-	unsupported_forget();
 	return exchange.err;
 }
 

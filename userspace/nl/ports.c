@@ -194,9 +194,7 @@ static void read_port(struct nlattr *attrs, void *context __maybe_unused)
 		.device = format("%s", device),
 		.num = num,
 		.kind = attr_u32(attrs, IB_STEWARD_A_PORT_KIND),
-		/* The module of release 1.0 does not say, and has the classic settings. */
-		.cc_attributes = attr_u32(attrs, IB_STEWARD_A_PORT_CC_ATTRIBUTES) ?:
-				 steward_cc_settings(false),
+		.cc_attributes = attr_u32(attrs, IB_STEWARD_A_PORT_CC_ATTRIBUTES),
 	};
 	port->wire = steward_wire_of(port->kind);
 	attr_record(attr_find(attrs, IB_STEWARD_A_PORT_LINK), &steward_link_schema, &port->link);

@@ -21,8 +21,8 @@ static const struct {
 	[PART_PEER] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_PEER, &steward_peer_schema },
 	[PART_STATUS] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_STATUS,
 			  &steward_watch_status_schema },
-	[PART_LINK] = { IB_STEWARD_CMD_PORT_GET, IB_STEWARD_A_PORT_LINK, &steward_link_schema },
-	[PART_MADS] = { IB_STEWARD_CMD_PORT_GET, IB_STEWARD_A_PORT_MADS, &steward_mads_schema },
+	[PART_LINK] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_LINK, &steward_link_schema },
+	[PART_MADS] = { IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_MADS, &steward_mads_schema },
 	[PART_TRAPS] = { IB_STEWARD_CMD_TRAP_GET, IB_STEWARD_A_TRAP_STATS,
 			 &steward_trap_stats_schema },
 	[PART_NOTICES] = { IB_STEWARD_CMD_INFORM_STATS_GET, IB_STEWARD_A_INFORM_STATS_COUNTS,
@@ -145,8 +145,6 @@ static void take_parts(struct nlattr *attrs, void *cmd)
 
 	port = watch_list_find(&latest, attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX),
 			       attr_u32(attrs, IB_STEWARD_A_PORT_PORT));
-	if (port && *(u8 *)cmd == IB_STEWARD_CMD_PORT_GET)
-		port->port.kind = attr_u32(attrs, IB_STEWARD_A_PORT_KIND);
 	for (part = 0; port && part < PORT_PARTS; part++) {
 		if (sources[part].cmd == *(u8 *)cmd)
 			attr_record(attr_find(attrs, sources[part].attr), sources[part].schema,
@@ -187,10 +185,6 @@ static void take_port(struct nlattr *attrs, void *cmd)
 	port->port.kind = attr_u32(attrs, IB_STEWARD_A_WATCH_KIND);
 	port->in_use_auto = attr_find(attrs, IB_STEWARD_A_WATCH_IN_USE_AUTO);
 	take_parts(attrs, cmd);
-	attr_record(attr_find(attrs, IB_STEWARD_A_WATCH_LINK), &steward_link_schema,
-		    &port->parts[PART_LINK]);
-	attr_record(attr_find(attrs, IB_STEWARD_A_WATCH_MADS), &steward_mads_schema,
-		    &port->parts[PART_MADS]);
 	nla_for_each_nested(attr, attrs, left) {
 		if (nla_type(attr) == IB_STEWARD_A_WATCH_COUNTER)
 			take_counter(port->counters, attr);
@@ -207,15 +201,12 @@ static unsigned int fetch(enum port_part part)
 	u8 cmd = sources[part].cmd;
 	struct steward_error error;
 	unsigned int parts = 0;
-	int err;
 
 	for (part = 0; part < PORT_PARTS; part++) {
 		if (sources[part].cmd == cmd)
 			parts |= BIT(part);
 	}
-	err = request_try(request_new_dump(cmd), take_parts, &cmd, &error);
-	/* A module that is too old for a part has nothing to say about it, and is not unwell. */
-	if (err && err != -EOPNOTSUPP) {
+	if (request_try(request_new_dump(cmd), take_parts, &cmd, &error)) {
 		complain("%s", error.text);
 		latest.failed |= parts;
 	}
@@ -253,9 +244,6 @@ struct watch_list *watch_list_fetch(unsigned int parts)
 	request_send(request_new_dump(cmd), take_port, &cmd);
 	if (latest.ports)
 		qsort(latest.ports, latest.count, sizeof(*latest.ports), by_name);
-	/* port-get queries every port's driver. Only release 1.0.0 has these nowhere else. */
-	if (!latest.count || latest.ports[0].parts[PART_MADS].present)
-		parts &= ~(BIT(PART_LINK) | BIT(PART_MADS));
 	for (part = 0; part < PORT_PARTS; part++) {
 		if ((parts & BIT(part)) && sources[part].cmd != cmd)
 			parts &= ~fetch(part);

@@ -13,7 +13,7 @@ ib_steward-y += $(addprefix kernel/trap/, compose.o opa.o repeat.o \
 ib_steward-y += $(addprefix kernel/inform/, collect.o entry.o forward.o \
 	health.o inform.o receive.o recent.o subscribe.o)
 ib_steward-y += $(addprefix kernel/cc/, hold.o lock.o node.o)
-ib_steward-y += $(addprefix kernel/perf/, read.o table.o)
+ib_steward-y += $(addprefix kernel/perf/, agent.o read.o table.o)
 ib_steward-y += $(addprefix kernel/core/, addr.o budget.o confirm.o event.o \
 	fanout.o inbound.o job.o link.o pack.o port.o post.o sa.o work.o \
 	xact.o)

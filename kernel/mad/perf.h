@@ -29,13 +29,16 @@ enum steward_perf_capability {
 	STEWARD_PERF_CAP_EXT_ERRORS	= BIT(17),
 };
 
-/* As a port's number, with STEWARD_PERF_CAP_ALL_PORTS: the sum over the node's ports. */
-#define STEWARD_PERF_ALL_PORTS	0xff
-
 /* Names the port in a request for any attribute but ClassPortInfo. */
 static inline void steward_perf_select(u8 *data, u8 port)
 {
 	data[1] = port;
+}
+
+/* Names the counters that a Set of PortCounters clears. */
+static inline void steward_perf_select_counters(u8 *data, u16 counters)
+{
+	put_unaligned_be16(counters, data + 2);
 }
 
 /* A mask of enum steward_perf_capability. */

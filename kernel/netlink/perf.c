@@ -6,7 +6,6 @@
 
 /* With the fan-out's six tries, a silent node costs what three tries of a second would. */
 #define SWEEP_TIMEOUT_MS	500
-#define MAX_PORT		254
 #define MAX_SL			15
 
 static int fill_links(struct sk_buff *skb, const struct steward_job *job,
@@ -103,7 +102,7 @@ int steward_nl_table_get(struct sk_buff *skb, struct genl_info *info)
 }
 
 static const struct nla_policy port_policy[IB_STEWARD_A_PERF_PORT_SPEED + 1] = {
-	[IB_STEWARD_A_PERF_PORT_PORT] = NLA_POLICY_RANGE(NLA_U32, 1, MAX_PORT),
+	[IB_STEWARD_A_PERF_PORT_PORT] = NLA_POLICY_RANGE(NLA_U32, 1, STEWARD_PERF_ALL_PORTS),
 	[IB_STEWARD_A_PERF_PORT_SPEED] = NLA_POLICY_MASK(NLA_U32, U16_MAX),
 };
 
@@ -112,6 +111,7 @@ static const struct nla_policy target_policy[IB_STEWARD_A_PERF_TARGET_MAX + 1] =
 	[IB_STEWARD_A_PERF_TARGET_GUID] = { .type = NLA_U64 },
 	[IB_STEWARD_A_PERF_TARGET_TYPE] = NLA_POLICY_MAX(NLA_U32, IB_STEWARD_NODE_TYPE_ROUTER),
 	[IB_STEWARD_A_PERF_TARGET_PORT] = NLA_POLICY_NESTED(port_policy),
+	[IB_STEWARD_A_PERF_TARGET_CAPABILITIES] = { .type = NLA_U32 },
 };
 
 const struct nla_policy steward_nl_perf_policy[IB_STEWARD_A_PERF_MAX + 1] = {
@@ -120,6 +120,10 @@ const struct nla_policy steward_nl_perf_policy[IB_STEWARD_A_PERF_MAX + 1] = {
 	[IB_STEWARD_A_PERF_RETRIES] = STEWARD_NL_RETRIES_POLICY,
 	[IB_STEWARD_A_PERF_PKEY] = NLA_POLICY_MASK(NLA_U32, U16_MAX),
 	[IB_STEWARD_A_PERF_SL] = NLA_POLICY_MAX(NLA_U32, MAX_SL),
+	[IB_STEWARD_A_PERF_PATHS] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_PERF_SA_KEY] = { .type = NLA_U64 },
+	[IB_STEWARD_A_PERF_ADDRESS_AGE_MS] = { .type = NLA_U32 },
+	[IB_STEWARD_A_PERF_MORE_JOBS] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_PERF_COUNTERS] = NLA_POLICY_MASK(NLA_U32, BIT(STEWARD_PERF_COUNTERS) - 1),
 	[IB_STEWARD_A_PERF_WIDE] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_PERF_TICK] = { .type = NLA_FLAG },
@@ -152,6 +156,9 @@ static int fill_result(struct sk_buff *skb, const struct steward_job *job,
 	if (nla_put_u32(skb, IB_STEWARD_A_PERF_RESULT_TARGET, result->target) ||
 	    (*result->error.text &&
 	     nla_put_string(skb, IB_STEWARD_A_PERF_RESULT_REASON, result->error.text)) ||
+	    (result->moved && nla_put_flag(skb, IB_STEWARD_A_PERF_RESULT_MOVED)) ||
+	    (result->agent.known &&
+	     nla_put_u32(skb, IB_STEWARD_A_PERF_RESULT_CAPABILITIES, result->agent.capabilities)) ||
 	    (result->has_tick && nla_put_u32(skb, IB_STEWARD_A_PERF_RESULT_TICK, result->tick)))
 		return -EMSGSIZE;
 	for (i = 0; i < result->count && !err; i++)
@@ -171,81 +178,109 @@ static u32 nested_u32(const struct nlattr *nest, int type)
 	return attr ? nla_get_u32(attr) : 0;
 }
 
-/* Puts the target's list of ports at *@next, and moves that past it. */
-static int get_target(const struct nlattr *nest, struct steward_fanout *fanout,
+/* Puts the target's ports at *@next, and moves that past them. */
+static int get_target(const struct nlattr *nest, struct steward_perf_request *request,
 		      struct steward_perf_port **next, struct steward_error *error)
 {
-	const struct nlattr *attr = nla_find_nested(nest, IB_STEWARD_A_PERF_TARGET_GUID);
-	struct steward_target target = {
-		.node.lid = nested_u32(nest, IB_STEWARD_A_PERF_TARGET_LID),
-		.node.guid = attr ? nla_get_u64(attr) : 0,
-		.node.type = nested_u32(nest, IB_STEWARD_A_PERF_TARGET_TYPE),
-		.data = *next,
-	};
-	struct steward_perf_port *ports = *next;
-	unsigned int count = 0;
+	struct steward_perf_target *data = &request->targets[request->fanout.target_count];
+	struct steward_target target = { .data = data };
+	struct steward_perf_port *port;
+	const struct nlattr *attr;
 	int left;
 
+	data->ports = *next;
 	nla_for_each_nested(attr, nest, left) {
-		if (nla_type(attr) != IB_STEWARD_A_PERF_TARGET_PORT)
-			continue;
-		if (!nested_u32(attr, IB_STEWARD_A_PERF_PORT_PORT))
-			return steward_fail(error, -EINVAL, "a target's port has no number");
-		ports[count].num = nested_u32(attr, IB_STEWARD_A_PERF_PORT_PORT);
-		ports[count++].speed = nested_u32(attr, IB_STEWARD_A_PERF_PORT_SPEED);
+		switch (nla_type(attr)) {
+		case IB_STEWARD_A_PERF_TARGET_LID:
+			target.node.lid = nla_get_u32(attr);
+			break;
+		case IB_STEWARD_A_PERF_TARGET_GUID:
+			target.node.guid = nla_get_u64(attr);
+			break;
+		case IB_STEWARD_A_PERF_TARGET_TYPE:
+			target.node.type = nla_get_u32(attr);
+			break;
+		case IB_STEWARD_A_PERF_TARGET_CAPABILITIES:
+			data->agent.known = true;
+			data->agent.capabilities = nla_get_u32(attr);
+			break;
+		case IB_STEWARD_A_PERF_TARGET_PORT:
+			if (!nested_u32(attr, IB_STEWARD_A_PERF_PORT_PORT))
+				return steward_fail(error, -EINVAL,
+						    "a target's port has no number");
+			port = (*next)++;
+			port->num = nested_u32(attr, IB_STEWARD_A_PERF_PORT_PORT);
+			port->speed = nested_u32(attr, IB_STEWARD_A_PERF_PORT_SPEED);
+			data->count++;
+			break;
+		}
 	}
-	if (!target.node.lid || !count || count > MAX_PORT)
+	if (!target.node.lid || !data->count || data->count > STEWARD_PERF_ALL_PORTS)
 		return steward_fail(error, -EINVAL, "a target needs a lid and 1 to %u ports",
-				    MAX_PORT);
-	*next += count + 1;
-	return steward_fanout_add(fanout, &target, error);
+				    STEWARD_PERF_ALL_PORTS);
+	return steward_fanout_add(&request->fanout, &target, error);
 }
 
-static int get_request(struct genl_info *info, struct steward_perf_request *request,
+static void get_path_options(struct genl_info *info, struct steward_fanout_options *options)
+{
+	struct nlattr **attrs = info->attrs;
+
+	*options = (struct steward_fanout_options){
+		.timeout_ms = SWEEP_TIMEOUT_MS,
+		.retries = STEWARD_FANOUT_RETRIES,
+		.sl = STEWARD_SL_OF_PATH,
+		.paths = attrs[IB_STEWARD_A_PERF_PATHS],
+		.more_follow = attrs[IB_STEWARD_A_PERF_MORE_JOBS],
+	};
+	steward_nl_get_patience(info, IB_STEWARD_A_PERF_TIMEOUT_MS, IB_STEWARD_A_PERF_RETRIES,
+				&options->timeout_ms, &options->retries);
+	if (attrs[IB_STEWARD_A_PERF_PKEY])
+		options->pkey = nla_get_u32(attrs[IB_STEWARD_A_PERF_PKEY]);
+	if (attrs[IB_STEWARD_A_PERF_SL])
+		options->sl = nla_get_u32(attrs[IB_STEWARD_A_PERF_SL]);
+	if (attrs[IB_STEWARD_A_PERF_SA_KEY])
+		options->sa_key = nla_get_u64(attrs[IB_STEWARD_A_PERF_SA_KEY]);
+	if (attrs[IB_STEWARD_A_PERF_ADDRESS_AGE_MS])
+		steward_fanout_confirm(options,
+				       nla_get_u32(attrs[IB_STEWARD_A_PERF_ADDRESS_AGE_MS]));
+}
+
+static int get_request(struct genl_info *info, struct steward_perf_request *request, u32 targets,
 		       struct steward_error *error)
 {
 	struct steward_fanout *fanout = &request->fanout;
 	struct steward_perf_port *next = request->ports;
-	u32 targets = steward_nl_count(info, IB_STEWARD_A_PERF_TARGET);
-	struct nlattr **attrs = info->attrs, *nest;
 	struct steward_link link;
+	struct nlattr *nest;
 	int left, err;
 
-	if (!targets || !attrs[IB_STEWARD_A_PERF_COUNTERS])
-		return steward_fail(error, -EINVAL, "the request needs counters and a target");
-	if (targets > IB_STEWARD_MAX_PERF_TARGETS)
-		return steward_fail(error, -E2BIG, "a request has at most %u targets",
-				    IB_STEWARD_MAX_PERF_TARGETS);
+	request->counters = nla_get_u32(info->attrs[IB_STEWARD_A_PERF_COUNTERS]);
+	request->tick = info->attrs[IB_STEWARD_A_PERF_TICK];
+	get_path_options(info, &fanout->options);
 
-	request->counters = nla_get_u32(attrs[IB_STEWARD_A_PERF_COUNTERS]);
-	request->wide = attrs[IB_STEWARD_A_PERF_WIDE];
-	request->tick = attrs[IB_STEWARD_A_PERF_TICK];
-	fanout->options = (struct steward_fanout_options){
-		.timeout_ms = SWEEP_TIMEOUT_MS,
-		.retries = STEWARD_FANOUT_RETRIES,
-		.sl = STEWARD_SL_OF_PATH,
-	};
-	steward_nl_get_patience(info, IB_STEWARD_A_PERF_TIMEOUT_MS, IB_STEWARD_A_PERF_RETRIES,
-				&fanout->options.timeout_ms, &fanout->options.retries);
-	if (attrs[IB_STEWARD_A_PERF_PKEY])
-		fanout->options.pkey = nla_get_u32(attrs[IB_STEWARD_A_PERF_PKEY]);
-	if (attrs[IB_STEWARD_A_PERF_SL])
-		fanout->options.sl = nla_get_u32(attrs[IB_STEWARD_A_PERF_SL]);
+	err = steward_link_query(fanout->port, &link, error);
+	if (err)
+		return err;
+	err = steward_fanout_init(fanout, &link, targets, error);
+	if (err)
+		return err;
 
-	err = steward_link_query(fanout->port, &link, error) ?:
-	      steward_fanout_init(fanout, &link, targets, error);
 	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
-		if (!err && nla_type(nest) == IB_STEWARD_A_PERF_TARGET)
-			err = get_target(nest, fanout, &next, error);
+		if (nla_type(nest) != IB_STEWARD_A_PERF_TARGET)
+			continue;
+		err = get_target(nest, request, &next, error);
+		if (err)
+			return err;
 	}
-	return err;
+	return 0;
 }
 
 static int start_reading(struct genl_info *info, struct steward_port *port,
 			 struct steward_error *error)
 {
-	/* Each entry of a list, its end too, stands for a u32 attribute of the request. */
-	size_t entries = nlmsg_len(info->nlhdr) / nla_total_size(sizeof(u32));
+	/* Each port is a nest with a u32 in it. */
+	size_t ports = nlmsg_len(info->nlhdr) / nla_total_size(nla_total_size(sizeof(u32)));
+	u32 targets = steward_nl_count(info, IB_STEWARD_A_PERF_TARGET);
 	struct steward_perf_request *request;
 	struct steward_job *job;
 	int err;
@@ -253,17 +288,28 @@ static int start_reading(struct genl_info *info, struct steward_port *port,
 	err = steward_perf_check_port(port, error);
 	if (err)
 		return err;
-	request = steward_perf_request_alloc(port, entries);
+	if (!targets || !info->attrs[IB_STEWARD_A_PERF_COUNTERS])
+		return steward_fail(error, -EINVAL, "the request needs counters and a target");
+	if (targets > IB_STEWARD_MAX_PERF_TARGETS)
+		return steward_fail(error, -E2BIG, "a request has at most %u targets",
+				    IB_STEWARD_MAX_PERF_TARGETS);
+
+	request = steward_perf_request_alloc(port, targets, ports);
 	if (!request)
 		return steward_fail(error, -ENOMEM, "out of memory");
-
-	err = get_request(info, request, error);
-	job = err ? NULL : steward_fanout_job(&request->fanout);
+	err = get_request(info, request, targets, error);
+	if (err)
+		goto err_free;
+	job = steward_fanout_job(&request->fanout);
 	if (!job) {
-		steward_fanout_free(&request->fanout);
-		return err ?: steward_fail(error, -ENOMEM, "out of memory");
+		err = steward_fail(error, -ENOMEM, "out of memory");
+		goto err_free;
 	}
 	return steward_nl_start_job(info, job, &perf_results, IB_STEWARD_A_PERF_JOB_ID, error);
+
+err_free:
+	steward_fanout_free(&request->fanout);
+	return err;
 }
 
 int steward_nl_perf_get(struct sk_buff *skb, struct genl_info *info)

@@ -6,8 +6,8 @@
 #ifndef STEWARD_PERF_PERF_H
 #define STEWARD_PERF_PERF_H
 
+#include "agent.h"
 #include "core/fanout.h"
-#include "mad/perf.h"
 #include "mad/sa.h"
 
 /* The SA's tables come in batches, as a result for each record would cost more than the MADs. */
@@ -36,30 +36,28 @@ extern const struct steward_sa_table steward_link_table, steward_port_table;
 /* Refuses a port that is not InfiniBand, by name. */
 int steward_perf_check_port(const struct steward_port *port, struct steward_error *error);
 
-/**
- * struct steward_perf_port - a port to read; a target's data is a list of these
- * @num: 0 ends the list
- * @speed: of its link, or 0. It tells whether the link has FEC counters.
- */
+/* Its link's speed, or 0, tells whether it has FEC counters. */
 struct steward_perf_port {
 	u8 num;
 	u16 speed;
 };
 
-/**
- * struct steward_perf_request - a fan-out that reads counters
- * @fanout: its targets are nodes
- * @counters: the mask of those that are wanted; others may come with them
- * @wide: in their widest form, even where the narrow one is not stuck
- * @tick: also ask each switch for the unit of its transmit wait
- * @ports: room for the targets' lists
- */
+/* The data of a fan-out's target. */
+struct steward_perf_target {
+	struct steward_perf_agent agent;
+	const struct steward_perf_port *ports;
+	unsigned int count;
+};
+
 struct steward_perf_request {
 	struct steward_fanout fanout;
+	/* The mask of those that are wanted; others may come with them. */
 	u32 counters;
-	bool wide;
+	/* Also ask each switch for the unit of its transmit wait. */
 	bool tick;
-	struct steward_perf_port ports[];
+	/* Room for the ports of all targets. */
+	struct steward_perf_port *ports;
+	struct steward_perf_target targets[];
 };
 
 struct steward_perf_sample {
@@ -68,27 +66,23 @@ struct steward_perf_sample {
 	u8 port;
 };
 
-/**
- * struct steward_perf_result - what one node said
- * @head: for the job
- * @target: its place in the request
- * @error: empty, or why some or all ports have no sample
- * @has_tick: whether @tick counts
- * @tick: from PortSamplesControl
- * @count: of @samples
- * @samples: one for each port that was read
- */
+/* What one node said, with a sample for each port that was read. */
 struct steward_perf_result {
 	struct steward_result head;
 	u32 target;
+	/* Empty, or why some or all ports have no sample. */
 	struct steward_error error;
+	/* It no longer has the LID that the request gave. */
+	bool moved;
+	struct steward_perf_agent agent;
 	bool has_tick;
 	u8 tick;
 	unsigned int count;
 	struct steward_perf_sample samples[];
 };
 
-/* With room for @entries in all the lists. It is freed with its fan-out. */
-struct steward_perf_request *steward_perf_request_alloc(struct steward_port *port, size_t entries);
+/* It is freed with its fan-out. */
+struct steward_perf_request *steward_perf_request_alloc(struct steward_port *port, u32 targets,
+							size_t ports);
 
 #endif

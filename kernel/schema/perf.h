@@ -27,6 +27,11 @@ enum steward_perf_counter {
 	STEWARD_PERF_COUNTERS
 };
 
+/* The mask of those twelve, which every agent has. */
+#define STEWARD_PERF_ERRORS	GENMASK(STEWARD_PERF_VL15_DROPPED, 0)
+/* As a port's number: the sums over a switch's ports. */
+#define STEWARD_PERF_ALL_PORTS	0xff
+
 /**
  * struct steward_perf_reading - what the answers about one port said; zero it first
  * @values: by enum steward_perf_counter

@@ -37,8 +37,8 @@ test_a_sound_fabric_costs_few_gets_and_nothing_else() {
 	fabric_set sw1/1 xmit_wait=4000000000 xmit_discards=9 rcv_phys_errors=500
 	links 0
 	lines_are "OK summary: $CABLES cables, 0 critical, 0 warning, 0 unknown; read 60 of 60 ports; judged totals*"
-	# One for each HCA, and a ClassPortInfo and the sums for each switch.
-	fabric_assert sfab1 tx.pm.get=$((14 + 2 * 6))
+	# A ClassPortInfo for each node, then an HCA's counters or a switch's sums.
+	fabric_assert sfab1 tx.pm.get=$((2 * (14 + 6)))
 	fabric_assert fabric pm.set=0
 	fabric_assert sfab1 tx.sm=0
 
@@ -342,6 +342,31 @@ test_lids_that_move_do_not_confuse_two_readings() {
 	opensm_start sfab0 1 -s 0 -l 1
 	links 0 --since "$SAVED"
 	line_is 1 "OK summary: $CABLES cables*"
+}
+
+test_a_restart_of_the_sm_puts_no_counts_on_another_cable() {
+	fabric_set h9 symbol_errors=5000
+	fabric_set h9-10 fault_class=pm dead=1
+	(nap 0.5 && swap_lids h9 h10 && fabric heal) &
+	links 2
+	wait $!
+	lines_are 'CRITICAL h9/1 <-> sw3/1 symbol_errors: 5000 at h9/1*' '*summary*'
+}
+
+test_paths_and_the_sa_key_reach_the_module() {
+	local plain
+
+	defer fabric_set sfab1 sa_wants_key=0
+	links 0
+	fabric_get sfab1 tx.sa.get
+	plain=$REPLY
+	fabric_set sfab1 sa_wants_key=1
+	echo 1 >"$TMP/key"
+	chmod 600 "$TMP/key"
+	fabric reset
+	links 0 --paths --sa-key-file "$TMP/key"
+	fabric_get sfab1 tx.sa.get
+	assert_between $((REPLY - plain)) 15 25
 }
 
 # The ports that ibqueryerrors shows with one of our counters, as "NAME/PORT COUNTER COUNT".

@@ -338,11 +338,13 @@ static void print_flows(const struct flows *flows)
 
 static void measure(struct sweep *sweep, const struct port *port, struct congestion *congestion)
 {
-	struct sweep_query query = { .counters = CONGESTION_COUNTERS, .wide = true };
+	struct sweep_query query = { .counters = CONGESTION_COUNTERS };
 	size_t size = sweep->port_count * sizeof(*sweep->ports);
 	struct sweep_port *before = allocated(malloc(size + 1));
 
-	sweep_read(sweep, port, &query);
+	/* Afterwards the module follows each node to its new LID, and the cables stay. */
+	if (!sweep_read(sweep, port, &query))
+		die(STATUS_FAILED, "the subnet manager has just moved LIDs; try again");
 	memcpy(before, sweep->ports, size);
 	sweep_wait(asked.interval_ms);
 	query.tick = true;

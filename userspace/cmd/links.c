@@ -13,7 +13,6 @@
 #include "userspace/nl/watch.h"
 #include "commands.h"
 
-#define ERROR_COUNTERS	GENMASK(STEWARD_PERF_VL15_DROPPED, 0)
 #define ALL_COUNTERS	GENMASK(STEWARD_PERF_COUNTERS - 1, 0)
 
 static struct {
@@ -523,13 +522,26 @@ static void read_thresholds(const struct port *port)
 static struct sweep_query choose_counters(void)
 {
 	if (asked.for_ms || asked.since || asked.save || asked.metrics)
-		return (struct sweep_query){ .counters = ALL_COUNTERS, .wide = true };
-	return (struct sweep_query){ options.json ? ERROR_COUNTERS : cables_counters(false) };
+		return (struct sweep_query){ .counters = ALL_COUNTERS };
+	return (struct sweep_query){ options.json ? STEWARD_PERF_ERRORS : cables_counters(false) };
+}
+
+static void take_sweep(struct sweep *sweep, const struct port *port, const struct dest_set *set)
+{
+	const struct sweep_query query = choose_counters();
+	unsigned int tries;
+
+	for (tries = 0; tries < SWEEP_TRIES; tries++) {
+		sweep_discover(sweep, port, set);
+		if (sweep_read(sweep, port, &query))
+			return;
+		sweep_free(sweep);
+	}
+	die(STATUS_FAILED, "the subnet manager keeps moving LIDs");
 }
 
 static int run_links(int argc, char **argv)
 {
-	const struct sweep_query query = choose_counters();
 	struct dest_names names = {};
 	struct dest_set set = {};
 	const struct port *port;
@@ -551,13 +563,11 @@ static int run_links(int argc, char **argv)
 	if (argc)
 		dest_resolve(port, &names, &set);
 	if (asked.for_ms) {
-		sweep_discover(&before, port, argc ? &set : NULL);
-		sweep_read(&before, port, &query);
+		take_sweep(&before, port, argc ? &set : NULL);
 		sweep_wait(asked.for_ms);
 		survey.before = &before;
 	}
-	sweep_discover(&now, port, argc ? &set : NULL);
-	sweep_read(&now, port, &query);
+	take_sweep(&now, port, argc ? &set : NULL);
 
 	survey.now = &now;
 	survey.interval_ms = asked.for_ms;

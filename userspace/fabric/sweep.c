@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <time.h>
 
-#include "userspace/cc/access.h"
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
 #include "userspace/lib/times.h"
-#include "userspace/nl/job.h"
 #include "names.h"
 #include "sweep.h"
 
@@ -30,6 +28,14 @@ void sweep_wait(u64 ms)
 
 	while (nanosleep(&left, &left) && errno == EINTR)
 		;
+}
+
+u64 sweep_clock_ms(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * 1000ULL + now.tv_nsec / NS_PER_MS;
 }
 
 const struct port *sweep_choose_port(void)
@@ -79,7 +85,7 @@ struct sweep_node *sweep_node_of_lid(const struct sweep *sweep, u32 lid)
 	return NULL;
 }
 
-static struct sweep_port *port_of(const struct sweep_node *node, u32 num)
+struct sweep_port *sweep_port_of(const struct sweep_node *node, u32 num)
 {
 	u32 index;
 
@@ -91,7 +97,7 @@ static struct sweep_port *port_of(const struct sweep_node *node, u32 num)
 
 struct sweep_port *sweep_find_port(const struct sweep *sweep, u64 guid, u8 num)
 {
-	return port_of(sweep_find_node(sweep, guid), num);
+	return sweep_port_of(sweep_find_node(sweep, guid), num);
 }
 
 struct sweep_port *sweep_counterpart(const struct sweep *other, const struct sweep_port *port)
@@ -152,7 +158,7 @@ static struct sweep_port *port_at(struct sweep *sweep, u32 lid, u32 num)
 
 	if (node && node->port_count && !node->ports->num && num <= SWEEP_MAX_PORT)
 		node->ports->num = num;
-	return num ? port_of(node, num) : NULL;
+	return num ? sweep_port_of(node, num) : NULL;
 }
 
 /* Thousands of records are too many for attr_u32(), which searches. Absent ones stay 0. */
@@ -235,6 +241,7 @@ void sweep_discover(struct sweep *sweep, const struct port *port, const struct d
 	struct node *nodes;
 	size_t i, count;
 
+	sweep->discovered_ms = sweep_clock_ms(CLOCK_MONOTONIC);
 	if (nodes_discover(port, &nodes, &count, &error))
 		die(STATUS_FAILED, "%s", error.text);
 	add_nodes(sweep, nodes, count);
@@ -252,51 +259,6 @@ void sweep_discover(struct sweep *sweep, const struct port *port, const struct d
 	}
 }
 
-struct targets {
-	struct sweep_node **nodes;
-	size_t count;
-};
-
-static void take_sample(struct sweep_node *node, struct nlattr *nest)
-{
-	struct sweep_port *port = port_of(node, attr_u32(nest, IB_STEWARD_A_PERF_PORT_PORT));
-
-	if (!port)
-		return;
-	port->time_ns = attr_u64(nest, IB_STEWARD_A_PERF_PORT_TIME_NS);
-	nla_memcpy(port->counters.values, attr_find(nest, IB_STEWARD_A_PERF_PORT_VALUES),
-		   sizeof(port->counters.values));
-	nla_memcpy(port->counters.bits, attr_find(nest, IB_STEWARD_A_PERF_PORT_BITS),
-		   sizeof(port->counters.bits));
-}
-
-static void take_result(struct nlattr *result, void *context)
-{
-	u32 target = attr_u32(result, IB_STEWARD_A_PERF_RESULT_TARGET);
-	const struct targets *targets = context;
-	struct sweep_node *node;
-	struct nlattr *attr;
-	int left;
-
-	if (target >= targets->count)
-		return;
-	node = targets->nodes[target];
-	nla_for_each_nested(attr, result, left) {
-		switch (nla_type(attr)) {
-		case IB_STEWARD_A_PERF_RESULT_REASON:
-			node->failure = format("%s", nla_get_string(attr));
-			break;
-		case IB_STEWARD_A_PERF_RESULT_TICK:
-			node->has_tick = true;
-			node->tick = nla_get_u32(attr);
-			break;
-		case IB_STEWARD_A_PERF_RESULT_PORT:
-			take_sample(node, attr);
-			break;
-		}
-	}
-}
-
 bool sweep_node_has_selected_port(const struct sweep_node *node)
 {
 	const struct sweep_port *port;
@@ -308,93 +270,6 @@ bool sweep_node_has_selected_port(const struct sweep_node *node)
 	return false;
 }
 
-static void put_target(struct nl_msg *msg, const struct sweep_node *node)
-{
-	size_t target = request_nest_start(msg, IB_STEWARD_A_PERF_TARGET), mark;
-	const struct sweep_port *port;
-
-	request_put_u32(msg, IB_STEWARD_A_PERF_TARGET_LID, node->node.lid);
-	request_put_u64(msg, IB_STEWARD_A_PERF_TARGET_GUID, node->node.guid);
-	request_put_u32(msg, IB_STEWARD_A_PERF_TARGET_TYPE, node->node.type);
-	sweep_for_each_port(node, port) {
-		if (!sweep_port_selected(port))
-			continue;
-		mark = request_nest_start(msg, IB_STEWARD_A_PERF_TARGET_PORT);
-		request_put_u32(msg, IB_STEWARD_A_PERF_PORT_PORT, port->num);
-		if (port->peer)
-			request_put_u32(msg, IB_STEWARD_A_PERF_PORT_SPEED,
-					port->info.active.speeds);
-		request_nest_end(msg, mark);
-	}
-	request_nest_end(msg, target);
-}
-
-static void put_targets(struct nl_msg *msg, struct sweep *sweep, bool switches,
-			struct targets *targets)
-{
-	struct sweep_node *node;
-
-	sweep_for_each_node(sweep, node) {
-		if (sweep_is_switch(node) != switches || !sweep_node_has_selected_port(node))
-			continue;
-		put_target(msg, node);
-		targets->nodes[targets->count++] = node;
-	}
-}
-
-static void forget_counters(struct sweep *sweep)
-{
-	struct sweep_node *node;
-	struct sweep_port *port;
-
-	sweep_for_each_node(sweep, node) {
-		free(node->failure);
-		node->failure = NULL;
-		node->has_tick = false;
-	}
-	sweep_for_each_port(sweep, port)
-		port->counters = (struct steward_perf_reading){};
-}
-
-void sweep_read(struct sweep *sweep, const struct port *port, const struct sweep_query *query)
-{
-	struct nl_msg *msg = port_request(IB_STEWARD_CMD_PERF_GET, port);
-	struct targets targets = {
-		.nodes = allocated(calloc(sweep->node_count + 1, sizeof(*targets.nodes))),
-	};
-	const struct job job = {
-		.id_attr = IB_STEWARD_A_PERF_JOB_ID,
-		.result_attr = IB_STEWARD_A_JOB_PERF_RESULT,
-		.result = take_result,
-		.context = &targets,
-	};
-	struct timespec now;
-
-	request_put_patience(msg, IB_STEWARD_A_PERF_TIMEOUT_MS, IB_STEWARD_A_PERF_RETRIES);
-	request_put_u32(msg, IB_STEWARD_A_PERF_COUNTERS, query->counters);
-	if (query->wide)
-		request_put_flag(msg, IB_STEWARD_A_PERF_WIDE);
-	if (query->tick)
-		request_put_flag(msg, IB_STEWARD_A_PERF_TICK);
-	if (cc_access.has_pkey)
-		request_put_u32(msg, IB_STEWARD_A_PERF_PKEY, cc_access.pkey);
-	if (cc_access.has_sl)
-		request_put_u32(msg, IB_STEWARD_A_PERF_SL, cc_access.sl);
-
-	/* A switch takes one Get after another, so the HCAs are best read meanwhile. */
-	put_targets(msg, sweep, true, &targets);
-	put_targets(msg, sweep, false, &targets);
-
-	forget_counters(sweep);
-	clock_gettime(CLOCK_REALTIME, &now);
-	sweep->time_ms = now.tv_sec * 1000ULL + now.tv_nsec / NS_PER_MS;
-	if (targets.count)
-		job_run(msg, &job);
-	else
-		nlmsg_free(msg);
-	free(targets.nodes);
-}
-
 void sweep_free(struct sweep *sweep)
 {
 	size_t i;
@@ -402,6 +277,7 @@ void sweep_free(struct sweep *sweep)
 	for (i = 0; i < sweep->node_count; i++) {
 		free(sweep->nodes[i].label);
 		free(sweep->nodes[i].failure);
+		free(sweep->nodes[i].sums);
 	}
 	free(sweep->nodes);
 	free(sweep->ports);

@@ -3,6 +3,8 @@
 #ifndef IBSTEWARD_SWEEP_H
 #define IBSTEWARD_SWEEP_H
 
+#include <time.h>
+
 #include "kernel/schema/perf.h"
 #include "kernel/schema/rate.h"
 #include "userspace/lib/array.h"
@@ -10,6 +12,7 @@
 #include "dest.h"
 
 #define SWEEP_MAX_PORT		254
+#define SWEEP_TRIES		3
 #define SWEEP_MAX_PORTS		524288
 #define SWEEP_MAX_FILE_SIZE	(128 << 20)
 
@@ -24,6 +27,10 @@
  * @selected: the user asked about it
  * @has_tick: whether @tick counts
  * @tick: from its PortSamplesControl
+ * @answered: the present job has given a result for it
+ * @has_capabilities: whether @capabilities counts
+ * @capabilities: of its performance agent
+ * @sums: over a switch's ports, or NULL
  */
 struct sweep_node {
 	struct node node;
@@ -35,6 +42,10 @@ struct sweep_node {
 	bool selected;
 	bool has_tick;
 	u8 tick;
+	bool answered;
+	bool has_capabilities;
+	u32 capabilities;
+	struct steward_perf_reading *sums;
 };
 
 /**
@@ -58,6 +69,7 @@ struct sweep_port {
 /**
  * struct sweep - starts out zeroed
  * @time_ms: when the counters were read, since 1970
+ * @discovered_ms: when the SA was first asked, on the monotonic clock
  * @nodes: in order of port GUID
  * @node_count: how many
  * @ports: of all nodes
@@ -66,6 +78,7 @@ struct sweep_port {
  */
 struct sweep {
 	u64 time_ms;
+	u64 discovered_ms;
 	struct sweep_node *nodes;
 	size_t node_count;
 	struct sweep_port *ports;
@@ -76,12 +89,10 @@ struct sweep {
 /**
  * struct sweep_query - which counters to read
  * @counters: a mask of their numbers
- * @wide: in their widest form, as readings that are to be compared must be
  * @tick: with each switch's unit of transmit wait
  */
 struct sweep_query {
 	u32 counters;
-	bool wide;
 	bool tick;
 };
 
@@ -127,13 +138,17 @@ static inline bool sweep_port_was_read(const struct sweep_port *port)
 /* The value of --for, in milliseconds; a bad one is fatal. */
 u64 sweep_parse_interval(const char *text);
 void sweep_wait(u64 ms);
+u64 sweep_clock_ms(clockid_t clock);
 
 /* The local port to sweep from. Dies if there is none, and on Omni-Path. */
 const struct port *sweep_choose_port(void);
 /* Asks the SA for nodes and cables, or dies. Selects the nodes of @set, or all if it is NULL. */
 void sweep_discover(struct sweep *sweep, const struct port *port, const struct dest_set *set);
-/* Reads the selected ports, in place of any counters that they had. */
-void sweep_read(struct sweep *sweep, const struct port *port, const struct sweep_query *query);
+/*
+ * Reads the selected ports, in place of any counters that they had. Returns false if LIDs
+ * have moved since the discovery, whose tables then may not agree with each other.
+ */
+bool sweep_read(struct sweep *sweep, const struct port *port, const struct sweep_query *query);
 void sweep_free(struct sweep *sweep);
 /* Once it has all its nodes, and the ports of each in turn: joins, names and sorts them. */
 void sweep_arrange(struct sweep *sweep);
@@ -141,6 +156,7 @@ void sweep_arrange(struct sweep *sweep);
 /* Each returns NULL if there is none. */
 struct sweep_node *sweep_find_node(const struct sweep *sweep, u64 guid);
 struct sweep_node *sweep_node_of_lid(const struct sweep *sweep, u32 lid);
+struct sweep_port *sweep_port_of(const struct sweep_node *node, u32 num);
 struct sweep_port *sweep_find_port(const struct sweep *sweep, u64 guid, u8 num);
 /* The same port in another sweep, which may be NULL as @port may. */
 struct sweep_port *sweep_counterpart(const struct sweep *other, const struct sweep_port *port);

@@ -1359,12 +1359,10 @@ attribute-sets:
         enum: perf-counter
         enum-as-flags: true
         doc: Those that are wanted. Others may come with them.
-      -
-        name: wide
-        type: flag
-        doc: Read 64-bit counters wherever a node has them, not only in place of stuck ones.
+      - { name: wide, type: flag, doc: "Not needed: error counters always come in their widest form." }
       - { name: tick, type: flag, doc: Ask each switch for the Tick of its PortSamplesControl. }
       - { name: target, type: nest, nested-attributes: perf-target, multi-attr: true }
+      - { name: more-jobs, type: flag, doc: As in the cc set. }
   -
     name: perf-target
     doc: A node, which needs a lid and a port. Without a type, the subnet administrator is asked.
@@ -1374,11 +1372,15 @@ attribute-sets:
       - { name: guid, type: u64, doc: The port's. }
       - { name: type, type: u32, enum: node-type }
       - { name: port, type: nest, nested-attributes: perf-port, multi-attr: true }
+      - { name: capabilities, type: u32, doc: "From an earlier result, which saves a Get." }
   -
     name: perf-port
     doc: A request has the first two, and a result all but speed.
     attributes:
-      - { name: port, type: u32 }
+      -
+        name: port
+        type: u32
+        doc: 255 is the sum over a switch's ports, and is read only where that has 64 bits.
       - { name: speed, type: u32, doc: "The link's, as in port-record. FEC counters are not read without it." }
       - { name: pad, type: pad }
       - { name: time-ns, type: u64, doc: "When the answer came, by CLOCK_MONOTONIC." }
@@ -1395,6 +1397,11 @@ attribute-sets:
       - { name: reason, type: string, doc: Why some or all of its ports are absent. }
       - { name: tick, type: u32 }
       - { name: port, type: nest, nested-attributes: perf-port, multi-attr: true }
+      -
+        name: capabilities
+        type: u32
+        doc: The agent's CapabilityMask, and above it the low half of its CapabilityMask2.
+      - { name: moved, type: flag, doc: The target no longer has the lid that the request gave. }
 
 operations:
   list:
@@ -1701,7 +1708,7 @@ operations:
       do:
         request:
           attributes: [ dev-index, device, port, timeout-ms, retries, pkey, sl, paths, sa-key,
-                        address-age-ms, counters, wide, tick, target ]
+                        address-age-ms, counters, wide, tick, target, more-jobs ]
         reply:
           attributes: [ job-id ]
     -

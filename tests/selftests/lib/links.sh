@@ -25,6 +25,19 @@ resweep() {
 	nap 3
 }
 
+# swap_lids A B: OpenSM restarts, and the two have each other's LID.
+swap_lids() {
+	local a b
+
+	opensm_stop KILL
+	fabric_guid "$1"
+	a=$REPLY
+	fabric_guid "$2"
+	b=$REPLY
+	sed -i "s/^$a/X/; s/^$b/$a/; s/^X/$b/" "$TMP/opensm-sm/guid2lid"
+	opensm_start sfab0 1 -s 0
+}
+
 zero_counters() {
 	fabric_set ports xmit_wait_rate=0 xmit_data_rate=0 symbol_errors_rate=0 \
 		"${FABRIC_COUNTERS[@]/%/=0}"

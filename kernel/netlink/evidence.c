@@ -93,6 +93,9 @@ int steward_nl_evidence_get_dump(struct sk_buff *skb, struct netlink_callback *c
 const struct nla_policy steward_nl_evidence_policy[IB_STEWARD_A_EVIDENCE_MAX + 1] = {
 	[IB_STEWARD_A_EVIDENCE_OWNER] = { .type = NLA_NESTED },
 	[IB_STEWARD_A_EVIDENCE_ITEM] = { .type = NLA_NESTED },
+	[IB_STEWARD_A_EVIDENCE_SAVE_ERROR] = {
+		.type = NLA_NUL_STRING, .len = STEWARD_SAVE_ERROR_LEN
+	},
 };
 
 static noinline_for_stack int

@@ -219,6 +219,10 @@ const struct steward_name steward_finding_kind_names[] = {
 	{ IB_STEWARD_FINDING_KIND_REHEARSAL, "rehearsal" },
 	{ IB_STEWARD_FINDING_KIND_DOWNGRADED, "downgraded" },
 	{ IB_STEWARD_FINDING_KIND_PEER, "peer" },
+	{ IB_STEWARD_FINDING_KIND_UNCABLED, "uncabled" },
+	{ IB_STEWARD_FINDING_KIND_SUBNET, "subnet" },
+	{ IB_STEWARD_FINDING_KIND_REPLACED, "replaced" },
+	{ IB_STEWARD_FINDING_KIND_UNSAVED, "unsaved" },
 	{ STEWARD_FINDING_MISSING, "missing" },
 	{ STEWARD_FINDING_UNPROVEN, "unproven" },
 	{ STEWARD_FINDING_CONFIG, "config" },
@@ -238,6 +242,7 @@ static const struct steward_name event_names[] = {
 	{ IB_STEWARD_WATCH_EVENT_KIND_PORT_CLEARED, "port_cleared" },
 	{ IB_STEWARD_WATCH_EVENT_KIND_RATE_CHANGE, "rate_change" },
 	{ IB_STEWARD_WATCH_EVENT_KIND_PEER_CHANGE, "peer_change" },
+	{ IB_STEWARD_WATCH_EVENT_KIND_REPLACED, "replaced" },
 	{}
 };
 
@@ -260,6 +265,7 @@ static const struct steward_field status_fields[] = {
 	[IB_STEWARD_A_WATCH_STATUS_SM_ABSENT] = { "sm_absent", 1, STEWARD_FORM_BOOL },
 	[IB_STEWARD_A_WATCH_STATUS_XMIT_DISCARDS] = { "xmit_discards", 64, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_WATCH_STATUS_XMIT_WAIT] = { "xmit_wait", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_WATCH_STATUS_VIRTUAL_FUNCTION] = { "virtual_function", 1, STEWARD_FORM_BOOL },
 };
 
 const struct steward_schema steward_watch_status_schema =
@@ -306,6 +312,10 @@ static const struct steward_field event_fields[] = {
 	[IB_STEWARD_A_WATCH_EVENT_PREVIOUS_RATE_MBPS] = {
 		"previous_rate_mbps", 32, STEWARD_FORM_UINT
 	},
+	[IB_STEWARD_A_WATCH_EVENT_NODE_GUID] = { "node_guid", 64, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_WATCH_EVENT_PREVIOUS_NODE_GUID] = {
+		"previous_node_guid", 64, STEWARD_FORM_HEX
+	},
 };
 
 const struct steward_schema steward_watch_event_schema =
@@ -351,6 +361,8 @@ static const struct steward_field evidence_owner_fields[] = {
 	[IB_STEWARD_A_EVIDENCE_OWNER_PEER] = { "peer", DESCRIPTION_BITS, STEWARD_FORM_TEXT },
 	[IB_STEWARD_A_EVIDENCE_OWNER_PEER_GUID] = { "peer_guid", 64, STEWARD_FORM_HEX },
 	[IB_STEWARD_A_EVIDENCE_OWNER_PEER_PORT] = { "peer_port", 8, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_EVIDENCE_OWNER_SM_GUID] = { "sm_guid", 64, STEWARD_FORM_HEX },
+	[IB_STEWARD_A_EVIDENCE_OWNER_SLOT] = { "slot", 8 * STEWARD_SLOT_LEN, STEWARD_FORM_TEXT },
 };
 
 const struct steward_schema steward_evidence_owner_schema =
@@ -368,6 +380,8 @@ static const struct steward_name evidence_kind_names[] = {
 	{ IB_STEWARD_EVIDENCE_KIND_FATAL, "fatal" },
 	{ IB_STEWARD_EVIDENCE_KIND_CABLED, "cabled" },
 	{ IB_STEWARD_EVIDENCE_KIND_LEFT_OUT, "left_out" },
+	{ IB_STEWARD_EVIDENCE_KIND_REPLACED, "replaced" },
+	{ IB_STEWARD_EVIDENCE_KIND_COUNTING, "counting" },
 	{}
 };
 

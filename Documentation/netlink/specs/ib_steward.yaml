@@ -156,6 +156,18 @@ definitions:
       -
         name: peer
         doc: the far end cannot be read, so this end is judged alone
+      -
+        name: uncabled
+        doc: it has never been up, and another port of the host is
+      -
+        name: subnet
+        doc: it is active, but its subnet manager does not answer
+      -
+        name: replaced
+        doc: its adapter has taken another's place, and the stable period is not over
+      -
+        name: unsaved
+        doc: what was found could not be saved
   -
     name: peer-state
     type: enum
@@ -184,12 +196,14 @@ definitions:
       - { name: fatal, doc: the adapter had a fatal error at that time }
       - { name: cabled, doc: the port has been active }
       - { name: left-out, doc: it has been left out }
+      - { name: replaced, doc: it took another adapter's place and was first active at that time }
+      - { name: counting, doc: its driver has given error counters }
   -
     name: watch-event-kind
     type: enum
     entries: [ link-down, link-flap, threshold, counter-saturated, counter-reset,
                counter-unreadable, counter-readable, counter-cleared, counter-clear-failed,
-               port-cleared, rate-change, peer-change ]
+               port-cleared, rate-change, peer-change, replaced ]
   -
     name: max-records
     type: const
@@ -438,6 +452,9 @@ attribute-sets:
         enum: cc-attribute
         enum-as-flags: true
         doc: Those that this module can read through the port.
+      - { name: pad, type: pad }
+      - { name: sm-guid, type: u64, doc: The port GUID of the last subnet manager that it knew. }
+      - { name: sm-confirmed, type: flag, doc: Nothing has put that in doubt since. }
   -
     name: link
     doc: A port's state. What its kind lacks is absent.
@@ -688,6 +705,7 @@ attribute-sets:
       - { name: owner, type: nest, nested-attributes: evidence-owner }
       - { name: item, type: nest, nested-attributes: evidence-item, multi-attr: true, doc: Newest first. }
       - { name: absent, type: u32, enum: health, doc: What it means that the device is not there. }
+      - { name: save-error, type: string, doc: "Why the evidence was not saved, or empty if it was." }
   -
     name: evidence-owner
     attributes:
@@ -700,6 +718,8 @@ attribute-sets:
       - { name: peer, type: string }
       - { name: peer-guid, type: u64 }
       - { name: peer-port, type: u32 }
+      - { name: sm-guid, type: u64, doc: As in port. }
+      - { name: slot, type: string, doc: "The adapter's address on its bus, such as PCI." }
   -
     name: evidence-item
     attributes:
@@ -761,9 +781,10 @@ attribute-sets:
       - { name: last-down-time-ms, type: u64, doc: Since 1970; absent if the link never went down. }
       - { name: watched-s, type: u32, doc: Since the module first saw the port active; absent before that. }
       - { name: sm-wait-s, type: u32, doc: How long it has been in INIT or ARMED; 0 in any other state. }
-      - { name: sm-absent, type: u32, doc: It is in INIT or ARMED and no subnet manager is known to be alive. }
+      - { name: sm-absent, type: u32, doc: Its link is up and no subnet manager is known to be alive. }
       - { name: xmit-discards, type: u64, doc: Absent if it is not known or is saturated. }
       - { name: xmit-wait, type: u64, doc: Likewise. }
+      - { name: virtual-function, type: u32, doc: Absent unless it is one. }
   -
     name: watch-counter
     attributes:
@@ -814,6 +835,8 @@ attribute-sets:
       - { name: peer-port, type: u32 }
       - { name: rate-mbps, type: u32, doc: Of rate-change. }
       - { name: previous-rate-mbps, type: u32 }
+      - { name: node-guid, type: u64, doc: Of replaced. }
+      - { name: previous-node-guid, type: u64 }
   -
     name: event
     doc: |
@@ -1411,7 +1434,8 @@ operations:
       attribute-set: port
       dump:
         reply:
-          attributes: [ dev-index, device, port, kind, link, ability, mads, cc-attributes ]
+          attributes: [ dev-index, device, port, kind, link, ability, mads, cc-attributes,
+                        sm-guid, sm-confirmed ]
     -
       name: job-get
       doc: |
@@ -1722,9 +1746,10 @@ operations:
       name: evidence-set
       doc: |
         Give a port the evidence of an earlier load of the module, with at most 512
-        items. Only the first request for a port has any effect.
+        items. Only the first request for a port has any effect. A request with
+        save-error alone tells how saving the evidence of all ports went.
       attribute-set: evidence
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ owner, item ]
+          attributes: [ owner, item, save-error ]

@@ -139,7 +139,7 @@ pick() {
 	done
 	find layer -type f \( -perm -100 -o -name '*.so*' \) \
 		-exec "$libdir/$LOADER" --library-path "$libdir" --list {} \; 2>/dev/null |
-		awk '$2 == "=>" { print $1 }' | sort -u >libraries || true
+		awk '$2 == "=>" && $1 !~ "^/" { print $1 }' | sort -u >libraries || true
 	(cd "$libdir" && xargs -r cp -L --remove-destination \
 		-t "$WORK/layer/usr/lib/x86_64-linux-gnu") <libraries
 }

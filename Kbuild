@@ -15,8 +15,8 @@ ib_steward-y += $(addprefix kernel/inform/, collect.o entry.o forward.o \
 ib_steward-y += $(addprefix kernel/cc/, hold.o lock.o node.o)
 ib_steward-y += $(addprefix kernel/perf/, agent.o read.o table.o)
 ib_steward-y += $(addprefix kernel/core/, addr.o budget.o confirm.o event.o \
-	fanout.o inbound.o job.o link.o pack.o port.o post.o sa.o work.o \
-	xact.o)
+	fanout.o inbound.o job.o link.o pack.o port.o post.o sa.o stash.o \
+	work.o xact.o)
 ib_steward-y += $(addprefix kernel/mad/, cc_encode.o cc_format.o cc_patch.o \
 	health.o inform.o layout.o mad.o notice.o notice_layout.o perf.o \
 	pma.o sa.o)

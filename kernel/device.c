@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ib_client: builds each device's ports, and takes them down again. */
 #include <linux/module.h>
-#include <rdma/ib_cache.h>
 
 #include "core/event.h"
 #include "core/job.h"
@@ -25,16 +24,12 @@ struct steward_device {
 /* Devices only seem to come and go while the module itself does. */
 static void note_device(struct steward_device *sdev, enum ib_steward_node_event kind)
 {
-	struct steward_port *port;
-	union ib_gid gid;
 	u32 i;
 
 	for (i = 0; THIS_MODULE->state == MODULE_STATE_LIVE && i < sdev->port_count; i++) {
-		struct steward_node_event event = { .kind = kind };
+		struct steward_port *port = sdev->slots[i].port;
+		struct steward_node_event event = { .kind = kind, .guid = steward_port_guid(port) };
 
-		port = sdev->slots[i].port;
-		if (!rdma_query_gid(port->device, port->num, 0, &gid))
-			event.guid = be64_to_cpu(gid.global.interface_id);
 		steward_event_record_node(port, &event);
 	}
 }

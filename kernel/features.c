@@ -3,6 +3,7 @@
 #include "cc/cc.h"
 #include "core/budget.h"
 #include "core/link.h"
+#include "core/stash.h"
 #include "features.h"
 #include "inform/inform.h"
 #include "trap/trap.h"
@@ -10,6 +11,7 @@
 
 /* Each may call those before it. */
 static const struct steward_feature *const features[] = {
+	&steward_stash_feature,
 	&steward_link_feature,
 	&steward_budget_feature,
 	&steward_inform_feature,

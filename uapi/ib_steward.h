@@ -146,6 +146,8 @@ enum ib_steward_health {
  * @IB_STEWARD_FINDING_KIND_REPLACED: its adapter has taken another's place,
  *   and the stable period is not over
  * @IB_STEWARD_FINDING_KIND_UNSAVED: what was found could not be saved
+ * @IB_STEWARD_FINDING_KIND_TRAPS: the port is to send traps on link errors,
+ *   and cannot
  */
 enum ib_steward_finding_kind {
 	IB_STEWARD_FINDING_KIND_STATE,
@@ -168,6 +170,7 @@ enum ib_steward_finding_kind {
 	IB_STEWARD_FINDING_KIND_SUBNET,
 	IB_STEWARD_FINDING_KIND_REPLACED,
 	IB_STEWARD_FINDING_KIND_UNSAVED,
+	IB_STEWARD_FINDING_KIND_TRAPS,
 };
 
 /**

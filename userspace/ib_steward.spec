@@ -11,7 +11,7 @@ Summary:        Traps, link watch, notices and congestion control for InfiniBand
 License:        GPL-2.0-only
 Source0:        ib_steward-%{version}.tar.gz
 BuildRequires:  gcc make scdoc pkgconfig(libnl-genl-3.0) pkgconfig(jansson)
-Recommends:     ib-steward-dkms
+Recommends:     ib-steward-dkms iproute
 
 %description
 The command for the ib_steward kernel module, which sends traps, watches links,

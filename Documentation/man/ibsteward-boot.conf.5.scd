@@ -47,7 +47,7 @@ needs no look-up.
 # EXAMPLE
 
 ```
-port set threshold_trap=1 window_s=10m
+port set window_s=10m
 mlx4_*/2: port set in_use=0
 cc hold /etc/ibsteward/profile.conf --enforce
 -C mlx5_0/1 notice forward guid:0x0002c90300a1b2c3 --health

@@ -179,10 +179,8 @@ ibsteward trap send 257 lid1=12 pkey=0x8005 force
 
 # NOTES
 
-A multi-plane adapter, such as ConnectX-8, can send traps only after its SMI
-device has been added, under any free name:
-
-	rdma dev add smi0 type SMI parent mlx5_0
+A multi-plane adapter, such as ConnectX-8, can send traps only through its SMI
+device, which the shipped units add.
 
 A virtual function can send traps only if the hypervisor has given it an SMI.
 

@@ -99,8 +99,9 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 *auto_trap* (0 or 1; the module parameter of that name, or 1)
 	Send traps 129 and 130 automatically. Events and health do not depend on it.
 
-*threshold_trap* (0 or 1; 0)
-	Also send trap 129 when any other link error reaches its threshold.
+*threshold_trap* (0 or 1; 1)
+	Send trap 129 for whatever link error makes the port critical. With 0, only link
+	integrity errors and buffer overruns send traps.
 
 *auto_clear* (0 or 1; 0)
 	Clear a local counter that has saturated. Key violations cannot be cleared.
@@ -269,6 +270,10 @@ One that is named as _DEV_/_PORT_ is judged even if it is not in use.
 |  profile
 :  warning
 :  The port does not have the congestion settings that *cc hold* gave it.
+|  traps
+:  warning
+:  *auto_trap* is 1, but the port has no way to send traps. This does not keep a
+   node from resuming, and is never said of a virtual function.
 |  config
 :  warning
 :  A line of boot.conf failed, or matches no port.

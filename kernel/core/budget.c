@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "budget.h"
+#include "stash.h"
 
 #define REFILL_MS (STEWARD_BUDGET_REFILL_S * 1000U)
 
@@ -48,11 +49,16 @@ unsigned int steward_budget_left(struct steward_port *port)
 static int budget_add(struct steward_port *port)
 {
 	port->budget = kzalloc(sizeof(*port->budget), GFP_KERNEL);
-	return port->budget ? 0 : -ENOMEM;
+	if (!port->budget)
+		return -ENOMEM;
+	steward_stash_take(port, "budget", port->budget, sizeof(*port->budget));
+	return 0;
 }
 
 static void budget_remove(struct steward_port *port)
 {
+	if (port->budget->full_at_ms > steward_now_ms())
+		steward_stash_put(port, "budget", port->budget, sizeof(*port->budget));
 	kfree(port->budget);
 }
 

@@ -177,6 +177,16 @@ void steward_port_name(const struct steward_port *port, char name[IB_DEVICE_NAME
 	data_race(strscpy(name, port->device->name, IB_DEVICE_NAME_MAX));
 }
 
+/* From ib_core's cache, which lasts as long as the port. 0 on RoCE without an address. */
+u64 steward_port_guid(const struct steward_port *port)
+{
+	union ib_gid gid;
+
+	if (rdma_query_gid(port->device, port->num, 0, &gid))
+		return 0;
+	return be64_to_cpu(gid.global.interface_id);
+}
+
 bool steward_port_is_plane(const struct steward_port *port)
 {
 	return rdma_cap_ib_smi(port->device, port->num) && !rdma_cap_ib_cm(port->device, port->num);
@@ -189,17 +199,12 @@ static bool plane_is_up(struct steward_port *plane)
 	return !ib_query_port(plane->device, plane->num, &attr) && attr.state > IB_PORT_DOWN;
 }
 
-/**
- * steward_port_get_smi - hold the port whose SMI carries a port's SMPs
- * @port: the sender
- *
+/*
  * That is @port itself, except on a multi-plane adapter, whose SMIs are on a
  * device of their own. They are paired by node GUID, which needs no member
- * that older kernels lack. A plane that is up is preferred.
- *
- * Return: the port, or NULL if there is none.
+ * that older kernels lack. Only @prefer_up asks the driver.
  */
-struct steward_port *steward_port_get_smi(struct steward_port *port)
+static struct steward_port *get_smi(struct steward_port *port, bool prefer_up)
 {
 	struct steward_port *plane, *found = NULL;
 	unsigned long id;
@@ -212,12 +217,18 @@ struct steward_port *steward_port_get_smi(struct steward_port *port)
 	for (id = 0; (plane = steward_port_get_next(&id)); id++) {
 		if (steward_port_is_plane(plane) && plane->agents[STEWARD_CLASS_SM] &&
 		    plane->device->node_guid == port->device->node_guid &&
-		    (!found || !plane_is_up(found)))
+		    (!found || (prefer_up && !plane_is_up(found))))
 			swap(found, plane);
 		if (plane)
 			steward_port_put(plane);
 	}
 	return found;
+}
+
+/* Holds the port whose SMI carries @port's SMPs. Returns NULL if there is none. */
+struct steward_port *steward_port_get_smi(struct steward_port *port)
+{
+	return get_smi(port, true);
 }
 
 /* Asks the driver, since few of them tell when the SM changes. May sleep. */
@@ -303,7 +314,7 @@ u32 steward_link_rate_mbps(const struct steward_link *link)
 
 static int check_smi(struct steward_port *port, struct steward_error *error)
 {
-	struct steward_port *smi = steward_port_get_smi(port);
+	struct steward_port *smi = get_smi(port, false);
 	char name[IB_DEVICE_NAME_MAX];
 	bool denied;
 

@@ -144,6 +144,7 @@ struct steward_port *steward_port_get_next(unsigned long *id);
 struct steward_port *steward_port_get_smi(struct steward_port *port);
 
 void steward_port_name(const struct steward_port *port, char name[IB_DEVICE_NAME_MAX]);
+u64 steward_port_guid(const struct steward_port *port);
 bool steward_port_is_plane(const struct steward_port *port);
 int steward_port_query(struct steward_port *port, struct steward_link *link,
 		       struct steward_error *error);

@@ -26,8 +26,8 @@
 	    "health is ok again this long after a threshold")					\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_AUTO_TRAP, auto_trap, 0, 1, 1,				\
 	    "send traps 129 and 130 unasked")							\
-	ROW(IB_STEWARD_A_WATCH_SETTINGS_THRESHOLD_TRAP, threshold_trap, 0, 1, 0,		\
-	    "send 129 for the other link errors' thresholds too")				\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_THRESHOLD_TRAP, threshold_trap, 0, 1, 1,		\
+	    "send 129 for every link error that makes it critical")				\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_AUTO_CLEAR, auto_clear, 0, 1, 0,			\
 	    "clear a counter that has saturated")						\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_IN_USE, in_use, 0, 1, 1,				\
@@ -223,6 +223,7 @@ const struct steward_name steward_finding_kind_names[] = {
 	{ IB_STEWARD_FINDING_KIND_SUBNET, "subnet" },
 	{ IB_STEWARD_FINDING_KIND_REPLACED, "replaced" },
 	{ IB_STEWARD_FINDING_KIND_UNSAVED, "unsaved" },
+	{ IB_STEWARD_FINDING_KIND_TRAPS, "traps" },
 	{ STEWARD_FINDING_MISSING, "missing" },
 	{ STEWARD_FINDING_UNPROVEN, "unproven" },
 	{ STEWARD_FINDING_CONFIG, "config" },

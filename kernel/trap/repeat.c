@@ -70,3 +70,13 @@ void steward_repeat_count(struct steward_repeats *repeats, u32 id)
 	run->sent_ms[0] = now_ms;
 	run->ends_ms = now_ms + WINDOW_MS;
 }
+
+bool steward_repeat_any(const struct steward_repeats *repeats)
+{
+	u64 ends_ms = repeats->blind_until_ms;
+	unsigned int i;
+
+	for (i = 0; i < STEWARD_REPEAT_RUNS; i++)
+		ends_ms = max(ends_ms, repeats->runs[i].ends_ms);
+	return ends_ms > steward_now_ms();
+}

@@ -47,5 +47,6 @@ u32 steward_repeat_id(const u8 *notice, size_t len);
 /* How long until this notice is safe to send; 0 if it is now. */
 u32 steward_repeat_wait_ms(struct steward_repeats *repeats, u32 id, bool automatic);
 void steward_repeat_count(struct steward_repeats *repeats, u32 id);
+bool steward_repeat_any(const struct steward_repeats *repeats);
 
 #endif

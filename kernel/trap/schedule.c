@@ -13,6 +13,7 @@
 #include "core/backoff.h"
 #include "core/link.h"
 #include "core/sa.h"
+#include "core/stash.h"
 #include "inform/inform.h"
 #include "send.h"
 
@@ -346,6 +347,15 @@ void steward_trap_set_auto(struct steward_port *port, bool on)
 	}
 }
 
+/* A virtual function leaves its port's traps to the hypervisor, and RoCE has none. */
+int steward_trap_check_auto(struct steward_port *port, struct steward_error *error)
+{
+	if (!steward_trap_get_auto(port) || READ_ONCE(port->smi_denied) ||
+	    port->kind == IB_STEWARD_PORT_KIND_ROCE)
+		return 0;
+	return steward_port_able(port, IB_STEWARD_ABILITY_TRAP, NULL, error);
+}
+
 unsigned int steward_schedule_pending(struct steward_port *port)
 {
 	unsigned int i, pending = 0;
@@ -380,11 +390,20 @@ int steward_schedule_add(struct steward_port *port)
 	schedule->listener.changed = on_link_change;
 	port->trap->schedule = schedule;
 	steward_link_listen(port, &schedule->listener);
+	/* A reset of the adapter ends neither a hold-off nor the debt of a trap. */
+	mutex_lock(&port->lock);
+	if (steward_stash_take(port, "faults", schedule->faults, sizeof(schedule->faults)))
+		run_now(schedule);
+	mutex_unlock(&port->lock);
 	return 0;
 }
 
 void steward_schedule_remove(struct steward_port *port)
 {
-	cancel_delayed_work_sync(&port->trap->schedule->work);
-	kfree(port->trap->schedule);
+	struct steward_schedule *schedule = port->trap->schedule;
+
+	cancel_delayed_work_sync(&schedule->work);
+	if (memchr_inv(schedule->faults, 0, sizeof(schedule->faults)))
+		steward_stash_put(port, "faults", schedule->faults, sizeof(schedule->faults));
+	kfree(schedule);
 }

@@ -110,8 +110,8 @@ static struct steward_repeats *repeats_of(struct steward_port *port,
 	u64 number = steward_record_get(&trap->request.notice, IB_STEWARD_A_NOTICE_TRAP);
 
 	if (number >= STEWARD_TRAP_LINK_INTEGRITY && number <= STEWARD_TRAP_WATCHDOG)
-		return &port->trap->link_repeats;
-	return &port->trap->other_repeats;
+		return &port->trap->repeats.link;
+	return &port->trap->repeats.other;
 }
 
 static int admit(struct steward_port *port, const struct steward_trap *trap, u32 id,

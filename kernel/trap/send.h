@@ -34,8 +34,7 @@ struct steward_trap {
 
 /**
  * struct steward_trap_port - a port's traps; guarded by its lock
- * @link_repeats: the traps 129 to 131 that it has sent lately
- * @other_repeats: the rest, which must not crowd those out
+ * @repeats: what it has sent lately. Traps 129 to 131 are apart, lest the rest crowd them out.
  * @in_flight: traps without an outcome yet
  * @listening: those of them that wait for a TrapRepress
  * @sent: traps posted
@@ -46,8 +45,9 @@ struct steward_trap {
  * @schedule: of the automatic traps
  */
 struct steward_trap_port {
-	struct steward_repeats link_repeats;
-	struct steward_repeats other_repeats;
+	struct {
+		struct steward_repeats link, other;
+	} repeats;
 	unsigned int in_flight;
 	unsigned int listening;
 	u64 sent;

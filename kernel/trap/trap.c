@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "core/budget.h"
+#include "core/stash.h"
 #include "inform/inform.h"
 #include "send.h"
 
@@ -161,6 +162,7 @@ static int trap_add(struct steward_port *port)
 	port->trap = kzalloc(sizeof(*port->trap), GFP_KERNEL);
 	if (!port->trap)
 		return -ENOMEM;
+	steward_stash_take(port, "repeats", &port->trap->repeats, sizeof(port->trap->repeats));
 	err = steward_schedule_add(port);
 	if (err)
 		kfree(port->trap);
@@ -169,8 +171,13 @@ static int trap_add(struct steward_port *port)
 
 static void trap_remove(struct steward_port *port)
 {
+	struct steward_trap_port *state = port->trap;
+
 	steward_schedule_remove(port);
-	kfree(port->trap);
+	/* The subnet manager goes on counting through a reset of the adapter. */
+	if (steward_repeat_any(&state->repeats.link) || steward_repeat_any(&state->repeats.other))
+		steward_stash_put(port, "repeats", &state->repeats, sizeof(state->repeats));
+	kfree(state);
 }
 
 const struct steward_feature steward_trap_feature = {

@@ -44,6 +44,8 @@ void steward_trap_raise(struct steward_port *port, enum steward_auto_trap trap);
 bool steward_trap_default_auto(void);
 bool steward_trap_get_auto(struct steward_port *port);
 void steward_trap_set_auto(struct steward_port *port, bool on);
+/* Fails, with the cause, if the port should send automatic traps and never can. */
+int steward_trap_check_auto(struct steward_port *port, struct steward_error *error);
 
 /* False if the port can never send a trap. */
 static inline bool steward_trap_supported(struct steward_port *port)

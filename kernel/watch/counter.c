@@ -229,7 +229,6 @@ static void reach_limit(struct steward_watch *watch, struct steward_counter *cou
 				 limit.window_s, limit.threshold);
 		counter->announced_ms = steward_now_ms();
 	}
-	raise_trap(watch, counter);
 }
 
 void steward_counter_add(struct steward_watch *watch, struct steward_counter *counter, u64 errors)
@@ -249,8 +248,10 @@ void steward_counter_add(struct steward_watch *watch, struct steward_counter *co
 		if (kind == STEWARD_WINDOW_LONG && (!judged || !limit.window_s))
 			continue;
 		steward_window_add(window, now_ms, limit.window_s * MSEC_PER_SEC, errors, judged);
-		if (steward_limit_is_reached(limit, window->judged))
+		if (steward_limit_is_reached(limit, window->judged)) {
 			counter->alarm_ms = now_ms;
+			raise_trap(watch, counter);
+		}
 		if (!reached && steward_limit_is_reached(limit, window->errors)) {
 			reach_limit(watch, counter, kind, errors);
 			reached = true;
@@ -386,6 +387,9 @@ static u64 update(struct steward_watch *watch, struct steward_counter *counter,
 		steward_counter_add(watch, counter, errors);
 	if (is_saturated(counter) && !was_saturated)
 		note_saturation(watch, counter);
+	/* That is critical too, however few errors it took. */
+	if (counter->overflowed && errors && watch->settings.thresholds[counter->id])
+		raise_trap(watch, counter);
 	return link_downs ? errors : 0;
 }
 

@@ -8,6 +8,7 @@
 #include "private.h"
 #include "schema/hold.h"
 #include "schema/port.h"
+#include "trap/trap.h"
 
 /* A poll this much overdue is stuck in the driver. */
 #define STUCK_MS	(30 * MSEC_PER_SEC)
@@ -419,6 +420,19 @@ static void judge_grace(const struct steward_watch *watch, struct steward_verdic
 	}
 }
 
+static void judge_traps(const struct steward_watch *watch, struct steward_verdict *verdict)
+{
+	struct steward_finding *finding;
+
+	if (!steward_trap_check_auto(watch->port, &verdict->trap_obstacle))
+		return;
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_TRAPS,
+				      IB_STEWARD_HEALTH_WARNING, NULL);
+	steward_say(finding->found, "no way to send them");
+	steward_say(finding->wanted, "one, or auto_trap=0");
+	finding->advice = verdict->trap_obstacle.text;
+}
+
 /* Other congestion settings than were asked for slow a node down, but do not stop it. */
 static void judge_profile(struct steward_port *port, struct steward_verdict *verdict)
 {
@@ -490,6 +504,7 @@ static void judge(struct steward_watch *watch, struct steward_verdict *verdict)
 	judge_peer(watch, verdict);
 	judge_grace(watch, verdict);
 	judge_relapses(watch, verdict);
+	judge_traps(watch, verdict);
 	in_use = steward_watch_in_use(watch);
 	mutex_unlock(&port->lock);
 	judge_profile(port, verdict);

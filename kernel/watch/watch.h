@@ -111,6 +111,7 @@ struct steward_evidence {
  * @finding_count: how many
  * @findings: the reasons for @health, good ones included
  * @hold_detail: for a finding to point to
+ * @trap_obstacle: for another
  */
 struct steward_verdict {
 	enum ib_steward_health health;
@@ -124,6 +125,7 @@ struct steward_verdict {
 	unsigned int finding_count;
 	struct steward_finding findings[STEWARD_FINDINGS];
 	struct steward_error hold_detail;
+	struct steward_error trap_obstacle;
 };
 
 /* A plane of a multi-plane port is not, nor is a port of another kind. */

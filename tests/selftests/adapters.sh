@@ -123,6 +123,15 @@ test_a_multi_plane_adapter_names_the_device_that_it_needs() {
 	refuses sfab2 "$hint" trap send 129
 	assert_write_fails EOPNOTSUPP $IB/sfab2/steward/1/trap 129
 	assert_contains "$(dmesg)" "$hint"
+
+	assert_status 1 ibsteward health sfab2
+	assert_contains "$stdout" 'traps: found no way to send them'
+	assert_contains "$stdout" "$hint"
+	nap 901
+	assert_status 0 ibsteward health --to-resume sfab2
+	ibsteward -C sfab2 port set auto_trap=0 >/dev/null
+	assert_status 0 ibsteward health sfab2
+	ibsteward -C sfab2 port set auto_trap=1 >/dev/null
 }
 
 test_a_multi_plane_adapter_traps_once_it_has_the_device() {
@@ -132,6 +141,7 @@ test_a_multi_plane_adapter_traps_once_it_has_the_device() {
 
 	fabric add sfab2 smi
 	assert_supported sfab2 '[true,true,true]'
+	assert_status 0 ibsteward health sfab2
 	expect_trap_from sfab2
 	fabric_set sfab2 buffer_overruns+=1
 	fabric_lid sfab2

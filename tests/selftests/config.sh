@@ -125,7 +125,7 @@ test_however_an_editor_saved_it() {
 test_the_example_works_as_shipped() {
 	assert_status 0 ibsteward config apply "$SRC/Documentation/examples/boot.conf"
 	assert_eq "$stderr" ''
-	assert_file $STEWARD/threshold_trap 1
+	assert_file $STEWARD/symbol_errors_threshold 20
 }
 
 test_a_bare_object_shows() {

@@ -106,8 +106,8 @@ test_events_supply_flaps_when_the_counter_is_saturated() {
 	assert_watch link_downs_state=saturated link_downs_total=3
 }
 
-test_link_downs_have_a_threshold_and_may_send_a_trap() {
-	watch_set link_downs_threshold=4 threshold_trap=1
+test_link_downs_have_a_threshold_and_send_a_trap() {
+	watch_set link_downs_threshold=4 grace_s=0
 	flap count=3 down_ms=50 active=1
 	watch_events
 	assert_lacks "$EVENTS" threshold

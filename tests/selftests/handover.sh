@@ -3,6 +3,7 @@
 #
 # The scripts that systemd runs: the hand-over at boot, and the metrics file.
 # vm-kernels: 6.12
+# vm-layers: rdma
 
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"
@@ -50,6 +51,21 @@ table_ends_in() {
 test_nothing_configured_loads_the_module() {
 	assert_status 0 "$HELPERS/handover" sfab0
 	windows_are 300 300 300
+}
+
+test_a_multi_plane_port_gets_its_smi_device() {
+	has_planes || skip 'this ib_mad cannot open a port that has only an SMI'
+	for device in sfab1 ''; do
+		fabric remove sfab1 smi
+		modprobe ib_steward
+		assert_status 1 ibsteward -C sfab1 trap send 129
+		opensm_clear_log
+		assert_status 0 "$HELPERS/handover" $device
+		assert_eq "$stderr" ''
+		assert_eq "$(cd /sys/class/infiniband && echo ./*_smi)" ./sfab1_smi
+		assert_status 0 ibsteward -C sfab1 trap send 129
+		opensm_wait num:129
+	done
 }
 
 test_lines_reach_the_ports_they_name() {

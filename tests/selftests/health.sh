@@ -86,6 +86,7 @@ test_a_short_stable_spell_does_not_end_the_window() {
 }
 
 test_no_setting_wipes_the_evidence() {
+	watch_set grace_s=0
 	inject symbol_errors=500
 	watch_set window_s=1 stable_s=0
 	nap 2

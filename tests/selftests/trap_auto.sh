@@ -40,6 +40,94 @@ test_a_plain_modprobe_sends_129_and_130() {
 		"[true,\"unconfirmed\",$lid]"
 }
 
+# sfab1 is on port 2 of the switch.
+test_whatever_error_makes_a_port_critical_sends_one_trap() {
+	local fault
+
+	nap 130
+	for fault in {sfab1,sw0/2}' '{link_integrity+=1,{symbol,rcv}_errors+=5000,link_recoveries+=50} \
+		'sw0/2 buffer_overruns+=1' 'sfab1 link_downed+=5'; do
+		opensm_clear_log
+		# shellcheck disable=SC2086
+		fabric_set $fault
+		nap 200
+		assert_file "$dir/health" critical
+		assert_eq "$(opensm_count "$(received 129)")" 1 "traps for $fault"
+		ibsteward port clear sfab1/1 >/dev/null
+	done
+}
+
+test_errors_that_come_slowly_or_stop_a_counter_send_one_too() {
+	nap 130
+	for _ in {1..4}; do
+		assert_traps_from sfab1 0
+		fabric_set sw0/2 symbol_errors+=30
+		nap 600
+	done
+	assert_file "$dir/health" critical
+	assert_traps_from sfab1 1
+
+	fabric_set sfab1 link_recoveries=254
+	defer fabric_set sfab1 link_recoveries=0
+	reload
+	nap 130
+	fabric_set sfab1 link_recoveries+=1
+	nap 200
+	assert_file "$dir/health" critical
+	assert_traps_from sfab1 2
+}
+
+test_what_health_forgives_or_only_warns_of_sends_nothing() {
+	reset_adapter
+	nap 2
+	fabric_set sfab1 symbol_errors+=5000
+	nap 130
+	fabric_set sfab1 pkey_violations+=500 rcv_errors+=50
+	nap 70
+	echo 0 >"$dir/threshold_trap"
+	fabric_set sfab1 symbol_errors+=5000
+	nap 70
+	assert_file "$dir/health" critical
+	assert_traps_from sfab1 0
+}
+
+reset_adapter() {
+	fabric remove sfab1
+	fabric add sfab1
+	fabric_wait_active sfab1
+}
+
+test_the_budget_follows_the_port_through_a_reset() {
+	local i
+
+	for i in {1..8}; do
+		echo 129 >"$trap"
+	done
+	reset_adapter
+	assert_write_fails EBUSY "$trap" 129
+	for i in {1..22}; do
+		echo "145 count=$i" >"$trap"
+	done
+	reset_adapter
+	assert_between "$(<"$dir/trap_budget")" 0 2 'the budget'
+	nap 66
+	echo 129 >"$trap"
+	opensm_wait "$(received 129)" 9
+	assert_eq "$(opensm_count "$NOISE")" 0
+}
+
+test_a_reset_keeps_the_hold_off_and_the_trap_that_is_owed() {
+	fabric_set sfab1 link_integrity+=1
+	nap 5
+	fabric_set sfab1 link_integrity+=1
+	nap 5
+	reset_adapter
+	nap 200
+	read_times
+	assert_eq "${#times[@]}" 2
+	assert_between $((times[1] - times[0])) 65000 66200 'the gap'
+}
+
 test_from_the_sms_own_port() {
 	use_port sfab0
 	fabric_set sfab0 link_integrity+=1

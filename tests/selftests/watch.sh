@@ -18,7 +18,7 @@ setup() {
 
 test_defaults() {
 	assert_watch poll_ms=1000 window_s=300 grace_s=120 stable_s=900 auto_trap=1 \
-		threshold_trap=0 auto_clear=0 in_use=1 min_rate_mbps=0 health=ok flaps=0 \
+		threshold_trap=1 auto_clear=0 in_use=1 min_rate_mbps=0 health=ok flaps=0 \
 		link_integrity_errors_threshold=1 link_downs_threshold=3 \
 		link_integrity_errors_state=ok link_integrity_errors_total=0
 	assert_events
@@ -119,7 +119,6 @@ test_thresholds_are_per_window() {
 		assert_events "threshold counter=$name value=9 increase=1 in_window=5 threshold=5 window_s=10"
 		assert_watch "${name}_total=10"
 	done
-	assert_watch traps_pending=0
 }
 
 test_a_lasting_fault_is_announced_once_in_a_window() {
@@ -141,8 +140,8 @@ test_a_threshold_of_zero_is_off() {
 	assert_watch link_integrity_errors_total=3 traps_pending=0 health=ok
 }
 
-test_only_link_errors_send_a_trap_when_asked() {
-	watch_set threshold_trap=1
+test_only_link_errors_send_a_trap() {
+	watch_set grace_s=0
 	inject pkey_violations=500 qkey_violations=500 symbol_errors=99
 	assert_watch traps_pending=0
 	inject symbol_errors=100
@@ -310,8 +309,9 @@ test_opensm_hears_of_new_errors_only() {
 	assert_eq "$(opensm_count 'Received Generic Notice.*num:1(29|30)')" 2
 }
 
-test_opensm_hears_of_a_threshold_when_asked() {
+test_opensm_hears_of_a_threshold_unless_told_not_to() {
 	with_opensm
+	watch_set threshold_trap=0 grace_s=0
 	inject rcv_errors=100
 	nap 5
 	assert_eq "$(opensm_count 'num:129')" 0
@@ -324,7 +324,7 @@ test_a_link_that_stays_bad_never_makes_opensm_punish_it() {
 	local i minutes=$((${SOAK:-0} ? 1440 : 30))
 
 	with_opensm
-	watch_set auto_clear=1 threshold_trap=1 poll_ms=5000
+	watch_set auto_clear=1 poll_ms=5000
 	for ((i = 0; i < minutes * 6; i++)); do
 		fabric_set "$DEV" link_integrity=15 buffer_overruns=15 symbol_errors+=500
 		nap 10

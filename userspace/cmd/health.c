@@ -225,10 +225,11 @@ static struct steward_finding *add_missing(const char *device, long num, const c
 	return &verdict->missing;
 }
 
-/* A counter that was stuck before the watch began would keep a node out for ever. */
+/* These say nothing against the link, and would keep a node out for ever. */
 static bool lets_node_resume(const struct steward_finding *finding)
 {
-	return finding->kind == IB_STEWARD_FINDING_KIND_SATURATED &&
+	return (finding->kind == IB_STEWARD_FINDING_KIND_SATURATED ||
+		finding->kind == IB_STEWARD_FINDING_KIND_TRAPS) &&
 	       finding->health == IB_STEWARD_HEALTH_WARNING;
 }
 

@@ -168,6 +168,9 @@ definitions:
       -
         name: unsaved
         doc: what was found could not be saved
+      -
+        name: traps
+        doc: the port is to send traps on link errors, and cannot
   -
     name: peer-state
     type: enum

@@ -75,8 +75,8 @@ watch_restart() {
 	fabric_set "$DEV" pma=ok lose_events=0 symbol_errors=0 link_recoveries=0 link_downed=0 \
 		rcv_errors=0 link_integrity=0 buffer_overruns=0 pkey_violations=0 \
 		qkey_violations=0 uncorrectable=0 fm_config=0 replays=0 "$@"
-	ibsteward port clear "$DEV/1" >/dev/null
-	watch_events
+	# Else the port would get back its evidence, and the traps that it owes.
+	watch_reload
 	fabric add "$DEV"
 	nap 0.02
 	fabric_reset_counts

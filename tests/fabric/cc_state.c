@@ -48,13 +48,17 @@ void sf_cc_free(struct sf_end *end)
 	kfree(end->cc.log);
 }
 
-/* An HCA's state after a reset. */
+/* A node's state after a reset. */
 void sf_cc_forget(struct sf_end *end)
 {
 	struct sf_cc *cc = &end->cc;
 
 	memset(cc->sl, 0, sizeof(cc->sl));
-	memset(cc->table, 0, table_bytes(cc->blocks));
+	if (cc->blocks)
+		memset(cc->table, 0, table_bytes(cc->blocks));
+	if (cc->ports)
+		memset(cc->ports, 0, ports_bytes(end));
+	cc->sw = (struct sf_cc_switch){};
 	cc->key = (struct sf_key){};
 	cc->info = (struct ib_class_port_info){};
 	cc->control_map = 0;

@@ -67,12 +67,19 @@ static int cmd_flap(struct sf_command *cmd)
 	return 0;
 }
 
+static bool has_socket(const struct sf_port *port)
+{
+	if (sf_is_switch(port))
+		return port->num && port->num <= port->node->sockets;
+	return port->node->kind != SF_AGGREGATION;
+}
+
 /* Omni-Path's built-in manager knows only the tree that it was born with. */
 static struct sf_port *find_socket(struct sf_command *cmd, const char *name)
 {
 	struct sf_port *port = sf_find_port(cmd, name);
 
-	if (!port || (port->num && !sf_is_opa(port)))
+	if (!port || (!sf_is_opa(port) && has_socket(port)))
 		return port;
 	sf_refuse(cmd, "%s: takes no InfiniBand cable", name);
 	return NULL;
@@ -98,19 +105,6 @@ static int cmd_plug(struct sf_command *cmd)
 	if (one == other || !sf_is_switch(other))
 		return sf_refuse(cmd, "%s: not another port, on a switch", cmd->argv[1]);
 	sf_link_plug(one, other);
-	return 0;
-}
-
-static int cmd_power(struct sf_command *cmd)
-{
-	struct sf_port *port = sf_find_port(cmd, cmd->argv[0]);
-	bool on;
-
-	if (!port || !sf_is_switch(port) || sf_is_opa(port))
-		return sf_refuse(cmd, "%s: not an InfiniBand switch", cmd->argv[0]);
-	if (kstrtobool(cmd->argv[1], &on))
-		return sf_refuse(cmd, "%s: neither on nor off", cmd->argv[1]);
-	sf_switch_power(port->node, on);
 	return 0;
 }
 
@@ -198,6 +192,80 @@ static int cmd_remove(struct sf_command *cmd)
 	return change_device(cmd, false);
 }
 
+enum { TURN_OFF = BIT(0), RENUMBER = BIT(1), TURN_ON = BIT(2) };
+
+static int power(struct sf_command *cmd, unsigned int steps)
+{
+	unsigned long flags = sf_lock();
+	struct sf_port *port = sf_find_port(cmd, cmd->argv[0]);
+	struct sf_node *node;
+	int ret = 0;
+
+	sf_unlock(flags);
+	if (!port || sf_is_opa(port) || port->node->kind == SF_AGGREGATION)
+		return sf_refuse(cmd, "%s: not an InfiniBand switch or adapter", cmd->argv[0]);
+	node = port->node;
+	mutex_lock(&devices_lock);
+	if (steps & TURN_OFF)
+		sf_device_remove(node);
+	flags = sf_lock();
+	if (steps & TURN_OFF)
+		sf_node_power(node, false);
+	if (steps & RENUMBER)
+		sf_node_renumber(node);
+	if (steps & TURN_ON)
+		sf_node_power(node, true);
+	sf_unlock(flags);
+	if ((steps & TURN_ON) && node->kind == SF_LOCAL && !node->dev)
+		ret = sf_device_add(node);
+	mutex_unlock(&devices_lock);
+	return ret;
+}
+
+static int cmd_power(struct sf_command *cmd)
+{
+	bool on;
+
+	if (kstrtobool(cmd->argv[1], &on))
+		return sf_refuse(cmd, "%s: neither on nor off", cmd->argv[1]);
+	return power(cmd, on ? TURN_ON : TURN_OFF);
+}
+
+static int cmd_replace(struct sf_command *cmd)
+{
+	return power(cmd, TURN_OFF | RENUMBER | TURN_ON);
+}
+
+/* A function gets or loses its GUID while it is unbound. */
+static int rebind(struct sf_command *cmd, bool idle)
+{
+	unsigned long flags = sf_lock();
+	struct sf_port *port = sf_find_port(cmd, cmd->argv[0]);
+	int ret;
+
+	sf_unlock(flags);
+	if (!port || !port->node->virtual)
+		return sf_refuse(cmd, "%s: not a virtual function", cmd->argv[0]);
+	mutex_lock(&devices_lock);
+	sf_device_remove(port->node);
+	flags = sf_lock();
+	port->node->idle = idle;
+	sf_unlock(flags);
+	ret = sf_device_add(port->node);
+	mutex_unlock(&devices_lock);
+	return ret;
+}
+
+static int cmd_assign(struct sf_command *cmd)
+{
+	return rebind(cmd, false);
+}
+
+static int cmd_release(struct sf_command *cmd)
+{
+	return rebind(cmd, true);
+}
+
 /* Takes the options that are not numbers out of @cmd. */
 static int parse_named_filters(struct sf_command *cmd, struct sf_capture_filter *filter)
 {
@@ -262,7 +330,6 @@ static const struct command {
 	{ "flap", cmd_flap, 1 },
 	{ "unplug", cmd_unplug, 1 },
 	{ "plug", cmd_plug, 2 },
-	{ "power", cmd_power, 2 },
 	{ "event", cmd_event, 2 },
 	{ "reset", cmd_reset },
 	{ "heal", cmd_heal },
@@ -273,6 +340,10 @@ static const struct command {
 	{ "burst", sf_cmd_burst, 3 },
 	{ "add", cmd_add, 1, true },
 	{ "remove", cmd_remove, 1, true },
+	{ "power", cmd_power, 2, true },
+	{ "replace", cmd_replace, 1, true },
+	{ "assign", cmd_assign, 1, true },
+	{ "release", cmd_release, 1, true },
 	{ "capture", cmd_capture, 1, true },
 };
 

@@ -27,6 +27,25 @@ static int sf_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 	return 0;
 }
 
+/* Where the driver tells less, or something else, than the port's PortInfo does. */
+static void show_as_driver(struct ib_device *ibdev, u32 num, struct ib_port_attr *attr)
+{
+	const struct sf_device *dev = sf_device_of(ibdev);
+	const struct sf_node *node = dev->node;
+
+	attr->active_speed = sf_device_port(ibdev, num)->end->driver_speed ?: attr->active_speed;
+	if (node->planes && dev->smi_only) {
+		attr->state = node->ports[num].state;
+		attr->phys_state = sf_port_phys_state(&node->ports[num]);
+	} else if (node->planes) {
+		attr->active_width = sf_planes_width(node);
+	}
+	if (node->idle) {
+		attr->phys_state = IB_PORT_PHYS_STATE_LINK_UP;
+		attr->lid = SF_LID_PERMISSIVE;
+	}
+}
+
 static int sf_query_port(struct ib_device *ibdev, sf_port_num num, struct ib_port_attr *attr)
 {
 	struct sf_port *port = sf_device_port(ibdev, num);
@@ -53,6 +72,7 @@ static int sf_query_port(struct ib_device *ibdev, sf_port_num num, struct ib_por
 		.active_width = port->width,
 		.active_speed = port->speed,
 	};
+	show_as_driver(ibdev, num, attr);
 	end->port_queries++;
 	sf_unlock(flags);
 	return READ_ONCE(end->query_fails) ? -EIO : 0;
@@ -98,6 +118,8 @@ static int sf_query_gid(struct ib_device *ibdev, sf_port_num num, int index, uni
 	unsigned long flags = sf_lock();
 
 	sf_end_gid(end, gid);
+	if (end->port->node->idle)
+		gid->global.interface_id = 0;
 	if (index == OPA_GID_INDEX)
 		gid->global.interface_id = end->lid ? OPA_MAKE_ID(end->lid) : 0;
 	sf_unlock(flags);
@@ -266,8 +288,10 @@ static struct sf_device *register_device(struct sf_node *node, const char *name,
 	dev->smi_only = smi_only;
 	ibdev->dev.parent = sf_pci_function(node);
 	ibdev->node_type = RDMA_NODE_IB_CA;
-	ibdev->node_guid = cpu_to_be64(node->guid);
-	ibdev->phys_port_cnt = smi_only ? SF_PLANES : node->nports;
+	ibdev->node_guid = cpu_to_be64(node->idle ? 0 : node->guid);
+	ibdev->phys_port_cnt = node->nports;
+	if (node->multiplane)
+		ibdev->phys_port_cnt = smi_only ? sf_smi_ports(node) : 1;
 	ibdev->num_comp_vectors = 1;
 #ifndef SF_HAVE_CREATE_USER_AH
 	/* In these kernels a driver lists the commands that userspace may give. */
@@ -304,19 +328,15 @@ static int power_on(struct sf_port *port, void *unused)
 	return 0;
 }
 
-/* Preset addresses are kept where no SM would bring them back. */
 static int power_off(struct sf_port *port, void *unused)
 {
 	struct sf_end *end = port->end;
 
 	port->node->absent = true;
 	sf_link_down(port);
-	sf_cc_forget(end);
 	end->cap_mask &= ~IB_PORT_SM;
 	end->last_plane = 0;
-	if (!sf_fabric.auto_active)
-		sf_end_assign(end, 0, 0, 0, 0);
-	return 0;
+	return sf_end_reset(port, NULL);
 }
 
 /* What "rdma dev add NAME type SMI parent DEVICE" and "rdma dev delete NAME" do. */

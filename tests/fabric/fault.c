@@ -166,7 +166,7 @@ void sf_fault_heal(struct sf_end *end)
 	end->query_fails = false;
 	end->lose_events = false;
 	end->sa_wants_key = false;
-	end->post_eperm = false;
+	end->post_eperm = end->port->node->virtual ? SF_EPERM_SMI : SF_EPERM_NONE;
 	end->fail_sends = false;
 	sf_verbs_stall(end, false);
 }

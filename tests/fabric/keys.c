@@ -70,6 +70,26 @@ static int set_speed(struct sf_port *port, u64 speed)
 	return 0;
 }
 
+static int set_cable_speed(struct sf_port *port, u64 speed)
+{
+	if (!port->peer)
+		return -ENOLINK;
+	port->cable_speed = speed;
+	port->peer->cable_speed = speed;
+	sf_link_train(port);
+	return 0;
+}
+
+static int set_model(struct sf_port *port, u64 model)
+{
+	bool is_switch = model <= SF_QUANTUM3;
+
+	if (!model || sf_is_opa(port) || sf_is_switch(port) != is_switch)
+		return -ERANGE;
+	sf_node_set_model(port->node, model);
+	return 0;
+}
+
 static int set_rise(struct sf_port *port, u32 which, u64 per_s)
 {
 	sf_port_catch_up(port);
@@ -212,6 +232,7 @@ const struct knob sf_port_keys[] = {
 	{ "sys_guid", NODE(sys_guid), .max = U64_MAX, .flags = HEX, .set = set_sys_guid },
 	{ "vendor_id", NODE(vendor_id), .max = 0xffffff, .flags = HEX },
 	{ "device_id", NODE(device_id), .max = U16_MAX, .flags = HEX },
+	{ "model", NODE(model), .max = SF_MODELS - 1, .names = sf_model_names, .set = set_model },
 	{ "cap_mask", END(cap_mask), .max = U32_MAX, .flags = HEX, .set = set_cap_mask },
 	{ "state", PORT(state), .max = IB_PORT_ACTIVE, .set = set_state },
 	{ "width", PORT(width), .max = IB_WIDTH_2X, .set = set_width },
@@ -220,6 +241,8 @@ const struct knob sf_port_keys[] = {
 	{ "speed", PORT(speed), .max = SF_SPEED_XDR, .set = set_speed },
 	{ "speed_supported", PORT(speed_supported), .max = 2 * SF_SPEED_XDR - 1 },
 	{ "speed_enabled", PORT(speed_enabled), .max = 2 * SF_SPEED_XDR - 1 },
+	{ "cable_speed", PORT(cable_speed), .max = SF_SPEED_XDR, .set = set_cable_speed },
+	{ "driver_speed", END(driver_speed), .max = SF_SPEED_XDR },
 	{ "flaps_left", PORT(flap.left) },
 	{ "subnet_timeout", END(subnet_timeout), .max = 31 },
 	{ "mkey", END(mkey.value), .max = U64_MAX, .flags = HEX },
@@ -258,6 +281,7 @@ const struct knob sf_port_keys[] = {
 	{ "pma_caps", END(pma_caps), .max = U16_MAX, .flags = HEX },
 	{ "pma_caps2", END(pma_caps2), .max = U16_MAX, .flags = HEX },
 	{ "pma_tick", END(pma_tick), .max = U8_MAX },
+	{ "false_sums", END(false_sums), .max = 1 },
 	{ "pma_delay_ms", END(pma_delay_ms), .max = U32_MAX },
 
 	{ "pass_repress", END(pass_repress), .max = 1 },

@@ -13,14 +13,20 @@ static void dispatch(struct ib_device *ibdev, u32 num, enum ib_event_type type)
 
 void sf_event(struct sf_end *end, enum ib_event_type type)
 {
-	struct ib_device **devs = end->port->node->event_devs;
+	const struct sf_port *port = end->port;
+	struct ib_device **devs = port->node->event_devs;
 	u32 plane;
 
 	if (end->lose_events)
 		return;
+	if (sf_is_further_plane(port)) {
+		if (devs[1] && (type == IB_EVENT_PORT_ACTIVE || type == IB_EVENT_PORT_ERR))
+			dispatch(devs[1], port->num, type);
+		return;
+	}
 	if (devs[0])
-		dispatch(devs[0], end->port->num, type);
-	for (plane = 1; devs[1] && plane <= SF_PLANES; plane++)
+		dispatch(devs[0], port->num, type);
+	for (plane = 1; devs[1] && plane <= sf_smi_ports(port->node); plane++)
 		dispatch(devs[1], plane, type);
 }
 
@@ -161,7 +167,7 @@ void sf_link_down(struct sf_port *port)
 
 static bool can_train(const struct sf_port *port)
 {
-	return port && !port->disabled && !port->node->absent;
+	return port && !port->disabled && !port->node->absent && !port->node->idle;
 }
 
 /* What hfi1 does at link-up. */
@@ -197,6 +203,8 @@ void sf_link_unplug(struct sf_port *port)
 	port->flap.left = 0;
 	port->peer->flap.left = 0;
 	sf_link_down(port);
+	port->cable_speed = 0;
+	port->peer->cable_speed = 0;
 	port->peer->peer = NULL;
 	port->peer = NULL;
 }
@@ -208,34 +216,9 @@ void sf_link_plug(struct sf_port *one, struct sf_port *other)
 	sf_link_unplug(other);
 	one->peer = other;
 	other->peer = one;
+	if (one->node->model && other->node->model)
+		sf_link_train(one);
 	sf_link_up(one, false);
-}
-
-/* A switch comes back with no counts and no settings, and with no LID if an SM gives them. */
-void sf_switch_power(struct sf_node *node, bool on)
-{
-	struct sf_end *end = node->ports[0].end;
-	u32 num;
-
-	node->absent = !on;
-	if (!on) {
-		if (!sf_fabric.auto_active)
-			sf_end_assign(end, 0, 0, 0, 0);
-		sf_cc_forget(end);
-		memset(node->lft, 0xff, node->subnet->lft_cap);
-		memset(node->switch_info, 0, sizeof(node->switch_info));
-	}
-	for (num = 1; num <= node->nports; num++) {
-		struct sf_port *port = &node->ports[num];
-
-		if (on) {
-			sf_link_up(port, false);
-		} else {
-			sf_link_down(port);
-			memset(port->counters, 0, sizeof(port->counters));
-			memset(port->wide, 0, sizeof(port->wide));
-		}
-	}
 }
 
 /* Carries out the two state fields of a PortInfo Set; returns a MAD status. */
@@ -281,13 +264,20 @@ void sf_link_flap(struct sf_port *port)
 	flap_step(&port->flap.timer);
 }
 
+void sf_port_info_init(struct sf_port *port)
+{
+	port->info = (struct ib_port_info){
+		.neighbormtu_mastersmsl = IB_MTU_4096 << 4,
+		.operationalvl_pei_peo_fpi_fpo = SF_VLS_0_TO_7 << 4,
+	};
+}
+
 void sf_link_init(struct sf_port *port)
 {
 	port->state = IB_PORT_DOWN;
 	run_at(port, IB_WIDTH_1X, IB_SPEED_SDR);
 	run_at(port, IB_WIDTH_4X, sf_is_opa(port) ? IB_SPEED_EDR : IB_SPEED_QDR);
-	port->info.neighbormtu_mastersmsl = IB_MTU_4096 << 4;
-	port->info.operationalvl_pei_peo_fpi_fpo = SF_VLS_0_TO_7 << 4;
+	sf_port_info_init(port);
 	sf_timer_init(&port->flap.timer, flap_step);
 }
 

@@ -49,6 +49,18 @@ static unsigned long grh_required;
 module_param(grh_required, ulong, 0444);
 MODULE_PARM_DESC(grh_required, "Mask of local HCAs that need a GRH in every address");
 
+static unsigned long vfs;
+module_param(vfs, ulong, 0444);
+MODULE_PARM_DESC(vfs, "Mask of local HCAs that are idle virtual functions of the first");
+
+static unsigned char planes;
+module_param(planes, byte, 0444);
+MODULE_PARM_DESC(planes, "Number of cabled planes of answering and of multi-plane HCAs");
+
+static bool aggregation;
+module_param(aggregation, bool, 0444);
+MODULE_PARM_DESC(aggregation, "Make each switch a Quantum with an aggregation node");
+
 static unsigned int opa_locals[MAX_LOCALS];
 static unsigned int nr_opa_locals;
 module_param_array(opa_locals, uint, &nr_opa_locals, 0444);
@@ -79,6 +91,9 @@ static int build_subnets(void)
 		.first_lid = 1,
 		.multiplane = multiplane,
 		.grh_required = grh_required,
+		.vfs = vfs,
+		.planes = planes,
+		.aggregation = aggregation,
 		.preset = preset,
 	};
 	struct sf_layout opa = {
@@ -90,6 +105,8 @@ static int build_subnets(void)
 	int ret;
 
 	if (hcas > MAX_HCAS || opa_hcas > MAX_HCAS || !opa_base_lid || opa_base_lid > MAX_BASE_LID)
+		return -EINVAL;
+	if ((vfs & 1) || (planes && planes != 2 && planes != SF_MAX_PLANES))
 		return -EINVAL;
 	sf_fabric.opa.opa = true;
 	ret = sf_subnet_build(&sf_fabric.ib, &ib);

@@ -11,7 +11,7 @@
 
 #define SF_NAME_LEN		16
 #define SF_PKEYS		16
-#define SF_PLANES		2
+#define SF_MAX_PLANES		4
 #define SF_SLS			32
 #define SF_CCT_BLOCK		64
 #define SF_LOG_EVENTS		96
@@ -47,6 +47,12 @@ enum sf_nvidia_cc_mode {
 };
 
 enum sf_mlx4_mode { SF_MLX4_NONE, SF_MLX4_PF, SF_MLX4_VF, SF_MLX4_VF_SMI };
+
+enum sf_model {
+	SF_NO_MODEL, SF_SX6036, SF_SWITCH_IB2, SF_QUANTUM, SF_BULL_QUANTUM, SF_QUANTUM2,
+	SF_QUANTUM3, SF_CONNECTX5, SF_CONNECTX6, SF_HDR100, SF_CONNECTX7, SF_NDR200, SF_CONNECTX8,
+	SF_AGGREGATION_NODE, SF_MODELS
+};
 
 enum sf_eperm_mode { SF_EPERM_NONE, SF_EPERM_ALL, SF_EPERM_SMI };
 
@@ -163,6 +169,7 @@ struct sf_port {
 	struct sf_end *end;	/* all ports of a switch share port 0's */
 	u32 num, state, width, speed;
 	u32 width_supported, width_enabled, speed_supported, speed_enabled;
+	u32 cable_speed;	/* the most that its cable carries, or 0 */
 	u32 lost_lanes, replays;
 	u64 replayed_ns;
 	bool disabled;
@@ -185,8 +192,8 @@ struct sf_end {
 
 	u32 fw_traps, pma, pma_delay_ms, query_fails, answer_reports, sa_wants_key;
 	u32 pass_repress, sm_change, lose_events, post_eperm, grh_required, stall_sends, fail_sends;
-	u32 mlx4;
-	u32 pma_caps, pma_caps2, pma_tick;
+	u32 mlx4, driver_speed;
+	u32 pma_caps, pma_caps2, pma_tick, false_sums;
 	struct sf_wire_faults wire;
 	struct sf_reply_faults reply;
 	struct sf_burst *burst;
@@ -195,7 +202,7 @@ struct sf_end {
 	struct sf_trap_queue trap_queue;
 	bool managed;	/* found by the last sweep */
 
-	struct sf_qp *smi[SF_PLANES], *gsi;
+	struct sf_qp *smi[SF_MAX_PLANES], *gsi;
 	u32 last_plane;
 
 	struct_group(counts,
@@ -204,27 +211,31 @@ struct sf_end {
 	);
 };
 
-enum sf_node_kind { SF_LOCAL, SF_HCA, SF_SWITCH, SF_MANAGER, SF_NODE_KINDS };
+enum sf_node_kind { SF_LOCAL, SF_HCA, SF_SWITCH, SF_MANAGER, SF_AGGREGATION, SF_NODE_KINDS };
 
 struct sf_node {
 	char name[SF_NAME_LEN];
 	struct sf_subnet *subnet;
 	enum sf_node_kind kind;
 	u64 guid, sys_guid;
-	u32 vendor_id, device_id;
+	u32 vendor_id, device_id, model;
+	u32 planes;	/* if not 0, its ports are the planes of one */
 	char desc[IB_DEVICE_NODE_DESC_MAX];
 
 	/* Local HCAs. The control mutex guards @dev. */
 	struct sf_device *dev;
 	struct ib_device *event_devs[2];
 	bool multiplane;
-	bool absent;	/* or a switch without power */
+	bool virtual, idle;	/* an SR-IOV function, and one that has no GUID yet */
+	bool absent;	/* or any other node without power */
 
 	struct opa_port_info *opa_ports;	/* what an Omni-Path SM wrote */
 
 	/* Switches */
 	struct sf_port *uplink;	/* in a tree */
 	struct sf_node *island;	/* the same for all that reach each other */
+	struct sf_node *aggregation;
+	u32 sockets;		/* the ports that take a cable */
 	u8 *lft;
 	u8 switch_info[84];
 	bool state_changed;
@@ -234,7 +245,7 @@ struct sf_node {
 };
 
 struct sf_subnet {
-	bool opa, islands_known;
+	bool opa, has_planes, islands_known;
 	u32 lft_cap;
 	u32 count[SF_NODE_KINDS];
 	struct sf_node **nodes[SF_NODE_KINDS];
@@ -268,6 +279,7 @@ struct sf_packet {
 	u16 pkey, pkey_index;
 	u8 sl;
 	u8 request_method;	/* of a reply, where known */
+	u8 plane;		/* of the SMI device that was asked, or 0 */
 	bool has_grh;
 	bool local;		/* handed to process_mad, not from the wire */
 	bool ignore_mkey;	/* and with IB_MAD_IGNORE_MKEY */

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The PCI functions that local HCAs hang from, as far as sysfs shows them: the
- * name, the vendor and the vital product data. On NVIDIA's HGX B200, the adapter
- * that manages NVLink has several functions, and only some are marked in their VPD.
+ * name, the vendor, the vital product data and the links of SR-IOV. On NVIDIA's HGX
+ * B200, the adapter that manages NVLink has several functions, and only some are
+ * marked in their VPD.
  */
 #include <linux/module.h>
+#include <linux/pci.h>
 
 #include "softfab.h"
 
@@ -43,25 +45,68 @@ static DEVICE_ATTR_ADMIN_RO(vpd);
 static struct attribute *function_attrs[] = { &dev_attr_vendor.attr, &dev_attr_vpd.attr, NULL };
 static const struct attribute_group function_group = { .attrs = function_attrs };
 
-/* Without @management, no HCA has a parent. */
+static void free_function(struct device *dev)
+{
+	kfree(to_pci_dev(dev));
+}
+
+/* It names its bus only once it is registered, so dev_is_pci() holds and no driver probes it. */
+static struct device *add_function(const char *name, bool virtual)
+{
+	struct pci_dev *pdev = kzalloc(sizeof(*pdev), GFP_KERNEL);
+	int ret;
+
+	if (!pdev)
+		return ERR_PTR(-ENOMEM);
+	pdev->is_virtfn = virtual;
+	pdev->dev.init_name = name;
+	pdev->dev.release = free_function;
+	ret = device_register(&pdev->dev);
+	if (ret) {
+		put_device(&pdev->dev);
+		return ERR_PTR(ret);
+	}
+	pdev->dev.bus = &pci_bus_type;
+	return &pdev->dev;
+}
+
+/* The links that the PCI core makes between the first HCA and its @index-th virtual function. */
+static int link_virtual_function(struct device *dev, unsigned int index)
+{
+	char name[sizeof("virtfn0")];
+	int ret = sysfs_create_link(&dev->kobj, &functions[0]->kobj, "physfn");
+
+	sprintf(name, "virtfn%u", index % FUNCTIONS);
+	return ret ?: sysfs_create_link(&functions[0]->kobj, &dev->kobj, name);
+}
+
+/* Without @management or virtual functions, no HCA has a parent. */
 int sf_pci_init(void)
 {
+	struct sf_node **locals = sf_fabric.ib.nodes[SF_LOCAL];
+	unsigned int i, managers = 0, virtuals = 0;
 	char name[sizeof("0000:00:00.0")];
-	unsigned int i, managers = 0;
+	bool wanted = management;
 	struct device *dev;
 	int ret = 0;
 
-	for (i = 0; management && i < sf_fabric.ib.count[SF_LOCAL] && !ret; i++) {
+	for (i = 0; i < sf_fabric.ib.count[SF_LOCAL]; i++)
+		wanted |= locals[i]->virtual;
+	for (i = 0; wanted && i < sf_fabric.ib.count[SF_LOCAL] && !ret; i++) {
 		if (test_bit(i, &management))
 			sprintf(name, "0000:%02x:00.%u", MANAGEMENT_BUS, managers++ % FUNCTIONS);
+		else if (locals[i]->virtual)
+			sprintf(name, "0000:%02x:00.%u", FIRST_BUS, (virtuals + 1) % FUNCTIONS);
 		else
 			sprintf(name, "0000:%02x:00.0", FIRST_BUS + i % FUNCTIONS);
-		dev = root_device_register(name);
+		dev = add_function(name, locals[i]->virtual);
 		if (IS_ERR(dev))
 			return PTR_ERR(dev);
 		functions[i] = dev;
-		dev_set_drvdata(dev, i == __ffs(management) ? dev : NULL);
+		dev_set_drvdata(dev, management && i == __ffs(management) ? dev : NULL);
 		ret = sysfs_create_group(&dev->kobj, &function_group);
+		if (!ret && locals[i]->virtual)
+			ret = link_virtual_function(dev, virtuals++);
 	}
 	return ret;
 }
@@ -70,8 +115,10 @@ void sf_pci_exit(void)
 {
 	int i;
 
-	for (i = 0; i < FUNCTIONS && functions[i]; i++)
-		root_device_unregister(functions[i]);
+	for (i = 0; i < FUNCTIONS && functions[i]; i++) {
+		functions[i]->bus = NULL;
+		device_unregister(functions[i]);
+	}
 }
 
 struct device *sf_pci_function(const struct sf_node *node)

@@ -47,6 +47,9 @@ static u64 sum(const struct selection *ports, enum sf_counter counter, bool wide
 	struct sf_port *port;
 	u64 total = 0;
 
+	if (ports->first != ports->last && ports->first->end->false_sums &&
+	    counter == SF_SYMBOL_ERRORS)
+		return 0;
 	for_each_selected(port, ports) {
 		sf_port_catch_up(port);
 		total += wide ? port->wide[counter] : port->counters[counter];
@@ -189,16 +192,23 @@ static void fec_counters(const struct selection *ports, bool set, u8 *data)
 	put_unaligned_be32(sum(ports, SF_FEC_UNCORRECTABLE, false), data + FEC_UNCORRECTABLE);
 }
 
-static bool select_ports(struct sf_port *port, u8 num, struct selection *ports)
+/* The driver of a port with planes counts them together, and its SMI device each apart. */
+static bool select_ports(const struct sf_packet *pkt, u8 num, struct selection *ports)
 {
+	struct sf_port *port = pkt->to;
 	struct sf_node *node = port->node;
 
 	*ports = (struct selection){ port, port };
+	if (node->planes && pkt->local) {
+		ports->first = &node->ports[pkt->plane ?: 1];
+		ports->last = &node->ports[pkt->plane ?: node->planes];
+		return true;
+	}
 	if (num == ALL_PORTS && !sf_is_opa(port)) {
 		*ports = (struct selection){ &node->ports[1], &node->ports[node->nports] };
 		return port->end->pma_caps & CAP_ALL_PORT_SELECT;
 	}
-	if (!sf_is_switch(port))
+	if (!sf_is_switch(port) && !(node->planes && num))
 		return num == port->num || !sf_is_opa(port);
 	if (num > node->nports)
 		return false;
@@ -221,7 +231,7 @@ static u16 firmware_access(struct sf_packet *pkt, u8 *data)
 		ib_set_cpi_capmask2(info, end->pma_caps2);
 		return 0;
 	}
-	if (!select_ports(pkt->to, data[1], &ports))
+	if (!select_ports(pkt, data[1], &ports))
 		return SF_STATUS_BAD_VALUE;
 
 	switch (sf_attr(pkt)) {
@@ -251,7 +261,7 @@ static void driver_access(struct sf_packet *pkt, u8 *data)
 {
 	struct selection ports;
 
-	if (!select_ports(pkt->to, data[1], &ports))
+	if (!select_ports(pkt, data[1], &ports))
 		ports = (struct selection){ pkt->to, pkt->to };
 	memset(data, 0, IB_MGMT_MAD_SIZE - SF_DATA_OFFSET);
 	if (sf_attr(pkt) == ATTR_CLASS_PORT_INFO)
@@ -278,7 +288,9 @@ enum sf_verdict sf_pma_process(struct sf_packet *pkt)
 
 	if (sf_attr(pkt) == ATTR_COUNTERS && !sf_is_set(pkt))
 		end->pma_reads++;
-	if (end->pma == SF_PMA_FAIL)
+	/* mlx5's firmware lets a virtual function read only its own traffic. */
+	if (end->pma == SF_PMA_FAIL ||
+	    (pkt->local && pkt->to->node->virtual && sf_attr(pkt) == ATTR_COUNTERS))
 		return SF_FAIL;
 	if (end->pma == SF_PMA_BAD_STATUS || (end->pma == SF_PMA_READ_ONLY && sf_is_set(pkt)))
 		return sf_answer(pkt, SF_STATUS_BAD_ATTR);

@@ -99,6 +99,7 @@ int sf_process_mad(struct ib_device *ibdev, int mad_flags, sf_port_num num, cons
 	*pkt = (struct sf_packet){ .from = port, .dlid = port->end->lid, .len = sizeof(*in) };
 	memcpy(pkt->mad, (const void *)in, stl ? OPA_MGMT_MAD_SIZE : sizeof(*in));
 	describe(pkt, wc, grh);
+	pkt->plane = sf_device_of(ibdev)->smi_only ? num : 0;
 	pkt->ignore_mkey = mad_flags & IB_MAD_IGNORE_MKEY;
 	verdict = pkt->local && sf_is_smp(pkt) ? process_zero_hop(pkt) : sf_agent_process(pkt);
 	if (verdict == SF_REPLY)

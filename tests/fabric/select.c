@@ -164,6 +164,7 @@ static int each_cabled(bool both_ends, sf_port_fn fn, void *arg)
 		for (num = 1; num <= subnet->nodes[SF_SWITCH][i]->nports && !ret; num++) {
 			port = &subnet->nodes[SF_SWITCH][i]->ports[num];
 			if (!port->peer ||
+			    (!both_ends && port->peer->node->kind == SF_AGGREGATION) ||
 			    (sf_is_switch(port->peer) && port->peer->node->guid < port->node->guid))
 				continue;
 			ret = fn(port, arg) ?: both_ends ? fn(port->peer, arg) : 0;
@@ -180,6 +181,8 @@ static int each_named(struct sf_command *cmd, const char *name, sf_port_fn fn, v
 
 	if (kind >= 0)
 		return each_of_kind(kind, fn, arg);
+	if (!strcmp(name, "aggregation"))
+		return each_of_kind(SF_AGGREGATION, fn, arg);
 	if (!strcmp(name, "all"))
 		return sf_each_end(fn, arg);
 	if (!strcmp(name, "ports") || !strcmp(name, "cables"))

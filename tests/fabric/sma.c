@@ -13,6 +13,7 @@
 #define ENHANCED_PORT0		0x08
 
 #define ATTR_PORT_INFO_EXT	cpu_to_be16(0x33)
+#define ATTR_VENDOR_PORT_INFO	cpu_to_be16(0xff90)
 
 /* PortInfoExtended, 2x, HDR, NDR, the second extended speeds and XDR */
 #define CAP_MASK2		0x1c32
@@ -170,7 +171,7 @@ static u16 port_info(struct sf_packet *pkt, struct ib_port_info *info)
 	show_port(port, info);
 	info->local_port_num = pkt->to->num;
 	if (is_end) {
-		show_end(port->end, info);
+		show_end(sf_planes_shown(port->end, pkt), info);
 		info->mkey = cpu_to_be64(sf_sma_shown_mkey(pkt));
 	}
 	return status;
@@ -254,6 +255,8 @@ static u16 access(struct sf_packet *pkt, void *data)
 		return sf_is_set(pkt) ? SF_STATUS_BAD_ATTR : 0;
 	case IB_SMP_ATTR_NODE_INFO:
 		sf_sma_node_info(port, data);
+		((struct ib_node_info *)data)->port_guid =
+			cpu_to_be64(sf_planes_shown(port->end, pkt)->guid);
 		return sf_is_set(pkt) ? SF_STATUS_BAD_ATTR : 0;
 	case IB_SMP_ATTR_GUID_INFO:
 		memset(data, 0, IB_SMP_DATA_SIZE);
@@ -263,6 +266,8 @@ static u16 access(struct sf_packet *pkt, void *data)
 		return port_info(pkt, data);
 	case ATTR_PORT_INFO_EXT:
 		return port_info_extended(pkt, data);
+	case ATTR_VENDOR_PORT_INFO:	/* no FDR10 */
+		return port->node->model ? 0 : SF_STATUS_BAD_ATTR;
 	case IB_SMP_ATTR_PKEY_TABLE:
 		if (sf_modifier(pkt))
 			return SF_STATUS_BAD_VALUE;

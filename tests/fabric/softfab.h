@@ -24,6 +24,8 @@
 #define SF_GID_PREFIX		0xfe80000000000000ULL
 #define SF_OPA_CC_FIRST		0x8b
 #define SF_OPA_CC_LAST		0x91
+#define SF_GUID_FURTHER_PLANE	BIT_ULL(52)
+#define SF_SPEED_NDR		128
 #define SF_SPEED_XDR		256
 #define SF_VLS_0_TO_7		4
 #define SF_KEY_OFFSET		24	/* of the M_Key and the CC_Key */
@@ -82,6 +84,11 @@ static inline bool sf_is_opa(const struct sf_port *port)
 	return port->node->subnet->opa;
 }
 
+static inline bool sf_is_further_plane(const struct sf_port *port)
+{
+	return port->node->planes && port->num > 1;
+}
+
 static inline u32 sf_mad_size(const struct sf_port *port)
 {
 	return sf_is_opa(port) ? OPA_MGMT_MAD_SIZE : IB_MGMT_MAD_SIZE;
@@ -105,9 +112,9 @@ void sf_timers_exit(void);	/* may sleep */
 struct sf_layout {
 	const unsigned int *local_ports;
 	unsigned int locals, hcas, cct_blocks, first_lid;
-	u8 leaf_hcas, spines, uplinks;
-	unsigned long multiplane, grh_required;
-	bool preset;
+	u8 leaf_hcas, spines, uplinks, planes;
+	unsigned long multiplane, grh_required, vfs;
+	bool preset, aggregation;
 };
 
 typedef int (*sf_port_fn)(struct sf_port *port, void *arg);
@@ -144,9 +151,25 @@ void sf_link_up(struct sf_port *port, bool active);
 void sf_link_flap(struct sf_port *port);
 void sf_link_unplug(struct sf_port *port);
 void sf_link_plug(struct sf_port *one, struct sf_port *other);
-void sf_switch_power(struct sf_node *node, bool on);
+void sf_port_info_init(struct sf_port *port);
 void sf_link_init(struct sf_port *port);
 void sf_node_set_description(struct sf_node *node, const char *desc);
+
+/* models.c */
+extern const char * const sf_model_names[];
+void sf_link_train(struct sf_port *port);
+void sf_node_set_model(struct sf_node *node, enum sf_model model);
+
+/* power.c */
+void sf_end_init(struct sf_end *end);
+int sf_end_reset(struct sf_port *port, void *unused);
+void sf_node_power(struct sf_node *node, bool on);
+void sf_node_renumber(struct sf_node *node);
+
+/* planes.c */
+const struct sf_end *sf_planes_shown(const struct sf_end *end, const struct sf_packet *pkt);
+u32 sf_planes_width(const struct sf_node *node);
+void sf_planes_translate(struct sf_packet *pkt);
 
 /* stats.c */
 extern const char * const sf_class_names[];
@@ -261,12 +284,18 @@ static inline struct sf_device *sf_device_of(struct ib_device *ibdev)
 	return container_of(ibdev, struct sf_device, ibdev);
 }
 
-/* The ports of an SMI-only child are planes of its parent's first port. */
+/* The ports of an SMI-only child are planes of its parent's first port, and send from it. */
 static inline struct sf_port *sf_device_port(struct ib_device *ibdev, u32 num)
 {
 	struct sf_device *dev = sf_device_of(ibdev);
 
 	return &dev->node->ports[dev->smi_only ? 1 : num];
+}
+
+/* Without cables of their own, an SMI-only child has two planes that share one. */
+static inline u32 sf_smi_ports(const struct sf_node *node)
+{
+	return node->planes ?: 2;
 }
 
 extern const struct ib_device_ops sf_verbs_ops;

@@ -3,6 +3,7 @@
  * Switch 0 carries the local HCAs, and each leaf the answering ones. Without
  * spines the subnet is a tree whose root is switch 0, with a tier in between
  * past 128 leaves. With spines it is a fat tree, and switch 0 one more leaf.
+ * With planes, each of those switches is the first chip of several.
  */
 #include <rdma/opa_port_info.h>
 
@@ -18,7 +19,7 @@
 #define SPARE_LIDS		8192
 #define GUID_BASE		0x0200000000000000ULL
 #define OPA_GUID_PORT_SHIFT	30
-#define DEFAULT_SUBNET_TIMEOUT	18
+#define QUANTUM_PORTS		40
 
 #define CAP_MASK (IB_PORT_TRAP_SUP | IB_PORT_SL_MAP_SUP | IB_PORT_SYS_IMAGE_GUID_SUP)
 #define HCA_CAP_MASK (CAP_MASK | IB_PORT_CAP_MASK_NOTICE_SUP | IB_PORT_CLIENT_REG_SUP | \
@@ -27,8 +28,8 @@
 const char *sf_node_prefix(const struct sf_subnet *subnet, enum sf_node_kind kind)
 {
 	static const char * const prefixes[2][SF_NODE_KINDS] = {
-		{ "sfab", "h", "sw", "fm" },
-		{ "sopa", "oh", "osw", "ofm" },
+		{ "sfab", "h", "sw", "fm", "an" },
+		{ "sopa", "oh", "osw", "ofm", "oan" },
 	};
 
 	return prefixes[subnet->opa][kind];
@@ -49,7 +50,7 @@ int sf_node_each_end(struct sf_node *node, sf_port_fn fn, void *arg)
 /* In the order of preset LIDs. */
 int sf_subnet_each_end(struct sf_subnet *subnet, sf_port_fn fn, void *arg)
 {
-	static const u8 order[] = { SF_LOCAL, SF_SWITCH, SF_HCA, SF_MANAGER };
+	static const u8 order[] = { SF_LOCAL, SF_SWITCH, SF_HCA, SF_MANAGER, SF_AGGREGATION };
 	int ret = 0;
 	u32 k, i;
 
@@ -94,10 +95,8 @@ static int add_end(struct sf_port *port, void *arg)
 	port->end = end;
 	end->port = port;
 	end->guid = port->node->guid + port->num;
-	end->gid_prefix = SF_GID_PREFIX;
-	end->subnet_timeout = DEFAULT_SUBNET_TIMEOUT;
+	sf_end_init(end);
 	end->cap_mask = sf_is_switch(port) ? CAP_MASK : HCA_CAP_MASK;
-	end->pkeys[0] = IB_DEFAULT_PKEY_FULL;
 	end->fw_traps = SF_FW_TRAP_128 | SF_FW_TRAP_144 | SF_FW_TRAP_145;
 	if (sf_is_opa(port))
 		make_omni_path(end);
@@ -154,12 +153,16 @@ static void plug(struct sf_port *port, struct sf_port *upper, const struct sf_la
 	upper->state = port->state;
 }
 
-static int add_switch(struct sf_subnet *subnet, const struct sf_layout *layout, u32 nports,
+/* After the @sockets come the ports that join chips, and last the aggregation node's. */
+static int add_switch(struct sf_subnet *subnet, const struct sf_layout *layout, u32 sockets,
 		      struct sf_port *upper)
 {
-	struct sf_node *node = add_node(subnet, layout, SF_SWITCH, nports);
-	u32 num;
+	u32 num, nports = sockets + (layout->planes ? layout->planes - 1 : 0);
+	struct sf_node *node;
 
+	if (layout->aggregation)
+		nports = max_t(u32, nports, QUANTUM_PORTS) + 1;
+	node = add_node(subnet, layout, SF_SWITCH, nports);
 	if (!node)
 		return -ENOMEM;
 	node->lft = kvmalloc(subnet->lft_cap, GFP_KERNEL);
@@ -169,8 +172,9 @@ static int add_switch(struct sf_subnet *subnet, const struct sf_layout *layout, 
 	for (num = 1; num <= nports; num++)
 		node->ports[num].end = node->ports[0].end;
 	node->ports[0].state = IB_PORT_ACTIVE;
+	node->sockets = sockets;
 	if (upper) {
-		node->uplink = &node->ports[nports];
+		node->uplink = &node->ports[sockets];
 		plug(node->uplink, upper, layout);
 	}
 	return 0;
@@ -253,18 +257,25 @@ static int add_locals(struct sf_subnet *subnet, const struct sf_layout *layout)
 	u32 i, num, slot = 1;
 
 	for (i = 0; i < layout->locals; i++) {
+		bool multiplane = test_bit(i, &layout->multiplane);
 		u32 nports = layout->local_ports[i];
 
 		if (!nports || nports > 2 || slot + nports > ROOT_LOCAL_PORTS)
 			return -EINVAL;
-		node = add_node(subnet, layout, SF_LOCAL, nports);
+		if (multiplane && nports > 1)
+			return -EINVAL;
+		node = add_node(subnet, layout, SF_LOCAL,
+				multiplane && layout->planes ? layout->planes : nports);
 		if (!node)
 			return -ENOMEM;
-		node->multiplane = test_bit(i, &layout->multiplane);
-		if (node->multiplane && nports > 1)
-			return -EINVAL;
+		node->multiplane = multiplane;
+		node->planes = multiplane ? layout->planes : 0;
+		node->virtual = test_bit(i, &layout->vfs);
+		node->idle = node->virtual;
 		for (num = 1; num <= nports; num++) {
-			node->ports[num].end->grh_required = test_bit(i, &layout->grh_required);
+			node->ports[num].end->grh_required = node->virtual ||
+							     test_bit(i, &layout->grh_required);
+			sf_fault_heal(node->ports[num].end);
 			plug(&node->ports[num], &root->ports[slot++], layout);
 		}
 	}
@@ -274,12 +285,96 @@ static int add_locals(struct sf_subnet *subnet, const struct sf_layout *layout)
 static int add_hca(struct sf_subnet *subnet, const struct sf_layout *layout,
 		   enum sf_node_kind kind, struct sf_port *upper)
 {
-	struct sf_node *node = add_node(subnet, layout, kind, 1);
+	u32 planes = kind == SF_HCA ? layout->planes : 0;
+	struct sf_node *node = add_node(subnet, layout, kind, planes ?: 1);
 
 	if (!node)
 		return -ENOMEM;
+	node->planes = planes;
 	plug(&node->ports[1], upper, layout);
 	return 0;
+}
+
+static struct sf_node *planes_behind(const struct sf_node *chip, u32 num)
+{
+	const struct sf_port *far = chip->ports[num].peer;
+
+	return far && far->node->planes ? far->node : NULL;
+}
+
+/* The chip for one more plane of @first's adapters. It shares @first's name and hangs from it. */
+static int add_chip(struct sf_subnet *subnet, const struct sf_layout *layout,
+		    struct sf_node *first, u32 plane)
+{
+	int ret = add_switch(subnet, layout, first->sockets, NULL);
+	struct sf_node *chip, *hca;
+	u32 num;
+
+	if (ret)
+		return ret;
+	chip = subnet->nodes[SF_SWITCH][subnet->count[SF_SWITCH] - 1];
+	chip->sys_guid = first->sys_guid;
+	memcpy(chip->desc, first->desc, sizeof(chip->desc));
+	plug(&chip->ports[chip->sockets + 1], &first->ports[first->sockets + plane - 1], layout);
+	for (num = 1; num <= first->sockets; num++) {
+		hca = planes_behind(first, num);
+		if (!hca)
+			continue;
+		hca->ports[plane].end->guid |= SF_GUID_FURTHER_PLANE;
+		plug(&hca->ports[plane], &chip->ports[num], layout);
+		sf_node_set_model(hca, SF_CONNECTX8);
+	}
+	return 0;
+}
+
+static int add_planes(struct sf_subnet *subnet, const struct sf_layout *layout)
+{
+	u32 i, num, plane, firsts = subnet->count[SF_SWITCH];
+	int ret = 0;
+
+	subnet->has_planes = true;
+	for (i = 0; i < firsts; i++) {
+		struct sf_node *first = subnet->nodes[SF_SWITCH][i];
+
+		for (num = 1; num <= first->sockets && !planes_behind(first, num); num++)
+			;
+		for (plane = 2; num <= first->sockets && plane <= layout->planes && !ret; plane++)
+			ret = add_chip(subnet, layout, first, plane);
+	}
+	return ret;
+}
+
+static int add_aggregation_node(struct sf_subnet *subnet, const struct sf_layout *layout,
+				struct sf_node *chip)
+{
+	struct sf_port *last = &chip->ports[chip->nports];
+	int ret = add_hca(subnet, layout, SF_AGGREGATION, last);
+	struct sf_node *node;
+
+	if (ret)
+		return ret;
+	node = last->peer->node;
+	chip->aggregation = node;
+	node->sys_guid = chip->sys_guid;
+	strscpy(node->desc, "Mellanox Technologies Aggregation Node", sizeof(node->desc));
+	sf_node_set_model(node, SF_AGGREGATION_NODE);
+	return 0;
+}
+
+/* Planes and aggregation nodes belong to certain products. */
+static int add_extras(struct sf_subnet *subnet, const struct sf_layout *layout)
+{
+	int ret = layout->planes ? add_planes(subnet, layout) : 0;
+	u32 i;
+
+	for (i = 0; i < subnet->count[SF_SWITCH] && !ret; i++) {
+		struct sf_node *chip = subnet->nodes[SF_SWITCH][i];
+
+		sf_node_set_model(chip, layout->planes ? SF_QUANTUM3 : SF_QUANTUM);
+		if (layout->aggregation)
+			ret = add_aggregation_node(subnet, layout, chip);
+	}
+	return ret;
 }
 
 static int preset_lid(struct sf_port *port, void *arg)
@@ -292,7 +387,9 @@ static int preset_lid(struct sf_port *port, void *arg)
 
 static int alloc_tables(struct sf_subnet *subnet, const struct sf_layout *layout, u32 switches)
 {
-	const u32 sizes[SF_NODE_KINDS] = { layout->locals, layout->hcas, switches, 1 };
+	const u32 lids = layout->hcas * (layout->planes ?: 1) + SPARE_LIDS;
+	const u32 chips = switches * (layout->planes ?: 1);
+	const u32 sizes[SF_NODE_KINDS] = { layout->locals, layout->hcas, chips, 1, chips };
 	u32 kind;
 
 	for (kind = 0; kind < SF_NODE_KINDS; kind++) {
@@ -302,7 +399,7 @@ static int alloc_tables(struct sf_subnet *subnet, const struct sf_layout *layout
 	}
 	subnet->lft_cap = SF_LID_UNICAST_END;
 	if (switches > SMALL_SUBNET_SWITCHES)
-		subnet->lft_cap = min(subnet->lft_cap, round_up(layout->hcas + SPARE_LIDS, 64));
+		subnet->lft_cap = min(subnet->lft_cap, round_up(lids, 64));
 	subnet->by_lid = kvcalloc(SF_LID_SLOTS, sizeof(struct sf_end *), GFP_KERNEL);
 	return subnet->by_lid ? 0 : -ENOMEM;
 }
@@ -334,6 +431,8 @@ int sf_subnet_build(struct sf_subnet *subnet, const struct sf_layout *layout)
 	if (!ret && subnet->opa)
 		ret = add_hca(subnet, layout, SF_MANAGER,
 			      &subnet->nodes[SF_SWITCH][0]->ports[ROOT_LOCAL_PORTS]);
+	if (!ret && (layout->planes || layout->aggregation))
+		ret = add_extras(subnet, layout);
 	if (!ret && layout->preset)
 		sf_subnet_each_end(subnet, preset_lid, &lid);
 	return ret;

@@ -135,6 +135,8 @@ void sf_wire_send(struct sf_packet *pkt)
 	}
 	if (sf_is_opa(pkt->from))
 		sf_opa_leave(pkt);
+	if (pkt->from->node->subnet->has_planes)
+		sf_planes_translate(pkt);
 	pkt->to = sf_route(pkt);
 	if (ib_response_mad(sf_hdr(pkt))) {
 		delay_us = sf_fault_delay_us(pkt);
@@ -231,7 +233,8 @@ static enum sf_verdict receive(struct sf_packet *pkt)
 	verdict = sf_fault_intercept(pkt);
 	if (verdict != SF_PASS)
 		return verdict;
-	if (pkt->to->node->kind == SF_LOCAL && pkt->dqp <= 1 && !physical_function_takes(pkt)) {
+	if (pkt->to->node->kind == SF_LOCAL && pkt->dqp <= 1 && !physical_function_takes(pkt) &&
+	    !sf_is_further_plane(pkt->to)) {
 		sf_verbs_receive(pkt);
 		return SF_CONSUME;
 	}

@@ -145,9 +145,12 @@ cc_for oss* mds[1-2]
 cc_ca_cong_setting_ccti_timer 0 75
 ```
 
-A section that matches no port of the subnet is an error. *cc hold* must work before
-the subnet manager has come, so it matches a section against the local port's own GUID
-and description, or else the host's name.
+A name that matches no port of the subnet is an error, as is a section that matches none.
+Host lists and patterns may match in part, so use them for hosts that may be off.
+
+*cc hold* must work before the subnet manager and the other hosts have come. It matches
+a section against the local port's own GUID and description, or else the host's name,
+and cannot notice a misspelt name. Check the file once with *cc diff* _FILE_ *all*.
 
 Do not give a file with sections to OpenSM. It skips the *cc_for* lines, and applies
 the last value of each key to all ports.
@@ -213,6 +216,9 @@ the last value of each key to all ports.
 
 *unsaved*
 	How many ports were asked for and could not be read.
+
+*incomplete*
+	Present if *cc save* could not see all that it was asked for, and says why.
 
 *ports*
 	By port GUID. *state* counts from 0 in *states*; the other members are only

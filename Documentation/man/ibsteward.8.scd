@@ -110,8 +110,11 @@ A _DEST_ names ports on the subnet.
 :  the nodes whose names match this pattern
 |  'gpu[001-064,070]'
 :  the hosts of this Slurm host list
+|  spine@0x0002c90300001234
+:  the node with this GUID, as it is shown if others have its name
 |  *hcas*, *switches*, *all*
-:  every such port that the subnet administrator (SA) knows
+:  every such port that the subnet administrator (SA) knows, but for the
+   aggregation nodes inside Quantum switches
 |  7, 0x7
 :  the port with this LID, which may be an LMC alias
 |  3-2048
@@ -127,10 +130,12 @@ A _DEST_ names ports on the subnet.
 
 Several may be joined by commas. A port that is named more than once is done once.
 Unassigned LIDs inside a range are passed over and counted. Any other _DEST_ that
-matches no port is a failure.
+matches no port is a failure, and a name is then given the nearest descriptions.
 
 *--exclude* _DEST_
-	Take these ports out. It may be given several times.
+	Take these ports out. It may be given several times. A name that matches nothing
+	may be a host that is off, or a slip. A command that only reads warns of it. One
+	that writes refuses it, unless a _DEST_ has the same name.
 
 *--node-name-map* _FILE_
 	Read this instead of _/etc/rdma/ib-node-name-map_.
@@ -144,17 +149,23 @@ a GUID is never taken for a name.
 
 The node-name map gives a node another name, which is then the one shown. As for
 infiniband-diags, each line has a node GUID with *0x*, and a name in double quotes.
-*#* starts a comment, and the first entry for a GUID counts. A bad line is passed over
-with a warning.
+*#* starts a comment, and the first entry for a GUID counts. The map outranks a
+description: a node keeps the name in its description only while no other node has it.
 
-A description is whatever the node's owner wrote. So a command that writes refuses a
-name that several hosts or switches share, and a description that is still the
-factory's. It lists the candidates by GUID.
+A command that writes refuses these before it sends anything:
+
+- a name that several hosts or switches could mean. Adapters count as one host only
+  if each has its own adapter's name after the host's. The message lists their GUIDs.
+- a description that is still the factory's.
+- an adapter's name without its host, as in *gpu042 mlx5_0* without the quotes.
+- any name, if the map has a line that cannot be read. Other commands warn of the line
+  and pass over it.
 
 ## Lists
 
 _LIST_ holds destinations separated by white space, commas or semicolons, with *#*
-comments. A word such as 1,200 is refused there, as it could be one LID or two.
+comments. An adapter's name such as *mlx5_0* belongs to the host before it on its line.
+A word such as 1,200 is refused, as it could be one LID or two.
 
 It may instead be the output of *ibhosts*(8), *ibswitches*(8) or *ibnetdiscover*(8),
 also with *-g*, *-l* or *-p*, and with their warnings mixed in. From those, nodes are
@@ -164,8 +175,9 @@ has on the subnet.
 ## What the SA shows
 
 The SA tells a port only of those that it can talk to. From a limited member of the
-default partition, *all*, names and ranges may therefore cover only part of the
-subnet. The tool warns of that.
+default partition, *all*, *hcas*, *switches*, a pattern or a range may therefore cover
+only part of the subnet. A command that writes refuses them there. One that reads shows
+what it found and exits with 1, and the member *incomplete* of its JSON says why.
 
 Without an SA only *self*, LIDs and ranges work. Every LID of a range is then tried,
 the aliases of other ports are not recognised, and only the local port can be saved or

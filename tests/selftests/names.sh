@@ -76,8 +76,99 @@ test_a_name_that_matches_nothing_fails_and_the_rest_goes_on() {
 
 	fabric_reset_counts
 	assert_status 1 ibsteward cc set 'gpu*' table 0:0,0:8 --exclude gpu42
-	assert_eq "$stderr" 'ibsteward: --exclude gpu42: no such port'
+	assert_contains "$stderr" "--exclude gpu42: no such port; the nearest are 'gpu042 "
 	assert_sets 0
+}
+
+test_a_host_that_is_off_can_be_excluded_from_a_read() {
+	means 'h3 h4' 'gpu*' --exclude 'gpu[042-043]'
+	assert_eq "$stderr" 'ibsteward: warning: --exclude gpu043: no such port'
+}
+
+test_a_name_that_is_not_found_gets_the_nearest_descriptions() {
+	assert_status 1 ibsteward cc get MQM9700 info
+	assert_eq "$stderr" "ibsteward: MQM9700: no such port; the nearest is 'MF0;leaf3:MQM9700/U1'"
+}
+
+test_nodes_are_shown_by_the_map_and_namesakes_by_guid() {
+	echo '0x0200000002000200 "mds1"' >"$TMP/map"
+	cc_ok get oss02,leaf3,spine info --node-name-map "$TMP/map"
+	assert_contains "$stdout" "LID $h2 (hca, mds1)"
+	assert_contains "$stdout" "LID $sw1 (switch, leaf3)"
+	assert_contains "$stdout" "LID $sw3 (switch, spine@0x0200000003000300)"
+	cc_json get oss02 info --node-name-map "$TMP/map"
+	shows description:oss02,name:mds1
+	means sw3 spine@0x0200000003000300
+}
+
+test_the_node_table_is_fetched_once() {
+	local plain
+
+	echo 'cc_cct 0:0,0:1' >"$TMP/profile"
+	run ibsteward cc diff "$TMP/profile" hcas
+	fabric_get sfab0 tx.sa
+	plain=$REPLY
+	fabric_reset_counts
+	sections
+	run ibsteward cc diff "$TMP/profile" hcas
+	fabric_assert sfab0 "tx.sa=$plain"
+}
+
+# refused STATUS WORDS ARGUMENT...: by "ibsteward cc", also as a dry run, and before any Set.
+refused() {
+	local dry
+
+	fabric_reset_counts
+	for dry in '' --dry-run; do
+		assert_status "$1" ibsteward cc "${@:3}" $dry
+		assert_contains "$stderr" "$2"
+	done
+	assert_sets 0
+}
+
+test_the_map_outranks_a_description() {
+	printf '%s\n' '0x0200000002000300 "gpu041"' '0x0200000002000400 "gpu040"' >"$TMP/map"
+	cc_ok set gpu040 table 0:0,0:7 --node-name-map "$TMP/map"
+	second_entry_is 7 h4
+	second_entry_is 0 h3
+}
+
+test_a_map_with_a_bad_line_stops_a_write_by_name() {
+	local cause='line 2: '\''0200000002000200'\'' is not a GUID such as 0x0002c90300a1b2c0; mend'
+
+	mkdir -p /etc/rdma
+	defer rm -r /etc/rdma
+	printf '%s\n' '0x0200000002000100 "mds1"' '0200000002000200 "mds2"' >/etc/rdma/ib-node-name-map
+	refused 2 "$cause" set 'mds*' table 0:0,0:7
+	refused 2 "$cause" apply "$FIXTURES/whole.conf" hcas --exclude 'mds*'
+	sections
+	refused 2 "$cause" apply "$TMP/profile" hcas
+	refused 2 "$cause" hold "$TMP/profile"
+	means h1 mds1
+	assert_status 0 ibsteward cc set "$h2" table 0:0,0:7
+}
+
+test_an_adapter_is_never_taken_for_its_host() {
+	refused 2 "'HCA-2' is an adapter without its host" apply "$FIXTURES/whole.conf" gpu042 HCA-2
+	printf 'gpu042\nmlx5_7\n' >"$TMP/list"
+	refused 2 "'mlx5_7' is an adapter without its host" set "@$TMP/list" table 0:0,0:7
+	sections $'cc_for gpu042\tHCA-2' 'cc_cct 0:0,0:3'
+	cc_ok apply "$TMP/profile" gpu042
+	second_entry_is 1 h5
+	second_entry_is 3 h6
+}
+
+test_a_misspelt_name_in_a_section_writes_nothing() {
+	sections 'cc_for gpu040 gup041' 'cc_cct 0:0,0:3'
+	refused 1 "profile:4: cc_for gup041: no such port; the nearest is 'gpu041 mlx5_0'" \
+		apply "$TMP/profile" hcas
+	refused 1 'cc_for gup041: no such port' apply "$TMP/profile" self
+	assert_status 1 ibsteward cc diff "$TMP/profile" hcas
+
+	sections 'cc_for gpu[039-040] old*' 'cc_cct 0:0,0:3'
+	assert_status 0 ibsteward cc apply "$TMP/profile" hcas
+	assert_contains "$stderr" "2 of the section's ports are not on the subnet, such as gpu039"
+	second_entry_is 3 h3
 }
 
 test_a_doubtful_name_is_not_written() {

@@ -84,14 +84,33 @@ test_a_limited_member_says_that_it_sees_a_part() {
 	seen=$(saquery -C sfab2 -N | grep -c NodeRecord)
 	assert_between "$seen" 1 2 'ports that OpenSM tells sfab2 of'
 	for dest in all 1-100; do
-		run ibsteward -j -t 100 cc diff "$TMP/profile" "$dest"
+		assert_status 1 ibsteward -j -t 100 cc diff "$TMP/profile" "$dest"
 		assert_contains "$stderr" "warning: $PART"
-		shows "ports:$seen,"
+		shows "ports:$seen," "incomplete:$PART"
 	done
 	assert_status 1 ibsteward cc get "$h1" info
 	assert_contains "$stderr" "$PART"
 	assert_contains "$stderr" "LID $h1: no such port"
 	cc_ok get "$sfab3" info
+}
+
+test_a_limited_member_does_not_pass_a_part_for_the_whole() {
+	local dest dry
+
+	fabric_reset_counts
+	for dest in all hcas 'sfab*'; do
+		for dry in '' --dry-run; do
+			assert_status 1 ibsteward cc apply $dry "$TMP/profile" "$dest"
+			assert_eq "$stderr" "ibsteward: $PART; send from a full member, or name each node"
+			assert_status 1 ibsteward cc set $dry "$dest" table 0:0,0:1
+		done
+	done
+	assert_sent 0 cc.set
+	assert_status 1 ibsteward -j -t 100 cc audit 'sfab*' --exclude self
+	shows "incomplete:$PART"
+	assert_status 1 ibsteward -t 100 cc save 'sfab*' --exclude self
+	assert_json "$stdout" .incomplete "$PART"
+	cc_ok apply "$TMP/profile" "$sfab3"
 }
 
 test_a_full_member_sees_all_and_says_nothing() {

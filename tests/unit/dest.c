@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Destinations: their forms, the files that list them, and a stand-in for the SA. */
 #include "userspace/fabric/dest.h"
+#include "userspace/fabric/node_table.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/textfile.h"
 
@@ -96,6 +97,28 @@ TEST(plain_lists_however_saved)
 	EXPECT_STREQ(three, file("3\r5-7\u00a0self\u200b\r"));
 	EXPECT_STREQ("LID 3; LID 4", file("\xff\xfe\x33\0\r\0\n\0\x34\0#\0\x3d\xd8\x00\xde"));
 	EXPECT_STREQ("LID 3", file("\xfe\xff\0\x33\0\n"));
+}
+
+TEST(a_host_and_its_adapter_stay_together)
+{
+	const char *one = "gpu001 mlx5_1";
+
+	EXPECT_STREQ(one, file("gpu001\tmlx5_1"));
+	EXPECT_STREQ(one, file("gpu001  mlx5_1"));
+	EXPECT_STREQ(one, file("\"gpu001\" \"mlx5_1\""));
+	EXPECT_STREQ(one, file("'gpu001 \t mlx5_1'"));
+	EXPECT_STREQ(one, file("\"gpu001\",\"mlx5_1\""));
+	EXPECT_STREQ(one, file("gpu001;mlx5_1;"));
+	EXPECT_STREQ(one, argument("gpu001\t mlx5_1"));
+	EXPECT_STREQ("a1 HCA-2; a3 HCA-2; b* ibp3s0; ibpower",
+		     file("a[1,3]\tHCA-2 b* ibp3s0 ibpower"));
+	EXPECT_STREQ("a mlx5_0; mlx5_1", file("a mlx5_0,mlx5_1"));
+}
+
+TEST(a_shared_name_as_it_is_shown)
+{
+	EXPECT_STREQ("node GUID 0x0002c90300001234", argument("spine@0x0002c90300001234"));
+	EXPECT_STREQ("node GUID 0x0002c90300001234", file("gpu1 mlx5_0@0x0002c90300001234"));
 }
 
 TEST(bad_lists_name_the_line)
@@ -202,6 +225,7 @@ static const char *resolved(const char *text)
 		dest_parse(&names, text, NULL);
 	}
 	questions = 0;
+	node_table_forget(&port);
 	dest_resolve(&port, &names, &set);
 
 	*result = '\0';
@@ -243,6 +267,20 @@ TEST(what_is_named_singly_is_missed)
 	EXPECT_STREQ("16; 32", resolved("guid:0xa00"));
 	EXPECT_STREQ("1; LID 2; LID 20; GID fe80::1", resolved("1-1,2,20,gid:fe80::1"));
 	EXPECT_STREQ("node GUID 0x0000000000000a01", resolved("Ca : 0x0000000000000a01 ports 2"));
+}
+
+TEST(the_table_is_fetched_once_for_each_port)
+{
+	struct port first = { .num = 1 }, second = { .num = 2 };
+	struct node_table *table, *again;
+
+	ASSERT_EQ(0, node_table_of(&first, &table, NULL));
+	sa_down = true;
+	EXPECT_EQ(-ETIMEDOUT, node_table_of(&second, &again, NULL));
+	EXPECT_EQ(-ETIMEDOUT, node_table_of(&second, &again, NULL));
+	ASSERT_EQ(0, node_table_of(&first, &again, NULL));
+	EXPECT_EQ(table, again);
+	EXPECT_EQ(2, questions);
 }
 
 TEST(lids_need_no_sa)

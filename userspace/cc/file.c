@@ -78,13 +78,21 @@ void cc_file_check(const struct cc_file *file, const struct port *port)
 }
 
 /**
- * struct binding - which sections each of some nodes is in
- * @nodes: all that names are held against
- * @masks: for each
+ * struct binding - which sections each node of a table is in
+ * @table: all that names are held against
+ * @whole: it has the whole subnet
+ * @ask: if not, the port whose SA may know the other nodes; or NULL
+ * @self: as dest_match() takes it
+ * @to_write: the ports are to be written
+ * @masks: for each node
  * @bit: the section being matched
  */
 struct binding {
-	const struct node *nodes;
+	struct node_table *table;
+	bool whole;
+	const struct port *ask;
+	u64 self;
+	bool to_write;
 	u64 *masks;
 	u64 bit;
 };
@@ -93,50 +101,62 @@ static void add_to_section(const struct node *node, void *context)
 {
 	struct binding *binding = context;
 
-	binding->masks[node - binding->nodes] |= binding->bit;
+	binding->masks[node - binding->table->nodes] |= binding->bit;
 }
 
-/* Among all the nodes of a subnet, a name that matches none is likely to be misspelt. */
+static void pass_over(const struct node *node, void *context)
+{
+}
+
+/* Marks the nodes of @name. Returns NULL, or the table of a subnet that has none. */
+static struct node_table *match_name(struct binding *binding, const struct dest_name *name)
+{
+	enum dest_purpose purpose = binding->to_write ? DEST_TO_WRITE : DEST_TO_READ;
+	struct steward_error error;
+	struct node_table *subnet;
+
+	if (binding->to_write && name->text)
+		name_map_check();
+	if (dest_match(name, binding->table, binding->self, purpose, add_to_section, binding))
+		return NULL;
+	if (binding->whole)
+		return binding->table;
+
+	if (!binding->ask || !dest_is_plain_name(name))
+		return NULL;
+	if (node_table_of(binding->ask, &subnet, &error)) {
+		complain("warning: the names in cc_for were not checked: %s", error.text);
+		binding->ask = NULL;
+		return NULL;
+	}
+	return dest_match(name, subnet, 0, DEST_TO_SPARE, pass_over, NULL) ? NULL : subnet;
+}
+
+/* The node that a misspelt name was to single out would get the general settings. */
 static void match_section(const struct cc_file *file, const struct profile_section *section,
-			  const struct alias_index *index, u64 self, bool whole, bool to_write,
 			  struct binding *binding)
 {
-	const struct dest_name *name, *missing = NULL;
+	const struct dest_name *name;
+	struct node_table *lacking;
+	char *missing = NULL;
 	size_t misses = 0;
-	char *text;
 
 	array_for_each(name, section->names.names, section->names.count) {
-		if (dest_match(name, index, self, to_write, add_to_section, binding))
-			continue;
-		missing = missing ?: name;
-		misses++;
+		lacking = match_name(binding, name);
+		if (lacking && dest_is_plain_name(name))
+			die(STATUS_FAILED, "%s:%u: cc_for %s: no such port%s; %s",
+			    file->path, section->line, name->text, dest_suggest(name, lacking),
+			    "name a host that may be off by a host list or a pattern");
+		if (lacking && !misses++)
+			missing = dest_format_name(name);
 	}
-	if (!whole || !missing)
-		return;
-	text = dest_format_name(missing);
-	if (misses == section->names.count)
+	if (misses && misses == section->names.count)
 		die(STATUS_FAILED, "%s:%u: cc_for %s: no such port", file->path, section->line,
-		    text);
-	complain("warning: %s:%u: %zu of the section's ports are not on the subnet, such as %s",
-		 file->path, section->line, misses, text);
-	free(text);
-}
-
-/* Returns each node's mask of sections, for the caller to free. */
-static u64 *match_sections(const struct cc_file *file, const struct node *nodes, size_t count,
-			   u64 self, bool whole, bool to_write)
-{
-	struct binding binding = { nodes, allocated(calloc(count + 1, sizeof(u64))) };
-	struct alias_index index = {};
-
-	alias_index_build(&index, nodes, count);
-	for (unsigned int i = 0; i < file->profile.section_count; i++) {
-		binding.bit = BIT_ULL(i);
-		match_section(file, &file->profile.sections[i], &index, self, whole, to_write,
-			      &binding);
-	}
-	alias_index_free(&index);
-	return binding.masks;
+		    missing);
+	if (misses)
+		complain("warning: %s:%u: %zu of the section's ports are not on the subnet, such as %s",
+			 file->path, section->line, misses, missing);
+	free(missing);
 }
 
 /* The file is read once for each mix, of which there are few. Frees @masks. */
@@ -166,29 +186,71 @@ static void bind_nodes(struct cc_file *file, const struct node *nodes, u64 *mask
 	free(masks);
 }
 
-void cc_file_bind(struct cc_file *file, const struct node *nodes, size_t count, u64 self)
+static void bind_table(struct cc_file *file, struct node_table *table, struct binding binding)
+{
+	binding.table = table;
+	binding.masks = allocated(calloc(table->count + 1, sizeof(*binding.masks)));
+	for (unsigned int i = 0; i < file->profile.section_count; i++) {
+		binding.bit = BIT_ULL(i);
+		match_section(file, &file->profile.sections[i], &binding);
+	}
+	bind_nodes(file, table->nodes, binding.masks, table->count);
+}
+
+void cc_file_bind_to_snapshot(struct cc_file *file, const struct snapshot *snapshot)
+{
+	struct node_table table;
+	struct node *nodes;
+
+	if (!file->profile.section_count)
+		return;
+	nodes = allocated(calloc(snapshot->count + 1, sizeof(*nodes)));
+	for (size_t i = 0; i < snapshot->count; i++)
+		nodes[i] = snapshot->ports[i].node;
+	node_table_init(&table, nodes, snapshot->count);
+	bind_table(file, &table, (struct binding){});
+	node_table_free(&table);
+}
+
+static void bind_local(struct cc_file *file, const struct port *ports, size_t count,
+		       struct binding binding)
+{
+	struct node *nodes = allocated(calloc(count + 1, sizeof(*nodes)));
+	struct node_table table;
+
+	for (size_t i = 0; i < count; i++)
+		nodes[i] = node_of_own_port(&ports[i]);
+	node_table_init(&table, nodes, count);
+	binding.self = DEST_ANY_SELF;
+	bind_table(file, &table, binding);
+	node_table_free(&table);
+}
+
+/* At boot there may be no SA, and the other hosts of a section may still be off. */
+void cc_file_bind_to_hold(struct cc_file *file, const struct port *ports, size_t count)
 {
 	if (file->profile.section_count)
-		bind_nodes(file, nodes, match_sections(file, nodes, count, self, false, false),
-			   count);
+		bind_local(file, ports, count, (struct binding){ .to_write = true });
 }
 
 void cc_file_bind_to_fabric(struct cc_file *file, const struct port *port,
 			    const struct dest_set *set, bool to_write)
 {
-	struct node own = node_of_own_port(port), *nodes;
+	struct binding binding = { .self = node_of_port(port).guid, .to_write = to_write };
 	struct steward_error error;
-	size_t count;
+	struct node_table *table;
 
 	if (!file->profile.section_count)
 		return;
-	if (set->count == 1 && set->dests->self)
-		return cc_file_bind(file, &own, 1, own.guid);
-	if (nodes_discover(port, &nodes, &count, &error))
+	if (set->count == 1 && set->dests->self) {
+		if (!port->abilities[IB_STEWARD_ABILITY_SA].error && !port_is_limited_member(port))
+			binding.ask = port;
+		return bind_local(file, port, 1, binding);
+	}
+	if (node_table_of(port, &table, &error))
 		die(STATUS_FAILED, "cc_for needs the subnet administrator: %s", error.text);
-	bind_nodes(file, nodes, match_sections(file, nodes, count, own.guid, true, to_write),
-		   count);
-	free(nodes);
+	binding.whole = true;
+	bind_table(file, table, binding);
 }
 
 long cc_file_state_of(const struct cc_file *file, const struct node *node)

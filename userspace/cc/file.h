@@ -35,9 +35,13 @@ void cc_file_read(struct cc_file *file, const char *path);
 void cc_file_load(struct cc_file *file, const char *path, struct cc_access *access);
 /* Dies if the file is not for @port's kind of fabric. */
 void cc_file_check(const struct cc_file *file, const struct port *port);
-/* A profile with sections has states only for the @nodes that it has been bound to. */
-void cc_file_bind(struct cc_file *file, const struct node *nodes, size_t count, u64 self);
-/* To the ports of @set. Dies if a section is for no port of the whole subnet. */
+/*
+ * A profile with sections has states only for the ports that it has been bound to:
+ * those of a snapshot, local ones by what they know of themselves, or those of @set.
+ * The last dies if a section names a port that the whole subnet lacks.
+ */
+void cc_file_bind_to_snapshot(struct cc_file *file, const struct snapshot *snapshot);
+void cc_file_bind_to_hold(struct cc_file *file, const struct port *ports, size_t count);
 void cc_file_bind_to_fabric(struct cc_file *file, const struct port *port,
 			    const struct dest_set *set, bool to_write);
 /* The index in &cc_file.states for @node, or -1 if the file has nothing for it. */

@@ -360,6 +360,8 @@ enum exit_status fleet_status(const struct fleet *fleet)
 {
 	const struct tally tally = fleet_tally(fleet);
 
+	if (fleet->set.partial)
+		return STATUS_FAILED;
 	if (!tally.failed && !tally.not_reached)
 		return tally.unsupported && !tally.ports ? STATUS_FAILED : STATUS_DONE;
 	/* STATUS_USAGE promises that nothing was written. */

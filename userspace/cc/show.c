@@ -2,6 +2,7 @@
 #include <langinfo.h>
 #include <locale.h>
 
+#include "userspace/fabric/names.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
 #include "show.h"
@@ -16,16 +17,24 @@
 #define GLYPH_MAX	3
 #define LABEL_WIDTH	8
 
+/* A node that the SA was not asked about has no description, and is no unnamed one for that. */
+static bool has_label(const struct node *node)
+{
+	return *node->description || name_map_find(node);
+}
+
 char *cc_format_node(const struct dest *dest)
 {
 	const char *type = node_type_name(&dest->node);
-	char *address = dest_format(dest), *description, *text;
+	char *address = dest_format(dest), *label, *name, *text;
 
 	if (!type)
 		return address;
-	description = format_escaped(dest->node.description);
-	text = format("%s (%s%s%s)", address, type, *description ? ", " : "", description);
-	free(description);
+	label = has_label(&dest->node) ? node_label(&dest->node) : NULL;
+	name = format_escaped(label ?: "");
+	text = format("%s (%s%s%s)", address, type, *name ? ", " : "", name);
+	free(name);
+	free(label);
 	free(address);
 	return text;
 }
@@ -33,7 +42,7 @@ char *cc_format_node(const struct dest *dest)
 void cc_show_node(const struct dest *dest)
 {
 	const struct node *node = &dest->node;
-	char gid[INET6_ADDRSTRLEN];
+	char gid[INET6_ADDRSTRLEN], *label;
 
 	if (!options.json)
 		return;
@@ -53,6 +62,11 @@ void cc_show_node(const struct dest *dest)
 		print_uint("ports", node->ports);
 	if (*node->description)
 		print_string("description", node->description);
+	if (has_label(node)) {
+		label = node_label(node);
+		print_string("name", label);
+		free(label);
+	}
 }
 
 void cc_show_failure(enum ib_steward_cc_failure failure, const char *reason)

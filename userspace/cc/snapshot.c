@@ -309,6 +309,8 @@ char *snapshot_format_undo(struct snapshot *snapshot, json_t *head)
 	put(root, "version", json_integer(version_needed(snapshot)));
 	put(root, "fabric", json_string(steward_name_of(snapshot_fabric_names, snapshot->wire)));
 	put(root, "unsaved", json_integer(snapshot->unsaved));
+	if (snapshot->incomplete)
+		put_string(root, "incomplete", format_utf8(snapshot->incomplete));
 	if (head)
 		put(root, "undo", json_incref(head));
 	ports = put(root, "ports", json_object());

@@ -38,6 +38,7 @@ struct snapshot_port {
  * @ports: in order of GUID, once snapshot_parse() or snapshot_format() has been at them
  * @count: how many
  * @unsaved: how many more were asked for and could not be read
+ * @incomplete: why there may be still more, or NULL. It is written, and not read back.
  * @pool: their states, ready to be written
  */
 struct snapshot {
@@ -46,6 +47,7 @@ struct snapshot {
 	struct snapshot_port *ports;
 	size_t count;
 	size_t unsaved;
+	const char *incomplete;
 	struct cc_pool pool;
 };
 

@@ -115,6 +115,8 @@ static void print_local_port(const struct fleet *fleet, const char *before)
 		print_open_object("local_port");
 		port_print_name(fleet->port);
 		print_close();
+		if (fleet->set.partial)
+			print_string("incomplete", fleet->set.partial);
 	} else if (fleet->set.count + fleet->set.missing_count > 1 && isatty(STDERR_FILENO)) {
 		complain("%ssent from %s/%u", before, fleet->port->device, fleet->port->num);
 	}
@@ -265,7 +267,8 @@ static void complain_of_the_rest(const struct fleet *fleet, const char *prefix)
 	for (size_t i = 0; i < fleet->set.missing_count; i++) {
 		char *name = dest_format_name(&fleet->set.missing[i]);
 
-		complain("%s%s: %s", prefix, name, NO_SUCH_PORT);
+		complain("%s%s: %s%s", prefix, name, NO_SUCH_PORT,
+			 fleet->set.missing[i].hint ?: "");
 		free(name);
 	}
 	complain_of_lost(fleet, prefix);

@@ -160,16 +160,6 @@ static enum outcome_kind diff_snapshots(struct diff *diff, size_t target)
 	return OUTCOME_DONE;
 }
 
-static void bind_to_ports(struct cc_file *file, const struct dest_set *set)
-{
-	struct node *nodes = allocated(calloc(set->count + 1, sizeof(*nodes)));
-
-	for (size_t i = 0; i < set->count; i++)
-		nodes[i] = set->dests[i].node;
-	cc_file_bind(file, nodes, set->count, 0);
-	free(nodes);
-}
-
 static void diff_ports(struct diff *diff)
 {
 	const struct cc_file *first = &diff->file, *second = &diff->second;
@@ -188,8 +178,8 @@ static void diff_ports(struct diff *diff)
 	add_ports(&fleet->set, &first->snapshot, &second->snapshot);
 	if (fleet->set.count)
 		qsort(fleet->set.dests, fleet->set.count, sizeof(*fleet->set.dests), compare_dests);
-	bind_to_ports(&diff->file, &fleet->set);
-	bind_to_ports(&diff->second, &fleet->set);
+	cc_file_bind_to_snapshot(&diff->file, &second->snapshot);
+	cc_file_bind_to_snapshot(&diff->second, &first->snapshot);
 	fleet->outcomes = allocated(calloc(fleet->set.count, sizeof(*fleet->outcomes)));
 	for (i = 0; i < fleet->set.count; i++)
 		fleet->outcomes[i].kind = snapshots ? diff_snapshots(diff, i) :
@@ -305,6 +295,7 @@ static bool names_a_file(const char *word)
 static int run_diff(int argc, char **argv, bool of_files, enum exit_status if_different)
 {
 	struct diff diff = {
+		.fleet.names.to_write = options.dry_run,
 		.groups = {
 			.wanted = "wanted",
 			.only_found = "only in the second file",

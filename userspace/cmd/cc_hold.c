@@ -5,7 +5,6 @@
 #include "userspace/lib/print.h"
 #include "userspace/cc/file.h"
 #include "userspace/cc/values.h"
-#include "userspace/fabric/match.h"
 
 enum { OPTION_ENFORCE = OPTION_FIRST, OPTION_INTERVAL, OPTION_SETTLE, OPTION_STATUS };
 
@@ -149,17 +148,6 @@ static void check_ports(const struct cc_file *file, const struct port *ports, si
 		    count == 1 ? "this port" : "any local port");
 }
 
-/* So that it works at boot, cc_for goes by what each port knows of itself, not by the SA. */
-static void bind_to_ports(struct cc_file *file, const struct port *ports, size_t count)
-{
-	struct node *nodes = allocated(calloc(count, sizeof(*nodes)));
-
-	for (size_t i = 0; i < count; i++)
-		nodes[i] = node_of_own_port(&ports[i]);
-	cc_file_bind(file, nodes, count, DEST_ANY_SELF);
-	free(nodes);
-}
-
 static void print_held(const struct port *port, bool changed)
 {
 	print_text("%s/%u: %s%s", port->device, port->num,
@@ -184,7 +172,7 @@ static int hold_ports(struct cc_file *file)
 	int err;
 
 	ports = ports_selected(&count);
-	bind_to_ports(file, ports, count);
+	cc_file_bind_to_hold(file, ports, count);
 	check_ports(file, ports, count);
 	print_open_document("ports");
 	array_for_each(port, ports, count) {

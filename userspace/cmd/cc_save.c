@@ -62,6 +62,7 @@ static int cc_save(int argc, char **argv)
 		    tally.not_reached ? "interrupted" : "no port could be read");
 
 	snapshot.unsaved = tally.failed;
+	snapshot.incomplete = fleet.set.partial;
 	write_snapshot(&snapshot);
 	if (fleet.set.unassigned)
 		complain("unassigned LIDs passed over: %zu", fleet.set.unassigned);

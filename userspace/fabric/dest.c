@@ -7,8 +7,12 @@
 #include "userspace/lib/textfile.h"
 #include "dest.h"
 #include "hostlist.h"
+#include "names.h"
 
 #define BLANKS		" \t"
+#define SEPARATORS	BLANKS ";\"'"
+/* Stands for the blank between a host and its adapter while a line is split. */
+#define JOINT		'\1'
 #define DIGITS		"0123456789"
 #define HEX_DIGITS	DIGITS "abcdefABCDEF"
 #define GUID_DIGITS	16
@@ -121,8 +125,13 @@ static bool is_lids(char *word)
 static int parse_address(char *word, struct dest_name *name, struct steward_error *error)
 {
 	char *guid = is_guid(word) ? word : after_label(word, "guid");
-	char *gid = after_label(word, "gid");
+	char *gid = after_label(word, "gid"), *at = strrchr(word, '@');
 
+	/* As node_label() shows a node that shares its name. */
+	if (at && at > word && is_guid(at + 1)) {
+		name->form = DEST_NODE_GUID;
+		return parse_guid(at + 1, &name->guid, error);
+	}
 	if (guid) {
 		name->form = DEST_GUID;
 		return parse_guid(guid, &name->guid, error);
@@ -141,13 +150,21 @@ static int parse_address(char *word, struct dest_name *name, struct steward_erro
 	return 1;
 }
 
-static int add_host(const char *text, void *names, struct steward_error *error)
-{
-	struct dest_name name = { .form = strpbrk(text, "*?[") ? DEST_PATTERN : DEST_NAME };
-	int err;
+struct host_item {
+	struct dest_names *names;
+	const char *text;
+};
 
-	name.text = format("%s", text);
-	err = dest_add(names, &name, error);
+static int add_host(const char *text, void *context, struct steward_error *error)
+{
+	const struct host_item *item = context;
+	struct dest_name name = {
+		.form = strpbrk(text, "*?[") ? DEST_PATTERN : DEST_NAME,
+		.text = allocated(strdup(text)),
+		.listed = strcmp(text, item->text),
+	};
+	int err = dest_add(item->names, &name, error);
+
 	if (err)
 		free(name.text);
 	return err;
@@ -173,12 +190,13 @@ static int add_word(struct dest_names *names, char *word, bool in_file, struct s
 	int err;
 
 	word = text_unwrap(word);
+	squeeze_blanks(word);
 	err = parse_address(word, &name, error);
 	/* With a bracket, it is a piece of some other tool's output, and no bad number. */
 	if (!err || (err < 0 && !(in_file && strchr(word, '['))))
 		return err ?: dest_add(names, &name, error);
 	if (err > 0 && is_name(word, in_file))
-		return hostlist_expand(word, add_host, names, error);
+		return hostlist_expand(word, add_host, &(struct host_item){ names, word }, error);
 	return steward_fail(error, -EINVAL, "'%.40s' is not a destination: %s", word,
 			    in_file ? LISTS_READ :
 			    "self, all, a name, a LID, a range, guid:GUID or gid:GID");
@@ -271,18 +289,29 @@ static bool has_thousands_comma(const char *cell)
 	       strspn(cell + before + 1, DIGITS) == 3 && !cell[before + 4];
 }
 
-/* "gpu042 mlx5_0" is one adapter, and must not be taken for the whole host and a stray word. */
+/*
+ * "gpu042 mlx5_0" is one adapter, and must not be taken for the whole host and a
+ * stray word, whatever an editor or a spreadsheet has put between the two.
+ */
 static void join_adapters(char *line)
 {
-	static const char *const prefixes[] = {
-		"mlx4_", "mlx5_", "hfi1_", "qib", "HCA-", "ibp", NULL
-	};
+	bool after_host = false;
+	char *to = line;
+	size_t len;
 
-	for (char *blank = line; (blank = strchr(blank, ' ')); blank++) {
-		if (blank > line && isalnum((u8)blank[-1]) + (blank[-1] == ']') &&
-		    starts_with_any(blank + 1, prefixes))
-			*blank = '\1';
+	while (*line) {
+		len = strspn(line, SEPARATORS ",");
+		if (after_host && is_adapter_name(line + len)) {
+			*to++ = JOINT;
+			line += len;
+			len = 0;
+		}
+		after_host = !is_adapter_name(line + len);
+		len += strcspn(line + len, SEPARATORS ",");
+		to = (char *)memmove(to, line, len) + len;
+		line += len;
 	}
+	*to = '\0';
 }
 
 int dest_parse_line(struct dest_names *names, char *line, struct steward_error *error)
@@ -291,12 +320,12 @@ int dest_parse_line(struct dest_names *names, char *line, struct steward_error *
 	int err = 0;
 
 	join_adapters(line);
-	while (!err && (cell = text_next_word(&line, BLANKS ";\"'"))) {
+	while (!err && (cell = text_next_word(&line, SEPARATORS))) {
 		if (has_thousands_comma(cell))
 			return steward_fail(error, -EINVAL,
 					    "%s could be one LID or two; take the comma out or put a space after it",
 					    cell);
-		while ((joint = strchr(cell, '\1')))
+		while ((joint = strchr(cell, JOINT)))
 			*joint = ' ';
 		while (!err && (word = hostlist_next(&cell)))
 			err = *word ? add_word(names, word, true, error) : 0;
@@ -417,6 +446,11 @@ bool dest_names_have(const struct dest_names *names, enum dest_form form)
 			return true;
 	}
 	return false;
+}
+
+bool dest_names_have_text(const struct dest_names *names)
+{
+	return dest_names_have(names, DEST_NAME) || dest_names_have(names, DEST_PATTERN);
 }
 
 void dest_complete(int argc, char **argv)

@@ -22,7 +22,6 @@
 
 /* --exclude and --node-name-map */
 extern const struct option_table dest_options;
-bool dest_excludes_any(void);
 
 enum dest_form {
 	DEST_SELF,
@@ -46,6 +45,8 @@ enum dest_form {
  * @guid: of a port, or of a node, which stands for all its ports
  * @gid: of a port
  * @text: a name or a pattern; the list that it is in owns it
+ * @listed: @text is one name of a host list
+ * @hint: among what a set is missing, the words of dest_suggest(); or NULL
  */
 struct dest_name {
 	enum dest_form form;
@@ -54,6 +55,8 @@ struct dest_name {
 	u64 guid;
 	u8 gid[STEWARD_GID_LEN];
 	char *text;
+	bool listed;
+	char *hint;
 };
 
 /* Starts out zeroed. If they are @to_write, a name that may mean the wrong node is refused. */
@@ -86,6 +89,7 @@ struct dest {
  * @missing_count: how many
  * @unassigned: how many LIDs inside ranges no port has
  * @sa_silent: the SA did not answer, and is not worth waiting for again
+ * @partial: why the names may stand for more ports than these, or NULL
  */
 struct dest_set {
 	struct dest *dests;
@@ -94,7 +98,22 @@ struct dest_set {
 	size_t missing_count;
 	size_t unassigned;
 	bool sa_silent;
+	char *partial;
 };
+
+static inline bool dest_is_plain_name(const struct dest_name *name)
+{
+	return name->form == DEST_NAME && !name->listed;
+}
+
+static inline u64 dest_gid_guid(const struct dest_name *name)
+{
+	return get_unaligned_be64(name->gid + 8);
+}
+
+/* What --exclude gave. */
+const struct dest_names *dest_exclusions(void);
+bool dest_excludes_any(void);
 
 /* These add to @names. dest_parse() takes one argument, dest_parse_list() a file's text. */
 int dest_parse(struct dest_names *names, const char *argument, struct steward_error *error);
@@ -108,6 +127,7 @@ void dest_complete(int argc, char **argv);
 /* Whether @names is one address, or one name. */
 bool dest_is_single(const struct dest_names *names);
 bool dest_names_have(const struct dest_names *names, enum dest_form form);
+bool dest_names_have_text(const struct dest_names *names);
 int dest_compare_names(const void *left, const void *right);
 /* A sorted copy without repeats or overlapping ranges. Free only its array. */
 struct dest_names dest_names_distinct(const struct dest_names *names);
@@ -117,7 +137,8 @@ void dest_names_free(struct dest_names *names);
 const struct port *dest_choose_port(const struct dest_names *names);
 /*
  * Dies if a name cannot exist on @port's fabric, if it needs an SA and there is
- * none, or if all names are ranges without a port in them.
+ * none, or if all names are ranges without a port in them. For names that are to
+ * be written, also if they may stand for other ports than were meant.
  */
 void dest_resolve(const struct port *port, const struct dest_names *names, struct dest_set *set);
 /* The same, but a missing port is fatal too. */

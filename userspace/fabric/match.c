@@ -3,134 +3,140 @@
 
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
+#include "userspace/lib/textfile.h"
 #include "match.h"
 
 #define MAX_CANDIDATES	8
+#define MAX_NEAREST	3
+/* Each is a search through all descriptions. */
+#define MAX_HINTS	4
+
+/**
+ * enum alias_kind - what an alias's text is
+ * @ALIAS_NAME: "gpu042"
+ * @ALIAS_WHOLE: "gpu042 mlx5_0", or a switch's description. Only a pattern with a
+ *		 blank is held against it.
+ * @ALIAS_ADAPTER: "mlx5_0", which names nothing, and shows that a name was split
+ */
+enum alias_kind { ALIAS_NAME, ALIAS_WHOLE, ALIAS_ADAPTER };
 
 /**
  * struct node_alias - one way to name a node
- * @text: "gpu042", "gpu042 mlx5_0" or "MF0;leaf3:MQM9700/U1"
  * @node: whose it is
  * @name: the name that @text comes from, with any domain
  * @part: the adapter or chip
+ * @kind: what @text is
  * @factory: nobody chose the name
- * @whole: @text is more than a name, so that only a pattern with a blank is held against it
+ * @mapped: the node-name map gave it
+ * @text: followed by what @name and @part point to
  */
 struct node_alias {
-	char *text;
 	const struct node *node;
-	char *name;
-	char *part;
+	const char *name;
+	const char *part;
+	enum alias_kind kind;
 	bool factory;
-	bool whole;
-};
-
-/* A node may be in it more than once. */
-struct node_refs {
-	const struct node **nodes;
-	size_t count;
+	bool mapped;
+	char text[];
 };
 
 /**
- * struct matches - the result of a search
- * @all: the nodes found
- * @factory: those of them that were found by a factory default
- * @shared: they are not of one host or one chassis, though one name was asked for
+ * struct matches - the result of a search by name
+ * @aliases: those found; a node may have several
+ * @count: how many
+ * @adapter: an adapter goes by that name, or would on some host
  */
 struct matches {
-	struct node_refs all;
-	struct node_refs factory;
-	bool shared;
+	const struct node_alias **aliases;
+	size_t count;
+	bool adapter;
 };
-
-/* Takes over @text. */
-static void add_alias(struct alias_index *index, const struct node *node,
-		      const struct node_name *name, char *text, bool whole)
-{
-	index->aliases = array_grow(index->aliases, index->count, sizeof(*index->aliases));
-	index->aliases[index->count++] = (struct node_alias){
-		.text = text,
-		.node = node,
-		.name = format("%s", name->name),
-		.part = format("%s", name->part),
-		.factory = name->factory,
-		.whole = whole,
-	};
-}
 
 static bool is_switch(const struct node *node)
 {
 	return node->type == IB_STEWARD_NODE_TYPE_SWITCH;
 }
 
-static void add_name(struct alias_index *index, const struct node *node,
+static void add_alias(struct node_table *table, const struct node *node,
+		      const struct node_name *name, enum alias_kind kind, const char *text)
+{
+	size_t size = strlen(text) + strlen(name->name) + strlen(name->part) + 3;
+	struct node_alias *alias = allocated(malloc(sizeof(*alias) + size));
+	char *copy = stpcpy(alias->text, text) + 1;
+
+	squeeze_blanks(alias->text);
+	alias->node = node;
+	alias->name = copy;
+	copy = stpcpy(copy, name->name) + 1;
+	alias->part = memcpy(copy, name->part, strlen(name->part) + 1);
+	alias->kind = kind;
+	alias->factory = name->factory;
+	alias->mapped = name->mapped;
+
+	table->aliases = array_grow(table->aliases, table->alias_count, sizeof(alias));
+	table->aliases[table->alias_count++] = alias;
+}
+
+/* A host also goes by its name without the domain. */
+static struct node_name without_domain(const struct node *node, struct node_name name)
+{
+	if (!is_switch(node) && *name.name != '.')
+		*strchrnul(name.name, '.') = '\0';
+	return name;
+}
+
+static bool is_same_host(const struct node *node, const struct node_name *a,
+			 const struct node_name *b)
+{
+	const struct node_name first = without_domain(node, *a), second = without_domain(node, *b);
+
+	return !strcasecmp(first.name, second.name);
+}
+
+static void add_name(struct node_table *table, const struct node *node,
 		     const struct node_name *name)
 {
-	int host_len = strcspn(name->name, ".");
+	const struct node_name host = without_domain(node, *name);
+	char whole[sizeof(name->name) + sizeof(name->part)];
 
 	if (!*name->name)
 		return;
-	add_alias(index, node, name, format("%s", name->name), false);
-	if (name->name[host_len] && host_len && !is_switch(node))
-		add_alias(index, node, name, format("%.*s", host_len, name->name), false);
-	if (*name->part)
-		add_alias(index, node, name, format("%s %s", name->name, name->part), true);
-}
-
-static void add_node(struct alias_index *index, const struct node *node)
-{
-	struct node_name described, chosen;
-
-	node_described_name(node, &described);
-	node_name(node, &chosen);
-	add_name(index, node, &chosen);
-	/* An entry in the map hides what the factory wrote, but not what an owner did. */
-	if (described.factory && !chosen.factory)
+	add_alias(table, node, name, ALIAS_NAME, name->name);
+	if (strcmp(host.name, name->name))
+		add_alias(table, node, name, ALIAS_NAME, host.name);
+	if (is_switch(node) && !name->mapped && strcmp(node->description, name->name))
+		add_alias(table, node, name, ALIAS_WHOLE, node->description);
+	if (!*name->part)
 		return;
-	if (strcmp(chosen.name, described.name) || strcmp(chosen.part, described.part))
-		add_name(index, node, &described);
-	if (is_switch(node) && strcmp(node->description, described.name))
-		add_alias(index, node, &described, format("%s", node->description), true);
+
+	stpcpy(stpcpy(stpcpy(whole, name->name), " "), name->part);
+	add_alias(table, node, name, ALIAS_WHOLE, whole);
+	if (!name->factory)
+		add_alias(table, node, name, ALIAS_ADAPTER, name->part);
 }
 
-static int compare_aliases(const void *left, const void *right)
+/* Where the map only repeats the host's name, the description still says which adapter it is. */
+static void add_chosen_name(struct node_table *table, const struct node *node)
 {
-	const struct node_alias *a = left, *b = right;
+	struct node_name chosen, described;
 
-	return strcasecmp(a->text, b->text) ?: strcasecmp(a->part, b->part) ?:
-	       compare_numbers(a->node->node_guid, b->node->node_guid) ?:
-	       compare_numbers(a->node->lid, b->node->lid);
-}
-
-void alias_index_build(struct alias_index *index, const struct node *nodes, size_t count)
-{
-	index->nodes = nodes;
-	index->node_count = count;
-	for (size_t i = 0; i < count; i++)
-		add_node(index, &nodes[i]);
-	if (index->count)
-		qsort(index->aliases, index->count, sizeof(*index->aliases), compare_aliases);
-}
-
-void alias_index_free(struct alias_index *index)
-{
-	for (size_t i = 0; i < index->count; i++) {
-		free(index->aliases[i].text);
-		free(index->aliases[i].name);
-		free(index->aliases[i].part);
+	node_name(node, &chosen);
+	if (chosen.mapped && !*chosen.part) {
+		node_described_name(node, &described);
+		if (is_same_host(node, &chosen, &described))
+			memcpy(chosen.part, described.part, sizeof(chosen.part));
 	}
-	free(index->aliases);
-	*index = (struct alias_index){};
+	add_name(table, node, &chosen);
 }
 
-/* The first alias that does not sort before the first @len bytes of @text. */
-static size_t find_first(const struct alias_index *index, const char *text, size_t len)
+/* The first of @count aliases that does not sort before the first @len bytes of @text. */
+static size_t find_first(const struct node_table *table, size_t count, const char *text, size_t len)
 {
-	size_t low = 0, high = index->count, middle;
+	size_t low = 0, high = count, middle;
 
 	while (low < high) {
 		middle = (low + high) / 2;
-		if (strncasecmp(index->aliases[middle].text, text, len) < 0)
+		if (strncasecmp(table->aliases[middle]->text, text, len) < 0)
 			low = middle + 1;
 		else
 			high = middle;
@@ -139,106 +145,319 @@ static size_t find_first(const struct alias_index *index, const char *text, size
 }
 
 /*
- * One name rightly covers the adapters of a host and the chips of a chassis, each
- * with a part of its own. Some hosts give all their adapters the bare name.
+ * A node that the map renames keeps what its owner described it as, unless that is
+ * another node's name. The first @chosen_count aliases are those names, in order.
  */
-static bool are_rivals(const struct node_alias *a, const struct node_alias *b)
+static void add_former_name(struct node_table *table, size_t chosen_count, const struct node *node)
 {
-	if (a->node->node_guid == b->node->node_guid)
-		return false;
-	if (is_switch(a->node) != is_switch(b->node) || strcasecmp(a->name, b->name))
-		return true;
-	if (!*a->part || !*b->part)
-		return is_switch(a->node);
-	return !strcasecmp(a->part, b->part);
+	struct node_name chosen, described, host;
+	size_t i;
+
+	if (!name_map_find(node))
+		return;
+	node_name(node, &chosen);
+	node_described_name(node, &described);
+	if (described.factory)
+		return;
+
+	host = without_domain(node, described);
+	i = find_first(table, chosen_count, host.name, strlen(host.name) + 1);
+	if (i == chosen_count || strcasecmp(table->aliases[i]->text, host.name) ||
+	    is_same_host(node, &chosen, &described))
+		add_name(table, node, &described);
 }
 
-static void add_match(struct node_refs *refs, const struct node *node)
+static int compare_aliases(const void *left, const void *right)
 {
-	refs->nodes = array_grow(refs->nodes, refs->count, sizeof(*refs->nodes));
-	refs->nodes[refs->count++] = node;
+	const struct node_alias *a = *(struct node_alias *const *)left;
+	const struct node_alias *b = *(struct node_alias *const *)right;
+
+	return strcasecmp(a->text, b->text) ?: strcasecmp(a->part, b->part) ?:
+	       compare_numbers(a->node->node_guid, b->node->node_guid) ?:
+	       compare_numbers(a->node->lid, b->node->lid);
 }
 
-static struct matches find_name(const struct alias_index *index, const char *text, bool is_pattern)
+static void make_aliases(struct node_table *table)
+{
+	const struct node *node;
+	size_t chosen_count;
+
+	array_for_each(node, table->nodes, table->count)
+		add_chosen_name(table, node);
+	chosen_count = table->alias_count;
+	if (!chosen_count)
+		return;
+	qsort(table->aliases, chosen_count, sizeof(*table->aliases), compare_aliases);
+
+	array_for_each(node, table->nodes, table->count)
+		add_former_name(table, chosen_count, node);
+	if (table->alias_count > chosen_count)
+		qsort(table->aliases, table->alias_count, sizeof(*table->aliases), compare_aliases);
+}
+
+static struct matches find_name(struct node_table *table, const char *text, bool is_pattern)
 {
 	size_t fixed = is_pattern ? strcspn(text, "*?[\\") : strlen(text) + 1;
+	struct matches found = { .adapter = is_adapter_name(text) };
 	bool has_blank = strchr(text, ' ');
 	const struct node_alias *alias;
-	struct matches found = {};
+	size_t i;
 
-	for (size_t i = find_first(index, text, fixed); i < index->count; i++) {
-		alias = &index->aliases[i];
+	if (!table->aliases)
+		make_aliases(table);
+	for (i = find_first(table, table->alias_count, text, fixed); i < table->alias_count; i++) {
+		alias = table->aliases[i];
 		if (strncasecmp(alias->text, text, fixed))
 			break;
-		if (is_pattern &&
-		    ((alias->whole && !has_blank) || fnmatch(text, alias->text, FNM_CASEFOLD)))
+		if (is_pattern && ((alias->kind == ALIAS_WHOLE && !has_blank) ||
+				   fnmatch(text, alias->text, FNM_CASEFOLD)))
 			continue;
-		/* A pattern is meant to cover several. Rivals for a name sort side by side. */
-		found.shared |= !is_pattern && found.all.count && are_rivals(alias - 1, alias);
-		add_match(&found.all, alias->node);
-		if (alias->factory)
-			add_match(&found.factory, alias->node);
+		if (alias->kind == ALIAS_ADAPTER) {
+			found.adapter = true;
+			continue;
+		}
+		found.aliases = array_grow(found.aliases, found.count, sizeof(alias));
+		found.aliases[found.count++] = alias;
 	}
 	return found;
 }
 
-static __noreturn void refuse(const char *text, const char *why, const struct node_refs *refs)
+/*
+ * One name rightly covers the adapters of a host and the chips of a chassis, each
+ * with a part of its own. Rivals for a name sort side by side.
+ */
+static bool has_rivals(const struct matches *found)
+{
+	for (size_t i = 1; i < found->count; i++) {
+		const struct node_alias *a = found->aliases[i - 1], *b = found->aliases[i];
+
+		if (a->node->node_guid == b->node->node_guid)
+			continue;
+		if (is_switch(a->node) != is_switch(b->node) || strcasecmp(a->name, b->name) ||
+		    !*a->part || !*b->part || !strcasecmp(a->part, b->part))
+			return true;
+	}
+	return false;
+}
+
+static bool is_mapped(const struct node_alias *alias)
+{
+	return alias->mapped;
+}
+
+static bool is_factory(const struct node_alias *alias)
+{
+	return alias->factory;
+}
+
+/* Changes nothing, and returns false, if none is @wanted. */
+static bool keep_only(struct matches *found, bool (*wanted)(const struct node_alias *alias))
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < found->count; i++) {
+		if (wanted(found->aliases[i]))
+			found->aliases[kept++] = found->aliases[i];
+	}
+	found->count = kept ?: found->count;
+	return kept;
+}
+
+static void prefer_the_map(const char *text, struct matches *found)
+{
+	const struct node *unmapped = NULL;
+
+	for (size_t i = 0; i < found->count; i++) {
+		if (!name_map_find(found->aliases[i]->node))
+			unmapped = found->aliases[i]->node;
+	}
+	if (keep_only(found, is_mapped) && unmapped)
+		complain("warning: guid:0x%016llx (LID %u) calls itself %s, but %s", unmapped->guid,
+			 unmapped->lid, text, "the node-name map gives that name to another node");
+}
+
+static __noreturn void refuse(const char *text, const char *why, const struct matches *found)
 {
 	char *list = format("%s", ""), *longer;
 
-	for (size_t i = 0; i < min_t(size_t, refs->count, MAX_CANDIDATES); i++) {
-		longer = format("%s%s guid:0x%016llx (LID %u)", list, i ? "," : "",
-				refs->nodes[i]->guid, refs->nodes[i]->lid);
+	for (size_t i = 0; i < min_t(size_t, found->count, MAX_CANDIDATES); i++) {
+		const struct node *node = found->aliases[i]->node;
+
+		if (i && node == found->aliases[i - 1]->node)
+			continue;
+		longer = format("%s%s guid:0x%016llx (LID %u)", list, i ? "," : "", node->guid,
+				node->lid);
 		free(list);
 		list = longer;
 	}
 	die(STATUS_USAGE, "'%s' %s, so write to one of these by its GUID:%s%s", text, why, list,
-	    refs->count > MAX_CANDIDATES ? " and more" : "");
+	    found->count > MAX_CANDIDATES ? " and more" : "");
 }
 
-static bool has_address(const struct node *node, const struct dest_name *name, u64 self)
+static struct matches match_name(const struct dest_name *name, struct node_table *table,
+				 bool one_host, enum dest_purpose purpose)
 {
+	struct matches found = find_name(table, name->text, name->form == DEST_PATTERN);
+	/* A pattern is meant to cover several. */
+	bool for_one = name->form == DEST_NAME && !one_host;
+
+	if (purpose != DEST_TO_SPARE && for_one && has_rivals(&found))
+		prefer_the_map(name->text, &found);
+	if (purpose != DEST_TO_WRITE)
+		return found;
+
+	/* What stands before it would be written whole. */
+	if (!found.count && found.adapter)
+		die(STATUS_USAGE,
+		    "'%s' is an adapter without its host; give both as one DEST, as in 'gpu042 mlx5_0'",
+		    name->text);
+	if (!one_host && keep_only(&found, is_factory))
+		refuse(name->text, "matches a description that nobody has set", &found);
+	if (for_one && has_rivals(&found))
+		refuse(name->text, "is the name of several nodes", &found);
+	return found;
+}
+
+/* Whom dest_match() tells. */
+struct matcher {
+	struct node_table *table;
+	void (*each)(const struct node *node, void *context);
+	void *context;
+};
+
+static bool match_guid(const struct matcher *matcher, enum node_key key, u64 guid)
+{
+	const struct node_entry *first;
+	size_t count = node_table_find(matcher->table, key, guid, &first);
+
+	for (size_t i = 0; i < count; i++)
+		matcher->each(first[i].node, matcher->context);
+	return count;
+}
+
+/*
+ * ibhosts prints node GUIDs. Some adapters give their first port the node's GUID,
+ * so while a port of the node is absent, that port may be the one that is meant.
+ */
+static bool match_any_guid(const struct matcher *matcher, u64 guid)
+{
+	const struct node_entry *first;
+	size_t count;
+
+	if (match_guid(matcher, BY_PORT_GUID, guid))
+		return true;
+	count = node_table_find(matcher->table, BY_NODE_GUID, guid, &first);
+	return count && count >= first->node->ports && match_guid(matcher, BY_NODE_GUID, guid);
+}
+
+static bool match_lids(const struct matcher *matcher, u32 first, u32 last)
+{
+	struct node_table *table = matcher->table;
+	size_t start = node_table_from_lid(table, first), i;
+
+	for (i = start; i < table->count && table->nodes[i].lid <= last; i++)
+		matcher->each(&table->nodes[i], matcher->context);
+	return i > start;
+}
+
+static bool is_of_class(const struct node *node, enum dest_form class)
+{
+	if (class == DEST_SWITCHES)
+		return is_switch(node);
+	return !node_is_aggregation(node) &&
+	       (class == DEST_ALL || node->type == IB_STEWARD_NODE_TYPE_HCA);
+}
+
+static bool match_class(const struct matcher *matcher, enum dest_form class)
+{
+	const struct node *node;
+	bool any = false;
+
+	array_for_each(node, matcher->table->nodes, matcher->table->count) {
+		if (!is_of_class(node, class))
+			continue;
+		matcher->each(node, matcher->context);
+		any = true;
+	}
+	return any;
+}
+
+bool dest_match(const struct dest_name *name, struct node_table *table, u64 self,
+		enum dest_purpose purpose, void (*each)(const struct node *node, void *context),
+		void *context)
+{
+	const struct matcher matcher = { table, each, context };
+	struct matches found;
+
 	switch (name->form) {
 	case DEST_SELF:
-		return self == DEST_ANY_SELF || (self && node->guid == self);
+		if (self == DEST_ANY_SELF)
+			return match_class(&matcher, DEST_ALL);
+		return match_guid(&matcher, BY_PORT_GUID, self);
 	case DEST_LID:
 	case DEST_RANGE:
-		return node->lid >= name->first && node->lid <= name->last;
+		return match_lids(&matcher, name->first, name->last);
 	case DEST_GUID:
-		return node->guid == name->guid ||
-		       (node->ports == 1 && node->node_guid == name->guid);
+		return match_any_guid(&matcher, name->guid);
 	case DEST_NODE_GUID:
-		return node->node_guid == name->guid;
+		return match_guid(&matcher, BY_NODE_GUID, name->guid);
 	case DEST_GID:
-		return node->guid == get_unaligned_be64(name->gid + 8);
+		return match_guid(&matcher, BY_PORT_GUID, dest_gid_guid(name));
+	case DEST_ALL:
 	case DEST_HCAS:
-		return node->type == IB_STEWARD_NODE_TYPE_HCA;
 	case DEST_SWITCHES:
-		return is_switch(node);
+		return match_class(&matcher, name->form);
 	default:
-		return true;
+		found = match_name(name, table, self == DEST_ANY_SELF, purpose);
+		for (size_t i = 0; i < found.count; i++)
+			each(found.aliases[i]->node, context);
+		free(found.aliases);
+		return found.count;
 	}
 }
 
-bool dest_match(const struct dest_name *name, const struct alias_index *index, u64 self,
-		bool to_write, void (*each)(const struct node *node, void *context), void *context)
+/* 0 if @description has @text in it, the slips that make one of its words of it, or UINT_MAX. */
+static unsigned int distance_to(const char *text, const char *description)
 {
-	struct matches found = {};
+	char copy[NODE_NAME_LEN + 1], *rest = copy, *word;
+	struct steward_hint hint = {};
 
-	if (name->text)
-		found = find_name(index, name->text, name->form == DEST_PATTERN);
-	for (size_t i = 0; !name->text && i < index->node_count; i++) {
-		if (has_address(&index->nodes[i], name, self))
-			add_match(&found.all, &index->nodes[i]);
+	if (strcasestr(description, text))
+		return 0;
+	snprintf(copy, sizeof(copy), "%s", description);
+	steward_hint_offer(&hint, text, copy);
+	while ((word = text_next_word(&rest, " \t;:/.")))
+		steward_hint_offer(&hint, text, word);
+	return *hint.text ? hint.distance : UINT_MAX;
+}
+
+char *dest_suggest(const struct dest_name *name, struct node_table *table)
+{
+	const char *nearest[MAX_NEAREST], *description;
+	char *text = format("%s", ""), *longer;
+	unsigned int least = UINT_MAX, distance;
+	const struct node *node;
+	size_t count = 0;
+
+	if (!dest_is_plain_name(name) || table->hints++ >= MAX_HINTS)
+		return text;
+	array_for_each(node, table->nodes, table->count) {
+		description = name_map_find(node) ?: node->description;
+		distance = distance_to(name->text, description);
+		if (distance == UINT_MAX || distance > least)
+			continue;
+		if (distance < least)
+			count = 0;
+		least = distance;
+		if (count < MAX_NEAREST && (!count || strcmp(nearest[count - 1], description)))
+			nearest[count++] = description;
 	}
-
-	if (to_write && found.factory.count)
-		refuse(name->text, "matches a description that nobody has set", &found.factory);
-	if (to_write && found.shared)
-		refuse(name->text, "is the name of several nodes", &found.all);
-	for (size_t i = 0; i < found.all.count; i++)
-		each(found.all.nodes[i], context);
-	free(found.all.nodes);
-	free(found.factory.nodes);
-	return found.all.count;
+	for (size_t i = 0; i < count; i++) {
+		longer = format("%s%s '%s'", text,
+				i ? "," : count > 1 ? "; the nearest are" : "; the nearest is",
+				nearest[i]);
+		free(text);
+		text = longer;
+	}
+	return text;
 }

@@ -5,29 +5,30 @@
 
 #include "dest.h"
 #include "names.h"
+#include "node_table.h"
 
 /* As the local port's GUID: every node is a local port. */
 #define DEST_ANY_SELF	U64_MAX
 
-struct node_alias;
-
-/* All that some nodes go by. Starts out zeroed, and points to the nodes. */
-struct alias_index {
-	struct node_alias *aliases;
-	size_t count;
-	const struct node *nodes;
-	size_t node_count;
-};
-
-void alias_index_build(struct alias_index *index, const struct node *nodes, size_t count);
-void alias_index_free(struct alias_index *index);
+/**
+ * enum dest_purpose - what to make of a name that could mean several hosts
+ * @DEST_TO_READ: those that the node-name map gives it to, or else all
+ * @DEST_TO_WRITE: the same, but die unless that leaves one host
+ * @DEST_TO_SPARE: all
+ */
+enum dest_purpose { DEST_TO_READ, DEST_TO_WRITE, DEST_TO_SPARE };
 
 /*
- * Calls @each for those nodes of @index that @name stands for, and returns whether there
- * was one. @self is the GUID of the local port. With
- * @to_write, dies if the name may mean the wrong node.
+ * Calls @each at least once for every node of @table that @name stands for, and
+ * returns whether there was one. @self is the GUID of the local port.
  */
-bool dest_match(const struct dest_name *name, const struct alias_index *index, u64 self,
-		bool to_write, void (*each)(const struct node *node, void *context), void *context);
+bool dest_match(const struct dest_name *name, struct node_table *table, u64 self,
+		enum dest_purpose purpose, void (*each)(const struct node *node, void *context),
+		void *context);
+/*
+ * What to say after "no such port": "; the nearest are ...", or nothing. Only the
+ * first few names of a command get an answer. The caller frees the result.
+ */
+char *dest_suggest(const struct dest_name *name, struct node_table *table);
 
 #endif

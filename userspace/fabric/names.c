@@ -10,6 +10,8 @@
 
 #define BLANKS		" \t"
 #define MAX_WARNINGS	3
+#define FNV_BASIS	0xcbf29ce484222325ULL
+#define FNV_PRIME	0x100000001b3ULL
 
 /* A managed NVIDIA switch calls itself MF0;NAME:MODEL/U1, or MODEL/L07/U1 in a chassis. */
 #define MANAGED_SWITCH	"MF0;"
@@ -26,6 +28,11 @@ static const char * const factory_descriptions[] = {
 	"HCA-[0-9]*",
 };
 
+/* As drivers and udev name devices, and as rdma-ndd and OFED put them in descriptions. */
+static const char * const adapter_names[] = {
+	"mlx[45]_*", "hfi1_*", "qib[0-9*?[]*", "HCA-*", "ib[ps][0-9*?[]*",
+};
+
 struct map_entry {
 	u64 guid;
 	const char *name;
@@ -36,6 +43,7 @@ static struct {
 	char *text;
 	struct map_entry *entries;
 	size_t count;
+	struct steward_error flaw;
 } map;
 
 static int by_guid(const void *a, const void *b)
@@ -107,6 +115,8 @@ unsigned int name_map_parse(const char *path, char *text)
 		} else if (++bad <= MAX_WARNINGS) {
 			textfile_blame(&file, 0, &error);
 			complain("warning: %s; the line is passed over", error.text);
+			if (bad == 1)
+				map.flaw = error;
 		}
 	}
 	if (bad > MAX_WARNINGS)
@@ -125,26 +135,64 @@ int name_map_load(const char *path, struct steward_error *error)
 	return err;
 }
 
-static const char *name_map_find(u64 guid)
+static void load_default_map(void)
+{
+	if (!map.loaded && !access(NAME_MAP_PATH, F_OK) && name_map_load(NAME_MAP_PATH, &map.flaw))
+		complain("warning: %s; nodes go by their descriptions", map.flaw.text);
+	map.loaded = true;
+}
+
+void name_map_check(void)
+{
+	load_default_map();
+	if (*map.flaw.text)
+		die(STATUS_USAGE, "%s; mend the node-name map, or write by GUID", map.flaw.text);
+}
+
+static const char *find_guid(u64 guid)
 {
 	const struct map_entry wanted = { .guid = guid }, *entry;
-	struct steward_error error;
-
-	if (!map.loaded && !access(NAME_MAP_PATH, F_OK) && name_map_load(NAME_MAP_PATH, &error))
-		complain("warning: %s; nodes go by their descriptions", error.text);
-	map.loaded = true;
-	if (!map.count)
-		return NULL;
 
 	entry = bsearch(&wanted, map.entries, map.count, sizeof(wanted), by_guid);
 	return entry ? entry->name : NULL;
+}
+
+/* The map is meant to have node GUIDs, but ibstat shows those of ports beside them. */
+const char *name_map_find(const struct node *node)
+{
+	load_default_map();
+	if (!map.count)
+		return NULL;
+	return find_guid(node->node_guid) ?: find_guid(node->guid);
+}
+
+bool is_adapter_name(const char *word)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(adapter_names); i++) {
+		if (!fnmatch(adapter_names[i], word, FNM_CASEFOLD))
+			return true;
+	}
+	return false;
+}
+
+void squeeze_blanks(char *text)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; from++) {
+		if (!isblank((u8)*from))
+			*to++ = *from;
+		else if (to > text && from[1] && !isblank((u8)from[1]))
+			*to++ = ' ';
+	}
+	*to = '\0';
 }
 
 static void copy_trimmed(char to[NODE_NAME_LEN + 1], const char *from, size_t len)
 {
 	while (len && strchr(BLANKS, from[len - 1]))
 		len--;
-	snprintf(to, NODE_NAME_LEN + 1, "%.*s", (int)len, from);
+	*(char *)mempcpy(to, from, min_t(size_t, len, NODE_NAME_LEN)) = '\0';
 }
 
 /* Only a host's name is known to be one word. */
@@ -170,6 +218,7 @@ static void take_apart(const char *text, bool is_switch, struct node_name *name)
 	copy_trimmed(name->name, text, len);
 	copy_trimmed(name->part, part, strlen(part));
 	name->factory = !*name->name;
+	name->mapped = false;
 }
 
 void node_described_name(const struct node *node, struct node_name *name)
@@ -184,12 +233,30 @@ void node_described_name(const struct node *node, struct node_name *name)
 
 void node_name(const struct node *node, struct node_name *name)
 {
-	const char *mapped = name_map_find(node->node_guid);
+	const char *mapped = name_map_find(node);
 
 	if (mapped)
 		take_apart(mapped, node->type == IB_STEWARD_NODE_TYPE_SWITCH, name);
 	else
 		node_described_name(node, name);
+	name->mapped = mapped;
+}
+
+static u64 hash_text(u64 hash, const char *text)
+{
+	do {
+		hash = (hash ^ tolower((u8)*text)) * FNV_PRIME;
+	} while (*text++);
+	return hash;
+}
+
+u64 node_name_hash(const struct node *node)
+{
+	struct node_name name;
+
+	take_apart(name_map_find(node) ?: node->description,
+		   node->type == IB_STEWARD_NODE_TYPE_SWITCH, &name);
+	return hash_text(hash_text(FNV_BASIS, name.name), name.part);
 }
 
 char *node_label(const struct node *node)
@@ -197,6 +264,9 @@ char *node_label(const struct node *node)
 	struct node_name name;
 
 	node_name(node, &name);
+	if (!name.factory && node->shares_name)
+		return format("%s%s%s@0x%016llx", name.name, *name.part ? " " : "", name.part,
+			      node->node_guid);
 	if (!name.factory)
 		return format("%s%s%s", name.name, *name.part ? " " : "", name.part);
 	if (node->node_guid || node->guid)
@@ -235,6 +305,8 @@ struct node node_of_own_port(const struct port *port)
 	struct node_name name;
 
 	node.node_guid = port_read_identity(port, node.description, sizeof(node.description));
+	/* It has at least so many. */
+	node.ports = port->num;
 	node_described_name(&node, &name);
 	if (name.factory && !gethostname(host, sizeof(host) - 1)) {
 		char *text = format("%.*s %s", (int)strcspn(host, "."), host, port->device);

@@ -17,11 +17,13 @@
  * @name: of the host or switch: "gpu042", "leaf3"
  * @part: which of its adapters or chips, "mlx5_0" or "L07/U1"; or empty
  * @factory: nobody chose it, so it says nothing about which node this is
+ * @mapped: it comes from the map
  */
 struct node_name {
 	char name[NODE_NAME_LEN + 1];
 	char part[NODE_NAME_LEN + 1];
 	bool factory;
+	bool mapped;
 };
 
 /*
@@ -31,6 +33,15 @@ struct node_name {
 int name_map_load(const char *path, struct steward_error *error);
 /* The same from @text, which it takes over. Returns the number of bad lines. */
 unsigned int name_map_parse(const char *path, char *text);
+/* Dies unless the whole map could be read: a name that it lacks would mean other nodes. */
+void name_map_check(void);
+/* The map's entry for @node as it stands there, or NULL. */
+const char *name_map_find(const struct node *node);
+
+/* Whether @word begins as the name of an RDMA device does. */
+bool is_adapter_name(const char *word);
+/* In a name, any run of blanks counts as one space. */
+void squeeze_blanks(char *text);
 
 /* A local port with its description or, if that is still the factory's, the host's name. */
 struct node node_of_own_port(const struct port *port);
@@ -38,9 +49,12 @@ struct node node_of_own_port(const struct port *port);
 void node_described_name(const struct node *node, struct node_name *name);
 /* From the map, or else from the description. */
 void node_name(const struct node *node, struct node_name *name);
+/* The same for all nodes of one name and part, in whatever letter case. */
+u64 node_name_hash(const struct node *node);
 /*
- * The NAME of NAME/PORT: "gpu042 mlx5_0" or "leaf3". A node without a name of its
- * own goes by its GUID, or else its LID. Not escaped; the caller frees it.
+ * How a node is shown, and the NAME of NAME/PORT: "gpu042 mlx5_0" or "leaf3", and
+ * "spine@0x..." if it shares the name. A node without a name of its own goes by its
+ * GUID, or else its LID. Not escaped; the caller frees it.
  */
 char *node_label(const struct node *node);
 /* The same for a node of which only these two are known. */

@@ -50,13 +50,6 @@ int sa_ask(struct nl_msg *msg, int result_attr, reply_fn result, void *context,
 	return job_try(msg, &job, error);
 }
 
-static int by_lid(const void *a, const void *b)
-{
-	const struct node *first = a, *second = b;
-
-	return compare_numbers(first->lid, second->lid);
-}
-
 int nodes_discover(const struct port *port, struct node **nodes, size_t *count,
 		   struct steward_error *error)
 {
@@ -70,8 +63,6 @@ int nodes_discover(const struct port *port, struct node **nodes, size_t *count,
 		return err;
 	}
 
-	if (list.nodes)
-		qsort(list.nodes, list.count, sizeof(*list.nodes), by_lid);
 	*nodes = list.nodes;
 	*count = list.count;
 	return 0;

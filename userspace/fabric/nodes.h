@@ -6,7 +6,8 @@
 #include "kernel/schema/sa.h"
 #include "userspace/nl/ports.h"
 
-#define NODE_DESCRIPTION_LEN 64
+#define NODE_DESCRIPTION_LEN	64
+#define AGGREGATION_DEVICE_ID	0xcf09
 
 /**
  * struct node - one port of an HCA, or a switch
@@ -17,6 +18,7 @@
  * @device_id: likewise
  * @type: HCA, switch or router
  * @ports: how many its node has
+ * @shares_name: another node of its table has the same label
  * @description: whatever its owner wrote
  */
 struct node {
@@ -27,6 +29,7 @@ struct node {
 	u32 device_id;
 	enum ib_steward_node_type type;
 	u8 ports;
+	bool shares_name;
 	char description[NODE_DESCRIPTION_LEN + 1];
 };
 
@@ -41,6 +44,12 @@ static inline struct node node_of_port(const struct port *port)
 	};
 }
 
+/* SHARP's part of a Quantum switch. It calls itself an adapter, but has no host and no cable. */
+static inline bool node_is_aggregation(const struct node *node)
+{
+	return node->type == IB_STEWARD_NODE_TYPE_HCA && node->device_id == AGGREGATION_DEVICE_ID;
+}
+
 /* NULL if it is not known. */
 static inline const char *node_type_name(const struct node *node)
 {
@@ -50,7 +59,7 @@ static inline const char *node_type_name(const struct node *node)
 /* Runs a job of the SA's with the user's patience and key. @result_attr is as in struct job. */
 int sa_ask(struct nl_msg *msg, int result_attr, reply_fn result, void *context,
 	   struct steward_error *error);
-/* All of them, in order of LID. The caller frees *@nodes. */
+/* For node_table_of(). The caller frees *@nodes. */
 int nodes_discover(const struct port *port, struct node **nodes, size_t *count,
 		   struct steward_error *error);
 /* By @guid if that is not 0, else by any of its LIDs. -ENOENT if there is none. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From names to ports, by way of the subnet administrator if there is one. */
 #include "userspace/lib/array.h"
+#include "userspace/lib/format.h"
 #include "match.h"
 
 /* Up to here, a question for each name is cheaper than the whole node table. */
 #define MAX_SINGLE_QUERIES	8
-#define MAX_LIDS_PER_PORT	128
 #define MAX_BLIND_LIDS		65536
 #define NODE_TYPES		(IB_STEWARD_NODE_TYPE_ROUTER + 1)
 
@@ -29,33 +29,15 @@ static void take_option(int key, char *value)
 
 const struct option_table dest_options = { option_rows, take_option };
 
+const struct dest_names *dest_exclusions(void)
+{
+	return &excluded;
+}
+
 bool dest_excludes_any(void)
 {
 	return excluded.count;
 }
-
-struct node_entry {
-	u64 guid;
-	const struct node *node;
-};
-
-/**
- * struct node_table - the fabric's ports, ready to be searched
- * @loaded: whether the rest counts
- * @nodes: in order of LID
- * @count: how many
- * @by_guid: the same in order of port GUID, and then an entry of zeros
- * @by_node_guid: likewise by node GUID
- * @aliases: by name, once that is needed
- */
-struct node_table {
-	bool loaded;
-	struct node *nodes;
-	size_t count;
-	struct node_entry *by_guid;
-	struct node_entry *by_node_guid;
-	struct alias_index aliases;
-};
 
 struct lid_bounds {
 	u32 at_least;
@@ -66,90 +48,23 @@ struct lid_bounds {
  * struct resolver - one call of dest_resolve()
  * @port: whose fabric it is
  * @set: the result so far
- * @to_write: as in struct dest_names
+ * @purpose: of the names
  * @lenient: a GUID that cannot be looked up is missing
  * @sa_err: why the SA cannot be asked, once that is known
  * @sa_error: the same in words
- * @table: loaded if there are many names, and the SA answers
+ * @table: NULL if there are few names, or the SA does not answer
  * @lids: for each type of node, bounds on how many LIDs one port has
  */
 struct resolver {
 	const struct port *port;
 	struct dest_set *set;
-	bool to_write;
+	enum dest_purpose purpose;
 	bool lenient;
 	int sa_err;
 	struct steward_error sa_error;
-	struct node_table table;
+	struct node_table *table;
 	struct lid_bounds lids[NODE_TYPES];
 };
-
-static int compare_entries(const void *a, const void *b)
-{
-	return compare_numbers(((const struct node_entry *)a)->guid,
-			       ((const struct node_entry *)b)->guid);
-}
-
-static struct node_entry *make_index(const struct node_table *table, bool by_node)
-{
-	struct node_entry *index = allocated(calloc(table->count + 1, sizeof(*index)));
-	size_t i;
-
-	for (i = 0; i < table->count; i++) {
-		index[i].node = &table->nodes[i];
-		index[i].guid = by_node ? index[i].node->node_guid : index[i].node->guid;
-	}
-	qsort(index, table->count, sizeof(*index), compare_entries);
-	return index;
-}
-
-static int node_table_load(struct node_table *table, const struct port *port,
-			   struct steward_error *error)
-{
-	int err = nodes_discover(port, &table->nodes, &table->count, error);
-
-	if (err)
-		return err;
-	table->by_guid = make_index(table, false);
-	table->by_node_guid = make_index(table, true);
-	table->loaded = true;
-	return 0;
-}
-
-static void node_table_free(struct node_table *table)
-{
-	alias_index_free(&table->aliases);
-	free(table->by_node_guid);
-	free(table->by_guid);
-	free(table->nodes);
-}
-
-/* The first entry of @index, one of the table's two, that has @guid; or NULL. */
-static const struct node_entry *node_table_find(const struct node_table *table,
-						const struct node_entry *index, u64 guid)
-{
-	const struct node_entry wanted = { .guid = guid }, *entry;
-
-	entry = bsearch(&wanted, index, table->count, sizeof(*index), compare_entries);
-	while (entry && entry > index && entry[-1].guid == guid)
-		entry--;
-	return entry;
-}
-
-/* How many nodes have a base LID up to @lid. */
-static size_t node_table_up_to(const struct node_table *table, u32 lid)
-{
-	size_t low = 0, high = table->count, middle;
-
-	while (low < high) {
-		middle = (low + high) / 2;
-		if (table->nodes[middle].lid <= lid)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
 
 /* An SA that has failed once is not waited for again. */
 static int ask(struct resolver *resolver, u32 lid, u64 guid, struct node *node)
@@ -184,6 +99,8 @@ static void add_missing(struct resolver *resolver, const struct dest_name *name)
 
 	set->missing = array_grow(set->missing, set->missing_count, sizeof(*name));
 	set->missing[set->missing_count++] = *name;
+	if (resolver->table && dest_is_plain_name(name))
+		set->missing[set->missing_count - 1].hint = dest_suggest(name, resolver->table);
 }
 
 static void set_gid(struct dest *dest, const u8 *gid)
@@ -219,106 +136,6 @@ static void add_blind(struct resolver *resolver, u32 lid)
 		add_dest(resolver, &(struct node){ .lid = lid });
 }
 
-/* A port's LIDs are a power of two in number and begin at a multiple of that. */
-static u32 most_lids(const struct node *node)
-{
-	return BIT(__builtin_ctz(node->lid | MAX_LIDS_PER_PORT));
-}
-
-static int find_lid(struct resolver *resolver, u32 lid, struct node *node)
-{
-	size_t below = node_table_up_to(&resolver->table, lid);
-
-	if (!resolver->table.loaded)
-		return ask(resolver, lid, 0, node);
-	if (!below)
-		return -ENOENT;
-	*node = resolver->table.nodes[below - 1];
-	if (node->lid == lid)
-		return 0;
-	return lid - node->lid < most_lids(node) ? ask(resolver, lid, 0, node) : -ENOENT;
-}
-
-static void resolve_lid(struct resolver *resolver, const struct dest_name *name)
-{
-	struct node node;
-	int err = find_lid(resolver, name->first, &node);
-
-	if (!err)
-		add_dest(resolver, &node);
-	else if (err == -ENOENT)
-		add_missing(resolver, name);
-	else
-		add_blind(resolver, name->first);
-}
-
-/*
- * ibhosts prints node GUIDs. Some adapters give their first port the node's GUID,
- * so while a port of the node is absent, that port may be the one that is meant.
- */
-static bool resolve_as_node(struct resolver *resolver, u64 guid)
-{
-	struct node_table *table = &resolver->table;
-	const struct node_entry *entry;
-	unsigned int count = 0;
-
-	if (!table->loaded && !resolver->sa_err)
-		resolver->sa_err = node_table_load(table, resolver->port, &resolver->sa_error);
-	entry = table->loaded ? node_table_find(table, table->by_node_guid, guid) : NULL;
-	while (entry && entry[count].guid == guid)
-		count++;
-	if (!entry || count < entry->node->ports)
-		return false;
-	while (count--)
-		add_dest(resolver, entry[count].node);
-	return true;
-}
-
-static struct dest *resolve_guid(struct resolver *resolver, const struct dest_name *name, u64 guid)
-{
-	const struct node_entry *entry;
-	struct node node;
-	int err = -ENOENT;
-
-	if (resolver->table.loaded) {
-		entry = node_table_find(&resolver->table, resolver->table.by_guid, guid);
-		if (entry)
-			return add_dest(resolver, entry->node);
-	} else if (guid) {
-		err = ask(resolver, 0, guid, &node);
-	}
-	if (!err)
-		return add_dest(resolver, &node);
-	if (guid && guid == link_value(resolver->port, IB_STEWARD_A_LINK_GUID))
-		return add_self(resolver);
-	if (err != -ENOENT && !resolver->lenient)
-		die_without_sa(resolver, name);
-	if (name->form != DEST_GUID || !resolve_as_node(resolver, guid))
-		add_missing(resolver, name);
-	return NULL;
-}
-
-static void resolve_gid(struct resolver *resolver, const struct dest_name *name)
-{
-	struct dest *dest = resolve_guid(resolver, name, get_unaligned_be64(name->gid + 8));
-
-	if (dest)
-		set_gid(dest, name->gid);
-}
-
-static void resolve_node_guid(struct resolver *resolver, const struct dest_name *name)
-{
-	const struct node_entry *entry;
-
-	if (!resolver->table.loaded)
-		die_without_sa(resolver, name);
-	entry = node_table_find(&resolver->table, resolver->table.by_node_guid, name->guid);
-	if (!entry)
-		add_missing(resolver, name);
-	for (; entry && entry->guid == name->guid; entry++)
-		add_dest(resolver, entry->node);
-}
-
 /*
  * How many LIDs @node has, or @room if that is fewer. A NodeRecord has no LMC,
  * so the SA is asked whose the following LIDs are. Subnet managers give all
@@ -330,7 +147,7 @@ static u32 count_lids(struct resolver *resolver, const struct node *node, u32 ro
 	struct lid_bounds *known = &resolver->lids[node->type % NODE_TYPES];
 	struct node owner;
 
-	room = min(room, most_lids(node));
+	room = min(room, node_most_lids(node));
 	while (known->at_least < min(room, known->at_most)) {
 		if (!ask(resolver, node->lid + known->at_least, 0, &owner) &&
 		    owner.guid == node->guid)
@@ -352,25 +169,21 @@ static void resolve_range_blindly(struct resolver *resolver, const struct dest_n
 		add_blind(resolver, lid);
 }
 
-static void resolve_range(struct resolver *resolver, const struct dest_name *range)
+/* The ports of @range are those of the set from @first on. */
+static void count_unassigned(struct resolver *resolver, const struct dest_name *range, size_t first)
 {
-	size_t i = node_table_up_to(&resolver->table, range->first - 1);
-	size_t end = node_table_up_to(&resolver->table, range->last);
-	u32 assigned = 0, next, lids;
-	struct node node;
+	u32 size = range->last - range->first + 1, assigned = 0, next, lids;
+	struct dest_set *set = resolver->set;
 
-	/* The range may begin among the LIDs of a port whose base LID lies before it. */
-	if (!find_lid(resolver, range->first, &node) && node.lid < range->first && i)
-		i--;
-	for (; i < end; i++) {
-		node = resolver->table.nodes[i];
-		add_dest(resolver, &node);
-		next = i + 1 < end ? resolver->table.nodes[i + 1].lid : range->last + 1;
-		lids = count_lids(resolver, &node, next - node.lid);
-		assigned += max(node.lid + lids, range->first + 1) - max(node.lid, range->first);
+	for (size_t i = first; i < set->count; i++) {
+		const struct node *node = &set->dests[i].node;
+
+		next = i + 1 < set->count ? set->dests[i + 1].node.lid : range->last + 1;
+		lids = count_lids(resolver, node, next - node->lid);
+		/* The range may begin among the LIDs of a port whose base LID lies before it. */
+		assigned += max(node->lid + lids, range->first + 1) - max(node->lid, range->first);
 	}
-	resolver->set->unassigned += range->last - range->first + 1 -
-				     min(assigned, range->last - range->first + 1);
+	set->unassigned += size - min(assigned, size);
 }
 
 static void add_matched(const struct node *node, void *resolver)
@@ -378,18 +191,67 @@ static void add_matched(const struct node *node, void *resolver)
 	add_dest(resolver, node);
 }
 
+static u64 guid_of(const struct dest_name *name)
+{
+	return name->form == DEST_GID ? dest_gid_guid(name) : name->guid;
+}
+
+/* The local port needs no SA to be found. */
+static bool add_if_own(struct resolver *resolver, const struct dest_name *name)
+{
+	u64 guid = name->form == DEST_NODE_GUID ? 0 : guid_of(name);
+
+	return guid && guid == link_value(resolver->port, IB_STEWARD_A_LINK_GUID) &&
+	       add_self(resolver);
+}
+
 static void resolve_in_table(struct resolver *resolver, const struct dest_name *name)
 {
-	struct node_table *table = &resolver->table;
+	size_t first = resolver->set->count;
+	bool found = dest_match(name, resolver->table, 0, resolver->purpose, add_matched, resolver);
 
-	if (!table->loaded)
-		die_without_sa(resolver, name);
-	table->aliases.nodes = table->nodes;
-	table->aliases.node_count = table->count;
-	if (name->text && !table->aliases.count)
-		alias_index_build(&table->aliases, table->nodes, table->count);
-	if (!dest_match(name, &table->aliases, 0, resolver->to_write, add_matched, resolver))
+	if (name->form == DEST_RANGE)
+		count_unassigned(resolver, name, first);
+	else if (!found && !add_if_own(resolver, name))
 		add_missing(resolver, name);
+}
+
+static void resolve_lid(struct resolver *resolver, const struct dest_name *name)
+{
+	struct node node;
+	int err = ask(resolver, name->first, 0, &node);
+
+	if (!err)
+		add_dest(resolver, &node);
+	else if (err == -ENOENT)
+		add_missing(resolver, name);
+	else
+		add_blind(resolver, name->first);
+}
+
+static void load_table(struct resolver *resolver)
+{
+	resolver->sa_err = node_table_of(resolver->port, &resolver->table, &resolver->sa_error);
+}
+
+static void resolve_guid(struct resolver *resolver, const struct dest_name *name)
+{
+	struct node node;
+	int err = guid_of(name) ? ask(resolver, 0, guid_of(name), &node) : -ENOENT;
+
+	if (!err) {
+		add_dest(resolver, &node);
+		return;
+	}
+	if (add_if_own(resolver, name))
+		return;
+	if (err != -ENOENT && !resolver->lenient)
+		die_without_sa(resolver, name);
+
+	/* No port has it, but a node may. */
+	if (err == -ENOENT && name->form == DEST_GUID)
+		load_table(resolver);
+	(resolver->table ? resolve_in_table : add_missing)(resolver, name);
 }
 
 static void resolve_on_roce(struct resolver *resolver, const struct dest_name *name)
@@ -400,39 +262,31 @@ static void resolve_on_roce(struct resolver *resolver, const struct dest_name *n
 	if (name->form == DEST_SELF)
 		set_gid(add_self(resolver), own);
 	else
-		set_gid(add_dest(resolver, &(struct node){}), name->gid);
+		add_dest(resolver, &(struct node){});
 }
 
 static void resolve_name(struct resolver *resolver, const struct dest_name *name)
 {
-	if (resolver->port->kind == IB_STEWARD_PORT_KIND_ROCE)
-		return resolve_on_roce(resolver, name);
+	struct dest_set *set = resolver->set;
+	size_t first = set->count;
 
-	switch (name->form) {
-	case DEST_SELF:
+	if (resolver->port->kind == IB_STEWARD_PORT_KIND_ROCE)
+		resolve_on_roce(resolver, name);
+	else if (name->form == DEST_SELF)
 		add_self(resolver);
-		break;
-	case DEST_LID:
-		resolve_lid(resolver, name);
-		break;
-	case DEST_RANGE:
-		if (resolver->table.loaded)
-			resolve_range(resolver, name);
-		else
-			resolve_range_blindly(resolver, name);
-		break;
-	case DEST_GUID:
-		resolve_guid(resolver, name, name->guid);
-		break;
-	case DEST_NODE_GUID:
-		resolve_node_guid(resolver, name);
-		break;
-	case DEST_GID:
-		resolve_gid(resolver, name);
-		break;
-	default:
+	else if (resolver->table)
 		resolve_in_table(resolver, name);
-	}
+	else if (name->form == DEST_LID)
+		resolve_lid(resolver, name);
+	else if (name->form == DEST_RANGE)
+		resolve_range_blindly(resolver, name);
+	else if (name->form == DEST_GUID || name->form == DEST_GID)
+		resolve_guid(resolver, name);
+	else
+		die_without_sa(resolver, name);
+
+	if (name->form == DEST_GID && set->count > first)
+		set_gid(&set->dests[first], name->gid);
 }
 
 static void check_name(const struct port *port, const struct dest_name *name)
@@ -496,60 +350,99 @@ static int find_port(const void *a, const void *b)
 	return compare_ports(a, b);
 }
 
-/* Returns whether @name was among those that are missing. */
-static bool drop_missing(struct dest_set *set, const struct dest_name *name)
+static bool has_port(const struct dest_set *set, const struct dest *dest)
 {
-	size_t i, before = set->missing_count;
-
-	for (i = 0, set->missing_count = 0; i < before; i++) {
-		if (dest_compare_names(&set->missing[i], name))
-			set->missing[set->missing_count++] = set->missing[i];
-	}
-	return set->missing_count < before;
+	return set->count && bsearch(dest, set->dests, set->count, sizeof(*dest), find_port);
 }
 
-/* A misspelt name would leave in the very node that was to be spared. */
-static void apply_exclusions(struct resolver *resolver)
+/* Names are resolved in order, so what is missing is in order too. */
+static bool is_missing(const struct dest_set *set, const struct dest_name *name)
 {
-	struct dest_set *set = resolver->set, out = {};
-	size_t i, count = 0;
+	return set->missing_count &&
+	       bsearch(name, set->missing, set->missing_count, sizeof(*name), dest_compare_names);
+}
 
-	resolver->set = &out;
-	resolver->to_write = false;
-	for (i = 0; i < excluded.count; i++) {
-		check_name(resolver->port, &excluded.names[i]);
-		resolve_name(resolver, &excluded.names[i]);
-	}
-	for (i = 0; i < out.missing_count; i++) {
-		if (!drop_missing(set, &out.missing[i]) && out.missing[i].text)
-			die(STATUS_FAILED, "--exclude %s: no such port", out.missing[i].text);
-	}
+/*
+ * A host that is off cannot be told from a misspelt name, which would leave in the
+ * very node that was to be spared. That does no harm where it is only read.
+ */
+static void check_exclusions(const struct dest_set *set, const struct dest_set *out, bool to_write)
+{
+	const struct dest_name *name;
 
-	keep_each_once(resolver->port, &out);
-	for (i = 0; i < set->count; i++) {
-		if (!out.count ||
-		    !bsearch(&set->dests[i], out.dests, out.count, sizeof(*out.dests), find_port))
+	array_for_each(name, out->missing, out->missing_count) {
+		if (!name->text || is_missing(set, name))
+			continue;
+		if (to_write)
+			die(STATUS_FAILED,
+			    "--exclude %s: no such port%s; a host that is off needs no excluding",
+			    name->text, name->hint ?: "");
+		complain("warning: --exclude %s: no such port%s", name->text, name->hint ?: "");
+		return;
+	}
+}
+
+static void take_out(struct dest_set *set, const struct dest_set *out)
+{
+	size_t i, count;
+
+	for (i = 0, count = 0; i < set->count; i++) {
+		if (!has_port(out, &set->dests[i]))
 			set->dests[count++] = set->dests[i];
 	}
 	set->count = count;
-	if (!count && !set->missing_count)
+
+	for (i = 0, count = 0; i < set->missing_count; i++) {
+		if (is_missing(out, &set->missing[i]))
+			free(set->missing[i].hint);
+		else
+			set->missing[count++] = set->missing[i];
+	}
+	set->missing_count = count;
+}
+
+static void apply_exclusions(struct resolver *resolver)
+{
+	struct dest_names distinct = dest_names_distinct(&excluded);
+	bool to_write = resolver->purpose == DEST_TO_WRITE;
+	struct dest_set *set = resolver->set, out = {};
+
+	resolver->set = &out;
+	resolver->purpose = DEST_TO_SPARE;
+	for (size_t i = 0; i < distinct.count; i++) {
+		check_name(resolver->port, &distinct.names[i]);
+		resolve_name(resolver, &distinct.names[i]);
+	}
+	resolver->set = set;
+
+	check_exclusions(set, &out, to_write);
+	keep_each_once(resolver->port, &out);
+	take_out(set, &out);
+	if (!set->count && !set->missing_count)
 		die(STATUS_FAILED, "--exclude leaves no port");
 	dest_set_free(&out);
-	resolver->set = set;
+	free(distinct.names);
 }
 
 /* The SA tells a port only of those that it can talk to, which two limited members cannot. */
-static void warn_of_hidden_ports(const struct resolver *resolver, const struct dest_names *names)
+static void check_for_hidden_ports(const struct resolver *resolver, const struct dest_names *names)
 {
 	const struct port *port = resolver->port;
+	struct dest_set *set = resolver->set;
 	bool open_ended = dest_names_have(names, DEST_RANGE);
 
 	for (size_t i = 0; i < names->count; i++)
 		open_ended |= names->names[i].form >= DEST_ALL && names->names[i].form != DEST_NAME;
+	open_ended &= !!resolver->table;
 
-	if ((resolver->set->missing_count || (resolver->table.loaded && open_ended)) &&
-	    port_is_limited_member(port))
-		complain("warning: " PORT_SEES_PART, port->device, port->num);
+	if ((!open_ended && !set->missing_count) || !port_is_limited_member(port))
+		return;
+	if (open_ended && names->to_write)
+		die(STATUS_FAILED, PORT_SEES_PART "; send from a full member, or name each node",
+		    port->device, port->num);
+	if (open_ended)
+		set->partial = format(PORT_SEES_PART, port->device, port->num);
+	complain("warning: " PORT_SEES_PART, port->device, port->num);
 }
 
 const struct port *dest_choose_port(const struct dest_names *names)
@@ -564,7 +457,9 @@ const struct port *dest_choose_port(const struct dest_names *names)
 static void resolve(const struct port *port, const struct dest_names *names, bool lenient,
 		    struct dest_set *set)
 {
-	struct resolver resolver = { port, set, names->to_write, lenient };
+	struct resolver resolver = {
+		port, set, names->to_write ? DEST_TO_WRITE : DEST_TO_READ, lenient
+	};
 	struct dest_names distinct = dest_names_distinct(names);
 	size_t i;
 
@@ -575,24 +470,24 @@ static void resolve(const struct port *port, const struct dest_names *names, boo
 	}
 	for (i = 0; i < distinct.count; i++)
 		check_name(port, &distinct.names[i]);
+	if (names->to_write && (dest_names_have_text(names) || dest_names_have_text(&excluded)))
+		name_map_check();
 	if (needs_table(port, &distinct) || needs_table(port, &excluded))
-		resolver.sa_err = node_table_load(&resolver.table, port, &resolver.sa_error);
+		load_table(&resolver);
 	if (resolver.sa_err == -EPERM)
 		die(STATUS_FAILED, "%s", resolver.sa_error.text);
 	for (i = 0; i < distinct.count; i++)
 		resolve_name(&resolver, &distinct.names[i]);
-	if (!resolver.table.loaded && dest_names_have(&distinct, DEST_RANGE))
+	if (!resolver.table && dest_names_have(&distinct, DEST_RANGE))
 		complain("trying every LID of the range, for want of the subnet administrator: %s",
 			 resolver.sa_error.text);
-	warn_of_hidden_ports(&resolver, &distinct);
+	check_for_hidden_ports(&resolver, &distinct);
 	if (!set->count && !set->missing_count)
 		die(STATUS_FAILED, "no port has any of these LIDs");
 	keep_each_once(port, set);
 	if (excluded.count)
 		apply_exclusions(&resolver);
 	set->sa_silent = resolver.sa_err == -ETIMEDOUT;
-
-	node_table_free(&resolver.table);
 	free(distinct.names);
 }
 
@@ -612,11 +507,15 @@ void dest_resolve_all(const struct port *port, const struct dest_names *names,
 {
 	dest_resolve(port, names, set);
 	if (set->missing_count)
-		die(STATUS_FAILED, "%s: no such port", dest_format_name(&set->missing[0]));
+		die(STATUS_FAILED, "%s: no such port%s", dest_format_name(set->missing),
+		    set->missing->hint ?: "");
 }
 
 void dest_set_free(struct dest_set *set)
 {
+	for (size_t i = 0; i < set->missing_count; i++)
+		free(set->missing[i].hint);
+	free(set->partial);
 	free(set->dests);
 	free(set->missing);
 	*set = (struct dest_set){};

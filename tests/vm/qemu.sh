@@ -36,7 +36,7 @@ archive() {
 # machine ROLE CONSOLE OUTPUT DIR: set $qemu. ttyS0 is the kernel's, ttyS1 the
 # command's; ttyS2 and eth0 lead to the other guest.
 machine() {
-	local other=peer number=1 cable
+	local other=peer number=1 cable newer
 
 	qemu=(qemu-system-x86_64 -m "$memory" -nodefaults -display none -no-reboot)
 	if [[ $clock == virtual ]]; then
@@ -45,10 +45,15 @@ machine() {
 		# With an HPET, idle time passes ten times more slowly under QEMU 10.
 		qemu+=(-machine hpet=off)
 	elif [[ $peer ]]; then
-		# QEMU 7.2 is not sound with two CPUs, so only suites about races get them.
 		qemu+=(-accel tcg)
 	else
 		qemu+=(-accel 'tcg,thread=multi' -smp 2)
+		# Before 8.1, QEMU can crash a guest that has two CPUs.
+		if [[ $(host_release) == bookworm ]]; then
+			newer=$(cached qemu)
+			qemu[0]=$newer/usr/bin/${qemu[0]}
+			qemu+=(-L "$newer/usr/share/seabios" -L "$newer/usr/share/qemu")
+		fi
 	fi
 	qemu+=(-serial "file:$2" -serial "$3"
 		-drive "file=$4/$1.disk,format=raw,if=virtio,cache=unsafe")
@@ -119,10 +124,7 @@ snapshot() {
 		take_lock "${key:0:16}"
 		mkdir -p "$CACHE/snapshots"
 		find "$CACHE/snapshots" -type f -mtime +14 -delete
-		# With two CPUs, QEMU 7.2 now and then hangs while the kernel patches its own code.
-		for _ in 1 2; do
-			[[ -e $path ]] || boot_and_save "$1" "$path"
-		done
+		[[ -e $path ]] || boot_and_save "$1" "$path"
 		[[ -e $path ]] || die "the guest did not boot; see $path.log"
 	fi
 	touch "$path" "$path.log"

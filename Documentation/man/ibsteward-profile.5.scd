@@ -29,7 +29,8 @@ or without 0x, and bit _n_ is port _n_. A delay is _SHIFT_:_MULTIPLIER_, up to
 
 A profile is a whole state: a field that a control map selects and the file
 leaves out becomes zero. A field that no map selects is left alone, with a
-warning if the file gives it a value other than zero.
+warning if the file gives it a value other than zero. A file that has values for
+switches or for HCAs, and no control map for them at all, is refused.
 
 ## General keys
 
@@ -127,7 +128,7 @@ Omni-Path.
 :  _SL_, then 0 to 255
 
 *cc_cct* takes the table: delays separated by commas, on one line, or *(null)*
-for none. As with OpenSM, a table of one entry is written as 0:0.
+for none.
 
 ## Sections
 
@@ -163,7 +164,10 @@ the last value of each key to all ports.
 |  no table
 :  leaves the table alone
 :  empties it
-|  no control map for HCAs
+|  a table of one entry
+:  writes that entry
+:  writes 0:0
+|  no keys for HCAs
 :  leaves them alone
 :  writes the port control
 |  no *congestion_control*
@@ -192,7 +196,8 @@ the last value of each key to all ports.
   "unsaved": 0,
   "ports": {
     "0x0002c90300001235":
-      { "lid": 7, "type": "hca", "description": "node07", "state": 0 }
+      { "lid": 7, "type": "hca", "node_guid": "0x0002c90300001234",
+        "description": "node07", "state": 0 }
   },
   "states": [
     {
@@ -221,8 +226,8 @@ the last value of each key to all ports.
 	Present if *cc save* could not see all that it was asked for, and says why.
 
 *ports*
-	By port GUID. *state* counts from 0 in *states*; the other members are only
-	for people to read.
+	By port GUID. *state* counts from 0 in *states*; the other members only
+	name the port, to people and to *cc_for*.
 
 *states*
 	Each distinct state, once. An HCA's has *ca* with the list *sl*, and *table*.

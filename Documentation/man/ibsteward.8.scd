@@ -214,7 +214,7 @@ A request past one of these is refused whole, with the limit in its message.
 :  128
 |  Ports in a command or a snapshot
 :  65536
-|  Destinations that name them
+|  Destinations that name them, in a command or a profile
 :  262144, also after expanding host lists
 |  One item of a host list
 :  255 bytes

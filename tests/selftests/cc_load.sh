@@ -54,6 +54,17 @@ test_loss_spoils_no_node() {
 	assert fabric_all h2-400 "cc_digest=$REPLY"
 }
 
+test_an_audit_of_nodes_that_all_differ_takes_little_memory() {
+	local n timer
+
+	for ((n = 1; n <= 1200; n++)); do
+		printf -v timer %04x "$n"
+		fabric cc "h$n" 0x16 0 "00000001$timer"
+	done
+	assert_status 3 bash -c "ulimit -d 8192; exec ibsteward cc audit $H1-$((H1 + 1199))"
+	assert_matches "${stdout: -100}" '1200 ports: 1199 odd, 1 usual'
+}
+
 has_asked() {
 	fabric_get fabric cc.get && ((REPLY))
 }

@@ -418,18 +418,32 @@ test_differs_entry_0_is_not_hidden() {
 	assert_eq "${stdout//[^0-9]/}" "${h1}0019"
 }
 
-test_differs_any_block_can_be_rewritten() {
+test_a_block_that_does_not_end_at_the_limit_is_refused() {
 	local entries
 
 	make_table 128
-	cc_ok set "$h1" table 0:0 "${TABLE#*,}"
+	cc_ok set "$h1" table "$TABLE"
 	IFS=, read -r -a entries <<<"$TABLE"
-	assert_status 255 ibccconfig CT "$h1" 127 0 "${entries[@]:0:64}"
-	assert_status 0 ibsteward ibccconfig CT "$h1" 127 0 "${entries[@]:0:64}"
-	assert_matches "$stderr" 'warning: wrote entries 0 to 63 .* entry 127 is in block 1.* refuses'
+	assert_status 255 ibccconfig CT "$h1" 127 0 "${entries[@]:64}"
+	assert_status 255 ibsteward ibccconfig CT "$h1" 127 0 "${entries[@]:64}"
+	assert_contains "$stdout" 'a limit of 127, which is in block 1'
 	assert_they_read "$TABLE_VALUES" CT "$h1"
 	assert_status 0 ibsteward ibccconfig CT "$h1" 127 1 "${entries[@]:64}"
 	assert_eq "$stderr" ''
+}
+
+test_differs_keys_leave_the_command_line() {
+	local shown
+
+	fabric_set h1 delay_us=400000 fault_class=cc
+	defer fabric heal
+	defer fabric_set h1 cc_key=0
+	ibsteward ibccconfig -c 0x5ec1 --cckey=0x5ec2 -y0x5ec3 CK "$h1" 0x5ec4 0 0 0 &
+	nap 0.3
+	shown=$(tr -s '\0' ' ' </proc/$!/cmdline)
+	assert wait $!
+	assert_eq "$shown" "ibsteward ibccconfig -c --cckey= -y CK $h1 0 0 0 "
+	fabric_assert h1 cc_key=0x0000000000005ec4
 }
 
 run_tests

@@ -260,6 +260,16 @@ test_sections_override_what_stands_above() {
 	assert_contains "$stdout" $'in the section at line 2:\n'
 }
 
+test_a_snapshot_is_compared_by_the_names_of_the_map() {
+	echo '0x0200000002000300 "oss03"' >"$TMP/map"
+	sections
+	cc_ok apply "$TMP/profile" hcas --node-name-map "$TMP/map"
+	second_entry_is 2 h3
+	cc_ok save hcas
+	echo "$stdout" >"$TMP/saved.json"
+	assert_status 0 ibsteward cc diff "$TMP/profile" "$TMP/saved.json" --node-name-map "$TMP/map"
+}
+
 test_a_section_for_nobody_writes_nothing() {
 	sections 'cc_for osss*' 'cc_cct 0:0,0:3'
 	assert_status 1 ibsteward cc apply "$TMP/profile" hcas

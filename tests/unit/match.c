@@ -10,26 +10,25 @@
 #define MAX_NODES	8
 
 /* Node n has LID n, the node GUID 0xn00 and the port GUID 0xn01. */
-#define FABRIC(map, ...) fabric(map, (const struct descriptions) { { __VA_ARGS__ } }.of)
+#define FABRIC(map, ...) fabric(map, __VA_ARGS__, NULL)
 #define read_from(text)	meant(text, DEST_TO_READ)
 #define written(text)	meant(text, DEST_TO_WRITE)
 #define spared(text)	meant(text, DEST_TO_SPARE)
-
-struct descriptions {
-	const char *of[MAX_NODES + 1];
-};
 
 static struct node_table table;
 static char result[512];
 static jmp_buf refusal;
 
-static void fabric(const char *map, const char *const *descriptions)
+static void fabric(const char *map, ...)
 {
 	struct node *nodes = calloc(MAX_NODES, sizeof(*nodes));
+	const char *description;
+	va_list descriptions;
 	u32 n;
 
 	name_map_parse("map", strdup(map));
-	for (n = 0; descriptions[n]; n++) {
+	va_start(descriptions, map);
+	for (n = 0; (description = va_arg(descriptions, const char *)); n++) {
 		nodes[n] = (struct node){
 			.lid = n + 1,
 			.node_guid = (n + 1) << 8,
@@ -37,8 +36,9 @@ static void fabric(const char *map, const char *const *descriptions)
 			.type = IB_STEWARD_NODE_TYPE_HCA,
 			.ports = 1,
 		};
-		memcpy(nodes[n].description, descriptions[n], strlen(descriptions[n]));
+		memcpy(nodes[n].description, description, strlen(description));
 	}
+	va_end(descriptions);
 	node_table_free(&table);
 	node_table_init(&table, nodes, n);
 }

@@ -123,4 +123,10 @@ TEST(a_bad_line_names_nobody_and_spares_the_rest)
 	free(map);
 }
 
+TEST(stray_quotes_make_a_bad_line)
+{
+	EXPECT_EQ(4, use_map("0x1 \"a\" 0x2 \"b\"\n0x3 = \"c\"\n"
+			     "0x4 \u201cd\u201d\n0x5 rack1 \"e\"\n"));
+}
+
 TEST_HARNESS_MAIN

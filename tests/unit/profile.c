@@ -94,13 +94,37 @@ TEST(what_a_map_covers_and_the_file_omits_is_zero)
 TEST(what_no_map_covers_is_left_alone)
 {
 	EXPECT_STREQ("[table] 0 1", parsed("cc_cct 0:0,0:1\n" SW "control_map 0\n"
-					   SW "victim_mask 0x00\n" CA "ccti_timer 0 0\n"));
+					   SW "victim_mask 0x00\n"));
 	EXPECT_STREQ("[table] 0 1 ! f, line 2: "
 		     SW "credit_mask has no effect, as no control map covers it",
-		     parsed("cc_cct 0:0,0:1\n" SW "credit_mask 2\n"));
+		     parsed("cc_cct 0:0,0:1\n" SW "credit_mask 2\n" SW "control_map 0\n"));
 	EXPECT_HAS("[sl 0 0 0 0 0] ! f, line 1: " CA "ccti_timer has no effect",
 		   parsed(CA "ccti_timer 1 9\n" CA "control_map 1\n"));
-	EXPECT_HAS("port_control has no effect", parsed("cc_cct 0:0\n" CA "port_control 1\n"));
+}
+
+TEST(values_without_any_map_are_refused)
+{
+	EXPECT_STREQ("f, line 2: " CA "ccti_timer: no control map selects it; add "
+		     CA "control_map",
+		     parsed("cc_cct 0:0,0:1\n" CA "ccti_timer 0 200\n" SW "control_map 1\n"));
+	EXPECT_HAS("add " SW "control_map", parsed(CA "control_map 1\n" SW "threshold 0\n"));
+	EXPECT_HAS("line 1: " CA "port_control: no control map", parsed(CA "port_control 1\n"));
+	EXPECT_HAS("line 3: " CA "ccti_min: no control map",
+		   parsed("cc_cct 0:0\ncc_for a\n" CA "ccti_min 0 1\n"));
+	EXPECT_STREQ("", parsed(CA "ccti_min 0 1\ncc_for a\n" CA "control_map 1\n"));
+}
+
+TEST(sections_are_not_for_opensm)
+{
+	EXPECT_HAS("! f, line 3: an OpenSM that reads this file skips cc_for",
+		   parsed("congestion_control TRUE\ncc_cct 0:0\ncc_for a\ncc_cct 0:1\n"));
+}
+
+TEST(sections_share_the_limit_on_names)
+{
+	EXPECT_STREQ("[table] 0", parsed("cc_cct 0:0\ncc_for a[1-262143]\ncc_for b\n"));
+	EXPECT_HAS("line 3: cc_for: the sections name more than the limit of 262144",
+		   parsed("cc_cct 0:0\ncc_for a[1-262143]\ncc_for b c\n"));
 }
 
 TEST(warnings_are_bounded)
@@ -128,8 +152,6 @@ TEST(numbers_and_masks_as_opensm_reads_them)
 		     parsed(SW "control_map 8\n" SW "credit_starvation_threshold 0x0F\n"
 			    SW "credit_starvation_return_delay 3:16383\n"));
 	EXPECT_STREQ("[table] 0 4010 c002", parsed("cc_cct \"0:0, 1 : 0x10,,3:2,\""));
-	EXPECT_STREQ("[table] 0 ! f, line 1: a table of one entry is 0:0, as it is to OpenSM",
-		     parsed("cc_cct 1:5"));
 }
 
 TEST(the_last_value_wins)
@@ -183,6 +205,7 @@ TEST(service_levels_of_omni_path)
 
 TEST(nothing_is_cut_to_fit)
 {
+	EXPECT_STREQ("[table] 4005", parsed("cc_cct 1:5"));
 	EXPECT_STREQ("f, line 3: " CA "ccti_timer: 65536 is above the limit of 65535",
 		     parsed("\n#\n" CA "ccti_timer 1 65536\n" CA "ccti_timer 1 5\n"));
 	EXPECT_HAS("threshold: 16 is above the limit of 15", parsed(SW "threshold 16"));

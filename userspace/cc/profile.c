@@ -58,7 +58,9 @@ struct part {
  * @disabled_line: where congestion_control is FALSE, or 0
  * @nvidia_line: where mlnx_congestion_control is, or 0
  * @nvidia_manages: its value is not 0
- * @table_line: where the table is, or 0
+ * @names: how many destinations the sections have so far
+ * @mapped: the attributes that have a control map, in whichever section
+ * @first_values: for each attribute, the first line that gives it a value
  * @heads: by attribute
  * @ports: of switches
  * @sls: of HCAs
@@ -73,7 +75,12 @@ struct reader {
 	unsigned int disabled_line;
 	unsigned int nvidia_line;
 	bool nvidia_manages;
-	unsigned int table_line;
+	size_t names;
+	u32 mapped;
+	struct {
+		const struct profile_key *key;
+		unsigned int line;
+	} first_values[STEWARD_CC_ATTRIBUTES];
 	struct part heads[STEWARD_CC_ATTRIBUTES];
 	struct part ports[STEWARD_CC_MAX_PORT + 1];
 	struct part sls[MAX_SLS];
@@ -370,7 +377,6 @@ static int parse_table(struct reader *reader, char *text)
 
 	/* The table is all that the state holds until the file has been read. */
 	cc_state_free(state);
-	reader->table_line = reader->file.line;
 	if (!strcasecmp(text, "(null)"))
 		return 0;
 	while ((entry = text_next_word(&text, ","))) {
@@ -417,7 +423,27 @@ static int begin_section(struct reader *reader, char *text)
 	section = &profile->sections[profile->section_count++];
 	*section = (struct profile_section){ .line = reader->file.line };
 	err = dest_parse_line(&section->names, text, reader->error);
-	return err ? refuse(reader, err, "%s", reader->error->text) : 0;
+	if (err)
+		return refuse(reader, err, "%s", reader->error->text);
+	reader->names += section->names.count;
+	if (reader->names > DEST_MAX_NAMES)
+		return refuse(reader, -E2BIG,
+			      "the sections name more than the limit of %u destinations; use patterns",
+			      DEST_MAX_NAMES);
+	return 0;
+}
+
+static void note_field(struct reader *reader)
+{
+	const struct profile_key *key = reader->key;
+	const struct steward_cc_attr *attr = steward_cc_attr_of_nest(key->part);
+
+	if (key->part == attr->head.nest && key->id == attr->map_id) {
+		reader->mapped |= BIT(attr->id);
+	} else if (!reader->first_values[attr->id].key) {
+		reader->first_values[attr->id].key = key;
+		reader->first_values[attr->id].line = reader->file.line;
+	}
 }
 
 static int parse_setting(struct reader *reader, char *text)
@@ -427,6 +453,8 @@ static int parse_setting(struct reader *reader, char *text)
 
 	if (reader->sections && reader->key->kind < PROFILE_KEY_UNUSED)
 		return refuse(reader, -EINVAL, "it is for the whole file, so put it above cc_for");
+	if (reader->key->kind == PROFILE_KEY_FIELD)
+		note_field(reader);
 	if (reader->sections && reader->key->kind != PROFILE_KEY_SECTION &&
 	    !(reader->wanted & BIT_ULL(reader->sections - 1)))
 		return 0;
@@ -590,17 +618,29 @@ static void finish_ports(struct reader *reader, const struct steward_cc_attr *at
 	}
 }
 
+/* Such a file would be applied, and compare as the same, with none of those values set. */
+static int check_maps(struct reader *reader)
+{
+	const struct steward_cc_attr *attr;
+
+	steward_cc_for_each_attr(attr) {
+		reader->key = reader->first_values[attr->id].key;
+		if (!attr->map_id || !reader->key || (reader->mapped & BIT(attr->id)))
+			continue;
+		reader->file.line = reader->first_values[attr->id].line;
+		return refuse(reader, -EINVAL, "no control map selects it; add %s",
+			      key_of_field(attr->head.nest, attr->map_id));
+	}
+	return 0;
+}
+
 /* Makes the state: what the control maps select, with zeros for what no line gives. */
 static int reader_finish(struct reader *reader)
 {
 	struct cc_state *state = &reader->profile->state;
 	const struct steward_cc_attr *attr;
+	int err;
 
-	if (state->entry_count == 1 && state->entries[0]) {
-		reader_warn(reader, reader->table_line,
-			    "a table of one entry is 0:0, as it is to OpenSM");
-		state->entries[0] = 0;
-	}
 	steward_cc_for_each_attr(attr) {
 		if (attr->map_id)
 			finish_head(reader, attr);
@@ -621,6 +661,9 @@ static int reader_finish(struct reader *reader)
 	if (reader->disabled_line)
 		return steward_fail(reader->error, -EINVAL,
 				    "the file has congestion_control FALSE; make it TRUE or take it out");
+	err = check_maps(reader);
+	if (err)
+		return err;
 	if (!state->count && (!reader->sections || reader->wanted))
 		return steward_fail(reader->error, -EINVAL,
 				    "no congestion settings: a profile needs a control map, a table or a port's setting");
@@ -687,12 +730,20 @@ static void add_warning(struct profile *profile, const struct steward_error *war
 /* Each section must make a sound profile with what stands above the first. */
 static int check_sections(const char *path, struct profile *profile, struct steward_error *error)
 {
+	struct steward_error warning;
 	struct profile one;
 	int err;
 
 	/* Values above the first section may be for the control maps within the sections. */
 	if (!profile->state.count)
 		profile->warning_count = 0;
+	if (profile->for_opensm) {
+		steward_error_set(&warning, "an OpenSM that reads this file skips cc_for, and %s",
+				  "gives the sections' values to all ports");
+		textfile_blame(&(struct textfile){ path, .line = profile->sections->line }, 0,
+			       &warning);
+		add_warning(profile, &warning);
+	}
 	for (unsigned int i = 0; i < profile->section_count; i++) {
 		err = read_again(path, profile, BIT_ULL(i), &one, error);
 		if (err)

@@ -283,6 +283,8 @@ static json_t *put_port(json_t *ports, const struct snapshot_port *port)
 		put(object, "gid", json_string(gid));
 	if (type)
 		put(object, "type", json_string(type));
+	if (node->node_guid)
+		put_string(object, "node_guid", format_hex(node->node_guid, 64));
 	put_string(object, "description", format_utf8(node->description));
 	return object;
 }
@@ -670,13 +672,15 @@ static void parse_labels(const json_t *object, struct node *node)
 {
 	const char *description = string_member(object, "description");
 	const struct steward_name *type;
-	u64 lid;
+	u64 lid, guid;
 
 	type = steward_name_find(steward_node_type_names, string_member(object, "type"));
 	if (type)
 		node->type = type->value;
 	if (!parse_count(object, "lid", U32_MAX, &lid, NULL))
 		node->lid = lid;
+	if (!parse_count(object, "node_guid", U64_MAX, &guid, NULL))
+		node->node_guid = guid;
 	if (strlen(description) < sizeof(node->description))
 		memcpy(node->description, description, strlen(description));
 }

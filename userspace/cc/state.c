@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <assert.h>
+#include <linux/genetlink.h>
 #include <search.h>
 
 #include "userspace/lib/array.h"
@@ -272,6 +273,18 @@ void cc_state_put(struct nl_msg *msg, int attr, const struct cc_state *state)
 		}
 	}
 	request_nest_end(msg, whole);
+}
+
+struct nlattr *cc_state_pack(const struct cc_state *state)
+{
+	struct nl_msg *msg = request_new(IB_STEWARD_CMD_CC_SET);
+	struct nlattr *nest, *copy;
+
+	cc_state_put(msg, IB_STEWARD_A_CC_STATE, state);
+	nest = nlmsg_find_attr(nlmsg_hdr(msg), GENL_HDRLEN, IB_STEWARD_A_CC_STATE);
+	copy = memcpy(allocated(malloc(nest->nla_len)), nest, nest->nla_len);
+	nlmsg_free(msg);
+	return copy;
 }
 
 static void read_entries(struct nlattr *entries, struct cc_state *state)

@@ -69,6 +69,8 @@ void cc_state_free(struct cc_state *state);
 
 /* Adds @state to a request, as the nest @attr. */
 void cc_state_put(struct nl_msg *msg, int attr, const struct cc_state *state);
+/* Such a nest by itself, in a tenth of the room. The caller frees it. */
+struct nlattr *cc_state_pack(const struct cc_state *state);
 /* Adds what @nest holds, if it is not NULL, to @state. */
 void cc_state_read(struct nlattr *nest, struct cc_state *state);
 

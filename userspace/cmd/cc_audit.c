@@ -3,6 +3,8 @@
  * Ports are compared only with their peers: those of the same type and scheme.
  * The settings that most peers share are the usual ones, and other ports are odd.
  */
+#include <search.h>
+
 #include "commands.h"
 #include "userspace/cc/compare.h"
 #include "userspace/cc/show.h"
@@ -10,8 +12,10 @@
 #include "userspace/lib/print.h"
 
 /**
- * struct variant - settings that some ports have; one for each state in the pool
- * @state: the pool's, or in a leader that and the switch ports of its followers
+ * struct variant - settings that some ports have
+ * @packed: the settings. Every port may have others, so they are unpacked only for use.
+ * @index: its place in &audit.variants
+ * @state: empty until state_of(); in a leader, with the switch ports of its followers
  * @type: of those ports
  * @nvidia: their scheme
  * @first: the lowest of their targets
@@ -20,6 +24,8 @@
  * @usual: the leader with the most ports among its peers
  */
 struct variant {
+	struct nlattr *packed;
+	u32 index;
 	struct cc_state state;
 	enum ib_steward_node_type type;
 	bool nvidia;
@@ -31,19 +37,63 @@ struct variant {
 
 /**
  * struct audit - one run of the command
- * @fleet: the ports; &fleet.state_of is where each one's state is in @pool
- * @pool: what was read
- * @variants: by the same index
+ * @fleet: the ports; &fleet.state_of is the index of each one's variant
+ * @variants: what was read
+ * @count: how many
+ * @tree: finds a variant by its settings
  * @odd: the ports whose settings are not the usual ones
  * @is_usual: by target
  */
 struct audit {
 	struct fleet fleet;
-	struct cc_pool pool;
-	struct variant *variants;
+	struct variant **variants;
+	size_t count;
+	void *tree;
 	struct cc_groups odd;
 	bool *is_usual;
 };
+
+static int compare_settings(const void *left, const void *right)
+{
+	const struct nlattr *a = ((const struct variant *)left)->packed;
+	const struct nlattr *b = ((const struct variant *)right)->packed;
+
+	return compare_numbers(a->nla_len, b->nla_len) ?: memcmp(a, b, a->nla_len);
+}
+
+static void variant_free(void *pointer)
+{
+	struct variant *variant = pointer;
+
+	cc_state_free(&variant->state);
+	free(variant->packed);
+	free(variant);
+}
+
+static u32 add_variant(struct audit *audit, const struct cc_state *state)
+{
+	struct variant *variant, *fresh = allocated(calloc(1, sizeof(*fresh)));
+
+	fresh->packed = cc_state_pack(state);
+	variant = *(struct variant **)allocated(tsearch(fresh, &audit->tree, compare_settings));
+	if (variant != fresh) {
+		variant_free(fresh);
+		return variant->index;
+	}
+	variant->index = audit->count;
+	variant->nvidia = cc_state_attributes(state) & steward_cc_settings(true);
+	variant->leader = variant;
+	audit->variants = array_grow(audit->variants, audit->count, sizeof(variant));
+	audit->variants[audit->count++] = variant;
+	return variant->index;
+}
+
+static struct cc_state *state_of(struct variant *variant)
+{
+	if (!variant->state.count)
+		cc_state_read(variant->packed, &variant->state);
+	return &variant->state;
+}
 
 static void keep_state(struct cc_result *result, void *context)
 {
@@ -51,7 +101,7 @@ static void keep_state(struct cc_result *result, void *context)
 
 	if (result->state.count) {
 		cc_state_make_whole(&result->state, audit->fleet.port->wire);
-		audit->fleet.state_of[result->target] = cc_pool_add(&audit->pool, &result->state);
+		audit->fleet.state_of[result->target] = add_variant(audit, &result->state);
 	} else {
 		result->failure = IB_STEWARD_CC_FAILURE_UNSUPPORTED;
 		result->reason = "it has no congestion settings";
@@ -63,7 +113,7 @@ static struct variant *variant_of(const struct audit *audit, size_t target)
 {
 	if (audit->fleet.outcomes[target].kind != OUTCOME_DONE)
 		return NULL;
-	return &audit->variants[audit->fleet.state_of[target]];
+	return audit->variants[audit->fleet.state_of[target]];
 }
 
 static void count_variants(struct audit *audit)
@@ -71,16 +121,12 @@ static void count_variants(struct audit *audit)
 	struct variant *variant;
 	size_t i;
 
-	audit->variants = allocated(calloc(audit->pool.count + 1, sizeof(*audit->variants)));
 	for (i = 0; i < audit->fleet.set.count; i++) {
 		variant = variant_of(audit, i);
 		if (!variant || variant->count++)
 			continue;
-		cc_state_fill(&variant->state, &audit->pool.states[audit->fleet.state_of[i]]);
 		variant->type = audit->fleet.set.dests[i].node.type;
-		variant->nvidia = cc_state_attributes(&variant->state) & steward_cc_settings(true);
 		variant->first = i;
-		variant->leader = variant;
 	}
 }
 
@@ -90,10 +136,10 @@ static bool are_peers(const struct variant *a, const struct variant *b)
 }
 
 /* Switches may differ in their number of ports, and in having an enhanced port 0. */
-static bool may_differ_in_size(const struct variant *a, const struct variant *b)
+static bool may_differ_in_size(struct variant *a, struct variant *b)
 {
 	return a->type == IB_STEWARD_NODE_TYPE_SWITCH && are_peers(a, b) &&
-	       !((cc_state_attributes(&a->state) ^ cc_state_attributes(&b->state)) &
+	       !((cc_state_attributes(state_of(a)) ^ cc_state_attributes(state_of(b))) &
 		 steward_cc_attributes_of(a->type, false));
 }
 
@@ -115,9 +161,9 @@ static void find_leader(struct variant *variant, struct variant **earlier, size_
 		struct variant *leader = earlier[i];
 
 		if (leader->leader != leader || !may_differ_in_size(variant, leader) ||
-		    cc_compare(&variant->state, &leader->state, false, NULL))
+		    cc_compare(state_of(variant), state_of(leader), false, NULL))
 			continue;
-		cc_state_fill(&leader->state, &variant->state);
+		cc_state_fill(state_of(leader), state_of(variant));
 		leader->count += variant->count;
 		variant->leader = leader;
 		variant->count = 0;
@@ -128,12 +174,12 @@ static void find_leader(struct variant *variant, struct variant **earlier, size_
 static void find_usual(struct audit *audit)
 {
 	struct variant *usual[IB_STEWARD_NODE_TYPE_ROUTER + 1][2] = {};
-	size_t i, count = audit->pool.count;
+	size_t i, count = audit->count;
 	struct variant **order, **best;
 
 	order = allocated(calloc(count + 1, sizeof(*order)));
 	for (i = 0; i < count; i++)
-		order[i] = &audit->variants[i];
+		order[i] = audit->variants[i];
 	qsort(order, count, sizeof(*order), compare_variants);
 	for (i = 0; i < count; i++)
 		find_leader(order[i], order, i);
@@ -147,10 +193,25 @@ static void find_usual(struct audit *audit)
 	free(order);
 }
 
+/* By its own settings, without what it has taken on as a leader. */
+static bool differs_from_usual(struct variant *variant, struct cc_difference *difference)
+{
+	struct cc_state own = {};
+	bool differs;
+
+	if (variant->leader == variant->usual)
+		return false;
+	cc_state_read(variant->packed, &own);
+	differs = cc_compare(&own, state_of(variant->usual),
+			     !may_differ_in_size(variant, variant->usual), difference);
+	cc_state_free(&own);
+	return differs;
+}
+
 static void find_odd(struct audit *audit)
 {
 	struct cc_difference difference = {};
-	const struct variant *variant;
+	struct variant *variant;
 	size_t i;
 
 	audit->is_usual = allocated(calloc(audit->fleet.set.count + 1, sizeof(bool)));
@@ -158,10 +219,7 @@ static void find_odd(struct audit *audit)
 		variant = variant_of(audit, i);
 		if (!variant)
 			continue;
-		if (variant->leader != variant->usual &&
-		    cc_compare(&audit->pool.states[audit->fleet.state_of[i]],
-			       &variant->usual->state, !may_differ_in_size(variant, variant->usual),
-			       &difference))
+		if (differs_from_usual(variant, &difference))
 			cc_groups_add(&audit->odd, i, &difference);
 		else
 			audit->is_usual[i] = true;
@@ -182,8 +240,7 @@ static void show_usual_text(const struct audit *audit, const struct variant *usu
 	free(ports);
 }
 
-static void show_usual_json(const struct audit *audit, const struct variant *usual,
-			    const bool *members)
+static void show_usual_json(const struct audit *audit, struct variant *usual, const bool *members)
 {
 	size_t i;
 
@@ -200,12 +257,12 @@ static void show_usual_json(const struct audit *audit, const struct variant *usu
 	}
 	print_close();
 	print_open_object("settings");
-	cc_show_state(&usual->state);
+	cc_show_state(state_of(usual));
 	print_close();
 	print_close();
 }
 
-static void show_usual(const struct audit *audit, const struct variant *usual)
+static void show_usual(const struct audit *audit, struct variant *usual)
 {
 	bool *members = allocated(calloc(audit->fleet.set.count, sizeof(*members)));
 	size_t i, count = 0;
@@ -227,7 +284,7 @@ static void report(const struct audit *audit)
 		{ "odd", "odd", audit->odd.targets },
 		{ "usual", "usual", fleet_tally(&audit->fleet).untouched - audit->odd.targets },
 	};
-	const struct variant *variant;
+	struct variant *variant;
 	size_t i;
 
 	print_open_object(NULL);
@@ -269,12 +326,10 @@ static int cc_audit(int argc, char **argv)
 	report(&audit);
 	status = fleet_status(&audit.fleet) ?: audit.odd.targets ? STATUS_DIFFERENT : STATUS_DONE;
 
-	for (i = 0; i < audit.pool.count; i++)
-		cc_state_free(&audit.variants[i].state);
+	tdestroy(audit.tree, variant_free);
 	free(audit.variants);
 	free(audit.is_usual);
 	cc_groups_free(&audit.odd);
-	cc_pool_free(&audit.pool);
 	fleet_close(&audit.fleet);
 	return status;
 }

@@ -139,14 +139,16 @@ static void parse_ca(const struct old_call *call, struct cc_state *state)
 	}
 }
 
-/* A block ends at the limit, or is full and lies before it. A limit of 0 allows any. */
+/*
+ * A block ends at the limit, unless that is 0. The old manual page gives "CT LID 127 0"
+ * as the way to write the second block, and the old tool refuses that line too.
+ */
 static void check_block(u32 limit, u32 block, u32 count)
 {
-	u32 end = block * STEWARD_CC_BLOCK_ENTRIES + count;
-
-	if (limit && end != limit + 1 && (end > limit || count != STEWARD_CC_BLOCK_ENTRIES))
-		die(STATUS_USAGE, "%u entries in block %u do not go with a limit of %u", count,
-		    block, limit);
+	if (limit && block * STEWARD_CC_BLOCK_ENTRIES + count != limit + 1)
+		die(STATUS_USAGE,
+		    "%u entries in block %u do not go with a limit of %u, which is in block %u; 'ibsteward cc set' writes a whole table",
+		    count, block, limit, limit / STEWARD_CC_BLOCK_ENTRIES);
 }
 
 static void parse_table(const struct old_call *call, struct cc_state *state)
@@ -164,27 +166,6 @@ static void parse_table(const struct old_call *call, struct cc_state *state)
 		cc_state_add_entry(state, parse_delay(name, call->arguments[i]));
 		free(name);
 	}
-}
-
-/*
- * The old manual page gives "CT LID 127 0" with 64 entries as the way to write the
- * second block, so whoever types such a line may not mean the block that it names.
- */
-static void warn_of_early_block(const struct cc_state *state)
-{
-	const struct steward_record *table = cc_state_find(state, IB_STEWARD_A_CC_STATE_TABLE);
-	u32 limit, block, first;
-
-	if (!table)
-		return;
-	limit = steward_record_get(table, IB_STEWARD_A_CC_TABLE_LIMIT);
-	block = steward_record_get(table, IB_STEWARD_A_CC_TABLE_BLOCK);
-	first = block * STEWARD_CC_BLOCK_ENTRIES;
-	if (limit < first + STEWARD_CC_BLOCK_ENTRIES || !state->entry_count)
-		return;
-	complain("warning: wrote entries %u to %u (block %u), while entry %u is in block %u; %s",
-		 first, first + STEWARD_CC_BLOCK_ENTRIES - 1, block, limit,
-		 limit / STEWARD_CC_BLOCK_ENTRIES, "the old ibccconfig refuses this line");
 }
 
 static void parse_values(const struct old_call *call, struct cc_state *state)
@@ -222,8 +203,6 @@ static int run(int argc, char **argv)
 		  BIT(IB_STEWARD_CC_ATTRIBUTE_TABLE), argc, argv, &call);
 	parse_values(&call, &state);
 	failure = old_run(&call, &work, NULL);
-	if (!failure)
-		warn_of_early_block(&state);
 	cc_state_free(&state);
 	if (failure)
 		old_fail(&call, failure, "config");

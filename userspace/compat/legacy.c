@@ -64,22 +64,26 @@ u64 legacy_number(const char *name, const char *text, u64 lowest, u64 highest)
 	return value;
 }
 
+bool legacy_take_key(char *text, u64 *key)
+{
+	bool valid = legacy_read_number(text, key);
+
+	memzero_explicit(text, strlen(text));
+	return valid;
+}
+
 /* If @value is no number, as in "-y -", asks on the terminal. */
-static u64 read_key(const char *name, const char *value)
+static u64 read_key(const char *name, char *value)
 {
 	char prompt[32], *typed;
-	bool valid;
 	u64 key;
 
-	if (legacy_read_number(value, &key))
+	if (legacy_take_key(value, &key))
 		return key;
 
 	snprintf(prompt, sizeof(prompt), "%s: ", name);
 	typed = getpass(prompt);
-	valid = typed && legacy_read_number(typed, &key);
-	if (typed)
-		memzero_explicit(typed, strlen(typed));
-	if (!valid)
+	if (!typed || !legacy_take_key(typed, &key))
 		die(STATUS_USAGE, "%s is not a 64-bit number", name);
 	return key;
 }

@@ -32,6 +32,8 @@ void legacy_prepare(const struct command *command, char **words);
 __noreturn void legacy_usage(void);
 /* A number as these tools write it, where a leading 0 means octal; all of @text, never cut. */
 bool legacy_read_number(const char *text, u64 *value);
+/* The same, and wipes @text: anyone can read a command line in /proc. */
+bool legacy_take_key(char *text, u64 *key);
 /* The same, but dies unless it is one, and in range. */
 u64 legacy_number(const char *name, const char *text, u64 lowest, u64 highest);
 

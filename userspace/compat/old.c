@@ -27,17 +27,21 @@ static const struct argp_option option_rows[] = {
 };
 
 static struct {
-	const char *cc_key, *dgid, *ports_per_block;
+	const char *dgid, *ports_per_block;
+	bool has_cc_key;
+	u64 cc_key;
 } given;
 
 static void take_option(int letter, char *value)
 {
-	if (letter == OPTION_CC_KEY)
-		given.cc_key = value;
-	else if (letter == OPTION_DGID)
+	if (letter == OPTION_CC_KEY) {
+		given.cc_key = old_key(value);
+		given.has_cc_key = true;
+	} else if (letter == OPTION_DGID) {
 		given.dgid = value;
-	else
+	} else {
 		given.ports_per_block = value;
+	}
 }
 
 const struct option_table old_options = { option_rows, take_option };
@@ -48,11 +52,11 @@ void old_prepare(const struct command *command, char **words)
 	key_read(KEY_M, NULL, &legacy_flags.mkey);
 }
 
-u64 old_key(const char *text)
+u64 old_key(char *text)
 {
 	u64 key;
 
-	if (!legacy_read_number(text, &key))
+	if (!legacy_take_key(text, &key))
 		die(STATUS_USAGE, "the CC_Key must be a number of at most 64 bits");
 	return key;
 }
@@ -90,9 +94,9 @@ static void parse_dest(const char *word, bool by_guid, struct dest *dest)
 
 static void parse_access(struct cc_access *access)
 {
-	if (given.cc_key)
-		access->cc_key = old_key(given.cc_key);
-	else
+	access->cc_key = given.cc_key;
+	memzero_explicit(&given.cc_key, sizeof(given.cc_key));
+	if (!given.has_cc_key)
 		key_read(KEY_CC, NULL, &access->cc_key);
 	if (given.ports_per_block)
 		access->ports_per_block = cc_parse_ports_per_block(given.ports_per_block);

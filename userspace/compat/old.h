@@ -48,7 +48,7 @@ void old_prepare(const struct command *command, char **words);
 /* @attributes are those that the tool has operations for. */
 void old_parse(u32 attributes, int argc, char **argv, struct old_call *call);
 /* Like legacy_number(), but a refusal does not quote @text. */
-u64 old_key(const char *text);
+u64 old_key(char *text);
 /* Does @work on the destination and wipes the keys. A failure's reason goes to stderr. */
 enum ib_steward_cc_failure old_run(struct old_call *call, const struct cc_work *work,
 				   struct cc_state *state);

@@ -61,6 +61,13 @@ static int by_guid_and_line(const void *a, const void *b)
 	return by_guid(a, b) ?: compare_numbers(first->name - map.text, second->name - map.text);
 }
 
+/* Two lines run together, a column too many, or a word processor's quotes would misname a node. */
+static bool has_stray_quotes(const char *text)
+{
+	return !fnmatch("[!\"]*\"*", text, 0) || !fnmatch("\"*\"*\"*", text, 0) ||
+	       strstr(text, "\u201c") || strstr(text, "\u2018");
+}
+
 static int parse_entry(char *line, struct map_entry *entry, struct steward_error *error)
 {
 	char *guid = strsep(&line, BLANKS), *name;
@@ -72,6 +79,9 @@ static int parse_entry(char *line, struct map_entry *entry, struct steward_error
 				    "'%.40s' is not a GUID such as 0x0002c90300a1b2c0", guid);
 
 	line = line ? line + strspn(line, BLANKS) : NULL;
+	if (line && has_stray_quotes(line))
+		return steward_fail(error, -EINVAL,
+				    "the GUID must be followed by one name in plain double quotes");
 	name = text_next_word(&line, "\"");
 	entry->name = name ? text_unwrap(name) : "";
 	if (!*entry->name)

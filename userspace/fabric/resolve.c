@@ -179,6 +179,9 @@ static void count_unassigned(struct resolver *resolver, const struct dest_name *
 		const struct node *node = &set->dests[i].node;
 
 		next = i + 1 < set->count ? set->dests[i + 1].node.lid : range->last + 1;
+		/* The SA lists a port once for each of its planes. */
+		if (next == node->lid)
+			continue;
 		lids = count_lids(resolver, node, next - node->lid);
 		/* The range may begin among the LIDs of a port whose base LID lies before it. */
 		assigned += max(node->lid + lids, range->first + 1) - max(node->lid, range->first);

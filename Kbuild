@@ -20,6 +20,8 @@ ib_steward-y += $(addprefix kernel/core/, addr.o budget.o confirm.o event.o \
 ib_steward-y += $(addprefix kernel/mad/, cc_encode.o cc_format.o cc_patch.o \
 	health.o inform.o layout.o mad.o notice.o notice_layout.o perf.o \
 	pma.o sa.o)
+ib_steward-y += $(addprefix kernel/judge/, blame.o evidence.o rate.o \
+	reading.o verdict.o)
 ib_steward-y += $(addprefix kernel/schema/, cc.o error.o event.o field.o \
 	hold.o inform.o notice.o perf.o port.o rate.o sa.o text.o trap.o \
 	watch.o wire.o)

@@ -148,6 +148,10 @@ enum ib_steward_health {
  * @IB_STEWARD_FINDING_KIND_UNSAVED: what was found could not be saved
  * @IB_STEWARD_FINDING_KIND_TRAPS: the port is to send traps on link errors,
  *   and cannot
+ * @IB_STEWARD_FINDING_KIND_RESTARTED: the node at one end has restarted, which
+ *   is not held against the cable
+ * @IB_STEWARD_FINDING_KIND_CONGESTION: a link that stayed up has discarded
+ *   packets
  */
 enum ib_steward_finding_kind {
 	IB_STEWARD_FINDING_KIND_STATE,
@@ -171,6 +175,8 @@ enum ib_steward_finding_kind {
 	IB_STEWARD_FINDING_KIND_REPLACED,
 	IB_STEWARD_FINDING_KIND_UNSAVED,
 	IB_STEWARD_FINDING_KIND_TRAPS,
+	IB_STEWARD_FINDING_KIND_RESTARTED,
+	IB_STEWARD_FINDING_KIND_CONGESTION,
 };
 
 /**
@@ -199,7 +205,8 @@ enum ib_steward_peer_state {
 };
 
 /**
- * enum ib_steward_evidence_kind - The first four are about a counter.
+ * enum ib_steward_evidence_kind - The first four, and those from held to
+ *   reset, are about a counter.
  * @IB_STEWARD_EVIDENCE_KIND_ERRORS: so many came at that time and are within
  *   the window
  * @IB_STEWARD_EVIDENCE_KIND_LONG_ERRORS: the same for the long window
@@ -218,6 +225,30 @@ enum ib_steward_peer_state {
  * @IB_STEWARD_EVIDENCE_KIND_REPLACED: it took another adapter's place and was
  *   first active at that time
  * @IB_STEWARD_EVIDENCE_KIND_COUNTING: its driver has given error counters
+ * @IB_STEWARD_EVIDENCE_KIND_HELD: so many errors of a counter wait to see
+ *   whether a restart explains them
+ * @IB_STEWARD_EVIDENCE_KIND_DOUBTFUL: a restart may explain so many, and
+ *   nothing will tell
+ * @IB_STEWARD_EVIDENCE_KIND_FORGIVEN: so many came during a restart or
+ *   bring-up
+ * @IB_STEWARD_EVIDENCE_KIND_TOTAL: a counter showed so many at its first
+ *   reading
+ * @IB_STEWARD_EVIDENCE_KIND_RESET: someone cleared a counter
+ * @IB_STEWARD_EVIDENCE_KIND_DISCARDS: so many packets were discarded while the
+ *   link was up
+ * @IB_STEWARD_EVIDENCE_KIND_SILENT: an end that was readable has not been
+ * @IB_STEWARD_EVIDENCE_KIND_DOWN: the link is down
+ * @IB_STEWARD_EVIDENCE_KIND_UNMATCHED: an end has counted so many link-downs
+ *   since both were last read
+ * @IB_STEWARD_EVIDENCE_KIND_RETURN: the link came back from an outage that may
+ *   have been a restart
+ * @IB_STEWARD_EVIDENCE_KIND_RESTART: it came back from a restart of that end
+ * @IB_STEWARD_EVIDENCE_KIND_SLOW: it runs below what both ends enable
+ * @IB_STEWARD_EVIDENCE_KIND_ACCEPTED_RATE: a clearing has accepted so many
+ *   Mb/s
+ * @IB_STEWARD_EVIDENCE_KIND_BEST_RATE: it has carried so many Mb/s
+ * @IB_STEWARD_EVIDENCE_KIND_ENABLED_RATE: its ends then enabled count / 65536
+ *   lanes at the speed in the low bits
  */
 enum ib_steward_evidence_kind {
 	IB_STEWARD_EVIDENCE_KIND_ERRORS,
@@ -233,6 +264,21 @@ enum ib_steward_evidence_kind {
 	IB_STEWARD_EVIDENCE_KIND_LEFT_OUT,
 	IB_STEWARD_EVIDENCE_KIND_REPLACED,
 	IB_STEWARD_EVIDENCE_KIND_COUNTING,
+	IB_STEWARD_EVIDENCE_KIND_HELD,
+	IB_STEWARD_EVIDENCE_KIND_DOUBTFUL,
+	IB_STEWARD_EVIDENCE_KIND_FORGIVEN,
+	IB_STEWARD_EVIDENCE_KIND_TOTAL,
+	IB_STEWARD_EVIDENCE_KIND_RESET,
+	IB_STEWARD_EVIDENCE_KIND_DISCARDS,
+	IB_STEWARD_EVIDENCE_KIND_SILENT,
+	IB_STEWARD_EVIDENCE_KIND_DOWN,
+	IB_STEWARD_EVIDENCE_KIND_UNMATCHED,
+	IB_STEWARD_EVIDENCE_KIND_RETURN,
+	IB_STEWARD_EVIDENCE_KIND_RESTART,
+	IB_STEWARD_EVIDENCE_KIND_SLOW,
+	IB_STEWARD_EVIDENCE_KIND_ACCEPTED_RATE,
+	IB_STEWARD_EVIDENCE_KIND_BEST_RATE,
+	IB_STEWARD_EVIDENCE_KIND_ENABLED_RATE,
 };
 
 enum ib_steward_watch_event_kind {
@@ -797,6 +843,7 @@ enum {
 	IB_STEWARD_A_EVIDENCE_ITEM_FAR_END,
 	IB_STEWARD_A_EVIDENCE_ITEM_COUNT,
 	IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS,
+	IB_STEWARD_A_EVIDENCE_ITEM_SPAN_MS,
 
 	__IB_STEWARD_A_EVIDENCE_ITEM_MAX,
 	IB_STEWARD_A_EVIDENCE_ITEM_MAX = (__IB_STEWARD_A_EVIDENCE_ITEM_MAX - 1)

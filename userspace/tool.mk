@@ -3,7 +3,7 @@
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-TOOL_SOURCES := $(sort $(shell find userspace -name '*.c') $(wildcard kernel/schema/*.c))
+TOOL_SOURCES := $(sort $(shell find userspace -name '*.c') $(wildcard kernel/schema/*.c kernel/judge/*.c))
 TOOL_PACKAGES := libnl-genl-3.0 jansson
 
 WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wstrict-prototypes \

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * All that schema/ and mad/ may use of the kernel. The tool and the unit tests
+ * All that schema/, judge/ and mad/ may use of the kernel. The tool and the unit tests
  * compile the same sources against userspace/include/kernel_api.h.
  */
 #ifndef STEWARD_SCHEMA_BASE_H
@@ -14,6 +14,7 @@
 #include <linux/errno.h>
 #include <linux/inet.h>
 #include <linux/kernel.h>
+#include <linux/math64.h>
 #include <linux/overflow.h>
 #include <linux/string.h>
 #include <linux/types.h>

@@ -59,6 +59,11 @@ static inline struct steward_rate steward_rate_of(struct steward_modes active)
 	return steward_rate_best(active, active);
 }
 
+static inline bool steward_rate_equal(struct steward_rate a, struct steward_rate b)
+{
+	return a.lanes == b.lanes && a.speed == b.speed;
+}
+
 /* As a port's "rate" file has it; 0 if unknown. */
 u32 steward_rate_mbps(struct steward_rate rate);
 /* Whether it has fewer lanes or a lower speed. What is not known is not below. */

@@ -224,6 +224,8 @@ const struct steward_name steward_finding_kind_names[] = {
 	{ IB_STEWARD_FINDING_KIND_REPLACED, "replaced" },
 	{ IB_STEWARD_FINDING_KIND_UNSAVED, "unsaved" },
 	{ IB_STEWARD_FINDING_KIND_TRAPS, "traps" },
+	{ IB_STEWARD_FINDING_KIND_RESTARTED, "restarted" },
+	{ IB_STEWARD_FINDING_KIND_CONGESTION, "congestion" },
 	{ STEWARD_FINDING_MISSING, "missing" },
 	{ STEWARD_FINDING_UNPROVEN, "unproven" },
 	{ STEWARD_FINDING_CONFIG, "config" },
@@ -369,7 +371,7 @@ static const struct steward_field evidence_owner_fields[] = {
 const struct steward_schema steward_evidence_owner_schema =
 	STEWARD_SCHEMA("port", evidence_owner_fields, .pad = IB_STEWARD_A_EVIDENCE_OWNER_PAD);
 
-static const struct steward_name evidence_kind_names[] = {
+const struct steward_name steward_evidence_kind_names[] = {
 	{ IB_STEWARD_EVIDENCE_KIND_ERRORS, "errors" },
 	{ IB_STEWARD_EVIDENCE_KIND_LONG_ERRORS, "long_errors" },
 	{ IB_STEWARD_EVIDENCE_KIND_THRESHOLD, "threshold" },
@@ -383,12 +385,27 @@ static const struct steward_name evidence_kind_names[] = {
 	{ IB_STEWARD_EVIDENCE_KIND_LEFT_OUT, "left_out" },
 	{ IB_STEWARD_EVIDENCE_KIND_REPLACED, "replaced" },
 	{ IB_STEWARD_EVIDENCE_KIND_COUNTING, "counting" },
+	{ IB_STEWARD_EVIDENCE_KIND_HELD, "held" },
+	{ IB_STEWARD_EVIDENCE_KIND_DOUBTFUL, "doubtful" },
+	{ IB_STEWARD_EVIDENCE_KIND_FORGIVEN, "forgiven" },
+	{ IB_STEWARD_EVIDENCE_KIND_TOTAL, "total" },
+	{ IB_STEWARD_EVIDENCE_KIND_RESET, "reset" },
+	{ IB_STEWARD_EVIDENCE_KIND_DISCARDS, "discards" },
+	{ IB_STEWARD_EVIDENCE_KIND_SILENT, "silent" },
+	{ IB_STEWARD_EVIDENCE_KIND_DOWN, "down" },
+	{ IB_STEWARD_EVIDENCE_KIND_UNMATCHED, "unmatched" },
+	{ IB_STEWARD_EVIDENCE_KIND_RETURN, "return" },
+	{ IB_STEWARD_EVIDENCE_KIND_RESTART, "restart" },
+	{ IB_STEWARD_EVIDENCE_KIND_SLOW, "slow" },
+	{ IB_STEWARD_EVIDENCE_KIND_ACCEPTED_RATE, "accepted_rate" },
+	{ IB_STEWARD_EVIDENCE_KIND_BEST_RATE, "best_rate" },
+	{ IB_STEWARD_EVIDENCE_KIND_ENABLED_RATE, "enabled_rate" },
 	{}
 };
 
 static const struct steward_field evidence_item_fields[] = {
 	[IB_STEWARD_A_EVIDENCE_ITEM_KIND] = {
-		"kind", 8, STEWARD_FORM_NAMED, .names = evidence_kind_names
+		"kind", 8, STEWARD_FORM_NAMED, .names = steward_evidence_kind_names
 	},
 	[IB_STEWARD_A_EVIDENCE_ITEM_COUNTER] = {
 		"counter", 8, STEWARD_FORM_NAMED, .names = steward_counter_names
@@ -396,6 +413,7 @@ static const struct steward_field evidence_item_fields[] = {
 	[IB_STEWARD_A_EVIDENCE_ITEM_FAR_END] = { "far_end", 1, STEWARD_FORM_BOOL },
 	[IB_STEWARD_A_EVIDENCE_ITEM_COUNT] = { "count", 32, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS] = { "time_ms", 64, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_EVIDENCE_ITEM_SPAN_MS] = { "span_ms", 64, STEWARD_FORM_UINT },
 };
 
 const struct steward_schema steward_evidence_item_schema =
@@ -458,6 +476,19 @@ int steward_watch_check_settings(const struct steward_record *settings,
 	return 0;
 }
 
+void steward_watch_default_settings(struct steward_watch_settings *settings,
+				    enum ib_steward_port_kind kind)
+{
+	unsigned int id;
+
+	for (id = 1; id < STEWARD_SETTING_IDS; id++)
+		*steward_setting(settings, id) = steward_settings[id].initial;
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		if (steward_counters[id].on[kind].flags & STEWARD_COUNTER_ROUTINE)
+			settings->thresholds[id] = 0;
+	}
+}
+
 struct steward_limit steward_counter_limit(const struct steward_watch_settings *settings,
 					   enum ib_steward_counter id,
 					   enum steward_window_kind window)
@@ -512,6 +543,25 @@ void steward_finding_of_rate(struct steward_finding *finding, u32 rate_mbps, u32
 		describe_rate(finding->wanted, sizeof(finding->wanted), "at least ", min_rate_mbps);
 	if (rate_mbps < min_rate_mbps)
 		finding->health = IB_STEWARD_HEALTH_CRITICAL;
+}
+
+void steward_finding_of_count(struct steward_finding *finding, u64 count,
+			      struct steward_limit limit)
+{
+	steward_finding_set_values(finding, count, limit.threshold);
+	finding->window_s = limit.window_s;
+	steward_say(finding->found, "%llu in %u s", count, limit.window_s);
+	if (limit.threshold == 1)
+		steward_say(finding->wanted, "none");
+	else
+		steward_say(finding->wanted, "fewer than %u", limit.threshold);
+}
+
+void steward_finding_of_recovery(struct steward_finding *finding, u64 stable_s, u32 wanted_s)
+{
+	steward_finding_set_values(finding, stable_s, wanted_s);
+	steward_say(finding->found, "stable for %llu s", stable_s);
+	steward_say(finding->wanted, "%u s", wanted_s);
 }
 
 /* The first of @findings that explains @health, or NULL if that is ok. */

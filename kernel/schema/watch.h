@@ -6,7 +6,8 @@
 #include "perf.h"
 
 #define STEWARD_COUNTERS	(IB_STEWARD_COUNTER_FEC_UNCORRECTABLE + 1)
-#define STEWARD_FINDING_KINDS	(IB_STEWARD_FINDING_KIND_TRAPS + 1)
+#define STEWARD_FINDING_KINDS	(IB_STEWARD_FINDING_KIND_CONGESTION + 1)
+#define STEWARD_EVIDENCE_KINDS	(IB_STEWARD_EVIDENCE_KIND_ENABLED_RATE + 1)
 #define STEWARD_NO_COUNTER	U32_MAX
 #define STEWARD_SETTING_IDS	(IB_STEWARD_A_WATCH_SETTINGS_MAX + 1)
 #define STEWARD_WATCHED_KINDS	(IB_STEWARD_PORT_KIND_ROCE + 1)
@@ -157,6 +158,7 @@ struct steward_setting_info {
  * @found_value: the number in @found
  * @wanted_value: the threshold or minimum in @wanted, or 0
  * @window_s: in which @found_value was counted, or 0
+ * @since_ms: when it began at the earliest, on the judge's clock, or 0 if that is not known
  * @found: in words
  * @wanted: in words
  * @advice: what to do about it, or NULL
@@ -170,6 +172,7 @@ struct steward_finding {
 	u64 found_value;
 	u32 wanted_value;
 	u32 window_s;
+	u64 since_ms;
 	char found[64];
 	char wanted[64];
 	const char *advice;
@@ -200,6 +203,7 @@ extern const struct steward_name steward_counter_state_names[];
 extern const struct steward_name steward_health_names[];
 extern const struct steward_name steward_finding_kind_names[];
 extern const struct steward_name steward_peer_state_names[];
+extern const struct steward_name steward_evidence_kind_names[];
 
 extern const struct steward_schema steward_watch_settings_schema;
 extern const struct steward_schema steward_watch_status_schema;
@@ -216,6 +220,8 @@ int steward_watch_parse_setting(struct steward_record *settings, unsigned int id
 int steward_watch_check_settings(const struct steward_record *settings,
 				 struct steward_error *error);
 
+void steward_watch_default_settings(struct steward_watch_settings *settings,
+				    enum ib_steward_port_kind kind);
 struct steward_limit steward_counter_limit(const struct steward_watch_settings *settings,
 					   enum ib_steward_counter id,
 					   enum steward_window_kind window);
@@ -223,6 +229,9 @@ enum ib_steward_health steward_counter_severity(const struct steward_counter_pla
 
 enum ib_steward_health steward_health_worse(enum ib_steward_health a, enum ib_steward_health b);
 void steward_finding_of_rate(struct steward_finding *finding, u32 rate_mbps, u32 min_rate_mbps);
+void steward_finding_of_count(struct steward_finding *finding, u64 count,
+			      struct steward_limit limit);
+void steward_finding_of_recovery(struct steward_finding *finding, u64 stable_s, u32 wanted_s);
 const struct steward_finding *steward_finding_cause(const struct steward_finding *findings,
 						    size_t count, enum ib_steward_health health);
 const char *steward_finding_subject(const struct steward_finding *finding);

@@ -52,6 +52,7 @@ typedef __s64 s64;
 #define FIELD_PREP(mask, value)	(((u64)(value) << __builtin_ctzll(mask)) & (mask))
 #define FIELD_MAX(mask)		((mask) >> __builtin_ctzll(mask))
 #define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
+#define div64_u64(n, d)		((u64)(n) / (u64)(d))
 #define min(a, b)		((a) < (b) ? (a) : (b))
 #define max(a, b)		((a) > (b) ? (a) : (b))
 #define min_t(type, a, b)	min((type)(a), (type)(b))

@@ -171,6 +171,12 @@ definitions:
       -
         name: traps
         doc: the port is to send traps on link errors, and cannot
+      -
+        name: restarted
+        doc: the node at one end has restarted, which is not held against the cable
+      -
+        name: congestion
+        doc: a link that stayed up has discarded packets
   -
     name: peer-state
     type: enum
@@ -186,7 +192,7 @@ definitions:
   -
     name: evidence-kind
     type: enum
-    doc: The first four are about a counter.
+    doc: The first four, and those from held to reset, are about a counter.
     entries:
       - { name: errors, doc: so many came at that time and are within the window }
       - { name: long-errors, doc: the same for the long window }
@@ -201,6 +207,21 @@ definitions:
       - { name: left-out, doc: it has been left out }
       - { name: replaced, doc: it took another adapter's place and was first active at that time }
       - { name: counting, doc: its driver has given error counters }
+      - { name: held, doc: "so many errors of a counter wait to see whether a restart explains them" }
+      - { name: doubtful, doc: "a restart may explain so many, and nothing will tell" }
+      - { name: forgiven, doc: "so many came during a restart or bring-up" }
+      - { name: total, doc: "a counter showed so many at its first reading" }
+      - { name: reset, doc: "someone cleared a counter" }
+      - { name: discards, doc: "so many packets were discarded while the link was up" }
+      - { name: silent, doc: "an end that was readable has not been" }
+      - { name: down, doc: "the link is down" }
+      - { name: unmatched, doc: "an end has counted so many link-downs since both were last read" }
+      - { name: return, doc: "the link came back from an outage that may have been a restart" }
+      - { name: restart, doc: "it came back from a restart of that end" }
+      - { name: slow, doc: "it runs below what both ends enable" }
+      - { name: accepted-rate, doc: "a clearing has accepted so many Mb/s" }
+      - { name: best-rate, doc: "it has carried so many Mb/s" }
+      - { name: enabled-rate, doc: "its ends then enabled count / 65536 lanes at the speed in the low bits" }
   -
     name: watch-event-kind
     type: enum
@@ -732,6 +753,7 @@ attribute-sets:
       - { name: far-end, type: u32 }
       - { name: count, type: u32 }
       - { name: time-ms, type: u64, doc: Since 1970. }
+      - { name: span-ms, type: u64, doc: It happened at most this much earlier. }
   -
     name: watch-settings
     doc: A threshold is a number of errors within the window; 0 turns it off.

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A link below what both ends enable may have a bad cable, or an older one that
+ * was put there on purpose. It is critical only with a reason to think so.
+ */
+#include "private.h"
+
+#define RESEAT		"reseat the cable, and check its rating"
+#define BY_DESIGN(how)	"if that is by design, state the rate " how "; if not, " RESEAT
+
+void steward_rate_update(struct steward_cable *cable, const struct steward_link_reading *link,
+			 u64 now_ms)
+{
+	cable->link = *link;
+	if (!link->mbps || !link->enabled.lanes)
+		return;
+
+	/* What it carried with other settings says nothing of the cable. */
+	if (cable->enabled.lanes && !steward_rate_equal(cable->enabled, link->enabled))
+		cable->best_mbps = 0;
+	cable->enabled = link->enabled;
+	cable->best_mbps = max(cable->best_mbps, link->mbps);
+	if (steward_rate_is_below(link->rate, link->enabled)) {
+		steward_cable_note(cable, EVIDENCE(SLOW), STEWARD_NEAR, STEWARD_NO_COUNTER, now_ms,
+				   now_ms)->count = 1;
+		return;
+	}
+	steward_cable_drop(cable, find_kind(cable, EVIDENCE(SLOW)));
+	steward_cable_drop(cable, find_kind(cable, EVIDENCE(ACCEPTED_RATE)));
+}
+
+static void explain(struct steward_finding *finding, enum ib_steward_health health,
+		    const char *advice)
+{
+	finding->health = health;
+	finding->advice = advice;
+}
+
+static void judge_downgrade(struct steward_cable *cable, const struct steward_judge *judge,
+			    struct steward_finding *finding)
+{
+	const struct steward_evidence_item *accepted = find_kind(cable, EVIDENCE(ACCEPTED_RATE));
+	const struct steward_evidence_item *slow = find_kind(cable, EVIDENCE(SLOW));
+	const struct steward_link_reading *link = &cable->link;
+	u32 stated_mbps = judge->settings->min_rate_mbps;
+
+	*finding = (struct steward_finding) {
+		.kind = IB_STEWARD_FINDING_KIND_DOWNGRADED,
+		.counter = STEWARD_NO_COUNTER,
+		.since_ms = slow ? first_ms(slow) : 0,
+	};
+	steward_rate_text(link->rate, finding->found);
+	steward_rate_text(cable->enabled, finding->wanted);
+	steward_finding_set_values(finding, link->mbps, steward_rate_mbps(cable->enabled));
+
+	if (judge->settings->allow_downgrade || (stated_mbps && link->mbps >= stated_mbps))
+		return;
+	if (!link->enabled.lanes)
+		explain(finding, IB_STEWARD_HEALTH_WARNING, "the SA has not confirmed this");
+	else if (link->mbps < cable->best_mbps)
+		explain(finding, IB_STEWARD_HEALTH_CRITICAL, "it has been faster: " RESEAT);
+	else if (stated_mbps || (link->rate.lanes == 1 && link->enabled.lanes > 1))
+		explain(finding, IB_STEWARD_HEALTH_CRITICAL, "both ends enable that: " RESEAT);
+	else if (!accepted || link->mbps < accepted->count)
+		explain(finding, IB_STEWARD_HEALTH_WARNING,
+			judge->local ? BY_DESIGN("with 'ibsteward port set min_rate_mbps=N'") :
+				       BY_DESIGN("in the plan, or run 'ibsteward links --clear'"));
+}
+
+static bool is_downgraded(const struct steward_cable *cable)
+{
+	const struct steward_link_reading *link = &cable->link;
+
+	return steward_rate_is_below(link->rate, cable->enabled) &&
+	       (link->enabled.lanes || link->mbps < cable->best_mbps);
+}
+
+unsigned int steward_rate_judge(struct steward_cable *cable, const struct steward_judge *judge,
+				struct steward_finding *findings)
+{
+	u32 mbps = cable->link.mbps, stated_mbps = judge->settings->min_rate_mbps;
+	unsigned int count = 0;
+
+	if (!mbps)
+		return 0;
+	if (is_downgraded(cable))
+		judge_downgrade(cable, judge, &findings[count++]);
+	/* A node's health shows the rate in any case. */
+	if (judge->local || mbps < stated_mbps)
+		steward_finding_of_rate(&findings[count++], mbps, stated_mbps);
+	return count;
+}
+
+void steward_findings_state_rate(struct steward_finding *findings, unsigned int count,
+				 u32 stated_mbps)
+{
+	struct steward_finding *finding;
+
+	for (finding = findings; finding < findings + count; finding++) {
+		if (finding->kind == IB_STEWARD_FINDING_KIND_RATE)
+			steward_finding_of_rate(finding, finding->found_value, stated_mbps);
+		if (finding->kind != IB_STEWARD_FINDING_KIND_DOWNGRADED || !stated_mbps)
+			continue;
+		if (finding->found_value >= stated_mbps)
+			explain(finding, IB_STEWARD_HEALTH_OK, NULL);
+		else if (finding->health == IB_STEWARD_HEALTH_WARNING)
+			finding->advice = RESEAT;
+	}
+}

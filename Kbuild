@@ -3,8 +3,8 @@ obj-m := ib_steward.o
 
 ib_steward-y += $(addprefix kernel/, device.o features.o main.o)
 ib_steward-y += $(addprefix kernel/netlink/, cc.o cc_state.o event.o \
-	evidence.o family.o hold.o inform.o job.o listener.o message.o \
-	perf.o port.o record.o sa.o trap.o)
+	evidence.o family.o fanout.o hold.o inform.o job.o listener.o \
+	message.o perf.o port.o record.o sa.o trap.o)
 ib_steward-y += $(addprefix kernel/sysfs/, sysfs.o trap.o watch.o)
 ib_steward-y += $(addprefix kernel/watch/, counter.o evidence.o flap.o \
 	health.o peer.o sample.o sm.o watch.o window.o)
@@ -14,9 +14,9 @@ ib_steward-y += $(addprefix kernel/inform/, collect.o entry.o forward.o \
 	health.o inform.o receive.o recent.o subscribe.o)
 ib_steward-y += $(addprefix kernel/cc/, hold.o lock.o node.o)
 ib_steward-y += $(addprefix kernel/perf/, agent.o read.o table.o)
-ib_steward-y += $(addprefix kernel/core/, addr.o budget.o confirm.o event.o \
-	fanout.o inbound.o job.o link.o pack.o port.o post.o sa.o stash.o \
-	work.o xact.o)
+ib_steward-y += $(addprefix kernel/core/, addr.o budget.o confirm.o \
+	event.o fanout.o inbound.o job.o link.o pack.o port.o post.o sa.o \
+	stash.o survey.o work.o xact.o)
 ib_steward-y += $(addprefix kernel/mad/, cc_encode.o cc_format.o cc_patch.o \
 	health.o inform.o layout.o mad.o notice.o notice_layout.o perf.o \
 	pma.o sa.o)

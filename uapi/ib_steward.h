@@ -406,11 +406,14 @@ enum ib_steward_cc_attribute {
  * @IB_STEWARD_CC_MODE_CHANGED_ONLY: look first, then write and read back what
  *   differs
  * @IB_STEWARD_CC_MODE_COMPARE: look, and write nothing
+ * @IB_STEWARD_CC_MODE_CHECK: fail where a write would before its first Set, or
+ *   else read what it would replace
  */
 enum ib_steward_cc_mode {
 	IB_STEWARD_CC_MODE_WRITE,
 	IB_STEWARD_CC_MODE_CHANGED_ONLY,
 	IB_STEWARD_CC_MODE_COMPARE,
+	IB_STEWARD_CC_MODE_CHECK,
 };
 
 /**
@@ -446,6 +449,8 @@ enum ib_steward_cc_mode {
  *   have been read or written in its place
  * @IB_STEWARD_CC_FAILURE_UNCONFIRMED: the subnet administrator could not
  *   confirm that the LID is still the node's
+ * @IB_STEWARD_CC_FAILURE_HELD: it is a local port, and the profile that it
+ *   holds would undo the write
  */
 enum ib_steward_cc_failure {
 	IB_STEWARD_CC_FAILURE_LOCAL = 1,
@@ -466,6 +471,7 @@ enum ib_steward_cc_failure {
 	IB_STEWARD_CC_FAILURE_OTHER_SCHEME,
 	IB_STEWARD_CC_FAILURE_MOVED,
 	IB_STEWARD_CC_FAILURE_UNCONFIRMED,
+	IB_STEWARD_CC_FAILURE_HELD,
 };
 
 /**
@@ -1039,6 +1045,7 @@ enum {
 	IB_STEWARD_A_FLEET_EVENT_CANCELLED,
 	IB_STEWARD_A_FLEET_EVENT_UID,
 	IB_STEWARD_A_FLEET_EVENT_PID,
+	IB_STEWARD_A_FLEET_EVENT_UNDO,
 
 	__IB_STEWARD_A_FLEET_EVENT_MAX,
 	IB_STEWARD_A_FLEET_EVENT_MAX = (__IB_STEWARD_A_FLEET_EVENT_MAX - 1)
@@ -1155,6 +1162,10 @@ enum {
 	IB_STEWARD_A_CC_SA_KEY,
 	IB_STEWARD_A_CC_ADDRESS_AGE_MS,
 	IB_STEWARD_A_CC_MORE_JOBS,
+	IB_STEWARD_A_CC_DRY_RUN,
+	IB_STEWARD_A_CC_UNDO,
+	IB_STEWARD_A_CC_FAILED_BEFORE,
+	IB_STEWARD_A_CC_SKIP_UNSUPPORTED,
 
 	__IB_STEWARD_A_CC_MAX,
 	IB_STEWARD_A_CC_MAX = (__IB_STEWARD_A_CC_MAX - 1)
@@ -1170,6 +1181,7 @@ enum {
 	IB_STEWARD_A_CC_TARGET_STATE,
 	IB_STEWARD_A_CC_TARGET_VENDOR_ID,
 	IB_STEWARD_A_CC_TARGET_KEY,
+	IB_STEWARD_A_CC_TARGET_CHECKED,
 
 	__IB_STEWARD_A_CC_TARGET_MAX,
 	IB_STEWARD_A_CC_TARGET_MAX = (__IB_STEWARD_A_CC_TARGET_MAX - 1)
@@ -1190,6 +1202,7 @@ enum {
 	IB_STEWARD_A_CC_RESULT_STATE,
 	IB_STEWARD_A_CC_RESULT_OTHER_GUID,
 	IB_STEWARD_A_CC_RESULT_REVISED,
+	IB_STEWARD_A_CC_RESULT_CHECKED,
 
 	__IB_STEWARD_A_CC_RESULT_MAX,
 	IB_STEWARD_A_CC_RESULT_MAX = (__IB_STEWARD_A_CC_RESULT_MAX - 1)

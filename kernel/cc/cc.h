@@ -21,6 +21,10 @@
  * @switch_port: the one to read, or %STEWARD_CC_ALL_PORTS
  * @by_type: pass over what a node does not have
  * @show_key: results may hold a node's key
+ * @dry_run: the comparison stands for a write
+ * @undo: for the history, as are the next two: it takes an earlier write back
+ * @skip_unsupported: a node without congestion control does not count
+ * @failed_before: ports of the same change that are no targets, having failed already
  */
 struct steward_cc_options {
 	struct steward_fanout_options fanout;
@@ -31,16 +35,33 @@ struct steward_cc_options {
 	u32 switch_port;
 	bool by_type;
 	bool show_key;
+	bool dry_run;
+	bool undo;
+	bool skip_unsupported;
+	u32 failed_before;
+};
+
+/**
+ * struct steward_cc_note - what a request knows about one target
+ * @checked: the attributes that an earlier request found it able to take, or 0
+ * @held: it is a local port whose hold would undo the write
+ * @failed: its last result was a failure
+ */
+struct steward_cc_note {
+	u32 checked;
+	bool held;
+	bool failed;
 };
 
 /**
  * struct steward_cc_request - a fan-out of congestion MADs
  * @fanout: a target's data is the state that it shall have, or NULL to read it
- * @options: see there
+ * @options: the same for every target
  * @uid: of the client
  * @pid: likewise
  * @written: how many targets have been sent a Set
- * @failed: by target
+ * @skipped: how many do not count
+ * @notes: by target
  * @state_count: number of @states
  * @states: those that are freed with the fan-out
  */
@@ -50,7 +71,8 @@ struct steward_cc_request {
 	u32 uid;
 	u32 pid;
 	u32 written;
-	unsigned long *failed;
+	u32 skipped;
+	struct steward_cc_note *notes;
 	u32 state_count;
 	struct steward_cc_state *states[];
 };
@@ -73,6 +95,7 @@ struct steward_cc_reading {
  * @sets_taken: how many of them the node accepted
  * @differences: fields and entries that differed at the first look
  * @differing: the attributes that those are in
+ * @checked: in a check, the attributes that a write would set
  */
 struct steward_cc_outcome {
 	enum ib_steward_cc_failure failure;
@@ -81,6 +104,7 @@ struct steward_cc_outcome {
 	u16 sets_taken;
 	u32 differences;
 	u32 differing;
+	u32 checked;
 };
 
 /**
@@ -90,7 +114,7 @@ struct steward_cc_outcome {
  * @node: as far as it was identified
  * @other_guid: the port that has taken its LID, or 0
  * @revised: it replaces an earlier result for the target
- * @outcome: see there
+ * @outcome: how it went
  * @detail: the failure in words, or else the first difference, or empty
  * @readings_size: in bytes
  * @readings: each a struct steward_cc_reading, which points into the wanted state
@@ -166,7 +190,7 @@ struct steward_hold_counts {
  * @enforce: as configured
  * @interval_ms: likewise
  * @differences: at the last check
- * @counts: see there
+ * @counts: since it was first held
  * @detail: the last check's failure or first difference, or empty
  */
 struct steward_hold_status {
@@ -184,7 +208,7 @@ struct steward_hold_status {
  * struct steward_hold_orphan - a profile that waits for its port to come back
  * @device: the name that its device last had
  * @num: of the port
- * @status: see there
+ * @status: always that it waits
  */
 struct steward_hold_orphan {
 	char device[IB_DEVICE_NAME_MAX];
@@ -195,6 +219,8 @@ struct steward_hold_orphan {
 /* None of these may be called with a port locked. The first takes over the state if it succeeds. */
 int steward_hold_set(struct steward_port *port, const struct steward_hold_config *config,
 		     struct steward_error *error);
+/* Notes which targets of a write are local ports whose hold would undo it. */
+void steward_hold_mark_targets(struct steward_cc_request *request);
 /* Both return how many profiles they ended. */
 unsigned int steward_hold_release(struct steward_port *port);
 unsigned int steward_hold_release_all(void);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Keeps a profile in force on a local port. One work item starts each check: a
- * request that compares the port with the profile, and writes what differs if
- * it may. Changes of the link only bring the next check forward, since drivers
- * lose events.
+ * Keeps a profile in force on a local port. A port with a profile always has
+ * either one check in progress or the next one scheduled. A check is a request
+ * that compares the port with the profile, and writes what differs if it may.
+ * Changes of the link only bring the next check forward, since drivers lose events.
  */
 #include <linux/kref.h>
 #include <linux/slab.h>
@@ -580,11 +580,18 @@ static bool holds(struct steward_port *port, const struct steward_hold_config *c
 	return same;
 }
 
-int steward_hold_set(struct steward_port *port, const struct steward_hold_config *config,
-		     struct steward_error *error)
+/* The attributes of a profile that count on @port. */
+static u32 held_attributes(const struct steward_port *port)
 {
 	enum ib_steward_node_type type = rdma_cap_ib_switch(port->device) ?
 					 IB_STEWARD_NODE_TYPE_SWITCH : IB_STEWARD_NODE_TYPE_HCA;
+
+	return steward_cc_attributes_by_type(type, false);
+}
+
+int steward_hold_set(struct steward_port *port, const struct steward_hold_config *config,
+		     struct steward_error *error)
+{
 	u32 attributes = config->state->attributes;
 	struct steward_hold_port *hold = port->hold;
 	struct steward_link link;
@@ -597,7 +604,7 @@ int steward_hold_set(struct steward_port *port, const struct steward_hold_config
 	      steward_link_query(port, &link, error);
 	if (err)
 		return err;
-	if (!(attributes & steward_cc_attributes_by_type(type, false)))
+	if (!(attributes & held_attributes(port)))
 		return steward_fail(error, -EINVAL,
 				    "the profile has no setting for this type of node");
 	if (!steward_link_guid(&link))
@@ -622,6 +629,99 @@ int steward_hold_set(struct steward_port *port, const struct steward_hold_config
 	schedule_check(hold);
 	mutex_unlock(&port->lock);
 	return 0;
+}
+
+/* Whether the two want other values in some bit of the head, or of item @item. */
+static bool item_conflicts(const struct steward_cc_patch *a, const struct steward_cc_patch *b,
+			   int item)
+{
+	const struct steward_cc_format *format = a->span.format;
+	size_t len = steward_cc_item_layout(format, item)->size, at_a = 0, at_b = 0;
+
+	if (item != STEWARD_CC_HEAD) {
+		int in_b = a->span.first + item - b->span.first;
+
+		if (in_b < 0 || in_b >= b->span.count)
+			return false;
+		at_a = steward_cc_item_offset(format, item);
+		at_b = steward_cc_item_offset(format, in_b);
+	}
+	for (; len; len--, at_a++, at_b++) {
+		if ((a->value[at_a] ^ b->value[at_b]) & a->mask[at_a] & b->mask[at_b])
+			return true;
+	}
+	return false;
+}
+
+static bool patch_conflicts(const struct steward_cc_patch *patch,
+			    const struct steward_cc_state *state)
+{
+	const struct steward_cc_patch *other;
+	int item;
+
+	for (other = state->patches; other < state->patches + state->count; other++) {
+		if (other->span.format != patch->span.format)
+			continue;
+		steward_cc_for_each_item(patch->span.format, patch->span.count, item) {
+			if (item_conflicts(patch, other, item))
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool would_undo(struct steward_hold_port *hold, const struct steward_cc_state *state)
+{
+	const struct steward_cc_state *held = hold->profile->config.state;
+	u32 attributes = held_attributes(hold->port), i;
+
+	for (i = 0; i < held->count; i++) {
+		if ((attributes & BIT(held->patches[i].span.format->attr->id)) &&
+		    patch_conflicts(&held->patches[i], state))
+			return true;
+	}
+	return false;
+}
+
+/* A bare LID is taken for the port's if both ports have their subnet manager at one LID. */
+static bool is_target(struct steward_hold_port *hold, const struct steward_fanout *fanout,
+		      const struct steward_target *target)
+{
+	const struct ib_port_attr *attr = &steward_link_last(hold->port)->attr;
+	u64 guid = target->node.guid ?: be64_to_cpu(target->gid.global.interface_id);
+
+	if (hold->port->wire != fanout->port->wire)
+		return false;
+	if (guid)
+		return guid == hold->profile->guid;
+	return target->node.lid - attr->lid < BIT(attr->lmc) &&
+	       attr->sm_lid == fanout->link.attr.sm_lid;
+}
+
+static void mark_targets(struct steward_hold_port *hold, struct steward_cc_request *request)
+{
+	const struct steward_fanout *fanout = &request->fanout;
+	u32 i;
+
+	for (i = 0; i < fanout->target_count; i++) {
+		if (is_target(hold, fanout, &fanout->targets[i]) &&
+		    would_undo(hold, fanout->targets[i].data))
+			request->notes[i].held = true;
+	}
+}
+
+void steward_hold_mark_targets(struct steward_cc_request *request)
+{
+	struct steward_port *port;
+	unsigned long id;
+
+	for (id = 0; (port = steward_port_get_next(&id)); id++) {
+		mutex_lock(&port->lock);
+		if (port->hold->profile && may_write(port->hold))
+			mark_targets(port->hold, request);
+		mutex_unlock(&port->lock);
+		steward_port_put(port);
+	}
 }
 
 unsigned int steward_hold_release(struct steward_port *port)

@@ -3,6 +3,9 @@
  * What a congestion request does on one node, in this order: lock it if it is
  * to be written, probe what it is and can take, and then either read it, or
  * write it and read it back. Each got_*() handles the answer to one MAD.
+ *
+ * A change that can be taken back is two requests. A check locks and probes as a
+ * write does, and then reads. The write that follows it does not probe again.
  */
 #include <linux/cred.h>
 #include <linux/slab.h>
@@ -23,7 +26,8 @@
  * @outcome: so far
  * @lock: on the node, while writing
  * @key: the one that it accepts
- * @attributes: those wanted that it has, and in a read that are still to come
+ * @attributes: those wanted that it has
+ * @read: those of them that a read has begun
  * @table_blocks: its capacity, or -1 if it has not been asked
  * @table_limit: of the table being read
  * @nvidia: it has been found to have NVIDIA's scheme
@@ -43,6 +47,7 @@ struct cc_op {
 	struct steward_cc_lock lock;
 	u64 key;
 	u32 attributes;
+	u32 read;
 	int table_blocks;
 	unsigned int table_limit;
 	bool nvidia;
@@ -74,6 +79,18 @@ static struct cc_op *to_cc(struct steward_node_op *op)
 static struct steward_cc_request *to_request(struct steward_fanout *fanout)
 {
 	return container_of(fanout, struct steward_cc_request, fanout);
+}
+
+static struct steward_cc_note *note_of(const struct cc_op *cc)
+{
+	struct steward_fanout *fanout = cc->op.fanout;
+
+	return &to_request(fanout)->notes[cc->op.target - fanout->targets];
+}
+
+static bool is_check(const struct cc_op *cc)
+{
+	return cc->state && cc->options->mode == IB_STEWARD_CC_MODE_CHECK;
 }
 
 static enum steward_wire wire_of(const struct cc_op *cc)
@@ -198,6 +215,10 @@ static enum steward_op_status fail_xact(struct cc_op *cc)
 		return fail(cc, IB_STEWARD_CC_FAILURE_NO_ANSWER,
 			    "no answer (the node is down, or else wants another %s)",
 			    cc->op.fanout->class == STEWARD_CLASS_SM ? "M_Key" : "CC_Key");
+	case -EXDEV:
+		return fail(cc, IB_STEWARD_CC_FAILURE_BAD_RESPONSE,
+			    "it redirects to another port (LID %u), which is written only if it is named itself",
+			    xact->to.lid);
 	case -EBUSY:
 		cc->outcome.failure = IB_STEWARD_CC_FAILURE_BUSY;
 		break;
@@ -276,6 +297,9 @@ static enum steward_op_status cc_begin(struct steward_node_op *op)
 	cc->table_blocks = -1;
 	op->node.ports = min_t(u8, op->node.ports, STEWARD_CC_MAX_PORT);
 
+	if (note_of(cc)->held)
+		return fail(cc, IB_STEWARD_CC_FAILURE_HELD,
+			    "this host holds a profile on it, which would undo the write; run 'cc release', or hold the new settings");
 	if (cc->state && cc->options->mode != IB_STEWARD_CC_MODE_COMPARE &&
 	    !steward_cc_lock(&cc->lock, op->fanout->port, guid, op->node.lid, lock_granted))
 		return STEWARD_OP_WAITING;
@@ -305,6 +329,11 @@ static enum steward_op_status probe(struct steward_node_op *op)
 {
 	struct cc_op *cc = to_cc(op);
 
+	if (cc->state && note_of(cc)->checked && !is_check(cc)) {
+		cc->attributes &= note_of(cc)->checked;
+		cc->answered = true;
+		return write_next(cc);
+	}
 	if (op->node.type)
 		return check_type(cc);
 	if (cc->table_blocks < 0)
@@ -339,6 +368,22 @@ static bool may_be_qib(const struct cc_op *cc)
 	       (!vendor_id || vendor_id == QIB_VENDOR_ID);
 }
 
+/*
+ * Without a NodeRecord the vendor is not known. Such a node is asked too before it
+ * gets classic settings, since a Get does no harm whatever else it may mean there.
+ */
+static bool may_be_nvidia(const struct cc_op *cc)
+{
+	const struct steward_node *node = &cc->op.node;
+
+	if (wire_of(cc) != STEWARD_WIRE_IB)
+		return false;
+	if (node->vendor_id == STEWARD_NVIDIA_VENDOR_ID)
+		return cc->attributes & steward_cc_attributes_with(STEWARD_CC_SETTING);
+	return !node->vendor_id && !node->guid && cc->state &&
+	       (cc->attributes & steward_cc_settings(false));
+}
+
 static enum steward_op_status fail_wrong_type(struct cc_op *cc)
 {
 	if (is_switch(cc))
@@ -363,8 +408,7 @@ static enum steward_op_status check_type(struct cc_op *cc)
 		return fail(cc, IB_STEWARD_CC_FAILURE_NO_PORT,
 			    "no such port: %u, and the switch has %u", port, node->ports);
 
-	if (node->vendor_id == STEWARD_NVIDIA_VENDOR_ID && wire_of(cc) == STEWARD_WIRE_IB &&
-	    (cc->attributes & steward_cc_attributes_with(STEWARD_CC_SETTING)))
+	if (may_be_nvidia(cc))
 		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_NV_INFO, got_nv_info);
 	return check_scheme(cc);
 }
@@ -378,6 +422,8 @@ static enum steward_op_status got_nv_info(struct steward_node_op *op)
 		return fail_xact(cc);
 	cc->nvidia = !op->xact->result && (answer(cc, IB_STEWARD_A_CC_NV_INFO_VER0_SUPPORTED) ||
 					   answer(cc, IB_STEWARD_A_CC_NV_INFO_VER1_SUPPORTED));
+	if (cc->nvidia && !op->node.vendor_id)
+		return fail_other_scheme(cc);
 	return check_scheme(cc);
 }
 
@@ -414,14 +460,20 @@ static enum steward_op_status got_class_version(struct steward_node_op *op)
 	return check_capacity(cc);
 }
 
-/* A switch has an enhanced port 0 if it has room for a table. */
+/*
+ * A switch has an enhanced port 0 if it has room for a table. A check comes here
+ * again after it has read, as the old table mostly shows that the new one fits.
+ */
 static enum steward_op_status check_capacity(struct cc_op *cc)
 {
 	u32 of_port0 = is_switch(cc) ?
 		       cc->attributes & ~steward_cc_attributes_of(cc->op.node.type, false) : 0;
-	bool table = cc->state && wants_items(cc, STEWARD_CC_ENTRIES);
 	u32 capacity = cc->table_blocks * STEWARD_CC_BLOCK_ENTRIES;
+	bool table = cc->state && wants_items(cc, STEWARD_CC_ENTRIES);
 
+	if (table && is_check(cc) && cc->table_blocks < 0)
+		table = cc->read && cc->state->table_entries >
+				    round_up(cc->table_limit + 1, STEWARD_CC_BLOCK_ENTRIES);
 	if ((of_port0 || table) && cc->table_blocks < 0)
 		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_INFO, got_info);
 	if (of_port0 && !capacity) {
@@ -433,7 +485,14 @@ static enum steward_op_status check_capacity(struct cc_op *cc)
 			    "table too long: %u entries, and the node holds at most %u",
 			    cc->state->table_entries, capacity);
 	}
-	return cc->state ? write_next(cc) : read_next(cc);
+
+	if (cc->state && !is_check(cc))
+		return write_next(cc);
+	if (cc->attributes & ~cc->read)
+		return read_next(cc);
+	if (is_check(cc))
+		cc->outcome.checked = cc->attributes;
+	return STEWARD_OP_DONE;
 }
 
 /* Reading: one attribute after the other, each in as many MADs as it takes. */
@@ -462,13 +521,13 @@ static enum steward_op_status read_ports(struct cc_op *cc, const struct steward_
 static enum steward_op_status read_next(struct cc_op *cc)
 {
 	const struct steward_cc_format *format;
-	u32 port = cc->options->switch_port;
+	u32 port = cc->options->switch_port, left = cc->attributes & ~cc->read;
 
-	if (!cc->attributes)
-		return STEWARD_OP_DONE;
+	if (!left)
+		return is_check(cc) ? check_capacity(cc) : STEWARD_OP_DONE;
 
-	format = steward_cc_format(wire_of(cc), __ffs(cc->attributes));
-	cc->attributes &= ~BIT(format->attr->id);
+	format = steward_cc_format(wire_of(cc), __ffs(left));
+	cc->read |= BIT(format->attr->id);
 	if (format->attr->items == STEWARD_CC_PORTS)
 		return read_ports(cc, format, port == STEWARD_CC_ALL_PORTS ? 0 : port);
 	if (format->attr->items == STEWARD_CC_EVENTS && is_switch(cc))
@@ -541,7 +600,8 @@ static enum steward_op_status got_part(struct steward_node_op *op)
 	if (op->xact->result == -EREMOTEIO && items == STEWARD_CC_PORTS && span->first &&
 	    !op->node.ports && cc->options->switch_port == STEWARD_CC_ALL_PORTS)
 		return read_next(cc);
-	if (is_unsupported(op->xact) && cc->options->by_type && cc->answered && !span->first)
+	if (is_unsupported(op->xact) && cc->options->by_type && cc->answered && !span->first &&
+	    !is_check(cc))
 		return read_next(cc);
 	if (op->xact->result)
 		return fail_xact(cc);
@@ -700,7 +760,7 @@ static struct steward_result *make_result(const struct cc_op *cc)
 	struct steward_cc_result *result;
 
 	/* A write that went well has nothing to show, and a read that failed nothing to trust. */
-	if (cc->state ? cc->outcome.differences : !cc->outcome.failure)
+	if (cc->state && !is_check(cc) ? cc->outcome.differences : !cc->outcome.failure)
 		size = cc->readings_size;
 
 	result = steward_result_alloc(struct_size(result, readings, size + detail_size));
@@ -736,30 +796,42 @@ static struct steward_result *cc_end(struct steward_node_op *op)
 static void cc_deliver(struct steward_fanout *fanout, const struct steward_result *head)
 {
 	const struct steward_cc_result *result = container_of(head, struct steward_cc_result, head);
+	const struct steward_cc_outcome *outcome = &result->outcome;
 	struct steward_cc_request *request = to_request(fanout);
 
-	request->written += result->outcome.sets && !result->revised;
-	if (result->outcome.failure)
-		__set_bit(result->target, request->failed);
+	request->written += outcome->sets && !result->revised;
+	/* It was not reached, like those that had not begun. */
+	if (!outcome->sets && outcome->failure == IB_STEWARD_CC_FAILURE_CANCELLED)
+		return;
+	if (!outcome->sets && outcome->failure == IB_STEWARD_CC_FAILURE_UNSUPPORTED &&
+	    request->options.skip_unsupported)
+		request->skipped++;
+	else
+		request->notes[result->target].failed = outcome->failure;
 }
 
 /* For a post-mortem, which will ask who changed the fabric, and when. */
 static void cc_finish(struct steward_fanout *fanout, int err)
 {
 	const struct steward_cc_request *request = to_request(fanout);
+	u32 before = request->options.failed_before, failed = before, i;
 	struct steward_record event;
 
 	if (!request->written)
 		return;
+	for (i = 0; i < fanout->target_count; i++)
+		failed += request->notes[i].failed;
+
 	steward_record_init(&event, &steward_fleet_event_schema);
 	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_EVENT, IB_STEWARD_FLEET_EVENT_CHANGE);
-	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_TARGETS, fanout->target_count);
+	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_TARGETS,
+			   before + fanout->target_count - request->skipped);
 	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_WRITTEN, request->written);
-	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_FAILED,
-			   bitmap_weight(request->failed, fanout->target_count));
+	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_FAILED, failed);
 	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_CANCELLED, !!err);
 	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_UID, request->uid);
 	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_PID, request->pid);
+	steward_record_set(&event, IB_STEWARD_A_FLEET_EVENT_UNDO, request->options.undo);
 	steward_event_record(fanout->port, &event, NULL);
 }
 
@@ -769,7 +841,7 @@ static void cc_free(struct steward_fanout *fanout)
 
 	while (request->state_count)
 		steward_cc_state_free(request->states[--request->state_count]);
-	bitmap_free(request->failed);
+	kvfree(request->notes);
 	kvfree_sensitive(request, sizeof(*request));
 }
 
@@ -805,8 +877,8 @@ int steward_cc_request_init(struct steward_cc_request *request, const struct ste
 {
 	request->uid = from_kuid_munged(&init_user_ns, current_uid());
 	request->pid = task_tgid_nr(current);
-	request->failed = bitmap_zalloc(targets, GFP_KERNEL_ACCOUNT);
-	if (!request->failed)
+	request->notes = kvcalloc(targets, sizeof(*request->notes), GFP_KERNEL_ACCOUNT);
+	if (!request->notes)
 		return steward_fail(error, -ENOMEM, "out of memory");
 	return steward_port_able(request->fanout.port, IB_STEWARD_ABILITY_CC, link, error) ?:
 	       steward_fanout_init(&request->fanout, link, targets, error);

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Only the SA can say who has a LID: a NodeInfo SMP would need each node's
- * M_Key. A new subnet manager does not answer until it has given out all LIDs,
- * so an answer is right unless there is a sign of yet another after the question.
+ * The invariant: a query is served only by an answer whose question was sent at
+ * or after the query's own time, and after the latest sign that LIDs may have
+ * moved. There are three such signs: the local port has seen a change of subnet
+ * manager, the SA has left a question unanswered, or a LID that was trusted has
+ * turned out to be another port's. An answer to a question from before a sign is
+ * dropped, and the question is asked again.
+ *
+ * That is enough because a new subnet manager's SA does not answer until it has
+ * given out all LIDs. Only the SA is asked, since a NodeInfo SMP would need each
+ * node's M_Key.
  */
 #include <linux/bsearch.h>
 #include <linux/slab.h>

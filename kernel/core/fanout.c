@@ -236,18 +236,17 @@ static bool needs_path(const struct steward_node_op *op)
 	return op->fanout->options.paths && has_path(op);
 }
 
-/*
- * Some routing engines choose an SL for each pair of ports. Asking for each of
- * thousands would load the SA, so that is left to the user to choose.
- */
+/* Asking for each of thousands loads the SA, so that is done only where it matters. */
 static bool wants_path(const struct steward_node_op *op)
 {
 	const struct steward_fanout *fanout = op->fanout;
 
 	if (!has_path(op))
 		return false;
-	return fanout->options.paths || fanout->limited || !op->node.lid || !op->node.type ||
-	       (fanout->target_count == 1 && fanout->options.sl == STEWARD_SL_OF_PATH);
+	if (fanout->options.paths || fanout->limited || !op->node.lid || !op->node.type)
+		return true;
+	return fanout->options.sl == STEWARD_SL_OF_PATH &&
+	       (fanout->target_count <= STEWARD_SURVEY_PATHS || fanout->survey.needs_paths);
 }
 
 /* A node with a LID can do without the SA, unless it @lacks_path. */
@@ -451,6 +450,15 @@ static void op_confirmed(struct steward_lid_query *query)
 	steward_xact_resume(op->xact);
 }
 
+/* Only the node's own address is locked and confirmed. */
+static bool is_redirected_away(const struct steward_node_op *op)
+{
+	const struct steward_addr *to = &op->xact->to;
+
+	return to->lid != op->addr.lid ||
+	       (op->addr.grh && memcmp(&to->gid, &op->addr.gid, sizeof(to->gid)));
+}
+
 /* This is asked at the last moment, since a MAD may have waited long for the window. */
 static int op_may_post(struct steward_xact *xact)
 {
@@ -461,6 +469,8 @@ static int op_may_post(struct steward_xact *xact)
 
 	if (op->asking_sa)
 		return 0;
+	if (set && is_redirected_away(op))
+		return -EXDEV;
 
 	if (can_confirm(fanout, &op->node) && !op->lost) {
 		bool doubted = steward_confirm_doubts(&fanout->confirmer, target->confirmed);
@@ -644,8 +654,9 @@ static bool is_backlogged(struct steward_fanout *fanout)
 }
 
 /*
- * A subnet manager gives out LIDs before this port need hear of it, and its SA
- * answers only afterwards. So even where more follow, one answer is awaited.
+ * This port may not hear of a new subnet manager until long after LIDs have moved,
+ * but that manager's SA is silent meanwhile. So even if another fan-out will
+ * confirm all LIDs, this one waits for one answer from the SA.
  */
 static bool needs_last_confirmation(const struct steward_fanout *fanout,
 				    const struct steward_target *target)
@@ -710,6 +721,38 @@ static bool confirm_all(struct steward_fanout *fanout)
 	return true;
 }
 
+static void survey_done(struct steward_survey *survey)
+{
+	steward_fanout_run(container_of(survey, struct steward_fanout, survey));
+}
+
+/* Omni-Path has no PathRecords for us, and the other cases have their answer already. */
+static bool needs_survey(const struct steward_fanout *fanout)
+{
+	return fanout->port->wire == STEWARD_WIRE_IB && can_ask_sa(fanout) &&
+	       fanout->options.sl == STEWARD_SL_OF_PATH && !fanout->options.paths &&
+	       !fanout->limited && fanout->target_count > STEWARD_SURVEY_PATHS;
+}
+
+static void start_survey(struct steward_fanout *fanout)
+{
+	struct steward_survey *survey = &fanout->survey;
+	u32 step = (fanout->target_count - 1) / (STEWARD_SURVEY_PATHS - 1), lid, i;
+
+	*survey = (struct steward_survey){
+		.link = &fanout->link,
+		.key = fanout->options.sa_key,
+		.pkey = fanout->options.pkey,
+		.done = survey_done,
+	};
+	for (i = 0; i < STEWARD_SURVEY_PATHS; i++) {
+		lid = fanout->targets[i * step].node.lid;
+		if (lid && lid != fanout->link.attr.lid)
+			survey->lids[survey->lid_count++] = lid;
+	}
+	steward_survey_start(survey, fanout->port, &fanout->sa, fanout->options.timeout_ms);
+}
+
 void steward_fanout_run(struct steward_fanout *fanout)
 {
 	struct steward_fanout_owner *owner = fanout->owner;
@@ -719,6 +762,12 @@ void steward_fanout_run(struct steward_fanout *fanout)
 
 	if (!fanout->err && steward_port_dead(fanout->port))
 		fanout->err = -ENODEV;
+	if (!fanout->err && !fanout->surveyed && needs_survey(fanout))
+		start_survey(fanout);
+	fanout->surveyed = true;
+	if (steward_survey_running(&fanout->survey))
+		return;
+
 	while (!fanout->err && fanout->next < fanout->target_count && !is_backlogged(fanout)) {
 		op = idle_op(fanout);
 		if (!op)
@@ -759,6 +808,7 @@ void steward_fanout_cancel(struct steward_fanout *fanout)
 
 	if (!fanout->err)
 		fanout->err = steward_port_dead(fanout->port) ? -ENODEV : -ECANCELED;
+	steward_survey_cancel(&fanout->survey);
 	steward_confirm_hurry(&fanout->confirmer);
 	for (i = 0; i < fanout->op_count; i++) {
 		if (op_at(fanout, i)->busy)

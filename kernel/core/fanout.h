@@ -14,6 +14,7 @@
 #define STEWARD_CORE_FANOUT_H
 
 #include "confirm.h"
+#include "survey.h"
 
 /*
  * The default for several targets. With 2% of MADs lost, three tries fail one
@@ -116,7 +117,7 @@ typedef enum steward_op_status steward_op_step(struct steward_node_op *op);
  * @target: the node, as it was named
  * @node: the same, with what has been found out
  * @xact: addressed to the node's agent
- * @failure: see there
+ * @failure: why the fan-out ended it, if it did
  * @error: any failure in words, the class's too
  * @other_guid: with %STEWARD_OP_MOVED, the port that has the LID now
  * @revised: the node has had a result before, which this one replaces
@@ -199,7 +200,7 @@ struct steward_fanout_owner {
  * @owner: set before it runs
  * @port: which sends
  * @class: of its MADs
- * @options: see there
+ * @options: how to send
  * @link: the port's state at the start
  * @agent: the address of any node's agent, but for the LID
  * @sa: the SA's
@@ -218,6 +219,8 @@ struct steward_fanout_owner {
  * @idle: those with no node
  * @busy: the number of the others
  * @err: why no more are begun
+ * @surveyed: whether @survey has begun, or is not needed
+ * @survey: of the paths, before any node begins
  * @confirmer: of LIDs
  * @ended: when the last node did, or 0
  * @next_to_confirm: the first target that has not been confirmed since
@@ -249,6 +252,8 @@ struct steward_fanout {
 	u32 busy;
 	int err;
 
+	bool surveyed;
+	struct steward_survey survey;
 	struct steward_confirmer confirmer;
 	ktime_t ended;
 	u32 next_to_confirm;
@@ -275,7 +280,10 @@ struct steward_fanout *steward_fanout_of_job(const struct steward_job *job);
 void steward_fanout_run(struct steward_fanout *fanout);
 void steward_fanout_cancel(struct steward_fanout *fanout);
 
-/* Sends what a step has prepared on the op's transaction. */
+/*
+ * Sends what a step has prepared on the op's transaction. A Set that is redirected
+ * to another port is not sent there, and its result is -EXDEV.
+ */
 enum steward_op_status steward_op_send(struct steward_node_op *op, steward_op_step *then);
 void steward_op_resume(struct steward_node_op *op, steward_op_step *step);
 

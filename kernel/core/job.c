@@ -4,6 +4,9 @@
 #include "job.h"
 #include "xact.h"
 
+/* Well before the job would pause, so that the client works while the fabric does. */
+#define PROMPT_BACKLOG	(STEWARD_JOB_BACKLOG / 8)
+
 enum {
 	JOB_NOTIFY_WANTED,
 	JOB_CANCEL_WANTED,
@@ -59,6 +62,12 @@ static void job_kick(struct steward_job *job)
 		steward_job_put(job);
 }
 
+static void job_prompt(struct steward_job *job)
+{
+	if (test_bit(JOB_NOTIFY_WANTED, &job->flags))
+		job->client.prompt(job->client.id, job->id);
+}
+
 static void job_step(struct steward_job *job)
 {
 	if (steward_port_dead(job->port))
@@ -91,8 +100,7 @@ static void job_advance(struct steward_job *job)
 	spin_lock(&job->lock);
 	set_bit(JOB_FINISHED, &job->flags);
 	spin_unlock(&job->lock);
-	if (test_bit(JOB_NOTIFY_WANTED, &job->flags))
-		job->client.finished(job->client.id, job->id);
+	job_prompt(job);
 	steward_job_put(job);
 }
 
@@ -154,12 +162,18 @@ int steward_job_start(struct steward_job *job, const struct steward_job_client *
 
 void steward_job_add_result(struct steward_job *job, struct steward_result *result)
 {
+	bool prompt;
+
 	lockdep_assert_held(&job->port->lock);
 	spin_lock(&job->lock);
+	prompt = job->backlog <= PROMPT_BACKLOG && job->backlog + result->size > PROMPT_BACKLOG;
 	list_add_tail(&result->node, &job->results);
 	job->backlog += result->size;
 	job->result_count++;
 	spin_unlock(&job->lock);
+
+	if (prompt)
+		job_prompt(job);
 }
 
 /* If true, start nothing new: &steward_job_ops.run is called when the client has caught up. */

@@ -44,12 +44,13 @@ struct steward_job_ops {
  * struct steward_job_client - who waits for a job
  * @id: the front end's name for the client
  * @format: how the front end shows this job's results
- * @finished: tells the client to fetch the rest, after steward_job_notify()
+ * @prompt: after steward_job_notify(), tells the client that the job has finished
+ *	    or has many results waiting
  */
 struct steward_job_client {
 	u32 id;
 	const void *format;
-	void (*finished)(u32 client, u32 job);
+	void (*prompt)(u32 client, u32 job);
 };
 
 /**

@@ -18,7 +18,7 @@
  * fewer than OVERDUE such. Together they stay well below ib_mad's 512 receive
  * buffers, which the port's other users need too.
  */
-#define STEWARD_XACT_WINDOW		64
+#define STEWARD_XACT_WINDOW		128
 #define STEWARD_XACT_OVERDUE		256
 
 /*

@@ -12,6 +12,7 @@ static const struct nla_policy target_policy[IB_STEWARD_A_CC_TARGET_MAX + 1] = {
 	[IB_STEWARD_A_CC_TARGET_STATE] = { .type = NLA_U32 },
 	[IB_STEWARD_A_CC_TARGET_VENDOR_ID] = { .type = NLA_U32 },
 	[IB_STEWARD_A_CC_TARGET_KEY] = { .type = NLA_U64 },
+	[IB_STEWARD_A_CC_TARGET_CHECKED] = NLA_POLICY_MASK(NLA_U32, BIT(STEWARD_CC_ATTRIBUTES) - 1),
 };
 
 const struct nla_policy steward_nl_cc_policy[IB_STEWARD_A_CC_MAX + 1] = {
@@ -27,7 +28,7 @@ const struct nla_policy steward_nl_cc_policy[IB_STEWARD_A_CC_MAX + 1] = {
 	[IB_STEWARD_A_CC_BY_TYPE] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_CC_TARGET] = NLA_POLICY_NESTED(target_policy),
 	[IB_STEWARD_A_CC_STATE] = { .type = NLA_NESTED },
-	[IB_STEWARD_A_CC_MODE] = NLA_POLICY_MAX(NLA_U32, IB_STEWARD_CC_MODE_COMPARE),
+	[IB_STEWARD_A_CC_MODE] = NLA_POLICY_MAX(NLA_U32, IB_STEWARD_CC_MODE_CHECK),
 	[IB_STEWARD_A_CC_ATTRIBUTES] = NLA_POLICY_MASK(NLA_U32, BIT(STEWARD_CC_ATTRIBUTES) - 1),
 	[IB_STEWARD_A_CC_SWITCH_PORT] = { .type = NLA_U32 },
 	[IB_STEWARD_A_CC_SHOW_KEY] = { .type = NLA_FLAG },
@@ -36,6 +37,10 @@ const struct nla_policy steward_nl_cc_policy[IB_STEWARD_A_CC_MAX + 1] = {
 	[IB_STEWARD_A_CC_SA_KEY] = { .type = NLA_U64 },
 	[IB_STEWARD_A_CC_ADDRESS_AGE_MS] = { .type = NLA_U32 },
 	[IB_STEWARD_A_CC_MORE_JOBS] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_CC_DRY_RUN] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_CC_UNDO] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_CC_FAILED_BEFORE] = { .type = NLA_U32 },
+	[IB_STEWARD_A_CC_SKIP_UNSUPPORTED] = { .type = NLA_FLAG },
 };
 
 static const struct steward_nl_cc_access cc_access = {
@@ -46,15 +51,20 @@ static const struct steward_nl_cc_access cc_access = {
 	.ports_per_block = IB_STEWARD_A_CC_PORTS_PER_BLOCK,
 };
 
-int steward_nl_cc_number(const struct nlattr *attr, const char *name, u32 least, u32 most,
-			 u32 *value, struct steward_error *error)
+static const struct steward_nl_path_attrs path_attrs = {
+	.pkey = IB_STEWARD_A_CC_PKEY,
+	.sl = IB_STEWARD_A_CC_SL,
+	.sm_lid = IB_STEWARD_A_CC_SM_LID,
+	.paths = IB_STEWARD_A_CC_PATHS,
+	.sa_silent = IB_STEWARD_A_CC_SA_SILENT,
+	.sa_key = IB_STEWARD_A_CC_SA_KEY,
+	.address_age_ms = IB_STEWARD_A_CC_ADDRESS_AGE_MS,
+	.more_jobs = IB_STEWARD_A_CC_MORE_JOBS,
+};
+
+static u32 u32_or_zero(const struct nlattr *attr)
 {
-	if (!attr)
-		return 0;
-	*value = nla_get_u32(attr);
-	if (*value < least || *value > most)
-		return steward_fail(error, -ERANGE, "%s must be from %u to %u", name, least, most);
-	return 0;
+	return attr ? nla_get_u32(attr) : 0;
 }
 
 int steward_nl_cc_options(struct genl_info *info, const struct steward_nl_cc_access *access,
@@ -83,24 +93,6 @@ int steward_nl_cc_options(struct genl_info *info, const struct steward_nl_cc_acc
 	return 0;
 }
 
-static int get_path_options(struct nlattr **attrs, const struct steward_port *port,
-			    struct steward_fanout_options *options, struct steward_error *error)
-{
-	options->paths = attrs[IB_STEWARD_A_CC_PATHS];
-	options->sa_silent = attrs[IB_STEWARD_A_CC_SA_SILENT];
-	if (attrs[IB_STEWARD_A_CC_SA_KEY])
-		options->sa_key = nla_get_u64(attrs[IB_STEWARD_A_CC_SA_KEY]);
-	if (attrs[IB_STEWARD_A_CC_ADDRESS_AGE_MS])
-		steward_fanout_confirm(options, nla_get_u32(attrs[IB_STEWARD_A_CC_ADDRESS_AGE_MS]));
-	options->more_follow = attrs[IB_STEWARD_A_CC_MORE_JOBS];
-	return steward_nl_cc_number(attrs[IB_STEWARD_A_CC_PKEY], "pkey", 0, U16_MAX,
-				    &options->pkey, error) ?:
-	       steward_nl_cc_number(attrs[IB_STEWARD_A_CC_SL], "sl", 0,
-				    steward_cc_sls(port->wire) - 1, &options->sl, error) ?:
-	       steward_nl_cc_number(attrs[IB_STEWARD_A_CC_SM_LID], "sm_lid", 1,
-				    steward_wire_max_lid(port->wire), &options->sm_lid, error);
-}
-
 static int get_read_options(struct nlattr **attrs, const struct steward_port *port,
 			    struct steward_cc_options *options, struct steward_error *error)
 {
@@ -116,8 +108,8 @@ static int get_read_options(struct nlattr **attrs, const struct steward_port *po
 		options->by_type = true;
 	}
 	return steward_cc_check_attributes(port->wire, options->attributes, error) ?:
-	       steward_nl_cc_number(attrs[IB_STEWARD_A_CC_SWITCH_PORT], "port", 0,
-				    STEWARD_CC_MAX_PORT, &options->switch_port, error);
+	       steward_nl_get_number(attrs[IB_STEWARD_A_CC_SWITCH_PORT], "port", 0,
+				     STEWARD_CC_MAX_PORT, &options->switch_port, error);
 }
 
 static int get_write_options(struct nlattr **attrs, struct steward_cc_options *options,
@@ -128,9 +120,15 @@ static int get_write_options(struct nlattr **attrs, struct steward_cc_options *o
 		return steward_fail(error, -EINVAL, "a write takes a state, and nothing to read");
 	if (!attrs[IB_STEWARD_A_CC_STATE])
 		return steward_fail(error, -EINVAL, "a write needs a state");
-	if (attrs[IB_STEWARD_A_CC_MODE])
-		options->mode = nla_get_u32(attrs[IB_STEWARD_A_CC_MODE]);
-	return 0;
+
+	options->mode = u32_or_zero(attrs[IB_STEWARD_A_CC_MODE]);
+	options->dry_run = attrs[IB_STEWARD_A_CC_DRY_RUN];
+	if (options->dry_run && options->mode != IB_STEWARD_CC_MODE_COMPARE)
+		return steward_fail(error, -EINVAL, "only a comparison can be a dry run");
+	options->undo = attrs[IB_STEWARD_A_CC_UNDO];
+	options->skip_unsupported = attrs[IB_STEWARD_A_CC_SKIP_UNSUPPORTED];
+	return steward_nl_get_number(attrs[IB_STEWARD_A_CC_FAILED_BEFORE], "failed_before", 0,
+				     S32_MAX, &options->failed_before, error);
 }
 
 static int get_job_options(struct genl_info *info, const struct steward_port *port, u32 targets,
@@ -139,8 +137,10 @@ static int get_job_options(struct genl_info *info, const struct steward_port *po
 	struct nlattr **attrs = info->attrs;
 	int err;
 
-	err = steward_nl_cc_options(info, &cc_access, port, options, error) ?:
-	      get_path_options(attrs, port, &options->fanout, error);
+	err = steward_nl_cc_options(info, &cc_access, port, options, error);
+	if (err)
+		return err;
+	err = steward_nl_get_path_options(info, &path_attrs, port, &options->fanout, error);
 	if (err)
 		return err;
 	if (!attrs[IB_STEWARD_A_CC_RETRIES] && targets > 1)
@@ -176,11 +176,6 @@ static int get_states(struct genl_info *info, struct steward_cc_request *request
 	return 0;
 }
 
-static u32 u32_or_zero(const struct nlattr *attr)
-{
-	return attr ? nla_get_u32(attr) : 0;
-}
-
 static int get_target(const struct nlattr *nest, struct steward_cc_request *request,
 		      struct steward_error *error)
 {
@@ -214,6 +209,8 @@ static int get_target(const struct nlattr *nest, struct steward_cc_request *requ
 				    state, request->state_count);
 	if (request->state_count)
 		target.data = request->states[state];
+	request->notes[request->fanout.target_count].checked =
+		u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_CHECKED]);
 	target.has_key = attrs[IB_STEWARD_A_CC_TARGET_KEY];
 	if (target.has_key)
 		target.key = nla_get_u64(attrs[IB_STEWARD_A_CC_TARGET_KEY]);
@@ -416,6 +413,7 @@ static int fill_result(struct sk_buff *skb, const struct steward_job *job,
 	    (outcome->failure &&
 	     nla_put_string(skb, IB_STEWARD_A_CC_RESULT_REASON, result->detail)) ||
 	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_STATUS, outcome->status) ||
+	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_CHECKED, outcome->checked) ||
 	    nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_SETS, outcome->sets) ||
 	    nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_DIFFERENCES, outcome->differences))
 		return -EMSGSIZE;
@@ -459,6 +457,9 @@ static int start_job(struct genl_info *info, struct steward_port *port,
 		steward_fanout_free(&request->fanout);
 		return err ?: steward_fail(error, -ENOMEM, "out of memory");
 	}
+	if (states && (request->options.mode != IB_STEWARD_CC_MODE_COMPARE ||
+		       request->options.dry_run))
+		steward_hold_mark_targets(request);
 	return steward_nl_start_job(info, job, &cc_results, IB_STEWARD_A_CC_JOB_ID, error);
 }
 

@@ -4,6 +4,7 @@
 #define STEWARD_NETLINK_CC_H
 
 #include "cc/cc.h"
+#include "netlink/fanout.h"
 #include "netlink/ops.h"
 
 /* The numbers of the attributes that say how to talk to an agent. */
@@ -15,9 +16,6 @@ struct steward_nl_cc_access {
 	u16 ports_per_block;
 };
 
-/* Leaves @value alone if @attr is NULL. */
-int steward_nl_cc_number(const struct nlattr *attr, const char *name, u32 least, u32 most,
-			 u32 *value, struct steward_error *error);
 /* Sets all of @options, the rest to its defaults. */
 int steward_nl_cc_options(struct genl_info *info, const struct steward_nl_cc_access *access,
 			  const struct steward_port *port, struct steward_cc_options *options,

@@ -35,12 +35,16 @@ static int get_config(struct genl_info *info, const struct steward_port *port,
 
 	config->enforce = attrs[IB_STEWARD_A_HOLD_ENFORCE];
 	config->dry_run = attrs[IB_STEWARD_A_HOLD_DRY_RUN];
-	err = steward_nl_cc_options(info, &hold_access, port, &config->options, error) ?:
-	      steward_nl_cc_number(attrs[IB_STEWARD_A_HOLD_INTERVAL_MS], "interval_ms",
-				   IB_STEWARD_MIN_HOLD_INTERVAL_MS, IB_STEWARD_MAX_HOLD_INTERVAL_MS,
-				   &config->interval_ms, error) ?:
-	      steward_nl_cc_number(attrs[IB_STEWARD_A_HOLD_SETTLE_MS], "settle_ms", 0,
-				   IB_STEWARD_MAX_HOLD_INTERVAL_MS, &config->settle_ms, error);
+	err = steward_nl_cc_options(info, &hold_access, port, &config->options, error);
+	if (err)
+		return err;
+	err = steward_nl_get_number(attrs[IB_STEWARD_A_HOLD_INTERVAL_MS], "interval_ms",
+				    IB_STEWARD_MIN_HOLD_INTERVAL_MS,
+				    IB_STEWARD_MAX_HOLD_INTERVAL_MS, &config->interval_ms, error);
+	if (err)
+		return err;
+	err = steward_nl_get_number(attrs[IB_STEWARD_A_HOLD_SETTLE_MS], "settle_ms", 0,
+				    IB_STEWARD_MAX_HOLD_INTERVAL_MS, &config->settle_ms, error);
 	if (err)
 		return err;
 

@@ -9,8 +9,8 @@ const struct nla_policy steward_nl_job_policy[IB_STEWARD_A_JOB_NOTIFY + 1] = {
 	[IB_STEWARD_A_JOB_NOTIFY] = { .type = NLA_FLAG },
 };
 
-/* Only a prompt: a client that misses it learns the same from its next job-get. */
-static void notify_finished(u32 portid, u32 id)
+/* A client that misses it learns the same from its next job-get. */
+static void prompt_client(u32 portid, u32 id)
 {
 	struct sk_buff *skb = genlmsg_new(nla_total_size(sizeof(id)), GFP_KERNEL);
 	void *header;
@@ -34,7 +34,7 @@ int steward_nl_start_job(struct genl_info *info, struct steward_job *job,
 	const struct steward_job_client client = {
 		.id = info->snd_portid,
 		.format = results,
-		.finished = notify_finished,
+		.prompt = prompt_client,
 	};
 	struct sk_buff *reply;
 	void *header;
@@ -166,8 +166,8 @@ int steward_nl_job_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
 
 	err = dump_results(skb, cb, job);
 	if (err == -EMSGSIZE && !skb->len && cb->min_dump_alloc < LARGE_DUMP_SIZE) {
-		/* The next round gets a larger buffer; this one must not be empty. */
-		cb->min_dump_alloc = LARGE_DUMP_SIZE;
+		/* The next round gets twice the room; this one must not be empty. */
+		cb->min_dump_alloc = min_t(u32, 2 * skb_tailroom(skb), LARGE_DUMP_SIZE);
 		dump_state(skb, cb, job);
 	} else if (!err) {
 		err = dump_state(skb, cb, job);

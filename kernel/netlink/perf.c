@@ -2,6 +2,7 @@
 /* The jobs of a sweep: the SA's tables of links and ports, and the ports' counters. */
 #include "core/link.h"
 #include "perf/perf.h"
+#include "fanout.h"
 #include "ops.h"
 
 /* With the fan-out's six tries, a silent node costs what three tries of a second would. */
@@ -221,29 +222,14 @@ static int get_target(const struct nlattr *nest, struct steward_perf_request *re
 	return steward_fanout_add(&request->fanout, &target, error);
 }
 
-static void get_path_options(struct genl_info *info, struct steward_fanout_options *options)
-{
-	struct nlattr **attrs = info->attrs;
-
-	*options = (struct steward_fanout_options){
-		.timeout_ms = SWEEP_TIMEOUT_MS,
-		.retries = STEWARD_FANOUT_RETRIES,
-		.sl = STEWARD_SL_OF_PATH,
-		.paths = attrs[IB_STEWARD_A_PERF_PATHS],
-		.more_follow = attrs[IB_STEWARD_A_PERF_MORE_JOBS],
-	};
-	steward_nl_get_patience(info, IB_STEWARD_A_PERF_TIMEOUT_MS, IB_STEWARD_A_PERF_RETRIES,
-				&options->timeout_ms, &options->retries);
-	if (attrs[IB_STEWARD_A_PERF_PKEY])
-		options->pkey = nla_get_u32(attrs[IB_STEWARD_A_PERF_PKEY]);
-	if (attrs[IB_STEWARD_A_PERF_SL])
-		options->sl = nla_get_u32(attrs[IB_STEWARD_A_PERF_SL]);
-	if (attrs[IB_STEWARD_A_PERF_SA_KEY])
-		options->sa_key = nla_get_u64(attrs[IB_STEWARD_A_PERF_SA_KEY]);
-	if (attrs[IB_STEWARD_A_PERF_ADDRESS_AGE_MS])
-		steward_fanout_confirm(options,
-				       nla_get_u32(attrs[IB_STEWARD_A_PERF_ADDRESS_AGE_MS]));
-}
+static const struct steward_nl_path_attrs path_attrs = {
+	.pkey = IB_STEWARD_A_PERF_PKEY,
+	.sl = IB_STEWARD_A_PERF_SL,
+	.paths = IB_STEWARD_A_PERF_PATHS,
+	.sa_key = IB_STEWARD_A_PERF_SA_KEY,
+	.address_age_ms = IB_STEWARD_A_PERF_ADDRESS_AGE_MS,
+	.more_jobs = IB_STEWARD_A_PERF_MORE_JOBS,
+};
 
 static int get_request(struct genl_info *info, struct steward_perf_request *request, u32 targets,
 		       struct steward_error *error)
@@ -256,7 +242,13 @@ static int get_request(struct genl_info *info, struct steward_perf_request *requ
 
 	request->counters = nla_get_u32(info->attrs[IB_STEWARD_A_PERF_COUNTERS]);
 	request->tick = info->attrs[IB_STEWARD_A_PERF_TICK];
-	get_path_options(info, &fanout->options);
+	fanout->options.timeout_ms = SWEEP_TIMEOUT_MS;
+	fanout->options.retries = STEWARD_FANOUT_RETRIES;
+	steward_nl_get_patience(info, IB_STEWARD_A_PERF_TIMEOUT_MS, IB_STEWARD_A_PERF_RETRIES,
+				&fanout->options.timeout_ms, &fanout->options.retries);
+	err = steward_nl_get_path_options(info, &path_attrs, fanout->port, &fanout->options, error);
+	if (err)
+		return err;
 
 	err = steward_link_query(fanout->port, &link, error);
 	if (err)

@@ -10,8 +10,11 @@
 #include "core/fanout.h"
 #include "mad/sa.h"
 
-/* The SA's tables come in batches, as a result for each record would cost more than the MADs. */
-#define STEWARD_TABLE_BATCH	128
+/*
+ * The SA's tables come in batches, as a result for each record would cost more than
+ * the MADs. One fits in a page, which is all that a dump gets when memory is short.
+ */
+#define STEWARD_TABLE_BATCH	32
 
 /* A PortInfoRecord without its M_Key. */
 struct steward_port_entry {

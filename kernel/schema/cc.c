@@ -416,6 +416,7 @@ const struct steward_name steward_cc_failure_names[] = {
 	{ IB_STEWARD_CC_FAILURE_OTHER_SCHEME, "other_scheme" },
 	{ IB_STEWARD_CC_FAILURE_MOVED, "moved" },
 	{ IB_STEWARD_CC_FAILURE_UNCONFIRMED, "unconfirmed" },
+	{ IB_STEWARD_CC_FAILURE_HELD, "held" },
 	{}
 };
 

@@ -84,6 +84,7 @@ static const struct steward_field fleet_fields[] = {
 	[IB_STEWARD_A_FLEET_EVENT_CANCELLED] = { "cancelled", 1, STEWARD_FORM_BOOL },
 	[IB_STEWARD_A_FLEET_EVENT_UID] = { "uid", 32, STEWARD_FORM_UINT },
 	[IB_STEWARD_A_FLEET_EVENT_PID] = { "pid", 32, STEWARD_FORM_UINT },
+	[IB_STEWARD_A_FLEET_EVENT_UNDO] = { "undo", 1, STEWARD_FORM_BOOL },
 };
 
 const struct steward_schema steward_fleet_event_schema =

@@ -268,8 +268,9 @@ test_partition_and_service_level() {
 
 test_redirection() {
 	fabric_set h5 redirect=-1 redirect_lid="$h6"
-	cc_ok set "$h5" table 0:0,0:61
-	assert_they_read '1 0 0 0 1 0 61' CT "$h6"
+	cc_ok set "$h6" table 0:0,0:61
+	cc_ok get "$h5" table
+	assert_contains "$stdout" 0:61
 }
 
 test_retries() {

@@ -26,12 +26,12 @@ test_the_window_is_bounded() {
 	fabric_set fabric delay_us=5000
 	DEST=$H2-$H400 set_timer 0
 	fabric_get fabric cc_max_in_flight
-	assert_between "$REPLY" 2 160 'in flight to prompt nodes, few of them overdue'
+	assert_between "$REPLY" 2 256 'in flight to prompt nodes, few of them overdue'
 
 	fabric_set fabric delay_us=900000
 	DEST=$H2-$H400 set_timer 0 -t 2000
 	fabric_get fabric cc_max_in_flight
-	assert_eq "$REPLY" 320 'in flight to slow nodes'
+	assert_eq "$REPLY" 384 'in flight to slow nodes'
 }
 
 test_the_longest_table() {

@@ -366,7 +366,7 @@ test_paths_and_the_sa_key_reach_the_module() {
 	fabric reset
 	links 0 --paths --sa-key-file "$TMP/key"
 	fabric_get sfab1 tx.sa.get
-	assert_between $((REPLY - plain)) 15 25
+	assert_between $((REPLY - plain)) 5 25
 }
 
 # The ports that ibqueryerrors shows with one of our counters, as "NAME/PORT COUNTER COUNT".

@@ -136,7 +136,7 @@ sls_of() {
 test_paths_give_each_node_the_sl_of_its_path() {
 	assert_matches "$(saquery -C sfab3 --src-to-dst "$sfab3:$h1")" 'sl\.+0x3'
 	sls_of
-	assert_eq "$REPLY" '0 0'
+	assert_eq "$REPLY" '3 3'
 	sls_of --paths
 	assert_eq "$REPLY" '3 3'
 }

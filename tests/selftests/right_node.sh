@@ -109,7 +109,7 @@ test_a_quiet_fabric_pays_with_one_table() {
 	done
 	fabric_reset_counts
 	assert_status 0 ibsteward -C sfab1 cc get "guid:${GUID[h1]},guid:${GUID[h2]}" info
-	fabric_assert sfab1 tx.sa=4
+	fabric_assert sfab1 tx.sa=6
 	fabric_reset_counts
 	assert_status 0 ibsteward -C sfab1 cc get self info
 	fabric_assert sfab1 tx.sa=0

@@ -54,12 +54,12 @@ test_the_node_table_may_take_longer_than_a_time_out() {
 	assert_contains "$stderr" 'no answer'
 }
 
-test_the_path_to_a_single_node_is_asked_for() {
+test_the_path_to_each_of_a_few_nodes_is_asked_for() {
 	fabric_capture_start class=sa method=1 attr=0x35
 	cc_ok get -C sfab1 "$h1" info
 	fabric_assert fabric captured=1
 	cc_ok get -C sfab1 "$h1,$h2" info
-	fabric_assert fabric captured=1
+	fabric_assert fabric captured=3
 }
 
 test_an_sa_that_wants_its_key() {

@@ -28,7 +28,7 @@ static const struct argp_option agent_rows[] = {
 static const struct argp_option path_rows[] = {
 	{ "pkey", OPTION_PKEY, "PKEY", 0, "send in this partition" },
 	{ "sl", OPTION_SL, "SL", 0, "send on this service level" },
-	{ "paths", OPTION_PATHS, NULL, 0, "ask the SA for the path to each node" },
+	{ "paths", OPTION_PATHS, NULL, 0, "send nothing without the SA's path to the node" },
 	{}
 };
 
@@ -81,6 +81,19 @@ void cc_access_read_keys(struct cc_access *access)
 const struct key_table *cc_access_key_table(const struct cc_access *access, enum steward_wire wire)
 {
 	return wire == STEWARD_WIRE_OPA ? &access->m_keys : &access->cc_keys;
+}
+
+void cc_access_put_path(struct nl_msg *msg, const struct cc_access *access,
+			const struct path_attrs *ids)
+{
+	if (access->has_pkey)
+		request_put_u32(msg, ids->pkey, access->pkey);
+	if (access->has_sl)
+		request_put_u32(msg, ids->sl, access->sl);
+	if (access->paths)
+		request_put_flag(msg, ids->paths);
+	if (key_of_sa())
+		request_put_u64(msg, ids->sa_key, key_of_sa());
 }
 
 void cc_access_wipe(struct cc_access *access)

@@ -6,6 +6,7 @@
 #include "kernel/schema/wire.h"
 #include "userspace/lib/command.h"
 #include "userspace/lib/keys.h"
+#include "userspace/nl/netlink.h"
 
 /**
  * struct cc_access - how to reach congestion agents
@@ -47,6 +48,17 @@ u32 cc_parse_ports_per_block(const char *text);
 /* Reads the keys. One that neither a file nor the environment gives keeps its value. */
 void cc_access_read_keys(struct cc_access *access);
 const struct key_table *cc_access_key_table(const struct cc_access *access, enum steward_wire wire);
+
+/* The numbers that one attribute set has for the path options and the SA key. */
+struct path_attrs {
+	int pkey;
+	int sl;
+	int paths;
+	int sa_key;
+};
+
+void cc_access_put_path(struct nl_msg *msg, const struct cc_access *access,
+			const struct path_attrs *ids);
 void cc_access_wipe(struct cc_access *access);
 
 #endif

@@ -5,6 +5,13 @@
 /* A list of up to so many nodes is shown only once their LIDs have been confirmed. */
 #define MAX_HELD_BACK	256
 
+static const struct path_attrs path_attrs = {
+	.pkey = IB_STEWARD_A_CC_PKEY,
+	.sl = IB_STEWARD_A_CC_SL,
+	.paths = IB_STEWARD_A_CC_PATHS,
+	.sa_key = IB_STEWARD_A_CC_SA_KEY,
+};
+
 static void put_access(struct nl_msg *msg, const struct cc_access *access)
 {
 	request_put_patience(msg, IB_STEWARD_A_CC_TIMEOUT_MS, IB_STEWARD_A_CC_RETRIES);
@@ -12,18 +19,11 @@ static void put_access(struct nl_msg *msg, const struct cc_access *access)
 		request_put_u64(msg, IB_STEWARD_A_CC_CC_KEY, access->cc_key);
 	if (access->m_key)
 		request_put_u64(msg, IB_STEWARD_A_CC_M_KEY, access->m_key);
-	if (key_of_sa())
-		request_put_u64(msg, IB_STEWARD_A_CC_SA_KEY, key_of_sa());
 	if (access->ports_per_block)
 		request_put_u32(msg, IB_STEWARD_A_CC_PORTS_PER_BLOCK, access->ports_per_block);
 	if (access->sm_lid)
 		request_put_u32(msg, IB_STEWARD_A_CC_SM_LID, access->sm_lid);
-	if (access->paths)
-		request_put_flag(msg, IB_STEWARD_A_CC_PATHS);
-	if (access->has_pkey)
-		request_put_u32(msg, IB_STEWARD_A_CC_PKEY, access->pkey);
-	if (access->has_sl)
-		request_put_u32(msg, IB_STEWARD_A_CC_SL, access->sl);
+	cc_access_put_path(msg, access, &path_attrs);
 }
 
 static void put_address(struct nl_msg *msg, const struct dest *dest)
@@ -96,6 +96,8 @@ static void put_get(struct nl_msg *msg, const struct cc_work *work)
 static void put_set(struct nl_msg *msg, const struct cc_work *work)
 {
 	request_put_u32(msg, IB_STEWARD_A_CC_MODE, work->mode);
+	if (options.dry_run && work->mode == IB_STEWARD_CC_MODE_COMPARE)
+		request_put_flag(msg, IB_STEWARD_A_CC_DRY_RUN);
 	for (size_t i = 0; i < work->state_count; i++)
 		cc_state_put(msg, IB_STEWARD_A_CC_STATE, &work->states[i]);
 }

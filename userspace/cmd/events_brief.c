@@ -53,7 +53,7 @@ static const struct wording event_wordings[] = {
 	  "the subnet manager at LID {sm_lid} asked its clients to register again" },
 	{ "settings_changed", "{setting} was changed from {previous} to {value}" },
 	{ "fleet_change",
-	  "congestion settings were sent to {written} of {targets} nodes, {failed} failed[{cancelled}, and the job was cut short]; asked by process {pid} of user {uid}"
+	  "congestion settings were sent[{undo} back, as an undo,] to {written} of {targets} nodes, {failed} failed[{cancelled}, and the job was cut short]; asked by process {pid} of user {uid}"
 	},
 	{ "trap", "trap to the subnet manager, {outcome}: {notice}[; {reason}]" },
 	{ "report", "{notice}" },

@@ -167,6 +167,13 @@ static void put_ports(struct reading *reading, struct sweep_node *node)
 	request_nest_end(reading->msg, mark);
 }
 
+static const struct path_attrs path_attrs = {
+	.pkey = IB_STEWARD_A_PERF_PKEY,
+	.sl = IB_STEWARD_A_PERF_SL,
+	.paths = IB_STEWARD_A_PERF_PATHS,
+	.sa_key = IB_STEWARD_A_PERF_SA_KEY,
+};
+
 static void begin_job(struct reading *reading, const struct port *local)
 {
 	struct nl_msg *msg = port_request(IB_STEWARD_CMD_PERF_GET, local);
@@ -175,14 +182,7 @@ static void begin_job(struct reading *reading, const struct port *local)
 	request_put_u32(msg, IB_STEWARD_A_PERF_COUNTERS, reading->query->counters);
 	if (reading->query->tick)
 		request_put_flag(msg, IB_STEWARD_A_PERF_TICK);
-	if (cc_access.has_pkey)
-		request_put_u32(msg, IB_STEWARD_A_PERF_PKEY, cc_access.pkey);
-	if (cc_access.has_sl)
-		request_put_u32(msg, IB_STEWARD_A_PERF_SL, cc_access.sl);
-	if (cc_access.paths)
-		request_put_flag(msg, IB_STEWARD_A_PERF_PATHS);
-	if (key_of_sa())
-		request_put_u64(msg, IB_STEWARD_A_PERF_SA_KEY, key_of_sa());
+	cc_access_put_path(msg, &cc_access, &path_attrs);
 	/* For Gets it is enough that the SA still answers, with no sign of a new manager. */
 	request_put_flag(msg, IB_STEWARD_A_PERF_MORE_JOBS);
 	reading->msg = msg;

@@ -355,6 +355,9 @@ definitions:
       -
         name: compare
         doc: look, and write nothing
+      -
+        name: check
+        doc: fail where a write would before its first Set, or else read what it would replace
   -
     name: cc-failure
     type: enum
@@ -414,6 +417,9 @@ definitions:
       -
         name: unconfirmed
         doc: the subnet administrator could not confirm that the LID is still the node's
+      -
+        name: held
+        doc: it is a local port, and the profile that it holds would undo the write
   -
     name: hold-state
     type: enum
@@ -521,7 +527,7 @@ attribute-sets:
     name: job
     attributes:
       - { name: id, type: u32 }
-      - { name: notify, type: flag, doc: Send job-ntf if the job finishes after this request. }
+      - { name: notify, type: flag, doc: Send job-ntf when the job finishes or has many results waiting. }
       - { name: targets, type: u32, doc: "How many results to expect, or 0 if unknown." }
       - { name: done, type: u32, doc: How many there have been. }
       - { name: finished, type: flag }
@@ -938,6 +944,7 @@ attribute-sets:
       - { name: cancelled, type: u32, doc: 1 if the job was cut short. }
       - { name: uid, type: u32, doc: Of the process that started it. }
       - { name: pid, type: u32 }
+      - { name: undo, type: u32, doc: 1 if the job took an earlier one back. }
   -
     name: filter
     doc: An InformInfo. An absent field, or one of all ones, matches everything.
@@ -1078,12 +1085,23 @@ attribute-sets:
         doc: |
           Another job on these targets follows, so at the end confirm them all
           only if there has been a sign of a new subnet manager.
+      - { name: dry-run, type: flag, doc: "In a comparison, fail each target that a write would refuse." }
+      - { name: undo, type: flag, doc: For the fleet event. The job takes an earlier one back. }
+      -
+        name: failed-before
+        type: u32
+        doc: For the fleet event. So many more ports were to be written, and have failed already.
+      -
+        name: skip-unsupported
+        type: flag
+        doc: For the fleet event. Do not count targets that have no congestion control.
   -
     name: cc-target
     doc: |
       With none of lid, guid and gid, the local port itself. A gid adds a GRH.
       The subnet administrator is asked unless both lid and type are given. It
-      is also asked for the path to a job's only target, unless the job has an sl.
+      is also asked for the path if the job has no sl, and either has at most four
+      targets or finds that paths have service levels of their own.
     attributes:
       - { name: pad, type: pad }
       - { name: lid, type: u32 }
@@ -1097,6 +1115,12 @@ attribute-sets:
         type: u32
         doc: As in its NodeRecord. An HCA whose vendor is not known is asked whether it is qib's.
       - { name: key, type: u64, doc: "Its own CC_Key, or on Omni-Path its M_Key, in place of the job's." }
+      -
+        name: checked
+        type: u32
+        enum: cc-attribute
+        enum-as-flags: true
+        doc: Write only these, which a job in the mode check gave for this state. The node is not probed again.
   -
     name: cc-result
     attributes:
@@ -1127,6 +1151,12 @@ attribute-sets:
         name: revised
         type: flag
         doc: This failure replaces the target's earlier result. Its sets is 1 if any was sent.
+      -
+        name: checked
+        type: u32
+        enum: cc-attribute
+        enum-as-flags: true
+        doc: In the mode check, the attributes that a write would set. The state has them whole.
   -
     name: cc-state
     doc: |
@@ -1676,7 +1706,8 @@ operations:
         request:
           attributes: [ dev-index, device, port, timeout-ms, retries, cc-key, m-key, pkey, sl,
                         sm-lid, ports-per-block, by-type, target, state, mode, paths,
-                        sa-silent, sa-key, address-age-ms, more-jobs ]
+                        sa-silent, sa-key, address-age-ms, more-jobs, dry-run, undo,
+                        failed-before, skip-unsupported ]
         reply:
           attributes: [ job-id ]
     -

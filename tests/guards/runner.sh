@@ -24,6 +24,17 @@ test_panic_fails() {
 	assert_contains "$stdout" sysrq_handle_crash
 }
 
+test_crash_fails_and_its_core_is_kept() {
+	local kept
+
+	expect 6.12 '1 1 0' 'test_a() { bash -c "kill -SEGV \$\$" || true; }; run_tests'
+	assert_contains "$stdout" 'a program crashed: core.bash'
+	kept=$(sed -n 's/.*kept in //p' <<<"$stdout")
+	defer rm -r "$kept"
+	assert test -s "$kept"/out/core.bash.* -a -x "$kept/bin/ibsteward"
+	assert_contains "$(<"$kept/console.log")" test_a
+}
+
 test_hang_fails() {
 	expect 6.12 '0 1 0' '# vm-timeout: 2' 'test_a() { while :; do :; done; }; run_tests'
 	assert_contains "$stdout" 'the guest hung'

@@ -5,7 +5,7 @@
 #
 # Run a script, or the program built from a C file, in a guest that the file's
 # "vm-" comments describe. Exits with its status, or with 125 and a reason in
-# DIR/problem if the guest hung, died or logged a kernel warning.
+# DIR/problem if the guest hung, died, logged a kernel warning or dumped a core.
 #
 #   -i  connect the terminal    -q  write DIR/output only    -r  real clock
 set -euo pipefail
@@ -110,9 +110,19 @@ collect_files() {
 		tar -x -C "$dir/out" -m --no-same-owner; } <"$tmp/main.disk"
 }
 
+# The next run overwrites DIR, and a fault that comes once is all the evidence there is.
+keep() {
+	mkdir -p "$CACHE/failed"
+	find "$CACHE/failed" -mindepth 1 -maxdepth 1 -mtime +14 -exec rm -rf {} +
+	kept=$(mktemp -d "$CACHE/failed/$(date +%F-%H%M)-$kernel-$name.XXX")
+	cp -r "$dir/." "$kept"
+	[[ -z $cores ]] || cp -rL "$tmp/root/usr/local/bin" "$kept"
+}
+
 problem() {
-	echo "$*" >"$dir/problem"
-	[[ $mode == quiet ]] || say "$*"$'\n'"see $dir/console.log"
+	keep
+	printf '%s\n' "$*" "kept in $kept" | tee "$kept/problem" >"$dir/problem"
+	[[ $mode == quiet ]] || say "$(<"$dir/problem")"
 	exit 125
 }
 
@@ -122,7 +132,7 @@ version=$kernel
 rm -rf "$dir"
 mkdir -p "$dir/out"
 tmp=$(mktemp -d)
-peer_pid=''
+peer_pid='' cores=''
 trap '[[ -z $peer_pid ]] || kill "$peer_pid" 2>/dev/null || true; rm -rf "$tmp"' EXIT
 
 layers=()
@@ -146,10 +156,13 @@ exit_status=$(sed -n 's/.*guest: exit status \([0-9]*\).*/\1/p' "$dir/console.lo
 ((status)) || [[ -z $peer || -z $exit_status ]] || wait "$peer_pid" || status=$?
 echo "$SECONDS" >"$dir/seconds"
 collect_files || problem "the guest's files are damaged"
+cores=$(find "$dir/out" -maxdepth 1 -name 'core.*' -printf ' %f')
 
 splat=$(grep -a -h -E -m1 -A 30 "$SPLAT" "$main_snapshot.log" "$dir"/*.log) || true
 [[ -z $splat ]] || problem "the kernel complained: ${splat//$'\r'/}"
 ((status != 124 && status != 137)) || problem "the guest hung: no end after $limit s"
 ((status == 0)) || problem "QEMU failed: $(<"$dir/qemu.log")"
 [[ $exit_status ]] || problem "the guest stopped before its command ended"
+[[ -z $cores ]] || problem "a program crashed:$cores"
+((exit_status == 0)) || keep
 exit "$exit_status"

@@ -20,4 +20,10 @@ test_every_operation() {
 		"$SRC/Documentation/netlink/specs/ib_steward.yaml" "$REPLY"
 }
 
+test_the_policies_take_every_request_attribute() {
+	modprobe ib_steward
+	PYTHONPATH=/usr/share/ynl assert_status 0 python3 "$SRC/tests/selftests/lib/every_attribute.py" \
+		"$SRC/Documentation/netlink/specs/ib_steward.yaml"
+}
+
 run_tests

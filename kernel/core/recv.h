@@ -14,10 +14,13 @@ static inline size_t steward_recv_len(const struct ib_mad_recv_wc *recv)
 	return max_t(size_t, recv->wc->byte_len, sizeof(struct ib_grh)) - sizeof(struct ib_grh);
 }
 
-/* A response echoes its request's key, and a notice may hold one. */
+/* A response echoes its request's key, a notice may hold one, and a table of the SA many. */
 static inline void steward_recv_free(struct ib_mad_recv_wc *recv)
 {
-	memzero_explicit(recv->recv_buf.mad, sizeof(struct ib_mad));
+	struct ib_mad_recv_buf *segment;
+
+	list_for_each_entry(segment, &recv->rmpp_list, list)
+		memzero_explicit(segment->mad, sizeof(struct ib_mad));
 	ib_free_recv_mad(recv);
 }
 

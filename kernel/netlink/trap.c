@@ -7,6 +7,7 @@ const struct nla_policy steward_nl_trap_policy[IB_STEWARD_A_TRAP_MAX + 1] = {
 	[IB_STEWARD_A_TRAP_TIMEOUT_MS] = { .type = NLA_U32 },
 	[IB_STEWARD_A_TRAP_NOTICE] = { .type = NLA_NESTED },
 	[IB_STEWARD_A_TRAP_FORCE] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_TRAP_DRY_RUN] = { .type = NLA_FLAG },
 };
 
 static int fill_result(struct sk_buff *skb, const struct steward_job *job,
@@ -29,6 +30,7 @@ static int parse_request(struct nlattr **attrs, struct steward_trap_request *req
 {
 	steward_record_init(&request->notice, &steward_notice_schema);
 	request->force = nla_get_flag(attrs[IB_STEWARD_A_TRAP_FORCE]);
+	request->dry_run = nla_get_flag(attrs[IB_STEWARD_A_TRAP_DRY_RUN]);
 	request->timeout_ms = 0;
 
 	if (attrs[IB_STEWARD_A_TRAP_TIMEOUT_MS]) {

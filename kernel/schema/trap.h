@@ -9,11 +9,13 @@
  * struct steward_trap_request - a trap to send
  * @notice: what is given of it; the rest takes the port's own values
  * @force: even if it is untrue or over the budget
+ * @dry_run: make every check, and stop there
  * @timeout_ms: how long to wait for a TrapRepress, or 0 for the default
  */
 struct steward_trap_request {
 	struct steward_record notice;
 	bool force;
+	bool dry_run;
 	u32 timeout_ms;
 };
 

@@ -114,8 +114,13 @@ static struct steward_repeats *repeats_of(struct steward_port *port,
 	return &port->trap->repeats.other;
 }
 
-static int admit(struct steward_port *port, const struct steward_trap *trap, u32 id,
-		 struct steward_error *error)
+static u32 repeat_id(const struct steward_port *port, const struct steward_trap *trap)
+{
+	return steward_repeat_id(trap->bytes, notice_len(port));
+}
+
+int steward_trap_admit(struct steward_port *port, const struct steward_trap *trap,
+		       struct steward_error *error)
 {
 	u32 wait_ms;
 
@@ -126,7 +131,8 @@ static int admit(struct steward_port *port, const struct steward_trap *trap, u32
 				    MAX_IN_FLIGHT);
 	}
 
-	wait_ms = steward_repeat_wait_ms(repeats_of(port, trap), id, trap->automatic);
+	wait_ms = steward_repeat_wait_ms(repeats_of(port, trap), repeat_id(port, trap),
+					 trap->automatic);
 	if (wait_ms)
 		return steward_fail(error, -EBUSY,
 				    "this trap repeats too often (%u in %u s); wait %u s, or use force",
@@ -171,13 +177,12 @@ static int submit(struct steward_port *port, struct steward_trap *trap)
 int steward_trap_post(struct steward_port *port, struct steward_trap *trap,
 		      struct steward_error *error)
 {
-	u32 id = steward_repeat_id(trap->bytes, notice_len(port));
 	struct steward_trap_port *state = port->trap;
 	int err;
 
 	lockdep_assert_held(&port->lock);
 
-	err = admit(port, trap, id, error);
+	err = steward_trap_admit(port, trap, error);
 	if (err) {
 		state->refused += !trap->automatic;
 		trace_ib_steward_trap(port, trap, "refused");
@@ -192,7 +197,7 @@ int steward_trap_post(struct steward_port *port, struct steward_trap *trap,
 	}
 
 	/* Forced traps count as well, or an unforced one could be the one too many. */
-	steward_repeat_count(repeats_of(port, trap), id);
+	steward_repeat_count(repeats_of(port, trap), repeat_id(port, trap));
 	steward_budget_spend(port, trap->automatic);
 	state->in_flight++;
 	state->listening += !!trap->xact->timeout_ms;

@@ -72,6 +72,9 @@ int steward_trap_compose(struct steward_port *port, const struct steward_link *l
 struct steward_trap *steward_trap_prepare(struct steward_port *port,
 					  const struct steward_trap_request *request,
 					  struct steward_error *error);
+/* With the port's lock. Fails with EBUSY if the budget has no room for it now. */
+int steward_trap_admit(struct steward_port *port, const struct steward_trap *trap,
+		       struct steward_error *error);
 /* With the port's lock. On success the trap is freed after its @done. */
 int steward_trap_post(struct steward_port *port, struct steward_trap *trap,
 		      struct steward_error *error);

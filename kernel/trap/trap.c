@@ -48,15 +48,34 @@ int steward_trap_send(struct steward_port *port, const struct steward_trap_reque
 	return err;
 }
 
+static void job_report(struct trap_job *job, const struct steward_trap *trap)
+{
+	job->result->notice = trap->request.notice;
+	steward_job_add_result(&job->job, &job->result->head);
+	job->result = NULL;
+	steward_job_finish(&job->job, 0, NULL);
+}
+
 static void job_trap_done(struct steward_trap *trap)
 {
 	struct trap_job *job = trap->context;
 
 	steward_trap_describe(trap, &job->result->details);
-	job->result->notice = trap->request.notice;
-	steward_job_add_result(&job->job, &job->result->head);
-	job->result = NULL;
-	steward_job_finish(&job->job, 0, NULL);
+	job_report(job, trap);
+}
+
+static void job_dry_run(struct trap_job *job)
+{
+	struct steward_error error;
+	int err;
+
+	err = steward_trap_admit(job->job.port, job->unsent, &error);
+	if (err) {
+		steward_job_finish(&job->job, err, &error);
+		return;
+	}
+	steward_record_init(&job->result->details, &steward_trap_event_schema);
+	job_report(job, job->unsent);
 }
 
 static void job_run(struct steward_job *base)
@@ -67,6 +86,10 @@ static void job_run(struct steward_job *base)
 
 	if (!job->unsent)
 		return;
+	if (job->unsent->request.dry_run) {
+		job_dry_run(job);
+		return;
+	}
 	err = post_request(base->port, job->unsent, &error);
 	if (err) {
 		steward_job_finish(base, err, &error);

@@ -91,6 +91,25 @@ test_what_health_forgives_or_only_warns_of_sends_nothing() {
 	assert_traps_from sfab1 0
 }
 
+test_a_dry_run_refuses_what_the_real_command_would() {
+	local i send=(ibsteward -C sfab1 trap send --dry-run)
+
+	assert_status 0 "${send[@]}" 129
+	assert_contains "$stdout" "lid=$lid"
+	assert_status 2 "${send[@]}" 129 lid=999
+	assert_status 2 "${send[@]}" 65
+	assert_status 0 "${send[@]}" 129 lid=999 force
+	assert_traps_from sfab1 0
+	for i in {1..8}; do
+		echo 129 >"$trap"
+	done
+	assert_status 1 "${send[@]}" 129
+	assert_contains "$stderr" 'repeats too often'
+	assert_file "$dir/traps_refused" 0
+	nap 66
+	assert_status 0 "${send[@]}" 129
+}
+
 reset_adapter() {
 	fabric remove sfab1
 	fabric add sfab1

@@ -225,7 +225,11 @@ void trap_send(const struct steward_trap_request *request, struct sent_trap *sen
 		request_put_flag(msg, IB_STEWARD_A_TRAP_FORCE);
 	if (request->timeout_ms)
 		request_put_u32(msg, IB_STEWARD_A_TRAP_TIMEOUT_MS, request->timeout_ms);
+	if (request->dry_run)
+		request_put_flag(msg, IB_STEWARD_A_TRAP_DRY_RUN);
 	job_run(msg, &job);
+	if (request->dry_run)
+		return;
 
 	if (!steward_record_has(&sent->details, IB_STEWARD_A_TRAP_EVENT_OUTCOME))
 		die(STATUS_FAILED, "the module did not say what became of the trap");
@@ -265,18 +269,14 @@ static void print_document(const struct sent_trap *sent, const struct steward_no
 	print_close();
 }
 
-static int show_unsent(struct steward_record *notice, const struct steward_notice_kind *kind)
+static void print_unsent(const struct sent_trap *sent, const struct steward_notice_kind *kind)
 {
-	const struct port *port = choose_port(notice);
-
-	steward_record_drop_secrets(notice);
 	print_open_row(NULL);
 	print_text("would send");
-	port_print_name(port);
+	port_print_name(sent->port);
 	print_string("name", kind->name);
-	print_record(notice);
+	print_record(&sent->notice);
 	print_close();
-	return STATUS_DONE;
 }
 
 static int send_trap(int argc, char **argv)
@@ -299,14 +299,15 @@ static int send_trap(int argc, char **argv)
 		die_if_refused(steward_trap_parse_word(&request, word, &error), &error);
 	}
 	request.timeout_ms = options.timeout_ms;
+	request.dry_run = options.dry_run;
 	kind = steward_notice_kind_of(&request.notice);
 
-	if (options.dry_run)
-		return show_unsent(&request.notice, kind);
 	trap_send(&request, &sent);
 	memzero_explicit(&request, sizeof(request));
 
-	if (options.json)
+	if (options.dry_run)
+		print_unsent(&sent, kind);
+	else if (options.json)
 		print_document(&sent, kind);
 	else
 		print_sentence(&sent, kind);

@@ -664,6 +664,7 @@ attribute-sets:
       - { name: notice, type: nest, nested-attributes: notice }
       - { name: force, type: flag, doc: Send it even if it is untrue or over the budget. }
       - { name: stats, type: nest, nested-attributes: trap-stats }
+      - { name: dry-run, type: flag, doc: "Make every check and send nothing. The result has only the notice." }
   -
     name: trap-stats
     attributes:
@@ -1565,7 +1566,7 @@ operations:
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ dev-index, device, port, timeout-ms, notice, force ]
+          attributes: [ dev-index, device, port, timeout-ms, notice, force, dry-run ]
         reply:
           attributes: [ job-id ]
     -

@@ -451,6 +451,8 @@ enum ib_steward_cc_mode {
  *   confirm that the LID is still the node's
  * @IB_STEWARD_CC_FAILURE_HELD: it is a local port, and the profile that it
  *   holds would undo the write
+ * @IB_STEWARD_CC_FAILURE_UNKNOWN_BLOCKS: a switch port above 31 was named
+ *   without ports-per-block, and the switch does not show it
  */
 enum ib_steward_cc_failure {
 	IB_STEWARD_CC_FAILURE_LOCAL = 1,
@@ -472,6 +474,7 @@ enum ib_steward_cc_failure {
 	IB_STEWARD_CC_FAILURE_MOVED,
 	IB_STEWARD_CC_FAILURE_UNCONFIRMED,
 	IB_STEWARD_CC_FAILURE_HELD,
+	IB_STEWARD_CC_FAILURE_UNKNOWN_BLOCKS,
 };
 
 /**

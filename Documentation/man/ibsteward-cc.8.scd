@@ -51,7 +51,8 @@ Beside those of *ibsteward*(8):
 	With *cc set*, allow writing NVIDIA's attributes.
 
 *--ports-per-block* *48*|*32*
-	How many ports an InfiniBand switch puts in one block: by default 48.
+	How many ports an InfiniBand switch puts in one block. Without it, ports above
+	31 are read or written only on a switch that shows it to be 48.
 
 *--pkey* _PKEY_, *--sl* _SL_
 	Send in this partition, and on this service level. By default the subnet
@@ -345,8 +346,8 @@ CongestionHCANPParameters, 0xff22.
 The document has *nodes*, a list in order of LID, and the number *passed_over*.
 Ports that were named and do not exist come last. The list is written as the
 nodes answer, so a command that is killed leaves it unfinished.
-Each node has whichever of *lid*, *guid*, *gid*, *type*, *ports* and
-*description* are known; one of NVIDIA's also has *vendor_id* and *device_id*.
+Each node has whichever of *lid*, *guid*, *gid*, *type*, *ports*, *description* and
+*name* are known; one of NVIDIA's also has *vendor_id* and *device_id*.
 Then come
 
 - from *cc get*, a member for each attribute, with underscores for hyphens.
@@ -382,6 +383,8 @@ Then come
 :  The attribute belongs to the other type of node
 |  no_port
 :  The switch has no such port
+|  unknown_blocks
+:  A switch port above 31 needs *--ports-per-block* on this switch
 |  too_long
 :  The table exceeds the node's capacity
 |  mismatch

@@ -220,7 +220,9 @@ the last value of each key to all ports.
 	*infiniband* or *omni_path*.
 
 *unsaved*
-	How many ports were asked for and could not be read.
+	How many ports were asked for and could not be read, or only in part. A switch
+	whose ports above 31 were left out has their range in *unsaved_ports*, and
+	*cc diff* of it exits with 1. See *--ports-per-block* in *ibsteward-cc*(8).
 
 *incomplete*
 	Present if *cc save* could not see all that it was asked for, and says why.

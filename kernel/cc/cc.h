@@ -15,7 +15,7 @@
  * struct steward_cc_options - the user's choices, the same for every target
  * @fanout: how to send
  * @key: the CC_Key, or on Omni-Path the M_Key, for a target with none of its own
- * @ports_per_block: of an InfiniBand switch
+ * @ports_per_block: of an InfiniBand switch, or 0 if the user does not know
  * @mode: what to do with a wanted state
  * @attributes: what to read if there is none
  * @switch_port: the one to read, or %STEWARD_CC_ALL_PORTS

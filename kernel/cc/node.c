@@ -31,6 +31,7 @@
  * @table_blocks: its capacity, or -1 if it has not been asked
  * @table_limit: of the table being read
  * @nvidia: it has been found to have NVIDIA's scheme
+ * @unknown_blocks: the size of its blocks of ports is not known
  * @answered: its agent has carried out a request
  * @patch: what is being read or written, less any ports that the node lacks
  * @index: of that patch in the state
@@ -51,6 +52,7 @@ struct cc_op {
 	int table_blocks;
 	unsigned int table_limit;
 	bool nvidia;
+	bool unknown_blocks;
 	bool answered;
 	struct steward_cc_patch patch;
 	unsigned int index;
@@ -63,9 +65,11 @@ struct cc_op {
 static_assert(offsetof(struct cc_op, op) == 0);
 
 static steward_op_step probe, got_type, got_nv_info, got_class_version, got_info;
+static steward_op_step got_old_block;
 static steward_op_step got_part, got_current, got_set, got_read_back;
 static enum steward_op_status check_type(struct cc_op *cc);
 static enum steward_op_status check_scheme(struct cc_op *cc);
+static enum steward_op_status check_blocks(struct cc_op *cc);
 static enum steward_op_status check_capacity(struct cc_op *cc);
 static enum steward_op_status read_next(struct cc_op *cc);
 static enum steward_op_status write_next(struct cc_op *cc);
@@ -445,7 +449,7 @@ static enum steward_op_status check_scheme(struct cc_op *cc)
 
 	if (may_be_qib(cc) && (cc->attributes & steward_cc_attributes_with(STEWARD_CC_NOT_ON_QIB)))
 		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO, got_class_version);
-	return check_capacity(cc);
+	return check_blocks(cc);
 }
 
 static enum steward_op_status got_class_version(struct steward_node_op *op)
@@ -457,6 +461,54 @@ static enum steward_op_status got_class_version(struct steward_node_op *op)
 	if (answer(cc, IB_STEWARD_A_CLASS_PORT_INFO_CLASS_VERSION) == QIB_CLASS_VERSION)
 		return fail(cc, IB_STEWARD_CC_FAILURE_QIB,
 			    "congestion ClassVersion 1 is qib's, whose layout differs");
+	return check_capacity(cc);
+}
+
+/* A read of all ports gives those whose place is sure. A port that is named is never guessed at. */
+static enum steward_op_status keep_to_sure_ports(struct cc_op *cc)
+{
+	if (!cc->state && cc->options->switch_port == STEWARD_CC_ALL_PORTS)
+		return check_capacity(cc);
+	return fail(cc, IB_STEWARD_CC_FAILURE_UNKNOWN_BLOCKS,
+		    "it does not show whether it has 48 or 32 ports to a block, which matters above port %u; give --ports-per-block",
+		    STEWARD_CC_LAST_SURE_PORT);
+}
+
+/*
+ * With the wrong size of block another port is written, and reads back as if all
+ * were well. A switch that refuses the last block it would have with 32 has 48.
+ * One that answers proves nothing, as it may not check the modifier.
+ */
+static enum steward_op_status check_blocks(struct cc_op *cc)
+{
+	u32 wanted = cc->state ? cc->state->last_port : cc->options->switch_port;
+	unsigned int last = cc->op.node.ports ?: STEWARD_CC_PORTS_PER_OLD_BLOCK;
+	const struct steward_cc_format *format;
+
+	cc->unknown_blocks = wire_of(cc) == STEWARD_WIRE_IB && !cc->options->ports_per_block &&
+			     wants_items(cc, STEWARD_CC_PORTS);
+	if (!cc->unknown_blocks || min(wanted, last) <= STEWARD_CC_LAST_SURE_PORT)
+		return check_capacity(cc);
+	if (last / STEWARD_CC_PORTS_PER_OLD_BLOCK == last / STEWARD_CC_PORTS_PER_BLOCK)
+		return keep_to_sure_ports(cc);
+
+	format = steward_cc_format(STEWARD_WIRE_IB, IB_STEWARD_CC_ATTRIBUTE_SWITCH_PORT);
+	steward_cc_span_init(&cc->patch.span, format, last, last, STEWARD_CC_PORTS_PER_OLD_BLOCK);
+	return get_span(cc, got_old_block);
+}
+
+static enum steward_op_status got_old_block(struct steward_node_op *op)
+{
+	const struct steward_xact *xact = op->xact;
+	struct cc_op *cc = to_cc(op);
+
+	if (!xact->result)
+		return keep_to_sure_ports(cc);
+	if (xact->result == -EREMOTEIO &&
+	    (xact->status & STEWARD_STATUS_CODE) == IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE)
+		cc->unknown_blocks = false;
+	else if (!is_unsupported(xact))
+		return fail_xact(cc);
 	return check_capacity(cc);
 }
 
@@ -506,9 +558,11 @@ static enum steward_op_status read_items(struct cc_op *cc, const struct steward_
 
 static unsigned int last_port(const struct cc_op *cc)
 {
+	unsigned int last = cc->op.node.ports ?: STEWARD_CC_MAX_PORT;
+
 	if (cc->options->switch_port != STEWARD_CC_ALL_PORTS)
 		return cc->options->switch_port;
-	return cc->op.node.ports ?: STEWARD_CC_MAX_PORT;
+	return cc->unknown_blocks ? min_t(unsigned int, last, STEWARD_CC_LAST_SURE_PORT) : last;
 }
 
 /* If it is not known how many there are, ask for no more than is needed to go on. */

@@ -497,7 +497,7 @@ int steward_cc_check_attributes(enum steward_wire wire, u32 attributes,
  * @format: the attribute
  * @first: the item that it must hold
  * @last: the last one wanted, which it holds if one MAD can
- * @ports_per_block: the size of an InfiniBand switch's blocks
+ * @ports_per_block: the size of an InfiniBand switch's blocks, or 0 for the specification's
  */
 void steward_cc_span_init(struct steward_cc_span *span, const struct steward_cc_format *format,
 			  unsigned int first, unsigned int last, unsigned int ports_per_block)
@@ -511,7 +511,7 @@ void steward_cc_span_init(struct steward_cc_span *span, const struct steward_cc_
 		span->first = first / unit * unit;
 		span->count = steps * unit;
 	} else if (unit) {
-		if (format->attr->items == STEWARD_CC_PORTS)
+		if (format->attr->items == STEWARD_CC_PORTS && ports_per_block)
 			span->count = ports_per_block;
 		span->modifier = first / span->count;
 		span->first = span->modifier * span->count;

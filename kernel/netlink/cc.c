@@ -79,13 +79,13 @@ int steward_nl_cc_options(struct genl_info *info, const struct steward_nl_cc_acc
 		.fanout.retries = STEWARD_XACT_RETRIES,
 		.fanout.sl = STEWARD_SL_OF_PATH,
 		.key = key ? nla_get_u64(key) : 0,
-		.ports_per_block = STEWARD_CC_PORTS_PER_BLOCK,
 		.switch_port = STEWARD_CC_ALL_PORTS,
 	};
 	steward_nl_get_patience(info, access->timeout_ms, access->retries,
 				&options->fanout.timeout_ms, &options->fanout.retries);
-	if (info->attrs[access->ports_per_block])
-		options->ports_per_block = nla_get_u32(info->attrs[access->ports_per_block]);
+	if (!info->attrs[access->ports_per_block])
+		return 0;
+	options->ports_per_block = nla_get_u32(info->attrs[access->ports_per_block]);
 	if (options->ports_per_block != STEWARD_CC_PORTS_PER_BLOCK &&
 	    options->ports_per_block != STEWARD_CC_PORTS_PER_OLD_BLOCK)
 		return steward_fail(error, -EINVAL, "ports_per_block must be %u or %u",

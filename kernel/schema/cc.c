@@ -412,6 +412,7 @@ const struct steward_name steward_cc_failure_names[] = {
 	{ IB_STEWARD_CC_FAILURE_NOT_HCA, "not_hca" },
 	{ IB_STEWARD_CC_FAILURE_NO_PORT, "no_port" },
 	{ IB_STEWARD_CC_FAILURE_TOO_LONG, "too_long" },
+	{ IB_STEWARD_CC_FAILURE_UNKNOWN_BLOCKS, "unknown_blocks" },
 	{ IB_STEWARD_CC_FAILURE_MISMATCH, "mismatch" },
 	{ IB_STEWARD_CC_FAILURE_OTHER_SCHEME, "other_scheme" },
 	{ IB_STEWARD_CC_FAILURE_MOVED, "moved" },

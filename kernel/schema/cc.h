@@ -17,6 +17,8 @@
 #define STEWARD_CC_MASK_BITS		256
 #define STEWARD_CC_PORTS_PER_BLOCK	48
 #define STEWARD_CC_PORTS_PER_OLD_BLOCK	32
+/* The last port that has the same place in both. */
+#define STEWARD_CC_LAST_SURE_PORT	(STEWARD_CC_PORTS_PER_OLD_BLOCK - 1)
 
 #define STEWARD_CC_LOG_SWITCH		1
 #define STEWARD_CC_LOG_HCA		2

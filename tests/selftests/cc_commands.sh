@@ -160,7 +160,62 @@ test_switch_ports_48_to_a_block() {
 test_switch_ports_32_to_a_block() {
 	fabric_set sw0 cc_ports_per_block=32
 	each_port_changes_alone 32 --ports-per-block 32
-	cc_fails mismatch 'port 40' set "$sw0" switch-port port=40 threshold=3
+}
+
+test_a_switch_port_s_place_is_never_guessed() {
+	local advice='give --ports-per-block' port
+
+	fabric_set sw0 cc_ports_per_block=32
+	echo 'cc_sw_port_cong_setting_threshold 1,50 9' >"$TMP/profile"
+	fabric_reset_counts
+	for port in 32 50; do
+		cc_fails unknown_blocks "$advice" set "$sw0" switch-port port="$port" threshold=3
+		cc_fails unknown_blocks "$advice" get "$sw0" switch-port port="$port"
+	done
+	cc_fails unknown_blocks "$advice" set --dry-run "$sw0" switch-port port=50 threshold=3
+	cc_fails unknown_blocks "$advice" get "$sw0" switch-port port=1,50
+	cc_fails unknown_blocks "$advice" apply "$TMP/profile" "$sw0"
+	cc_fails unknown_blocks "$advice" apply --dry-run "$TMP/profile" "$sw0"
+	assert_status 255 ibsteward ibccconfig SP "$sw0" 50 1 0 9 0 0
+	assert_contains "$stderr" "$advice"
+	assert_sent 0 cc.set
+
+	cc_ok set "$sw0" switch-port port=31 threshold=3
+	cc_ok get "$sw0" switch-port port=1,31
+	assert_status 1 ibsteward -j cc get "$sw0" switch-port
+	assert_json "$stdout" '[(.nodes[0].switch_port | length), has("incomplete")]' '[32,true]'
+	assert_status 1 ibsteward cc audit "$sw0"
+	assert_contains "$stderr" "$advice"
+	assert_status 255 ibsteward ibccquery SP "$sw0"
+	assert_contains "$stdout" "$advice"
+}
+
+test_ports_whose_place_is_not_known_are_marked_as_unsaved() {
+	fabric_set sw0 cc_ports_per_block=32
+	assert_status 1 ibsteward cc save "$sw0" "$sw1"
+	assert_json "$stdout" '[.unsaved, (.ports[] | .unsaved_ports), (.states[].switch_port | length)]' \
+		'[1,"32-64",null,32,37]'
+	echo "$stdout" >"$TMP/saved.json"
+	assert_status 1 ibsteward cc diff "$TMP/saved.json"
+	assert_contains "$stderr" "the snapshot lacks a switch's ports above 31"
+	assert_status 0 ibsteward cc apply "$TMP/saved.json"
+	cc_ok save "$sw0" --ports-per-block 32
+	assert_json "$stdout" '[.unsaved, (.states[0].switch_port | length)]' '[0,65]'
+}
+
+test_a_rollback_leaves_the_ports_above_31_alone() {
+	local before
+
+	fabric_set sw0 cc_ports_per_block=32
+	cc_ok set "$sw0" switch-port port=31-64 valid=1 threshold=5 --ports-per-block 32
+	fabric_get sw0 cc_digest
+	before=$REPLY
+
+	printf '%s\n' 'cc_sw_port_cong_setting_threshold 31 9' 'cc_cct 0:0,0:77' >"$TMP/profile"
+	fabric_set h1 cc=echo
+	assert_status 1 ibsteward cc apply --rollback-on-failure "$TMP/profile" "$sw0" "$h1"
+	assert_contains "$stdout" restored
+	fabric_assert sw0 "cc_digest=$before"
 }
 
 test_switch_port_lists() {

@@ -24,7 +24,7 @@ setup() {
 test_no_sa_tells_a_switch_from_an_hca() {
 	cc_json get "$h1"
 	shows type:hca, ,ca: ,table:
-	cc_json get "$sw0"
+	cc_json get "$sw1"
 	shows type:switch, ,switch: ,switch_port:
 	cc_fails not_switch 'not a switch' set "$h1" switch threshold=1
 	cc_fails not_hca 'not an HCA' get "$sw0" table
@@ -38,7 +38,8 @@ test_no_sa_sets() {
 	assert_they_read "$TABLE_VALUES" CT "$h1"
 	cc_ok set self ca sl=1 timer=0x1234
 	raw_is sfab0 0x16 0 12 1234
-	cc_ok set "$sw0" switch-port port=50 valid=1 threshold=2
+	cc_fails unknown_blocks '48 or 32' set "$sw0" switch-port port=50 valid=1 threshold=2
+	cc_ok set "$sw0" switch-port port=50 valid=1 threshold=2 --ports-per-block 48
 	raw_is sw0 0x15 1 8 82
 }
 

@@ -85,7 +85,7 @@ test_a_limited_member_says_that_it_sees_a_part() {
 	assert_between "$seen" 1 2 'ports that OpenSM tells sfab2 of'
 	for dest in all 1-100; do
 		assert_status 1 ibsteward -j -t 100 cc diff "$TMP/profile" "$dest"
-		assert_contains "$stderr" "warning: $PART"
+		assert_contains "$stderr" "$PART"
 		shows "ports:$seen," "incomplete:$PART"
 	done
 	assert_status 1 ibsteward cc get "$h1" info

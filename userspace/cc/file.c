@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/genetlink.h>
-
 #include "kernel/schema/hold.h"
 #include "userspace/fabric/match.h"
 #include "userspace/lib/array.h"
@@ -294,14 +292,10 @@ u32 cc_file_attributes(const struct cc_file *file)
 
 static u32 digest_of(const struct cc_state *state)
 {
-	struct nl_msg *msg = request_new(IB_STEWARD_CMD_HOLD_SET);
-	struct nlattr *nest;
-	u32 digest;
+	struct nlattr *nest = cc_state_pack(state);
+	u32 digest = steward_hold_digest(nla_data(nest), nla_len(nest));
 
-	cc_state_put(msg, IB_STEWARD_A_HOLD_STATE, state);
-	nest = nlmsg_find_attr(nlmsg_hdr(msg), GENL_HDRLEN, IB_STEWARD_A_HOLD_STATE);
-	digest = steward_hold_digest(nla_data(nest), nla_len(nest));
-	nlmsg_free(msg);
+	free(nest);
 	return digest;
 }
 

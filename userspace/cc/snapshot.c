@@ -286,6 +286,10 @@ static json_t *put_port(json_t *ports, const struct snapshot_port *port)
 	if (node->node_guid)
 		put_string(object, "node_guid", format_hex(node->node_guid, 64));
 	put_string(object, "description", format_utf8(node->description));
+	if (port->high_ports_unsaved)
+		put_string(object, "unsaved_ports",
+			   format("%u-%u", STEWARD_CC_LAST_SURE_PORT + 1,
+				  node->ports ?: STEWARD_CC_MAX_PORT));
 	return object;
 }
 
@@ -695,6 +699,7 @@ static int parse_port(const char *guid, const json_t *object, size_t states,
 	    steward_text_number("GUID", guid, U64_MAX, &port->node.guid, NULL) || !port->node.guid)
 		return steward_fail(error, -EINVAL, "not a port GUID");
 	parse_labels(object, &port->node);
+	port->high_ports_unsaved = json_object_get(object, "unsaved_ports");
 	err = parse_count(object, "state", states - 1, &state, error);
 	port->state = state;
 	return err;

@@ -19,6 +19,7 @@
  * struct snapshot_port - one port's entry. Only an undo file has the last three.
  * @node: if it was read back from a file, only the GUID is sure to be known
  * @state: its index in the pool
+ * @high_ports_unsaved: it is a switch, and its ports above 31 could not be read
  * @new_state: that of the state which a change was to give it
  * @has_gid: MADs to it need a GRH
  * @gid: for that. Without a GUID, the port goes by this or by its LID.
@@ -26,6 +27,7 @@
 struct snapshot_port {
 	struct node node;
 	u32 state;
+	bool high_ports_unsaved;
 	u32 new_state;
 	bool has_gid;
 	u8 gid[STEWARD_GID_LEN];
@@ -37,8 +39,8 @@ struct snapshot_port {
  * @wire: the kind of fabric; set it before snapshot_add()
  * @ports: in order of GUID, once snapshot_parse() or snapshot_format() has been at them
  * @count: how many
- * @unsaved: how many more were asked for and could not be read
- * @incomplete: why there may be still more, or NULL. It is written, and not read back.
+ * @unsaved: how many were asked for and could not be read, or only in part
+ * @incomplete: why it may lack something, or NULL. It is written, and not read back.
  * @pool: their states, ready to be written
  */
 struct snapshot {

@@ -89,6 +89,15 @@ u32 cc_state_attributes(const struct cc_state *state)
 	return attributes;
 }
 
+bool cc_state_lacks_high_ports(const struct cc_state *state, unsigned int ports)
+{
+	const int part = IB_STEWARD_A_CC_STATE_SWITCH_PORT;
+
+	return ports != STEWARD_CC_LAST_SURE_PORT && cc_state_find_at(state, part, 0) &&
+	       cc_state_find_at(state, part, STEWARD_CC_LAST_SURE_PORT) &&
+	       !cc_state_find_at(state, part, STEWARD_CC_LAST_SURE_PORT + 1);
+}
+
 /* The control map that covers all that @state has of @attr. */
 static u32 full_map(const struct cc_state *state, const struct steward_cc_attr *attr,
 		    const struct steward_record *head)

@@ -46,6 +46,10 @@ struct steward_record *cc_state_part_at(struct cc_state *state, int part, u32 in
 void cc_state_add_entry(struct cc_state *state, u16 entry);
 /* The attributes that @state has a part of. */
 u32 cc_state_attributes(const struct cc_state *state);
+/* Whether a read of all @ports of a switch, 0 if unknown, ended at the last sure one. */
+bool cc_state_lacks_high_ports(const struct cc_state *state, unsigned int ports);
+#define CC_PORTS_UNREAD \
+	"ports above 31 were not read, as the size of a block is not known; give --ports-per-block"
 /* Drops @record, which moves those after it. */
 void cc_state_remove(struct cc_state *state, struct steward_record *record);
 /* Drops all but @attributes. */

@@ -272,6 +272,8 @@ static void complain_of_the_rest(const struct fleet *fleet, const char *prefix)
 		free(name);
 	}
 	complain_of_lost(fleet, prefix);
+	if (fleet->set.partial)
+		complain("%s%s", prefix, fleet->set.partial);
 	if (*fleet->error.text)
 		complain("%s%s", prefix, fleet->error.text);
 }

@@ -46,9 +46,14 @@ static void keep_difference(struct cc_result *result, void *context)
 	struct diff *diff = context;
 	const struct cc_state *wanted = &diff->file.states[diff->fleet.state_of[result->target]];
 	struct cc_difference difference = { .found = result->state };
+	const struct snapshot_port *saved;
 
 	if (cc_file_state_of(&diff->file, &result->dest.node) >= 0)
 		cc_gaps_find(&diff->gaps, wanted, diff->fleet.port->wire, &result->dest.node);
+	saved = snapshot_find(&diff->file.snapshot, result->dest.node.guid);
+	if (saved && saved->high_ports_unsaved && !diff->fleet.set.partial)
+		diff->fleet.set.partial = format("the snapshot lacks a switch's ports above %u",
+						 STEWARD_CC_LAST_SURE_PORT);
 	if (!result->differences)
 		return;
 	result->state = (struct cc_state){};

@@ -19,12 +19,24 @@ static void take_option(int key, char *value)
 
 static const struct option_table own_options = { option_rows, take_option };
 
+struct get {
+	struct fleet fleet;
+	struct cc_selection selection;
+};
+
 static void apply_selection(struct cc_result *result, void *context)
 {
 	static struct steward_error missing;
-	const struct cc_selection *selection = context;
+	struct get *get = context;
+	const struct cc_selection *selection = &get->selection;
+	bool wants_high_ports = !selection->count || selection->highest > STEWARD_CC_LAST_SURE_PORT;
 
-	if (cc_selection_apply(selection, &result->state))
+	if (wants_high_ports && cc_note_unread_ports(result, &get->fleet.set) && selection->count) {
+		result->failure = IB_STEWARD_CC_FAILURE_UNKNOWN_BLOCKS;
+		result->reason = CC_PORTS_UNREAD;
+		return;
+	}
+	if (!selection->count || cc_selection_apply(selection, &result->state))
 		return;
 	steward_error_set(&missing, "no such port: %u", selection->highest);
 	result->failure = IB_STEWARD_CC_FAILURE_NO_PORT;
@@ -62,21 +74,22 @@ static void parse_attribute(char **words, enum steward_wire wire, struct cc_work
 
 static int run(int argc, char **argv)
 {
-	struct cc_selection selection = {};
-	struct fleet_job job = { .work.show_key = show_key, .show = show_node };
-	struct fleet fleet = {};
+	struct get get = {};
+	struct fleet_job job = {
+		.work.show_key = show_key,
+		.result = apply_selection,
+		.context = &get,
+		.show = show_node,
+	};
 
 	if (!argc)
 		die_usage("name a destination, such as self or a LID");
-	fleet_parse(&fleet, 1, argv);
+	fleet_parse(&get.fleet, 1, argv);
 	if (argv[1])
-		parse_attribute(&argv[1], STEWARD_WIRE_OPA, &job.work, &selection);
-	if (selection.count) {
-		parse_attribute(&argv[1], fleet_port(&fleet)->wire, &job.work, &selection);
-		job.result = apply_selection;
-		job.context = &selection;
-	}
-	return fleet_list(&fleet, &job);
+		parse_attribute(&argv[1], STEWARD_WIRE_OPA, &job.work, &get.selection);
+	if (get.selection.count)
+		parse_attribute(&argv[1], fleet_port(&get.fleet)->wire, &job.work, &get.selection);
+	return fleet_list(&get.fleet, &job);
 }
 
 static void complete(int argc, char **argv)

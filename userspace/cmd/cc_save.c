@@ -1,14 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "commands.h"
 #include "userspace/cc/fleet.h"
+#include "userspace/cc/show.h"
+
+struct save {
+	struct fleet fleet;
+	struct snapshot snapshot;
+};
 
 static void keep_state(struct cc_result *result, void *context)
 {
+	struct save *save = context;
+	struct snapshot *snapshot = &save->snapshot;
+	bool partly = cc_note_unread_ports(result, &save->fleet.set);
+
 	if (!result->dest.node.guid) {
 		result->failure = IB_STEWARD_CC_FAILURE_NO_SA;
 		result->reason = SNAPSHOT_NEEDS_GUID;
 	} else if (result->state.count) {
-		snapshot_add(context, &result->dest.node, &result->state);
+		snapshot_add(snapshot, &result->dest.node, &result->state);
+		snapshot->ports[snapshot->count - 1].high_ports_unsaved = partly;
 	}
 }
 
@@ -38,39 +49,38 @@ static void write_snapshot(struct snapshot *snapshot)
 
 static int cc_save(int argc, char **argv)
 {
-	struct snapshot snapshot = {};
-	struct fleet_job job = {
-		.activity = "saving",
-		.result = keep_state,
-		.context = &snapshot,
-	};
-	struct fleet fleet = {};
+	struct save save = {};
+	struct fleet_job job = { .activity = "saving", .result = keep_state, .context = &save };
+	struct snapshot *snapshot = &save.snapshot;
+	struct fleet *fleet = &save.fleet;
 	enum exit_status status;
 	struct tally tally;
 
 	if (!argc)
 		die_usage("name the ports to save, such as self or all");
-	fleet_open(&fleet, argc, argv);
-	job.work.attributes = snapshot_attributes() & fleet.port->cc_attributes;
-	snapshot.wire = fleet.port->wire;
-	fleet_run(&fleet, &job);
-	drop_failed(&snapshot, &fleet);
-	tally = fleet_tally(&fleet);
-	fleet_complain(&fleet, "");
-	if (tally.not_reached || !snapshot.count)
+	fleet_open(fleet, argc, argv);
+	job.work.attributes = snapshot_attributes() & fleet->port->cc_attributes;
+	snapshot->wire = fleet->port->wire;
+	fleet_run(fleet, &job);
+	drop_failed(snapshot, fleet);
+	tally = fleet_tally(fleet);
+	fleet_complain(fleet, "");
+	if (tally.not_reached || !snapshot->count)
 		die(STATUS_FAILED, "%s; no snapshot was written",
 		    tally.not_reached ? "interrupted" : "no port could be read");
 
-	snapshot.unsaved = tally.failed;
-	snapshot.incomplete = fleet.set.partial;
-	write_snapshot(&snapshot);
-	if (fleet.set.unassigned)
-		complain("unassigned LIDs passed over: %zu", fleet.set.unassigned);
+	snapshot->unsaved = tally.failed;
+	for (size_t i = 0; i < snapshot->count; i++)
+		snapshot->unsaved += snapshot->ports[i].high_ports_unsaved;
+	snapshot->incomplete = fleet->set.partial;
+	write_snapshot(snapshot);
+	if (fleet->set.unassigned)
+		complain("unassigned LIDs passed over: %zu", fleet->set.unassigned);
 	if (tally.failed)
 		complain("the snapshot lacks %zu of %zu ports", tally.failed, tally.ports);
-	status = fleet_status(&fleet);
-	snapshot_free(&snapshot);
-	fleet_close(&fleet);
+	status = fleet_status(fleet);
+	snapshot_free(snapshot);
+	fleet_close(fleet);
 	return status;
 }
 

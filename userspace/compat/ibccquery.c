@@ -253,7 +253,7 @@ static int run(int argc, char **argv)
 	enum ib_steward_cc_failure failure;
 	struct cc_state state = {};
 	struct old_call call;
-	bool of_ports;
+	bool of_ports, guessing;
 
 	old_parse(~steward_cc_attributes_with(STEWARD_CC_NVIDIA), argc, argv, &call);
 	work.attributes = BIT(call.attribute);
@@ -261,6 +261,7 @@ static int run(int argc, char **argv)
 	work.one_port = of_ports && call.count;
 	if (work.one_port)
 		work.switch_port = legacy_number("port", call.arguments[0], 0, STEWARD_CC_MAX_PORT);
+	guessing = !call.access.ports_per_block;
 
 	failure = old_run(&call, &work, &state);
 	if (!failure || (of_ports && call.dest.node.type == IB_STEWARD_NODE_TYPE_SWITCH))
@@ -268,6 +269,8 @@ static int run(int argc, char **argv)
 	if (failure)
 		old_fail(&call, failure, "query");
 	put_state(&state, work.one_port);
+	if (guessing && cc_state_lacks_high_ports(&state, call.dest.node.ports))
+		die(STATUS_FAILED, "operation %s: " CC_PORTS_UNREAD, call.operation);
 	cc_state_free(&state);
 	return STATUS_DONE;
 }

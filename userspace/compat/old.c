@@ -134,6 +134,7 @@ static void take_result(struct cc_result *result, void *context)
 
 	node->lid = node->lid ?: result->dest.node.lid;
 	node->type = result->dest.node.type;
+	node->ports = result->dest.node.ports;
 	outcome->failure = result->failure;
 	if (result->failure) {
 		if (outcome->state)

@@ -445,7 +445,8 @@ static void check_for_hidden_ports(const struct resolver *resolver, const struct
 		    port->device, port->num);
 	if (open_ended)
 		set->partial = format(PORT_SEES_PART, port->device, port->num);
-	complain("warning: " PORT_SEES_PART, port->device, port->num);
+	else
+		complain("warning: " PORT_SEES_PART, port->device, port->num);
 }
 
 const struct port *dest_choose_port(const struct dest_names *names)

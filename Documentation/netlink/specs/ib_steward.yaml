@@ -420,6 +420,9 @@ definitions:
       -
         name: held
         doc: it is a local port, and the profile that it holds would undo the write
+      -
+        name: unknown-blocks
+        doc: a switch port above 31 was named without ports-per-block, and the switch does not show it
   -
     name: hold-state
     type: enum
@@ -1041,7 +1044,12 @@ attribute-sets:
       - { name: pkey, type: u32, doc: "If absent, the path's or else the default partition." }
       - { name: sl, type: u32, doc: "If absent, the path's or else the subnet manager's." }
       - { name: sm-lid, type: u32, doc: "Where to find the subnet administrator, if not at the port's SM LID." }
-      - { name: ports-per-block, type: u32, doc: "On InfiniBand, 48 (if absent) or 32." }
+      -
+        name: ports-per-block
+        type: u32
+        doc: |
+          On InfiniBand, 48 or 32. If it is absent, only a switch that shows it to
+          be 48 has its ports above 31 read or written.
       -
         name: by-type
         type: flag

@@ -167,7 +167,7 @@ test_a_misspelt_name_in_a_section_writes_nothing() {
 
 	sections 'cc_for gpu[039-040] old*' 'cc_cct 0:0,0:3'
 	assert_status 0 ibsteward cc apply "$TMP/profile" hcas
-	assert_contains "$stderr" "2 of the section's ports are not on the subnet, such as gpu039"
+	assert_contains "$stderr" "2 of the section's ports are absent, such as gpu039"
 	second_entry_is 3 h3
 }
 

@@ -152,7 +152,7 @@ static void match_section(const struct cc_file *file, const struct profile_secti
 		die(STATUS_FAILED, "%s:%u: cc_for %s: no such port", file->path, section->line,
 		    missing);
 	if (misses)
-		complain("warning: %s:%u: %zu of the section's ports are not on the subnet, such as %s",
+		complain("warning: %s:%u: %zu of the section's ports are absent, such as %s",
 			 file->path, section->line, misses, missing);
 	free(missing);
 }

@@ -100,7 +100,8 @@ or up to 64 hex digits after 0x, the lowest bit for port 0. An _ENTRY_ is
 _SHIFT_:_MULTIPLIER_, at most 3:16383. A tick is 1.024 microseconds.
 
 *control_map*, which *ca* and *switch* show, says what the last Set changed, or
-whatever else the firmware likes. *cc set* derives a map from the fields named, and ORs it with the one that it read.
+whatever else the firmware likes. *cc set* derives a map from the fields named, ORs it
+with the one that it read, and sends the other values back as they were.
 
 ## table
 

@@ -83,7 +83,7 @@ The three old tools' command lines keep their own options.
 	The key to send with every query to the subnet administrator; otherwise
 	*IBSTEWARD_SA_KEY*, or none. One that wants a key, or another key, drops the
 	query but answers ClassPortInfo; the message then says so. *ibsteward-cc*(8)
-	describes key files.
+	describes key files. NVIDIA's wants a key with *sa_enhanced_trust_model TRUE*.
 
 *-h*, *--help*; *-V*, *--version*
 	Explain the command; print the version.

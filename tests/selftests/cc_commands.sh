@@ -160,6 +160,7 @@ test_switch_ports_48_to_a_block() {
 test_switch_ports_32_to_a_block() {
 	fabric_set sw0 cc_ports_per_block=32
 	each_port_changes_alone 32 --ports-per-block 32
+	cc_fails mismatch 'port 32' set "$sw0" switch-port port=32 marking_rate=1 --ports-per-block 48
 }
 
 test_a_switch_port_s_place_is_never_guessed() {

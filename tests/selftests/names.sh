@@ -308,4 +308,28 @@ test_dry_runs_write_nothing() {
 	assert_eq "$(ibsteward notice; ibsteward cc hold --status)" 'nothing is held'
 }
 
+# Last, as it leaves another fabric.
+test_aggregation_nodes_are_no_hosts_and_planes_are_one_port() {
+	opensm_stop
+	modprobe -r ib_steward
+	fabric_unload
+	fabric_load locals=1 hcas=2 aggregation=1 planes=4
+	modprobe ib_steward
+	opensm_start sfab0 1 -s 0
+	fabric_wait_active locals
+	name_lids sfab0 h1 h2 an0
+	means 'sfab0 h1 h2' hcas
+	means 'sfab0 h1 h2' all --exclude switches
+	means an0 guid:0x0200000005000000
+
+	echo 'cc_cct 0:0,0:1' >"$TMP/profile"
+	cc_ok apply "$TMP/profile" all
+	second_entry_is 1 h1 h2
+	second_entry_is 0 an0
+	cc_ok apply "$TMP/profile" "$an0"
+	second_entry_is 1 an0
+	cc_json diff "$TMP/profile" "$h1-$h1"
+	shows ports:1, unassigned:0,
+}
+
 run_tests

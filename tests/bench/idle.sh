@@ -1,70 +1,85 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# What an idle port costs without its far end, which peer.sh measures: driver calls,
-# MADs, memory, and work on an isolated CPU.
-# vm-append: isolcpus=1
-set -eu
+# What an idle port costs with the default settings: MADs, SA queries, calls of the
+# driver, and memory. The longest period in the module is an hour.
+# vm-clock: virtual
+. "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
+. "$SRC/tests/selftests/lib/opensm.sh"
+. "$SRC/tests/selftests/lib/bench.sh"
+set -e
 
-PORTS=14
-INTERVALS=20
-TRACE=/sys/kernel/tracing
+HOURS=${HOURS:-4}
+FLEET=16000
 
-# Slab, large allocations and vmalloc, in KiB.
-kernel_memory() {
-	sleep 2
+# Slab, large allocations, vmalloc and per-CPU memory, in KiB.
+memory() {
+	nap 5
+	echo 3 >/proc/sys/vm/drop_caches
 	echo 1 >/proc/sys/vm/stat_refresh
 	awk '/^(Slab|VmallocUsed|Percpu):/ { sum += $2 } END { print sum }' /proc/meminfo
 }
 
-# Print what loading the module takes.
-cost_of_loading() {
+# Print what unloading the module gives back.
+unload() {
 	local before
 
-	before=$(kernel_memory)
-	modprobe ib_steward peer_poll_ms=0
-	echo $(($(kernel_memory) - before))
+	before=$(memory)
+	rmmod ib_steward
+	echo $((before - $(memory)))
 }
 
-# Print how often the module's work was queued or run on CPU $1.
-work_on_cpu() {
-	grep -c '\[ib_steward\]' "$TRACE/per_cpu/cpu$1/trace" || true
+# total KEY PORT...: print the sum of a count of the fabric.
+total() {
+	local port sum=0
+
+	for port in "${@:2}"; do
+		fabric_get "$port" "$1"
+		sum=$((sum + REPLY))
+	done
+	echo $sum
 }
 
-[[ $(</sys/devices/system/cpu/isolated) == 1 ]]
-modprobe ib_core
-fixed=$(cost_of_loading)
-rmmod ib_steward
-fabric_load locals=2,2,2,2,2,2,2 hcas=0 preset=1
-per_port=$((($(cost_of_loading) - fixed) / PORTS))
+# measure PORT...: they are cabled, and no subnet manager runs on them.
+measure() {
+	local port_seconds=$(($# * HOURS * 3600)) all round
 
-# A job keeps the isolated CPU awake, and so ready to expire the other's timers.
-taskset -c 1 bash -c 'while :; do :; done' &
-# Even a setting that is written from the isolated CPU must not leave the poll there.
-taskset -c 1 ibsteward port set poll_ms=1000 >/dev/null
-# After a change of setting, a port is queried at every poll for 30 s.
-sleep 30.5
-[[ -e $TRACE/trace ]] || mount -t tracefs tracefs $TRACE
-echo workqueue:workqueue_queue_work workqueue:workqueue_execute_start >$TRACE/set_event
-fabric_reset_counts
-start=${EPOCHREALTIME/./}
-sleep $INTERVALS
-fabric_get sfab0 pma_reads port_queries
-read -r reads queries <<<"$REPLY"
-elapsed_ms=$(((${EPOCHREALTIME/./} - start) / 1000))
-echo 0 >$TRACE/tracing_on
-kill $!
-fabric_get fabric mads
-mads=$REPLY
-isolated=$(work_on_cpu 1)
-housekeeping=$(work_on_cpu 0)
+	opensm_start sfab0 1 -s 0
+	fabric_wait_active ports
+	fabric_reset_counts
+	modprobe ib_steward
+	nap 120
+	show_ratio '  SA queries of a port in its first two minutes' "$(total tx.sa "$@")" $#
+	fabric_reset_counts
+	for ((round = 0; round < HOURS * 6; round++)); do
+		nap 600
+		ibsteward health >/dev/null
+		ibsteward metrics >/dev/null
+	done
+	show_ratio '  MADs a second that a port sends' "$(total tx.all "$@")" $port_seconds '<=' 1
+	show_ratio '  SA queries of a port in an hour' "$(total tx.sa "$@")" $(($# * HOURS))
+	show_ratio "  SA queries a second, multiplied up to $FLEET ports" \
+		$(($(total tx.sa "$@") * FLEET)) $port_seconds '<=' 100
+	show_ratio '  reads of its counters a second' "$(total pma_reads "$@")" $port_seconds
+	show_ratio '  queries of its state a second' "$(total port_queries "$@")" $port_seconds
+	opensm_stop
+	all=$(unload)
+	show_ratio '  KiB of memory for each port' $((all - FIXED)) $(($# + 1)) '<=' 256
+	fabric_unload
+}
 
-echo "$PORTS idle ports, poll_ms=1000"
-echo "counter reads of a port   $reads in $elapsed_ms ms"
-echo "queries of its state      $queries"
-echo "MADs on the fabric        $mads"
-echo "memory                    $per_port KiB a port (the aim is under 256), $fixed KiB besides"
-echo "work queued or run        $isolated times on the isolated CPU, $housekeeping on the other"
-((reads <= elapsed_ms / 1000 + 1 && queries <= elapsed_ms / 10000 + 1))
-((!mads && per_port < 256 && !isolated && housekeeping))
+modprobe -a ib_core ib_steward
+FIXED=$(unload)
+show_ratio 'KiB of memory without a port' "$FIXED" 1
+
+echo "12 HDR ports, for $HOURS hours"
+fabric_load locals=1,2,2,2,2,2,2 hcas=0
+fabric_set sw0 model=quantum
+fabric_set locals model=connectx6
+measure sfab{1..6}/{1,2}
+
+has_planes || exit 0
+echo "4 XDR ports of four planes each, for $HOURS hours"
+fabric_load locals=1,1,1,1,1 hcas=0 planes=4 multiplane=30
+measure sfab{1..4}

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The far end of a cable: how soon its errors are acted on, and what reading it costs.
+# The far end of a cable: how soon its errors are acted on.
 # vm-clock: virtual
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
@@ -10,7 +10,6 @@
 set -e
 
 ROUNDS=${ROUNDS:-21}
-IDLE_S=3600
 
 is_critical() {
 	[[ $(</sys/class/infiniband/sfab1/steward/1/health) == critical ]]
@@ -45,15 +44,3 @@ show_time "far-end error to verdict, median of $ROUNDS" "$(median verdict)"
 show_time 'far-end error to trap, median' "$(median trap)"
 show_time 'far-end error to trap, longest' "$(highest trap)"
 show_ratio 'far-end error to verdict, longest, in s' "$(highest verdict)" 1000000 '<=' 15
-
-fabric_reset_counts
-modprobe ib_steward
-nap 60
-fabric_get sfab1 tx.sa
-show_ratio 'SA queries of a port at bring-up' "$REPLY" 1
-fabric_reset_counts
-nap $IDLE_S
-fabric_get sfab1 tx.pm tx.sa tx.sm
-read -r gets queries smps <<<"$REPLY"
-show_ratio "MADs a second of an idle port, over $IDLE_S s" $((gets + queries + smps)) $IDLE_S
-echo "of those: $gets Gets of counters, $queries SA queries, $smps SMPs"

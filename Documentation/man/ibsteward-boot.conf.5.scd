@@ -13,7 +13,7 @@ run for each port when its device appears, and on *ibsteward config apply*. Thes
 commands are allowed:
 
 - *port set*
-- *cc hold*
+- *cc hold* _FILE_
 - *notice subscribe*, *notice forward*, *notice collect* and *notice listen-cc*
 
 Words are split at blanks, and *#* begins a comment. A line may begin with the word
@@ -27,11 +27,9 @@ It may have 1 MiB and 1024 commands.
 # CHOOSING PORTS
 
 A line runs for each InfiniBand and Omni-Path port. To choose other ports, RoCE
-ports included, begin it with _DEVICE_*:* or _DEVICE_/_PORT_*:*, or give it *-C*
-and *-P*. Device and port may be patterns with *\**, *?* and *[]*.
-
-NVIDIA's HGX and GB200 systems manage NVLink through functions of an adapter. A
-line runs for one of those only if it names the device without a pattern.
+ports included, begin it with _PORTS_*:*, or name them as on the command line.
+*ibsteward*(8) describes _PORTS_. A line with both a prefix and *-C* runs for the
+ports of *-C*, on a host that has a port of the prefix.
 
 # THE DEFAULT PROFILE
 
@@ -41,8 +39,8 @@ it, unless this file has a *cc hold* line for that port.
 # DESTINATIONS
 
 A name or a LID cannot be looked up before the subnet manager has come. Such a line
-fails, and is tried again every 30 s, 30 times. A destination of the form *guid:*
-needs no look-up.
+fails, and is tried again every 30 s. It is given up after 30 tries during which the
+subnet manager was there. A destination of the form *guid:* needs no look-up.
 
 # EXAMPLE
 

@@ -9,17 +9,17 @@ ibsteward-watch - show the local ports, set up their link watch, and judge their
 # SYNOPSIS
 
 *ibsteward port*++
-*ibsteward port show* [*--sa*] [_DEV_[/_PORT_]]++
-*ibsteward port set* _NAME_=_VALUE_...++
-*ibsteward port clear* _DEV_/_PORT_ [*--note* _TEXT_]++
-*ibsteward port leave-out*++
+*ibsteward port show* [*--sa*] [_PORTS_...]++
+*ibsteward port set* [_PORTS_...] _NAME_=_VALUE_...++
+*ibsteward port clear* _PORTS_... [*--note* _TEXT_]++
+*ibsteward port leave-out* [_PORTS_...]++
 *ibsteward port keep*++
 *ibsteward health* [*--brief*] [_OPTION_...] [_PORTS_...]++
 *ibsteward metrics*
 
 # DESCRIPTION
 
-These commands cover every local port, or those that *-C* and *-P* select. A
+These commands cover every local port, or the _PORTS_ of *ibsteward*(8). A
 multi-plane port is watched as a whole. *port show*, *health* and *metrics* need no
 privilege and send nothing. The manual's watch.rst explains the verdict and its
 defaults.
@@ -177,11 +177,15 @@ Gives the module what an earlier load of it found on each port, and then saves w
 the module now knows in _/var/lib/ibsteward/ports.json_. The installed udev rule
 and units run it whenever something has changed, so you need not.
 
-The file is JSON, with *format* (_ibsteward-ports_), *version* (1) and the list
-*ports*. Each has a *port* and its *evidence*, with the fields of *evidence-owner*
-and *evidence-item* in the netlink specification. A file that shares no adapter
-with this node is ignored, since it has come with a copied disk image. A damaged
-one is renamed to _ports.json.damaged_.
+The file is JSON, with *format* (_ibsteward-ports_), *version* (2), *saved*, and the
+lists *ports* and *unclaimed*. Each entry has a *port* and its *evidence*, with the
+fields of *evidence-owner* and *evidence-item* in the netlink specification. *saved*
+has *time_ms*, *uptime_ms* and *boot_id*. Version 1 has only *ports*. The limit is
+16 MiB. A damaged file is renamed to _ports.json.damaged_.
+
+A file that shares no adapter and no switch port with this node may have come with a
+copied disk image. Its entries stay *unclaimed* until one of those appears, or until
+the end of a boot that lasted an hour.
 
 # HEALTH
 
@@ -189,9 +193,8 @@ Prints a line for each port, worst first. Each finding says what was found and w
 was wanted, and the line ends with the cable. A finding about the far end has "at
 _NAME_/_PORT_" after the counter's name.
 
-_PORTS_ is a device, a pattern such as *'mlx5_\*'*, or one of *infiniband*,
-*omni_path* and *ethernet*. It may end in /_PORT_. Ports that are named must exist.
-One that is named as _DEV_/_PORT_ is judged even if it is not in use.
+Ports that are named must exist. One that is named as _DEV_/_PORT_ is judged even if
+it is not in use.
 
 *--brief*
 	Print only the ports that are not ok, cause first. The line is short enough

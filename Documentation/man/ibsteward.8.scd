@@ -8,7 +8,7 @@ ibsteward - traps, link health, notices and congestion settings on InfiniBand an
 
 # SYNOPSIS
 
-*ibsteward* [*-C* _DEV_[/_PORT_]] [*-P* _PORT_] [*-j*] [*--brief*] _COMMAND_++
+*ibsteward* [*-C* _PORTS_] [*-P* _PORT_] [*-j*] [*--brief*] _COMMAND_++
 *ibsteward help* [_COMMAND_]++
 *ibsteward version*
 
@@ -46,15 +46,8 @@ is *notice list*.
 They may stand before or after the command, and short ones may be joined, as in *-jC*.
 The three old tools' command lines keep their own options.
 
-*-C*, *--device* _DEV_[/_PORT_]; *-P*, *--port* _PORT_
-	The local port. *-C* also takes a list, in NCCL's form too:
-	*mlx5_0:1,mlx5_1:1*.
-
-	Without them, a command that sends uses the first active
-	port able to do the job, in order of name, and one that only shows covers
-	every port. On a host with InfiniBand or Omni-Path, a RoCE port is used only
-	if *-C* names it or every destination is a GID. The functions through which
-	NVIDIA's HGX and GB200 systems manage NVLink send only if *-C* names them.
+*-C*, *--device* _PORTS_; *-P*, *--port* _PORT_
+	The local ports; see *LOCAL PORTS*.
 
 *--brief*
 	Print the short form of *port show*, *health* or *events*.
@@ -93,6 +86,25 @@ is refused, never cut. A _TIME_ has a unit: *500ms*, *30s*, *5m*, *1h30m* or *7d
 
 On a terminal, verdicts are coloured unless *NO_COLOR* is set, and a command on many
 nodes ends by saying which local port it used.
+
+# LOCAL PORTS
+
+_PORTS_ is a list of up to 1024 terms, separated by commas or blanks. A term is a
+device, a pattern such as *'mlx5_\*'*, or one of *infiniband*, *omni_path* and
+*ethernet*. It may end in /_PORT_, which may be a pattern too. NCCL's form,
+*mlx5_0:1,mlx5_1:1*, also works. Every term must match a port.
+
+A command that only shows covers all of these ports, or every port if none is named.
+One that sends uses the first that is active and able to do the job, in order of
+name. It prefers InfiniBand and Omni-Path to RoCE, unless every destination is a GID.
+The functions through which NVIDIA's HGX and GB200 systems manage NVLink send, and
+take lines of boot.conf, only if their device is named without a pattern.
+
+*cc set*, *cc apply* and *ibccconfig* refuse to choose among ports that are on
+different subnets, unless every destination is a GUID or a GID. Name one port with
+*-C*. A port that is down or has vanished counts for the subnet that it was last
+on, until *port leave-out* or, if it has vanished, *port clear*. A node without a
+disk forgets that subnet when it reboots.
 
 # DESTINATIONS
 

@@ -39,6 +39,8 @@ static noinline_for_stack int put_owner(struct sk_buff *skb,
 	steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_PORT, evidence->num);
 	steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_KIND, evidence->kind);
 	steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_IN_USE, evidence->in_use);
+	if (evidence->sm_guid)
+		steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_SM_GUID, evidence->sm_guid);
 	if (peer->guid) {
 		steward_record_set_text(&record, IB_STEWARD_A_EVIDENCE_OWNER_PEER,
 					peer->description);
@@ -116,6 +118,7 @@ get_owner(const struct nlattr *nest, struct steward_evidence *evidence, struct s
 	evidence->in_use = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_IN_USE);
 	memcpy(evidence->device, steward_record_bytes(&record, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE),
 	       steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE));
+	evidence->sm_guid = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_SM_GUID);
 	peer->guid = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_PEER_GUID);
 	peer->port = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_PEER_PORT);
 	memcpy(peer->description, steward_record_bytes(&record, IB_STEWARD_A_EVIDENCE_OWNER_PEER),

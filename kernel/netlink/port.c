@@ -71,6 +71,19 @@ static noinline_for_stack int put_mads(struct sk_buff *skb, u16 type, struct ste
 	return steward_nl_put_record(skb, type, &record);
 }
 
+static int put_manager(struct sk_buff *skb, struct steward_port *port)
+{
+	bool confirmed;
+	u64 guid;
+
+	if (!steward_port_is_watched(port))
+		return 0;
+	steward_watch_get_manager(port, &guid, &confirmed);
+	if (guid && nla_put_u64_64bit(skb, IB_STEWARD_A_PORT_SM_GUID, guid, IB_STEWARD_A_PORT_PAD))
+		return -EMSGSIZE;
+	return confirmed ? nla_put_flag(skb, IB_STEWARD_A_PORT_SM_CONFIRMED) : 0;
+}
+
 /* A driver that cannot tell one port's state must not hide the other ports. */
 static int fill_port(struct sk_buff *skb, struct steward_port *port)
 {
@@ -83,7 +96,8 @@ static int fill_port(struct sk_buff *skb, struct steward_port *port)
 	known = !steward_link_query(port, &link, NULL);
 	if (nla_put_u32(skb, IB_STEWARD_A_PORT_KIND, port->kind) ||
 	    nla_put_u32(skb, IB_STEWARD_A_PORT_CC_ATTRIBUTES, steward_cc_attributes(port->wire)) ||
-	    (known && put_link(skb, IB_STEWARD_A_PORT_LINK, port, &link)))
+	    (known && put_link(skb, IB_STEWARD_A_PORT_LINK, port, &link)) ||
+	    put_manager(skb, port))
 		return -EMSGSIZE;
 
 	for (ability = steward_ability_names; ability->name; ability++) {

@@ -124,6 +124,7 @@ static struct steward_evidence *collect(struct steward_watch *watch, bool leavin
 	evidence->in_use = steward_watch_in_use(watch) && watch->near.has_pma;
 	evidence->restored = watch->restored;
 	evidence->peer = watch->peer.id;
+	evidence->sm_guid = watch->sm.guid;
 	steward_for_each_end(watch, end) {
 		steward_for_each_counter(end, counter) {
 			bool shutdown = leaving && !watch->flaps.active &&
@@ -222,6 +223,8 @@ static void apply(struct steward_watch *watch, const struct steward_evidence *ev
 		watch->restored = evidence->restored;
 		if (!watch->peer.id.guid)
 			watch->peer.id = evidence->peer;
+		if (!watch->sm.guid && !watch->left_out)
+			watch->sm.guid = evidence->sm_guid;
 		for (i = 0; i < evidence->count; i++)
 			apply_item(watch, &evidence->items[i]);
 	}
@@ -331,6 +334,7 @@ bool steward_evidence_forget_absent(const char *device, u32 num)
 		evidence->in_use = false;
 		evidence->restored = true;
 		evidence->peer = (struct steward_peer_id) {};
+		evidence->sm_guid = 0;
 	}
 	mutex_unlock(&ports_lock);
 	if (found)
@@ -354,6 +358,7 @@ static int restore_absent(const struct steward_evidence *saved)
 	merged->count = min_t(unsigned int, count + saved->count, STEWARD_EVIDENCE_ITEMS);
 	memcpy(merged->items + count, saved->items, flex_array_size(saved, items, saved->count));
 	merged->restored = true;
+	merged->sm_guid = merged->sm_guid ?: saved->sm_guid;
 	if (!newer)
 		merged->awaited_ms = steward_now_ms();
 	add_absent(merged);

@@ -124,6 +124,7 @@ u64 steward_flaps_poll(struct steward_flaps *flaps, const struct steward_flap_po
 
 #include "core/link.h"
 #include "core/xact.h"
+#include "sm.h"
 #include "watch.h"
 
 /* The link-down counter makes up for events that find no room. */
@@ -218,24 +219,6 @@ struct steward_sampler {
 	u64 lanes_due_ms;
 	unsigned int lost_lanes;
 	struct opa_smp mads[2];
-};
-
-/**
- * struct steward_sm_probe - whether a subnet manager is alive while the port waits for one
- * @work: asks, on steward_slow_wq
- * @waiting_ms: when the port entered INIT or ARMED, or 0 in any other state
- * @due_ms: when to ask next
- * @silences: questions in a row that got no answer
- * @first_answer_ms: of those that have come in a row, or 0
- * @last_answer_ms: likewise
- */
-struct steward_sm_probe {
-	struct work_struct work;
-	u64 waiting_ms;
-	u64 due_ms;
-	unsigned int silences;
-	u64 first_answer_ms;
-	u64 last_answer_ms;
 };
 
 /**
@@ -464,12 +447,6 @@ unsigned long steward_counters_to_clear(const struct steward_watch *watch);
 void steward_health_age(struct steward_watch *watch);
 void steward_health_forget(struct steward_watch *watch);
 void steward_health_review(struct steward_watch *watch);
-
-/* sm.c. The first is the work, and the others need the port's lock. */
-void steward_sm_probe_work(struct work_struct *work);
-void steward_sm_probe_poll(struct steward_watch *watch);
-bool steward_sm_is_alive(const struct steward_watch *watch);
-bool steward_sm_is_overdue(const struct steward_watch *watch);
 
 /* peer.c */
 void steward_peer_work(struct work_struct *work);

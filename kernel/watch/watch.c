@@ -417,6 +417,7 @@ int steward_watch_leave_out(struct steward_port *port, struct steward_error *err
 	if (steward_watch_state(watch) == IB_PORT_DOWN) {
 		watch->left_out = true;
 		watch->cabled = false;
+		watch->sm.guid = 0;
 		watch->in_use_chosen &= !watch->settings.in_use;
 		steward_evidence_changed();
 		poll_now(watch);
@@ -509,7 +510,6 @@ static int watch_add(struct steward_port *port)
 		return -ENOMEM;
 	watch->port = port;
 	INIT_DELAYED_WORK(&watch->work, watch_work);
-	INIT_WORK(&watch->sm.work, steward_sm_probe_work);
 	INIT_DELAYED_WORK(&watch->peer.work, steward_peer_work);
 	mutex_init(&watch->clear_lock);
 	init_waitqueue_head(&watch->cleared);
@@ -524,6 +524,7 @@ static int watch_add(struct steward_port *port)
 	port->watch = watch;
 	steward_evidence_adopt(watch);
 	steward_link_listen(port, &watch->listener);
+	steward_sm_probe_init(watch);
 
 	mutex_lock(&port->lock);
 	watch->flaps.active = steward_state_is_active(steward_watch_state(watch));

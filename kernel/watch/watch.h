@@ -80,6 +80,7 @@ struct steward_evidence_item {
  * @restored: it includes what earlier loads of the module found
  * @awaited_ms: since when, if this load has never seen the port; else 0
  * @peer: what it was plugged into
+ * @sm_guid: its last subnet manager, or 0
  * @count: of @items
  * @items: those of one window newest first
  */
@@ -94,6 +95,7 @@ struct steward_evidence {
 	bool restored;
 	u64 awaited_ms;
 	struct steward_peer_id peer;
+	u64 sm_guid;
 	unsigned int count;
 	struct steward_evidence_item items[];
 };
@@ -143,6 +145,7 @@ void steward_watch_get_settings(struct steward_port *port, struct steward_watch_
 void steward_watch_get_flaps(struct steward_port *port, struct steward_flap_counts *counts);
 void steward_watch_get_defaults(struct steward_port *port, struct steward_watch_settings *settings);
 void steward_watch_get_cable(struct steward_port *port, struct steward_cable *cable);
+void steward_watch_get_manager(struct steward_port *port, u64 *guid, bool *confirmed);
 /* Whether nobody has set in_use, and how to get back to that. */
 bool steward_watch_in_use_is_auto(struct steward_port *port);
 void steward_watch_reset_in_use(struct steward_port *port);

@@ -8,8 +8,7 @@
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct watched_port port = { .port = { .device = "mlx5_0", .num = 1 } };
-	const struct watch_list list = { &port, 1 };
+	const struct port port = { .device = "mlx5_0", .num = 1 };
 	struct steward_error error;
 	struct conf conf;
 	char *text;
@@ -22,8 +21,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 		assert(line->error || (line->kind && line->words[0] && line->words[1]));
 		/* glibc takes exponential time over nested groups. */
-		if (line->selector && !strchr(line->selector, '('))
-			conf_selector_is_used(line->selector, &list);
+		if (!memchr(data, '(', size))
+			selector_matches(&line->ports, &port);
 	}
 	conf_free(&conf);
 	return 0;

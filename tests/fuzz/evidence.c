@@ -8,16 +8,17 @@
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	char *text = strndup((const char *)data, size), *written;
-	struct evidence_list list = {}, again = {};
+	struct evidence_file file = {}, again = {};
 	struct steward_error error;
 
-	if (!evidence_parse(&list, text, &error)) {
-		written = evidence_format(&list);
-		assert(!evidence_parse(&again, written, &error) && again.count == list.count);
+	if (!evidence_parse(&file, text, &error)) {
+		written = evidence_format(&file);
+		assert(!evidence_parse(&again, written, &error));
+		assert(again.ports.count == file.ports.count);
 		free(written);
 	}
-	evidence_free(&again);
-	evidence_free(&list);
+	evidence_file_free(&again);
+	evidence_file_free(&file);
 	free(text);
 	return 0;
 }

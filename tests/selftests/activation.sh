@@ -53,10 +53,15 @@ assert_stays_a_warning() {
 	assert_contains "$stdout" 'no subnet manager has brought it up'
 }
 
-test_its_last_manager_answers() {
+# As in its first sweep, when a manager says that it is the master and its SA is silent.
+test_a_manager_without_an_sa_has_half_an_hour_more() {
 	fabric_set sfab0 fault_class=sa dead=1
 	fabric_set "$DEV" state=$INIT
-	assert_turns_critical
+	nap 1900
+	assert_health warning 'state: found init'
+	assert_absent 0
+	nap 250
+	assert_health critical 'the subnet manager is alive but has not brought it up'
 }
 
 test_the_sa_of_another_port_knows_it() {

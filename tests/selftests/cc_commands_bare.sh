@@ -26,7 +26,7 @@ test_no_sa_tells_a_switch_from_an_hca() {
 	shows type:hca, ,ca: ,table:
 	cc_json get "$sw1"
 	shows type:switch, ,switch: ,switch_port:
-	cc_fails not_switch 'not a switch' set "$h1" switch threshold=1
+	cc_fails not_switch 'not a switch' set "$h1" switch threshold=1 -C sfab0
 	cc_fails not_hca 'not an HCA' get "$sw0" table
 	assert_sent 0 sm
 	assert_sent 0 cc.set
@@ -34,21 +34,21 @@ test_no_sa_tells_a_switch_from_an_hca() {
 
 test_no_sa_sets() {
 	make_table 128
-	cc_ok set "$h1" table "$TABLE"
+	cc_ok set "$h1" table "$TABLE" -C sfab0
 	assert_they_read "$TABLE_VALUES" CT "$h1"
-	cc_ok set self ca sl=1 timer=0x1234
+	cc_ok set self ca sl=1 timer=0x1234 -C sfab0
 	raw_is sfab0 0x16 0 12 1234
-	cc_fails unknown_blocks '48 or 32' set "$sw0" switch-port port=50 valid=1 threshold=2
-	cc_ok set "$sw0" switch-port port=50 valid=1 threshold=2 --ports-per-block 48
+	cc_fails unknown_blocks '48 or 32' set "$sw0" switch-port port=50 valid=1 threshold=2 -C sfab0
+	cc_ok set "$sw0" switch-port port=50 valid=1 threshold=2 --ports-per-block 48 -C sfab0
 	raw_is sw0 0x15 1 8 82
 }
 
 test_no_sa_no_such_port() {
 	cc_fails no_port 'no such port' get "$sw1" switch-port port=100
-	cc_fails no_port 'no such port' set "$sw1" switch-port port=100 valid=1
+	cc_fails no_port 'no such port' set "$sw1" switch-port port=100 valid=1 -C sfab0
 	assert_sent 0 cc.set
 	# Inside the last block, only reading back can tell.
-	cc_fails mismatch 'port 40' set "$sw1" switch-port port=40 valid=1
+	cc_fails mismatch 'port 40' set "$sw1" switch-port port=40 valid=1 -C sfab0
 }
 
 test_no_sa_cannot_find_a_guid() {

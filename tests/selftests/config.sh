@@ -104,6 +104,78 @@ test_what_fails_at_boot_shows_until_it_is_fixed() {
 	assert_status 0 ibsteward health
 }
 
+test_every_way_to_name_ports_works_in_the_file() {
+	local line
+
+	for line in 'port set sfab1 window_s=10' 'port set sfab[1,7]/1 window_s=10' \
+		'=sfab1:1: port set window_s=10' '-C sfab1,sfab7 -P [12] port set window_s=10' \
+		'sfab*: -C sfab1 port set window_s=10'; do
+		ibsteward port set window_s=300 >/dev/null
+		configure "$line"
+		applies 'sfab1/1: port set window_s=10 (was 300)' changed
+	done
+	configure 'Ethernet: port set window_s=10'
+	applies 'rxe0/1: port set window_s=10 (was 300)' 'sfab1/1: port set window_s=300 (was 10)' changed
+
+	configure 'mlx4_0: -C sfab1 port set window_s=10'
+	applies 'rxe0/1: port set window_s=300 (was 10)' changed
+	for line in 'sfab1/x: port set window_s=10' 'sfab1: port set sfab0 window_s=10' '^sfab1: cc hold x'; do
+		configure "$line"
+		assert_status 2 ibsteward config check
+	done
+}
+
+test_a_look_at_what_is_held_is_no_hold() {
+	cp "$TMP/profile" /etc/ibsteward/profile.conf
+	defer rm /etc/ibsteward/profile.conf
+	configure 'cc hold --status'
+	assert_status 2 ibsteward config apply --boot
+	assert_contains "$stderr" 'boot.conf:1: --status has no place in this file'
+	assert_contains "$(ibsteward cc hold --status)" device=sfab1
+}
+
+test_apply_hands_over_the_sa_key() {
+	fabric_set sfab0 sa_wants_key=1
+	defer fabric_set sfab0 sa_wants_key=0
+	rmmod ib_steward
+	modprobe ib_steward
+	nap 30
+	assert_lacks "$(ibsteward health sfab1)" sw0/2
+	(umask 077 && echo 1 >"$TMP/key")
+	configure "--sa-key-file $TMP/key port set peer_poll_ms=10000"
+	applies unchanged
+	nap 30
+	assert_contains "$(ibsteward health sfab1)" sw0/2
+}
+
+test_every_user_sees_a_failure_whatever_the_umask() {
+	configure 'port set window_s=soon'
+	umask 077
+	assert_status 2 ibsteward config apply --boot
+	assert_status 1 setpriv --reuid=1000 --regid=1000 --clear-groups ibsteward health
+	assert_contains "$stdout" 'boot.conf:1: window_s takes'
+	chmod 700 /var/lib/ibsteward
+	assert_status 1 setpriv --reuid=1000 --regid=1000 --clear-groups ibsteward health
+	assert_contains "$stdout" 'config.json is unreadable'
+}
+
+test_a_name_waits_for_a_subnet_manager_but_not_for_a_node_for_ever() {
+	local try
+
+	configure 'sfab1: notice forward nobody'
+	mkdir -p /run
+	fabric link sfab1 down
+	assert_status 1 "$SRC/userspace/systemd/handover" sfab1
+	refute test -e /run/ibsteward-tries.sfab1
+	fabric link sfab1 up
+	opensm_signal HUP
+	fabric_wait_active sfab1
+	for ((try = 1; try < 30; try++)); do
+		assert_status 1 "$SRC/userspace/systemd/handover" sfab1
+	done
+	assert_status 2 "$SRC/userspace/systemd/handover" sfab1
+}
+
 test_the_file_of_version_1() {
 	mkdir -p /var/lib/ibsteward
 	cp "$SRC/tests/fixtures/config-v1.json" /var/lib/ibsteward/config.json

@@ -132,6 +132,107 @@ test_another_node_s_file_is_passed_over() {
 	assert_status 0 ibsteward health
 }
 
+test_it_outlasts_a_new_adapter_that_is_probed_first() {
+	fabric remove sfab0
+	watch_reload
+	inject symbol_errors+=500
+	keep
+	rmmod ib_steward
+	fabric remove "$DEV"
+	fabric add sfab0
+	modprobe ib_steward
+	keep
+	keep
+	assert_status 0 ibsteward health
+	fabric add "$DEV"
+	keep
+	assert_health critical 'found 500 in 300 s'
+	assert_json "$(<$FILE)" '[(.ports, .unclaimed) | length]' '[2,0]'
+}
+
+step_clock() {
+	date -s @$((EPOCHSECONDS + $1)) >/dev/null
+}
+
+# The file is made to say that it is from a boot that lasted so many seconds.
+pretend_reboot() {
+	rmmod ib_steward
+	jq ".saved.boot_id = \"earlier\" | .saved.uptime_ms = $1 * 1000" $FILE >"$TMP/earlier"
+	mv "$TMP/earlier" $FILE
+	modprobe ib_steward
+}
+
+test_a_step_of_the_clock_neither_ages_nor_renews_it() {
+	local step
+
+	inject symbol_errors+=500
+	for step in 7200 -7200; do
+		keep
+		rmmod ib_steward
+		step_clock $step
+		modprobe ib_steward
+		keep
+		step_clock $((-step))
+		assert_health critical 'found 500 in 300 s'
+	done
+	keep
+	rmmod ib_steward
+	step_clock -7200
+	defer step_clock 7200
+	nap 400
+	modprobe ib_steward
+	keep
+	assert_health critical 'found 500 in 3600 s'
+}
+
+test_the_time_that_a_node_is_off_does_not_count() {
+	local uptime
+
+	watch_set window_s=604800
+	inject link_integrity+=1
+	keep
+	pretend_reboot 100
+	watch_set window_s=604800
+	step_clock 2000000
+	defer step_clock -2000000
+	keep
+	assert_health critical link_integrity_errors
+	read -r uptime _ </proc/uptime
+	assert_json "$(<$FILE)" "(.saved.time_ms - (.ports[].evidence[] | select(.kind == \"errors\").time_ms)) / 1000 - $uptime | fabs < 5"
+}
+
+test_another_node_s_evidence_is_dropped_after_a_whole_boot() {
+	keep
+	sed -i 's/0x02000000/0x03000000/' $FILE
+	reload
+	pretend_reboot 100
+	keep
+	assert_json "$(<$FILE)" '.unclaimed | length' 2
+	pretend_reboot 4000
+	keep
+	assert_json "$(<$FILE)" '.unclaimed | length' 0
+}
+
+test_a_file_that_cannot_be_read_is_not_damaged() {
+	keep
+	chown 1000 $FILE
+	chmod 600 $FILE
+	assert_status 1 setpriv --bounding-set=-dac_override,-dac_read_search ibsteward port keep
+	assert_contains "$stderr" 'Permission denied'
+	refute test -e $FILE.damaged
+	keep
+}
+
+test_the_file_of_version_2() {
+	mkdir -p "${FILE%/*}"
+	cp "$SRC/tests/fixtures/ports-v2.json" $FILE
+	keep
+	assert_status 2 ibsteward health sfab1
+	assert_contains "$stdout" 'relapse: found 3 failures in 86400 s'
+	assert_json "$(<$FILE)" '[.ports[].port.sm_guid // empty, .unclaimed[].port.device]' \
+		'["0x0200000001000001","mlx5_0"]'
+}
+
 test_the_file_of_version_1() {
 	mkdir -p "${FILE%/*}"
 	cp "$SRC/tests/fixtures/ports-v1.json" $FILE
@@ -143,10 +244,10 @@ test_the_file_of_version_1() {
 
 test_a_damaged_file_is_set_aside_and_a_newer_one_left() {
 	keep
-	sed -i 's/"version": 1/"version": 2/' $FILE
+	sed -i 's/"version": 2/"version": 3/' $FILE
 	assert_status 1 ibsteward port keep
-	assert_contains "$stderr" "version 2 is a newer release's"
-	assert grep -q '"version": 2' $FILE
+	assert_contains "$stderr" "version 3 is a newer release's"
+	assert grep -q '"version": 3' $FILE
 
 	echo '{"format' >$FILE
 	assert_status 1 ibsteward port keep

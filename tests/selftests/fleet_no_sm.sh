@@ -12,6 +12,8 @@ OPA_PORTS=(sopa0 osw0 osw1 oh1 oh2 ofm)
 
 suite_setup() {
 	fabric_load preset=1 locals=1 hcas=$HCAS opa_locals=1 opa_hcas=2 opa_base_lid=0x12340
+	# With a second subnet, every write needs -C.
+	fabric remove sopa0
 	modprobe ib_steward
 	fabric_lid h1
 	FIRST=$REPLY
@@ -28,7 +30,7 @@ setup() {
 	fabric heal
 	fabric_set fabric delay_us=0 loss=0
 	fabric_set "h1-$HCAS" cct_blocks=4
-	assert_status 0 ibsteward cc apply "$TMP/zero.conf" "$RANGE"
+	assert_status 0 ibsteward -C sfab0 cc apply "$TMP/zero.conf" "$RANGE"
 	fabric_reset_counts
 }
 
@@ -184,6 +186,8 @@ opa() {
 }
 
 test_omni_path_profile() {
+	fabric add sopa0
+	fabric_wait_active sopa0
 	{
 		cat "$WHOLE" "$FIXTURES/ports.conf"
 		echo 'cc_ca_cong_setting_control_map 0x80008007'
@@ -291,7 +295,7 @@ test_roce_has_only_gids() {
 # Last, as it takes the port away.
 test_losing_the_local_port_says_what_was_done() {
 	fabric_set fabric delay_us=100000
-	ibsteward -j cc apply --rollback-on-failure "$WHOLE" "$RANGE" >"$TMP/out" 2>"$TMP/error" &
+	ibsteward -jC sfab0 cc apply --rollback-on-failure "$WHOLE" "$RANGE" >"$TMP/out" 2>"$TMP/error" &
 	wait_for some_applied
 	fabric remove sfab0
 	assert_status 1 wait $!

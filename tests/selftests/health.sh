@@ -154,6 +154,26 @@ test_expected_ports() {
 	check 2 'CRITICAL node missing: found 2 ports in use, wanted at least 3' --min-ports 3
 }
 
+test_every_command_names_ports_alike() {
+	local ports
+
+	for ports in sfab1 sfab1/1 sfab1:1 =sfab1:1 'sf?b[1,7]' 's*1/[12]' 'sfab1/1,sfab1'; do
+		assert_eq "$(ibsteward health "$ports")" "OK sfab1/1 $FINE"
+		assert_eq "$(ibsteward health -C "$ports")" "OK sfab1/1 $FINE"
+		assert_eq "$(ibsteward port set "$ports" grace_s=120)" 'device=sfab1 port=1 grace_s=120'
+		assert_eq "$(ibsteward port clear "$ports")" 'device=sfab1 port=1 health=ok'
+		assert_json "$(ibsteward -j port show "$ports")" '[.ports[].device]' '["sfab1"]'
+		assert_json "$(ibsteward -j -C "$ports" events | jq -s .)" '[.[].device] | unique' '["sfab1"]'
+	done
+	assert_eq "$(ibsteward -C InfiniBand port set grace_s=120 | wc -l)" 2
+	check 2 'CRITICAL ethernet missing: found no such device' -C ethernet
+	assert_status 1 ibsteward port set sfab1 'mlx5_*' grace_s=5
+	assert_contains "$stderr" "no port matches 'mlx5_*'"
+	assert_watch grace_s=120
+	assert_status 2 ibsteward port set '' grace_s=5
+	assert_status 2 ibsteward port clear
+}
+
 test_a_port_that_is_not_in_use_counts_only_by_name() {
 	watch_set in_use=0
 	fabric link "$DEV" down
@@ -161,6 +181,7 @@ test_a_port_that_is_not_in_use_counts_only_by_name() {
 	check 0 "OK sfab0/1 $FINE"$'\n''OK sfab1/1 (not in use) state: found down'
 	assert_health ok
 	check 2 'CRITICAL sfab1/1 state: found down' sfab1/1
+	check 2 'CRITICAL sfab1/1 state: found down' sfab1/1 infiniband
 }
 
 test_unreadable_counters_are_unknown_and_hide_nothing() {

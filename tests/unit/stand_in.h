@@ -86,7 +86,8 @@ int nl_send_auto(struct nl_sock *sock, struct nl_msg *request)
 	struct nl_msg *msg;
 
 	nlmsg_hdr(request)->nlmsg_seq = ++sequence;
-	end.error = cmd == IB_STEWARD_CMD_PORT_GET ? reply_port() : stand_in(cmd);
+	if (cmd != IB_STEWARD_CMD_EVIDENCE_GET)
+		end.error = cmd == IB_STEWARD_CMD_PORT_GET ? reply_port() : stand_in(cmd);
 	msg = answer_new(NLMSG_ERROR, NLM_F_ACK_TLVS);
 	nlmsg_append(msg, &end, sizeof(end), NLMSG_ALIGNTO);
 	if (end.error && stand_in_words)

@@ -67,6 +67,7 @@ static int show_status(void)
 {
 	size_t count, shown = 0;
 
+	ports_prepare_matching();
 	request_send(request_new_dump(IB_STEWARD_CMD_HOLD_GET), print_status, &shown);
 	if (!shown) {
 		ports_selected(&count);
@@ -240,6 +241,7 @@ static int cc_release(int argc, char **argv)
 	size_t i, count = 0;
 	u32 released = 0;
 
+	ports_prepare_matching();
 	if (options.dry_run)
 		request_send(request_new_dump(IB_STEWARD_CMD_HOLD_GET), count_held, &released);
 	else if (ports_narrowed())

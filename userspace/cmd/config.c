@@ -304,8 +304,9 @@ static void plan_removal(struct nlattr *attrs, void *context)
 		    format("%s", kind ?: "other"));
 }
 
-static void plan_settings(const struct port_plan *plan, const struct watched_port *watched)
+static void plan_settings(const struct port_plan *plan)
 {
+	const struct port_watch *watched = plan->port->watch;
 	const struct steward_record *now = &watched->parts[PART_SETTINGS];
 	unsigned int id;
 
@@ -324,9 +325,9 @@ static void plan_settings(const struct port_plan *plan, const struct watched_por
 	}
 }
 
-static void plan_port(const struct port *port, const struct watched_port *watched)
+static void plan_port(const struct port *port)
 {
-	struct port_plan plan = { port, watched->parts[PART_DEFAULTS] };
+	struct port_plan plan = { port, port->watch->parts[PART_DEFAULTS] };
 	const struct conf_line *line;
 
 	array_for_each(line, conf.lines, conf.count) {
@@ -334,15 +335,15 @@ static void plan_port(const struct port *port, const struct watched_port *watche
 			plan_line(&plan, line);
 	}
 	request_send(request_new_dump(IB_STEWARD_CMD_INFORM_GET), plan_removal, &plan);
-	plan_settings(&plan, watched);
+	plan_settings(&plan);
 	if (plan.hold_differs)
 		add_change(port, plan.hold);
-	else if (!plan.hold && watched->parts[PART_HOLD].present)
+	else if (!plan.hold && port->watch->parts[PART_HOLD].present)
 		add_command(port, "cc", "release", NULL, NULL);
 	free(plan.kept);
 }
 
-static void run_lines(const struct port *port, const struct watched_port *watched)
+static void run_lines(const struct port *port)
 {
 	const struct conf_line *line;
 
@@ -357,28 +358,27 @@ static void run_lines(const struct port *port, const struct watched_port *watche
 }
 
 /* A plane of a multi-plane adapter has no watch, and takes no line. */
-static void visit_ports(void (*each)(const struct port *, const struct watched_port *))
+static void visit_ports(void (*each)(const struct port *))
 {
-	const struct watch_list *list = watch_list_fetch(BIT(PART_HOLD));
-	const struct watched_port *watched;
 	const struct conf_line *line;
-	const struct port *ports;
-	size_t count = 0, i;
+	const struct port *port;
+	char *selector;
 
-	if (list->failed)
+	if (!ports_fetch_watches(BIT(PART_HOLD)))
 		exit(STATUS_FAILED);
 	/* A unit may start after its device has been renamed. */
-	ports = list->count || !at_boot ? ports_selected(&count) : NULL;
-	for (i = 0; i < count; i++) {
-		watched = watch_list_find(list, ports[i].dev_index, ports[i].num);
-		if (watched)
-			each(&ports[i], watched);
-	}
+	if (!at_boot)
+		ports_selected(&(size_t){ 0 });
+	for_each_watched_port(port)
+		each(port);
 
 	array_for_each(line, conf.lines, conf.count) {
-		if (line->selector && !ports_narrowed() &&
-		    !conf_selector_is_used(line->selector, list))
-			complain("%s: warning: no port matches '%s'", line->origin, line->selector);
+		if (ports_narrowed() || line->error || !line->ports.count ||
+		    conf_selector_is_used(&line->ports))
+			continue;
+		selector = selector_format(&line->ports);
+		complain("%s: warning: no port matches '%s'", line->origin, selector);
+		free(selector);
 	}
 }
 
@@ -447,6 +447,30 @@ static void walk_changes(bool make)
 	print_close();
 }
 
+/* The module never tells its key, so it gets it each time, with a setting that stays as it is. */
+static void hand_over_sa_keys(void)
+{
+	const struct conf_line *line;
+	const struct port *port;
+	char *same;
+
+	ports_fetch_watches(0);
+	for_each_watched_port(port) {
+		same = format("peer_poll_ms=%llu",
+			      steward_record_get(&port->watch->parts[PART_SETTINGS],
+						 IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS));
+		array_for_each(line, conf.lines, conf.count) {
+			char *file = (char *)line->sa_key_file;
+			char *const words[] = { "--sa-key-file", file, "port", "set", same, NULL };
+
+			if (line->kind == CONF_SETTINGS && file &&
+			    conf_line_is_for(&conf, line, port))
+				json_decref(run_on_port(RUN_FOR_REAL, line->origin, port, words));
+		}
+		free(same);
+	}
+}
+
 static bool plan(int argc, char **argv)
 {
 	load_and_check(argc, argv);
@@ -472,6 +496,8 @@ static int config_apply(int argc, char **argv)
 		visit_ports(run_lines);
 	} else if (plan(argc, argv)) {
 		walk_changes(!options.dry_run);
+		if (!options.dry_run)
+			hand_over_sa_keys();
 	} else {
 		die(status, "nothing was changed");
 	}

@@ -268,11 +268,21 @@ static bool is_of_wanted_kind(struct nlattr *attrs)
 	return covered;
 }
 
+/* The module takes one device or port, so the events of any other choice are picked here. */
+static const struct port_term *one_term(void)
+{
+	const struct port_term *term = ports_wanted()->terms;
+
+	if (ports_wanted()->count != 1 || term->nums)
+		return NULL;
+	return !term->device || term_is_device(term) ? term : NULL;
+}
+
 static void take_event(struct reader *reader, struct nlattr *attrs)
 {
 	u64 time_ns = attr_u64(attrs, IB_STEWARD_A_EVENT_TIME_NS);
 
-	if (options.more_count &&
+	if (!one_term() &&
 	    !port_is_selected(attr_string(attrs, IB_STEWARD_A_EVENT_DEVICE) ?: "",
 			      attr_u32(attrs, IB_STEWARD_A_EVENT_PORT)))
 		return;
@@ -322,16 +332,14 @@ static void on_message(struct nlattr *attrs, void *context)
 
 static void ask(struct nl_msg *msg, struct reader *reader)
 {
-	/* The module takes one port, so take_event() picks those of a list. */
-	bool one = !options.more_count;
+	const struct port_term *one = one_term();
 
-	if (one && options.device && reader->port_count)
+	if (one && one->device && reader->port_count)
 		request_put_u32(msg, IB_STEWARD_A_EVENT_DEV_INDEX, reader->ports->dev_index);
-	if (one && options.device)
-		request_put(msg, IB_STEWARD_A_EVENT_DEVICE, options.device,
-			    strlen(options.device) + 1);
-	if (one && options.port >= 0)
-		request_put_u32(msg, IB_STEWARD_A_EVENT_PORT, options.port);
+	if (one && one->device)
+		request_put(msg, IB_STEWARD_A_EVENT_DEVICE, one->device, strlen(one->device) + 1);
+	if (one && one->num >= 0)
+		request_put_u32(msg, IB_STEWARD_A_EVENT_PORT, one->num);
 	if (wanted.filter.present)
 		request_put_record(msg, IB_STEWARD_A_EVENT_FILTER, &wanted.filter);
 	request_put_u64(msg, IB_STEWARD_A_EVENT_NEXT, reader->next);

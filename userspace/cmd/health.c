@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `health`: the module's findings, held against what the caller expects. */
-#include <fnmatch.h>
-
 #include "kernel/schema/port.h"
 #include "kernel/schema/rate.h"
 #include "userspace/config/failures.h"
@@ -9,7 +7,6 @@
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
-#include "userspace/nl/evidence.h"
 #include "commands.h"
 
 #define MBPS_PER_GBPS	1000
@@ -19,7 +16,8 @@
 
 /* The value of a --rate or a --min-ports, and the ports that it is for. */
 struct minimum {
-	struct port_name ports;
+	struct selector ports;
+	const char *name;	/* of those, or NULL for all */
 	u32 value;
 };
 
@@ -27,9 +25,9 @@ struct minimum {
  * struct expectations - what the command line asks for
  * @rates: in Mb/s; the last that selects a port replaces that port's setting
  * @rate_count: how many
- * @min_ports: how many must be judged in all
- * @counts: and how many of some sorts
+ * @counts: how many ports must be in use
  * @count_count: how many
+ * @counted_all: one of them is for all ports, and replaces the default of 1
  * @ignored: kinds of finding that do not count
  * @ignored_count: how many
  * @resume: ok is to mean that a drained node may return to service
@@ -37,9 +35,9 @@ struct minimum {
 struct expectations {
 	struct minimum *rates;
 	size_t rate_count;
-	u32 min_ports;
 	struct minimum *counts;
 	size_t count_count;
+	bool counted_all;
 	u32 *ignored;
 	size_t ignored_count;
 	bool resume;
@@ -58,14 +56,14 @@ struct expectations {
 struct verdict {
 	const char *device;
 	long num;
-	struct watched_port *port;
+	const struct port *port;
 	struct steward_finding missing;
 	char *peer;
 	bool judged;
 	enum ib_steward_health health;
 };
 
-static struct expectations expected = { .min_ports = 1 };
+static struct expectations expected;
 static struct verdict *verdicts;
 static size_t verdict_count;
 
@@ -83,29 +81,6 @@ static void ignore_kinds(char *list)
 					      sizeof(*expected.ignored));
 		expected.ignored[expected.ignored_count++] = kind->value;
 	}
-}
-
-static struct port_name parse_selector(char *text)
-{
-	struct port_name name, second;
-
-	if (!parse_port_name(&text, &name) || parse_port_name(&text, &second))
-		die_usage("name one device, pattern or link layer before '='");
-	return name;
-}
-
-/* The device may also be a pattern or a link layer. */
-static bool selects(const struct port_name *selector, const struct port *port)
-{
-	const char *name = selector->device;
-
-	if (selector->num >= 0 && selector->num != port->num)
-		return false;
-	if (!name || !strcmp(name, port->device) || !fnmatch(name, port->device, 0))
-		return true;
-	if (!strcasecmp(name, "ethernet"))
-		return port->kind == IB_STEWARD_PORT_KIND_ROCE;
-	return !strcasecmp(name, steward_name_of(steward_port_kind_names, port->kind) ?: "");
 }
 
 /* "100", "2.5", "100G", "100Gb/s", "HDR" for four such lanes, or "HDR100". Returns Mb/s. */
@@ -136,12 +111,14 @@ static u32 parse_rate(const char *text)
 /* "[PORTS=]NUMBER" */
 static struct minimum parse_minimum(char *text, bool is_rate)
 {
-	struct minimum minimum = { .ports.num = -1 };
+	struct minimum minimum = {};
 	char *equals = strrchr(text, '=');
+	struct steward_error error;
 
 	if (equals) {
 		*equals = '\0';
-		minimum.ports = parse_selector(text);
+		die_if_refused(selector_parse(&minimum.ports, text, NULL, &error), &error);
+		minimum.name = text;
 		text = equals + 1;
 	}
 	minimum.value = is_rate ? parse_rate(text) : parse_number("--min-ports", text, 0, U32_MAX);
@@ -161,8 +138,7 @@ static const struct argp_option option_rows[] = {
 	{ "min-ports", OPTION_MIN_PORTS, "[PORTS=]N", 0,
 	  "having fewer ports in use is critical (1)" },
 	{ "ignore", OPTION_IGNORE, "KIND,...", 0,
-	  "show these findings, but do not count them: state, rate, width, downgraded, threshold, recovering, flap, saturated, unreadable, relapse, fatal, missing, profile, config"
-	},
+	  "show these findings, but do not count them: see the man page for the kinds" },
 	{ "to-resume", OPTION_RESUME, NULL, 0,
 	  "be ok only if a drained node may return to service" },
 	{}
@@ -178,10 +154,8 @@ static void take_option(int key, char *value)
 		break;
 	case OPTION_MIN_PORTS:
 		count = parse_minimum(value, false);
-		if (count.ports.device)
-			append(&expected.counts, &expected.count_count, count);
-		else
-			expected.min_ports = count.value;
+		append(&expected.counts, &expected.count_count, count);
+		expected.counted_all |= !count.ports.count;
 		break;
 	case OPTION_IGNORE:
 		ignore_kinds(value);
@@ -228,140 +202,178 @@ static struct steward_finding *add_missing(const char *device, long num, const c
 /* These say nothing against the link, and would keep a node out for ever. */
 static bool lets_node_resume(const struct steward_finding *finding)
 {
-	return (finding->kind == IB_STEWARD_FINDING_KIND_SATURATED ||
-		finding->kind == IB_STEWARD_FINDING_KIND_TRAPS) &&
-	       finding->health == IB_STEWARD_HEALTH_WARNING;
+	return finding->health == IB_STEWARD_HEALTH_WARNING &&
+	       (finding->kind == IB_STEWARD_FINDING_KIND_SATURATED ||
+		finding->kind == IB_STEWARD_FINDING_KIND_TRAPS ||
+		finding->kind == IB_STEWARD_FINDING_KIND_UNCABLED ||
+		finding->kind == IB_STEWARD_FINDING_KIND_UNSAVED);
 }
 
-static void require_stable_period(struct watched_port *port)
+static struct steward_finding *find_finding(const struct port *port, u32 kind)
 {
-	const struct steward_record *status = &port->parts[PART_STATUS];
-	u32 watched_s = steward_record_get(status, IB_STEWARD_A_WATCH_STATUS_WATCHED_S);
-	u32 stable_s = steward_record_get(&port->parts[PART_SETTINGS],
+	struct steward_finding *finding;
+
+	array_for_each(finding, port->watch->findings, port->watch->finding_count) {
+		if (finding->kind == kind)
+			return finding;
+	}
+	return NULL;
+}
+
+static bool is_uncabled(const struct port *port)
+{
+	return find_finding(port, IB_STEWARD_FINDING_KIND_UNCABLED);
+}
+
+/* To name a device is to name its port, if it has only one. */
+static bool is_named(const struct port *port)
+{
+	size_t count, siblings = 0;
+	const struct port *ports = ports_known(&count);
+
+	for (size_t i = 0; i < count; i++)
+		siblings += ports[i].dev_index == port->dev_index;
+	return selector_names(ports_wanted(), port, siblings > 1);
+}
+
+static bool is_judged(const struct port *port)
+{
+	const struct port_watch *watch = port->watch;
+
+	if (watch_in_use(watch) || selector_names(ports_wanted(), port, true))
+		return true;
+	return watch->in_use_auto && is_named(port) &&
+	       steward_record_get(&watch->parts[PART_STATUS],
+				  IB_STEWARD_A_WATCH_STATUS_VIRTUAL_FUNCTION);
+}
+
+/* A port that has never been up may be a spare one, unless it is named. */
+static size_t count_in_use(const struct selector *selector)
+{
+	const struct port *port;
+	size_t count = 0;
+
+	for_each_watched_port(port)
+		count += selector_matches(selector, port) && is_judged(port) &&
+			 (!is_uncabled(port) || is_named(port));
+	return count;
+}
+
+static bool is_needed(const struct port *port)
+{
+	const struct minimum *minimum;
+
+	array_for_each(minimum, expected.counts, expected.count_count) {
+		if (selector_matches(&minimum->ports, port) &&
+		    count_in_use(&minimum->ports) < minimum->value)
+			return true;
+	}
+	return is_named(port);
+}
+
+static void require_stable_period(struct port_watch *watch)
+{
+	u32 watched_s = steward_record_get(&watch->parts[PART_STATUS],
+					   IB_STEWARD_A_WATCH_STATUS_WATCHED_S);
+	u32 stable_s = steward_record_get(&watch->parts[PART_SETTINGS],
 					  IB_STEWARD_A_WATCH_SETTINGS_STABLE_S);
-	enum ib_steward_health health = watched_port_worst_finding(port);
+	enum ib_steward_health health = watch_worst_finding(watch);
 	struct steward_finding *finding;
 
 	if (!(health == IB_STEWARD_HEALTH_OK && watched_s < stable_s) &&
 	    !(health == IB_STEWARD_HEALTH_UNKNOWN && watched_s < FIRST_READING_S))
 		return;
-	finding = watched_port_add_finding(port, STEWARD_FINDING_UNPROVEN,
-					   is_ignored(STEWARD_FINDING_UNPROVEN) ?
-					   IB_STEWARD_HEALTH_OK : IB_STEWARD_HEALTH_WARNING);
+	finding = watch_add_finding(watch, STEWARD_FINDING_UNPROVEN,
+				    is_ignored(STEWARD_FINDING_UNPROVEN) ?
+				    IB_STEWARD_HEALTH_OK : IB_STEWARD_HEALTH_WARNING);
 	steward_say(finding->wanted, "%u s", stable_s);
 	steward_say(finding->found, "watched for %u s", watched_s);
 	steward_finding_set_values(finding, watched_s, stable_s);
 }
 
-static void apply_expectations(struct watched_port *port)
+static void apply_expectations(const struct port *port)
 {
-	u32 rate = steward_record_get(&port->parts[PART_STATUS],
+	u32 rate = steward_record_get(&port->watch->parts[PART_STATUS],
 				      IB_STEWARD_A_WATCH_STATUS_RATE_MBPS);
 	struct steward_finding *finding;
 	u32 wanted_rate = 0;
 
 	for (size_t i = 0; i < expected.rate_count; i++) {
-		if (selects(&expected.rates[i].ports, &port->port))
+		if (selector_matches(&expected.rates[i].ports, port))
 			wanted_rate = expected.rates[i].value;
 	}
-	array_for_each(finding, port->findings, port->finding_count) {
+	array_for_each(finding, port->watch->findings, port->watch->finding_count) {
 		if (finding->kind == IB_STEWARD_FINDING_KIND_RATE && wanted_rate)
 			steward_finding_of_rate(finding, rate, wanted_rate);
+		if (finding->kind == IB_STEWARD_FINDING_KIND_UNCABLED && is_needed(port))
+			finding->health = IB_STEWARD_HEALTH_CRITICAL;
 		if (is_ignored(finding->kind) || (expected.resume && lets_node_resume(finding)))
 			finding->health = IB_STEWARD_HEALTH_OK;
 	}
 }
 
-static void add_port(struct watched_port *port, bool named)
+static void add_port(const struct port *port)
 {
-	struct verdict *verdict = NULL;
-	size_t i;
+	struct verdict *verdict = add_verdict(port->device, port->num);
 
-	for (i = 0; i < verdict_count; i++) {
-		if (verdicts[i].port == port)
-			verdict = &verdicts[i];
-	}
-	if (!verdict)
-		verdict = add_verdict(port->port.device, port->port.num);
 	apply_expectations(port);
 	verdict->port = port;
-	verdict->peer = verdict->peer ?: peer_label(&port->parts[PART_PEER]);
-	verdict->judged |= named || watched_port_in_use(port);
+	verdict->peer = peer_label(&port->watch->parts[PART_PEER]);
+	verdict->judged = is_judged(port);
 	if (!verdict->judged)
 		return;
-	if (expected.resume)
-		require_stable_period(port);
-	/* The module has judged the port, but not by what this caller expects. */
-	if (named || expected.rate_count || expected.ignored_count || expected.resume)
-		verdict->health = watched_port_worst_finding(port);
-	else
-		verdict->health = watched_port_health(port);
+	if (expected.resume && !is_uncabled(port))
+		require_stable_period(port->watch);
+	verdict->health = watch_worst_finding(port->watch);
 }
 
-static void require_match(const struct watch_list *list, const struct port_name *selector)
+static void require_matches(const struct selector *selector)
 {
-	for (size_t i = 0; i < list->count; i++) {
-		if (selects(selector, &list->ports[i].port))
-			return;
+	const struct port_term *term;
+	size_t count;
+	const struct port *ports = ports_known(&count);
+
+	array_for_each(term, selector->terms, selector->count) {
+		if (!term->device || term_matches_any(term, ports, count))
+			continue;
+		add_missing(term->nums ? term->text : term->device, term->num,
+			    term->num < 0 && !term->nums ? "no such device" : "no such port");
 	}
-	if (selector->device)
-		add_missing(selector->device, selector->num,
-			    selector->num < 0 ? "no such device" : "no such port");
 }
 
 static bool is_reported_missing(const struct port *port)
 {
-	for (size_t i = 0; i < verdict_count; i++) {
-		if (!verdicts[i].port && verdicts[i].device &&
-		    selects(&(struct port_name){ verdicts[i].device, verdicts[i].num }, port))
+	const struct verdict *verdict;
+
+	array_for_each(verdict, verdicts, verdict_count) {
+		const struct port_term name = { (char *)verdict->device, verdict->num };
+
+		if (!verdict->port && term_matches(&name, port))
 			return true;
 	}
 	return false;
 }
 
-static void add_vanished(const struct port_name *selector)
+static void add_vanished(void)
 {
-	static struct evidence_list list;
+	const struct port *ports, *port;
 	struct steward_finding *finding;
 	struct steward_error error;
-	struct evidence *evidence;
+	size_t count;
 
-	if (!list.count && evidence_fetch(&list, &error))
+	if (ports_fetch_vanished(&ports, &count, &error))
 		die(STATUS_FAILED, "%s", error.text);
-	array_for_each(evidence, list.ports, list.count) {
-		struct port port = {
-			.device =
-				format_field(&evidence->owner, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE),
-			.num = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_PORT),
-			.kind = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_KIND),
-		};
-
-		if (!evidence->health || !selects(selector, &port) || is_reported_missing(&port)) {
-			free(port.device);
+	array_for_each(port, ports, count) {
+		if (!port->absence || is_reported_missing(port))
 			continue;
-		}
-		finding = add_missing(port.device, port.num, "an adapter that has vanished");
+		finding = add_missing(port->device, port->num, "an adapter that has vanished");
 		finding->advice = "if it was taken out on purpose, run 'ibsteward port clear'";
-		if (finding->health && evidence->health != IB_STEWARD_HEALTH_CRITICAL) {
-			verdicts[verdict_count - 1].health = evidence->health;
-			finding->health = evidence->health;
+		if (finding->health && port->absence != IB_STEWARD_HEALTH_CRITICAL) {
+			verdicts[verdict_count - 1].health = port->absence;
+			finding->health = port->absence;
 			finding->advice = "its driver may be yet to load";
 		}
 	}
-}
-
-/* A port that is asked for by its device's name and its number is judged even if not in use. */
-static void add_selected(const struct watch_list *list, struct port_name selector)
-{
-	struct watched_port *port;
-
-	array_for_each(port, list->ports, list->count) {
-		if (selects(&selector, &port->port))
-			add_port(port, selector.device && selector.num >= 0 &&
-				 !strcmp(selector.device, port->port.device));
-	}
-	require_match(list, &selector);
-	add_vanished(&selector);
 }
 
 /* The line may have been meant to keep the node quiet, so it must not keep it drained. */
@@ -377,22 +389,18 @@ static void add_config_failure(const char *message)
 	verdicts[verdict_count - 1].health = finding->health;
 }
 
-static void check_port_count(const struct minimum *minimum)
+/* @missing ports have been complained of by name. */
+static void check_port_count(const struct minimum *minimum, size_t missing)
 {
+	size_t count = count_in_use(&minimum->ports);
 	struct steward_finding *finding;
-	size_t judged = 0, missing = 0;
 
-	for (size_t i = 0; i < verdict_count; i++) {
-		judged += verdicts[i].judged && selects(&minimum->ports, &verdicts[i].port->port);
-		missing += !verdicts[i].port;
-	}
-	/* Ports that are missing by name have been complained of. */
-	if (judged + (minimum->ports.device ? 0 : missing) >= minimum->value)
+	if (count + (minimum->ports.count ? 0 : missing) >= minimum->value)
 		return;
-	finding = add_missing(minimum->ports.device, minimum->ports.num, "");
-	steward_say(finding->found, "%zu port%s in use", judged, judged == 1 ? "" : "s");
+	finding = add_missing(minimum->name, -1, "");
+	steward_say(finding->found, "%zu port%s in use", count, count == 1 ? "" : "s");
 	steward_say(finding->wanted, "at least %u", minimum->value);
-	steward_finding_set_values(finding, judged, minimum->value);
+	steward_finding_set_values(finding, count, minimum->value);
 }
 
 static void print_finding(const struct steward_finding *finding)
@@ -430,11 +438,11 @@ static void print_json(const struct verdict *verdict, const struct steward_findi
 	print_string("health", steward_name_of(steward_health_names, verdict->health));
 	if (verdict->port)
 		print_bool("in_use", verdict->judged);
-	if (verdict->port && verdict->port->parts[PART_PEER].present) {
+	if (verdict->port && verdict->port->watch->parts[PART_PEER].present) {
 		print_open_object("peer");
 		if (verdict->peer)
 			print_string("name", verdict->peer);
-		print_record(&verdict->port->parts[PART_PEER]);
+		print_record(&verdict->port->watch->parts[PART_PEER]);
 		print_close();
 	}
 	print_open_list("findings");
@@ -524,9 +532,10 @@ static void print_those(enum ib_steward_health health)
 {
 	for (size_t i = 0; i < verdict_count; i++) {
 		const struct verdict *verdict = &verdicts[i];
-		const struct watched_port *port = verdict->port;
-		const struct steward_finding *findings = port ? port->findings : &verdict->missing;
-		size_t count = port ? port->finding_count : 1;
+		const struct port_watch *watch = verdict->port ? verdict->port->watch : NULL;
+		const struct steward_finding *findings = watch ? watch->findings :
+								 &verdict->missing;
+		size_t count = watch ? watch->finding_count : 1;
 
 		if (verdict->health != health)
 			continue;
@@ -561,35 +570,24 @@ static void print_verdicts(enum ib_steward_health health)
 static int run_health(int argc, char **argv)
 {
 	enum ib_steward_health health = IB_STEWARD_HEALTH_OK;
-	struct port_name name, *names = NULL;
-	const struct watch_list *list;
-	size_t i, name_count = 0;
+	const struct port *port;
+	size_t i, present, missing;
 
-	if (argc && ports_narrowed())
-		die_usage("name ports either with -C and -P or as arguments, not both");
-	for (; *argv; argv++) {
-		if (!(*argv)[strspn(*argv, ", ")])
-			die(STATUS_USAGE,
-			    "a port is named as DEV/PORT, and all of a device's as DEV");
-		while (parse_port_name(argv, &name)) {
-			names = array_grow(names, name_count, sizeof(name));
-			names[name_count++] = name;
-		}
-	}
-	list = watch_list_fetch(0);
-	if (!argc)
-		add_selected(list, (struct port_name){ options.device, options.port });
-	for (i = 0; i < options.more_count; i++)
-		add_selected(list, options.more[i]);
-	for (i = 0; i < name_count; i++)
-		add_selected(list, names[i]);
-	free(names);
-	check_port_count(&(struct minimum){ .ports.num = -1, .value = expected.min_ports });
+	ports_want(argc, argv);
+	ports_fetch_watches(0);
+	for_each_watched_port(port)
+		add_port(port);
+	present = verdict_count;
+	require_matches(ports_wanted());
+	add_vanished();
+	missing = verdict_count - present;
 	for (i = 0; i < expected.count_count; i++)
-		check_port_count(&expected.counts[i]);
+		check_port_count(&expected.counts[i], missing);
+	if (!expected.counted_all)
+		check_port_count(&(struct minimum){ .value = 1 }, missing);
 	for (i = 0; i < expected.rate_count; i++)
-		require_match(list, &expected.rates[i].ports);
-	config_failures_report(list, add_config_failure);
+		require_matches(&expected.rates[i].ports);
+	config_failures_report(add_config_failure);
 
 	for (i = 0; i < verdict_count; i++)
 		health = steward_health_worse(health, verdicts[i].health);

@@ -507,10 +507,9 @@ static void add_doubts(const struct port *port, const struct dest_set *set)
 
 static void read_thresholds(const struct port *port)
 {
-	const struct watched_port *watched;
+	const struct port_watch *watched = port_watch(port);
 	unsigned int id;
 
-	watched = watch_list_find(watch_list_fetch(0), port->dev_index, port->num);
 	for (id = 1; id < STEWARD_SETTING_IDS; id++) {
 		*steward_setting(&survey.settings, id) =
 			watched && steward_record_has(&watched->parts[PART_SETTINGS], id) ?

@@ -6,7 +6,6 @@
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/prometheus.h"
-#include "userspace/nl/evidence.h"
 #include "userspace/nl/watch.h"
 
 #define BYTES_PER_MEGABIT	125000
@@ -46,7 +45,7 @@ static const struct port_metric port_metrics[] = {
 	  PART_LINK, IB_STEWARD_A_LINK_SM_LID },
 	{ { "port_sm_wait_seconds", "How long the port has been in init or armed." },
 	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_SM_WAIT_S },
-	{ { "port_sm_absent", "Whether it waits for a subnet manager that gives no sign of life." },
+	{ { "port_sm_absent", "Whether it is up and its subnet manager gives no sign of life." },
 	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_SM_ABSENT },
 	{ { "grace_left_seconds", "What remains of the grace period." },
 	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_GRACE_LEFT_S },
@@ -178,12 +177,12 @@ static const struct metric up_metric = { "up", "Whether the module answered ever
 static const struct metric ports_metric = { "ports", "Ports that are watched." };
 static const struct label no_labels[] = { {} };
 
-static void put_labelled(const struct metric *metric, const struct watched_port *port, u32 counter,
+static void put_labelled(const struct metric *metric, const struct port *port, u32 counter,
 			 struct label first, struct label second, u64 value)
 {
 	char num[sizeof("4294967295")];
 	const struct label labels[] = {
-		{ "device", port->port.device },
+		{ "device", port->device },
 		{ "port", num },
 		{ "counter", steward_name_of(steward_counter_names, counter) },
 		first,
@@ -191,41 +190,41 @@ static void put_labelled(const struct metric *metric, const struct watched_port 
 		{}
 	};
 
-	snprintf(num, sizeof(num), "%u", port->port.num);
+	snprintf(num, sizeof(num), "%u", port->num);
 	prometheus_sample(metric, labels, value);
 }
 
-static void put_sample(const struct metric *metric, const struct watched_port *port, u32 counter,
+static void put_sample(const struct metric *metric, const struct port *port, u32 counter,
 		       struct label other, u64 value)
 {
 	put_labelled(metric, port, counter, other, *no_labels, value);
 }
 
-static void put_field(const struct port_metric *metric, const struct watched_port *port,
+static void put_field(const struct port_metric *metric, const struct port *port,
 		      u32 counter)
 {
-	const struct steward_record *record = &port->parts[metric->part];
+	const struct steward_record *record = &port->watch->parts[metric->part];
 
 	if (counter != STEWARD_NO_COUNTER)
-		record = (metric->part == PART_PEER ? port->peer_counters : port->counters) +
-			 counter;
+		record = metric->part == PART_PEER ? &port->watch->peer_counters[counter] :
+						     &port->watch->counters[counter];
 	if (steward_record_has(record, metric->id))
 		put_sample(&metric->metric, port, counter, *no_labels,
 			   steward_record_get(record, metric->id) * (metric->factor ?: 1));
 }
 
-static void put_health(const struct watch_list *list)
+static void put_health(void)
 {
 	static const struct label far_end = { "end", "far" };
-	const struct watched_port *port;
+	const struct port *port;
 	size_t i;
 
-	array_for_each(port, list->ports, list->count)
+	for_each_watched_port(port)
 		put_sample(&health_metric, port, STEWARD_NO_COUNTER, *no_labels,
-			   watched_port_health(port));
-	array_for_each(port, list->ports, list->count) {
-		for (i = 0; watched_port_in_use(port) && i < port->finding_count; i++) {
-			const struct steward_finding *finding = &port->findings[i];
+			   watch_health(port->watch));
+	for_each_watched_port(port) {
+		for (i = 0; watch_in_use(port->watch) && i < port->watch->finding_count; i++) {
+			const struct steward_finding *finding = &port->watch->findings[i];
 			struct label kind = {
 				"kind", steward_name_of(steward_finding_kind_names, finding->kind)
 			};
@@ -242,25 +241,25 @@ static void put_health(const struct watch_list *list)
 	}
 }
 
-static void put_counter_states(const struct watch_list *list)
+static void put_counter_states(void)
 {
-	const struct watched_port *port;
+	const struct port *port;
 	unsigned int id;
 
-	array_for_each(port, list->ports, list->count) {
+	for_each_watched_port(port) {
 		for (id = 0; id < STEWARD_COUNTERS; id++) {
-			u32 value = steward_record_get(&port->counters[id],
+			u32 value = steward_record_get(&port->watch->counters[id],
 						       IB_STEWARD_A_WATCH_COUNTER_STATE);
 			struct label state = {
 				"state", steward_name_of(steward_counter_state_names, value)
 			};
 
-			if (port->counters[id].present)
+			if (port->watch->counters[id].present)
 				put_sample(&state_metric, port, id, state, 1);
 		}
 	}
-	array_for_each(port, list->ports, list->count) {
-		const struct steward_record *settings = &port->parts[PART_SETTINGS];
+	for_each_watched_port(port) {
+		const struct steward_record *settings = &port->watch->parts[PART_SETTINGS];
 
 		for (id = 0; id < STEWARD_COUNTERS; id++) {
 			unsigned int setting = steward_counters[id].threshold_id;
@@ -272,12 +271,12 @@ static void put_counter_states(const struct watch_list *list)
 	}
 }
 
-static void put_peers(const struct watch_list *list)
+static void put_peers(void)
 {
-	const struct watched_port *port;
+	const struct port *port;
 
-	array_for_each(port, list->ports, list->count) {
-		const struct steward_record *peer = &port->parts[PART_PEER];
+	for_each_watched_port(port) {
+		const struct steward_record *peer = &port->watch->parts[PART_PEER];
 		char *name = peer_label(peer), *state = format_field(peer, IB_STEWARD_A_PEER_STATE);
 
 		if (peer->present)
@@ -289,81 +288,73 @@ static void put_peers(const struct watch_list *list)
 	}
 }
 
-static void put_vanished(const struct evidence_list *list)
+static void put_vanished(const struct port *ports, size_t count)
 {
-	const struct evidence *port;
+	const struct port *port;
 
-	array_for_each(port, list->ports, list->count) {
-		char *device = format_field(&port->owner, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE);
-		char *guid = format_field(&port->owner, IB_STEWARD_A_EVIDENCE_OWNER_NODE_GUID);
-		char *num = format_field(&port->owner, IB_STEWARD_A_EVIDENCE_OWNER_PORT);
+	array_for_each(port, ports, count) {
+		char *guid = format_hex(port->node_guid, 64);
 
-		if (port->health &&
-		    port_is_selected(device, evidence_get(port, IB_STEWARD_A_EVIDENCE_OWNER_PORT)))
-			prometheus_sample(&vanished_metric, (const struct label[]){
-				{ "device", device }, { "port", num }, { "node_guid", guid }, {}
-			}, port->health);
-		free(num);
+		if (port->absence)
+			put_sample(&vanished_metric, port, STEWARD_NO_COUNTER,
+				   (struct label){ "node_guid", guid }, port->absence);
 		free(guid);
-		free(device);
 	}
 }
 
-static void put_counters(const struct watch_list *list, const struct port_metric *metric)
+static void put_counters(const struct port_metric *metric)
 {
-	const struct watched_port *port;
+	const struct port *port;
 
-	array_for_each(port, list->ports, list->count) {
+	for_each_watched_port(port) {
 		for (unsigned int id = 0; id < STEWARD_COUNTERS; id++)
 			put_field(metric, port, id);
 	}
 }
 
-static void put_fields(const struct watch_list *list)
+static void put_fields(void)
 {
-	const struct watched_port *port;
+	const struct port *port;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(counter_metrics); i++)
-		put_counters(list, &counter_metrics[i]);
+		put_counters(&counter_metrics[i]);
 	for (i = 0; i < ARRAY_SIZE(peer_counter_metrics); i++)
-		put_counters(list, &peer_counter_metrics[i]);
+		put_counters(&peer_counter_metrics[i]);
 	for (i = 0; i < ARRAY_SIZE(port_metrics); i++) {
-		array_for_each(port, list->ports, list->count)
+		for_each_watched_port(port)
 			put_field(&port_metrics[i], port, STEWARD_NO_COUNTER);
 	}
 }
 
 static int run_metrics(int argc, char **argv)
 {
-	struct evidence_list evidence = {};
-	const struct watch_list *list;
+	bool up = ports_fetch_watches(BIT(PORT_PARTS) - 1);
+	const struct port *port, *vanished;
+	size_t watched = 0, vanished_count;
 	struct steward_error error;
-	size_t selected;
-	bool failed;
-	int err;
 
-	list = watch_list_fetch(BIT(PORT_PARTS) - 1);
+	for_each_watched_port(port)
+		watched++;
 	/* Having no port is a fact to export, but naming one that is not there is an error. */
-	if (!list->count && ports_narrowed())
-		ports_selected(&selected);
-	err = evidence_fetch(&evidence, &error);
-	if (err)
+	if (!watched && ports_narrowed())
+		ports_selected(&(size_t){ 0 });
+	if (ports_fetch_vanished(&vanished, &vanished_count, &error)) {
 		complain("%s", error.text);
-	failed = list->failed || err;
+		up = false;
+	}
 
 	prometheus_begin();
-	prometheus_sample(&up_metric, no_labels, !failed);
-	prometheus_sample(&ports_metric, no_labels, list->count);
-	prometheus_sample(&config_metric, no_labels, config_failures_report(list, NULL));
-	put_health(list);
-	put_counter_states(list);
-	put_fields(list);
-	put_peers(list);
-	put_vanished(&evidence);
+	prometheus_sample(&up_metric, no_labels, up);
+	prometheus_sample(&ports_metric, no_labels, watched);
+	prometheus_sample(&config_metric, no_labels, config_failures_report(NULL));
+	put_health();
+	put_counter_states();
+	put_fields();
+	put_peers();
+	put_vanished(vanished, vanished_count);
 	prometheus_end();
-	evidence_free(&evidence);
-	return failed ? STATUS_FAILED : STATUS_DONE;
+	return up ? STATUS_DONE : STATUS_FAILED;
 }
 
 /* A node without the module must not just vanish from the graphs. */

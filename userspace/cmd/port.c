@@ -7,7 +7,6 @@
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/keys.h"
-#include "userspace/lib/line.h"
 #include "userspace/lib/print.h"
 #include "userspace/lib/textfile.h"
 #include "userspace/nl/watch.h"
@@ -82,33 +81,23 @@ static void show_counters(const struct steward_record *counters)
 	print_close();
 }
 
-static void show_peer(const struct watched_port *port)
+static void show_peer(const struct port_watch *watch)
 {
-	char *name = peer_label(&port->parts[PART_PEER]);
+	char *name = peer_label(&watch->parts[PART_PEER]);
 
 	print_open_object("peer");
 	if (name)
 		print_string("name", name);
-	print_record(&port->parts[PART_PEER]);
+	print_record(&watch->parts[PART_PEER]);
 	if (name)
-		show_counters(port->peer_counters);
+		show_counters(watch->peer_counters);
 	print_close();
 	free(name);
 }
 
-/* NULL for a port that is not watched. */
-static const struct watched_port *watch_of(const struct port *port)
-{
-	static const struct watch_list *list;
-
-	if (!list)
-		list = watch_list_fetch(0);
-	return watch_list_find(list, port->dev_index, port->num);
-}
-
 static void show_watch(const struct port *port)
 {
-	const struct watched_port *watched = watch_of(port);
+	const struct port_watch *watched = port_watch(port);
 
 	if (!watched)
 		return;
@@ -183,17 +172,17 @@ static int show_port(const struct port *port)
 	return err ? STATUS_FAILED : STATUS_DONE;
 }
 
-static void print_health(const struct watched_port *port)
+static void print_health(const struct port_watch *watch)
 {
-	enum ib_steward_health health = watched_port_health(port);
-	const struct steward_finding *cause = steward_finding_cause(port->findings,
-								    port->finding_count, health);
-	char *text, *peer = peer_label(&port->parts[PART_PEER]);
+	enum ib_steward_health health = watch_health(watch);
+	const struct steward_finding *cause = steward_finding_cause(watch->findings,
+								    watch->finding_count, health);
+	char *text, *peer = peer_label(&watch->parts[PART_PEER]);
 
 	if (peer)
 		print_string("peer", peer);
 	print_string("health", steward_name_of(steward_health_names, health));
-	if (!watched_port_in_use(port))
+	if (!watch_in_use(watch))
 		print_bool("in_use", false);
 	if (cause) {
 		text = finding_format_briefly(cause, peer);
@@ -221,18 +210,10 @@ static int show_port_briefly(const struct port *port)
 		if (steward_record_has(&port->link, fields[i]))
 			print_field(&port->link, fields[i]);
 	}
-	if (watch_of(port))
-		print_health(watch_of(port));
+	if (port_watch(port))
+		print_health(port_watch(port));
 	print_close();
 	return STATUS_DONE;
-}
-
-static void select_by_argument(int argc, char **argv)
-{
-	if (argc > 1 || (argc && ports_narrowed()))
-		die_usage("name the ports once: as an argument, or with -C and -P");
-	if (argc)
-		line_select_ports(argv[0]);
 }
 
 static int port_show(int argc, char **argv)
@@ -241,7 +222,7 @@ static int port_show(int argc, char **argv)
 	const struct port *ports;
 	size_t count, i;
 
-	select_by_argument(argc, argv);
+	ports_want(argc, argv);
 	if (options.brief && with_sa)
 		die_usage("--sa does not go with --brief");
 	ports = ports_selected(&count);
@@ -254,7 +235,7 @@ static int port_show(int argc, char **argv)
 
 const struct command port_show_command = {
 	.name = "port show",
-	.arguments = "[DEV[/PORT]]",
+	.arguments = "[PORTS...]",
 	.summary = "show each port, what it can do, and why not",
 	.tables = { &own_options },
 	.run = port_show,
@@ -301,7 +282,9 @@ static bool set_on_port(const struct port *port, const struct steward_record *se
 	request_put_record(msg, IB_STEWARD_A_WATCH_SETTINGS, settings);
 	if (in_use_auto)
 		request_put_flag(msg, IB_STEWARD_A_WATCH_IN_USE_AUTO);
-	if (key_of_sa() && steward_record_has(settings, IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS))
+	/* A key that is merely in the environment may be meant for other commands. */
+	if (key_of_sa() && (options.sa_key_file ||
+			    steward_record_has(settings, IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS)))
 		request_put_u64(msg, IB_STEWARD_A_WATCH_SA_KEY, key_of_sa());
 	err = request_try(msg, NULL, NULL, &error);
 	/* The next port would say the same to anything but a port's disappearance. */
@@ -314,41 +297,59 @@ static bool set_on_port(const struct port *port, const struct steward_record *se
 
 static void show_as_read_back(const struct steward_record *asked)
 {
-	const struct watch_list *list = watch_list_fetch(0);
-	const struct watched_port *port;
+	const struct port *port;
 	unsigned int id;
 
+	ports_fetch_watches(0);
 	print_open_document("ports");
-	array_for_each(port, list->ports, list->count) {
+	for_each_watched_port(port) {
+		const struct steward_record *now = &port->watch->parts[PART_SETTINGS];
+
 		print_open_row(NULL);
-		port_print_name(&port->port);
+		port_print_name(port);
 		steward_record_for_each(asked, id) {
 			if (options.dry_run && in_use_auto &&
 			    id == IB_STEWARD_A_WATCH_SETTINGS_IN_USE)
 				print_string("in_use", "auto");
 			else
-				print_field(options.dry_run ? asked : &port->parts[PART_SETTINGS],
-					    id);
+				print_field(options.dry_run ? asked : now, id);
 		}
 		print_close();
 	}
 	print_close_document();
 }
 
+/* Without a word to any driver, which may be what has hung. */
+static void require_watched(const struct port *vanished, size_t vanished_count)
+{
+	const struct selector *wanted = ports_wanted();
+	const struct port_term *term;
+
+	ports_fetch_watches(0);
+	if (!port_next_watched(NULL) && !vanished_count)
+		die(STATUS_FAILED, "%s",
+		    ports_selected(&(size_t){ 0 })->abilities[IB_STEWARD_ABILITY_COUNTERS].reason);
+	array_for_each(term, wanted->terms, wanted->count) {
+		if (!term_matches_any(term, vanished, vanished_count))
+			ports_require(term);
+	}
+}
+
 static int run_port_set(int argc, char **argv)
 {
+	int words = selector_count_words(argv);
 	enum exit_status status = STATUS_DONE;
 	struct steward_record settings;
-	const struct watch_list *list;
-	size_t i;
+	const struct port *port;
 
-	parse_settings(argc, argv, &settings);
-	list = watch_list_fetch(0);
-	if (!list->count)
-		die(STATUS_FAILED, "%s",
-		    ports_selected(&i)->abilities[IB_STEWARD_ABILITY_COUNTERS].reason);
-	for (i = 0; i < list->count; i++) {
-		if (!options.dry_run && !set_on_port(&list->ports[i].port, &settings))
+	/* Without any NAME=VALUE, the first word is more likely a bad one than a port. */
+	if (words == argc)
+		words = 0;
+	parse_settings(argc - words, argv + words, &settings);
+	ports_want(words, argv);
+	require_watched(NULL, 0);
+	for_each_watched_port(port) {
+		if (!options.dry_run && !set_on_port(port, &settings))
 			status = STATUS_FAILED;
 	}
 	show_as_read_back(&settings);
@@ -391,11 +392,11 @@ static void complete(int argc, char **argv)
 
 const struct command port_set_command = {
 	.name = "port set",
-	.arguments = "NAME=VALUE...",
+	.arguments = "[PORTS...] NAME=VALUE...",
 	.summary = "change how links are watched",
 	.help =
-"Changes every port, or those that -C and -P select. 'port show' prints the\n"
-"settings. They last until the module is unloaded or the device is removed.\n"
+"Changes every port, or those that are named. 'port show' prints the settings.\n"
+"They last until the module is unloaded, even through a reset of the adapter.\n"
 "A time may have a unit, as in window_s=10m. in_use=auto undoes any in_use.\n",
 	.explain = explain_settings,
 	.run = run_port_set,
@@ -421,49 +422,78 @@ static void take_note(int key, char *value)
 
 static const struct option_table clear_options = { clear_rows, take_note };
 
-static int complain_of_stuck_counters(const struct watched_port *port)
+static int complain_of_stuck_counters(const struct port *port)
 {
 	const struct steward_finding *finding;
 	int status = STATUS_DONE;
 
-	array_for_each(finding, port->findings, port->finding_count) {
+	array_for_each(finding, port->watch->findings, port->watch->finding_count) {
 		if (finding->kind != IB_STEWARD_FINDING_KIND_SATURATED || finding->far_end)
 			continue;
-		complain("%s is still saturated: %s", steward_finding_subject(finding),
+		complain("%s/%u: %s is still saturated: %s", port->device, port->num,
+			 steward_finding_subject(finding),
 			 finding->advice ?: "it cannot be cleared");
 		status = STATUS_FAILED;
 	}
 	return status;
 }
 
-static int run_port_clear(int argc, char **argv)
+/* By its name, under which the module also finds an adapter that has vanished. */
+static int clear_port(const struct port *port)
 {
-	const struct watch_list *list;
+	struct steward_error error;
 	struct nl_msg *msg;
-	int status = STATUS_DONE;
+	int err;
 
-	select_by_argument(argc, argv);
-	if (!options.device || options.port < 0 || options.more_count)
-		die_usage("name one port, as DEV/PORT");
-
+	if (options.dry_run)
+		return STATUS_DONE;
 	msg = request_new(IB_STEWARD_CMD_WATCH_CLEAR);
-	request_put(msg, IB_STEWARD_A_WATCH_DEVICE, options.device, strlen(options.device) + 1);
-	request_put_u32(msg, IB_STEWARD_A_WATCH_PORT, options.port);
+	request_put(msg, IB_STEWARD_A_WATCH_DEVICE, port->device, strlen(port->device) + 1);
+	request_put_u32(msg, IB_STEWARD_A_WATCH_PORT, port->num);
 	if (note)
 		request_put(msg, IB_STEWARD_A_WATCH_NOTE, note, strlen(note) + 1);
-	if (options.dry_run)
-		nlmsg_free(msg);
-	else
-		request_send(msg, NULL, NULL);
+	err = request_try(msg, NULL, NULL, &error);
+	if (err == -EPERM)
+		die(STATUS_FAILED, "%s", error.text);
+	if (err)
+		complain("%s/%u: %s", port->device, port->num, error.text);
+	return err ? STATUS_FAILED : STATUS_DONE;
+}
 
-	list = watch_list_fetch(0);
+static int run_port_clear(int argc, char **argv)
+{
+	const struct port *port, *present, *vanished;
+	size_t count, vanished_count;
+	struct steward_error error;
+	int status = STATUS_DONE;
+
+	ports_want(argc, argv);
+	if (!options.device)
+		die_usage("name the ports to clear, such as mlx5_0/1");
+	if (ports_fetch_vanished(&vanished, &vanished_count, &error))
+		die(STATUS_FAILED, "%s", error.text);
+	require_watched(vanished, vanished_count);
+
+	for_each_watched_port(port)
+		status |= clear_port(port);
+	present = ports_known(&count);
+	array_for_each(port, vanished, vanished_count) {
+		const struct port_term name = { port->device, port->num };
+
+		if (!term_matches_any(&name, present, count) &&
+		    !term_matches_any(&name, vanished, port - vanished))
+			status |= clear_port(port);
+	}
+
+	ports_fetch_watches(0);
 	print_open_document("ports");
-	if (list->count) {
+	for_each_watched_port(port) {
 		print_open_row(NULL);
-		port_print_name(&list->ports->port);
-		print_health(list->ports);
+		port_print_name(port);
+		print_health(port->watch);
 		print_close();
-		status = options.dry_run ? STATUS_DONE : complain_of_stuck_counters(list->ports);
+		if (!options.dry_run)
+			status |= complain_of_stuck_counters(port);
 	}
 	print_close_document();
 	return status;
@@ -471,10 +501,10 @@ static int run_port_clear(int argc, char **argv)
 
 const struct command port_clear_command = {
 	.name = "port clear",
-	.arguments = "DEV/PORT",
+	.arguments = "PORTS...",
 	.summary = "start afresh after a repair",
 	.help =
-"Forgets what was found on the port, clears its saturated counters, takes a new\n"
+"Forgets what was found on each port, clears its saturated counters, takes a new\n"
 "baseline of the far end's, and records an event. Prints the port's health.\n"
 "For an adapter that has vanished, says that it is not expected back.\n",
 	.tables = { &clear_options },
@@ -489,10 +519,11 @@ static int run_port_leave_out(int argc, char **argv)
 	const struct port *ports;
 	size_t count;
 
+	ports_want(argc, argv);
 	ports = ports_selected(&count);
 	print_open_document("ports");
 	for (const struct port *port = ports; port < ports + count; port++) {
-		if (!watch_of(port) || steward_record_get(&port->link, IB_STEWARD_A_LINK_STATE) !=
+		if (!port_watch(port) || steward_record_get(&port->link, IB_STEWARD_A_LINK_STATE) !=
 				       IB_STEWARD_PORT_STATE_DOWN)
 			continue;
 		err = options.dry_run ?
@@ -515,10 +546,11 @@ static int run_port_leave_out(int argc, char **argv)
 
 const struct command port_leave_out_command = {
 	.name = "port leave-out",
+	.arguments = "[PORTS...]",
 	.summary = "keep uncabled ports out of the node's health",
 	.help =
-"Takes every port that is down out of use, or those of them that -C and -P\n"
-"select, and prints which. Each is judged again once it has become active.\n",
+"Takes every port that is down out of use, or those of them that are named,\n"
+"and prints which. Each is judged again once it has become active.\n",
 	.run = run_port_leave_out,
 	.dry_run = true,
 };

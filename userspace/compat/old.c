@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "userspace/lib/keys.h"
+#include "userspace/fabric/subnets.h"
 #include "old.h"
 
 #define A(name) IB_STEWARD_CC_ATTRIBUTE_##name
@@ -153,6 +154,8 @@ enum ib_steward_cc_failure old_run(struct old_call *call, const struct cc_work *
 	struct dest dest = call->dest;
 	const struct port *port;
 
+	if (work->states && !dest.has_gid && !dest.node.guid)
+		subnets_require_one();
 	port = dest.has_gid ? port_choose_for_gid() : port_choose(IB_STEWARD_ABILITY_CC);
 	if (call->dest.node.lid > steward_wire_max_lid(port->wire))
 		die(STATUS_USAGE, "can't resolve destination %s", call->destination);

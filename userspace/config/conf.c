@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fnmatch.h>
 #include <unistd.h>
 
-#include "userspace/fabric/hostlist.h"
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/line.h"
@@ -57,21 +55,49 @@ static void append(char ***words, size_t *count, const char *word)
 	(*words)[(*count)++] = (char *)word;
 }
 
-/* @ports is a prefix or the value of a -C, and @num that of a -P. Either may be NULL. */
-static char *make_selector(const char *ports, const char *num)
+/* Takes the PORTS of a 'port set' out of @line. */
+static int take_ports(struct line *line, const char *prefix, struct conf_line *parsed,
+		      struct steward_error *error)
 {
-	return ports || num ? format("%s%s%s", ports ?: "*", num ? "/" : "", num ?: "") : NULL;
+	const char *device = line->values[COMMON_DEVICE], *num = line->values[COMMON_PORT];
+	char **arguments = line->argv + 2;
+	int count = parsed->kind == CONF_SETTINGS ? selector_count_words(arguments) : 0;
+	int err;
+
+	/* Without any NAME=VALUE, the command itself has the words for what is wrong. */
+	if (count && !arguments[count])
+		count = 0;
+	if (!count && !(prefix && device))
+		return selector_parse(&parsed->ports, prefix ?: device, num, error);
+	if (!count) {
+		err = selector_parse(&parsed->prefix, prefix, NULL, error);
+		return err ?: selector_parse(&parsed->ports, device, num, error);
+	}
+
+	if (prefix || device || num)
+		return steward_fail(error, -EINVAL, "the line names its ports twice");
+	for (int i = 0; i < count; i++) {
+		err = selector_parse(&parsed->ports, arguments[i], NULL, error);
+		if (err)
+			return err;
+	}
+	line->argc -= count;
+	memmove(arguments, arguments + count, (line->argc - 1) * sizeof(*arguments));
+	return 0;
 }
 
-static char *check_options(const struct line *line, const char *prefix)
+static char *check_options(const struct line *line)
 {
 	if (line->incomplete)
 		return format("%s needs a value", line->incomplete);
-	if (prefix && line->values[COMMON_DEVICE])
-		return format("the line names its ports twice, by '%s:' and by -C", prefix);
 	for (int i = COMMON_DRY_RUN; i <= COMMON_VERSION; i++) {
 		if (line->values[i])
 			return format("--%s has no place in this file", common_options[i].name);
+	}
+	/* It holds nothing, and would displace the default profile. argp takes "--st" too. */
+	for (int i = 0; kind_of(line) == CONF_HOLD && i < line->argc; i++) {
+		if (!strncmp(line->argv[i], "--status", max(strlen(line->argv[i]), strlen("--st"))))
+			return format("--status has no place in this file");
 	}
 	return NULL;
 }
@@ -79,6 +105,7 @@ static char *check_options(const struct line *line, const char *prefix)
 static void parse_line(char *text, struct conf_line *parsed)
 {
 	char **words = NULL, *word, *prefix = NULL;
+	struct steward_error error;
 	struct line line = {};
 	size_t count = 0;
 
@@ -95,10 +122,11 @@ static void parse_line(char *text, struct conf_line *parsed)
 	append(&words, &count, NULL);
 	line_split(words, NULL, &line);
 
-	parsed->selector = make_selector(prefix ?: line.values[COMMON_DEVICE],
-					 line.values[COMMON_PORT]);
 	parsed->kind = kind_of(&line);
-	parsed->error = parsed->kind ? check_options(&line, prefix) : list_allowed();
+	parsed->error = parsed->kind ? check_options(&line) : list_allowed();
+	parsed->sa_key_file = line.values[COMMON_SA_KEY_FILE];
+	if (take_ports(&line, prefix, parsed, &error) && !parsed->error)
+		parsed->error = format("%s", error.text);
 
 	count = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++) {
@@ -168,7 +196,8 @@ void conf_free(struct conf *conf)
 		struct conf_line *line = &conf->lines[i];
 
 		free(line->origin);
-		free(line->selector);
+		selector_free(&line->ports);
+		selector_free(&line->prefix);
 		free(line->words);
 		free(line->error);
 	}
@@ -176,44 +205,38 @@ void conf_free(struct conf *conf)
 	free(conf->text);
 }
 
-/* With @literally, a pattern in the list does not count. */
-static bool matches(const char *selector, const struct port *port, bool literally)
+bool conf_selector_is_used(const struct selector *selector)
 {
-	char *list = format("%s", selector), *rest = list, *item, *num;
-	char *own_num = format("%u", port->num);
-	bool found = false;
+	size_t count;
+	const struct port *ports = ports_known(&count);
 
-	while (!found && (item = hostlist_next(&rest))) {
-		item += *item == '=';
-		num = strcmp(item, port->device) ? strchr(item, '/') ?: strrchr(item, ':') : NULL;
-		if (num && (*num == '/' || isdigit((u8)num[1])))
-			*num++ = '\0';
-		else
-			num = "*";
-		found = !fnmatch(num, own_num, FNM_EXTMATCH) &&
-			(!strcmp(item, port->device) ||
-			 (!literally && !fnmatch(item, port->device, FNM_EXTMATCH)));
-	}
-	free(own_num);
-	free(list);
-	return found;
-}
-
-bool conf_selector_is_used(const char *selector, const struct watch_list *list)
-{
-	for (size_t i = 0; i < list->count; i++) {
-		if (matches(selector, &list->ports[i].port, false))
+	for (size_t i = 0; i < count; i++) {
+		if (selector_matches(selector, &ports[i]))
 			return true;
 	}
 	return false;
 }
 
-static bool selects(const char *selector, const struct port *port)
+/* Beside a -C, a prefix gives the port's number, unless the line does. */
+static bool prefix_allows(const struct conf_line *line, const struct port *port)
 {
-	if (selector ? !matches(selector, port, false) : port->kind == IB_STEWARD_PORT_KIND_ROCE)
+	size_t count;
+	const struct port *ports = ports_known(&count);
+
+	for (size_t i = 0; i < count; i++) {
+		if (selector_matches(&line->prefix, &ports[i]) &&
+		    (ports[i].num == port->num || selector_names(&line->ports, port, true)))
+			return true;
+	}
+	return false;
+}
+
+static bool selects(const struct conf_line *line, const struct port *port)
+{
+	if (!selector_matches(&line->ports, port) || !prefix_allows(line, port) ||
+	    (!line->ports.count && port->kind == IB_STEWARD_PORT_KIND_ROCE))
 		return false;
-	/* No pattern matches a management function: it has to be named. */
-	return (selector && matches(selector, port, true)) || !port_is_management(port);
+	return selector_names(&line->ports, port, false) || !port_is_management(port);
 }
 
 bool conf_line_is_for(const struct conf *conf, const struct conf_line *line,
@@ -222,9 +245,9 @@ bool conf_line_is_for(const struct conf *conf, const struct conf_line *line,
 	/* The default profile yields to any line that holds one. */
 	if (!strcmp(line->origin, CONF_PROFILE_PATH)) {
 		for (const struct conf_line *other = conf->lines; other < line; other++) {
-			if (other->kind == CONF_HOLD && selects(other->selector, port))
+			if (other->kind == CONF_HOLD && !other->error && selects(other, port))
 				return false;
 		}
 	}
-	return selects(line->selector, port);
+	return selects(line, port);
 }

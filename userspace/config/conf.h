@@ -20,14 +20,18 @@ enum conf_kind {
 /**
  * struct conf_line - one command
  * @origin: "FILE:LINE"
- * @selector: a pattern for DEV/PORT, or NULL for the InfiniBand and Omni-Path ports
+ * @ports: empty for the InfiniBand and Omni-Path ports
+ * @prefix: if the line has a -C too, the ports whose presence it depends on
+ * @sa_key_file: or NULL
  * @kind: what the command changes
  * @words: the command without -C and -P; ends with NULL
  * @error: why the line cannot be used, or NULL
  */
 struct conf_line {
 	char *origin;
-	char *selector;
+	struct selector ports;
+	struct selector prefix;
+	const char *sa_key_file;
 	enum conf_kind kind;
 	char **words;
 	char *error;
@@ -54,7 +58,8 @@ int conf_parse(const char *path, char *text, struct conf *conf, struct steward_e
 int conf_load(const char *path, struct conf *conf, struct steward_error *error);
 void conf_free(struct conf *conf);
 
-bool conf_selector_is_used(const char *selector, const struct watch_list *list);
+/* Whether it matches any port that has been fetched. */
+bool conf_selector_is_used(const struct selector *selector);
 bool conf_line_is_for(const struct conf *conf, const struct conf_line *line,
 		      const struct port *port);
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
 #include <jansson.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "userspace/lib/array.h"
@@ -67,7 +65,7 @@ static json_t *load(const char *path)
 	int version;
 	size_t i;
 
-	if (access(path, F_OK))
+	if (access(path, F_OK) && errno != EACCES)
 		return allocated(json_array());
 	root = json_load_file(path, 0, NULL);
 	if (json_unpack(root, "{ss si so}", "format", &name, "version", &version,
@@ -103,7 +101,7 @@ static int replace(const char *path, struct steward_error *error)
 	json = allocated(json_pack("{ss si sO}", "format", FORMAT, "version", VERSION,
 				   "entries", noted));
 	text = allocated(json_dumps(json, JSON_INDENT(1)));
-	err = store_replace(path, text, error);
+	err = store_publish(path, text, error);
 	free(text);
 	json_decref(json);
 	return err;
@@ -111,49 +109,60 @@ static int replace(const char *path, struct steward_error *error)
 
 void config_failures_store(const struct conf *conf)
 {
-	char *path = store_path(FILE_NAME), *message;
+	char *path = store_path(FILE_NAME), *message, *selector;
 	const struct conf_line *line;
 	struct steward_error error;
-	int err = 0, folder;
+	int err = 0;
 
 	noted = noted ?: allocated(json_array());
 	array_for_each(line, conf->lines, conf->count) {
-		if (!line->selector || line->error)
+		if (!line->ports.count || line->error)
 			continue;
-		message = format("%s: no port matches '%s'", line->origin, line->selector);
-		note(message, NULL, line->selector);
+		selector = selector_format(&line->ports);
+		message = format("%s: no port matches '%s'", line->origin, selector);
+		note(message, NULL, selector);
+		free(selector);
 		free(message);
 	}
 
-	if (json_array_size(noted))
+	if (json_array_size(noted) || !access(store_dir(), F_OK)) {
 		err = store_prepare(&error);
-	folder = open(store_dir(), O_RDONLY | O_CLOEXEC);
-	if (!err && folder >= 0) {
-		/* The devices' units run at the same time. */
-		flock(folder, LOCK_EX);
-		err = replace(path, &error);
+		store_lock();
+		if (!err)
+			err = replace(path, &error);
 	}
-	if (folder >= 0)
-		close(folder);
 	if (err)
 		complain("warning: health and metrics will not show this result: %s", error.text);
 	free(path);
 }
 
-static bool counts(const struct watch_list *list, const struct entry *entry)
+static bool matches_nothing(const char *text)
 {
-	if (entry->selector)
-		return !ports_narrowed() && !conf_selector_is_used(entry->selector, list);
-	for (size_t i = 0; entry->device && i < list->count; i++) {
-		const struct port *port = &list->ports[i].port;
+	struct selector selector = {};
+	struct steward_error error;
+	bool used = !selector_parse(&selector, text, NULL, &error) &&
+		    conf_selector_is_used(&selector);
 
+	selector_free(&selector);
+	return !used;
+}
+
+static bool counts(const struct entry *entry)
+{
+	const struct port *port;
+
+	if (entry->selector)
+		return matches_nothing(entry->selector);
+	if (!entry->device)
+		return true;
+	for_each_watched_port(port) {
 		if (!strcmp(entry->device, port->device) && entry->port == (int)port->num)
 			return true;
 	}
-	return !entry->device;
+	return false;
 }
 
-size_t config_failures_report(const struct watch_list *list, void (*each)(const char *message))
+size_t config_failures_report(void (*each)(const char *message))
 {
 	char *path = store_path(FILE_NAME), *message;
 	json_t *entries = load(path), *json;
@@ -168,7 +177,7 @@ size_t config_failures_report(const struct watch_list *list, void (*each)(const 
 		count++;
 	}
 	json_array_foreach(entries, i, json) {
-		if (unpack(json, &entry) && counts(list, &entry)) {
+		if (unpack(json, &entry) && counts(&entry)) {
 			if (each)
 				each(entry.message);
 			count++;

@@ -13,9 +13,9 @@ void config_failures_add(const char *message, const struct port *port);
  */
 void config_failures_store(const struct conf *conf);
 /*
- * Calls any @each for every stored failure but those of ports that have gone, and
- * for every selector that matches none of @list. Returns how many those were.
+ * Calls any @each for every stored failure but those of ports that are gone or not
+ * selected, and for every selector that matches no port. Returns how many those were.
  */
-size_t config_failures_report(const struct watch_list *list, void (*each)(const char *message));
+size_t config_failures_report(void (*each)(const char *message));
 
 #endif

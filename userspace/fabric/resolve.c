@@ -3,6 +3,7 @@
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "match.h"
+#include "subnets.h"
 
 /* Up to here, a question for each name is cheaper than the whole node table. */
 #define MAX_SINGLE_QUERIES	8
@@ -451,10 +452,16 @@ static void check_for_hidden_ports(const struct resolver *resolver, const struct
 
 const struct port *dest_choose_port(const struct dest_names *names)
 {
-	bool only_gids = names->count;
+	bool only_gids = names->count, only_guids = names->count;
 
-	for (size_t i = 0; i < names->count; i++)
-		only_gids &= names->names[i].form == DEST_GID;
+	for (size_t i = 0; i < names->count; i++) {
+		enum dest_form form = names->names[i].form;
+
+		only_gids &= form == DEST_GID;
+		only_guids &= form == DEST_GID || form == DEST_GUID || form == DEST_NODE_GUID;
+	}
+	if (names->to_write && !only_guids)
+		subnets_require_one();
 	return only_gids ? port_choose_for_gid() : port_choose(IB_STEWARD_ABILITY_CC);
 }
 

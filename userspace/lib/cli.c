@@ -116,41 +116,6 @@ u64 parse_ms(const char *name, const char *text, u64 lowest, u64 highest)
 	return ms;
 }
 
-/* "rdma dev set" allows a colon and a comma in a name. */
-static bool is_device(const char *name)
-{
-	char *path = format("/sys/class/infiniband/%s/ports", name);
-	bool found = !strchr(name, '/') && !access(path, F_OK);
-
-	free(path);
-	return found;
-}
-
-bool parse_port_name(char **rest, struct port_name *name)
-{
-	char *word, *separator;
-
-	if (*rest && strpbrk(*rest, ":,=^ ") && is_device(*rest)) {
-		*name = (struct port_name){ strsep(rest, ""), -1 };
-		return true;
-	}
-	word = text_next_word(rest, ", ");
-	if (!word)
-		return false;
-	if (*word == '^')
-		die(STATUS_USAGE, "'%s' names the ports to leave out; name those to use", word);
-
-	*name = (struct port_name){ word + (*word == '='), -1 };
-	separator = strchr(word, '/') ?: strchr(word, ':');
-	if (separator) {
-		name->num = parse_number("a port's number", separator + 1, 0, INT_MAX);
-		*separator = '\0';
-	}
-	if (!*name->device)
-		die(STATUS_USAGE, "a port is named as DEV/PORT, and all of a device's as DEV");
-	return true;
-}
-
 u16 parse_pkey(const char *name, const char *text)
 {
 	u16 pkey = parse_number(name, text, 0, U16_MAX);

@@ -12,20 +12,12 @@ enum exit_status {
 	STATUS_DIFFERENT = 3,
 };
 
-/* A @device of NULL and a @num of -1 stand for any. */
-struct port_name {
-	const char *device;
-	long num;
-};
-
 /**
  * struct options - what applies to every command
  * @program: starts each error message
  * @command: its words, once they are known
  * @device: -C, or NULL
  * @port: -P, or -1
- * @more: if -C is a list, its other ports
- * @more_count: how many
  * @json: -j
  * @brief: --brief
  * @dry_run: --dry-run
@@ -41,8 +33,6 @@ struct options {
 	const char *command;
 	const char *device;
 	long port;
-	struct port_name *more;
-	size_t more_count;
 	bool json;
 	bool brief;
 	bool dry_run;
@@ -70,11 +60,6 @@ void flush_output(void);
 u64 parse_number(const char *name, const char *text, u64 lowest, u64 highest);
 /* The same for milliseconds, which may also be written with a unit. */
 u64 parse_ms(const char *name, const char *text, u64 lowest, u64 highest);
-/*
- * Cuts the next of "mlx5_0/1,mlx5_1" or of NCCL's "=mlx5_0:1,mlx5_1:1" off *@rest.
- * False at the end.
- */
-bool parse_port_name(char **rest, struct port_name *name);
 u16 parse_pkey(const char *name, const char *text);
 
 #endif

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "array.h"
 #include "line.h"
 
 const struct argp_option common_options[COMMON_OPTIONS + 1] = {
-	[COMMON_DEVICE] = { "device", 'C', "DEV[/PORT]", 0,
-			    "use this RDMA device, or a list of them", 1 },
+	[COMMON_DEVICE] = { "device", 'C', "PORTS", 0,
+			    "use these local ports: mlx5_0, mlx5_0/1, 'mlx5_*' or a list", 1 },
 	[COMMON_PORT] = { "port", 'P', "PORT", 0,
 			  "use this port. By default the first able one sends, and all are shown" },
 	[COMMON_TIMEOUT] = { "timeout", 't', "MS", 0,
@@ -101,28 +100,6 @@ void line_split(char **words, bool (*is_foreign)(const char *name), struct line 
 	line->argv[line->argc] = NULL;
 }
 
-void line_select_ports(char *list)
-{
-	struct port_name name;
-	long num = options.port;
-
-	for (options.device = NULL; parse_port_name(&list, &name);) {
-		if (name.num >= 0 && num >= 0 && name.num != num)
-			die_usage("%s/%ld is not port %ld, which -P names", name.device, name.num,
-				  num);
-		name.num = max(name.num, num);
-		if (options.device) {
-			options.more = array_grow(options.more, options.more_count, sizeof(name));
-			options.more[options.more_count++] = name;
-		} else {
-			options.device = name.device;
-			options.port = name.num;
-		}
-	}
-	/* As from an unset variable, which must not select every device. */
-	options.device = options.device ?: "";
-}
-
 void line_apply_options(const struct line *line)
 {
 	const char *const *values = line->values;
@@ -130,14 +107,13 @@ void line_apply_options(const struct line *line)
 	if (line->incomplete)
 		die_usage("%s needs a value", line->incomplete);
 
+	options.device = values[COMMON_DEVICE];
 	options.json = values[COMMON_JSON];
 	options.sa_key_file = values[COMMON_SA_KEY_FILE];
 	options.brief = values[COMMON_BRIEF];
 	options.dry_run = values[COMMON_DRY_RUN];
 	if (values[COMMON_PORT])
 		options.port = parse_number("-P", values[COMMON_PORT], 0, INT_MAX);
-	if (values[COMMON_DEVICE])
-		line_select_ports((char *)values[COMMON_DEVICE]);
 	if (values[COMMON_TIMEOUT])
 		options.timeout_ms = parse_ms("-t", values[COMMON_TIMEOUT], 1,
 					      IB_STEWARD_MAX_TIMEOUT_MS);

@@ -39,8 +39,6 @@ struct line {
 void line_split(char **words, bool (*is_foreign)(const char *name), struct line *line);
 /* Which common option &line.incomplete is. */
 int line_incomplete_option(const struct line *line);
-/* As -C does. Overwrites @list. */
-void line_select_ports(char *list);
 /* Fills &options, or dies. */
 void line_apply_options(const struct line *line);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <libgen.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,13 +41,26 @@ static int sync_name(const char *path)
 	return err == -EINVAL || err == -EACCES ? 0 : err;
 }
 
+/* Whatever the umask, since health needs no privilege. */
 int store_prepare(struct steward_error *error)
 {
 	const char *dir = store_dir();
+	bool created = !mkdir(dir, 0755);
+	struct stat old;
 
-	if (!mkdir(dir, 0755))
-		return fail(error, sync_name(dir), "create", dir);
-	return fail(error, errno == EEXIST ? 0 : -errno, "create", dir);
+	if (!created && errno != EEXIST)
+		return fail(error, -errno, "create", dir);
+	if (!stat(dir, &old) && S_ISDIR(old.st_mode) && (old.st_mode & 0011) != 0011)
+		chmod(dir, (old.st_mode & 07777) | 0011);
+	return created ? fail(error, sync_name(dir), "create", dir) : 0;
+}
+
+void store_lock(void)
+{
+	int folder = open(store_dir(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (folder >= 0)
+		flock(folder, LOCK_EX);
 }
 
 /* Closes @fd, which is what open() returned. */
@@ -102,6 +116,11 @@ int store_replace(const char *path, const char *text, struct steward_error *erro
 		err = write_text(open(path, O_WRONLY | O_CLOEXEC), text, false);
 	}
 	return fail(error, err, "write", path);
+}
+
+int store_publish(const char *path, const char *text, struct steward_error *error)
+{
+	return fail(error, write_and_rename(path, text, 0644), "write", path);
 }
 
 int store_remove(const char *path, struct steward_error *error)

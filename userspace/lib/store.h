@@ -9,8 +9,10 @@
 const char *store_dir(void);
 /* The path of @name in that folder. The caller frees the result. */
 char *store_path(const char *name);
-/* Creates the folder if it is missing. */
+/* Creates the folder if it is missing, and lets every user reach the files in it. */
 int store_prepare(struct steward_error *error);
+/* Until the program ends. Each device has its own unit, and they run at the same time. */
+void store_lock(void);
 
 /*
  * Makes @text the content of @path in one step: a reader, even after a power
@@ -18,6 +20,8 @@ int store_prepare(struct steward_error *error);
  * is followed, and a device or a pipe is just written to.
  */
 int store_replace(const char *path, const char *text, struct steward_error *error);
+/* The same for a file that every user must be able to read. */
+int store_publish(const char *path, const char *text, struct steward_error *error);
 /* Likewise lasting. A file that is not there is no error. */
 int store_remove(const char *path, struct steward_error *error);
 

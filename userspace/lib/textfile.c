@@ -141,7 +141,7 @@ static int read_whole(int fd, const char *path, size_t limit, char **text,
 		}
 	}
 	if (got < 0)
-		err = steward_fail(error, -EINVAL, "cannot read %s: %s", path_tail(path),
+		err = steward_fail(error, -EIO, "cannot read %s: %s", path_tail(path),
 				   strerror(errno));
 	else if (len > limit)
 		err = steward_fail(error, -E2BIG, "%s is larger than the limit of %zu %s",
@@ -161,7 +161,7 @@ int textfile_read(const char *path, size_t limit, char **text, struct steward_er
 		return read_whole(STDIN_FILENO, path, limit, text, error);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
-		return steward_fail(error, -EINVAL, "cannot open %s: %s", path_tail(path),
+		return steward_fail(error, -EIO, "cannot open %s: %s", path_tail(path),
 				    strerror(errno));
 	err = read_whole(fd, path, limit, text, error);
 	close(fd);

@@ -20,6 +20,7 @@ struct textfile {
 /*
  * Both leave a string in *@text, for the caller to free: UTF-8 without a
  * byte-order mark, its lines ended by '\n'. The path "-" is standard input.
+ * -EIO means that the file could not be read, and says nothing of its content.
  */
 int textfile_read(const char *path, size_t limit, char **text, struct steward_error *error);
 int textfile_decode(const char *path, const u8 *bytes, size_t len, char **text,

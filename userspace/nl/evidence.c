@@ -4,7 +4,7 @@
 #include "evidence.h"
 
 #define FORMAT	"ibsteward-ports"
-#define VERSION	1
+#define VERSION	2
 
 static struct evidence *add_port(struct evidence_list *list)
 {
@@ -51,6 +51,25 @@ int evidence_restore(const struct evidence *evidence, struct steward_error *erro
 	return request_try(msg, NULL, NULL, error);
 }
 
+void evidence_tell_outcome(const char *failure)
+{
+	struct nl_msg *msg = request_new(IB_STEWARD_CMD_EVIDENCE_SET);
+	size_t len = min_t(size_t, strlen(failure), STEWARD_SAVE_ERROR_LEN);
+	struct steward_error error;
+
+	/* The cause comes last. */
+	request_put(msg, IB_STEWARD_A_EVIDENCE_SAVE_ERROR, strchr(failure, '\0') - len, len + 1);
+	/* The caller has a status of its own, and an older module has no use for this. */
+	request_try(msg, NULL, NULL, &error);
+}
+
+void evidence_move(struct evidence_list *to, struct evidence_list *from)
+{
+	for (size_t i = 0; i < from->count; i++)
+		*add_port(to) = from->ports[i];
+	from->count = 0;
+}
+
 void evidence_free(struct evidence_list *list)
 {
 	while (list->count)
@@ -59,11 +78,16 @@ void evidence_free(struct evidence_list *list)
 	list->ports = NULL;
 }
 
-char *evidence_format(const struct evidence_list *list)
+void evidence_file_free(struct evidence_file *file)
 {
-	json_t *ports = json_array(), *root, *items;
+	evidence_free(&file->ports);
+	evidence_free(&file->unclaimed);
+}
+
+static json_t *json_of_list(const struct evidence_list *list)
+{
+	json_t *ports = json_array(), *items;
 	const struct evidence *port;
-	char *text;
 
 	array_for_each(port, list->ports, list->count) {
 		items = json_array();
@@ -73,9 +97,21 @@ char *evidence_format(const struct evidence_list *list)
 								 json_of_record(&port->owner),
 								 "evidence", items)));
 	}
-	root = allocated(json_pack("{ss si so}", "format", FORMAT, "version", VERSION, "ports",
-				   ports));
-	text = allocated(json_dumps(root, JSON_INDENT(1)));
+	return ports;
+}
+
+char *evidence_format(const struct evidence_file *file)
+{
+	json_t *root;
+	char *text;
+
+	root = json_pack("{ss si s{sI sI ss} so so}", "format", FORMAT, "version", VERSION,
+			 "saved", "time_ms", (json_int_t)file->saved.time_ms,
+			 "uptime_ms", (json_int_t)file->saved.uptime_ms,
+			 "boot_id", file->saved.boot_id,
+			 "ports", json_of_list(&file->ports),
+			 "unclaimed", json_of_list(&file->unclaimed));
+	text = allocated(json_dumps(allocated(root), JSON_INDENT(1)));
 	json_decref(root);
 	return text;
 }
@@ -97,21 +133,49 @@ static int parse_port(struct evidence *evidence, json_t *port, struct steward_er
 	return err;
 }
 
-int evidence_parse(struct evidence_list *list, const char *text, struct steward_error *error)
+static int parse_list(struct evidence_list *list, json_t *ports, struct steward_error *error)
 {
-	json_t *root, *ports;
+	int err = 0;
+
+	if (!json_is_array(ports))
+		return steward_fail(error, -EINVAL, "it has no list of ports");
+	for (size_t i = 0; !err && i < json_array_size(ports); i++)
+		err = parse_port(add_port(list), json_array_get(ports, i), error);
+	return err;
+}
+
+static int parse_moment(struct moment *moment, json_t *json, struct steward_error *error)
+{
+	json_int_t time_ms, uptime_ms;
+	const char *boot_id;
+
+	if (json_unpack(json, "{sI sI ss}", "time_ms", &time_ms, "uptime_ms", &uptime_ms,
+			"boot_id", &boot_id) ||
+	    time_ms < 0 || uptime_ms < 0 || strlen(boot_id) > BOOT_ID_LEN)
+		return steward_fail(error, -EINVAL, "it does not say when it was saved");
+	moment->time_ms = time_ms;
+	moment->uptime_ms = uptime_ms;
+	snprintf(moment->boot_id, sizeof(moment->boot_id), "%s", boot_id);
+	return 0;
+}
+
+int evidence_parse(struct evidence_file *file, const char *text, struct steward_error *error)
+{
+	json_t *root;
 	int err;
 
 	err = json_parse_document(text, FORMAT, VERSION, &root, error);
 	if (err)
 		return err;
-	ports = json_object_get(root, "ports");
-	if (!json_is_array(ports))
-		err = steward_fail(error, -EINVAL, "it has no list of ports");
-	for (size_t i = 0; !err && i < json_array_size(ports); i++)
-		err = parse_port(add_port(list), json_array_get(ports, i), error);
+	err = parse_list(&file->ports, json_object_get(root, "ports"), error);
+	if (err || json_integer_value(json_object_get(root, "version")) == 1)
+		goto out;
+	err = parse_moment(&file->saved, json_object_get(root, "saved"), error);
+	if (!err)
+		err = parse_list(&file->unclaimed, json_object_get(root, "unclaimed"), error);
+out:
 	json_decref(root);
 	if (err)
-		evidence_free(list);
+		evidence_file_free(file);
 	return err;
 }

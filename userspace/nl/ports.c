@@ -16,28 +16,49 @@
 #define VPD_MANAGEMENT	"SMDL=SW_MNG"
 #define PKEY_DEFAULT_FULL 0xffff
 
+/* Those that are selected come first. */
 static struct port *ports;
-static size_t port_count;
-static bool device_seen;
+static size_t port_count, selected_count;
+static struct selector wanted;
 
 bool ports_narrowed(void)
 {
 	return options.device || options.port >= 0;
 }
 
-static bool is_named(const struct port_name *name, const char *device, u32 num)
+const struct selector *ports_wanted(void)
 {
-	return (!name->device || !strcmp(name->device, device)) &&
-	       (name->num < 0 || name->num == num);
+	char *num = options.port < 0 ? NULL : format("%ld", options.port);
+	struct steward_error error;
+
+	if (!wanted.count)
+		die_if_refused(selector_parse(&wanted, options.device, num, &error), &error);
+	free(num);
+	return &wanted;
+}
+
+void ports_want(int argc, char **argv)
+{
+	struct steward_error error;
+
+	if (argc && ports_narrowed())
+		die_usage("name ports either with -C and -P or as arguments, not both");
+	for (int i = 0; i < argc; i++) {
+		die_if_refused(selector_parse(&wanted, argv[i], NULL, &error), &error);
+		options.device = argv[i];
+	}
 }
 
 bool port_is_selected(const char *device, u32 num)
 {
-	for (size_t i = 0; i < options.more_count; i++) {
-		if (is_named(&options.more[i], device, num))
+	const struct port *port;
+
+	array_for_each(port, ports, selected_count) {
+		if (port->num == num && !strcmp(port->device, device))
 			return true;
 	}
-	return is_named(&(struct port_name){ options.device, options.port }, device, num);
+	return selector_matches(ports_wanted(),
+				&(struct port){ .device = (char *)device, .num = num });
 }
 
 int port_compare(const void *a, const void *b)
@@ -114,7 +135,7 @@ bool port_is_management(const struct port *port)
 
 bool port_is_eligible(const struct port *port)
 {
-	return options.device || !port_is_management(port);
+	return selector_names(ports_wanted(), port, false) || !port_is_management(port);
 }
 
 u64 port_read_identity(const struct port *port, char *description, size_t size)
@@ -177,100 +198,151 @@ static void read_abilities(struct nlattr *attrs, struct port *port)
 	}
 }
 
-static void read_port(struct nlattr *attrs, void *context __maybe_unused)
+static struct port *find_port(struct nlattr *attrs, size_t count)
 {
-	const char *device = attr_string(attrs, IB_STEWARD_A_PORT_DEVICE);
-	u32 num = attr_u32(attrs, IB_STEWARD_A_PORT_PORT);
 	struct port *port;
 
-	device_seen |= !options.device || !strcmp(options.device, device);
-	if (!port_is_selected(device, num))
-		return;
-
-	ports = array_grow(ports, port_count, sizeof(*ports));
-	port = &ports[port_count++];
-	*port = (struct port){
-		.dev_index = attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX),
-		.device = format("%s", device),
-		.num = num,
-		.kind = attr_u32(attrs, IB_STEWARD_A_PORT_KIND),
-		.cc_attributes = attr_u32(attrs, IB_STEWARD_A_PORT_CC_ATTRIBUTES),
-	};
-	port->wire = steward_wire_of(port->kind);
-	attr_record(attr_find(attrs, IB_STEWARD_A_PORT_LINK), &steward_link_schema, &port->link);
-	attr_record(attr_find(attrs, IB_STEWARD_A_PORT_MADS), &steward_mads_schema, &port->mads);
-	read_abilities(attrs, port);
+	array_for_each(port, ports, count) {
+		if (port->dev_index == attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX) &&
+		    port->num == attr_u32(attrs, IB_STEWARD_A_PORT_PORT))
+			return port;
+	}
+	return NULL;
 }
 
-bool ports_any_selected(void)
+const struct port *port_of_reply(struct nlattr *attrs)
 {
-	if (!ports) {
-		request_send(request_new_dump(IB_STEWARD_CMD_PORT_GET), read_port, NULL);
-		if (ports)
-			qsort(ports, port_count, sizeof(*ports), port_compare);
+	return find_port(attrs, selected_count);
+}
+
+static void take_reply(struct nlattr *attrs, void *context)
+{
+	const struct port_source *source = context;
+	struct port *port = find_port(attrs, port_count);
+
+	/* Once a port is selected, callers hold pointers into the list. */
+	if (!port && !selected_count && source->kind_attr) {
+		ports = array_grow(ports, port_count, sizeof(*ports));
+		port = &ports[port_count++];
+		*port = (struct port){
+			.dev_index = attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX),
+			.device = format("%s", attr_string(attrs, IB_STEWARD_A_PORT_DEVICE) ?: ""),
+			.num = attr_u32(attrs, IB_STEWARD_A_PORT_PORT),
+			.kind = attr_u32(attrs, source->kind_attr),
+		};
+		port->wire = steward_wire_of(port->kind);
+		port->selected = selector_matches(&wanted, port);
 	}
+	if (port)
+		source->take(port, attrs, source->cmd);
+}
+
+static int selected_first(const void *a, const void *b)
+{
+	const struct port *first = a, *second = b;
+
+	return second->selected - first->selected ?: port_compare(a, b);
+}
+
+int ports_fetch(const struct port_source *source, struct steward_error *error)
+{
+	int err;
+
+	ports_wanted();
+	err = request_try(request_new_dump(source->cmd), take_reply, (void *)source, error);
+	if (ports && !selected_count) {
+		qsort(ports, port_count, sizeof(*ports), selected_first);
+		while (selected_count < port_count && ports[selected_count].selected)
+			selected_count++;
+	}
+	return err;
+}
+
+struct port *ports_known(size_t *count)
+{
+	*count = port_count;
 	return ports;
 }
 
-static void require(const struct port_name *name)
+static void take_port(struct port *port, struct nlattr *attrs, u8 cmd)
 {
-	for (size_t i = 0; i < port_count; i++) {
-		if (is_named(name, ports[i].device, ports[i].num))
-			return;
+	port->cc_attributes = attr_u32(attrs, IB_STEWARD_A_PORT_CC_ATTRIBUTES);
+	port->sm_guid = attr_u64(attrs, IB_STEWARD_A_PORT_SM_GUID);
+	port->sm_confirmed = attr_find(attrs, IB_STEWARD_A_PORT_SM_CONFIRMED);
+	attr_record(attr_find(attrs, IB_STEWARD_A_PORT_LINK), &steward_link_schema, &port->link);
+	attr_record(attr_find(attrs, IB_STEWARD_A_PORT_MADS), &steward_mads_schema, &port->mads);
+	read_abilities(attrs, port);
+	port->vanished = false;
+}
+
+static const struct port_source port_get = {
+	IB_STEWARD_CMD_PORT_GET, IB_STEWARD_A_PORT_KIND, take_port
+};
+
+bool ports_any_selected(void)
+{
+	struct steward_error error;
+	static bool fetched;
+	int err = fetched ? 0 : ports_fetch(&port_get, &error);
+
+	if (err)
+		die(status_of_errno(err), "%s", error.text);
+	fetched = true;
+	return selected_count;
+}
+
+void ports_prepare_matching(void)
+{
+	const struct port_term *term;
+
+	array_for_each(term, ports_wanted()->terms, wanted.count) {
+		if (term_is_link_layer(term))
+			ports_any_selected();
 	}
-	die(STATUS_FAILED, "-C names %s, which is no RDMA device or lacks that port", name->device);
+}
+
+bool term_matches_any(const struct port_term *term, const struct port *list, size_t count)
+{
+	const struct port *port;
+
+	array_for_each(port, list, count) {
+		if (term_matches(term, port))
+			return true;
+	}
+	return false;
+}
+
+void ports_require(const struct port_term *term)
+{
+	if (term_matches_any(term, ports, port_count))
+		return;
+	if (!term->device)
+		die(STATUS_FAILED, "no RDMA device has a port %ld", term->num);
+	if (!term_is_device(term) || term->nums)
+		die(STATUS_FAILED, "no port matches '%s'", term->text);
+	if (term_matches_any(&(struct port_term){ term->device, -1 }, ports, port_count))
+		die(STATUS_FAILED, "%s has no port %ld", term->device, term->num);
+	die(STATUS_FAILED, "there is no RDMA device named %s", term->device);
 }
 
 const struct port *ports_selected(size_t *count)
 {
-	if (ports_any_selected()) {
-		if (options.more_count)
-			require(&(struct port_name){ options.device, options.port });
-		for (size_t i = 0; i < options.more_count; i++)
-			require(&options.more[i]);
-		*count = port_count;
-		return ports;
-	}
+	const struct port_term *term;
 
-	if (!device_seen && options.device)
-		die(STATUS_FAILED, "there is no RDMA device named %s", options.device);
-	if (!device_seen)
+	if (!ports_any_selected() && !port_count && !options.device)
 		die(STATUS_FAILED, "there is no RDMA device");
-	if (options.device)
-		die(STATUS_FAILED, "%s has no port %ld", options.device, options.port);
-	die(STATUS_FAILED, "no RDMA device has a port %ld", options.port);
-}
-
-static void refresh_port(struct nlattr *attrs, void *seen)
-{
-	struct port *port = (struct port *)port_of_reply(attrs);
-
-	if (!port || port != *(const struct port **)seen)
-		return;
-	*(const struct port **)seen = NULL;
-	attr_record(attr_find(attrs, IB_STEWARD_A_PORT_LINK), &steward_link_schema, &port->link);
-	read_abilities(attrs, port);
+	array_for_each(term, wanted.terms, wanted.count)
+		ports_require(term);
+	*count = selected_count;
+	return ports;
 }
 
 bool port_refresh(const struct port *port)
 {
 	struct steward_error error;
 
-	return !request_try(request_new_dump(IB_STEWARD_CMD_PORT_GET), refresh_port, &port,
-			    &error) &&
-	       !port;
-}
-
-const struct port *port_of_reply(struct nlattr *attrs)
-{
-	size_t i;
-
-	for (i = 0; i < port_count; i++) {
-		if (ports[i].dev_index == attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX) &&
-		    ports[i].num == attr_u32(attrs, IB_STEWARD_A_PORT_PORT))
-			return &ports[i];
-	}
-	return NULL;
+	ports[port - ports].vanished = true;
+	return !ports_fetch(&port_get, &error) && !port->vanished;
 }
 
 /* Higher is better, and 0 is never. Only a GID can be reached through RoCE. */
@@ -297,7 +369,7 @@ static const struct port *choose(enum ib_steward_ability ability, bool to_gid, b
 			best = port;
 	}
 	if (!best)
-		die(STATUS_FAILED, "%s is a management function, which only -C selects%s",
+		die(STATUS_FAILED, "%s is a management function, which only -C selects by name%s",
 		    ports->device, count > 1 ? ", and so is every other port" : "");
 
 	error = best->abilities[ability].error;

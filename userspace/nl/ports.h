@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The local ports, and which of them -C and -P mean. */
+/* The one list of local ports, and which of them the command line selects. */
 #ifndef IBSTEWARD_PORTS_H
 #define IBSTEWARD_PORTS_H
 
 #include "kernel/schema/wire.h"
 #include "netlink.h"
+#include "selector.h"
 
 #define ABILITIES (IB_STEWARD_ABILITY_COUNTERS + 1)
 
@@ -19,6 +20,13 @@
  * @link: IB_STEWARD_A_LINK_*; empty if the driver did not answer
  * @mads: IB_STEWARD_A_MADS_*
  * @abilities: for each, 0, EOPNOTSUPP (never) or another errno (not now), and why
+ * @sm_guid: the port GUID of the last subnet manager that it knew, or 0
+ * @sm_confirmed: that is its manager now
+ * @selected: by the command line
+ * @vanished: its device has gone
+ * @node_guid: of a port from ports_fetch_vanished()
+ * @absence: what it means for the node that such a port has gone
+ * @watch: NULL until the watches are fetched, and for a port that has none
  */
 struct port {
 	u32 dev_index;
@@ -33,10 +41,30 @@ struct port {
 		u32 error;
 		char *reason;
 	} abilities[ABILITIES];
+	u64 sm_guid;
+	bool sm_confirmed;
+	bool selected;
+	bool vanished;
+	u64 node_guid;
+	enum ib_steward_health absence;
+	struct port_watch *watch;
 };
 
-/* Whether -C or -P was given. */
+/* A dump with a message for each port. One that tells their kind can begin the list. */
+struct port_source {
+	u8 cmd;
+	int kind_attr;
+	void (*take)(struct port *port, struct nlattr *attrs, u8 cmd);
+};
+
+/* Whether the command line names ports. */
 bool ports_narrowed(void);
+const struct selector *ports_wanted(void);
+/* Takes arguments as -C would. */
+void ports_want(int argc, char **argv);
+/* Call this first, outside any reply, or a link layer selects nothing for the next. */
+void ports_prepare_matching(void);
+/* For a port that may be gone, and is known by its name alone. */
 bool port_is_selected(const char *device, u32 num);
 /* For qsort(): the order of ibstat, whatever the order in which the devices came. */
 int port_compare(const void *a, const void *b);
@@ -59,8 +87,16 @@ bool port_is_limited_member(const struct port *port);
 /* Puts "device" and "port" into the open object. */
 void port_print_name(const struct port *port);
 
+int ports_fetch(const struct port_source *source, struct steward_error *error);
+/* All that have been fetched, selected or not. */
+struct port *ports_known(size_t *count);
+bool term_matches_any(const struct port_term *term, const struct port *list, size_t count);
+/* Dies unless @term matches one of those. */
+void ports_require(const struct port_term *term);
+
+/* From here on, each port's driver is asked for its state. */
 bool ports_any_selected(void);
-/* The ports that -C and -P select, or all. Dies if that is none. */
+/* Dies if that is none, or if a term matches nothing. */
 const struct port *ports_selected(size_t *count);
 /* Asks the module about @port anew. False if either has gone. */
 bool port_refresh(const struct port *port);

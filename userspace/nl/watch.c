@@ -7,6 +7,7 @@
 #include "kernel/schema/trap.h"
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
+#include "evidence.h"
 #include "watch.h"
 
 static const struct {
@@ -31,26 +32,15 @@ static const struct {
 			&steward_hold_status_schema },
 };
 
-static struct watch_list latest;
+static bool fetched;
 
-struct watched_port *watch_list_find(const struct watch_list *list, u32 dev_index, u32 num)
-{
-	struct watched_port *port;
-
-	array_for_each(port, list->ports, list->count) {
-		if (port->port.dev_index == dev_index && port->port.num == num)
-			return port;
-	}
-	return NULL;
-}
-
-struct steward_finding *watched_port_add_finding(struct watched_port *port, u32 kind,
-						 enum ib_steward_health health)
+struct steward_finding *watch_add_finding(struct port_watch *watch, u32 kind,
+					  enum ib_steward_health health)
 {
 	struct steward_finding *finding;
 
-	port->findings = array_grow(port->findings, port->finding_count, sizeof(*finding));
-	finding = &port->findings[port->finding_count++];
+	watch->findings = array_grow(watch->findings, watch->finding_count, sizeof(*finding));
+	finding = &watch->findings[watch->finding_count++];
 	*finding = (struct steward_finding) {
 		.kind = kind,
 		.health = health,
@@ -59,28 +49,28 @@ struct steward_finding *watched_port_add_finding(struct watched_port *port, u32 
 	return finding;
 }
 
-bool watched_port_in_use(const struct watched_port *port)
+bool watch_in_use(const struct port_watch *watch)
 {
-	return steward_record_get(&port->parts[PART_SETTINGS], IB_STEWARD_A_WATCH_SETTINGS_IN_USE);
+	return steward_record_get(&watch->parts[PART_SETTINGS], IB_STEWARD_A_WATCH_SETTINGS_IN_USE);
 }
 
-enum ib_steward_health watched_port_worst_finding(const struct watched_port *port)
+enum ib_steward_health watch_worst_finding(const struct port_watch *watch)
 {
 	enum ib_steward_health health = IB_STEWARD_HEALTH_OK;
 	size_t i;
 
-	for (i = 0; i < port->finding_count; i++)
-		health = steward_health_worse(health, port->findings[i].health);
+	for (i = 0; i < watch->finding_count; i++)
+		health = steward_health_worse(health, watch->findings[i].health);
 	return health;
 }
 
-enum ib_steward_health watched_port_health(const struct watched_port *port)
+enum ib_steward_health watch_health(const struct port_watch *watch)
 {
-	u32 health = steward_record_get(&port->parts[PART_STATUS],
+	u32 health = steward_record_get(&watch->parts[PART_STATUS],
 					IB_STEWARD_A_WATCH_STATUS_HEALTH);
 
 	/* A newer module's verdict may have no exit status here, but its findings do. */
-	return health <= IB_STEWARD_HEALTH_UNKNOWN ? health : watched_port_worst_finding(port);
+	return health <= IB_STEWARD_HEALTH_UNKNOWN ? health : watch_worst_finding(watch);
 }
 
 const char *health_word(enum ib_steward_health health)
@@ -107,14 +97,14 @@ char *finding_format_briefly(const struct steward_finding *finding, const char *
 	return escaped;
 }
 
-static void take_finding(struct watched_port *port, struct nlattr *nest)
+static void take_finding(struct port_watch *watch, struct nlattr *nest)
 {
 	u32 health = min_t(u32, attr_u32(nest, IB_STEWARD_A_FINDING_HEALTH),
 			   IB_STEWARD_HEALTH_UNKNOWN);
 	const char *advice = attr_string(nest, IB_STEWARD_A_FINDING_ADVICE);
 	struct steward_finding *finding;
 
-	finding = watched_port_add_finding(port, attr_u32(nest, IB_STEWARD_A_FINDING_KIND), health);
+	finding = watch_add_finding(watch, attr_u32(nest, IB_STEWARD_A_FINDING_KIND), health);
 	if (attr_find(nest, IB_STEWARD_A_FINDING_COUNTER))
 		finding->counter = attr_u32(nest, IB_STEWARD_A_FINDING_COUNTER);
 	steward_say(finding->found, "%s",
@@ -138,115 +128,141 @@ static void take_counter(struct steward_record *counters, struct nlattr *nest)
 		attr_record(nest, &steward_watch_counter_schema, &counters[id]);
 }
 
-static void take_parts(struct nlattr *attrs, void *cmd)
+static void take_parts(struct port *port, struct nlattr *attrs, u8 cmd)
 {
-	struct watched_port *port;
-	unsigned int part;
-
-	port = watch_list_find(&latest, attr_u32(attrs, IB_STEWARD_A_PORT_DEV_INDEX),
-			       attr_u32(attrs, IB_STEWARD_A_PORT_PORT));
-	for (part = 0; port && part < PORT_PARTS; part++) {
-		if (sources[part].cmd == *(u8 *)cmd)
+	for (unsigned int part = 0; port->watch && part < PORT_PARTS; part++) {
+		if (sources[part].cmd == cmd)
 			attr_record(attr_find(attrs, sources[part].attr), sources[part].schema,
-				    &port->parts[part]);
+				    &port->watch->parts[part]);
 	}
 }
 
-static struct watched_port *add_port(u32 dev_index, const char *device, u32 num)
+static void take_watch(struct port *port, struct nlattr *attrs, u8 cmd)
 {
-	struct watched_port *port;
-	unsigned int i;
+	struct port_watch *watch = allocated(calloc(1, sizeof(*watch)));
+	struct nlattr *attr;
+	int i, left;
 
-	latest.ports = array_grow(latest.ports, latest.count, sizeof(*port));
-	port = &latest.ports[latest.count++];
-	*port = (struct watched_port) {
-		.port = { .dev_index = dev_index, .device = allocated(strdup(device)), .num = num },
-	};
 	for (i = 0; i < PORT_PARTS; i++)
-		steward_record_init(&port->parts[i], sources[i].schema);
+		steward_record_init(&watch->parts[i], sources[i].schema);
 	for (i = 0; i < STEWARD_COUNTERS; i++) {
-		steward_record_init(&port->counters[i], &steward_watch_counter_schema);
-		steward_record_init(&port->peer_counters[i], &steward_watch_counter_schema);
+		steward_record_init(&watch->counters[i], &steward_watch_counter_schema);
+		steward_record_init(&watch->peer_counters[i], &steward_watch_counter_schema);
+	}
+	port->watch = watch;
+	watch->in_use_auto = attr_find(attrs, IB_STEWARD_A_WATCH_IN_USE_AUTO);
+	take_parts(port, attrs, cmd);
+	nla_for_each_nested(attr, attrs, left) {
+		if (nla_type(attr) == IB_STEWARD_A_WATCH_COUNTER)
+			take_counter(watch->counters, attr);
+		else if (nla_type(attr) == IB_STEWARD_A_WATCH_PEER_COUNTER)
+			take_counter(watch->peer_counters, attr);
+		else if (nla_type(attr) == IB_STEWARD_A_WATCH_FINDING)
+			take_finding(watch, attr);
+	}
+}
+
+static void drop_watch(struct port *port)
+{
+	if (!port->watch)
+		return;
+	for (size_t i = 0; i < port->watch->finding_count; i++)
+		free((char *)port->watch->findings[i].advice);
+	free(port->watch->findings);
+	free(port->watch);
+	port->watch = NULL;
+}
+
+bool ports_fetch_watches(unsigned int parts)
+{
+	struct port_source source = {
+		IB_STEWARD_CMD_WATCH_GET, IB_STEWARD_A_WATCH_KIND, take_watch
+	};
+	struct steward_error error;
+	struct port *ports, *port;
+	bool complete = true;
+	size_t count;
+	int err;
+
+	ports = ports_known(&count);
+	array_for_each(port, ports, count)
+		drop_watch(port);
+	err = ports_fetch(&source, &error);
+	if (err)
+		die(status_of_errno(err), "%s", error.text);
+	fetched = true;
+
+	for (unsigned int part = 0; part < PORT_PARTS; part++) {
+		source = (struct port_source){ sources[part].cmd, .take = take_parts };
+		if (!(parts & BIT(part)) || source.cmd == IB_STEWARD_CMD_WATCH_GET ||
+		    !ports_fetch(&source, &error))
+			continue;
+		complain("%s", error.text);
+		complete = false;
+	}
+	return complete;
+}
+
+const struct port_watch *port_watch(const struct port *port)
+{
+	if (!fetched)
+		ports_fetch_watches(0);
+	return port->watch;
+}
+
+const struct port *port_next_watched(const struct port *previous)
+{
+	size_t count;
+	const struct port *ports = ports_known(&count);
+
+	for (size_t i = previous ? previous - ports + 1 : 0; i < count; i++) {
+		if (ports[i].selected && ports[i].watch)
+			return &ports[i];
+	}
+	return NULL;
+}
+
+static struct port port_of_evidence(const struct evidence *evidence)
+{
+	struct port port = {
+		.device = format_field(&evidence->owner, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE),
+		.num = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_PORT),
+		.kind = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_KIND),
+		.sm_guid = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_SM_GUID),
+		.vanished = true,
+		.node_guid = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_NODE_GUID),
+		.absence = evidence->health,
+	};
+
+	port.wire = steward_wire_of(port.kind);
+	port.selected = selector_matches(ports_wanted(), &port);
+	for (unsigned int id = 0; id < ABILITIES; id++) {
+		port.abilities[id].error = ENODEV;
+		port.abilities[id].reason = "its adapter has vanished";
 	}
 	return port;
 }
 
-static void take_port(struct nlattr *attrs, void *cmd)
+int ports_fetch_vanished(const struct port **ports, size_t *count, struct steward_error *error)
 {
-	const char *device = attr_string(attrs, IB_STEWARD_A_WATCH_DEVICE) ?: "";
-	u32 num = attr_u32(attrs, IB_STEWARD_A_WATCH_PORT);
-	struct watched_port *port;
-	struct nlattr *attr;
-	int left;
+	static struct port *vanished;
+	static size_t vanished_count;
+	struct evidence_list list = {};
+	const struct evidence *evidence;
+	int err = vanished ? 0 : evidence_fetch(&list, error);
 
-	if (!port_is_selected(device, num))
-		return;
-	port = add_port(attr_u32(attrs, IB_STEWARD_A_WATCH_DEV_INDEX), device, num);
-	port->port.kind = attr_u32(attrs, IB_STEWARD_A_WATCH_KIND);
-	port->in_use_auto = attr_find(attrs, IB_STEWARD_A_WATCH_IN_USE_AUTO);
-	take_parts(attrs, cmd);
-	nla_for_each_nested(attr, attrs, left) {
-		if (nla_type(attr) == IB_STEWARD_A_WATCH_COUNTER)
-			take_counter(port->counters, attr);
-		else if (nla_type(attr) == IB_STEWARD_A_WATCH_PEER_COUNTER)
-			take_counter(port->peer_counters, attr);
-		else if (nla_type(attr) == IB_STEWARD_A_WATCH_FINDING)
-			take_finding(port, attr);
+	array_for_each(evidence, list.ports, list.count) {
+		struct port port = port_of_evidence(evidence);
+
+		if (!evidence->absent || !port.selected) {
+			free(port.device);
+			continue;
+		}
+		vanished = array_grow(vanished, vanished_count, sizeof(port));
+		vanished[vanished_count++] = port;
 	}
-}
-
-/* Returns the bits of the parts that came with @part, or would have. */
-static unsigned int fetch(enum port_part part)
-{
-	u8 cmd = sources[part].cmd;
-	struct steward_error error;
-	unsigned int parts = 0;
-
-	for (part = 0; part < PORT_PARTS; part++) {
-		if (sources[part].cmd == cmd)
-			parts |= BIT(part);
-	}
-	if (request_try(request_new_dump(cmd), take_parts, &cmd, &error)) {
-		complain("%s", error.text);
-		latest.failed |= parts;
-	}
-	return parts;
-}
-
-static void free_latest(void)
-{
-	struct watched_port *port;
-	size_t i;
-
-	array_for_each(port, latest.ports, latest.count) {
-		for (i = 0; i < port->finding_count; i++)
-			free((char *)port->findings[i].advice);
-		free(port->findings);
-		free(port->port.device);
-	}
-	free(latest.ports);
-	latest = (struct watch_list) {};
-}
-
-static int by_name(const void *a, const void *b)
-{
-	const struct watched_port *first = a, *second = b;
-
-	return port_compare(&first->port, &second->port);
-}
-
-struct watch_list *watch_list_fetch(unsigned int parts)
-{
-	u8 cmd = IB_STEWARD_CMD_WATCH_GET;
-	unsigned int part;
-
-	free_latest();
-	request_send(request_new_dump(cmd), take_port, &cmd);
-	if (latest.ports)
-		qsort(latest.ports, latest.count, sizeof(*latest.ports), by_name);
-	for (part = 0; part < PORT_PARTS; part++) {
-		if ((parts & BIT(part)) && sources[part].cmd != cmd)
-			parts &= ~fetch(part);
-	}
-	return &latest;
+	evidence_free(&list);
+	*ports = vanished;
+	*count = vanished_count;
+	return err;
 }

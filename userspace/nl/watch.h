@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All that the module tells anyone about the local ports, gathered by port. */
+/* What the link watch tells anyone about the local ports. */
 #ifndef IBSTEWARD_WATCH_H
 #define IBSTEWARD_WATCH_H
 
@@ -19,51 +19,38 @@ enum port_part {
 	PORT_PARTS
 };
 
-/**
- * struct watched_port - a port that has a link watch
- * @port: only what names it, and its kind
- * @parts: each is empty if it was not asked for, or the module had nothing to say
- * @counters: by enum ib_steward_counter; empty for one that the module does not know
- * @peer_counters: the same for the far end; empty for one that has not been read
- * @in_use_auto: nobody has set in_use
- * @findings: the reasons for its health
- * @finding_count: how many
- */
-struct watched_port {
-	struct port port;
+/* What has not been asked for, or is not known, is an empty record. */
+struct port_watch {
 	struct steward_record parts[PORT_PARTS];
 	struct steward_record counters[STEWARD_COUNTERS];
 	struct steward_record peer_counters[STEWARD_COUNTERS];
-	bool in_use_auto;
+	bool in_use_auto;	/* nobody has set in_use */
 	struct steward_finding *findings;
 	size_t finding_count;
 };
 
-/**
- * struct watch_list - the watched ports that -C and -P select, which may be none
- * @ports: in order of name
- * @count: how many
- * @failed: bit n is set if part n could not be had; that has been complained of
- */
-struct watch_list {
-	struct watched_port *ports;
-	size_t count;
-	unsigned int failed;
-};
-
 /*
- * Asks for the watch's own parts, or dies, and for those whose bits are set in
- * @parts. The result is valid until the next call.
+ * Fills &port.watch anew, or dies, and asks no driver. Adds the parts whose bits
+ * are set in @parts, and returns false after complaining if one could not be had.
  */
-struct watch_list *watch_list_fetch(unsigned int parts);
-struct watched_port *watch_list_find(const struct watch_list *list, u32 dev_index, u32 num);
-bool watched_port_in_use(const struct watched_port *port);
+bool ports_fetch_watches(unsigned int parts);
+/* Fetches them if that has not been done. NULL for a port that is not watched. */
+const struct port_watch *port_watch(const struct port *port);
+/* The selected ports whose device has gone. They are in no other list. */
+int ports_fetch_vanished(const struct port **ports, size_t *count, struct steward_error *error);
+
+const struct port *port_next_watched(const struct port *previous);
+/* Over those that are selected. */
+#define for_each_watched_port(port) \
+	for (port = port_next_watched(NULL); port; port = port_next_watched(port))
+
+bool watch_in_use(const struct port_watch *watch);
 /* The module's verdict. */
-enum ib_steward_health watched_port_health(const struct watched_port *port);
+enum ib_steward_health watch_health(const struct port_watch *watch);
 /* Whether or not the port is in use, and with any changes that the caller has made to them. */
-enum ib_steward_health watched_port_worst_finding(const struct watched_port *port);
-struct steward_finding *watched_port_add_finding(struct watched_port *port, u32 kind,
-						 enum ib_steward_health health);
+enum ib_steward_health watch_worst_finding(const struct port_watch *watch);
+struct steward_finding *watch_add_finding(struct port_watch *watch, u32 kind,
+					  enum ib_steward_health health);
 
 /* "CRITICAL", as a monitoring plug-in begins its line; in colour on a terminal. */
 const char *health_word(enum ib_steward_health health);

@@ -22,9 +22,10 @@
  * @by_type: pass over what a node does not have
  * @show_key: results may hold a node's key
  * @dry_run: the comparison stands for a write
- * @undo: for the history, as are the next two: it takes an earlier write back
+ * @undo: for the history, as are those below: it takes an earlier write back
  * @skip_unsupported: a node without congestion control does not count
  * @failed_before: ports of the same change that are no targets, having failed already
+ * @done_before: and those that are none as they need no write
  */
 struct steward_cc_options {
 	struct steward_fanout_options fanout;
@@ -39,6 +40,7 @@ struct steward_cc_options {
 	bool undo;
 	bool skip_unsupported;
 	u32 failed_before;
+	u32 done_before;
 };
 
 /**

@@ -868,7 +868,8 @@ static void cc_deliver(struct steward_fanout *fanout, const struct steward_resul
 static void cc_finish(struct steward_fanout *fanout, int err)
 {
 	const struct steward_cc_request *request = to_request(fanout);
-	u32 before = request->options.failed_before, failed = before, i;
+	u32 failed = request->options.failed_before, i;
+	u32 before = failed + request->options.done_before;
 	struct steward_record event;
 
 	if (!request->written)

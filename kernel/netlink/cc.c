@@ -41,6 +41,7 @@ const struct nla_policy steward_nl_cc_policy[IB_STEWARD_A_CC_MAX + 1] = {
 	[IB_STEWARD_A_CC_UNDO] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_CC_FAILED_BEFORE] = { .type = NLA_U32 },
 	[IB_STEWARD_A_CC_SKIP_UNSUPPORTED] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_CC_DONE_BEFORE] = { .type = NLA_U32 },
 };
 
 static const struct steward_nl_cc_access cc_access = {
@@ -127,8 +128,11 @@ static int get_write_options(struct nlattr **attrs, struct steward_cc_options *o
 		return steward_fail(error, -EINVAL, "only a comparison can be a dry run");
 	options->undo = attrs[IB_STEWARD_A_CC_UNDO];
 	options->skip_unsupported = attrs[IB_STEWARD_A_CC_SKIP_UNSUPPORTED];
-	return steward_nl_get_number(attrs[IB_STEWARD_A_CC_FAILED_BEFORE], "failed_before", 0,
-				     S32_MAX, &options->failed_before, error);
+	options->failed_before = u32_or_zero(attrs[IB_STEWARD_A_CC_FAILED_BEFORE]);
+	options->done_before = u32_or_zero(attrs[IB_STEWARD_A_CC_DONE_BEFORE]);
+	if ((u64)options->failed_before + options->done_before > S32_MAX)
+		return steward_fail(error, -ERANGE, "no subnet has so many ports");
+	return 0;
 }
 
 static int get_job_options(struct genl_info *info, const struct steward_port *port, u32 targets,

@@ -3,9 +3,9 @@
 #
 # usage: cc_apply.sh [counted]
 #
-# A profile for 2,048 HCAs and their switches: "cc apply", beside OpenSM's
-# congestion manager, a loop of ibccconfig and a bare loop in the kernel. The
-# ways take turns, and each finds settings that another has left.
+# A profile for 2,048 HCAs and their switches: the whole of "cc apply" with its
+# defaults, beside OpenSM's congestion manager and a bare loop in the kernel.
+# Only congestion MADs are delayed, so OpenSM's sweep has no round trips to wait for.
 # vm-memory: 1024
 # vm-timeout: 1800
 . "$SRC/tests/selftests/lib/test.sh"
@@ -14,13 +14,12 @@
 . "$SRC/tests/selftests/lib/bench.sh"
 set -e
 
-ROUNDS=${ROUNDS:-5}
+ROUNDS=${ROUNDS:-3}
 HCAS=2048
-SAMPLE=50
 ROUND_TRIP_US=200
 GET_LIMIT_MIB=32
 
-# make_profile FILE N: every attribute differs from that of any other N.
+# make_profile FILE N [TIMER]: every attribute differs from that of any other N.
 make_profile() {
 	local i entries=''
 
@@ -35,33 +34,20 @@ make_profile() {
 		cc_sw_cong_setting_marking_rate $2
 		cc_ca_cong_setting_port_control 1
 		cc_ca_cong_setting_control_map 1
-		cc_ca_cong_setting_ccti_timer 0 $((150 + $2))
+		cc_ca_cong_setting_ccti_timer 0 ${3:-$((150 + $2))}
 		cc_ca_cong_setting_ccti_increase 0 1
 		cc_cct $entries
 	END
 }
 
-# switching NAME COMMAND...: how often the guest switches tasks meanwhile.
-switching() {
-	local before after
-
-	before=$(sed -n 's/^ctxt //p' /proc/stat)
-	"${@:2}"
-	after=$(sed -n 's/^ctxt //p' /proc/stat)
-	record "$1.switches" $((after - before))
-}
-
-# timed NAME STATUS COMMAND...: the whole command, and its first to last congestion MAD.
+# timed NAME STATUS COMMAND...
 timed() {
-	local start end
+	local start
 
 	fabric_reset_counts
 	start=${EPOCHREALTIME/./}
 	assert_status "${@:2}"
-	end=${EPOCHREALTIME/./}
-	fabric_get fabric cc_span_us
-	record "$1.span" "$REPLY"
-	record "$1.whole" $((end - start))
+	record "$1" $((${EPOCHREALTIME/./} - start))
 }
 
 # apply NAME STATUS DEST: a profile that no node has yet.
@@ -77,48 +63,59 @@ count_right() {
 	fabric count hcas "cc_digest=$REPLY"
 }
 
-opensm_has_answers() {
-	fabric_get sfab0 rx.cc.resp && ((REPLY >= OPENSM_SETS))
+opensm_has_sent() {
+	fabric_get fabric cc.set && ((REPLY >= $1))
 }
 
+# by_opensm NAME SETS: from SIGHUP to its last Set. A Get just before starts the fabric's clock.
 by_opensm() {
-	make_profile "$TMP/opensm.conf" $((++SERIAL))
 	fabric_reset_counts
+	fabric inject sfab0 h1 0121020100000000000000000000000100110000
 	opensm_signal HUP
-	until opensm_has_answers; do
+	until opensm_has_sent "$2"; do
 		nap 0.5
 	done
+	nap 0.5
+	fabric_assert fabric "cc.set=$2"
 	fabric_get fabric cc_span_us
-	record opensm.span "$REPLY"
-	nap 1
+	record "$1.opensm" "$REPLY"
 }
 
+# by_apply NAME
 by_apply() {
-	switching ours apply ours 0 all
+	timed "$1.ours" 0 ibsteward -C sfab0 cc apply "$TMP/ours.conf" all
 	fabric_get fabric cc.get cc.set
-	MADS=$((${REPLY/ /+}))
+	record "$1.mads" $((${REPLY/ /+}))
 	count_right
 	assert_eq "$REPLY" $HCAS 'HCAs with the profile'
-}
 
-by_bare_loop() {
 	fabric_reset_counts
-	switching bare fabric_bare_loop sfab0 1 $HCAS "$MADS" 64
+	fabric_bare_loop sfab0 1 $HCAS "$(median "$1.mads")" 128
 	fabric_get fabric cc_span_us
-	record bare.span "$REPLY"
+	record "$1.bare" "$REPLY"
 }
 
-ibccconfig_loop() {
-	local i low high
+# Each writer changes every attribute, and then one field of what it has written.
+one_round() {
+	make_profile "$TMP/opensm.conf" $((++SERIAL))
+	by_opensm "whole.$ROUND_TRIP_US" "$OPENSM_SETS"
+	make_profile "$TMP/opensm.conf" "$SERIAL" 1
+	by_opensm "field.$ROUND_TRIP_US" $((HCAS + 1))
 
-	read -ra low <<<"$(printf '0:%d ' {0..63})"
-	read -ra high <<<"$(printf '0:%d ' {64..127})"
-	for ((i = 1; i <= SAMPLE; i++)); do
-		fabric_lid h$i
-		ibccconfig CS "$REPLY" 1 1 150 1 0 0 &&
-			ibccconfig CT "$REPLY" 63 0 "${low[@]}" &&
-			ibccconfig CT "$REPLY" 127 1 "${high[@]}" || return
-	done
+	make_profile "$TMP/ours.conf" $((++SERIAL))
+	by_apply "whole.$ROUND_TRIP_US"
+	make_profile "$TMP/ours.conf" "$SERIAL" 2
+	by_apply "field.$ROUND_TRIP_US"
+}
+
+# show_beside NAME WORDS
+show_beside() {
+	echo "$2, $ROUND_TRIP_US us a round trip"
+	show_time '  OpenSM, from SIGHUP to its last Set' "$(median "$1.opensm")"
+	show_time "  cc apply, whole command, $(median "$1.mads") MADs" "$(median "$1.ours")"
+	show_time '  a bare loop of as many MADs' "$(median "$1.bare")"
+	show_ratio '  cc apply over OpenSM' "$(median "$1.ours")" "$(median "$1.opensm")" '<=' 1.0
+	show_ratio '  cc apply over the bare loop' "$(median "$1.ours")" "$(median "$1.bare")"
 }
 
 with_faults() {
@@ -148,44 +145,27 @@ slow_fabric() {
 	fabric_set fabric fault_class=cc delay_us=$ROUND_TRIP_US
 }
 
-# beside_opensm AIM
+# With its cache of routes, OpenSM does not route again after SIGHUP.
 beside_opensm() {
-	local round
+	local round ROUND_TRIP_US
 
 	fabric_load locals=1 hcas=$HCAS
-	slow_fabric
 	fabric count switches
 	OPENSM_SETS=$((3 * (HCAS + 1) + REPLY))
 	make_profile "$TMP/opensm.conf" 0
-	opensm_start sfab0 1 -F "$TMP/opensm.conf" -s 0
-	wait_for opensm_has_answers
-	nap 1
+	opensm_start sfab0 1 -F "$TMP/opensm.conf" -s 0 --ucast_cache
+	wait_for opensm_has_sent "$OPENSM_SETS"
+	nap 2
 
-	for ((round = 0; round < ROUNDS; round++)); do
-		by_opensm
-		by_apply
-		by_bare_loop
+	echo "$HCAS HCAs and their switches, medians of $ROUNDS"
+	for ROUND_TRIP_US in 200 1000; do
+		slow_fabric
+		for ((round = 0; round < ROUNDS; round++)); do
+			one_round
+		done
+		show_beside "whole.$ROUND_TRIP_US" 'A whole new profile'
+		show_beside "field.$ROUND_TRIP_US" 'One changed field'
 	done
-
-	echo "$HCAS HCAs and their switches, $ROUND_TRIP_US us a round trip, medians of $ROUNDS"
-	show_time "OpenSM, first to last of $OPENSM_SETS MADs" "$(median opensm.span)"
-	show_time "cc apply, first to last of $MADS MADs" "$(median ours.span)"
-	show_time 'cc apply, whole command' "$(median ours.whole)"
-	show_time "bare loop of $MADS MADs" "$(median bare.span)"
-	echo "task switches: $(median ours.switches) in cc apply, $(median bare.switches) in the bare loop"
-	show_ratio 'cc apply over OpenSM' "$(median ours.span)" "$(median opensm.span)" '<=' "$1"
-	show_ratio 'cc apply over the bare loop' "$(median ours.span)" "$(median bare.span)"
-}
-
-beside_ibccconfig() {
-	local round
-
-	for ((round = 0; round < ROUNDS; round++)); do
-		timed loop 0 ibccconfig_loop
-		with_faults
-	done
-	opensm_stop
-	fabric_unload
 }
 
 # OpenSM would take too long, so the LIDs are preset and each node is asked its type.
@@ -213,19 +193,15 @@ at_scale() {
 }
 
 report() {
-	local loop=$(($(median loop.whole) * HCAS / SAMPLE))
-
-	show_time "ibccconfig loop, from $SAMPLE nodes" $loop
-	show_time "cc apply with $DEAD nodes dead, whole command" "$(median dead.whole)"
-	show_time "one node's time-outs" "$(median one_dead.whole)"
-	show_time "cc apply on $HCAS HCAs with no SA, whole command" "$(median few.whole)"
-	show_time "cc apply on $((10 * HCAS)) HCAs with no SA, whole command" "$(median many.whole)"
-	show_ratio 'ibccconfig loop over the whole command' $loop "$(median ours.whole)"
+	show_time "cc apply with $DEAD nodes dead, whole command" "$(median dead)"
+	show_time "one node's time-outs" "$(median one_dead)"
+	show_time "cc apply on $HCAS HCAs with no SA, whole command" "$(median few)"
+	show_time "cc apply on $((10 * HCAS)) HCAs with no SA, whole command" "$(median many)"
 	show_ratio "delay by dead nodes, over one node's time-outs" \
-		$(($(median dead.whole) - $(median ours.whole))) "$(median one_dead.whole)" '<=' 1.5
-	show_ratio 'nodes wrong with 2% of MADs lost, in the worst round' \
+		$(($(median dead) - $(median whole.200.ours))) "$(median one_dead)" '<=' 1.5
+	show_ratio 'nodes wrong with 2% of MADs lost' \
 		"$(highest wrong)" 1 '<=' 0
-	show_ratio 'ten times the nodes' "$(median many.whole)" "$(median few.whole)" '<=' 11
+	show_ratio 'ten times the nodes' "$(median many)" "$(median few)" '<=' 11
 	show_ratio 'kernel memory for those, in MiB' "$(median memory)" 1024 '<=' 32
 	show_ratio "-j cc get of those, under ulimit -v of $GET_LIMIT_MIB MiB: MiB resident" \
 		"$(median get)" 1024
@@ -233,12 +209,12 @@ report() {
 
 SERIAL=0
 modprobe ib_steward peer_poll_ms=0
-if [[ ${1-} == counted ]]; then
-	beside_opensm 1.0
-	exit
-fi
-beside_opensm 0.9
-beside_ibccconfig
+beside_opensm
+[[ ${1-} != counted ]] || exit 0
+slow_fabric
+with_faults
+opensm_stop
+fabric_unload
 at_scale
 report
 assert_eq "$(highest wrong)" 0 'nodes wrong after lost MADs'

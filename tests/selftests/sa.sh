@@ -87,7 +87,7 @@ test_every_query_carries_the_sa_key() {
 	fabric_guid h2
 	IBSTEWARD_SA_KEY=$SA_KEY assert_status 0 ibsteward ibccquery -C sfab1 -G CI "$REPLY"
 	fabric_capture_read
-	assert_between ${#CAPTURE[@]} 40 60 queries
+	assert_between ${#CAPTURE[@]} 80 110 queries
 	for i in "${!CAPTURE[@]}"; do
 		fabric_capture_bytes "$i" 36 8
 		assert_eq $((16#$REPLY)) $((SA_KEY))

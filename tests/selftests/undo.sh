@@ -107,7 +107,7 @@ kill_apply() {
 
 assert_all_old() {
 	assert_digests "$OLD" "${NODES[@]}"
-	refute compgen -G "$STATE/*.json"
+	refute compgen -G "$STATE/cc-undo-*.json"
 }
 
 link_up() {
@@ -131,6 +131,7 @@ test_undo_finishes_after_a_kill() {
 
 	assert_status 0 ibsteward cc undo
 	assert_matches "$stdout" '^rollback of 20[-0-9T:.]+Z: 14 ports: 14 restored$'
+	assert_status 0 ibsteward cc undo --last
 	assert_all_old
 }
 
@@ -146,16 +147,16 @@ test_the_file_is_a_snapshot_without_the_key() {
 	assert_digests "$OLD" "${NODES[@]}"
 }
 
-test_a_running_change_is_not_waiting() {
+test_a_running_change_is_not_undone() {
 	start_apply
 	until_sent cc.set 1
-	kill -STOP "$JOB"
 	assert test -e "$FILE"
 	assert_status 0 ibsteward cc undo
+	assert_contains "$stderr" "waiting for process $JOB"
 	assert_eq "$stdout" 'no rollback is waiting'
-	kill -CONT "$JOB"
 	end_apply
 	assert_eq "$status" 0
+	assert_digests "$NEW" "${NODES[@]}"
 }
 
 test_changes_are_undone_latest_first() {
@@ -301,17 +302,10 @@ test_discard() {
 	assert_digests "$before" "${NODES[@]}"
 }
 
-test_a_file_that_cannot_be_written_is_a_warning_first() {
-	mkdir -p $STATE
-	mount -t tmpfs -o size=4k tmpfs $STATE
-	defer umount $STATE
+test_a_rollback_needs_no_file() {
 	fabric_set h1 cc=echo
-	start_apply
-	until_sent cc.set 1
-	assert_eq "$(<"$TMP/err")" \
-		"ibsteward: warning: cannot write $FILE: No space left on device; the rollback will not outlive this process"
-	end_apply
-	assert_lacks "$stderr" 'cc undo'
+	assert_status 1 apply --no-undo
+	assert_contains "$stdout" 'rollback: 14 ports: 14 restored'
 	assert_all_old
 }
 
@@ -333,7 +327,10 @@ test_max_failures() {
 	assert_contains "$stderr" "left out: LID $h2 "
 	assert fabric_is h2 "cc_digest=$old_h2"
 	assert_bytes h4 0x17 0 0 00c7
-	refute compgen -G "$STATE/*.json"
+	refute test -e "$FILE"
+	assert_status 0 ibsteward cc undo --last
+	assert_contains "$stdout" '12 ports: 12 restored'
+	assert_all_old
 
 	fabric_reset_counts
 	fabric_set h3 cc=none
@@ -352,9 +349,9 @@ test_an_apply_without_rollback_says_who_has_what() {
 }
 
 test_the_file_of_version_1() {
-	mkdir -p $STATE
-	cp "$FIXTURES/undo-v1.json" "$FILE"
 	assert_status 0 ibsteward cc apply "$FIXTURES/whole.conf" "$h2,$sw1"
+	rm $STATE/*.json
+	cp "$FIXTURES/undo-v1.json" "$FILE"
 	assert_status 0 ibsteward cc undo
 	assert_contains "$stdout" '2 ports: 2 restored'
 	assert_all_old
@@ -402,7 +399,7 @@ test_seeded_kills() {
 # Last, as it leaves the subnet without a manager.
 test_ports_without_a_guid_go_by_lid() {
 	opensm_stop KILL
-	kill_apply
+	kill_apply --ports-per-block 48
 	assert_json "$(<"$FILE")" ".ports[\"$h2\"].lid" "$h2"
 	assert_status 0 ibsteward cc undo
 	assert_all_old

@@ -100,6 +100,7 @@ void fleet_open_file(struct fleet *fleet, struct cc_file *file, int argc, char *
 	cc_file_bind_to_fabric(file, fleet->port, &fleet->set, fleet->names.to_write);
 	keep_ports_of(fleet, file);
 	fleet->file = file;
+	fleet->known = &file->snapshot;
 }
 
 void fleet_complete_file(int argc, char **argv)
@@ -144,6 +145,7 @@ void fleet_close(struct fleet *fleet)
  * @job: what it does
  * @dests: those of the ports that take part
  * @state_of: their states
+ * @checked: what the job before found that they can take
  * @index_of: and their places in the fleet
  * @count: how many take part
  * @results: how many results have come
@@ -154,6 +156,7 @@ struct run {
 	const struct fleet_job *job;
 	struct dest *dests;
 	u32 *state_of;
+	u32 *checked;
 	size_t *index_of;
 	size_t count;
 	size_t results;
@@ -167,10 +170,12 @@ static void choose_ports(struct run *run)
 
 	run->dests = allocated(calloc(size, sizeof(*run->dests)));
 	run->state_of = allocated(calloc(size, sizeof(*run->state_of)));
+	run->checked = allocated(calloc(size, sizeof(*run->checked)));
 	run->index_of = allocated(calloc(size, sizeof(*run->index_of)));
 	for (size_t i = 0; i < fleet->set.count; i++) {
 		if (fleet->outcomes[i].final)
 			continue;
+		run->checked[run->count] = fleet->outcomes[i].checked;
 		free(fleet->outcomes[i].reason);
 		fleet->outcomes[i] = (struct outcome){};
 		run->dests[run->count] = fleet->set.dests[i];
@@ -218,6 +223,7 @@ static void take_result(struct cc_result *result, void *context)
 	outcome->written = result->sets;
 	outcome->failure = result->failure;
 	outcome->other_guid = result->other_guid;
+	outcome->checked = result->checked;
 	if (result->failure)
 		outcome->reason = allocated(strdup(result->reason));
 	run->failed += outcome->kind == OUTCOME_FAILED;
@@ -268,7 +274,9 @@ static void mark_stray_sets(struct run *run)
 void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 {
 	bool sets = job->work.state_count;
-	bool writes = sets && job->work.mode != IB_STEWARD_CC_MODE_COMPARE;
+	bool writes = sets && job->work.mode != IB_STEWARD_CC_MODE_COMPARE &&
+		      job->work.mode != IB_STEWARD_CC_MODE_CHECK;
+	struct tally before;
 	struct run run = { .fleet = fleet, .job = job };
 	bool results_lost = false;
 	struct cc_request request = {
@@ -276,7 +284,8 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 		.access = &cc_access,
 		.by_type = !job->show && !(sets && fleet->sets_port0),
 		.sa_silent = fleet->set.sa_silent,
-		.confirm_first = job->undoes,
+		.undoes = job->undoes,
+		.skip_unsupported = skip_unsupported,
 		.more_jobs = job->more_jobs,
 		.work = job->work,
 		.result = take_result,
@@ -290,13 +299,16 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 			.results_lost = &results_lost,
 		},
 		.error = &fleet->error,
-		.follows_sets = job->undoes,
 	};
 
 	choose_ports(&run);
 	request.dests = run.dests;
 	request.count = run.count;
 	request.state_of = job->work.state_count > 1 ? run.state_of : NULL;
+	request.checked = run.checked;
+	before = fleet_tally(fleet);
+	request.failed_before = before.failed;
+	request.done_before = before.written + before.untouched;
 	if (writes)
 		mark_lost(&run);
 	/* What was written must be reported, whenever the signal comes. */
@@ -309,6 +321,7 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 	mark_stray_sets(&run);
 	free(run.dests);
 	free(run.state_of);
+	free(run.checked);
 	free(run.index_of);
 	if (*fleet->error.text && !run.results && !(writes && results_lost) && !job->undoes &&
 	    !job->show)

@@ -29,13 +29,14 @@ enum outcome_kind {
 
 /**
  * struct outcome - how one port fared in its last job
- * @kind: see there
+ * @kind: in short
  * @final: later jobs leave it out, as they do any that was not done
  * @written: it was sent a Set, whether that worked or not; or it may have been
  * @lost: the job may have written it, but its result never came
  * @failure: 0, or what went wrong
  * @reason: the same in words
  * @other_guid: the port that has taken its LID, or 0
+ * @checked: after a job that checks, the attributes that the next may write unprobed
  */
 struct outcome {
 	enum outcome_kind kind;
@@ -45,6 +46,7 @@ struct outcome {
 	enum ib_steward_cc_failure failure;
 	char *reason;
 	u64 other_guid;
+	u32 checked;
 };
 
 /* What a port is known to have when a change ends. */
@@ -60,7 +62,8 @@ enum ending {
  * @names: the ports as they were named
  * @port: to send from
  * @file: the file, if the command has one
- * @sets_port0: it has settings for the port 0 of a switch in @set
+ * @known: names ports that are missing from the subnet; optional
+ * @sets_port0: @file has settings for the port 0 of a switch in @set
  * @set: the ports
  * @state_of: for each, the index of the state that it shall have
  * @outcomes: for each, how it fared
@@ -73,6 +76,7 @@ struct fleet {
 	struct dest_names names;
 	const struct port *port;
 	const struct cc_file *file;
+	const struct snapshot *known;
 	bool sets_port0;
 	struct dest_set set;
 	u32 *state_of;

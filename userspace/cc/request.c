@@ -78,7 +78,7 @@ static void put_hints(struct nl_msg *msg, const struct cc_request *request)
 	if (!has_guids(request))
 		return;
 	request_put_u32(msg, IB_STEWARD_A_CC_ADDRESS_AGE_MS,
-			request->confirm_first ? U32_MAX : netlink_age_ms());
+			request->undoes ? U32_MAX : netlink_age_ms());
 	if (request->more_jobs)
 		request_put_flag(msg, IB_STEWARD_A_CC_MORE_JOBS);
 }
@@ -93,8 +93,16 @@ static void put_get(struct nl_msg *msg, const struct cc_work *work)
 		request_put_flag(msg, IB_STEWARD_A_CC_SHOW_KEY);
 }
 
-static void put_set(struct nl_msg *msg, const struct cc_work *work)
+static void put_set(struct nl_msg *msg, const struct cc_request *request)
 {
+	const struct cc_work *work = &request->work;
+
+	if (request->undoes)
+		request_put_flag(msg, IB_STEWARD_A_CC_UNDO);
+	if (request->skip_unsupported)
+		request_put_flag(msg, IB_STEWARD_A_CC_SKIP_UNSUPPORTED);
+	request_put_u32(msg, IB_STEWARD_A_CC_FAILED_BEFORE, request->failed_before);
+	request_put_u32(msg, IB_STEWARD_A_CC_DONE_BEFORE, request->done_before);
 	request_put_u32(msg, IB_STEWARD_A_CC_MODE, work->mode);
 	if (options.dry_run && work->mode == IB_STEWARD_CC_MODE_COMPARE)
 		request_put_flag(msg, IB_STEWARD_A_CC_DRY_RUN);
@@ -120,9 +128,14 @@ static struct nl_msg *build(const struct cc_request *request)
 		put_key(msg, key_table_of(request), &request->dests[i]);
 		if (request->state_of)
 			request_put_u32(msg, IB_STEWARD_A_CC_TARGET_STATE, request->state_of[i]);
+		if (request->checked && request->checked[i])
+			request_put_u32(msg, IB_STEWARD_A_CC_TARGET_CHECKED, request->checked[i]);
 		request_nest_end(msg, nest);
 	}
-	(request->work.state_count ? put_set : put_get)(msg, &request->work);
+	if (request->work.state_count)
+		put_set(msg, request);
+	else
+		put_get(msg, &request->work);
 	return msg;
 }
 
@@ -143,6 +156,7 @@ static void pass_result(const struct cc_request *request, struct nlattr *attrs)
 		.status = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_STATUS),
 		.sets = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_SETS),
 		.other_guid = attr_u64(attrs, IB_STEWARD_A_CC_RESULT_OTHER_GUID),
+		.checked = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_CHECKED),
 		.differences = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_DIFFERENCES),
 	};
 	const struct key_table *keys = key_table_of(request);
@@ -226,7 +240,7 @@ bool cc_request_run(const struct cc_request *request)
 
 	if (!err || err == -ECANCELED)
 		return !err;
-	if (!request->error || (status_of_errno(err) == STATUS_USAGE && !request->follows_sets))
+	if (!request->error || (status_of_errno(err) == STATUS_USAGE && !request->undoes))
 		die(status_of_errno(err), "%s", error.text);
 	*request->error = error;
 	return false;

@@ -17,6 +17,7 @@
  * @status: the MAD status of a refusal
  * @sets: how many were sent
  * @other_guid: the port that has taken its LID, or 0; with @sets, it may have been written
+ * @checked: in a check, the attributes that a write would set
  * @differences: fields and entries that differed, if the job looked first
  * @state: what was read, or the values found where they differed. To keep it,
  *	   copy the structure and zero this one.
@@ -29,6 +30,7 @@ struct cc_result {
 	u32 status;
 	u32 sets;
 	u64 other_guid;
+	u32 checked;
 	u32 differences;
 	struct cc_state state;
 };
@@ -62,17 +64,21 @@ struct cc_work {
  * @count: how many
  * @by_type: pass over what a node does not have
  * @sa_silent: the SA has just been waited for in vain
- * @confirm_first: the LIDs may be old, so confirm each before it is used
+ * @undoes: it takes an earlier job back. So each LID is confirmed before it is used,
+ *	    and not even a refusal as bad input is fatal.
  * @more_jobs: another job on these targets follows, and will confirm their LIDs
- * @work: see there
+ * @work: what to do
  * @state_of: for each target the index of its state, or NULL if all get the first
+ * @checked: for each target, what a check has just found that it can take, or 0; optional
+ * @skip_unsupported: for the history, as are the next two: such nodes do not count
+ * @failed_before: ports of the command that are no targets, having failed
+ * @done_before: and those that need nothing more
  * @result: called for each target, and once more with a failure if its LID cannot be
  *	    confirmed at the end
  * @context: for @result
  * @in_order: of the targets, and not as the results come
- * @control: see there
+ * @control: of signals and progress
  * @error: if not NULL, a failure of the whole job is left here and is not fatal
- * @follows_sets: nor is a refusal as bad input, since an earlier job has written
  */
 struct cc_request {
 	const struct port *port;
@@ -81,17 +87,20 @@ struct cc_request {
 	size_t count;
 	bool by_type;
 	bool sa_silent;
-	bool confirm_first;
+	bool undoes;
 	bool more_jobs;
 	struct cc_work work;
 	const u32 *state_of;
+	const u32 *checked;
+	bool skip_unsupported;
+	u32 failed_before;
+	u32 done_before;
 
 	void (*result)(struct cc_result *result, void *context);
 	void *context;
 	bool in_order;
 	struct job_control control;
 	struct steward_error *error;
-	bool follows_sets;
 };
 
 /* Returns false if the job did not finish, and dies if it is refused; see @error. */

@@ -122,11 +122,44 @@ static void print_local_port(const struct fleet *fleet, const char *before)
 	}
 }
 
-static void print_missing(const struct dest_name *name)
+/* What the command's file says of a port that the subnet lacks, or NULL. */
+static const struct node *known_node(const struct fleet *fleet, const struct dest_name *name)
+{
+	const struct snapshot_port *port = NULL;
+
+	if (fleet->known && name->form == DEST_GUID)
+		port = snapshot_find(fleet->known, name->guid);
+	return port ? &port->node : NULL;
+}
+
+/* The caller frees the result. */
+static char *format_missing(const struct fleet *fleet, const struct dest_name *name)
+{
+	const struct node *known = known_node(fleet, name);
+	char *address = dest_format_name(name), *label, *escaped, *text;
+
+	if (!known || !*known->description)
+		return address;
+	label = node_label(known);
+	escaped = format_escaped(label);
+	text = format("%s (%s)", address, escaped);
+	free(escaped);
+	free(label);
+	free(address);
+	return text;
+}
+
+static void print_missing(const struct fleet *fleet, const struct dest_name *name)
 {
 	struct dest dest = { .node.lid = name->first, .has_gid = name->form == DEST_GID };
+	const struct node *known = known_node(fleet, name);
 
 	memcpy(dest.gid, name->gid, sizeof(dest.gid));
+	if (known) {
+		dest.node = *known;
+		/* It may be another port's by now. */
+		dest.node.lid = 0;
+	}
 	if (name->text)
 		print_string("name", name->text);
 	else if (name->form == DEST_NODE_GUID)
@@ -160,7 +193,7 @@ static void print_failures(const struct fleet *fleet)
 	print_outcomes(fleet, OUTCOME_FAILED);
 	for (size_t i = 0; i < fleet->set.missing_count; i++) {
 		print_open_object(NULL);
-		print_missing(&fleet->set.missing[i]);
+		print_missing(fleet, &fleet->set.missing[i]);
 		print_bool("written", false);
 		print_close();
 	}
@@ -265,7 +298,7 @@ static void complain_of_lost(const struct fleet *fleet, const char *prefix)
 static void complain_of_the_rest(const struct fleet *fleet, const char *prefix)
 {
 	for (size_t i = 0; i < fleet->set.missing_count; i++) {
-		char *name = dest_format_name(&fleet->set.missing[i]);
+		char *name = format_missing(fleet, &fleet->set.missing[i]);
 
 		complain("%s%s: %s%s", prefix, name, NO_SUCH_PORT,
 			 fleet->set.missing[i].hint ?: "");
@@ -333,7 +366,7 @@ enum exit_status fleet_list(struct fleet *fleet, const struct fleet_job *job)
 	fleet_run(fleet, &listed);
 	for (size_t i = 0; options.json && i < fleet->set.missing_count; i++) {
 		print_open_object(NULL);
-		print_missing(&fleet->set.missing[i]);
+		print_missing(fleet, &fleet->set.missing[i]);
 		print_close();
 	}
 	print_close();

@@ -7,42 +7,82 @@
 #include "undo_file.h"
 
 /**
+ * struct undo_port - what a change is to one port
+ * @old: the index of its old state, in the pool of the file
+ * @new: that of the state which the change gives it
+ * @forced: give it the whole old state, whatever it is found to have
+ */
+struct undo_port {
+	u32 old;
+	u32 new;
+	bool forced;
+};
+
+/**
  * struct undo - one change that may have to be taken back; starts out zeroed
- * @file: what is on disk: the ports that may not have their old state
- * @stored: the last attempt to write @file worked
- * @fleet: the ports, with their old states, and how their rollback fared
- * @new_of: for each, the index of the state that the change gives it
- * @forced: for each, whether to restore it whatever it is found to have
+ * @file: the ports that may not have their old state
+ * @locked: this process may change the files
+ * @stored: @file is on disk as it stands
+ * @store_failed: some file is not as it should be, and the user has been told
+ * @fleet: the ports, and how their rollback fared
+ * @ports: for each, its states
  * @endings: for each, what it is known to have
+ * @restores: what the rollback writes
  */
 struct undo {
 	struct undo_file file;
+	bool locked;
 	bool stored;
+	bool store_failed;
 	struct fleet fleet;
-	u32 *new_of;
-	bool *forced;
+	struct undo_port *ports;
 	enum ending *endings;
+	struct cc_pool restores;
 };
+
+/* Recording a change, in undo_record.c, in the order of the calls. */
+
+/* Dies as undo_begin() would, and touches nothing. */
+void undo_check_room(void);
+/* Takes the lock. If the old state is to be @kept, dies unless there is room for it. */
+void undo_begin(struct undo *undo, const struct fleet *change, bool kept);
+/* Reads the old state of the ports of @change. Those that fail are left out of its later jobs. */
+void undo_read(struct undo *undo, struct fleet *change);
+/* Dies if it cannot. */
+void undo_store(struct undo *undo);
+/*
+ * For a change that has finished: ends the wait of earlier ones wherever it has
+ * written over them, and keeps it for "cc undo --last", @with_failed ports or without.
+ */
+void undo_commit(struct undo *undo, const struct fleet *change, bool with_failed);
+/* Tells of any other file that waits for "cc undo". */
+void undo_warn_of_waiting(const struct undo *undo);
+
+/* Taking it back, in undo.c. */
 
 /* --wait-for-port */
 extern const struct option_table undo_options;
 bool undo_options_given(void);
 
-/* Tells of any file that waits for "cc undo". */
-void undo_warn_of_waiting(void);
-
-/* Reads the old state of the ports of @change. Those that fail are left out of its later jobs. */
-void undo_read(struct undo *undo, struct fleet *change);
-/* Writes the file, or warns that it cannot. */
-void undo_store(struct undo *undo);
-/* Once @change has been written: takes back all of it, or with @failed_only its failed ports. */
-void undo_roll_back(struct undo *undo, const struct fleet *change, bool failed_only);
-
-/* The same for a file that has been loaded. With @force, others' changes are overwritten. */
-void undo_finish(struct undo *undo, bool force);
+/* Makes room for the ports of &undo.fleet. */
+void undo_allocate(struct undo *undo);
+struct snapshot_port undo_entry_of(const struct undo *undo, size_t i);
+/* Leaves waiting only the ports that @change has written, or with @failed_only failed to. */
+void undo_keep_written(struct undo *undo, const struct fleet *change, bool failed_only);
+/* Restores those. */
+void undo_roll_back(struct undo *undo);
+/*
+ * The same for a file that has been loaded. With @force, others' changes are
+ * overwritten. A port that one of the files @later still has is left waiting.
+ * Fails only if no port can be tried.
+ */
+int undo_finish(struct undo *undo, bool force, const struct undo_file *later, size_t later_count,
+		struct steward_error *error);
 
 /* Into an open object: how the rollback fared. */
 void undo_print(const struct undo *undo, const char *prefix);
+/* The file that still holds an old state to be restored, or NULL. */
+const char *undo_left(const struct undo *undo);
 /* On standard error: which ports were not restored, and how to go on. */
 void undo_complain(const struct undo *undo);
 void undo_free(struct undo *undo);

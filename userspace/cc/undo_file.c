@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <jansson.h>
+#include <libgen.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -10,54 +12,74 @@
 #include "userspace/lib/store.h"
 #include "userspace/lib/textfile.h"
 #include "userspace/lib/times.h"
+#include "compare.h"
 #include "undo_file.h"
 
-#define PREFIX		"cc-undo-"
 #define SUFFIX		".json"
-/* Byte N of it is locked while a process has file N in hand. */
 #define LOCK_NAME	"cc-undo.lock"
 
-char *undo_file_path(u32 number)
+static const char *const prefixes[] = {
+	[UNDO_WAITING] = "cc-undo-",
+	[UNDO_FINISHED] = "cc-done-",
+};
+
+/* Returns the number in a file's name, and in *@rest what follows the suffix; or 0. */
+static u32 number_in(const char *name, enum undo_kind kind, const char **rest)
 {
-	return format("%s/" PREFIX "%u" SUFFIX, store_dir(), number);
-}
+	size_t len = strlen(prefixes[kind]);
+	char *end;
+	u64 number;
 
-/* It stays open, so the locks last as long as the process. Others may not lock it. */
-static int lock_fd(void)
-{
-	static int fd = -1;
-	char *path;
-
-	if (fd < 0) {
-		path = store_path(LOCK_NAME);
-		fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-		free(path);
-	}
-	return fd;
-}
-
-static struct flock lock_of(u32 number)
-{
-	return (struct flock){ .l_type = F_WRLCK, .l_start = number, .l_len = 1 };
-}
-
-static bool is_locked(u32 number)
-{
-	struct flock lock = lock_of(number);
-
-	return !fcntl(lock_fd(), F_GETLK, &lock) && lock.l_type != F_UNLCK;
-}
-
-static int take_lock(u32 number, struct steward_error *error)
-{
-	struct flock lock = lock_of(number);
-	int fd = lock_fd(), err;
-
-	if (fd >= 0 && !fcntl(fd, F_SETLK, &lock))
+	if (strncmp(name, prefixes[kind], len) || name[len] < '1' || name[len] > '9')
 		return 0;
-	err = fd >= 0 && errno == EACCES ? EAGAIN : errno;
-	return steward_fail(error, -err, "cannot lock %s/" LOCK_NAME ": %s", store_dir(),
-			    strerror(err));
+	number = strtoull(name + len, &end, 10);
+	if (number >= INT_MAX || strncmp(end, SUFFIX, strlen(SUFFIX)))
+		return 0;
+	*rest = end + strlen(SUFFIX);
+	return number;
+}
+
+/* A tool that is killed inside store_replace() leaves one. */
+static void remove_drafts(void)
+{
+	DIR *dir = opendir(store_dir());
+	const struct dirent *entry;
+	const char *rest;
+
+	if (!dir)
+		return;
+	while ((entry = readdir(dir))) {
+		for (enum undo_kind kind = 0; kind < ARRAY_SIZE(prefixes); kind++) {
+			if (number_in(entry->d_name, kind, &rest) && *rest == '.' &&
+			    strlen(rest) == strlen(".XXXXXX"))
+				unlinkat(dirfd(dir), entry->d_name, 0);
+		}
+	}
+	closedir(dir);
+}
+
+int undo_files_lock(struct steward_error *error)
+{
+	struct flock lock = { .l_type = F_WRLCK }, holder = lock;
+	char *path;
+	int fd, err;
+
+	err = store_prepare(error);
+	if (err)
+		return err;
+
+	/* Others may not open it, or they could lock it. */
+	path = store_path(LOCK_NAME);
+	fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (fd >= 0 && !fcntl(fd, F_GETLK, &holder) && holder.l_type != F_UNLCK)
+		complain("waiting for process %d, which is applying or undoing a change",
+			 holder.l_pid);
+	if (fd < 0 || fcntl(fd, F_SETLKW, &lock))
+		err = steward_fail(error, -errno, "cannot lock %s: %s", path, strerror(errno));
+	else
+		remove_drafts();
+	free(path);
+	return err;
 }
 
 static int latest_first(const void *a, const void *b)
@@ -65,61 +87,99 @@ static int latest_first(const void *a, const void *b)
 	return compare_numbers(*(const u32 *)b, *(const u32 *)a);
 }
 
-static size_t list_files(bool locked_too, u32 **numbers)
+int undo_files_list(enum undo_kind kind, u32 **numbers, struct steward_error *error)
 {
-	char *pattern = store_path(PREFIX "[1-9]*" SUFFIX), *end;
-	glob_t found = {};
+	DIR *dir = opendir(store_dir());
+	const struct dirent *entry;
+	const char *rest;
 	size_t count = 0;
+	int err = 0;
 
-	glob(pattern, 0, NULL, &found);
-	*numbers = allocated(calloc(found.gl_pathc + 1, sizeof(**numbers)));
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		u64 number = strtoull(basename(found.gl_pathv[i]) + strlen(PREFIX), &end, 10);
-
-		if (!strcmp(end, SUFFIX) && number < INT_MAX && (locked_too || !is_locked(number)))
-			(*numbers)[count++] = number;
+	if (!dir && errno != ENOENT)
+		err = steward_fail(error, -errno, "cannot read %s: %s", store_dir(),
+				   strerror(errno));
+	*numbers = array_grow(NULL, 0, sizeof(**numbers));
+	while (dir && (entry = readdir(dir))) {
+		(*numbers)[count] = number_in(entry->d_name, kind, &rest);
+		if ((*numbers)[count] && !*rest)
+			*numbers = array_grow(*numbers, ++count, sizeof(**numbers));
 	}
+	(*numbers)[count] = 0;
 	qsort(*numbers, count, sizeof(**numbers), latest_first);
-	globfree(&found);
-	free(pattern);
-	return count;
+	if (dir)
+		closedir(dir);
+	return err;
 }
 
-size_t undo_files_waiting(u32 **numbers)
+static int check_folder(const char *dir)
 {
-	return list_files(false, numbers);
+	struct statvfs disk;
+
+	if (eaccess(dir, W_OK) || statvfs(dir, &disk))
+		return -errno;
+	return disk.f_blocks && !disk.f_bfree ? -ENOSPC : 0;
 }
 
-int undo_file_claim(struct undo_file *file, u32 number, struct steward_error *error)
+int undo_files_check_room(struct steward_error *error)
 {
-	int err = take_lock(number, error);
+	char *parent = format("%s", store_dir());
+	int err = check_folder(store_dir());
+	size_t count = 0;
+	u32 *numbers;
 
+	if (err == -ENOENT)
+		err = check_folder(dirname(parent));
+	free(parent);
 	if (err)
-		return err;
-	file->path = undo_file_path(number);
-	return access(file->path, F_OK) && errno == ENOENT ? -EAGAIN : 0;
+		return steward_fail(error, err, "cannot write in %s: %s", store_dir(),
+				    strerror(-err));
+
+	err = undo_files_list(UNDO_WAITING, &numbers, error);
+	while (numbers[count])
+		count++;
+	free(numbers);
+	if (count >= UNDO_MAX_WAITING)
+		return steward_fail(error, -EMLINK,
+				    "%zu changes wait for 'cc undo', and the limit is %u", count,
+				    UNDO_MAX_WAITING);
+	return err;
 }
 
-static int claim_new_number(struct undo_file *file, struct steward_error *error)
+u32 undo_files_next_number(void)
 {
-	u32 *numbers, number;
-	int err;
+	struct steward_error error;
+	u32 *numbers, highest = 0;
 
-	list_files(true, &numbers);
-	number = numbers[0];
-	free(numbers);
-	for (;;) {
-		err = take_lock(++number, error);
-		if (err == -EAGAIN)
-			continue;
-		if (err)
-			return err;
-		file->path = undo_file_path(number);
-		if (access(file->path, F_OK))
-			return 0;
-		free(file->path);
-		file->path = NULL;
+	for (enum undo_kind kind = 0; kind < ARRAY_SIZE(prefixes); kind++) {
+		undo_files_list(kind, &numbers, &error);
+		highest = max(highest, *numbers);
+		free(numbers);
 	}
+	return highest + 1;
+}
+
+void undo_files_trim(void)
+{
+	struct undo_file file = {};
+	struct steward_error error;
+	u32 *numbers;
+
+	undo_files_list(UNDO_FINISHED, &numbers, &error);
+	for (size_t i = 0; numbers[i]; i++) {
+		undo_file_name(&file, UNDO_FINISHED, numbers[i]);
+		if (i >= UNDO_MAX_FINISHED && store_remove(file.path, &error))
+			complain("warning: %s", error.text);
+	}
+	undo_file_free(&file);
+	free(numbers);
+}
+
+void undo_file_name(struct undo_file *file, enum undo_kind kind, u32 number)
+{
+	free(file->path);
+	file->path = format("%s/%s%u" SUFFIX, store_dir(), prefixes[kind], number);
+	file->kind = kind;
+	file->number = number;
 }
 
 void undo_file_init(struct undo_file *file, const struct port *port,
@@ -212,8 +272,12 @@ int undo_file_load(struct undo_file *file, struct steward_error *error)
 	char *text = NULL;
 	int err;
 
-	err = textfile_read(file->path, SNAPSHOT_MAX_SIZE, &text, error) ?:
-	      undo_file_parse(file, text, error);
+	err = textfile_read(file->path, SNAPSHOT_MAX_SIZE, &text, error);
+	if (!err && !*text && file->kind == UNDO_FINISHED)
+		err = steward_fail(error, -ENODATA,
+				   "the last apply had --no-undo, so it cannot be taken back; 'cc undo --last --discard' goes on to the one before");
+	if (!err)
+		err = undo_file_parse(file, text, error);
 	free(text);
 	return err;
 }
@@ -224,11 +288,8 @@ int undo_file_store(struct undo_file *file, struct steward_error *error)
 	int err;
 
 	if (!file->snapshot.count)
-		return file->path ? store_remove(file->path, error) : 0;
+		return store_remove(file->path, error);
 
-	err = file->path ? 0 : store_prepare(error) ?: claim_new_number(file, error);
-	if (err)
-		return err;
 	text = undo_file_format(file);
 	if (strlen(text) > SNAPSHOT_MAX_SIZE)
 		err = steward_fail(error, -E2BIG, "%s would be above the limit of %u MiB",
@@ -237,6 +298,55 @@ int undo_file_store(struct undo_file *file, struct steward_error *error)
 		err = store_replace(file->path, text, error);
 	free(text);
 	return err;
+}
+
+/* A port that had no GUID goes by its address, which means something on one subnet only. */
+struct snapshot_port *undo_file_find(const struct undo_file *file, const struct undo_file *via,
+				     const struct snapshot_port *port)
+{
+	const struct snapshot *snapshot = &file->snapshot;
+	struct snapshot_port address = *port, *entry;
+	const struct snapshot_port *found = NULL;
+
+	if (snapshot->wire != via->snapshot.wire)
+		return NULL;
+	if (port->node.guid)
+		found = snapshot_find_port(snapshot, port);
+	if (!found && file->guid == via->guid) {
+		address.node.guid = 0;
+		found = snapshot_find_port(snapshot, &address);
+	}
+	if (found)
+		return &snapshot->ports[found - snapshot->ports];
+
+	if (file == via || file->guid != via->guid || port->node.guid || !port->node.lid)
+		return NULL;
+	array_for_each(entry, snapshot->ports, snapshot->count) {
+		if (entry->node.lid == port->node.lid)
+			return entry;
+	}
+	return NULL;
+}
+
+bool undo_file_changes(const struct undo_file *file, const struct snapshot_port *port)
+{
+	const struct cc_state *states = file->snapshot.pool.states;
+
+	return port->state != port->new_state &&
+	       cc_compare(&states[port->state], &states[port->new_state], false, NULL);
+}
+
+bool undo_file_drop(struct undo_file *file, const bool *dropped)
+{
+	struct snapshot *snapshot = &file->snapshot;
+	size_t before = snapshot->count;
+
+	snapshot->count = 0;
+	for (size_t i = 0; i < before; i++) {
+		if (!dropped[i])
+			snapshot->ports[snapshot->count++] = snapshot->ports[i];
+	}
+	return snapshot->count != before;
 }
 
 void undo_file_free(struct undo_file *file)

@@ -14,6 +14,7 @@
  * @second: what is found, if that is a file too
  * @groups: of what differs
  * @gaps: what was left uncompared
+ * @vet: in a dry run, makes the checks of the write
  */
 struct diff {
 	struct fleet fleet;
@@ -21,6 +22,7 @@ struct diff {
 	struct cc_file second;
 	struct cc_groups groups;
 	struct cc_gaps gaps;
+	void (*vet)(struct fleet *fleet);
 };
 
 static void report_ports(struct diff *diff)
@@ -72,6 +74,8 @@ static void diff_fabric(struct diff *diff, int argc, char **argv)
 	};
 
 	fleet_open_file(&diff->fleet, &diff->file, argc, argv);
+	if (diff->vet)
+		diff->vet(&diff->fleet);
 	job.work.states = diff->file.states;
 	job.work.state_count = diff->file.state_count;
 	fleet_run(&diff->fleet, &job);
@@ -297,10 +301,11 @@ static bool names_a_file(const char *word)
 	       (strpbrk(word, "./") && !access(word, F_OK));
 }
 
-static int run_diff(int argc, char **argv, bool of_files, enum exit_status if_different)
+static int run_diff(int argc, char **argv, bool of_files, void (*vet)(struct fleet *fleet))
 {
 	struct diff diff = {
 		.fleet.names.to_write = options.dry_run,
+		.vet = vet,
 		.groups = {
 			.wanted = "wanted",
 			.only_found = "only in the second file",
@@ -313,7 +318,9 @@ static int run_diff(int argc, char **argv, bool of_files, enum exit_status if_di
 		diff_files(&diff, argv[0], argv[1]);
 	else
 		diff_fabric(&diff, argc, argv);
-	status = fleet_status(&diff.fleet) ?: diff.groups.count ? if_different : STATUS_DONE;
+	status = fleet_status(&diff.fleet);
+	if (!status && diff.groups.count && !vet)
+		status = STATUS_DIFFERENT;
 
 	cc_groups_free(&diff.groups);
 	cc_file_free(&diff.file);
@@ -322,14 +329,14 @@ static int run_diff(int argc, char **argv, bool of_files, enum exit_status if_di
 	return status;
 }
 
-int cc_apply_dry_run(int argc, char **argv)
+int cc_apply_dry_run(int argc, char **argv, void (*vet)(struct fleet *fleet))
 {
-	return run_diff(argc, argv, false, STATUS_DONE);
+	return run_diff(argc, argv, false, vet);
 }
 
 static int cc_diff(int argc, char **argv)
 {
-	return run_diff(argc, argv, argc == 2 && names_a_file(argv[1]), STATUS_DIFFERENT);
+	return run_diff(argc, argv, argc == 2 && names_a_file(argv[1]), NULL);
 }
 
 const struct command cc_diff_command = {

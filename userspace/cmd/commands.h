@@ -22,7 +22,8 @@ extern const struct command config_check_command, config_diff_command, config_ap
 /* As the first word, has the rest checked as far as that needs no module. */
 #define CHECK_WORD "__check"
 
-/* It is `cc diff`, but a difference is no failure. */
-int cc_apply_dry_run(int argc, char **argv);
+/* It is `cc diff`, but a difference is no failure, and @vet sees the ports first. */
+struct fleet;
+int cc_apply_dry_run(int argc, char **argv, void (*vet)(struct fleet *fleet));
 
 #endif

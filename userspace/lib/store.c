@@ -123,6 +123,11 @@ int store_publish(const char *path, const char *text, struct steward_error *erro
 	return fail(error, write_and_rename(path, text, 0644), "write", path);
 }
 
+int store_rename(const char *from, const char *to, struct steward_error *error)
+{
+	return fail(error, rename(from, to) ? -errno : sync_name(to), "rename", from);
+}
+
 int store_remove(const char *path, struct steward_error *error)
 {
 	if (!unlink(path))

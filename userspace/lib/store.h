@@ -22,7 +22,8 @@ void store_lock(void);
 int store_replace(const char *path, const char *text, struct steward_error *error);
 /* The same for a file that every user must be able to read. */
 int store_publish(const char *path, const char *text, struct steward_error *error);
-/* Likewise lasting. A file that is not there is no error. */
+/* Both last likewise. A file that is not there to be removed is no error. */
+int store_rename(const char *from, const char *to, struct steward_error *error);
 int store_remove(const char *path, struct steward_error *error);
 
 #endif

@@ -1104,6 +1104,7 @@ attribute-sets:
         name: skip-unsupported
         type: flag
         doc: For the fleet event. Do not count targets that have no congestion control.
+      - { name: done-before, type: u32, doc: For the fleet event. So many more ports need no write. }
   -
     name: cc-target
     doc: |
@@ -1716,7 +1717,7 @@ operations:
           attributes: [ dev-index, device, port, timeout-ms, retries, cc-key, m-key, pkey, sl,
                         sm-lid, ports-per-block, by-type, target, state, mode, paths,
                         sa-silent, sa-key, address-age-ms, more-jobs, dry-run, undo,
-                        failed-before, skip-unsupported ]
+                        failed-before, skip-unsupported, done-before ]
         reply:
           attributes: [ job-id ]
     -

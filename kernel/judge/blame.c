@@ -277,11 +277,13 @@ static u32 allowance(const struct steward_update *update, u64 span_ms)
 }
 
 /* Bounces do not renew the allowance, or a link that keeps flapping would never use it up. */
-static void open_return(struct steward_update *update, u64 from_ms)
+static void open_return(struct steward_update *update, u64 from_ms, u64 back_ms)
 {
 	bool bounce = is_in_grace(update, find_kind(update->cable, EVIDENCE(RETURN)), from_ms);
-	struct steward_evidence_item *item = note(update, EVIDENCE(RETURN), from_ms);
+	struct steward_evidence_item *item;
 
+	item = steward_cable_note(update->cable, EVIDENCE(RETURN), STEWARD_NEAR, STEWARD_NO_COUNTER,
+				  from_ms, back_ms);
 	if (!bounce)
 		item->count = allowance(update, elapsed_ms(from_ms, update->judge->now_ms));
 }
@@ -345,7 +347,8 @@ static void note_outage(struct steward_update *update)
 static void follow_events(struct steward_update *update)
 {
 	const struct steward_cable_reading *reading = update->reading;
-	u64 from_ms = update->judge->now_ms - reading->outage_ms, downs;
+	u64 now_ms = update->judge->now_ms, from_ms = now_ms - reading->outage_ms, downs;
+	const struct steward_evidence_item *outage;
 	bool lasting = reading->outage_ms >= RESTART_MS;
 	struct steward_evidence_item *down;
 
@@ -361,47 +364,58 @@ static void follow_events(struct steward_update *update)
 
 	/* Where no far end can show a restart, only what follows the outage is spared. */
 	if (lasting && has_witness(update))
-		open_return(update, from_ms);
-	book_downs(update, downs, update->judge->now_ms);
+		open_return(update, from_ms, now_ms);
+	book_downs(update, downs, now_ms);
 	if (lasting)
-		open_return(update, from_ms);
+		open_return(update, from_ms, now_ms);
 	if (reading->link.down)
 		return;
 
+	steward_cable_drop(update->cable, find_kind(update->cable, EVIDENCE(DOWN)));
+	outage = find_kind(update->cable, EVIDENCE(RETURN));
+	lasting = is_in_grace(update, outage, from_ms);
+	if (!lasting)
+		book_held(update, from_ms);
 	if (downs || lasting)
 		note_outage(update);
-	steward_cable_drop(update->cable, find_kind(update->cable, EVIDENCE(DOWN)));
-	if (!is_in_grace(update, find_kind(update->cable, EVIDENCE(RETURN)), from_ms))
-		book_held(update, from_ms);
 }
 
-static u64 last_read_ms(const struct steward_update *update)
+/* The last reading of either end; with @told, that of the one which tells of link-downs. */
+static u64 last_read_ms(const struct steward_update *update, bool told)
 {
 	const struct steward_baseline *ends = update->cable->ends;
-	u64 now_ms = update->judge->now_ms, gap_ms = 0;
+	u64 now_ms = update->judge->now_ms, gap_ms = U64_MAX;
 	enum steward_end end;
 
+	told &= update->downs[STEWARD_NEAR] || update->downs[STEWARD_FAR];
 	for (end = 0; end < STEWARD_ENDS; end++) {
-		if (was_read(&ends[end].counts) && (update->downs[end] || !gap_ms))
-			gap_ms = max(gap_ms, elapsed_ms(ends[end].read_ms, now_ms));
+		if (was_read(&ends[end].counts) && (!told || update->downs[end]))
+			gap_ms = min(gap_ms, elapsed_ms(ends[end].read_ms, now_ms));
 	}
-	return now_ms - gap_ms;
+	return gap_ms == U64_MAX ? now_ms : now_ms - gap_ms;
 }
 
 /* Counters tell only how many outages there were, somewhere between two readings. */
 static void follow_counters(struct steward_update *update, u64 downs)
 {
 	struct steward_evidence_item *down = find_kind(update->cable, EVIDENCE(DOWN));
-	u64 now_ms = update->judge->now_ms, from_ms = last_read_ms(update);
+	u64 from_ms = last_read_ms(update, true), latest_ms = last_read_ms(update, false);
 	bool is_down = update->reading->link.down, was_down = down;
+	u64 now_ms = update->judge->now_ms;
 
 	if (is_down)
 		note(update, EVIDENCE(DOWN), now_ms);
 	else
 		steward_cable_drop(update->cable, down);
+
 	if (is_down || was_down || update->restarted[STEWARD_NEAR] ||
-	    update->restarted[STEWARD_FAR] || (downs && elapsed_ms(from_ms, now_ms) >= RESTART_MS))
-		open_return(update, from_ms);
+	    update->restarted[STEWARD_FAR] || (update->fallen && !both_were_read(update)))
+		open_return(update, from_ms, now_ms);
+	else if (downs && from_ms == latest_ms && elapsed_ms(from_ms, now_ms) >= RESTART_MS)
+		open_return(update, from_ms, now_ms);
+	/* An end that was silent tells of it late, and the other may have dated it already. */
+	else if (downs && from_ms != latest_ms && !find_kind(update->cable, EVIDENCE(RETURN)))
+		open_return(update, from_ms, latest_ms);
 	settle(update);
 	book_downs(update, downs, from_ms);
 	if (!is_down && (was_down || downs))

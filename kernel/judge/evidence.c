@@ -210,6 +210,10 @@ u64 steward_cable_in_window(const struct steward_cable *cable, const struct stew
 static u64 lifetime_ms(const struct steward_evidence_item *item,
 		       const struct steward_watch_settings *settings)
 {
+	/* No reading would ever end it. */
+	if (item->kind == EVIDENCE(SATURATED) && item->far_end && !settings->peer_poll_ms)
+		return 0;
+
 	switch (kinds[item->kind].lifetime) {
 	case SHORT_WINDOW:
 		return ms_of(settings->window_s);
@@ -237,48 +241,78 @@ void steward_cable_age(struct steward_cable *cable, const struct steward_judge *
 	}
 }
 
-/* A counter that errors have saturated stays so until it is cleared, and a link stays down. */
+/* What tells how things stand, rather than what was found. */
+static bool outlasts_clearing(const struct steward_cable *cable,
+			      const struct steward_evidence_item *item)
+{
+	const struct steward_counts *counts = &cable->ends[item->far_end].counts;
+
+	switch (item->kind) {
+	case EVIDENCE(SATURATED):
+		return !was_read(counts) || steward_counts_stuck(counts, item->counter);
+	case EVIDENCE(DOWN):
+	case EVIDENCE(UNMATCHED):
+	case EVIDENCE(RETURN):
+	case EVIDENCE(SLOW):
+		return true;
+	default:
+		return false;
+	}
+}
+
 void steward_cable_clear(struct steward_cable *cable)
 {
-	const struct steward_link_reading *link = &cable->link;
 	struct steward_evidence_item *item;
 
 	for_each_item_to_drop(cable, item) {
-		if (item->kind != EVIDENCE(SATURATED) && item->kind != EVIDENCE(DOWN))
+		if (!outlasts_clearing(cable, item))
 			steward_cable_drop(cable, item);
+		else if (item->kind == EVIDENCE(SATURATED) || item->kind == EVIDENCE(DOWN))
+			item->count = 0;
 	}
-	item = find_kind(cable, EVIDENCE(DOWN));
-	if (item)
-		item->count = 0;
-
-	cable->best_mbps = link->enabled.lanes ? link->mbps : 0;
-	if (link->mbps &&
-	    (!link->enabled.lanes || steward_rate_is_below(link->rate, link->enabled)))
-		steward_cable_note(cable, EVIDENCE(ACCEPTED_RATE), STEWARD_NEAR, STEWARD_NO_COUNTER,
-				   0, 0)->count = link->mbps;
+	steward_rate_accept(cable);
 }
 
 void steward_cable_rebase(struct steward_cable *cable, enum steward_end end)
 {
-	struct steward_evidence_item *item;
-
 	memset(&cable->ends[end].counts, 0, sizeof(cable->ends[end].counts));
-	for_each_item_to_drop(cable, item) {
-		if (item->far_end == end &&
-		    (item->kind == EVIDENCE(SATURATED) || item->kind == EVIDENCE(SILENT)))
-			steward_cable_drop(cable, item);
+	steward_cable_drop(cable,
+			   steward_cable_find(cable, EVIDENCE(SILENT), end, STEWARD_NO_COUNTER));
+}
+
+/* Link-downs and failures are the cable's, and a rate is that of two ends together. */
+static bool needs_end(const struct steward_evidence_item *item, enum steward_end end)
+{
+	switch (item->kind) {
+	case EVIDENCE(SLOW):
+	case EVIDENCE(ACCEPTED_RATE):
+	case EVIDENCE(BEST_RATE):
+	case EVIDENCE(ENABLED_RATE):
+		return true;
+	case EVIDENCE(DISCARDS):
+	case EVIDENCE(SILENT):
+		return item->far_end == end;
+	default:
+		return item->far_end == end && kinds[item->kind].counter &&
+		       item->counter != LINK_DOWNS;
 	}
 }
 
-/* Another port has taken its place, and did not count those errors. Link-downs are the cable's. */
+bool steward_evidence_item_needs_far_end(const struct steward_evidence_item *item)
+{
+	return needs_end(item, STEWARD_FAR);
+}
+
+/* Another port has taken its place, and did not count those errors. */
 void steward_cable_forget_end(struct steward_cable *cable, enum steward_end end)
 {
 	struct steward_evidence_item *item;
 
 	steward_cable_rebase(cable, end);
+	cable->enabled = (struct steward_rate) {};
+	cable->best_mbps = 0;
 	for_each_item_to_drop(cable, item) {
-		if (item->far_end == end && item->counter != LINK_DOWNS &&
-		    (kinds[item->kind].counter || item->kind == EVIDENCE(DISCARDS)))
+		if (needs_end(item, end))
 			steward_cable_drop(cable, item);
 	}
 }

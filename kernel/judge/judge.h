@@ -201,9 +201,10 @@ void steward_counts_of_perf(struct steward_counts *counts, const struct steward_
 /* The errors that a counter has had between two readings, at least. */
 u64 steward_counts_rise(const struct steward_counts *before, const struct steward_counts *after,
 			unsigned int id);
-/* Whether @counts differ enough from an end's baseline that the judge should have them soon. */
-bool steward_cable_is_news(const struct steward_cable *cable, const struct steward_judge *judge,
-			   enum steward_end end, const struct steward_counts *counts);
+/* Whether two readings differ so much that the judge should have the second soon. */
+bool steward_counts_are_news(const struct steward_counts *before,
+			     const struct steward_counts *after,
+			     const struct steward_watch_settings *settings);
 
 /* verdict.c. Writes at most %STEWARD_CABLE_FINDINGS, and returns how many. */
 unsigned int steward_cable_judge(struct steward_cable *cable, const struct steward_judge *judge,
@@ -241,6 +242,8 @@ void steward_cable_forget_alarm(struct steward_cable *cable, u32 counter);
 unsigned int steward_cable_export(const struct steward_cable *cable,
 				  struct steward_evidence_item *items);
 bool steward_cable_import(struct steward_cable *cable, const struct steward_evidence_item *item);
+/* Whether it means nothing once the cable leads to another port. */
+bool steward_evidence_item_needs_far_end(const struct steward_evidence_item *item);
 /* Whether an item from outside is of a known kind, with a counter if it needs one. */
 bool steward_evidence_item_is_valid(const struct steward_evidence_item *item);
 

@@ -21,6 +21,7 @@
  * @reading: the reading
  * @news: for the caller, or NULL
  * @downs: how far each end's link-down counter has risen
+ * @fallen: a counter has, at either end
  * @restarted: this reading shows that the end has
  */
 struct steward_update {
@@ -29,6 +30,7 @@ struct steward_update {
 	const struct steward_cable_reading *reading;
 	struct steward_cable_news *news;
 	u64 downs[STEWARD_ENDS];
+	bool fallen;
 	bool restarted[STEWARD_ENDS];
 };
 
@@ -105,7 +107,8 @@ void steward_blame_errors(struct steward_update *update, enum steward_end end, u
 			  u64 errors, u64 from_ms);
 void steward_blame_finish(struct steward_update *update);
 
-/* rate.c. The second returns how many findings it wrote, at most two. */
+/* rate.c. The last returns how many findings it wrote, at most two. */
+void steward_rate_accept(struct steward_cable *cable);
 void steward_rate_update(struct steward_cable *cable, const struct steward_link_reading *link,
 			 u64 now_ms);
 unsigned int steward_rate_judge(struct steward_cable *cable, const struct steward_judge *judge,

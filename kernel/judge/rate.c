@@ -22,11 +22,31 @@ void steward_rate_update(struct steward_cable *cable, const struct steward_link_
 	cable->best_mbps = max(cable->best_mbps, link->mbps);
 	if (steward_rate_is_below(link->rate, link->enabled)) {
 		steward_cable_note(cable, EVIDENCE(SLOW), STEWARD_NEAR, STEWARD_NO_COUNTER, now_ms,
-				   now_ms)->count = 1;
+				   now_ms)->count = link->mbps;
 		return;
 	}
 	steward_cable_drop(cable, find_kind(cable, EVIDENCE(SLOW)));
 	steward_cable_drop(cable, find_kind(cable, EVIDENCE(ACCEPTED_RATE)));
+}
+
+/* What the SA has shown of a rate stands until it has another record. */
+static bool is_confirmed(struct steward_cable *cable)
+{
+	const struct steward_evidence_item *slow = find_kind(cable, EVIDENCE(SLOW));
+
+	return cable->link.enabled.lanes || (slow && slow->count == cable->link.mbps);
+}
+
+/* Of a link that is down, that is the last slow rate. */
+void steward_rate_accept(struct steward_cable *cable)
+{
+	const struct steward_evidence_item *slow = find_kind(cable, EVIDENCE(SLOW));
+	u32 mbps = cable->link.mbps ?: slow ? slow->count : 0;
+
+	cable->best_mbps = is_confirmed(cable) ? cable->link.mbps : 0;
+	if (mbps && (slow || !is_confirmed(cable)))
+		steward_cable_note(cable, EVIDENCE(ACCEPTED_RATE), STEWARD_NEAR, STEWARD_NO_COUNTER,
+				   0, 0)->count = mbps;
 }
 
 static void explain(struct steward_finding *finding, enum ib_steward_health health,
@@ -55,11 +75,11 @@ static void judge_downgrade(struct steward_cable *cable, const struct steward_ju
 
 	if (judge->settings->allow_downgrade || (stated_mbps && link->mbps >= stated_mbps))
 		return;
-	if (!link->enabled.lanes)
+	if (!is_confirmed(cable))
 		explain(finding, IB_STEWARD_HEALTH_WARNING, "the SA has not confirmed this");
 	else if (link->mbps < cable->best_mbps)
 		explain(finding, IB_STEWARD_HEALTH_CRITICAL, "it has been faster: " RESEAT);
-	else if (stated_mbps || (link->rate.lanes == 1 && link->enabled.lanes > 1))
+	else if (stated_mbps || (link->rate.lanes == 1 && cable->enabled.lanes > 1))
 		explain(finding, IB_STEWARD_HEALTH_CRITICAL, "both ends enable that: " RESEAT);
 	else if (!accepted || link->mbps < accepted->count)
 		explain(finding, IB_STEWARD_HEALTH_WARNING,
@@ -67,12 +87,12 @@ static void judge_downgrade(struct steward_cable *cable, const struct steward_ju
 				       BY_DESIGN("in the plan, or run 'ibsteward links --clear'"));
 }
 
-static bool is_downgraded(const struct steward_cable *cable)
+static bool is_downgraded(struct steward_cable *cable)
 {
 	const struct steward_link_reading *link = &cable->link;
 
 	return steward_rate_is_below(link->rate, cable->enabled) &&
-	       (link->enabled.lanes || link->mbps < cable->best_mbps);
+	       (is_confirmed(cable) || link->mbps < cable->best_mbps);
 }
 
 unsigned int steward_rate_judge(struct steward_cable *cable, const struct steward_judge *judge,

@@ -37,6 +37,17 @@ static bool has_fallen(const struct steward_counts *before, const struct steward
 	return is_comparable(before, after, id) && after->values[id] < before->values[id];
 }
 
+static bool has_any_fallen(const struct steward_counts *before, const struct steward_counts *after)
+{
+	unsigned int id;
+
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		if (has_fallen(before, after, id))
+			return true;
+	}
+	return false;
+}
+
 u64 steward_counts_rise(const struct steward_counts *before, const struct steward_counts *after,
 			unsigned int id)
 {
@@ -51,20 +62,20 @@ u64 steward_counts_rise(const struct steward_counts *before, const struct stewar
 	return after->values[id] - before->values[id];
 }
 
-bool steward_cable_is_news(const struct steward_cable *cable, const struct steward_judge *judge,
-			   enum steward_end end, const struct steward_counts *counts)
+bool steward_counts_are_news(const struct steward_counts *before,
+			     const struct steward_counts *after,
+			     const struct steward_watch_settings *settings)
 {
-	const struct steward_counts *before = &cable->ends[end].counts;
 	unsigned int id;
 
 	for (id = 0; id < STEWARD_CABLE_COUNTERS; id++) {
 		u32 threshold = id == STEWARD_DISCARDS ? CONGESTION_DISCARDS :
-							 judge->settings->thresholds[id];
-		u64 rise = steward_counts_rise(before, counts, id);
+							 settings->thresholds[id];
+		u64 rise = steward_counts_rise(before, after, id);
 
-		if ((counts->bits[id] && !is_comparable(before, counts, id)) ||
-		    has_fallen(before, counts, id) ||
-		    steward_counts_stuck(counts, id) > steward_counts_stuck(before, id) ||
+		if ((after->bits[id] && !is_comparable(before, after, id)) ||
+		    has_fallen(before, after, id) ||
+		    steward_counts_stuck(after, id) > steward_counts_stuck(before, id) ||
 		    (rise && threshold && rise >= threshold / NEWS_SHARE))
 			return true;
 	}
@@ -84,9 +95,6 @@ static void identify(struct steward_update *update, enum steward_end end)
 	if (baseline->guid &&
 	    (baseline->guid != reading->guid || baseline->port != reading->port)) {
 		steward_cable_forget_end(cable, end);
-		cable->enabled = (struct steward_rate) {};
-		cable->best_mbps = 0;
-		steward_cable_drop(cable, find_kind(cable, EVIDENCE(ACCEPTED_RATE)));
 		update->restarted[end] = true;
 	}
 	baseline->guid = reading->guid;
@@ -107,18 +115,19 @@ static void take_silence(struct steward_update *update, enum steward_end end)
 				   baseline->read_ms, update->judge->now_ms)->count = 1;
 }
 
-/* A link that goes down discards what was on its way. */
+/* A link that goes down discards what was on its way, and the watch may learn that late. */
 static void take_discards(struct steward_update *update, enum steward_end end, u64 rise,
 			  u64 from_ms)
 {
 	const struct steward_evidence_item *outage = find_kind(update->cable, EVIDENCE(OUTAGE));
+	u64 grace_ms = update->judge->local ? ms_of(update->judge->settings->grace_s) : 0;
 	const struct steward_evidence_item discards = {
 		EVIDENCE(DISCARDS), STEWARD_NO_COUNTER, end, min_t(u64, rise, U32_MAX),
 		update->judge->now_ms, elapsed_ms(from_ms, update->judge->now_ms)
 	};
 
 	if (update->reading->link.down || update->downs[end] ||
-	    (outage && !elapsed_ms(outage->time_ms, from_ms)) ||
+	    (outage && elapsed_ms(outage->time_ms, from_ms) <= grace_ms) ||
 	    steward_cable_grace_left_ms(update->cable, update->judge))
 		return;
 	steward_cable_add(update->cable, &discards, update->judge->settings->window_s);
@@ -141,24 +150,26 @@ static void take_reset(struct steward_update *update, enum steward_end end, u32 
 static void take_saturation(struct steward_update *update, enum steward_end end, u32 id, u64 rise)
 {
 	const struct steward_end_reading *reading = &update->reading->ends[end];
-	bool stuck = steward_counts_stuck(&reading->counts, id);
 	struct steward_cable *cable = update->cable;
 	u64 now_ms = update->judge->now_ms;
 	struct steward_evidence_item *item;
 	struct steward_tally tally;
+	bool blind;
 
 	item = steward_cable_find(cable, EVIDENCE(SATURATED), end, id);
-	if (item) {
-		if (!stuck)
-			steward_cable_drop(cable, item);
-		/* Nothing is known of the time for which it was stuck, so that was not stable. */
-		if (!(reading->cleared & BIT(id)))
-			steward_cable_note(cable, EVIDENCE(THRESHOLD), end, id, now_ms,
-					   now_ms)->count = 1;
-	} else if (stuck && rise &&
-		   steward_cable_reached(cable, update->judge, end, id, &tally).threshold) {
-		steward_cable_note(cable, EVIDENCE(SATURATED), end, id, now_ms, now_ms)->count = 1;
+	blind = item && item->count && !(reading->cleared & BIT(id));
+	if (!steward_counts_stuck(&reading->counts, id)) {
+		steward_cable_drop(cable, item);
+	} else if (!item) {
+		item = steward_cable_note(cable, EVIDENCE(SATURATED), end, id, now_ms, now_ms);
+		if (rise && steward_cable_reached(cable, update->judge, end, id, &tally).threshold)
+			item->count = 1;
+		blind = rise;
 	}
+
+	/* Errors have filled it and more may have followed, so that time was not stable. */
+	if (blind)
+		steward_cable_note(cable, EVIDENCE(THRESHOLD), end, id, now_ms, now_ms)->count = 1;
 }
 
 static void take_counter(struct steward_update *update, enum steward_end end, u32 id, u64 from_ms)
@@ -269,7 +280,7 @@ static enum ib_steward_health health_by_errors(const struct steward_cable *cable
 		    !judge->settings->thresholds[item->counter] ||
 		    (place_of(judge, item->counter)->flags & STEWARD_COUNTER_WARNS))
 			continue;
-		if (item->kind == EVIDENCE(SATURATED))
+		if (item->kind == EVIDENCE(SATURATED) && item->count)
 			return IB_STEWARD_HEALTH_CRITICAL;
 		if (asked[item->far_end] & BIT(item->counter))
 			continue;
@@ -331,6 +342,8 @@ void steward_cable_update(struct steward_cable *cable, const struct steward_judg
 		identify(&update, end);
 		update.downs[end] = steward_counts_rise(&cable->ends[end].counts,
 							&reading->ends[end].counts, LINK_DOWNS);
+		update.fallen |= has_any_fallen(&cable->ends[end].counts,
+						&reading->ends[end].counts);
 	}
 	steward_rate_update(cable, &reading->link, judge->now_ms);
 	steward_blame_outages(&update);

@@ -143,7 +143,7 @@ static bool judge_doubt(struct hearing *hearing, enum steward_end end, u32 count
 	return true;
 }
 
-/* For a cable that has been watched for less than the window. One flap sets no pace. */
+/* For a cable that has been watched for less than the window, while its errors go on. */
 static bool judge_pace(struct hearing *hearing, enum steward_end end, u32 counter,
 		       enum steward_window_kind window, struct steward_limit limit)
 {
@@ -154,6 +154,7 @@ static bool judge_pace(struct hearing *hearing, enum steward_end end, u32 counte
 	tally.since_ms -= elapsed_ms(hearing->cable->watched_ms, tally.since_ms);
 	watched_s = seconds_since(hearing, tally.since_ms);
 	if (counter == LINK_DOWNS || watched_s >= limit.window_s ||
+	    !steward_cable_find(hearing->cable, EVIDENCE(ERRORS), end, counter) ||
 	    tally.count < max(limit.threshold / PACE_SHARE, 2U) ||
 	    tally.count * limit.window_s < limit.threshold * watched_s)
 		return false;
@@ -228,11 +229,11 @@ static void judge_total(struct hearing *hearing, enum steward_end end, u32 count
 /* At most one finding, the gravest. */
 static void judge_errors(struct hearing *hearing, enum steward_end end, u32 counter)
 {
-	const struct steward_evidence_item *alarm;
+	const struct steward_evidence_item *alarm, *stuck;
 
 	/* A link is not stable while its errors go unseen. */
-	if (judge_threshold(hearing, end, counter) ||
-	    steward_cable_find(hearing->cable, EVIDENCE(SATURATED), end, counter))
+	stuck = steward_cable_find(hearing->cable, EVIDENCE(SATURATED), end, counter);
+	if (judge_threshold(hearing, end, counter) || (stuck && stuck->count))
 		return;
 	alarm = steward_cable_find(hearing->cable, EVIDENCE(THRESHOLD), end, counter);
 	if (alarm)
@@ -256,26 +257,36 @@ static const char *unsticking_advice(const struct steward_judge *judge, u32 coun
 			"errors go unseen: run 'ibsteward port clear'";
 }
 
-static void judge_saturation(struct hearing *hearing, enum steward_end end, u32 counter)
+/* After a reboot the item is there before the end has been read. */
+static bool judge_saturation(struct hearing *hearing, enum steward_end end, u32 counter)
 {
-	u64 value = hearing->cable->ends[end].counts.values[counter];
-	const struct steward_evidence_item *proof;
+	const struct steward_counter_place *place = place_of(hearing->judge, counter);
+	const struct steward_counts *counts = &hearing->cable->ends[end].counts;
+	u64 value = steward_bits_max(counts->bits[counter] ?: place->bits);
+	const struct steward_evidence_item *item;
 	struct steward_finding *finding;
+	bool proven;
 
-	proof = steward_cable_find(hearing->cable, EVIDENCE(SATURATED), end, counter);
-	finding = add(hearing, FINDING(SATURATED), WARNING, end, counter,
-		      proof ? proof->time_ms : 0);
+	item = steward_cable_find(hearing->cable, EVIDENCE(SATURATED), end, counter);
+	if (!item && !steward_counts_stuck(counts, counter))
+		return false;
+
+	proven = item && item->count;
+	finding = add(hearing, FINDING(SATURATED), WARNING, end, counter, item ? item->time_ms : 0);
+	if (proven)
+		finding->health = steward_counter_severity(place);
 	steward_say(finding->found, "saturated at %llu", value);
 	steward_say(finding->wanted, "counting");
 	steward_finding_set_values(finding, value, 0);
-	finding->advice = unsticking_advice(hearing->judge, counter, proof);
-	if (proof)
-		finding->health = steward_counter_severity(place_of(hearing->judge, counter));
+	finding->advice = unsticking_advice(hearing->judge, counter, proven);
 	/* Events, or else the other end, count link-downs without it. */
 	if (counter == LINK_DOWNS &&
 	    (hearing->judge->local ||
-	     !steward_counts_stuck(&hearing->cable->ends[!end].counts, counter)))
+	     !steward_counts_stuck(&hearing->cable->ends[!end].counts, counter))) {
 		finding->health = OK;
+		finding->advice = NULL;
+	}
+	return true;
 }
 
 /* Performance managers clear counters all day long, which matters only if readings are rare. */
@@ -350,9 +361,7 @@ static void judge_end(struct hearing *hearing, enum steward_end end)
 			continue;
 		if (mentioned & BIT(counter))
 			judge_errors(hearing, end, counter);
-		if (steward_counts_stuck(&cable->ends[end].counts, counter))
-			judge_saturation(hearing, end, counter);
-		else if (mentioned & BIT(counter))
+		if (!judge_saturation(hearing, end, counter) && (mentioned & BIT(counter)))
 			judge_reset(hearing, end, counter);
 	}
 	judge_congestion(hearing, end);

@@ -30,7 +30,7 @@ struct steward_link_record {
 	__be16 reserved;
 } __packed;
 
-#define STEWARD_LINK_RECORD_BY_FROM	(BIT(0) | BIT(1))
+#define STEWARD_LINK_RECORD_BY_LID	BIT(0)
 
 /* InfiniBand's PortInfoRecord. @info begins with the M_Key if the SA trusts the asker. */
 struct steward_port_record {

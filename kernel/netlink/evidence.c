@@ -16,10 +16,12 @@ static noinline_for_stack int put_item(struct sk_buff *skb,
 
 	steward_record_init(&record, &steward_evidence_item_schema);
 	steward_record_set(&record, IB_STEWARD_A_EVIDENCE_ITEM_KIND, item->kind);
-	if (item->counter != STEWARD_NO_COUNTER) {
+	if (item->counter != STEWARD_NO_COUNTER)
 		steward_record_set(&record, IB_STEWARD_A_EVIDENCE_ITEM_COUNTER, item->counter);
+	if (item->counter != STEWARD_NO_COUNTER || item->far_end)
 		steward_record_set(&record, IB_STEWARD_A_EVIDENCE_ITEM_FAR_END, item->far_end);
-	}
+	if (item->span_ms)
+		steward_record_set(&record, IB_STEWARD_A_EVIDENCE_ITEM_SPAN_MS, item->span_ms);
 	steward_record_set(&record, IB_STEWARD_A_EVIDENCE_ITEM_COUNT, item->count);
 	if (item->time_ms)
 		steward_record_set(&record, IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS,
@@ -156,15 +158,17 @@ static noinline_for_stack int get_item(const struct nlattr *nest, struct steward
 	item->counter = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_COUNTER);
 	item->far_end = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_FAR_END);
 	item->count = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_COUNT);
+	item->span_ms = min_t(u64, steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_SPAN_MS),
+			      MAX_AGE_MS);
 	if (steward_record_has(&record, IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS)) {
 		u64 time_ms = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_ITEM_TIME_MS);
 
 		item->time_ms = module_time_ms(time_ms);
 	}
 
-	if (item->kind > IB_STEWARD_EVIDENCE_KIND_LEFT_OUT)
+	if (item->kind >= STEWARD_EVIDENCE_KINDS)
 		return steward_fail(error, -EINVAL, "there is no evidence of kind %u", item->kind);
-	if (item->kind <= IB_STEWARD_EVIDENCE_KIND_SATURATED && item->counter >= STEWARD_COUNTERS)
+	if (!steward_evidence_item_is_valid(item))
 		return steward_fail(error, -EINVAL, "this kind of evidence needs a counter");
 	evidence->count++;
 	return 0;

@@ -240,7 +240,8 @@ static void set_if_counting(struct steward_record *record, unsigned int id,
 		steward_record_set(record, id, reading->values[counter]);
 }
 
-static noinline_for_stack int put_peer(struct sk_buff *skb, const struct steward_cable *cable)
+static noinline_for_stack int put_peer(struct sk_buff *skb,
+				       const struct steward_cable_status *cable)
 {
 	const struct steward_peer_id *peer = &cable->peer;
 	struct steward_record record;
@@ -262,7 +263,7 @@ static noinline_for_stack int put_peer(struct sk_buff *skb, const struct steward
 
 static noinline_for_stack int put_status(struct sk_buff *skb, struct steward_port *port,
 					 const struct steward_verdict *verdict,
-					 const struct steward_cable *cable)
+					 const struct steward_cable_status *cable)
 {
 	struct steward_flap_counts counts;
 	struct steward_record record;
@@ -325,7 +326,7 @@ static noinline_for_stack int put_counter(struct sk_buff *skb, struct steward_po
 static noinline_for_stack int put_verdict(struct sk_buff *skb, struct steward_port *port)
 {
 	struct steward_verdict *verdict = steward_watch_judge(port);
-	struct steward_cable cable;
+	struct steward_cable_status cable;
 	unsigned int i;
 	int err;
 

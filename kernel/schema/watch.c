@@ -28,7 +28,7 @@
 	    "send traps 129 and 130 unasked")							\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_THRESHOLD_TRAP, threshold_trap, 0, 1, 1,		\
 	    "send 129 for every link error that makes it critical")				\
-	ROW(IB_STEWARD_A_WATCH_SETTINGS_AUTO_CLEAR, auto_clear, 0, 1, 0,			\
+	ROW(IB_STEWARD_A_WATCH_SETTINGS_AUTO_CLEAR, auto_clear, 0, 1, 1,			\
 	    "clear a counter that has saturated")						\
 	ROW(IB_STEWARD_A_WATCH_SETTINGS_IN_USE, in_use, 0, 1, 1,				\
 	    "0 keeps an uncabled port out of the node's health")				\

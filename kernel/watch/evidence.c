@@ -11,11 +11,7 @@
 
 #include "private.h"
 
-/* Errors within an eighth of a window share an item, and so count that much too long. */
-#define ITEMS_PER_WINDOW	8
 #define MAX_ABSENT		256
-/* A driver that is being unloaded may take the link down first, which is no flap. */
-#define SHUTDOWN_MS		(5 * MSEC_PER_SEC)
 /* At boot, the adapters' drivers may come one after another. */
 #define ARRIVAL_MS		(120 * MSEC_PER_SEC)
 #define ANNOUNCE_DELAY		HZ
@@ -47,70 +43,23 @@ struct steward_evidence *steward_evidence_alloc(unsigned int items)
 
 /* From a watch */
 
-static struct steward_evidence_item *
-add_item(struct steward_evidence *evidence, enum ib_steward_evidence_kind kind,
-	 const struct steward_counter *counter, u64 time_ms, u32 count)
+static void add_item(struct steward_evidence *evidence, enum ib_steward_evidence_kind kind,
+		     u64 time_ms, u32 count)
 {
 	if (!count || WARN_ON_ONCE(evidence->count == STEWARD_EVIDENCE_ITEMS))
-		return NULL;
-	evidence->items[evidence->count] = (struct steward_evidence_item) {
+		return;
+	evidence->items[evidence->count++] = (struct steward_evidence_item) {
 		.kind = kind,
-		.counter = counter ? counter->id : STEWARD_NO_COUNTER,
-		.far_end = counter && counter->far_end,
+		.counter = STEWARD_NO_COUNTER,
 		.count = count,
 		.time_ms = time_ms,
 	};
-	return &evidence->items[evidence->count++];
 }
 
-/* Newest first. Leaves out what is younger than @young_ms. */
-static void add_window(struct steward_evidence *evidence, enum ib_steward_evidence_kind kind,
-		       const struct steward_counter *counter, struct steward_window *window,
-		       u32 window_s, u32 young_ms)
-{
-	u32 step_ms = DIV_ROUND_UP(window_s * MSEC_PER_SEC, ITEMS_PER_WINDOW);
-	struct steward_evidence_item *item = NULL;
-	u64 now_ms = steward_now_ms();
-	unsigned int i = window->used;
-
-	while (i--) {
-		const struct steward_window_slot *slot = steward_window_slot(window, i);
-		u32 count = slot->judged;
-
-		if (count && now_ms - slot->last_ms < young_ms && i == window->used - 1)
-			count--;
-		if (item && item->time_ms - slot->last_ms < step_ms)
-			item->count = min_t(u64, (u64)item->count + count, U32_MAX);
-		else
-			item = add_item(evidence, kind, counter, slot->last_ms, count) ?: item;
-	}
-}
-
-static void add_counter(struct steward_evidence *evidence, struct steward_watch *watch,
-			struct steward_counter *counter, u32 young_ms)
-{
-	static const u8 kinds[STEWARD_WINDOWS] = {
-		[STEWARD_WINDOW_SHORT] = IB_STEWARD_EVIDENCE_KIND_ERRORS,
-		[STEWARD_WINDOW_LONG] = IB_STEWARD_EVIDENCE_KIND_LONG_ERRORS,
-	};
-	enum steward_window_kind kind;
-
-	for (kind = 0; kind < STEWARD_WINDOWS; kind++)
-		add_window(evidence, kinds[kind], counter, &counter->windows[kind],
-			   steward_counter_limit(&watch->settings, counter->id, kind).window_s,
-			   young_ms);
-	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_THRESHOLD, counter, counter->alarm_ms,
-		 !!counter->alarm_ms);
-	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_SATURATED, counter, 0, counter->overflowed);
-}
-
-static struct steward_evidence *collect(struct steward_watch *watch, bool leaving)
+static struct steward_evidence *collect(struct steward_watch *watch)
 {
 	struct steward_evidence *evidence = steward_evidence_alloc(STEWARD_EVIDENCE_ITEMS);
-	struct steward_failures *failures = &watch->failures;
 	struct steward_port *port = watch->port;
-	struct steward_counter *counter;
-	struct steward_end *end;
 
 	if (!evidence)
 		return NULL;
@@ -123,27 +72,12 @@ static struct steward_evidence *collect(struct steward_watch *watch, bool leavin
 	steward_health_age(watch);
 	evidence->in_use = steward_watch_in_use(watch) && watch->near.has_pma;
 	evidence->restored = watch->restored;
-	evidence->peer = watch->peer.id;
 	evidence->sm_guid = watch->sm.guid;
-	steward_for_each_end(watch, end) {
-		steward_for_each_counter(end, counter) {
-			bool shutdown = leaving && !watch->flaps.active &&
-					counter->id == IB_STEWARD_COUNTER_LINK_DOWNS;
-
-			add_counter(evidence, watch, counter, shutdown ? SHUTDOWN_MS : 0);
-		}
-	}
-	add_window(evidence, IB_STEWARD_EVIDENCE_KIND_FAILURES, NULL, &failures->window,
-		   watch->settings.failures_window_s, 0);
-	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_FAILING, NULL, 0, failures->failing);
-	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_RELAPSES, NULL, 0, failures->relapses);
-	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_OUTAGE, NULL, watch->outage_ended_ms,
-		 !!watch->outage_ended_ms);
-	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_FATAL, NULL, watch->fatal_ms,
-		 !!watch->fatal_ms);
-	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_CABLED, NULL, 0, watch->cabled);
-	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_LEFT_OUT, NULL, 0,
-		 watch->left_out && !watch->cabled);
+	evidence->peer = *steward_peer_id(watch);
+	evidence->count = steward_cable_export(&watch->cable, evidence->items);
+	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_FATAL, watch->fatal_ms, !!watch->fatal_ms);
+	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_CABLED, 0, watch->cabled);
+	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_LEFT_OUT, 0, watch->left_out && !watch->cabled);
 	mutex_unlock(&port->lock);
 	return evidence;
 }
@@ -161,47 +95,14 @@ struct steward_evidence *steward_evidence_of_port(struct steward_port *port)
 {
 	if (!is_followed(port))
 		return ERR_PTR(-ENODATA);
-	return collect(port->watch, false) ?: ERR_PTR(-ENOMEM);
+	return collect(port->watch) ?: ERR_PTR(-ENOMEM);
 }
 
 /* To a watch, whose own evidence is newer */
 
 static void apply_item(struct steward_watch *watch, const struct steward_evidence_item *item)
 {
-	struct steward_end *end = item->far_end ? &watch->far : &watch->near;
-	struct steward_counter *counter = NULL;
-
-	if (item->counter < STEWARD_COUNTERS)
-		counter = &end->counters[item->counter];
-
 	switch (item->kind) {
-	case IB_STEWARD_EVIDENCE_KIND_ERRORS:
-		steward_window_prepend(&counter->windows[STEWARD_WINDOW_SHORT], item->time_ms,
-				       item->count);
-		break;
-	case IB_STEWARD_EVIDENCE_KIND_LONG_ERRORS:
-		steward_window_prepend(&counter->windows[STEWARD_WINDOW_LONG], item->time_ms,
-				       item->count);
-		break;
-	case IB_STEWARD_EVIDENCE_KIND_THRESHOLD:
-		counter->alarm_ms = counter->alarm_ms ?: item->time_ms;
-		break;
-	case IB_STEWARD_EVIDENCE_KIND_SATURATED:
-		/* The next reading says whether it still is. */
-		counter->overflowed = true;
-		break;
-	case IB_STEWARD_EVIDENCE_KIND_FAILURES:
-		steward_window_prepend(&watch->failures.window, item->time_ms, item->count);
-		break;
-	case IB_STEWARD_EVIDENCE_KIND_FAILING:
-		watch->failures.failing = true;
-		break;
-	case IB_STEWARD_EVIDENCE_KIND_RELAPSES:
-		watch->failures.relapses = max(watch->failures.relapses, item->count);
-		break;
-	case IB_STEWARD_EVIDENCE_KIND_OUTAGE:
-		watch->outage_ended_ms = watch->outage_ended_ms ?: item->time_ms;
-		break;
 	case IB_STEWARD_EVIDENCE_KIND_FATAL:
 		watch->fatal_ms = watch->fatal_ms ?: item->time_ms;
 		break;
@@ -221,8 +122,7 @@ static void apply(struct steward_watch *watch, const struct steward_evidence *ev
 	mutex_lock(&watch->port->lock);
 	if (!watch->restored) {
 		watch->restored = evidence->restored;
-		if (!watch->peer.id.guid)
-			watch->peer.id = evidence->peer;
+		steward_peer_restore(watch, evidence);
 		if (!watch->sm.guid && !watch->left_out)
 			watch->sm.guid = evidence->sm_guid;
 		for (i = 0; i < evidence->count; i++)
@@ -287,7 +187,7 @@ void steward_evidence_leave(struct steward_watch *watch)
 
 	mutex_lock(&ports_lock);
 	list_del(&watch->node);
-	evidence = is_followed(watch->port) ? collect(watch, true) : NULL;
+	evidence = is_followed(watch->port) ? collect(watch) : NULL;
 	if (evidence)
 		add_absent(evidence);
 	mutex_unlock(&ports_lock);

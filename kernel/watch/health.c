@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Judging a port by what the watch has seen. Each function adds its findings to the verdict. */
+/* A port's verdict: what the judge finds of its cable, and what only a local port has. */
 #include <linux/slab.h>
 
 #include "cc/cc.h"
@@ -13,21 +13,17 @@
 /* A poll this much overdue is stuck in the driver. */
 #define STUCK_MS	(30 * MSEC_PER_SEC)
 
-#define RESEAT		"clean and reseat both ends, then swap the transceivers"
-
-/* @counter may be NULL. The caller fills in what was found and what was wanted. */
-static struct steward_finding *steward_verdict_add(struct steward_verdict *verdict,
-						   enum ib_steward_finding_kind kind,
-						   enum ib_steward_health health,
-						   const struct steward_counter *counter)
+/* The caller fills in what was found and what was wanted. */
+struct steward_finding *steward_verdict_add(struct steward_verdict *verdict,
+					    enum ib_steward_finding_kind kind,
+					    enum ib_steward_health health)
 {
 	struct steward_finding *finding = &verdict->findings[verdict->finding_count++];
 
 	*finding = (struct steward_finding) {
 		.kind = kind,
 		.health = health,
-		.counter = counter ? counter->id : STEWARD_NO_COUNTER,
-		.far_end = counter && counter->far_end,
+		.counter = STEWARD_NO_COUNTER,
 	};
 	return finding;
 }
@@ -72,7 +68,7 @@ static void judge_state(const struct steward_watch *watch, struct steward_verdic
 	struct steward_finding *finding;
 
 	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_STATE,
-				      IB_STEWARD_HEALTH_OK, NULL);
+				      IB_STEWARD_HEALTH_OK);
 	steward_say(finding->wanted, "active");
 	if (state == IB_PORT_NOP) {
 		steward_say(finding->found, "no answer from the driver");
@@ -91,63 +87,37 @@ static void judge_state(const struct steward_watch *watch, struct steward_verdic
 		judge_waiting(watch, verdict, finding);
 }
 
-static struct steward_finding *add_recovering(const struct steward_watch *watch,
-					      const struct steward_counter *counter, u64 since_ms,
-					      struct steward_verdict *verdict)
+/* Needs the port's lock. */
+enum ib_steward_health steward_health_of_adapter(struct steward_watch *watch)
 {
-	struct steward_finding *finding;
+	const struct steward_watch_settings *settings = &watch->settings;
+	u64 now_ms = steward_now_ms();
 
-	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_RECOVERING,
-				      IB_STEWARD_HEALTH_WARNING, counter);
-	steward_finding_set_values(finding, seconds_since(since_ms), watch->settings.stable_s);
-	steward_say(finding->found, "stable for %llu s", finding->found_value);
-	steward_say(finding->wanted, "%u s", finding->wanted_value);
-	return finding;
-}
-
-static void describe_count(struct steward_finding *finding, u64 count, struct steward_limit limit)
-{
-	steward_finding_set_values(finding, count, limit.threshold);
-	finding->window_s = limit.window_s;
-	steward_say(finding->found, "%llu in %u s", count, limit.window_s);
-	if (limit.threshold == 1)
-		steward_say(finding->wanted, "none");
-	else
-		steward_say(finding->wanted, "fewer than %u", limit.threshold);
-}
-
-static void judge_adapter(const struct steward_watch *watch, struct steward_verdict *verdict)
-{
-	struct steward_finding *finding;
-
+	if (READ_ONCE(watch->fatal))
+		watch->fatal_ms = now_ms;
+	steward_expire(&watch->fatal_ms, now_ms, max(settings->window_s, settings->stable_s));
 	if (!watch->fatal_ms)
-		return;
-	if (seconds_since(watch->fatal_ms) >= watch->settings.window_s) {
-		finding = add_recovering(watch, NULL, watch->fatal_ms, verdict);
-		finding->advice = "its adapter had a fatal error";
-		return;
-	}
-	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_FATAL,
-				      IB_STEWARD_HEALTH_CRITICAL, NULL);
-	steward_say(finding->found, "a fatal error of the adapter");
-	steward_say(finding->wanted, "none");
-	finding->advice = "see the driver's lines in the kernel log";
+		return IB_STEWARD_HEALTH_OK;
+	return seconds_since(watch->fatal_ms) < settings->window_s ? IB_STEWARD_HEALTH_CRITICAL :
+								     IB_STEWARD_HEALTH_WARNING;
 }
 
-static void judge_relapses(const struct steward_watch *watch, struct steward_verdict *verdict)
+static void judge_adapter(struct steward_watch *watch, struct steward_verdict *verdict)
 {
-	struct steward_limit limit = {
-		watch->settings.failures_threshold, watch->settings.failures_window_s
-	};
+	enum ib_steward_health health = steward_health_of_adapter(watch);
 	struct steward_finding *finding;
 
-	if (!steward_limit_is_reached(limit, watch->failures.relapses))
-		return;
-	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_RELAPSE,
-				      IB_STEWARD_HEALTH_CRITICAL, NULL);
-	describe_count(finding, watch->failures.relapses, limit);
-	steward_say(finding->found, "%llu failures in %u s", finding->found_value, limit.window_s);
-	finding->advice = "repair the link, then run 'ibsteward port clear'";
+	if (health == IB_STEWARD_HEALTH_WARNING) {
+		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_RECOVERING, health);
+		steward_finding_of_recovery(finding, seconds_since(watch->fatal_ms),
+					    watch->settings.stable_s);
+		finding->advice = "its adapter had a fatal error";
+	} else if (health == IB_STEWARD_HEALTH_CRITICAL) {
+		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_FATAL, health);
+		steward_say(finding->found, "a fatal error of the adapter");
+		steward_say(finding->wanted, "none");
+		finding->advice = "see the driver's lines in the kernel log";
+	}
 }
 
 static void judge_rehearsal(const struct steward_watch *watch, struct steward_verdict *verdict)
@@ -157,126 +127,83 @@ static void judge_rehearsal(const struct steward_watch *watch, struct steward_ve
 	if (!watch->settings.rehearse)
 		return;
 	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_REHEARSAL,
-				      IB_STEWARD_HEALTH_CRITICAL, NULL);
+				      IB_STEWARD_HEALTH_CRITICAL);
 	steward_say(finding->found, "rehearse=1");
 	steward_say(finding->wanted, "rehearse=0");
 }
 
-/* A slower cable looks just like a bad one, hence the setting. */
-static void judge_downgrade(const struct steward_watch *watch, struct steward_verdict *verdict)
+static void judge_lanes(const struct steward_watch *watch, struct steward_verdict *verdict)
 {
-	struct steward_rate rate = steward_link_rate(steward_link_last(watch->port));
-	struct steward_finding *finding;
-
-	if (!steward_rate_is_below(rate, watch->peer.enabled))
-		return;
-	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_DOWNGRADED,
-				      IB_STEWARD_HEALTH_OK, NULL);
-	steward_rate_text(rate, finding->found);
-	steward_rate_text(watch->peer.enabled, finding->wanted);
-	steward_finding_set_values(finding, steward_rate_mbps(rate),
-				   steward_rate_mbps(watch->peer.enabled));
-	if (watch->settings.allow_downgrade)
-		return;
-	finding->health = IB_STEWARD_HEALTH_CRITICAL;
-	finding->advice = "both ends enable that: reseat the cable, and check its rating";
-}
-
-static void judge_rate(const struct steward_watch *watch, struct steward_verdict *verdict)
-{
-	const struct steward_link *link = steward_link_last(watch->port);
-	int width = ib_width_enum_to_int(link->attr.active_width);
+	int width = ib_width_enum_to_int(steward_link_last(watch->port)->attr.active_width);
 	int lanes = width - (int)watch->sampler.lost_lanes;
 	struct steward_finding *finding;
 
-	/* A link that is down has whatever rate its driver makes up. */
-	if (steward_watch_state(watch) <= IB_PORT_DOWN)
+	if (!verdict->link_up || lanes <= 0 || lanes >= width)
 		return;
-	verdict->link_up = true;
-	verdict->rate_mbps = steward_link_rate_mbps(link);
-	if (lanes > 0 && lanes < width) {
-		verdict->rate_mbps = verdict->rate_mbps / width * lanes;
-		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_WIDTH,
-					      IB_STEWARD_HEALTH_WARNING, NULL);
-		steward_say(finding->found, "%d lane%s", lanes, lanes == 1 ? "" : "s");
-		steward_say(finding->wanted, "%d", width);
-		steward_finding_set_values(finding, lanes, width);
-		finding->advice = "check the cable, then bounce the link";
-	}
-	judge_downgrade(watch, verdict);
-	steward_finding_of_rate(&verdict->findings[verdict->finding_count++], verdict->rate_mbps,
-				watch->settings.min_rate_mbps);
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_WIDTH,
+				      IB_STEWARD_HEALTH_WARNING);
+	steward_say(finding->found, "%d lane%s", lanes, lanes == 1 ? "" : "s");
+	steward_say(finding->wanted, "%d", width);
+	steward_finding_set_values(finding, lanes, width);
+	finding->advice = "check the cable, then bounce the link";
 }
 
-static bool judge_limits(const struct steward_watch *watch, const struct steward_counter *counter,
-			 struct steward_verdict *verdict)
+/* Appends " on plane 2" or " on planes 2,4" for a mask of a multi-plane port's. */
+static void name_planes(const struct steward_peer *peer, unsigned long planes,
+			struct steward_finding *finding)
 {
-	enum steward_window_kind kind;
-	struct steward_finding *finding;
+	const char *lead = hweight_long(planes) > 1 ? " on planes " : " on plane ";
+	size_t len = strlen(finding->found);
+	unsigned int i;
 
-	for (kind = 0; kind < STEWARD_WINDOWS; kind++) {
-		struct steward_limit limit = steward_counter_limit(&watch->settings, counter->id,
-								   kind);
-
-		if (!steward_limit_is_reached(limit, counter->windows[kind].judged))
-			continue;
-		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_THRESHOLD,
-					      steward_counter_severity(counter->place), counter);
-		describe_count(finding, counter->windows[kind].judged, limit);
-		return true;
-	}
-	return false;
-}
-
-static void judge_errors(const struct steward_watch *watch, const struct steward_counter *counter,
-			 struct steward_verdict *verdict)
-{
-	bool link_downs = counter == &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS];
-	u64 errors = counter->windows[STEWARD_WINDOW_SHORT].judged;
-	struct steward_limit none = { 1, watch->settings.window_s };
-	struct steward_finding *finding;
-
-	/* A link is not stable while its errors go unseen. */
-	if (judge_limits(watch, counter, verdict) || counter->overflowed)
-		return;
-
-	if (counter->alarm_ms) {
-		add_recovering(watch, counter, counter->alarm_ms, verdict);
-	} else if (link_downs && errors) {
-		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_FLAP,
-					      IB_STEWARD_HEALTH_WARNING, counter);
-		describe_count(finding, errors, none);
-	} else if (link_downs && watch->outage_ended_ms && watch->flaps.active) {
-		add_recovering(watch, counter, watch->outage_ended_ms, verdict);
+	for_each_set_bit(i, &planes, peer->plane_count) {
+		len += scnprintf(finding->found + len, sizeof(finding->found) - len, "%s%u", lead,
+				 peer->planes[i].num);
+		lead = ",";
 	}
 }
 
-static void judge_counter_state(const struct steward_counter *counter,
-				enum ib_steward_counter_state state,
-				struct steward_verdict *verdict)
+/* Adds to one of the judge's findings what only the watch knows. */
+static void annotate(struct steward_watch *watch, struct steward_finding *finding)
 {
-	struct steward_finding *finding;
+	const struct steward_receiver *end = finding->far_end ? &watch->far : &watch->near;
+	enum ib_steward_peer_state state = steward_peer_state(watch);
 
-	if (state == IB_STEWARD_COUNTER_STATE_SATURATED) {
-		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_SATURATED,
-					      IB_STEWARD_HEALTH_WARNING, counter);
-		steward_say(finding->found, "saturated at %llu", counter->value);
-		steward_say(finding->wanted, "counting");
-		steward_finding_set_values(finding, counter->value, 0);
-		finding->advice = steward_counter_clearing_advice(counter);
-		if (counter->overflowed)
-			finding->health = steward_counter_severity(counter->place);
-		/* Events and the port's state count link-downs without it. */
-		if (counter->id == IB_STEWARD_COUNTER_LINK_DOWNS)
-			finding->health = IB_STEWARD_HEALTH_OK;
-	} else if (state == IB_STEWARD_COUNTER_STATE_RESET) {
-		/* Performance managers clear counters all day long. */
-		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_RESET,
-					      IB_STEWARD_HEALTH_OK, counter);
-		steward_finding_set_values(finding, seconds_since(counter->reset_ms), 0);
-		steward_say(finding->found, "reset %llu s ago", finding->found_value);
-		steward_say(finding->wanted, "counting");
+	switch (finding->kind) {
+	case IB_STEWARD_FINDING_KIND_SATURATED:
+		if (end->counters[finding->counter].clear_failed_ms)
+			finding->advice = finding->far_end ?
+				"clearing it failed: try perfquery -R with the far end's LID" :
+				"clearing it failed: try perfquery -R, or reload the driver";
+		break;
+	case IB_STEWARD_FINDING_KIND_THRESHOLD:
+		if (finding->far_end && watch->peer.plane_count > 1)
+			name_planes(&watch->peer, watch->peer.faulty[finding->counter], finding);
+		break;
+	case IB_STEWARD_FINDING_KIND_RATE:
+		if (finding->health == IB_STEWARD_HEALTH_CRITICAL && watch->peer.running &&
+		    state == IB_STEWARD_PEER_STATE_WAITING && !watch->cable.link.enabled.lanes) {
+			finding->health = IB_STEWARD_HEALTH_WARNING;
+			finding->advice = "the SA is yet to confirm this";
+		}
+		break;
+	case IB_STEWARD_FINDING_KIND_PEER:
+		if (state == IB_STEWARD_PEER_STATE_NO_SA)
+			finding->advice = "the SA does not say whose its LID is";
+		else if (state == IB_STEWARD_PEER_STATE_HIDDEN)
+			finding->advice = "the SA no longer shows it";
+		break;
 	}
+}
+
+static void judge_cable(struct steward_watch *watch, struct steward_verdict *verdict)
+{
+	struct steward_finding *finding = verdict->findings + verdict->finding_count;
+	struct steward_judge judge = steward_watch_judge_now(watch);
+
+	verdict->finding_count += steward_cable_judge(&watch->cable, &judge, finding);
+	for (; finding < verdict->findings + verdict->finding_count; finding++)
+		annotate(watch, finding);
 }
 
 static void judge_readability(const struct steward_watch *watch, unsigned int unreadable,
@@ -289,7 +216,7 @@ static void judge_readability(const struct steward_watch *watch, unsigned int un
 	if (!stuck && !unreadable && watch->near.has_pma)
 		return;
 	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_UNREADABLE,
-				      IB_STEWARD_HEALTH_UNKNOWN, NULL);
+				      IB_STEWARD_HEALTH_UNKNOWN);
 	if (stuck) {
 		steward_say(finding->found, "no answer from the driver for %llu s",
 			    seconds_since(watch->polled_ms));
@@ -307,117 +234,50 @@ static void judge_readability(const struct steward_watch *watch, unsigned int un
 }
 
 /* A counter whose threshold is 0 has no say in the port's health. */
-static void judge_counters(const struct steward_watch *watch, struct steward_verdict *verdict)
+static unsigned int count_unreadable(struct steward_watch *watch)
 {
 	const struct steward_counter *counter;
-	const struct steward_end *end;
 	unsigned int unreadable = 0;
 
-	steward_for_each_end(watch, end) {
-		steward_for_each_counter(end, counter) {
-			enum ib_steward_counter_state state = steward_counter_state(watch, counter);
-
-			if (!watch->settings.thresholds[counter->id])
-				continue;
-			judge_errors(watch, counter, verdict);
-			judge_counter_state(counter, state, verdict);
-			/* A far end that does not answer leaves the near end to be judged alone. */
-			unreadable += !counter->far_end && counter->unreadable &&
-				      state == IB_STEWARD_COUNTER_STATE_UNREADABLE;
-		}
-	}
-	judge_readability(watch, unreadable, verdict);
+	steward_for_each_counter(&watch->near, counter)
+		unreadable += watch->settings.thresholds[counter->id] && counter->unreadable &&
+			      steward_counter_state(watch, counter) ==
+			      IB_STEWARD_COUNTER_STATE_UNREADABLE;
+	return unreadable;
 }
 
-static bool is_damage(const struct steward_finding *finding)
+static void judge_planes(const struct steward_peer *peer, struct steward_verdict *verdict)
 {
-	return finding->kind == IB_STEWARD_FINDING_KIND_THRESHOLD &&
-	       finding->health == IB_STEWARD_HEALTH_CRITICAL &&
-	       finding->counter != IB_STEWARD_COUNTER_LINK_DOWNS;
+	struct steward_finding *finding;
+
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_PEER,
+				      IB_STEWARD_HEALTH_WARNING);
+	steward_say(finding->found, "no counters from the far end");
+	name_planes(peer, peer->unread, finding);
+	steward_say(finding->wanted, "those of every plane");
+	finding->advice = "its errors will count once it answers";
 }
 
-/* Only with the far end in sight does it mean anything which end has counted the errors. */
-static void advise(const struct steward_watch *watch, struct steward_verdict *verdict)
-{
-	struct steward_finding *finding, *end = verdict->findings + verdict->finding_count;
-	struct steward_finding *damage = NULL;
-	bool near = false, far = false;
-
-	for (finding = verdict->findings; finding < end; finding++) {
-		near |= is_damage(finding) && !finding->far_end;
-		far |= is_damage(finding) && finding->far_end;
-	}
-	for (finding = verdict->findings; watch->peer.id.guid && finding < end; finding++) {
-		if (finding->kind != IB_STEWARD_FINDING_KIND_THRESHOLD)
-			continue;
-		if (finding->counter == IB_STEWARD_COUNTER_FEC_UNCORRECTABLE)
-			finding->advice = "the link is wearing out: repair it when convenient";
-		else if (finding->counter == IB_STEWARD_COUNTER_LINK_DOWNS)
-			finding->advice = "the link keeps dropping: replace the cable";
-		else if (is_damage(finding) && !damage)
-			damage = finding;
-	}
-	if (damage && near && far)
-		damage->advice = "both directions are bad: replace the cable";
-	else if (damage && far)
-		damage->advice = "what this port sends arrives damaged: " RESEAT;
-	else if (damage)
-		damage->advice = "what this port receives is damaged: " RESEAT;
-}
-
-/* No fault of this node, but whoever reads "ok" must know that it is about one direction. */
-static void judge_peer(const struct steward_watch *watch, struct steward_verdict *verdict)
+/* A far end that has never been read is no fault, but "ok" is then about one direction. */
+static void judge_peer(struct steward_watch *watch, struct steward_verdict *verdict)
 {
 	static const char *const obstacles[] = {
 		[IB_STEWARD_PEER_STATE_NO_SA] = "an SA that does not answer",
 		[IB_STEWARD_PEER_STATE_HIDDEN] = "an SA that hides the far end",
 		[IB_STEWARD_PEER_STATE_SILENT] = "a far end that does not answer",
 	};
-	const char *obstacle = obstacles[steward_peer_state(watch)];
+	enum ib_steward_peer_state state = steward_peer_state(watch);
 	struct steward_finding *finding;
 
-	if (!obstacle)
+	if (state == IB_STEWARD_PEER_STATE_OK && watch->peer.unread)
+		return judge_planes(&watch->peer, verdict);
+	if (!obstacles[state] || steward_cable_find(&watch->cable, IB_STEWARD_EVIDENCE_KIND_SILENT,
+						    STEWARD_FAR, STEWARD_NO_COUNTER))
 		return;
-	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_PEER, IB_STEWARD_HEALTH_OK,
-				      NULL);
-	steward_say(finding->found, "%s", obstacle);
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_PEER, IB_STEWARD_HEALTH_OK);
+	steward_say(finding->found, "%s", obstacles[state]);
 	steward_say(finding->wanted, "any");
 	finding->advice = "only this end is judged";
-}
-
-/* Errors during bring-up are not held against a link, but do not show it to be well either. */
-static void judge_grace(const struct steward_watch *watch, struct steward_verdict *verdict)
-{
-	const struct steward_counter *counter;
-	struct steward_finding *finding;
-	const struct steward_end *end;
-	bool too_many = false;
-	u64 forgiven = 0;
-
-	steward_for_each_end(watch, end) {
-		steward_for_each_counter(end, counter) {
-			const struct steward_window *window =
-				&counter->windows[STEWARD_WINDOW_SHORT];
-			u32 threshold = watch->settings.thresholds[counter->id];
-
-			if (!threshold || window->errors == window->judged)
-				continue;
-			forgiven += window->errors - window->judged;
-			too_many |= window->errors >= threshold;
-		}
-	}
-	if (!forgiven)
-		return;
-
-	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_GRACE,
-				      IB_STEWARD_HEALTH_OK, NULL);
-	steward_finding_set_values(finding, forgiven, 0);
-	steward_say(finding->found, "%llu errors or flaps during bring-up", forgiven);
-	steward_say(finding->wanted, "any number");
-	if (too_many && verdict->grace_left_s) {
-		finding->health = IB_STEWARD_HEALTH_WARNING;
-		steward_say(finding->wanted, "no more after it");
-	}
 }
 
 static void judge_traps(const struct steward_watch *watch, struct steward_verdict *verdict)
@@ -427,7 +287,7 @@ static void judge_traps(const struct steward_watch *watch, struct steward_verdic
 	if (!steward_trap_check_auto(watch->port, &verdict->trap_obstacle))
 		return;
 	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_TRAPS,
-				      IB_STEWARD_HEALTH_WARNING, NULL);
+				      IB_STEWARD_HEALTH_WARNING);
 	steward_say(finding->found, "no way to send them");
 	steward_say(finding->wanted, "one, or auto_trap=0");
 	finding->advice = verdict->trap_obstacle.text;
@@ -443,7 +303,7 @@ static void judge_profile(struct steward_port *port, struct steward_verdict *ver
 	if (!steward_hold_get_status(port, &hold))
 		return;
 	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_PROFILE,
-				      IB_STEWARD_HEALTH_OK, NULL);
+				      IB_STEWARD_HEALTH_OK);
 	steward_say(finding->found, "%s",
 		    steward_name_of(fields[IB_STEWARD_A_HOLD_STATUS_STATE].names, hold.state));
 	steward_say(finding->wanted, "held");
@@ -459,24 +319,22 @@ static void judge_profile(struct steward_port *port, struct steward_verdict *ver
 /* Lets go of what has passed. */
 void steward_health_age(struct steward_watch *watch)
 {
-	const struct steward_watch_settings *settings = &watch->settings;
-	u64 now_ms = steward_now_ms();
+	struct steward_judge judge = steward_watch_judge_now(watch);
 
-	steward_counters_age(watch, now_ms);
-	steward_expire(&watch->outage_ended_ms, now_ms, settings->stable_s);
-	if (READ_ONCE(watch->fatal))
-		watch->fatal_ms = now_ms;
-	steward_expire(&watch->fatal_ms, now_ms, max(settings->window_s, settings->stable_s));
+	steward_cable_age(&watch->cable, &judge);
+	steward_health_of_adapter(watch);
 }
 
 void steward_health_forget(struct steward_watch *watch)
 {
+	enum ib_steward_counter id;
+
 	lockdep_assert_held(&watch->port->lock);
-	steward_counters_forget(watch);
-	watch->outage_ended_ms = 0;
+	steward_cable_clear(&watch->cable);
+	for (id = 0; id < STEWARD_COUNTERS; id++)
+		steward_counter_rearm(watch, id);
 	WRITE_ONCE(watch->fatal, false);
 	watch->fatal_ms = 0;
-	memset(&watch->failures, 0, sizeof(watch->failures));
 	watch->restored = true;
 	steward_evidence_changed();
 }
@@ -484,34 +342,34 @@ void steward_health_forget(struct steward_watch *watch)
 static void judge(struct steward_watch *watch, struct steward_verdict *verdict)
 {
 	struct steward_port *port = watch->port;
-	unsigned int i;
+	struct steward_judge now;
 	bool in_use;
 
 	memset(verdict, 0, offsetof(struct steward_verdict, findings));
 	mutex_lock(&port->lock);
-	steward_health_age(watch);
+	now = steward_watch_judge_now(watch);
 	if (watch->first_active_ms)
 		verdict->watched_s = seconds_since(watch->first_active_ms);
 	verdict->been_active = watch->first_active_ms;
-	verdict->grace_left_s = DIV_ROUND_UP(steward_watch_grace_left_ms(watch, steward_now_ms()),
+	verdict->grace_left_s = DIV_ROUND_UP(steward_cable_grace_left_ms(&watch->cable, &now),
 					     MSEC_PER_SEC);
+	verdict->link_up = steward_watch_state(watch) > IB_PORT_DOWN;
+	verdict->rate_mbps = watch->cable.link.mbps;
 	judge_rehearsal(watch, verdict);
 	judge_adapter(watch, verdict);
 	judge_state(watch, verdict);
-	judge_rate(watch, verdict);
-	judge_counters(watch, verdict);
-	advise(watch, verdict);
+	judge_lanes(watch, verdict);
+	judge_cable(watch, verdict);
+	judge_readability(watch, count_unreadable(watch), verdict);
 	judge_peer(watch, verdict);
-	judge_grace(watch, verdict);
-	judge_relapses(watch, verdict);
 	judge_traps(watch, verdict);
 	in_use = steward_watch_in_use(watch);
 	mutex_unlock(&port->lock);
 	judge_profile(port, verdict);
 
-	for (i = 0; in_use && i < verdict->finding_count; i++)
-		verdict->health = steward_health_worse(verdict->health,
-						       verdict->findings[i].health);
+	if (in_use)
+		verdict->health = steward_findings_health(verdict->findings,
+							  verdict->finding_count);
 }
 
 struct steward_verdict *steward_watch_judge(struct steward_port *port)
@@ -531,9 +389,9 @@ static void health_changed(struct steward_watch *watch, enum ib_steward_health p
 		.health = watch->health,
 		.previous = previous,
 		.cause = cause,
-		.peer_guid = watch->peer.id.guid,
-		.peer_port = watch->peer.id.port,
-		.peer_description = watch->peer.id.description,
+		.peer_guid = steward_peer_id(watch)->guid,
+		.peer_port = steward_peer_id(watch)->port,
+		.peer_description = steward_peer_id(watch)->description,
 	};
 
 	lockdep_assert_held(&watch->port->lock);
@@ -543,45 +401,6 @@ static void health_changed(struct steward_watch *watch, enum ib_steward_health p
 			 steward_name_of(steward_health_names, previous),
 			 steward_name_of(steward_health_names, watch->health),
 			 cause ? ": " : "", cause ? steward_finding_subject(cause) : "");
-}
-
-static bool has_finding(const struct steward_verdict *verdict, enum ib_steward_finding_kind kind,
-			enum ib_steward_health health)
-{
-	unsigned int i;
-
-	for (i = 0; i < verdict->finding_count; i++) {
-		if (verdict->findings[i].kind == kind && verdict->findings[i].health == health)
-			return true;
-	}
-	return false;
-}
-
-/*
- * A drained node sends nothing, so its link looks well until it is back at
- * work. Relapses therefore do not expire. Outages have the long window instead.
- */
-static void count_failure(struct steward_watch *watch, const struct steward_verdict *verdict)
-{
-	struct steward_limit limit = {
-		watch->settings.failures_threshold, watch->settings.failures_window_s
-	};
-	struct steward_failures *failures = &watch->failures;
-
-	if (!has_finding(verdict, IB_STEWARD_FINDING_KIND_THRESHOLD, IB_STEWARD_HEALTH_CRITICAL) &&
-	    !has_finding(verdict, IB_STEWARD_FINDING_KIND_SATURATED, IB_STEWARD_HEALTH_CRITICAL) &&
-	    !has_finding(verdict, IB_STEWARD_FINDING_KIND_FATAL, IB_STEWARD_HEALTH_CRITICAL)) {
-		failures->failing &= has_finding(verdict, IB_STEWARD_FINDING_KIND_RECOVERING,
-						 IB_STEWARD_HEALTH_WARNING);
-		return;
-	}
-	if (failures->failing)
-		return;
-	failures->failing = true;
-	steward_window_add(&failures->window, steward_now_ms(), limit.window_s * MSEC_PER_SEC, 1,
-			   true);
-	if (steward_limit_is_reached(limit, failures->window.errors))
-		failures->relapses = failures->window.errors;
 }
 
 static noinline_for_stack void announce_rate(struct steward_watch *watch, u32 rate_mbps)
@@ -602,15 +421,16 @@ void steward_health_review(struct steward_watch *watch)
 {
 	struct steward_verdict *verdict = &watch->verdict;
 	enum ib_steward_health previous = watch->health;
+	u32 rate_mbps;
 
 	judge(watch, verdict);
 	mutex_lock(&watch->port->lock);
-	if (verdict->rate_mbps && steward_state_is_active(steward_watch_state(watch))) {
-		if (watch->rate_mbps && watch->rate_mbps != verdict->rate_mbps)
-			announce_rate(watch, verdict->rate_mbps);
-		watch->rate_mbps = verdict->rate_mbps;
+	rate_mbps = steward_watch_rate_mbps(watch);
+	if (rate_mbps && steward_state_is_active(steward_watch_state(watch))) {
+		if (watch->rate_mbps && watch->rate_mbps != rate_mbps)
+			announce_rate(watch, rate_mbps);
+		watch->rate_mbps = rate_mbps;
 	}
-	count_failure(watch, verdict);
 	watch->health = verdict->health;
 	if (watch->health != previous)
 		health_changed(watch, previous,

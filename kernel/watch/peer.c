@@ -5,25 +5,34 @@
  * performance agent gives the counters. This port's own agent is asked in the
  * same way, since firmware has counters that the driver's call lacks.
  *
- * A round is a chain of steps on one transaction: a look-up, or the reading of
- * one agent. Everything here needs the port's lock.
+ * A round is a chain of steps on one transaction: a look-up, the reading of this
+ * port's agent, or that of the far end's.
+ *
+ * A switch's LID can become another's without any sign at this port. So counts
+ * that have changed are believed only once the SA has confirmed the LID. That is
+ * asked at once if they matter, and otherwise every few minutes.
  */
-#include <rdma/ib_sa.h>
-
 #include "core/backoff.h"
-#include "core/event.h"
-#include "core/sa.h"
-#include "mad/perf.h"
-#include "mad/sa.h"
+#include "mad/pma.h"
 #include "private.h"
 
-/* Each LID has its turn, so however many ports come up at once, the SA sees 200 a second. */
+/* Each LID has its turn, so however many ports come up at once, 200 a second ask the SA. */
 #define TURN_MS			5
 #define SETTLE_MS		1000
 #define FIRST_RETRY_MS		(10 * MSEC_PER_SEC)
 #define MAX_RETRY_MS		(600 * MSEC_PER_SEC)
 /* A switch may be renamed without any sign at this port. */
 #define LOOKUP_INTERVAL_MS	(3600 * MSEC_PER_SEC)
+/* With the look-ups, 16,000 idle ports ask the SA 80 questions a second. */
+#define CONFIRM_INTERVAL_MS	(300 * MSEC_PER_SEC)
+/* No subnet manager moves a LID sooner than this after it has confirmed it. */
+#define CONFIRMED_MS		2000
+#define RATE_RECHECKS		6
+/* A clearing that could not be sent by then is no longer expected by anyone. */
+#define CLEAR_MS		(60 * MSEC_PER_SEC)
+
+#define WANTED_COUNTERS	(STEWARD_PERF_ERRORS | BIT(STEWARD_PERF_XMIT_WAIT) | \
+			 BIT(STEWARD_PERF_FEC_UNCORRECTABLE))
 
 /* After any of these, the far end may be another port or have another LID. */
 #define ADDRESS_CHANGES	(STEWARD_LINK_DOWN | STEWARD_LINK_ACTIVE | STEWARD_LINK_LID | \
@@ -34,11 +43,15 @@ static u64 after_about(u32 ms)
 	return steward_now_ms() + steward_jitter_ms(ms - ms / 10, ms + ms / 10);
 }
 
-static u64 after_failure(const struct steward_watch *watch, unsigned int *failures)
+static void plan_errand(const struct steward_watch *watch, struct steward_errand *errand,
+			bool failed, u32 interval_ms)
 {
-	u32 pause_ms = steward_backoff_ms(FIRST_RETRY_MS, MAX_RETRY_MS, (*failures)++);
+	u32 pause_ms = steward_backoff_ms(FIRST_RETRY_MS, MAX_RETRY_MS, errand->failures);
 
-	return after_about(max(pause_ms, watch->settings.peer_poll_ms));
+	if (failed)
+		interval_ms = max(pause_ms, watch->settings.peer_poll_ms);
+	errand->failures = failed ? errand->failures + 1 : 0;
+	errand->due_ms = after_about(interval_ms);
 }
 
 /* A virtual function leaves the cable to its physical one, or each would ask the switch. */
@@ -68,9 +81,20 @@ enum ib_steward_peer_state steward_peer_state(const struct steward_watch *watch)
 	return can_ask(watch) ? watch->peer.state : IB_STEWARD_PEER_STATE_WAITING;
 }
 
+void steward_peer_name_in_event(const struct steward_watch *watch, struct steward_record *event)
+{
+	const struct steward_peer_id *id = steward_peer_id(watch);
+
+	if (!id->guid)
+		return;
+	steward_record_set_text(event, IB_STEWARD_A_WATCH_EVENT_PEER, id->description);
+	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_PEER_GUID, id->guid);
+	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_PEER_PORT, id->port);
+}
+
 static u64 next_round_ms(const struct steward_peer *peer)
 {
-	return min3(peer->lookup_due_ms, peer->own.due_ms,
+	return min3(peer->lookup.due_ms, peer->own.due_ms,
 		    peer->addressed ? peer->far.due_ms : U64_MAX);
 }
 
@@ -94,7 +118,7 @@ static void step_done(struct steward_xact *xact)
 		end_round(watch);
 }
 
-static void send(struct steward_watch *watch, void (*then)(struct steward_watch *watch))
+void steward_peer_send(struct steward_watch *watch, steward_peer_step *then)
 {
 	struct steward_xact *xact = watch->peer.xact;
 	int err;
@@ -107,374 +131,337 @@ static void send(struct steward_watch *watch, void (*then)(struct steward_watch 
 	}
 }
 
-/* Reading an agent */
-
-static void take_far_reading(struct steward_watch *watch)
+static void begin_reading(struct steward_watch *watch, struct steward_perf_agent *agent,
+			  const struct steward_addr *addr, u8 port)
 {
-	const struct steward_perf_reading *reading = &watch->peer.far.reading;
-	u64 gap_ms = steward_now_ms() - watch->peer.read_ms;
-	struct steward_sample sample = {};
-	struct steward_counter *counter;
-
-	steward_for_each_counter(&watch->far, counter) {
-		int id = steward_counter_perf(counter->place);
-
-		/* Errors of an unknown age must not count as a burst. */
-		if (gap_ms > max_t(u64, watch->settings.window_s * MSEC_PER_SEC,
-				   2 * watch->settings.peer_poll_ms))
-			counter->known = false;
-		if (id < 0 || !reading->bits[id])
-			continue;
-		sample.values[counter->id] = reading->values[id];
-		sample.read |= BIT(counter->id);
-		if (reading->bits[id] == 64)
-			sample.wide |= BIT(counter->id);
-	}
-	watch->peer.read_ms = steward_now_ms();
-	steward_counters_update(watch, &watch->far, &sample);
+	steward_xact_address(watch->peer.xact, addr);
+	steward_perf_begin(&watch->peer.reader, agent, port, watch->cable.link.rate.speed,
+			   WANTED_COUNTERS);
 }
 
-static void end_reading(struct steward_watch *watch, int err)
+/* Returns whether the reader has sent another Get, whose answer goes to @again. */
+static bool is_reading(struct steward_watch *watch, steward_peer_step *again)
+{
+	struct steward_perf_reader *reader = &watch->peer.reader;
+
+	if (steward_perf_next(reader, watch->peer.xact)) {
+		steward_peer_send(watch, again);
+		return true;
+	}
+	if (reader->err)
+		*reader->agent = (struct steward_perf_agent) {};
+	return false;
+}
+
+/* This port's agent */
+
+static void end_own_reading(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
-	struct steward_agent *agent = peer->agent;
 
-	if (err) {
-		agent->reading = (struct steward_perf_reading) {};
-		agent->has_capabilities = false;
-		agent->due_ms = after_failure(watch, &agent->failures);
-	} else {
-		agent->reading = peer->reading;
-		agent->failures = 0;
-		agent->due_ms = after_about(watch->settings.peer_poll_ms);
-	}
-
-	if (agent == &peer->own) {
-		peer->widened = peer->stuck;
-	} else if (err) {
-		peer->state = IB_STEWARD_PEER_STATE_SILENT;
-		/* It may have another LID by now. */
-		if (!peer->lookup_failures)
-			peer->lookup_due_ms = agent->due_ms;
-	} else {
-		peer->state = IB_STEWARD_PEER_STATE_OK;
-		take_far_reading(watch);
-	}
+	peer->own_reading = peer->reader.reading;
+	peer->widened = peer->stuck;
+	plan_errand(watch, &peer->own, peer->reader.err, watch->settings.peer_poll_ms);
 	end_round(watch);
 }
 
-static void get(struct steward_watch *watch, u16 attribute,
-		void (*then)(struct steward_watch *watch))
+static void go_on_reading_own(struct steward_watch *watch)
 {
-	u8 *data = steward_xact_prepare(watch->peer.xact, STEWARD_CLASS_PERF, IB_MGMT_METHOD_GET,
-					attribute, 0, 0);
-
-	if (attribute != STEWARD_PERF_CLASS_PORT_INFO)
-		steward_perf_select(data, watch->peer.agent->port);
-	send(watch, then);
+	if (!is_reading(watch, go_on_reading_own))
+		end_own_reading(watch);
 }
 
-static u16 speed_of(const struct steward_watch *watch)
-{
-	return steward_link_rate(steward_link_last(watch->port)).speed;
-}
-
-/* The other counters are good without this one. */
-static void got_fec(struct steward_watch *watch)
-{
-	struct steward_peer *peer = &watch->peer;
-
-	if (!peer->xact->result)
-		steward_perf_decode_fec(speed_of(watch), peer->xact->data, &peer->reading);
-	else if (peer->xact->result == -EREMOTEIO)
-		peer->agent->capabilities &= ~STEWARD_PERF_CAP_RS_FEC;
-	end_reading(watch, 0);
-}
-
-static void got_counters(struct steward_watch *watch)
-{
-	struct steward_peer *peer = &watch->peer;
-	u32 capabilities = peer->agent->capabilities;
-	u16 attribute = steward_perf_error_attribute(capabilities);
-
-	if (peer->xact->result == -EREMOTEIO && attribute != STEWARD_PERF_PORT_COUNTERS) {
-		peer->agent->capabilities &= ~STEWARD_PERF_CAP_EXT_ERRORS;
-		return get(watch, STEWARD_PERF_PORT_COUNTERS, got_counters);
-	}
-	if (peer->xact->result)
-		return end_reading(watch, peer->xact->result);
-
-	steward_perf_decode(attribute, capabilities, peer->xact->data, &peer->reading);
-	if (steward_perf_has_fec(capabilities, speed_of(watch)))
-		return get(watch, STEWARD_PERF_EXTENDED_SPEEDS, got_fec);
-	end_reading(watch, 0);
-}
-
-static void got_capabilities(struct steward_watch *watch)
-{
-	const struct steward_xact *xact = watch->peer.xact;
-	struct steward_agent *agent = watch->peer.agent;
-
-	if (xact->result && xact->result != -EREMOTEIO)
-		return end_reading(watch, xact->result);
-
-	agent->has_capabilities = true;
-	agent->capabilities = xact->result ? 0 : steward_perf_capabilities(xact->data);
-	get(watch, steward_perf_error_attribute(agent->capabilities), got_counters);
-}
-
-static void read_agent(struct steward_watch *watch, struct steward_agent *agent)
-{
-	watch->peer.agent = agent;
-	watch->peer.reading = (struct steward_perf_reading) {};
-	steward_xact_address(watch->peer.xact, &agent->addr);
-	if (agent->has_capabilities)
-		get(watch, steward_perf_error_attribute(agent->capabilities), got_counters);
-	else
-		get(watch, STEWARD_PERF_CLASS_PORT_INFO, got_capabilities);
-}
-
+/* The agent of a multi-plane port answers for one plane, which is no twin of the driver's sum. */
 static void read_own_agent(struct steward_watch *watch)
 {
 	const struct steward_link *link = steward_link_last(watch->port);
 	struct steward_peer *peer = &watch->peer;
+	struct steward_addr addr;
 	int err;
 
-	peer->stuck = steward_counters_stuck(&watch->near);
-	peer->agent = &peer->own;
-	peer->own.port = watch->port->num;
-	err = steward_addr_node(watch->port, link, STEWARD_CLASS_PERF, link->attr.lid, 0,
-				&peer->own.addr, NULL);
-	if (err)
-		end_reading(watch, err);
-	else
-		read_agent(watch, &peer->own);
+	peer->stuck = peer->plane_count > 1 ? 0 : steward_counters_stuck(watch);
+	err = steward_addr_node(watch->port, link, STEWARD_CLASS_PERF, link->attr.lid, 0, &addr,
+				NULL);
+	if (err) {
+		peer->reader = (struct steward_perf_reader) { .err = err };
+		return end_own_reading(watch);
+	}
+	begin_reading(watch, &peer->own_agent, &addr, watch->port->num);
+	go_on_reading_own(watch);
 }
 
 /*
  * Adds to the driver's @sample what only this port's firmware has: FEC blocks,
- * and the 64-bit twin of each counter that was stuck when firmware was asked.
+ * discards, and the 64-bit twin of each counter that was stuck when it was asked.
  */
 void steward_peer_complete_sample(const struct steward_watch *watch, struct steward_sample *sample)
 {
-	const struct steward_perf_reading *reading = &watch->peer.own.reading;
-	const struct steward_counter *counter;
+	struct steward_counts *counts = &sample->counts, own;
+	unsigned int id;
 
-	steward_for_each_counter(&watch->near, counter) {
-		int id = steward_counter_perf(counter->place);
-		unsigned long bit = BIT(counter->id);
+	steward_counts_of_perf(&own, &watch->peer.own_reading);
+	for (id = 0; id < STEWARD_CABLE_COUNTERS; id++) {
+		bool twin = (watch->peer.widened & BIT(id)) && own.bits[id] == 64 &&
+			    steward_counts_stuck(counts, id);
 
-		if (id < 0 || !reading->bits[id])
-			continue;
-		if (counter->place->source == STEWARD_SOURCE_FEC)
-			sample->read |= bit;
-		else if ((watch->peer.widened & sample->read & bit) && reading->bits[id] == 64 &&
-			 sample->values[counter->id] == steward_bits_max(counter->place->bits))
-			sample->wide |= bit;
-		else
-			continue;
-		sample->values[counter->id] = reading->values[id];
+		if (own.bits[id] && (twin || !(watch->sampler.pma_counters & BIT(id)))) {
+			counts->values[id] = own.values[id];
+			counts->bits[id] = own.bits[id];
+		}
 	}
 }
 
-/* Looking the far end up */
+/* The far end's agent */
 
-void steward_peer_name_in_event(const struct steward_watch *watch, struct steward_record *event)
+static void report_silence(struct steward_watch *watch, enum ib_steward_peer_state state)
 {
-	const struct steward_peer_id *id = &watch->peer.id;
-
-	if (!id->guid)
-		return;
-	steward_record_set_text(event, IB_STEWARD_A_WATCH_EVENT_PEER, id->description);
-	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_PEER_GUID, id->guid);
-	steward_record_set(event, IB_STEWARD_A_WATCH_EVENT_PEER_PORT, id->port);
+	watch->peer.state = state;
+	watch->peer.far_reading = (struct steward_perf_reading) {};
+	steward_counters_take_far(watch, &(struct steward_end_reading) { .silent = true });
 }
 
-static noinline_for_stack void announce_move(struct steward_watch *watch)
+static void end_clearing(struct steward_watch *watch)
 {
-	struct steward_record event;
-
-	steward_record_init(&event, &steward_watch_event_schema);
-	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_EVENT,
-			   IB_STEWARD_WATCH_EVENT_KIND_PEER_CHANGE);
-	steward_peer_name_in_event(watch, &event);
-	steward_event_record(watch->port, &event, NULL);
+	watch->peer.clear_until_ms = 0;
+	WRITE_ONCE(watch->peer.unsticking, false);
+	wake_up(&watch->cleared);
 }
 
-static void end_lookup(struct steward_watch *watch, int err)
+static void end_far_reading(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
+	bool failed = hweight_long(peer->unread) == peer->plane_count;
+	struct steward_end_reading reading = {
+		.steady = peer->steady,
+		.cleared = peer->cleared,
+		.counts = peer->plane_count > 1 ? peer->sums : peer->planes[0].counts,
+	};
 
-	if (!err) {
-		peer->addressed = true;
-		peer->lookup_failures = 0;
-		peer->lookup_due_ms = after_about(LOOKUP_INTERVAL_MS);
-		return end_round(watch);
+	/* However many planes it has, a port sends less than a MAD a second. */
+	plan_errand(watch, &peer->far, failed,
+		    watch->settings.peer_poll_ms * DIV_ROUND_UP(peer->plane_count, 2));
+	if (failed) {
+		report_silence(watch, peer->state == IB_STEWARD_PEER_STATE_NO_SA ?
+				      peer->state : IB_STEWARD_PEER_STATE_SILENT);
+		/* It may have another LID by now. */
+		if (!peer->lookup.failures)
+			peer->lookup.due_ms = peer->far.due_ms;
+	} else {
+		peer->state = IB_STEWARD_PEER_STATE_OK;
+		steward_counters_take_far(watch, &reading);
+		steward_counters_note_clearing(watch, STEWARD_FAR, peer->cleared);
+		end_clearing(watch);
 	}
-
-	/* A silent SA takes nothing from an address that nothing has put in doubt. */
-	if (err == -ENOENT || err == -ENOKEY) {
-		peer->addressed = false;
-		peer->state = IB_STEWARD_PEER_STATE_HIDDEN;
-	} else if (!peer->addressed) {
-		peer->state = IB_STEWARD_PEER_STATE_NO_SA;
-	}
-	peer->lookup_due_ms = after_failure(watch, &peer->lookup_failures);
 	end_round(watch);
 }
 
-static void ask_sa(struct steward_watch *watch, void (*then)(struct steward_watch *watch))
-{
-	steward_xact_set_key(watch->peer.xact, watch->peer.sa_key);
-	send(watch, then);
-}
+static void read_plane(struct steward_watch *watch);
 
-static void ask_for_port_record(struct steward_watch *watch, u16 lid, u8 port,
-				void (*then)(struct steward_watch *watch))
-{
-	u64 components = STEWARD_PORT_RECORD_BY_PORT | STEWARD_PORT_RECORD_BY_OPTIONS;
-	struct steward_port_record *record;
-
-	record = (void *)steward_sa_prepare_query(watch->peer.xact, IB_MGMT_METHOD_GET,
-						  IB_SA_ATTR_PORT_INFO_REC, components,
-						  sizeof(*record));
-	record->lid = cpu_to_be16(lid);
-	record->port = port;
-	record->options = STEWARD_PORT_RECORD_TRUE_SPEEDS;
-	ask_sa(watch, then);
-}
-
-static void got_path(struct steward_watch *watch)
-{
-	struct steward_peer *peer = &watch->peer;
-	int err;
-
-	err = steward_addr_node(watch->port, steward_link_last(watch->port), STEWARD_CLASS_PERF,
-				peer->id.lid, 0, &peer->far.addr, NULL) ?:
-	      steward_sa_read_path(peer->xact, &peer->far.addr);
-	end_lookup(watch, err);
-}
-
-/* On another service level than the path's, a MAD can deadlock some routings. */
-static void ask_for_path(struct steward_watch *watch)
-{
-	steward_sa_prepare_path(watch->peer.xact, steward_link_last(watch->port), NULL,
-				watch->peer.id.lid, 0);
-	ask_sa(watch, got_path);
-}
-
-static void got_own_port(struct steward_watch *watch)
-{
-	struct steward_peer *peer = &watch->peer;
-	const struct steward_port_record *record = (const void *)peer->xact->data;
-	struct steward_port_info info;
-
-	if (peer->xact->result)
-		return end_lookup(watch, steward_sa_result(peer->xact));
-
-	steward_port_record_decode(record, steward_port_record_capabilities(record), &info);
-	peer->enabled = steward_rate_best(info.enabled, peer->far_enabled);
-	ask_for_path(watch);
-}
-
-static void got_far_port(struct steward_watch *watch)
-{
-	struct steward_peer *peer = &watch->peer;
-	const struct steward_port_record *record = (const void *)peer->xact->data;
-	struct steward_port_info info;
-
-	if (peer->xact->result)
-		return end_lookup(watch, steward_sa_result(peer->xact));
-
-	steward_port_record_decode(record, peer->switch_capabilities ?:
-					   steward_port_record_capabilities(record), &info);
-	peer->far_enabled = info.enabled;
-	ask_for_port_record(watch, steward_link_last(watch->port)->attr.lid, watch->port->num,
-			    got_own_port);
-}
-
-static void got_switch_port_0(struct steward_watch *watch)
+static void end_plane(struct steward_watch *watch, bool was_read)
 {
 	struct steward_peer *peer = &watch->peer;
 
-	if (peer->xact->result)
-		return end_lookup(watch, steward_sa_result(peer->xact));
-
-	peer->switch_capabilities =
-		steward_port_record_capabilities((const void *)peer->xact->data);
-	ask_for_port_record(watch, peer->id.lid, peer->id.port, got_far_port);
+	__assign_bit(peer->plane - peer->planes, &peer->unread, !was_read);
+	if (++peer->plane < peer->planes + peer->plane_count)
+		read_plane(watch);
+	else
+		end_far_reading(watch);
 }
 
-static void got_node(struct steward_watch *watch)
+/* The judge sees the planes as one port, as the driver shows this end. */
+static void add_to_sums(struct steward_peer *peer, const struct steward_counts *counts)
 {
-	const struct steward_layout *layout = &steward_node_records[STEWARD_WIRE_IB].layout;
+	unsigned int id;
+	u64 rise;
+
+	for (id = 0; id < STEWARD_CABLE_COUNTERS; id++) {
+		if (!counts->bits[id])
+			continue;
+		rise = steward_counts_rise(&peer->plane->counts, counts, id);
+		peer->sums.values[id] += rise;
+		peer->sums.bits[id] = 64;
+		if (rise)
+			peer->faulty[id] |= BIT(peer->plane - peer->planes);
+	}
+}
+
+static void believe_plane(struct steward_watch *watch)
+{
+	const struct steward_perf_reading *reading = &watch->peer.reader.reading;
 	struct steward_peer *peer = &watch->peer;
-	struct steward_peer_id old = peer->id, *id = &peer->id;
-	const u8 *record = peer->xact->data;
-	u16 description_at;
+	struct steward_plane *plane = peer->plane;
+	struct steward_counts counts;
+	u64 xmit_data = 0;
 
-	if (peer->xact->result)
-		return end_lookup(watch, steward_sa_result(peer->xact));
+	/* Managers that clear a port's errors leave its 64-bit traffic counts alone. */
+	if (reading->bits[STEWARD_PERF_XMIT_DATA] == 64)
+		xmit_data = reading->values[STEWARD_PERF_XMIT_DATA];
+	peer->steady &= plane->xmit_data && xmit_data >= plane->xmit_data;
+	plane->xmit_data = xmit_data;
 
-	id->guid = steward_layout_get(layout, record, IB_STEWARD_A_NODE_NODE_GUID);
-	id->lid = peer->to_lid;
-	id->port = peer->to_port;
-	description_at = steward_layout_find(layout, IB_STEWARD_A_NODE_DESCRIPTION)->offset;
-	memcpy(id->description, record + description_at / BITS_PER_BYTE,
-	       sizeof(id->description) - 1);
+	steward_counts_of_perf(&counts, reading);
+	add_to_sums(peer, &counts);
+	plane->counts = counts;
+	end_plane(watch, true);
+}
 
-	if (id->lid != old.lid)
+/* Of PortCounters. An agent that has their wide twins gives those instead. */
+static unsigned long stuck_counters(const struct steward_counts *counts)
+{
+	unsigned long stuck = 0;
+	unsigned int id;
+
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		if (counts->bits[id] < 32 && steward_counts_stuck(counts, id))
+			stuck |= BIT(id);
+	}
+	return stuck;
+}
+
+static unsigned long counters_to_clear(const struct steward_peer *peer)
+{
+	struct steward_counts counts;
+
+	if (steward_now_ms() >= peer->clear_until_ms || peer->cleared_plane == peer->plane)
+		return 0;
+	steward_counts_of_perf(&counts, &peer->reader.reading);
+	return stuck_counters(&counts);
+}
+
+/* Only the next reading tells whether it worked. */
+static void clear_plane(struct steward_watch *watch, unsigned long counters)
+{
+	struct steward_peer *peer = &watch->peer;
+
+	peer->cleared |= counters;
+	peer->cleared_plane = peer->plane;
+	steward_xact_address(peer->xact, &peer->plane->addr);
+	steward_perf_prepare_clear(peer->xact, peer->plane->id.port,
+				   steward_pma_select(&steward_pmas[STEWARD_WIRE_IB], counters));
+	steward_peer_send(watch, read_plane);
+}
+
+static bool is_news(const struct steward_watch *watch)
+{
+	struct steward_counts counts;
+
+	steward_counts_of_perf(&counts, &watch->peer.reader.reading);
+	return steward_counts_are_news(&watch->peer.plane->counts, &counts, &watch->settings);
+}
+
+static void got_owner(struct steward_watch *watch)
+{
+	struct steward_peer *peer = &watch->peer;
+	int err = steward_peer_check_owner(watch);
+	unsigned long stuck = counters_to_clear(peer);
+
+	if (!err && stuck)
+		return clear_plane(watch, stuck);
+	if (!err)
+		return believe_plane(watch);
+	if (err == -ESTALE) {
 		peer->addressed = false;
-	peer->far.port = id->port;
-	if (old.guid && (id->guid != old.guid || id->port != old.port)) {
-		peer->addressed = false;
-		peer->enabled = (struct steward_rate) {};
-		peer->far.has_capabilities = false;
-		steward_counters_rebase(&watch->far);
-		announce_move(watch);
+		peer->far_reading = (struct steward_perf_reading) {};
+		peer->lookup.due_ms = steward_now_ms();
+		return end_round(watch);
+	}
+	if (!is_news(watch))
+		return end_plane(watch, true);
+	peer->state = IB_STEWARD_PEER_STATE_NO_SA;
+	end_plane(watch, false);
+}
+
+/* The planes take turns. */
+static bool is_due_for_confirming(struct steward_peer *peer)
+{
+	const struct steward_plane *other;
+
+	if (steward_now_ms() < peer->confirm_ms)
+		return false;
+	for (other = peer->planes; other < peer->planes + peer->plane_count; other++) {
+		if (other->confirmed_ms < peer->plane->confirmed_ms &&
+		    !(peer->unread & BIT(other - peer->planes)))
+			return false;
+	}
+	peer->confirm_ms = after_about(CONFIRM_INTERVAL_MS);
+	return true;
+}
+
+static void go_on_reading_plane(struct steward_watch *watch)
+{
+	struct steward_peer *peer = &watch->peer;
+
+	if (is_reading(watch, go_on_reading_plane))
+		return;
+	if (peer->reader.err) {
+		peer->state = IB_STEWARD_PEER_STATE_SILENT;
+		return end_plane(watch, false);
 	}
 
-	peer->switch_capabilities = 0;
-	if (steward_layout_get(layout, record, IB_STEWARD_A_NODE_TYPE) ==
-	    IB_STEWARD_NODE_TYPE_SWITCH)
-		ask_for_port_record(watch, id->lid, 0, got_switch_port_0);
+	if (peer->plane == peer->planes)
+		peer->far_reading = peer->reader.reading;
+	if (counters_to_clear(peer))
+		steward_peer_ask_owner(watch, got_owner);
+	else if (steward_now_ms() - peer->plane->confirmed_ms < CONFIRMED_MS)
+		believe_plane(watch);
+	else if (is_due_for_confirming(peer) || is_news(watch))
+		steward_peer_ask_owner(watch, got_owner);
 	else
-		ask_for_port_record(watch, id->lid, id->port, got_far_port);
+		end_plane(watch, true);
 }
 
-static void got_link(struct steward_watch *watch)
+static void read_plane(struct steward_watch *watch)
+{
+	struct steward_plane *plane = watch->peer.plane;
+
+	begin_reading(watch, &plane->agent, &plane->addr, plane->id.port);
+	go_on_reading_plane(watch);
+}
+
+static void read_far_end(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
-	const struct steward_link_record *record = (const void *)peer->xact->data;
 
-	if (peer->xact->result)
-		return end_lookup(watch, steward_sa_result(peer->xact));
-
-	peer->to_lid = be16_to_cpu(record->to_lid);
-	peer->to_port = record->to_port;
-	steward_sa_prepare_node(peer->xact, peer->to_lid, 0);
-	ask_sa(watch, got_node);
-}
-
-static void look_up(struct steward_watch *watch)
-{
-	const struct steward_link *link = steward_link_last(watch->port);
-	struct steward_xact *xact = watch->peer.xact;
-	struct steward_link_record *record;
-	struct steward_addr sa;
-
-	if (steward_addr_sa(watch->port, link, &sa, NULL))
-		return end_lookup(watch, -ENETUNREACH);
-
-	steward_xact_address(xact, &sa);
-	record = (void *)steward_sa_prepare_query(xact, IB_MGMT_METHOD_GET, IB_SA_ATTR_LINK_REC,
-						  STEWARD_LINK_RECORD_BY_FROM, sizeof(*record));
-	record->from_lid = cpu_to_be16(link->attr.lid);
-	record->from_port = watch->port->num;
-	ask_sa(watch, got_link);
+	peer->plane = peer->planes;
+	peer->cleared = 0;
+	peer->cleared_plane = NULL;
+	peer->steady = true;
+	read_plane(watch);
 }
 
 /* Choosing the next round */
+
+static bool is_rate_in_dispute(const struct steward_recorded_rate *rate)
+{
+	return rate->rechecks && steward_rate_mbps(rate->active) != steward_rate_mbps(rate->driver);
+}
+
+void steward_peer_looked_up(struct steward_watch *watch, int err)
+{
+	struct steward_peer *peer = &watch->peer;
+	u32 interval_ms = LOOKUP_INTERVAL_MS * peer->link_count;
+
+	if (!err) {
+		peer->addressed = true;
+		if (peer->plane_count && peer->plane_count != peer->link_count)
+			steward_cable_rebase(&watch->cable, STEWARD_FAR);
+		peer->plane_count = peer->link_count;
+		peer->unread &= BIT(peer->plane_count) - 1;
+		peer->confirm_ms = after_about(CONFIRM_INTERVAL_MS);
+		if (is_rate_in_dispute(&peer->rate))
+			interval_ms = FIRST_RETRY_MS << (RATE_RECHECKS - peer->rate.rechecks--);
+		else
+			peer->rate.rechecks = 0;
+	} else if (err == -ENOENT || err == -ENOKEY) {
+		peer->addressed = false;
+		report_silence(watch, IB_STEWARD_PEER_STATE_HIDDEN);
+	} else if (!peer->addressed) {
+		/* A silent SA takes nothing from an address that nothing has put in doubt. */
+		report_silence(watch, IB_STEWARD_PEER_STATE_NO_SA);
+	}
+	plan_errand(watch, &peer->lookup, err, interval_ms);
+	end_round(watch);
+}
 
 static void begin_round(struct steward_watch *watch)
 {
@@ -490,15 +477,14 @@ static void begin_round(struct steward_watch *watch)
 		return steward_work_at(&peer->work, now_ms + FIRST_RETRY_MS);
 
 	peer->xact = xact;
-	if (now_ms >= peer->lookup_due_ms)
-		look_up(watch);
+	if (now_ms >= peer->lookup.due_ms)
+		steward_peer_look_up(watch);
 	else if (peer->addressed && now_ms >= peer->far.due_ms)
-		read_agent(watch, &peer->far);
+		read_far_end(watch);
 	else
 		read_own_agent(watch);
 }
 
-/* Takes the port's lock. */
 void steward_peer_work(struct work_struct *work)
 {
 	struct steward_watch *watch = container_of(work, struct steward_watch, peer.work.work);
@@ -513,7 +499,7 @@ static void restart_at(struct steward_watch *watch, u64 when_ms)
 {
 	struct steward_peer *peer = &watch->peer;
 
-	peer->lookup_due_ms = when_ms;
+	peer->lookup.due_ms = when_ms;
 	peer->own.due_ms = when_ms;
 	peer->far.due_ms = when_ms;
 	/* An answer that is on its way may be the old port's. */
@@ -535,6 +521,29 @@ static void restart(struct steward_watch *watch)
 			  steward_jitter_ms(SETTLE_MS, 2 * SETTLE_MS));
 }
 
+/* The far end's next reading is its first. */
+static void rebase(struct steward_watch *watch)
+{
+	struct steward_peer *peer = &watch->peer;
+	unsigned int i;
+
+	for (i = 0; i < peer->plane_count; i++)
+		peer->planes[i].counts = (struct steward_counts) {};
+	steward_cable_rebase(&watch->cable, STEWARD_FAR);
+}
+
+/* The SA learns of another rate only at its next sweep. */
+static void follow_rate(struct steward_watch *watch)
+{
+	struct steward_rate driver = steward_link_rate(steward_link_last(watch->port));
+	struct steward_recorded_rate *rate = &watch->peer.rate;
+
+	if (!rate->driver.lanes || steward_rate_equal(rate->driver, driver))
+		return;
+	*rate = (struct steward_recorded_rate) { .rechecks = RATE_RECHECKS };
+	restart(watch);
+}
+
 /* For the poll, which is the first to know that the port can be asked. */
 void steward_peer_poll(struct steward_watch *watch)
 {
@@ -544,16 +553,21 @@ void steward_peer_poll(struct steward_watch *watch)
 		peer->running = !peer->running;
 		restart(watch);
 	}
+	if (peer->running)
+		follow_rate(watch);
 	if (!is_wanted(watch)) {
-		peer->own.reading = (struct steward_perf_reading) {};
-		peer->far.reading = (struct steward_perf_reading) {};
-		peer->enabled = (struct steward_rate) {};
-		steward_counters_rebase(&watch->far);
+		peer->own_reading = (struct steward_perf_reading) {};
+		peer->far_reading = (struct steward_perf_reading) {};
+		peer->rate = (struct steward_recorded_rate) {};
+		rebase(watch);
 	}
 }
 
 void steward_peer_link_changed(struct steward_watch *watch, unsigned int changes)
 {
+	/* A link that trains anew may have other ends, or other settings. */
+	if (changes & STEWARD_LINK_DOWN)
+		watch->peer.rate.enabled = (struct steward_rate) {};
 	if (watch->peer.running && (changes & ADDRESS_CHANGES))
 		restart(watch);
 }
@@ -563,9 +577,41 @@ void steward_peer_ask_now(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
 
-	peer->lookup_failures = 0;
+	peer->lookup.failures = 0;
 	peer->own.failures = 0;
 	peer->far.failures = 0;
 	if (peer->running)
 		restart_at(watch, steward_now_ms());
+}
+
+/* The one cause of a Set to the far end. */
+void steward_peer_clear(struct steward_watch *watch)
+{
+	struct steward_peer *peer = &watch->peer;
+
+	WRITE_ONCE(peer->unsticking, peer->running && stuck_counters(&peer->planes[0].counts));
+	peer->clear_until_ms = steward_now_ms() + CLEAR_MS;
+	memset(peer->faulty, 0, sizeof(peer->faulty));
+	rebase(watch);
+	steward_peer_ask_now(watch);
+}
+
+/* Gives the judge its older evidence, without what another far end than today's has counted. */
+void steward_peer_restore(struct steward_watch *watch, const struct steward_evidence *evidence)
+{
+	struct steward_peer_id *id = &watch->peer.planes[0].id;
+	struct steward_baseline *far = &watch->cable.ends[STEWARD_FAR];
+	bool moved;
+	unsigned int i;
+
+	if (!id->guid) {
+		*id = evidence->peer;
+		far->guid = id->guid;
+		far->port = id->port;
+	}
+	moved = id->guid != evidence->peer.guid || id->port != evidence->peer.port;
+	for (i = 0; i < evidence->count; i++) {
+		if (!moved || !steward_evidence_item_needs_far_end(&evidence->items[i]))
+			steward_cable_import(&watch->cable, &evidence->items[i]);
+	}
 }

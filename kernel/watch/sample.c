@@ -26,10 +26,11 @@
 #define MAX_REFUSALS		6
 #define MAX_EMPTY_ANSWERS	2
 
-static void put_value(struct steward_sample *sample, enum ib_steward_counter id, u64 value)
+static void put_value(const struct steward_watch *watch, struct steward_sample *sample,
+		      enum ib_steward_counter id, u64 value)
 {
-	sample->values[id] = value;
-	sample->read |= BIT(id);
+	sample->counts.values[id] = value;
+	sample->counts.bits[id] = watch->near.counters[id].place->bits;
 }
 
 static u8 *pma_data(const struct steward_watch *watch, struct opa_smp *mad)
@@ -81,12 +82,18 @@ static int pma_read(struct steward_watch *watch, struct steward_sample *sample)
 {
 	const struct steward_pma *pma = &steward_pmas[watch->port->wire];
 	u8 *data = pma_data(watch, &watch->sampler.mads[1]);
+	u64 values[STEWARD_COUNTERS];
+	unsigned int id;
 
 	pma_prepare(watch, IB_MGMT_METHOD_GET, pma->read_attribute, 0);
 	steward_pma_poison(pma, data);
 	if (!pma_call(watch))
 		return -EIO;
-	return steward_pma_decode(pma, data, sample->values) ? 0 : -ENODATA;
+	if (!steward_pma_decode(pma, data, values))
+		return -ENODATA;
+	for_each_set_bit(id, &watch->sampler.pma_counters, STEWARD_COUNTERS)
+		put_value(watch, sample, id, values[id]);
+	return 0;
 }
 
 /* Only the next sample tells whether it worked. */
@@ -159,8 +166,6 @@ static void read_pma(struct steward_watch *watch, struct steward_sample *sample)
 
 	err = pma_read(watch, sample);
 	sample->asked |= watch->sampler.pma_counters;
-	if (!err)
-		sample->read |= watch->sampler.pma_counters;
 
 	mutex_lock(&watch->port->lock);
 	pma_note_result(watch, err);
@@ -168,9 +173,9 @@ static void read_pma(struct steward_watch *watch, struct steward_sample *sample)
 }
 
 /* The network core merges carrier events that come within a second, but counts each. */
-static void read_carrier(struct steward_port *port, struct steward_sample *sample)
+static void read_carrier(struct steward_watch *watch, struct steward_sample *sample)
 {
-	const struct ib_gid_attr *gid = rdma_get_gid_attr(port->device, port->num, 0);
+	const struct ib_gid_attr *gid = rdma_get_gid_attr(watch->port->device, watch->port->num, 0);
 	struct net_device *netdev;
 
 	sample->asked |= BIT(IB_STEWARD_COUNTER_LINK_DOWNS);
@@ -180,7 +185,7 @@ static void read_carrier(struct steward_port *port, struct steward_sample *sampl
 	netdev = rdma_read_gid_attr_ndev_rcu(gid);
 	if (!IS_ERR(netdev)) {
 		sample->ifindex = netdev->ifindex;
-		put_value(sample, IB_STEWARD_COUNTER_LINK_DOWNS,
+		put_value(watch, sample, IB_STEWARD_COUNTER_LINK_DOWNS,
 			  (u32)atomic_read(&netdev->carrier_down_count));
 	}
 	rcu_read_unlock();
@@ -195,8 +200,8 @@ static void read_key_violations(struct steward_watch *watch, struct steward_samp
 			 BIT(IB_STEWARD_COUNTER_QKEY_VIOLATIONS);
 	if (steward_link_error(watch->port, NULL))
 		return;
-	put_value(sample, IB_STEWARD_COUNTER_PKEY_VIOLATIONS, attr->bad_pkey_cntr);
-	put_value(sample, IB_STEWARD_COUNTER_QKEY_VIOLATIONS, attr->qkey_viol_cntr);
+	put_value(watch, sample, IB_STEWARD_COUNTER_PKEY_VIOLATIONS, attr->bad_pkey_cntr);
+	put_value(watch, sample, IB_STEWARD_COUNTER_QKEY_VIOLATIONS, attr->qkey_viol_cntr);
 }
 
 /* Returns how many work in the narrower direction, or 0 if that is not known. */
@@ -248,20 +253,22 @@ static void read_lost_lanes(struct steward_watch *watch)
 static bool has_moved(const struct steward_watch *watch, const struct steward_sample *sample,
 		      enum ib_steward_counter id)
 {
-	const struct steward_counter *counter = &watch->near.counters[id];
+	const struct steward_counts *last = &watch->cable.ends[STEWARD_NEAR].counts;
 
-	return (sample->read & BIT(id)) && counter->known && counter->value != sample->values[id];
+	return sample->counts.bits[id] && last->bits[id] &&
+	       last->values[id] != sample->counts.values[id];
 }
 
-static bool needs_fresh_state(const struct steward_watch *watch)
+static bool needs_fresh_state(struct steward_watch *watch)
 {
-	const struct steward_counter *downs = &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS];
+	enum ib_steward_counter_state downs =
+		steward_counter_state(watch, &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS]);
 
 	if (steward_now_ms() < watch->sampler.unsettled_until_ms)
 		return true;
 	/* Without the counter, only the state can tell of an outage whose events are lost. */
 	return steward_watch_in_use(watch) && steward_state_is_active(steward_watch_state(watch)) &&
-	       !steward_counter_is_counting(downs);
+	       downs != IB_STEWARD_COUNTER_STATE_OK && downs != IB_STEWARD_COUNTER_STATE_RESET;
 }
 
 void steward_sample_take(struct steward_watch *watch, struct steward_sample *sample)
@@ -276,10 +283,10 @@ void steward_sample_take(struct steward_watch *watch, struct steward_sample *sam
 
 	/* RoCE drivers that answer the performance class do so without error counts. */
 	if (port->kind == IB_STEWARD_PORT_KIND_ROCE)
-		read_carrier(port, sample);
+		read_carrier(watch, sample);
 	else
 		read_pma(watch, sample);
-	/* Only the poll changes the counters, so it may look at them without the lock. */
+	/* Only the poll changes this end's baseline, so it may look at it without the lock. */
 	if (!fresh && has_moved(watch, sample, IB_STEWARD_COUNTER_LINK_DOWNS))
 		steward_link_query(port, NULL, NULL);
 	if (port->wire == STEWARD_WIRE_OPA)
@@ -309,4 +316,18 @@ void steward_sampler_retry(struct steward_watch *watch)
 	/* One link-up is several events, which must not use up the tries. */
 	watch->sampler.pma_retry_ms = watch->sampler.pma_failed_ms + FIRST_RETRY_MS;
 	watch->sampler.lanes_due_ms = 0;
+}
+
+/* Of the lanes that work. A link that is down has whatever rate its driver makes up, so 0. */
+u32 steward_watch_rate_mbps(const struct steward_watch *watch)
+{
+	const struct steward_link *link = steward_link_last(watch->port);
+	int width = ib_width_enum_to_int(link->attr.active_width);
+	int lanes = width - (int)watch->sampler.lost_lanes;
+
+	if (steward_watch_state(watch) <= IB_PORT_DOWN)
+		return 0;
+	if (lanes > 0 && lanes < width)
+		return steward_link_rate_mbps(link) / width * lanes;
+	return steward_link_rate_mbps(link);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The watch's life on a port: its settings and its poll. A poll takes a sample,
- * gives it to the counters and then to the flap finder, and clears what has
+ * gives it to the flap finder and then to the judge, and clears what has
  * saturated. Health is judged after each poll, and when someone asks for it.
  */
 #include <linux/module.h>
@@ -65,8 +65,7 @@ static void count_outage(struct steward_flaps *flaps, const struct steward_outag
 
 	counts->last_down_ms = max(counts->last_down_ms, outage->down_ms);
 	if (outage->over) {
-		if (!steward_watch_grace_left_ms(watch, watch->polled_ms))
-			watch->outage_ended_ms = watch->polled_ms;
+		watch->outage_ms = max(watch->outage_ms, outage->length_ms);
 		counts->flaps += outage->count;
 		if (outage->timed)
 			counts->total_ms += outage->length_ms;
@@ -74,28 +73,40 @@ static void count_outage(struct steward_flaps *flaps, const struct steward_outag
 			counts->untimed += outage->count;
 	}
 	announce_outage(watch->port, outage, time_ms);
-	if (!outage->repeated)
-		steward_counter_add(watch, &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS],
-				    outage->count);
+	if (outage->repeated)
+		return;
+	watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS].total += outage->count;
+	watch->outages += outage->count;
 }
 
-/* Returns when the flap finder wants the next poll. */
-static u64 find_flaps(struct steward_watch *watch, const struct steward_sample *sample, u64 downs)
+/* Tells @reading of the outages. Returns when the flap finder wants the next poll. */
+static u64 find_flaps(struct steward_watch *watch, const struct steward_sample *sample, u64 downs,
+		      struct steward_cable_reading *reading)
 {
-	struct steward_counter *counter = &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS];
+	const struct steward_outage *outage = &watch->flaps.outage;
 	enum ib_port_state state = steward_watch_state(watch);
 	struct steward_flap_poll poll = {
 		.now_ms = watch->polled_ms,
 		.downs = downs,
-		.counting = (sample->read & BIT(counter->id)) &&
-			    steward_counter_is_counting(counter),
+		.counting = sample->counts.bits[IB_STEWARD_COUNTER_LINK_DOWNS] &&
+			    !steward_counts_stuck(&sample->counts, IB_STEWARD_COUNTER_LINK_DOWNS),
 	};
 	struct steward_link_event event;
+	u64 next_ms;
 
+	watch->outages = 0;
+	watch->outage_ms = 0;
 	while (kfifo_out_spinlocked(&watch->events, &event, 1, &watch->events_lock))
 		steward_flaps_event(&watch->flaps, event.time_ms, event.active);
 	poll.active = state == IB_PORT_NOP ? watch->flaps.active : steward_state_is_active(state);
-	return steward_flaps_poll(&watch->flaps, &poll);
+	next_ms = steward_flaps_poll(&watch->flaps, &poll);
+
+	reading->link.down = !poll.active;
+	reading->outages = watch->outages;
+	reading->outage_ms = watch->outage_ms;
+	if (outage->count && poll.now_ms > outage->down_ms)
+		reading->outage_ms = max(reading->outage_ms, poll.now_ms - outage->down_ms);
+	return next_ms;
 }
 
 /* Regular polls keep their rhythm, whatever events and timer slack put between them. */
@@ -120,24 +131,28 @@ static void expect_link_up(struct steward_watch *watch)
 	watch->link_up_reads = 2;
 }
 
-/* Returns the new link-downs. */
-static u64 update_near_end(struct steward_watch *watch, const struct steward_sample *sample)
+/* Returns when the flap finder wants the next poll. */
+static u64 take_sample(struct steward_watch *watch, const struct steward_sample *sample)
 {
-	struct steward_counter *counter = &watch->near.counters[IB_STEWARD_COUNTER_LINK_DOWNS];
-	bool downs_read = sample->read & BIT(counter->id);
-	u64 downs;
+	struct steward_counts *last = &watch->cable.ends[STEWARD_NEAR].counts;
+	enum ib_steward_counter id = IB_STEWARD_COUNTER_LINK_DOWNS;
+	bool downs_read = sample->counts.bits[id];
+	struct steward_cable_reading reading = {};
+	u64 downs, next_ms;
 
 	/* Another network device, as when a bond forms, has a count of its own. */
 	if (downs_read && watch->ifindex != sample->ifindex) {
 		watch->ifindex = sample->ifindex;
-		counter->known = false;
+		last->bits[id] = 0;
 	}
-	if (downs_read && counter->known && sample->values[counter->id] > counter->value)
+	downs = steward_counts_rise(last, &sample->counts, id);
+	if (downs)
 		expect_link_up(watch);
-	downs = steward_counters_update(watch, &watch->near, sample);
+	next_ms = find_flaps(watch, sample, downs, &reading);
+	steward_counters_take_near(watch, sample, &reading);
 	if (downs_read && watch->link_up_reads)
 		watch->link_up_reads--;
-	return downs;
+	return next_ms;
 }
 
 static void note_active(struct steward_watch *watch)
@@ -147,8 +162,8 @@ static void note_active(struct steward_watch *watch)
 	if (watch->first_active_ms)
 		return;
 	watch->first_active_ms = watch->polled_ms;
-	if (watch->grace_ms)
-		watch->grace_ms = watch->polled_ms;
+	if (watch->cable.bring_up_ms)
+		watch->cable.bring_up_ms = watch->polled_ms;
 }
 
 /* Follows an attempt to clear the counters in @cleared. Returns those to clear now. */
@@ -156,7 +171,6 @@ static unsigned long poll_once(struct steward_watch *watch, unsigned long cleare
 {
 	struct steward_sample sample = { .cleared = cleared };
 	unsigned long to_clear;
-	u64 downs;
 
 	steward_sample_take(watch, &sample);
 
@@ -166,10 +180,8 @@ static unsigned long poll_once(struct steward_watch *watch, unsigned long cleare
 		note_active(watch);
 	steward_sm_probe_poll(watch);
 	steward_peer_poll(watch);
-	downs = update_near_end(watch, &sample);
-	schedule_poll(watch, find_flaps(watch, &sample, downs));
-	/* An agent that was not to be asked is not to be written to either. */
-	to_clear = steward_counters_to_clear(watch) & sample.read;
+	schedule_poll(watch, take_sample(watch, &sample));
+	to_clear = steward_counters_to_clear(watch, &sample);
 	mutex_unlock(&watch->port->lock);
 	return to_clear;
 }
@@ -197,11 +209,11 @@ static void finish_clearing(struct steward_watch *watch)
 	mutex_lock(&watch->port->lock);
 	if (watch->clearing) {
 		steward_health_forget(watch);
-		steward_counters_rebase(&watch->far);
-		steward_peer_ask_now(watch);
+		steward_peer_clear(watch);
 		watch->settings.rehearse = 0;
 		announce_clearing(watch->port, watch->clear_note);
-		WRITE_ONCE(watch->clearing, false);
+		/* The waiter must see what steward_peer_clear() has set. */
+		smp_store_release(&watch->clearing, false);
 		wake_up(&watch->cleared);
 	}
 	mutex_unlock(&watch->port->lock);
@@ -278,8 +290,7 @@ static void note_setting(struct steward_watch *watch, unsigned int id, u32 value
 static void change_setting(struct steward_watch *watch, unsigned int id, u32 value)
 {
 	u32 *setting = steward_setting(&watch->settings, id);
-	struct steward_counter *counter;
-	struct steward_end *end;
+	enum ib_steward_counter counter;
 
 	note_setting(watch, id, value);
 	if (id == IB_STEWARD_A_WATCH_SETTINGS_AUTO_TRAP)
@@ -287,13 +298,9 @@ static void change_setting(struct steward_watch *watch, unsigned int id, u32 val
 	if (id == IB_STEWARD_A_WATCH_SETTINGS_IN_USE)
 		watch->in_use_chosen = true;
 	/* What an old threshold made of the errors no longer holds. */
-	steward_for_each_end(watch, end) {
-		steward_for_each_counter(end, counter) {
-			if (steward_counters[counter->id].threshold_id != id || *setting == value)
-				continue;
-			counter->alarm_ms = 0;
-			counter->announced_ms = 0;
-		}
+	for (counter = 0; counter < STEWARD_COUNTERS; counter++) {
+		if (steward_counters[counter].threshold_id == id && *setting != value)
+			steward_counter_rearm(watch, counter);
 	}
 	if (id == IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS && *setting != value)
 		steward_peer_ask_now(watch);
@@ -370,6 +377,13 @@ bool steward_watch_clear_absent(const char *device, u32 num, const char *note)
 	return true;
 }
 
+/* The health that follows should not show a far counter whose clearing is on its way. */
+static bool is_cleared(const struct steward_watch *watch)
+{
+	/* Pairs with finish_clearing(). */
+	return !smp_load_acquire(&watch->clearing) && !READ_ONCE(watch->peer.unsticking);
+}
+
 /* The poll does the work, since only it may speak to the driver's agent. @note may be NULL. */
 int steward_watch_clear(struct steward_port *port, const char *note, struct steward_error *error)
 {
@@ -387,7 +401,7 @@ int steward_watch_clear(struct steward_port *port, const char *note, struct stew
 	poll_now(watch);
 	mutex_unlock(&port->lock);
 
-	wait_event_timeout(watch->cleared, !READ_ONCE(watch->clearing) || steward_port_dead(port),
+	wait_event_timeout(watch->cleared, is_cleared(watch) || steward_port_dead(port),
 			   msecs_to_jiffies(CLEAR_TIMEOUT_MS));
 
 	mutex_lock(&port->lock);
@@ -444,58 +458,25 @@ void steward_watch_get_flaps(struct steward_port *port, struct steward_flap_coun
 	mutex_unlock(&port->lock);
 }
 
-void steward_watch_get_cable(struct steward_port *port, struct steward_cable *cable)
+void steward_watch_get_cable(struct steward_port *port, struct steward_cable_status *cable)
 {
 	const struct steward_peer *peer = &port->watch->peer;
 
 	mutex_lock(&port->lock);
 	cable->state = steward_peer_state(port->watch);
-	cable->peer = peer->id;
-	cable->near = peer->own.reading;
-	cable->far = peer->far.reading;
+	cable->peer = *steward_peer_id(port->watch);
+	cable->near = peer->own_reading;
+	cable->far = peer->far_reading;
 	mutex_unlock(&port->lock);
 }
 
 /* Needs no lock. */
 void steward_watch_get_defaults(struct steward_port *port, struct steward_watch_settings *settings)
 {
-	unsigned int id;
-
-	for (id = 1; id < STEWARD_SETTING_IDS; id++)
-		*steward_setting(settings, id) = steward_settings[id].initial;
+	steward_watch_default_settings(settings, port->kind);
 	settings->poll_ms = poll_ms;
 	settings->peer_poll_ms = peer_poll_ms;
 	settings->auto_trap = steward_trap_default_auto();
-	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		if (steward_counters[id].on[port->kind].flags & STEWARD_COUNTER_ROUTINE)
-			settings->thresholds[id] = 0;
-	}
-}
-
-static void init_counters(struct steward_watch *watch)
-{
-	static const struct steward_counter_place nowhere;
-	unsigned int id;
-
-	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		const struct steward_counter_place *place =
-			&steward_counters[id].on[watch->port->kind];
-		struct steward_counter *far = &watch->far.counters[id];
-
-		watch->near.counters[id].id = id;
-		watch->near.counters[id].place = place;
-		if (place->source == STEWARD_SOURCE_PMA)
-			watch->sampler.pma_counters |= BIT(id);
-
-		far->id = id;
-		far->far_end = true;
-		far->place = &nowhere;
-		/* The far end's link-downs are this end's, and each restart of this node too. */
-		if (steward_counter_perf(place) >= 0 && id != IB_STEWARD_COUNTER_LINK_DOWNS)
-			far->place = place;
-	}
-	watch->near.has_pma = true;
-	watch->far.has_pma = true;
 }
 
 static int watch_add(struct steward_port *port)
@@ -517,7 +498,7 @@ static int watch_add(struct steward_port *port)
 	spin_lock_init(&watch->events_lock);
 	INIT_KFIFO(watch->events);
 	steward_watch_get_defaults(port, &watch->settings);
-	init_counters(watch);
+	steward_counters_init(watch);
 	watch->flaps.notify = count_outage;
 	watch->flaps.settle_ms = rdma_protocol_ib(port->device, port->num) ? SETTLE_MS :
 									     ROCE_SETTLE_MS;
@@ -530,7 +511,7 @@ static int watch_add(struct steward_port *port)
 	watch->flaps.active = steward_state_is_active(steward_watch_state(watch));
 	/* A port that is already active is not being brought up. */
 	if (!watch->flaps.active)
-		watch->grace_ms = steward_now_ms();
+		watch->cable.bring_up_ms = steward_now_ms();
 	steward_sampler_unsettle(watch);
 	mutex_unlock(&port->lock);
 	/* Here and now, so that every error after the load counts, and none before it. */

@@ -4,10 +4,10 @@
 #define STEWARD_WATCH_WATCH_H
 
 #include "core/port.h"
-#include "schema/watch.h"
+#include "judge/judge.h"
 
-/* About one of each kind for the port, and two for each counter at each end. */
-#define STEWARD_FINDINGS	(STEWARD_FINDING_KINDS + 4 * STEWARD_COUNTERS)
+/* The cable's, and at most one of each kind for the port. */
+#define STEWARD_FINDINGS	(STEWARD_CABLE_FINDINGS + STEWARD_FINDING_KINDS)
 
 /**
  * struct steward_counter_status - a counter at one moment
@@ -52,20 +52,11 @@ struct steward_peer_id {
 };
 
 /* Both ends' readings over the wire. Either is empty if there is none. */
-struct steward_cable {
+struct steward_cable_status {
 	enum ib_steward_peer_state state;
 	struct steward_peer_id peer;
 	struct steward_perf_reading near;
 	struct steward_perf_reading far;
-};
-
-/* @time_ms is on the module's clock, and has wrapped if it lies before this boot. */
-struct steward_evidence_item {
-	u32 kind;
-	u32 counter;
-	bool far_end;
-	u32 count;
-	u64 time_ms;
 };
 
 /**
@@ -82,7 +73,7 @@ struct steward_evidence_item {
  * @peer: what it was plugged into
  * @sm_guid: its last subnet manager, or 0
  * @count: of @items
- * @items: those of one window newest first
+ * @items: their times are on the module's clock
  */
 struct steward_evidence {
 	struct list_head node;
@@ -144,7 +135,7 @@ int steward_watch_leave_out(struct steward_port *port, struct steward_error *err
 void steward_watch_get_settings(struct steward_port *port, struct steward_watch_settings *settings);
 void steward_watch_get_flaps(struct steward_port *port, struct steward_flap_counts *counts);
 void steward_watch_get_defaults(struct steward_port *port, struct steward_watch_settings *settings);
-void steward_watch_get_cable(struct steward_port *port, struct steward_cable *cable);
+void steward_watch_get_cable(struct steward_port *port, struct steward_cable_status *cable);
 void steward_watch_get_manager(struct steward_port *port, u64 *guid, bool *confirmed);
 /* Whether nobody has set in_use, and how to get back to that. */
 bool steward_watch_in_use_is_auto(struct steward_port *port);

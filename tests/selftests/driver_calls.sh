@@ -193,6 +193,7 @@ test_all_ones_from_hfi1_are_no_errors() {
 	on_omni_path
 	watch_set link_recoveries_threshold=10 link_integrity_errors_threshold=1000
 	inject link_recoveries=2 link_integrity=5
+	watch_set auto_clear=0
 	inject latch=1
 	assert_watch link_recoveries_total=2 link_integrity_errors_total=5 traps_pending=0 \
 		traps_sent=0 link_recoveries_state=saturated

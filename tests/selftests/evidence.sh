@@ -263,7 +263,7 @@ test_more_evidence_than_an_ordinary_message_holds() {
 		nap 30
 	done
 	keep
-	jq '.ports[].evidence |= [., ., ., ., ., ., ., ., ., ., ., ., ., ., ., .][:16] | .ports[].evidence |= add' \
+	jq '.ports[].evidence |= [., ., ., ., ., ., ., ., ., ., ., ., ., ., ., .][:16] | .ports[].evidence |= add[:480]' \
 		$FILE >"$TMP/long"
 	mv "$TMP/long" $FILE
 	rmmod ib_steward

@@ -101,6 +101,7 @@ test_the_state_supplies_a_flap_without_events_or_counters() {
 
 test_events_supply_flaps_when_the_counter_is_saturated() {
 	watch_restart link_downed=254
+	watch_set auto_clear=0
 	flap count=3 down_ms=50 active=1
 	assert_flaps 3 0 45 65
 	assert_watch link_downs_state=saturated link_downs_total=3
@@ -169,6 +170,7 @@ test_omni_path_is_read_with_any_partition_table() {
 test_omni_path_clears_what_saturated() {
 	DEV=sopa0
 	watch_restart
+	watch_set auto_clear=0
 	inject link_recoveries=4294967295 rcv_errors=6
 	assert_watch link_recoveries_state=saturated
 	watch_set auto_clear=1

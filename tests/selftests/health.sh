@@ -206,6 +206,7 @@ test_the_longest_poll_interval_is_not_a_stuck_driver() {
 }
 
 test_json() {
+	watch_set auto_clear=0
 	inject buffer_overruns=15
 	assert_status 2 ibsteward -j health sfab1 gone/1
 	assert_json "$stdout" '[.health, (.ports[] | .device, .port, .health,
@@ -257,7 +258,7 @@ test_metrics() {
 	local integrity="$PORT,counter=\"link_integrity_errors\"" text
 
 	watch_restart link_integrity=10
-	watch_set grace_s=0
+	watch_set grace_s=0 auto_clear=0
 	flap 1
 	inject link_integrity=15
 	echo 129 force >/sys/class/infiniband/sfab1/steward/1/trap || true

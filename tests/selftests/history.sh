@@ -90,7 +90,7 @@ test_a_restarted_sm_and_a_moved_one_but_no_bounce() {
 }
 
 test_only_a_setting_that_changes_is_an_event() {
-	ibsteward -C sfab1 port set window_s=60 auto_trap=0 auto_clear=0
+	ibsteward -C sfab1 port set window_s=60 auto_trap=0 auto_clear=1
 	ibsteward -C sfab1 port set window_s=60 auto_trap=0
 	echo 1 >$WATCH/auto_trap
 	assert_json "$(events_json)" 'map("\(.event) \(.setting) \(.previous) \(.value)") | sort[]' \

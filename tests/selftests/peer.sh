@@ -164,8 +164,9 @@ test_a_new_lid_is_followed_through_an_sm_restart() {
 	assert_health critical
 }
 
-test_a_silent_switch_is_said_so_and_asked_less() {
+test_a_switch_that_has_never_answered_is_said_so_and_asked_less() {
 	fabric_set sw0 fault_class=pm dead=1
+	load
 	nap 20
 	health 0
 	assert_contains "$stdout" 'peer: found a far end that does not answer, wanted any (only this end'
@@ -203,12 +204,14 @@ test_the_sa_key_is_presented() {
 }
 
 test_a_stuck_counter_is_seen_through_its_wide_twin() {
-	fabric_set "$DEV" link_integrity=15 pma_caps2=2
+	fabric_set "$DEV" link_integrity=15 pma_caps2=2 pma=read_only
+	defer fabric_set "$DEV" pma=ok
 	load
 	assert_health ok
 	fabric_set "$DEV" link_integrity+=4
 	nap 14
 	assert_health critical 'link_integrity_errors: found 4 in 300 s'
+	fabric_set "$DEV" pma=ok
 	assert_status 0 ibsteward port clear "$DEV/1"
 	fabric_assert "$DEV" link_integrity=0
 	nap 14
@@ -216,7 +219,8 @@ test_a_stuck_counter_is_seen_through_its_wide_twin() {
 }
 
 test_zeros_without_the_capability_are_not_trusted() {
-	fabric_set "$DEV" link_integrity=15
+	fabric_set "$DEV" link_integrity=15 pma=read_only
+	defer fabric_set "$DEV" pma=ok
 	fabric_set sw0 pma=driver
 	load
 	assert_health warning 'saturated at 15'
@@ -235,8 +239,11 @@ test_a_link_below_what_both_ends_enable() {
 	fabric_set "$DEV" speed=32
 	defer resweep
 	defer fabric_set "$DEV" speed=64
-	nap 11
-	assert_health critical 'downgraded: found 4x EDR, wanted 4x HDR'
+	nap 15
+	assert_health warning 'downgraded: found 4x EDR, wanted 4x HDR (the SA has not confirmed'
+	resweep
+	nap 25
+	assert_health critical 'downgraded: found 4x EDR, wanted 4x HDR (it has been faster'
 	watch_events
 	assert_contains "$EVENTS" 'rate_mbps=100000 previous_rate_mbps=200000'
 	assert_json "$(ibsteward -j port show "$DEV")" '.ports[0] | [.lanes, .speed]' '[4,"EDR"]'

@@ -67,11 +67,11 @@ test_errors_that_come_slowly_or_stop_a_counter_send_one_too() {
 	assert_file "$dir/health" critical
 	assert_traps_from sfab1 1
 
-	fabric_set sfab1 link_recoveries=254
+	fabric_set sfab1 link_recoveries=245
 	defer fabric_set sfab1 link_recoveries=0
 	reload
 	nap 130
-	fabric_set sfab1 link_recoveries+=1
+	fabric_set sfab1 link_recoveries+=100
 	nap 200
 	assert_file "$dir/health" critical
 	assert_traps_from sfab1 2

@@ -18,7 +18,7 @@ setup() {
 
 test_defaults() {
 	assert_watch poll_ms=1000 window_s=300 grace_s=120 stable_s=900 auto_trap=1 \
-		threshold_trap=1 auto_clear=0 in_use=1 min_rate_mbps=0 health=ok flaps=0 \
+		threshold_trap=1 auto_clear=1 in_use=1 min_rate_mbps=0 health=ok flaps=0 \
 		link_integrity_errors_threshold=1 link_downs_threshold=3 \
 		link_integrity_errors_state=ok link_integrity_errors_total=0
 	assert_events
@@ -57,7 +57,7 @@ test_sysfs_refuses_bad_settings() {
 	assert_write_fails ERANGE "$dir/auto_clear" 2
 	assert_write_fails ERANGE "$dir/symbol_errors_threshold" 4294967296
 	assert_write_fails EINVAL "$dir/symbol_errors_threshold" -1
-	assert_watch poll_ms=1000 window_s=300 stable_s=900 auto_clear=0 symbol_errors_threshold=100
+	assert_watch poll_ms=1000 window_s=300 stable_s=900 auto_clear=1 symbol_errors_threshold=100
 }
 
 test_port_set_changes_every_port_or_those_selected() {
@@ -148,44 +148,44 @@ test_only_link_errors_send_a_trap() {
 	assert_watch traps_pending=1
 }
 
-test_saturation_at_load_is_reported_and_left_alone() {
-	watch_restart link_integrity=15 buffer_overruns=14
-	assert_events 'counter_saturated counter=link_integrity_errors value=15'
-	nap 10
-	assert_events
-	assert_watch link_integrity_errors_state=saturated buffer_overruns_state=ok traps_pending=0
-	assert_health warning "found saturated at 15, wanted counting (clear it with 'ibsteward port set auto_clear=1'"
-	fabric_get "$DEV" pma_sets link_integrity
-	assert_eq "$REPLY" '0 15'
-}
-
-test_every_counter_can_saturate() {
-	inject symbol_errors=65535 link_recoveries=255 rcv_errors=65535 buffer_overruns=15 \
-		pkey_violations=65535 qkey_violations=65534
-	assert_watch {symbol_errors,link_recoveries,receive_errors}_state=saturated \
-		{buffer_overruns,pkey_violations}_state=saturated qkey_violations_state=ok
-}
-
-test_clearing_is_opt_in_and_takes_only_what_saturated() {
+test_a_stuck_counter_is_recorded_and_then_cleared_alone() {
 	watch_restart link_integrity=15 buffer_overruns=7 symbol_errors=9
-	watch_events
-	watch_set auto_clear=1
-	nap 0.1
-	assert_events 'counter_cleared counter=link_integrity_errors value=0'
+	nap 1.1
+	assert_events 'counter_saturated counter=link_integrity_errors value=15' \
+		'counter_cleared counter=link_integrity_errors value=0'
 	assert_health ok
 	assert_matches "$(perfquery -C "$DEV")" \
 		'SymbolErrorCounter:\.+9.*LocalLinkIntegrityErrors:\.+0.*OverrunErrors:\.+7'
 	inject link_integrity=15
 	inject link_integrity+=2
 	assert_watch link_integrity_errors_total=17 link_integrity_errors_state=ok
+	assert_health critical 'link_integrity_errors: found 17 in 300 s'
+}
+
+test_without_auto_clear_a_stuck_counter_warns_and_is_left_alone() {
+	watch_set auto_clear=0 link_integrity_errors_threshold=100
+	inject link_integrity=15
+	assert_events 'counter_saturated counter=link_integrity_errors value=15'
+	nap 1000
+	assert_events
+	assert_watch link_integrity_errors_state=saturated buffer_overruns_state=ok traps_pending=0
+	assert_health warning "found saturated at 15, wanted counting (errors go unseen: run 'ibsteward port clear')"
+	fabric_assert "$DEV" pma_sets=0 link_integrity=15
+}
+
+test_every_counter_can_saturate() {
+	watch_set auto_clear=0
+	inject symbol_errors=65535 link_recoveries=255 rcv_errors=65535 buffer_overruns=15 \
+		pkey_violations=65535 qkey_violations=65534
+	assert_watch {symbol_errors,link_recoveries,receive_errors}_state=saturated \
+		{buffer_overruns,pkey_violations}_state=saturated qkey_violations_state=ok
 }
 
 test_clearing_that_fails_is_told_once_and_tried_each_minute() {
 	watch_restart link_integrity=15 pma=read_only
-	watch_events
-	watch_set auto_clear=1
 	nap 150
-	assert_events 'counter_clear_failed counter=link_integrity_errors value=15'
+	assert_events 'counter_saturated counter=link_integrity_errors value=15' \
+		'counter_clear_failed counter=link_integrity_errors value=15'
 	assert_health warning 'clearing it failed'
 	fabric_get "$DEV" pma_reads
 	assert_between "$REPLY" 152 155 'reads, three of them after an attempt'
@@ -195,12 +195,12 @@ test_clearing_that_fails_is_told_once_and_tried_each_minute() {
 }
 
 test_a_reset_by_perfquery_is_shown_and_sends_nothing() {
-	watch_restart link_integrity=15
+	watch_restart link_integrity=14
 	watch_set window_s=30
 	watch_events
 	perfquery -C "$DEV" -R
 	nap 1.1
-	assert_events 'counter_reset counter=link_integrity_errors value=0 previous=15'
+	assert_events 'counter_reset counter=link_integrity_errors value=0 previous=14'
 	assert_watch link_integrity_errors_state=reset traps_pending=0
 	assert_health ok 'link_integrity_errors: found reset'
 	nap 30
@@ -324,7 +324,7 @@ test_a_link_that_stays_bad_never_makes_opensm_punish_it() {
 	local i minutes=$((${SOAK:-0} ? 1440 : 30))
 
 	with_opensm
-	watch_set auto_clear=1 poll_ms=5000
+	watch_set poll_ms=5000
 	for ((i = 0; i < minutes * 6; i++)); do
 		fabric_set "$DEV" link_integrity=15 buffer_overruns=15 symbol_errors+=500
 		nap 10

@@ -197,7 +197,7 @@ definitions:
       - { name: errors, doc: so many came at that time and are within the window }
       - { name: long-errors, doc: the same for the long window }
       - { name: threshold, doc: it was last at its threshold at that time }
-      - { name: saturated, doc: errors saturated it under watch }
+      - { name: saturated, doc: "it is stuck; with a count, by errors that reached a threshold" }
       - { name: failures, doc: the port failed so often at that time }
       - { name: failing, doc: it has not recovered from the last failure }
       - { name: relapses, doc: its failures have reached their threshold }
@@ -218,7 +218,7 @@ definitions:
       - { name: unmatched, doc: "an end has counted so many link-downs since both were last read" }
       - { name: return, doc: "the link came back from an outage that may have been a restart" }
       - { name: restart, doc: "it came back from a restart of that end" }
-      - { name: slow, doc: "it runs below what both ends enable" }
+      - { name: slow, doc: "the SA has shown it at so many Mb/s, below what both ends enable" }
       - { name: accepted-rate, doc: "a clearing has accepted so many Mb/s" }
       - { name: best-rate, doc: "it has carried so many Mb/s" }
       - { name: enabled-rate, doc: "its ends then enabled count / 65536 lanes at the speed in the low bits" }

@@ -3,7 +3,7 @@
 #
 # usage: links.sh [beside_ibqueryerrors] [with_silent_nodes] [at_scale]
 #
-# Whole runs of "links" beside "ibqueryerrors -r", on a fat tree under OpenSM.
+# Whole runs of "links" beside ibqueryerrors at its best, on a fat tree under OpenSM.
 # vm-memory: 2048
 # vm-timeout: 3600
 . "$SRC/tests/selftests/lib/test.sh"
@@ -26,6 +26,8 @@ bring_up() {
 	: >"$TMP/no-routes"
 	opensm_spawn sfab0 1 -s 0 -R file -U "$TMP/no-routes" -M "$TMP/no-routes"
 	opensm_wait 'SUBNET UP' 1 3000
+	rm -f "$TMP/topology"
+	(($1 > HCAS)) || ibnetdiscover -C sfab1 --cache "$TMP/topology" >/dev/null
 	fabric_set fabric delay_us=$ROUND_TRIP_US
 }
 
@@ -49,8 +51,10 @@ ours() {
 	timed "$1" "$2" ibsteward -C sfab1 links "${@:3}"
 }
 
+# It neither walks the fabric nor asks for paths, and passes over switches that have only waited.
 theirs() {
-	timed "$1" 01 ibqueryerrors -C sfab1 -r
+	timed "$1" 01 ibqueryerrors -C sfab1 -r -s PortXmitWait --skip-sl \
+		--load-cache "$TMP/topology"
 }
 
 show_run() {

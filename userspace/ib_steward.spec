@@ -38,8 +38,8 @@ make install-tool install-dkms DESTDIR=%{buildroot} PREFIX=%{_prefix} \
 
 %preun
 if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
-	systemctl disable --now ibsteward-metrics.timer ibsteward-events.service || :
-	rm -f /var/lib/prometheus/node-exporter/ibsteward.prom
+	systemctl disable --now ibsteward-metrics.timer ibsteward-links.timer ibsteward-events.service || :
+	rm -f /var/lib/prometheus/node-exporter/ibsteward.prom /var/lib/prometheus/node-exporter/ibsteward-links.prom
 fi
 
 # On an upgrade the old module goes first, so the new one is built last of all.

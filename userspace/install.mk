@@ -74,8 +74,8 @@ install-dkms:
 
 # What is in /etc/ibsteward is the operator's, and stays.
 uninstall:
-	-$(call under_systemd,systemctl -q disable --now ibsteward-metrics.timer ibsteward-events.service)
-	$(call under_systemd,rm -f /var/lib/prometheus/node-exporter/ibsteward.prom)
+	-$(call under_systemd,systemctl -q disable --now ibsteward-metrics.timer ibsteward-links.timer ibsteward-events.service)
+	$(call under_systemd,rm -f /var/lib/prometheus/node-exporter/ibsteward.prom /var/lib/prometheus/node-exporter/ibsteward-links.prom)
 	rm -f $(addprefix $(DESTDIR),$(BINDIR)/ibsteward $(INCLUDEDIR)/ib_steward.h \
 		$(COMPLETIONDIR)/ibsteward $(UDEVDIR)/90-ibsteward.rules \
 		$(MODPROBEDIR)/ibsteward-modprobe.conf \

@@ -1,32 +1,41 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Alert rules for "ibsteward links --metrics". On one node of each subnet, run this
-# every few minutes, in the folder of node_exporter's textfile collector:
-#
-#   last=/var/lib/ibsteward/links.json
-#   ibsteward links --metrics --since $last --save $last >links.new; mv links.new links.prom
-#
-# A run reports only what has changed since the last, so the alerts last an hour.
+# Alert rules for ibsteward-links.timer, which one node of each subnet should run.
+# Each alert lasts for as long as its fault, or until "ibsteward links --clear".
 groups:
   - name: ibsteward-links
     rules:
       - alert: IbCableCritical
-        expr: max_over_time(ibsteward_cable_health[1h]) == 2
+        expr: ibsteward_cable_health == 2
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.node }}/{{ $labels.port }} <-> {{ $labels.peer }}/{{ $labels.peer_port }}: {{ $labels.cause }}"
 
       - alert: IbCableWarning
-        expr: max_over_time(ibsteward_cable_health[1h]) == 1
+        expr: ibsteward_cable_health == 1
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.node }}/{{ $labels.port }} <-> {{ $labels.peer }}/{{ $labels.peer_port }}: {{ $labels.cause }}"
 
+      - alert: IbSwitchGone
+        expr: ibsteward_switch_health == 2
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.node }} has left the subnet"
+
       - alert: IbSwitchTrouble
-        expr: max_over_time(ibsteward_switch_health[1h]) > 0
+        expr: ibsteward_switch_health == 1 or ibsteward_switch_health == 3
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.node }}: {{ $labels.cause }}"
+
+      # Not for a reboot.
+      - alert: IbHostOff
+        expr: ibsteward_host_health > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.node }}: all its cables are down"
 
       - alert: IbSweepIncomplete
         expr: ibsteward_links_health == 3 or ibsteward_links_ports_read < ibsteward_links_ports

@@ -4,140 +4,144 @@ ibsteward-links(8)
 
 # NAME
 
-ibsteward-links - find the bad cables and the congestion of a whole subnet
+ibsteward-links - find the bad cables and the congestion of a whole fabric
 
 # SYNOPSIS
 
 *ibsteward links* [*--all*] [*--for* _TIME_ | *--since* _FILE_] [*--save* _FILE_] [*--metrics*] [*--ignore* _KIND_,...] [_DEST_...]++
+*ibsteward links* *--clear* _DEST_|_NAME_/_PORT_... [*--note* _TEXT_]++
 *ibsteward cc top* [*--for* _TIME_] [*--all*] [*--flows*] [_DEST_...]
 
 # DESCRIPTION
 
-Both commands sweep an InfiniBand subnet from one node. They take the nodes and
+Both commands sweep InfiniBand subnets from one node. They take the nodes and
 cables from the subnet administrator (SA), and the counters from each node's
 performance agent. They send no SMP, need no M_Key and clear no counter. The
 other nodes need not have the module. Omni-Path is refused.
 
 Run them on a full member of the default partition. The SA hides part of the
 subnet from any other port, and both commands then say so. The SA's tables are as
-old as the subnet manager's last heavy sweep.
+old as the subnet manager's last heavy sweep. If it moves LIDs during a sweep, the
+sweep begins again.
 
-With _DEST_, they look only at the cables of those nodes, at both ends. _TIME_ is
-written as *30s*, *5m* or *2h*, and is from 100ms to 24h.
+Without *-C*, *links* sweeps each subnet that the host is on, and *cc top* the first.
+With _DEST_, they look only at the cables of those nodes, at both ends. *--exclude*
+leaves out all the cables of a node. For *links*, both can name a node that is off.
 
 A node is asked one thing at a time, and is given up at its first silence. Unless
 *-t* and *--retries* say otherwise, that takes six tries of 500 ms. *--pkey*, *--sl*
 and *--paths* are as in *ibsteward-cc*(8). Agents that want a PM_Key do not answer.
 
-# NAMES
+A cable is written _NAME_/_PORT_ <-> _NAME_/_PORT_, with a host's end first. Names
+are explained in *ibsteward*(8). The port is the logical number, which need not be
+the label on a twin-port cage. Each plane of a multi-plane port is a cable, and the
+link to an aggregation node is none. FDR10 looks like QDR.
 
-A cable is written _NAME_/_PORT_ <-> _NAME_/_PORT_, with a host's end first. The
-port is the logical number, which need not be the label on a twin-port cage.
-
-A name is the node's description or its entry in the node-name map, as *ibsteward*(8)
-explains under DESTINATIONS. A node that still has its factory description goes by its
-GUID.
+_TIME_ is written as *30s*, *5m* or *2h*, and is from 100ms to 24h.
 
 # LINKS
 
-Prints a line for each bad cable, worst first, and then a summary of how many
-ports it could read. A line about a whole switch has the switch's name alone.
-Every line begins with OK, WARNING, CRITICAL or UNKNOWN, and the exit status is 0,
-1, 2 or 3 for the worst of them. Bad usage is 3 as well. A sweep that saw only part
-of what it was asked about is never OK.
+Prints a line for each bad cable, host or switch, worst first, and then a summary.
+Every line begins with OK, WARNING, CRITICAL or UNKNOWN, and ends with the time at
+which the fault began, if that is known. The exit status is 0, 1, 2 or 3 for the
+worst line. Bad usage is 3 as well. A sweep that saw only part of what it was asked
+about is never OK.
 
-It judges the counters that *health* does, by the thresholds that *port set* has
-given the local port. Errors are counted by the receiver, so errors at one end
-point to the direction towards that end. Transmit wait, discards and errors that
-came from another link are not judged.
+*links* keeps a record of each subnet, and judges each cable by what has risen since
+the last run. The rules, findings and advice are those of *health*, with the settings
+that *port set* has given the local port; see *ibsteward-watch*(8). In the advice,
+"this port" is the cable's first end. A sweep differs in these ways:
 
-Without *--for* or *--since* it judges totals, as if they had all come within one
-window. That finds old errors too, and leaves out uncorrectable FEC blocks.
+- At a port's first reading, its totals are of unknown age and are at most a warning.
+- If readings are further apart than a threshold's window, a rise is critical only if
+  some window must have reached the threshold.
+- The local port's *min_rate_mbps* applies to another cable only as far as that
+  cable's ends enable such a rate.
 
 *--for* _TIME_
-	Read twice, this far apart, and judge the rises. Over a time longer than a
-	threshold's window, a rise is critical only if some window must have reached
-	the threshold.
+	Watch for this long, and judge only what rises meanwhile. The record is left
+	alone. The counters are read every 20 s, or every 5 s once someone has been
+	seen to clear them, but for no more than a quarter of the time. Each cable
+	is reported as it was at its worst.
 
-*--since* _FILE_
-	The same, with a saved reading as the first.
-
-*--save* _FILE_
-	Save this reading, unless no port could be read. The file is replaced in one
-	step. If it is also that of *--since*, it need not exist yet, and each run
-	then reports what has changed since the last.
+*--since* _FILE_, *--save* _FILE_
+	Read and write these files in place of the record. If they are the same, the
+	file need not exist yet. A file holds one subnet.
 
 *--all*
-	List the sound cables too, and those that a switch's line stands for.
+	List the sound cables too, and those that another line stands for.
 
 *--ignore* _KIND_,...
-	Do not count findings of these kinds.
+	Do not count findings of these kinds. *rate* includes *downgraded*.
+
+*--clear* _DEST_|_NAME_/_PORT_... [*--note* _TEXT_]
+	End the findings of these cables after a repair, and accept their present
+	rates. Cables that are gone are forgotten. It changes only the record, or the
+	file given to both *--since* and *--save*, and sends nothing. If a name is
+	not in the record, nothing is cleared. *--all* shows the note, which has at
+	most 120 bytes.
+
+	The next run forgives five link-downs. If the cable had not been read in the
+	minute before it was cleared, that run cannot tell old errors from new ones,
+	and they are only a warning.
+
+These kinds of finding are added to those of *health*:
 
 [[ *Kind*
 :[ *Health*
 :< *When*
-|  threshold
-:  as in *health*
-:  A counter rose, or is not zero. The line has the counter's name.
-|  saturated
-:  as in *health*
-:  A counter has reached its maximum. One that was there at the first reading is a warning.
-|  reset
-:  ok
-:  Someone cleared a counter in between. What it has counted since is judged.
-|  rate
+|  gone
 :  critical
-:  The link has fewer lanes or a lower speed than both ends enable.
-|  configured
+:  A cable or a switch is missing, until it is back or is cleared. A switch is one line, which stands for its cables and for what lies behind it. A host with no cable left on the subnet is one warning.
+|  down
 :  warning
-:  It runs as enabled, but both ends support more.
+:  A switch port has counted a link-down, has no link, and was never seen with one. This too lasts until it has a link or is cleared.
+|  moved
+:  warning
+:  A port leads to another port than it did. This lasts for a day, or until it is cleared. A new adapter or switch with the old one's description is *replaced*, which is ok.
 |  state
 :  warning
 :  The link is up, but not active.
-|  down
-:  warning
-:  A switch port has no link, but has counted a link-down. With *--since*, a port that was down then is taken as meant to be. So is a disabled one.
-|  gone
-:  critical
-:  A cable or a switch of the first reading is missing. A cable of which neither node is left is unknown.
-|  moved
-:  warning
-:  A port leads to another port than it did.
-|  new
-:  ok
-:  The first reading lacks the cable.
-|  restarted
-:  warning
-:  A switch restarted in between. For a host this is ok.
 |  switch
 :  warning
 :  At least four of a switch's cables have errors, and more than half.
+|  reset
+:  warning
+:  Someone has cleared counters, which hides the errors since the last reading. One line stands for all such ports.
 |  unreadable
 :  unknown
-:  An agent was silent or refused.
+:  An agent or an SA was silent or refused. The port keeps its last reading. A port that could be read before is a warning after a minute.
 |  hidden
 :  unknown
-:  The SA does not show a port, or what it leads to.
+:  The SA does not show a port or what it leads to, or has one GUID twice.
 |  missing
 :  unknown
-:  A _DEST_ is not on the subnet.
-|  unsaved
+:  A _DEST_ is on no subnet, or a subnet was left out.
+|  record, unsaved
 :  unknown
-:  The reading could not be saved.
+:  The record was damaged and has been set aside, or could not be saved.
+|  configured
+:  ok
+:  The link runs as enabled, but both ends support more.
+|  new, cleared
+:  ok
+:  The last run did not see the cable, or *--clear* has left a note.
 
-A node that restarts forgets its counts, while its neighbours count a link-down.
-Between two readings, up to four such link-downs are forgiven. In totals, link-downs
-that only one end has counted are at most a warning.
-
-With *-j* the document has *health*, *summary*, and the lists *subnet*, *switches*
-and *cables*. A cable has *ends*, each with its *totals* and *rises*, and *findings*,
-whose *end* is an index into *ends*.
+With *-j* the document has *health*, *summary*, and the lists *subnet*, *switches*,
+*hosts* and *cables*. A cable has *ends*, each with the *totals* and *rises* that
+were read, and *findings*, whose *end* is an index into *ends*. Here and in
+metrics, the traffic counters come only with *--all*, *--for*, *--since* or *--save*.
 
 ## Metrics
 
-*--metrics* prints these for Prometheus instead, also when the sweep fails.
-_links-rules.yml_ among the examples has alert rules for them. Switches and cables
-appear only if the text would list them; with *--all*, a cable has about 30 series.
+*--metrics* prints these for Prometheus, also when the sweep fails. Switches, hosts
+and cables appear only if the text would list them; with *--all*, a cable has about
+30 series.
+
+*ibsteward-links.timer* does so every five minutes, into _ibsteward-links.prom_ in the
+folder of node_exporter's textfile collector. Its service takes another folder from
+*TEXTFILE_DIR*, and options from *LINKS_OPTIONS*. _links-rules.yml_ among the examples
+has alert rules.
 
 [[ *Name*
 :< *Meaning*
@@ -148,25 +152,39 @@ appear only if the text would list them; with *--all*, a cable has about 30 seri
 |  ibsteward_links_ports, ibsteward_links_ports_read
 :  Ports that were to be read, and that were
 |  ibsteward_links_interval_seconds
-:  The time between the two readings
-|  ibsteward_switch_health
-:  The verdict on a switch, by *node*, *guid* and *cause*
+:  The time over which rises were judged
+|  ibsteward_switch_health, ibsteward_host_health
+:  The verdict on a switch or a host, by *node*, *guid* and *cause*
 |  ibsteward_cable_health
-:  The verdict on a cable, by *node*, *port*, *guid*, *peer*, *peer_port* and *cause*
+:  The verdict on a cable, by *node*, *port*, *guid*, *peer*, *peer_port*, *cause*, and *type*, which is _host_, _trunk_ or _unknown_
+|  ibsteward_cable_since_timestamp_seconds
+:  When its fault began
+|  ibsteward_cable_rate_bytes_per_second
+:  Its rate, if it is up
 |  ibsteward_cable_end_total
 :  Each *counter* of each end; data is in units of 4 bytes
 
-## Saved readings
+## The record
 
-A reading is a JSON object of at most 128 MiB, 65,536 nodes and 524,288 ports. It
-has *format* (_ibsteward-links_), *version* (1), *time_ms* since 1970, and *nodes* by
-port GUID, so it outlives changes of LIDs and names. A node has *node_guid*, *type*,
-*description* and *ports*. A port has its number in *port*, and *peer* and *peer_port*
-if it has a cable.
+Records are in _/var/lib/ibsteward/links/_, and can be deleted to start afresh. A run
+replaces one only after it has written its report, so a kill or a full disk loses
+nothing. A second run waits for up to a minute, and then goes on without saving.
+Steps of the clock do not count, except across a reboot. A damaged record gets the
+suffix _.damaged_.
 
-A port that was read has the lists *values* and *bits*, in the order of
-*perf-counter* in the netlink specification. A counter with 0 bits was not read,
-and a value of 2^63 or more is stored less 2^64.
+A switch with 64-bit error counters is first asked for its sums over all ports, and
+its ports are read only if a sum has changed. Every port is read once an hour in any
+case.
+
+A record is a JSON object of at most 128 MiB, 65,536 nodes and 524,288 ports. It has
+*format* (_ibsteward-links_), *version* (2; 1 is read too), *time_ms* since 1970, and
+*nodes* by port GUID. A node has *node_guid*, *type*, *description* and *ports*. A
+port has its number in *port*, and a cable's first end has *peer* and *peer_port*.
+
+A port that has been read has the lists *values* and *bits*, in the order of
+*perf-counter* in the netlink specification. Without *bits*, those of the port before
+it apply. A counter with 0 bits was not read, and a value of 2^63 or more is stored
+less 2^64. The other members are for *links* alone.
 
 # CC TOP
 
@@ -206,8 +224,8 @@ A likely victim waits for a switch that has a root, or that has another victim.
 The forwarding tables are not read, so none of this is proof. Discards are shown
 too, since they are lost packets.
 
-A count of transmit wait stands for 8 bytes not sent on NVIDIA's Quantum switches,
-and for 32 bytes on each lane on its earlier ones. The tick in PortSamplesControl
+A count of transmit wait stands for 8 bytes not sent on Quantum switches, Bull's too,
+and for 32 bytes on each lane on NVIDIA's earlier ones. The tick in PortSamplesControl
 tells them apart. Other vendors' switches are taken to follow the specification.
 
 The unit is not known for HCAs, for other ticks, or where waiting and sending

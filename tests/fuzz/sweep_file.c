@@ -1,27 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Any file as a saved reading. One that is taken can be judged, and saved again. */
+/* Any file as a record. One that is taken can be judged, cleared, and saved again. */
 #include <assert.h>
 
 #include "userspace/fabric/cables.h"
 #include "userspace/lib/textfile.h"
 #include "fuzz.h"
 
+static void judge_as_gone(struct sweep *sweep)
+{
+	struct cable_rules rules = { .totals = true };
+	struct survey survey = {};
+	struct sweep_port *port;
+
+	steward_watch_default_settings(&rules.settings, IB_STEWARD_PORT_KIND_INFINIBAND);
+	sweep->samples = allocated(calloc(sweep->port_count + 1, sizeof(*sweep->samples)));
+	sweep_for_each_port(sweep, port) {
+		port->sample = &sweep->samples[port - sweep->ports];
+		port->selected = true;
+	}
+	cables_judge(sweep, &rules, &survey);
+	survey_finish(&survey, true);
+	survey_free(&survey);
+	cables_clear(sweep->ports, sweep->clock_ms, "note");
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct sweep_node no_nodes[1];
-	struct sweep_port no_ports[1];
-	struct sweep sweep = {}, again = {}, empty = { .nodes = no_nodes, .ports = no_ports };
-	struct survey survey = { .now = &empty, .before = &sweep };
+	struct sweep sweep = {}, again = {};
 	struct steward_error error;
 	char *text, *saved;
 
 	if (textfile_decode("file", data, size, &text, &error))
 		return 0;
 	if (!sweep_parse(&sweep, "file", text, &error)) {
-		cables_judge(&survey);
-		cables_sort(&survey);
-		cables_free(&survey);
-
+		judge_as_gone(&sweep);
 		saved = sweep_format(&sweep);
 		assert(!sweep_parse(&again, "file", saved, &error));
 		assert(again.port_count == sweep.port_count);

@@ -101,6 +101,13 @@ test_after_the_repair() {
 	follow 'After the repair'
 }
 
+test_watch_the_whole_fabric() {
+	run ibsteward links
+	nap 300
+	fabric_set sw1/33 symbol_errors+=500
+	follow 'Watch the whole fabric'
+}
+
 test_write_the_post_mortem() {
 	follow 'Write the post-mortem'
 }
@@ -138,7 +145,9 @@ test_the_files_that_it_names_exist() {
 	grep -oE 'examples/[a-z.-]+[a-z]|<[a-z]+\.rst' "$GUIDE" | while read -r name; do
 		assert test -e "$SRC/Documentation/${name#<}"
 	done
-	assert test -e "$SRC/userspace/systemd/$(grep -oE '[a-z-]+\.timer' "$GUIDE")"
+	grep -oE '[a-z-]+\.timer' "$GUIDE" | while read -r name; do
+		assert test -e "$SRC/userspace/systemd/$name"
+	done
 }
 
 test_the_rdma_stack_unloads_after_the_module() {

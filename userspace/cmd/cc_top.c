@@ -175,14 +175,14 @@ static void print_loads(const struct congestion *congestion)
 /* Says which nodes left ports unread, and returns whether any did. */
 static bool complain_of_gaps(const struct sweep *sweep, const struct congestion *congestion)
 {
-	const struct sweep_node *node;
+	struct sweep_node *node;
 	unsigned int complaints = 0;
 
 	if (congestion->ports && congestion->ports_read == congestion->ports)
 		return false;
 	sweep_for_each_node(sweep, node) {
 		if (node->failure && complaints++ < MAX_COMPLAINTS)
-			complain("%s: %s", node->label, node->failure);
+			complain("%s: %s", sweep_label(node), node->failure);
 	}
 	complain("the transmit wait of %zu of %zu ports is not known, so a root may be missing",
 		 congestion->ports - congestion->ports_read, congestion->ports);
@@ -288,9 +288,9 @@ static void read_flows(struct flows *flows, const struct port *port)
 
 static char *name_of_lid(const struct flows *flows, u32 lid)
 {
-	const struct sweep_node *node = sweep_node_of_lid(flows->sweep, lid);
+	struct sweep_node *node = sweep_node_of_lid(flows->sweep, lid);
 
-	return node ? format("%s", node->label) : format("lid %u", lid);
+	return node ? format("%s", sweep_label(node)) : format("lid %u", lid);
 }
 
 static void print_flow(const struct flows *flows, const struct flow *flow)
@@ -336,45 +336,67 @@ static void print_flows(const struct flows *flows)
 	print_json_only(false);
 }
 
-static void measure(struct sweep *sweep, const struct port *port, struct congestion *congestion)
+static void die_missing(const char *text, void *context)
+{
+	die(STATUS_FAILED, "%s", text);
+}
+
+static void measure(struct sweep *sweep, const struct port *port, struct selection *selection,
+		    struct congestion *congestion)
 {
 	struct sweep_query query = { .counters = CONGESTION_COUNTERS };
-	size_t size = sweep->port_count * sizeof(*sweep->ports);
-	struct sweep_port *before = allocated(malloc(size + 1));
+	struct steward_error error;
+	struct sweep_sample *before;
+	int err;
 
-	/* Afterwards the module follows each node to its new LID, and the cables stay. */
-	if (!sweep_read(sweep, port, &query))
-		die(STATUS_FAILED, "the subnet manager has just moved LIDs; try again");
-	memcpy(before, sweep->ports, size);
+	if (sweep_take(sweep, &(struct sweep_request){ port, selection, query }, &error))
+		die(STATUS_FAILED, "%s", error.text);
+	selection_report(selection, die_missing, NULL);
+	before = sweep->samples;
+	sweep->samples = NULL;
 	sweep_wait(asked.interval_ms);
+
+	/* The module follows each node to a new LID, and the cables stay as they were. */
 	query.tick = true;
-	sweep_read(sweep, port, &query);
+	err = sweep_read(sweep, &query, &error);
+	if (err && (err != -ESTALE || asked.flows))
+		die(STATUS_FAILED, "%s", error.text);
 	congestion_find(congestion, sweep, before);
 	free(before);
+}
+
+/* Of a host's subnets, the first. */
+static const struct port *choose_port(void)
+{
+	const struct port **ports, *port = NULL;
+	size_t count;
+
+	ports = sweep_choose_ports(&count);
+	for (size_t i = 0; i < count; i++) {
+		if (!port && !ports[i]->abilities[IB_STEWARD_ABILITY_SA].error)
+			port = ports[i];
+		else
+			complain("warning: the subnet of %s/%u is left out; -C chooses it",
+				 ports[i]->device, ports[i]->num);
+	}
+	free(ports);
+	return port;
 }
 
 static int run_top(int argc, char **argv)
 {
 	struct congestion congestion;
-	struct dest_names names = {};
-	struct dest_set set = {};
+	struct selection selection;
 	struct sweep sweep = {};
 	struct flows flows = { .sweep = &sweep };
 	const struct port *port;
 	bool incomplete;
 
-	if (!argc && dest_excludes_any()) {
-		argc = 1;
-		argv[0] = "all";
-	}
-	dest_parse_arguments(&names, argc, argv);
+	selection_parse(&selection, argc, argv);
 	if (asked.flows)
 		cc_access_read_keys(&cc_access);
-	port = sweep_choose_port();
-	if (argc)
-		dest_resolve_all(port, &names, &set);
-	sweep_discover(&sweep, port, argc ? &set : NULL);
-	measure(&sweep, port, &congestion);
+	port = choose_port();
+	measure(&sweep, port, &selection, &congestion);
 	if (asked.flows)
 		read_flows(&flows, port);
 
@@ -394,8 +416,7 @@ static int run_top(int argc, char **argv)
 	free(flows.flows);
 	free(congestion.loads);
 	sweep_free(&sweep);
-	dest_set_free(&set);
-	dest_names_free(&names);
+	selection_free(&selection);
 	return incomplete ? STATUS_FAILED : STATUS_DONE;
 }
 

@@ -1,31 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* links: sweeps the subnet, and prints its bad cables as text, JSON or metrics. */
-#include <unistd.h>
-
+/* links: sweeps each subnet, judges it against its record, reports, and only then saves. */
 #include "userspace/cc/access.h"
 #include "userspace/fabric/cables.h"
-#include "userspace/lib/format.h"
-#include "userspace/lib/print.h"
-#include "userspace/lib/prometheus.h"
-#include "userspace/lib/store.h"
-#include "userspace/lib/textfile.h"
-#include "userspace/lib/times.h"
+#include "userspace/fabric/record.h"
 #include "userspace/nl/watch.h"
 #include "commands.h"
+#include "links.h"
 
 #define ALL_COUNTERS	GENMASK(STEWARD_PERF_COUNTERS - 1, 0)
+/* Between the readings of --for, and once someone has been seen to clear counters. */
+#define STEP_MS		20000
+#define SHORT_STEP_MS	5000
+/* But sweeping takes no more than this share of the time. */
+#define DUTY_SHARE	4
 
 static struct {
 	bool all;
 	bool metrics;
+	bool clear;
 	u64 for_ms;
 	const char *save;
 	const char *since;
+	const char *note;
 } asked;
 
-/* Static, so that the way out through die() can still print it. */
-static struct survey survey;
-static struct sweep before, now;
+struct subnet {
+	const struct port *local;
+	struct cable_rules rules;
+	struct record record;
+	struct sweep sweep;
+	/* Why it is not swept, or no longer. */
+	int err;
+	struct steward_error error;
+	size_t ports_cleared;
+};
+
+struct run {
+	struct selection selection;
+	struct subnet *subnets;
+	size_t count;
+	struct survey survey;
+};
+
+#define for_each_subnet(run, subnet) array_for_each(subnet, (run)->subnets, (run)->count)
 
 enum {
 	OPTION_ALL = OPTION_FIRST,
@@ -34,33 +51,23 @@ enum {
 	OPTION_SINCE,
 	OPTION_METRICS,
 	OPTION_IGNORE,
+	OPTION_CLEAR,
+	OPTION_NOTE,
 };
 
 static const struct argp_option option_rows[] = {
 	{ "all", OPTION_ALL, NULL, 0, "list the sound cables too" },
-	{ "for", OPTION_FOR, "TIME", 0, "read twice, this far apart, and judge the rises" },
-	{ "since", OPTION_SINCE, "FILE", 0,
-	  "judge the rises since this saved reading, and find cables that have gone or moved" },
-	{ "save", OPTION_SAVE, "FILE", 0, "save the reading; it may replace that of --since" },
+	{ "for", OPTION_FOR, "TIME", 0, "watch for this long, and judge what rises meanwhile" },
+	{ "since", OPTION_SINCE, "FILE", 0, "judge against this file, not against the record" },
+	{ "save", OPTION_SAVE, "FILE", 0, "save to this file, which may be that of --since" },
 	{ "metrics", OPTION_METRICS, NULL, 0, "print Prometheus's text format" },
 	{ "ignore", OPTION_IGNORE, "KIND,...", 0,
-	  "do not count these findings: threshold, saturated, rate, configured, state, down, gone, moved, restarted, switch, unreadable, hidden, missing"
-	},
+	  "do not count these kinds of finding, such as threshold, rate, gone or reset" },
+	{ "clear", OPTION_CLEAR, NULL, 0,
+	  "end the findings of each DEST or NAME/PORT, after a repair or a removal" },
+	{ "note", OPTION_NOTE, "TEXT", 0, "with --clear: what was done" },
 	{}
 };
-
-static void ignore_kinds(char *list)
-{
-	const struct steward_name *kind;
-	const char *word;
-
-	while ((word = text_next_word(&list, ", "))) {
-		kind = steward_name_find(fault_kind_names, word);
-		if (!kind)
-			die_usage("--ignore: '%s' is no kind of finding", word);
-		survey.ignored |= BIT(kind->value);
-	}
-}
 
 static void take_option(int key, char *value)
 {
@@ -80,520 +87,300 @@ static void take_option(int key, char *value)
 	case OPTION_METRICS:
 		asked.metrics = true;
 		break;
-	default:
-		ignore_kinds(value);
+	case OPTION_IGNORE:
+		faults_ignore(value);
+		break;
+	case OPTION_CLEAR:
+		asked.clear = true;
+		break;
+	case OPTION_NOTE:
+		if (strlen(value) > STEWARD_NOTE_LEN)
+			die(STATUS_USAGE, "--note takes at most %u bytes", STEWARD_NOTE_LEN);
+		asked.note = value;
+		break;
 	}
 }
 
 static const struct option_table own_options = { option_rows, take_option };
 
-static bool is_shown(const struct verdict *verdict)
+static bool names_files(void)
 {
-	return asked.all || (verdict->health != IB_STEWARD_HEALTH_OK && !verdict->folded);
+	return asked.since || asked.save;
 }
 
-/* The first verdict to show from @verdict on, or NULL. */
-static const struct verdict *shown_from(const struct verdict *verdict)
+/* The traffic counters cost a Get for every port, which the run that monitors is spared. */
+static bool wants_traffic(void)
 {
-	for (; verdict && verdict < survey.verdicts + survey.count; verdict++) {
-		if (is_shown(verdict))
-			return verdict;
-	}
-	return NULL;
+	return (asked.metrics || options.json) && (asked.all || asked.for_ms || names_files());
 }
 
-#define for_each_shown(verdict) \
-	for (verdict = shown_from(survey.verdicts); verdict; verdict = shown_from((verdict) + 1))
-
-static size_t count_cables(void)
+static void print_survey(struct survey *survey, bool narrowed)
 {
-	size_t health, count = 0;
+	u32 counters = wants_traffic() ? ALL_COUNTERS : STEWARD_PERF_ERRORS | cables_counters();
 
-	for (health = 0; health < ARRAY_SIZE(survey.cables); health++)
-		count += survey.cables[health];
-	return count;
-}
-
-static const char *kind_of(const struct fault *fault)
-{
-	return steward_name_of(fault_kind_names, fault->kind);
-}
-
-/* The rate of a cable that is there, or NULL. */
-static const char *rate_of(const struct verdict *verdict, char text[STEWARD_RATE_TEXT])
-{
-	const struct sweep_port *port = verdict->ends[0];
-
-	if (!port || !port->peer || !port->info.state)
-		return NULL;
-	return steward_rate_text(steward_rate_of(port->info.active), text);
-}
-
-/* Text */
-
-/* Frees @text. */
-static void put_escaped(char *text)
-{
-	char *escaped = format_escaped(text);
-
-	fputs(escaped, stdout);
-	free(escaped);
-	free(text);
-}
-
-static void print_line(const struct verdict *verdict)
-{
-	char rate[STEWARD_RATE_TEXT];
-	const struct fault *fault;
-	const char *separator = "";
-	size_t i;
-
-	printf("%s ", health_word(verdict->health));
-	if (verdict->ends[0]) {
-		sweep_port_put_name(verdict->ends[0]);
-		fputs(" <-> ", stdout);
-		sweep_port_put_name(verdict->ends[1]);
-	} else {
-		put_escaped(format("%s", verdict->node ? verdict->node->label : "subnet"));
-	}
-	putchar(' ');
-
-	if (verdict->health == IB_STEWARD_HEALTH_OK && rate_of(verdict, rate)) {
-		fputs(rate, stdout);
-		separator = "; ";
-	}
-	for (i = 0; i < verdict->fault_count; i++, separator = "; ") {
-		fault = &verdict->faults[i];
-		put_escaped(format("%s%s: %s", separator, fault->counter ?: kind_of(fault),
-				   fault->text));
-	}
-	if (verdict->advice)
-		printf(" (%s)", verdict->advice);
-	putchar('\n');
-}
-
-static void print_summary(void)
-{
-	const size_t *cables = survey.cables;
-	char *interval = format_duration(survey.interval_ms);
-
-	printf("%s summary: %zu cables, ", health_word(survey.health), count_cables());
-	printf("%zu critical, %zu warning, %zu unknown; read %zu of %zu ports",
-	       cables[IB_STEWARD_HEALTH_CRITICAL],
-	       cables[IB_STEWARD_HEALTH_WARNING], cables[IB_STEWARD_HEALTH_UNKNOWN],
-	       survey.ports_read, survey.ports);
-	if (survey.ports_cleared)
-		printf(", %zu of them cleared in between", survey.ports_cleared);
-	if (survey.before)
-		printf("; judged rises over %s\n", interval);
-	else
-		printf("; judged totals of unknown age (--for and --since judge rises)\n");
-	free(interval);
-}
-
-static void print_as_text(void)
-{
-	const struct verdict *verdict;
-
-	for_each_shown(verdict)
-		print_line(verdict);
-	print_summary();
-}
-
-/* JSON */
-
-static void print_end(const struct sweep_port *port)
-{
-	const struct sweep_port *present = sweep_counterpart(&now, port);
-	const struct sweep_port *earlier = sweep_counterpart(survey.before, port);
-	const struct steward_name *counter;
-	struct counter_rise rise;
-
-	print_open_object(NULL);
-	sweep_port_print_name(present ?: port);
-	print_open_object("totals");
-	for (counter = steward_perf_counter_names; present && counter->name; counter++) {
-		if (present->counters.bits[counter->value])
-			print_uint(counter->name, present->counters.values[counter->value]);
-	}
-	print_close();
-	if (present && earlier) {
-		print_open_object("rises");
-		for (counter = steward_perf_counter_names; counter->name; counter++) {
-			rise = counter_rise(earlier, present, counter->value);
-			if (rise.has_baseline)
-				print_uint(counter->name, rise.count);
-		}
-		print_close();
-	}
-	print_close();
-}
-
-static void print_fault(const struct verdict *verdict, const struct fault *fault)
-{
-	print_open_object(NULL);
-	print_string("kind", kind_of(fault));
-	print_string("health", steward_name_of(steward_health_names, fault->health));
-	if (fault->at)
-		print_uint("end", fault->end);
-	if (fault->counter) {
-		print_string("counter", fault->counter);
-		print_uint("count", fault->count);
-	}
-	print_string("found", fault->text);
-	print_close();
-}
-
-static void print_verdict(const struct verdict *verdict)
-{
-	char rate[STEWARD_RATE_TEXT];
-	size_t i;
-
-	print_open_object(NULL);
-	print_string("health", steward_name_of(steward_health_names, verdict->health));
-	if (verdict->node) {
-		print_string("name", verdict->node->label);
-		print_hex("guid", verdict->node->node.guid, 64);
-	} else if (verdict->ends[0]) {
-		print_open_list("ends");
-		for (i = 0; i < ARRAY_SIZE(verdict->ends) && verdict->ends[i]; i++)
-			print_end(verdict->ends[i]);
-		print_close();
-	}
-	if (rate_of(verdict, rate))
-		print_string("rate", rate);
-	print_open_list("findings");
-	for (i = 0; i < verdict->fault_count; i++)
-		print_fault(verdict, &verdict->faults[i]);
-	print_close();
-	if (verdict->advice)
-		print_string("advice", verdict->advice);
-	print_close();
-}
-
-static void print_list(const char *name, bool cables, bool switches)
-{
-	const struct verdict *verdict;
-
-	(cables ? print_open_stream : print_open_list)(name);
-	for_each_shown(verdict) {
-		if (!!verdict->ends[0] == cables && !!verdict->node == switches)
-			print_verdict(verdict);
-	}
-	print_close();
-}
-
-static void print_as_json(void)
-{
-	const struct steward_name *health;
-
-	print_open_object(NULL);
-	print_list("cables", true, false);
-	print_string("health", steward_name_of(steward_health_names, survey.health));
-	print_string("judged", survey.before ? "rises" : "totals");
-	if (survey.before)
-		print_uint("interval_ms", survey.interval_ms);
-	print_open_object("summary");
-	print_uint("cables", count_cables());
-	for (health = steward_health_names; health->name; health++)
-		print_uint(health->name, survey.cables[health->value]);
-	print_uint("ports", survey.ports);
-	print_uint("ports_read", survey.ports_read);
-	print_uint("ports_cleared", survey.ports_cleared);
-	print_close();
-	print_list("subnet", false, false);
-	print_list("switches", false, true);
-	print_close();
-}
-
-/* Metrics */
-
-static const struct metric sweep_health = {
-	"links_health", "The verdict on the whole sweep: 0 ok, 1 warning, 2 critical, 3 unknown."
-}, cable_count = {
-	"links_cables", "Cables with this verdict."
-}, port_count = {
-	"links_ports", "Ports whose counters were to be read."
-}, ports_read = {
-	"links_ports_read", "Ports whose counters were read."
-}, interval_length = {
-	"links_interval_seconds", "The time over which rises were judged.", true
-}, switch_health = {
-	"switch_health", "The verdict on a switch: 0 ok, 1 warning, 2 critical, 3 unknown."
-}, cable_health = {
-	"cable_health", "The verdict on a cable: 0 ok, 1 warning, 2 critical, 3 unknown."
-}, cable_counter = {
-	"cable_end_total", "A counter at one end of a cable; data is in units of 4 bytes."
-};
-
-/* Names need not be unique, so the GUID and number of @port are among the labels. */
-static void put_cable_sample(const struct metric *metric, const struct sweep_port *port,
-			     const struct sweep_port *peer, const char *name, const char *text,
-			     u64 value)
-{
-	char guid[sizeof("0x0002c90300a1b2c0")], num[sizeof("254")], peer_num[sizeof("254")];
-	const struct label labels[] = {
-		{ "node", port->owner->label },
-		{ "port", num },
-		{ "guid", guid },
-		{ "peer", peer ? peer->owner->label : NULL },
-		{ "peer_port", peer ? peer_num : NULL },
-		{ name, text },
-		{}
-	};
-
-	snprintf(guid, sizeof(guid), "0x%016llx", port->owner->node.guid);
-	snprintf(num, sizeof(num), "%u", port->num);
-	snprintf(peer_num, sizeof(peer_num), "%u", peer ? peer->num : 0);
-	prometheus_sample(metric, labels, value);
-}
-
-static void put_counters(const struct sweep_port *port, const struct sweep_port *peer)
-{
-	const struct steward_name *counter;
-
-	/* An end of a cable that is gone may now be part of another. */
-	port = sweep_counterpart(&now, port);
-	if (!port || (port->peer && port->peer != peer))
-		return;
-	for (counter = steward_perf_counter_names; counter->name; counter++) {
-		if (port->counters.bits[counter->value])
-			put_cable_sample(&cable_counter, port, peer, "counter", counter->name,
-					 port->counters.values[counter->value]);
-	}
-}
-
-static const char *cause_of(const struct verdict *verdict)
-{
-	if (verdict->health == IB_STEWARD_HEALTH_OK)
-		return NULL;
-	return verdict->faults[0].counter ?: kind_of(&verdict->faults[0]);
-}
-
-static void put_switch(const struct verdict *verdict)
-{
-	char *guid = format_hex(verdict->node->node.guid, 64);
-
-	prometheus_sample(&switch_health,
-			  (const struct label[]){ { "node", verdict->node->label },
-						  { "guid", guid },
-						  { "cause", cause_of(verdict) },
-						  {} },
-			  verdict->health);
-	free(guid);
-}
-
-static void print_as_metrics(void)
-{
-	const struct steward_name *health;
-	const struct verdict *verdict;
-	const struct label none[1] = {};
-
-	prometheus_begin();
-	prometheus_sample(&sweep_health, none, survey.health);
-	for (health = steward_health_names; health->name; health++)
-		prometheus_sample(&cable_count,
-				  (const struct label[]){ { "health", health->name }, {} },
-				  survey.cables[health->value]);
-	prometheus_sample(&port_count, none, survey.ports);
-	prometheus_sample(&ports_read, none, survey.ports_read);
-	if (survey.before)
-		prometheus_sample(&interval_length, none, survey.interval_ms);
-
-	for_each_shown(verdict) {
-		if (verdict->node)
-			put_switch(verdict);
-	}
-	for_each_shown(verdict) {
-		if (verdict->ends[0])
-			put_cable_sample(&cable_health, verdict->ends[0], verdict->ends[1], "cause",
-					 cause_of(verdict), verdict->health);
-	}
-	for_each_shown(verdict) {
-		put_counters(verdict->ends[0], verdict->ends[1]);
-		put_counters(verdict->ends[1], verdict->ends[0]);
-	}
-	prometheus_end();
-}
-
-/* The command */
-
-static void print_survey(void)
-{
-	cables_sort(&survey);
+	survey_finish(survey, asked.all);
 	if (asked.metrics)
-		print_as_metrics();
+		links_print_metrics(survey, counters);
 	else if (options.json)
-		print_as_json();
+		links_print_json(survey, counters);
 	else
-		print_as_text();
+		links_print_text(survey, narrowed);
 }
 
 /* Monitoring systems read standard output alone. */
 static void end_unknown(enum exit_status status, const char *message)
 {
+	bool structured = options.json || asked.metrics;
+	struct survey survey = {};
 	static bool ending;
 
-	if (status == STATUS_USAGE || ending || options.json || asked.metrics)
+	if (status == STATUS_USAGE || ending || structured || asked.clear || ferror(stdout))
 		complain("%s", message);
 	else
 		printf("UNKNOWN %s\n", message);
-	if (status != STATUS_USAGE && !ending && (options.json || asked.metrics)) {
+	if (status != STATUS_USAGE && !ending && structured && !asked.clear) {
 		ending = true;
-		cables_free(&survey);
-		survey = (struct survey){};
-		cables_add_doubt(&survey, FAULT_UNREADABLE, "%s", message);
-		print_survey();
+		survey_say(&survey, IB_STEWARD_FINDING_KIND_UNREADABLE, IB_STEWARD_HEALTH_UNKNOWN,
+			   "%s", message);
+		print_survey(&survey, false);
 	}
 	exit(IB_STEWARD_HEALTH_UNKNOWN);
 }
 
-/* A timer's first run has nothing to compare with. */
-static bool load_saved(void)
+/* The cables of a subnet are judged by the settings of the port that sweeps it. */
+static void read_settings(const struct port *port, struct steward_watch_settings *settings)
 {
-	struct steward_error error;
-	char *text;
+	const struct port_watch *watch = port_watch(port);
+	const struct steward_record *given = watch ? &watch->parts[PART_SETTINGS] : NULL;
 
-	if (asked.save && !strcmp(asked.save, asked.since) && access(asked.since, F_OK) &&
-	    errno == ENOENT)
-		return false;
-	if (textfile_read(asked.since, SWEEP_MAX_FILE_SIZE, &text, &error) ||
-	    sweep_parse(&before, asked.since, text, &error))
-		die(STATUS_FAILED, "%s", error.text);
-	free(text);
-	return true;
-}
-
-static void check_saved(void)
-{
-	const struct sweep_node *node;
-
-	if (before.time_ms > now.time_ms)
-		complain("warning: %s was saved in the future, so its age counts as 0",
-			 asked.since);
-	sweep_for_each_node(&before, node) {
-		if (sweep_find_node(&now, node->node.guid))
-			return;
+	steward_watch_default_settings(settings, IB_STEWARD_PORT_KIND_INFINIBAND);
+	for (unsigned int id = 1; given && id < STEWARD_SETTING_IDS; id++) {
+		if (steward_record_has(given, id))
+			*steward_setting(settings, id) = steward_record_get(given, id);
 	}
-	die(STATUS_FAILED, "%s is of another subnet: it has none of this one's nodes", asked.since);
 }
 
-static void save(void)
+static void find_subnets(struct run *run)
 {
-	struct steward_error error;
-	char *text;
+	const struct port **ports = sweep_choose_ports(&run->count);
 
-	if (!survey.ports_read)
+	run->subnets = allocated(calloc(run->count, sizeof(*run->subnets)));
+	for (size_t i = 0; i < run->count; i++) {
+		struct subnet *subnet = &run->subnets[i];
+
+		*subnet = (struct subnet){
+			.local = ports[i],
+			.rules.keep_worst = asked.for_ms,
+			.rules.rises = options.json,
+			.record = { asked.since, asked.save, names_files() || asked.for_ms },
+		};
+		if (ports[i]->abilities[IB_STEWARD_ABILITY_SA].error) {
+			subnet->err = -ENETDOWN;
+			steward_error_set(&subnet->error, "%s",
+					  ports[i]->abilities[IB_STEWARD_ABILITY_SA].reason);
+			continue;
+		}
+		subnet->rules.partial = port_is_limited_member(ports[i]);
+		read_settings(ports[i], &subnet->rules.settings);
+	}
+	free(ports);
+}
+
+static void sweep_subnet(struct run *run, struct subnet *subnet)
+{
+	struct sweep *sweep = &subnet->sweep;
+	const struct sweep_request request = {
+		.local = subnet->local,
+		.selection = &run->selection,
+		.query.counters = wants_traffic() ? ALL_COUNTERS : cables_counters(),
+		.recall = sweep->local ? NULL : record_recall,
+		.context = &subnet->record,
+	};
+	struct survey *survey = &run->survey;
+	size_t cleared = survey->ports_cleared;
+
+	subnet->rules.totals = !asked.for_ms || sweep->local;
+	subnet->err = sweep_take(sweep, &request, &subnet->error);
+	if (subnet->err)
 		return;
-	text = sweep_format(&now);
-	if (store_replace(asked.save, text, &error))
-		cables_add_doubt(&survey, FAULT_UNSAVED, "%s", error.text);
-	free(text);
+
+	if (sweep->judged_ms) {
+		survey->has_rises = true;
+		survey->interval_ms = max(survey->interval_ms, sweep->clock_ms -
+					  (asked.for_ms ? sweep->begun_ms : sweep->judged_ms));
+	}
+	cables_judge(sweep, &subnet->rules, survey);
+	subnet->ports_cleared = max(subnet->ports_cleared, survey->ports_cleared - cleared);
 }
 
-static void add_doubts(const struct port *port, const struct dest_set *set)
+/* A file holds one subnet: that of --since, or else the first. */
+static void sweep_subnets(struct run *run)
 {
-	char *name;
-	size_t i;
+	struct subnet *subnet;
+	bool swept = false;
 
-	if (port_is_limited_member(port))
-		cables_add_doubt(&survey, FAULT_HIDDEN, PORT_SEES_PART, port->device, port->num);
-	for (i = 0; i < set->missing_count; i++) {
-		name = dest_format_name(&set->missing[i]);
-		cables_add_doubt(&survey, FAULT_MISSING, "%s is not on the subnet", name);
-		free(name);
+	for_each_subnet(run, subnet) {
+		if (subnet->err)
+			continue;
+		if (swept && names_files())
+			subnet->err = steward_fail(&subnet->error, -EXDEV,
+						   "it is left out, as a file holds one subnet; -C chooses it");
+		else
+			sweep_subnet(run, subnet);
+		swept |= !subnet->err;
+	}
+	if (!swept)
+		die(STATUS_FAILED, "%s", run->subnets->error.text);
+}
+
+static void watch_subnets(struct run *run)
+{
+	u64 began_ms = sweep_clock_ms(CLOCK_BOOTTIME), end_ms = began_ms + asked.for_ms;
+	u64 step_ms = STEP_MS, now_ms, next_ms;
+
+	sweep_subnets(run);
+	do {
+		now_ms = sweep_clock_ms(CLOCK_BOOTTIME);
+		if (run->survey.ports_cleared)
+			step_ms = SHORT_STEP_MS;
+		next_ms = min(end_ms, began_ms + max(step_ms, DUTY_SHARE * (now_ms - began_ms)));
+		sweep_wait(next_ms - min(now_ms, next_ms));
+
+		survey_free(&run->survey);
+		began_ms = sweep_clock_ms(CLOCK_BOOTTIME);
+		sweep_subnets(run);
+	} while (next_ms < end_ms);
+}
+
+static void say_missing(const char *text, void *survey)
+{
+	survey_say(survey, STEWARD_FINDING_MISSING, IB_STEWARD_HEALTH_UNKNOWN, "%s", text);
+}
+
+static void add_doubts(struct survey *survey, const struct subnet *subnet)
+{
+	const struct port *port = subnet->local;
+
+	if (subnet->record.damage)
+		survey_say(survey, FAULT_RECORD, IB_STEWARD_HEALTH_UNKNOWN, "%s",
+			   subnet->record.damage);
+	if (subnet->err)
+		return survey_say(survey, subnet->err == -EXDEV ? STEWARD_FINDING_MISSING :
+					  IB_STEWARD_FINDING_KIND_UNREADABLE,
+				  IB_STEWARD_HEALTH_UNKNOWN, "the subnet of %s/%u: %s",
+				  port->device, port->num, subnet->error.text);
+	if (subnet->rules.partial)
+		survey_say(survey, FAULT_HIDDEN, IB_STEWARD_HEALTH_UNKNOWN, PORT_SEES_PART,
+			   port->device, port->num);
+	if (subnet->sweep.twin_guid)
+		survey_say(survey, FAULT_HIDDEN, IB_STEWARD_HEALTH_UNKNOWN,
+			   "two ports have the GUID 0x%016llx, and only one is looked at",
+			   subnet->sweep.twin_guid);
+	survey->ports_cleared += subnet->ports_cleared;
+}
+
+static void conclude(struct run *run)
+{
+	struct survey *survey = &run->survey;
+	struct subnet *subnet;
+
+	if (!survey->count)
+		survey_say(survey, FAULT_HIDDEN, IB_STEWARD_HEALTH_UNKNOWN, "no cable was seen");
+	survey->ports_cleared = 0;
+	for_each_subnet(run, subnet)
+		add_doubts(survey, subnet);
+	if (survey->ports_cleared)
+		survey_say(survey, IB_STEWARD_FINDING_KIND_RESET, IB_STEWARD_HEALTH_WARNING,
+			   "someone has cleared the counters of %zu ports, and errors from just before that went unseen",
+			   survey->ports_cleared);
+	selection_report(&run->selection, say_missing, survey);
+}
+
+static void say_unsaved(struct survey *survey, const struct steward_error *error)
+{
+	survey_say(survey, IB_STEWARD_FINDING_KIND_UNSAVED, IB_STEWARD_HEALTH_UNKNOWN, "%s",
+		   error->text);
+}
+
+static void draft_records(struct run *run)
+{
+	struct steward_error error;
+	struct subnet *subnet;
+
+	for_each_subnet(run, subnet) {
+		if (!subnet->err && subnet->record.save &&
+		    record_draft(&subnet->record, &subnet->sweep, &error))
+			say_unsaved(&run->survey, &error);
 	}
 }
 
-static void read_thresholds(const struct port *port)
+static int sweep_and_report(int argc, char **argv)
 {
-	const struct port_watch *watched = port_watch(port);
-	unsigned int id;
+	struct steward_error error, lock_error;
+	struct subnet *subnet;
+	struct run run = {};
+	int err = 0, status;
 
-	for (id = 1; id < STEWARD_SETTING_IDS; id++) {
-		*steward_setting(&survey.settings, id) =
-			watched && steward_record_has(&watched->parts[PART_SETTINGS], id) ?
-			steward_record_get(&watched->parts[PART_SETTINGS], id) :
-			steward_settings[id].initial;
+	selection_parse(&run.selection, argc, argv);
+	find_subnets(&run);
+	if (asked.for_ms)
+		watch_subnets(&run);
+	if (asked.save || (!asked.since && !asked.for_ms))
+		err = records_lock(asked.save, &lock_error);
+	if (!asked.for_ms)
+		sweep_subnets(&run);
+	conclude(&run);
+	if (err)
+		say_unsaved(&run.survey, &lock_error);
+	else
+		draft_records(&run);
+
+	print_survey(&run.survey, argc);
+	flush_output();
+	status = run.survey.health;
+	survey_free(&run.survey);
+	for_each_subnet(&run, subnet) {
+		if (record_commit(&subnet->record, &error)) {
+			complain("%s", error.text);
+			status = steward_health_worse(status, IB_STEWARD_HEALTH_UNKNOWN);
+		}
+		record_free(&subnet->record);
+		sweep_free(&subnet->sweep);
 	}
-}
-
-static struct sweep_query choose_counters(void)
-{
-	if (asked.for_ms || asked.since || asked.save || asked.metrics)
-		return (struct sweep_query){ .counters = ALL_COUNTERS };
-	return (struct sweep_query){ options.json ? STEWARD_PERF_ERRORS : cables_counters(false) };
-}
-
-static void take_sweep(struct sweep *sweep, const struct port *port, const struct dest_set *set)
-{
-	const struct sweep_query query = choose_counters();
-	unsigned int tries;
-
-	for (tries = 0; tries < SWEEP_TRIES; tries++) {
-		sweep_discover(sweep, port, set);
-		if (sweep_read(sweep, port, &query))
-			return;
-		sweep_free(sweep);
-	}
-	die(STATUS_FAILED, "the subnet manager keeps moving LIDs");
+	free(run.subnets);
+	selection_free(&run.selection);
+	return status;
 }
 
 static int run_links(int argc, char **argv)
 {
-	struct dest_names names = {};
-	struct dest_set set = {};
-	const struct port *port;
-
 	if (asked.for_ms && asked.since)
 		die_usage("--for and --since each give the first reading, so take one of them");
-	if (!argc && dest_excludes_any()) {
-		argc = 1;
-		argv[0] = "all";
-	}
-	dest_parse_arguments(&names, argc, argv);
-	if (asked.since && load_saved()) {
-		survey.before = &before;
-		survey.accepts_down = true;
-	}
+	if (asked.note && !asked.clear)
+		die_usage("--note goes with --clear");
+	if (!asked.clear)
+		return sweep_and_report(argc, argv);
 
-	port = sweep_choose_port();
-	read_thresholds(port);
-	if (argc)
-		dest_resolve(port, &names, &set);
-	if (asked.for_ms) {
-		take_sweep(&before, port, argc ? &set : NULL);
-		sweep_wait(asked.for_ms);
-		survey.before = &before;
-	}
-	take_sweep(&now, port, argc ? &set : NULL);
-
-	survey.now = &now;
-	survey.interval_ms = asked.for_ms;
-	if (survey.before && asked.since) {
-		check_saved();
-		survey.interval_ms = now.time_ms - min(before.time_ms, now.time_ms);
-	}
-	cables_judge(&survey);
-	add_doubts(port, &set);
-	if (asked.save)
-		save();
-	print_survey();
-
-	dest_set_free(&set);
-	dest_names_free(&names);
-	return survey.health;
+	if (!argc)
+		die_usage("--clear needs a DEST or a NAME/PORT");
+	if (asked.all || asked.for_ms || asked.metrics || dest_excludes_any() ||
+	    faults_ignore_any())
+		die_usage("--clear takes only --note, and --since with --save");
+	if (names_files() && (!asked.since || !asked.save || strcmp(asked.since, asked.save)))
+		die_usage("to clear in a file, give it to both --since and --save");
+	links_clear(asked.save, asked.note, argc, argv);
+	return STATUS_DONE;
 }
 
 const struct command links_command = {
 	.name = "links",
 	.arguments = "[DEST...]",
-	.summary = "find the bad cables of the whole subnet",
+	.summary = "find the bad cables of the whole fabric",
 	.help =
-"Prints a line for each bad cable, worst first, with both ends and what is wrong\n"
-"at which, and then a summary. It judges by the thresholds of 'health': rises\n"
-"with --for or --since, else totals. With DEST, it looks only at the cables of\n"
-"those nodes. It clears no counter and sends no SMP. TIME is 30s, 5m or 2h.\n"
+"Prints a line for each bad cable, worst first, and then a summary. It keeps a\n"
+"record of each subnet, and judges what has changed as 'health' does. With DEST,\n"
+"it looks only at the cables of those nodes. It clears no counter and sends no\n"
+"SMP. TIME is 30s, 5m or 2h.\n"
 "\n" DEST_HELP,
 	.tables = { &own_options, &dest_options, &cc_path_options },
 	.epilog = "Exit status: 0 ok, 1 warning, 2 critical, 3 unknown or bad usage.\n",

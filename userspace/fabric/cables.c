@@ -1,648 +1,592 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Takes each cable of a sweep to the judge, with what is remembered of it, and
+ * tells the judge what only the view of a whole switch shows. Every rule about
+ * a cable's errors and rate is in kernel/judge/.
+ */
 #include "kernel/schema/port.h"
-#include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "cables.h"
 
 #define OK		IB_STEWARD_HEALTH_OK
 #define WARNING		IB_STEWARD_HEALTH_WARNING
-#define CRITICAL	IB_STEWARD_HEALTH_CRITICAL
 #define UNKNOWN		IB_STEWARD_HEALTH_UNKNOWN
+#define FINDING(kind)	IB_STEWARD_FINDING_KIND_##kind
 
-#define PHYS_STATE_DISABLED	3
-/* Firmware, boot loader and driver may each train the link anew. */
-#define DOWNS_OF_A_RESTART	4
 /* With errors on this many of a switch's cables, and on half, the cables are not to blame. */
-#define MANY_CABLES		4
+#define MANY_CABLES	4
+/* A move is reported for so long, unless it is cleared. */
+#define MOVED_MS	(24 * 3600 * 1000)
+/* A reading this shortly before --clear was taken after the repair. */
+#define REPAIRED_MS	60000
+#define DOWNS_OF_A_REPAIR 5
 
-const struct steward_name fault_kind_names[] = {
-	{ FAULT_THRESHOLD, "threshold" },
-	{ FAULT_SATURATED, "saturated" },
-	{ FAULT_RESET, "reset" },
-	{ FAULT_RATE, "rate" },
-	{ FAULT_CONFIGURED, "configured" },
-	{ FAULT_STATE, "state" },
-	{ FAULT_DOWN, "down" },
-	{ FAULT_GONE, "gone" },
-	{ FAULT_MOVED, "moved" },
-	{ FAULT_NEW, "new" },
-	{ FAULT_RESTARTED, "restarted" },
-	{ FAULT_SWITCH, "switch" },
-	{ FAULT_UNREADABLE, "unreadable" },
-	{ FAULT_HIDDEN, "hidden" },
-	{ FAULT_MISSING, "missing" },
-	{ FAULT_UNSAVED, "unsaved" },
-	{}
-};
-
-/* What has been found out about a node of the present sweep. */
-struct node_notes {
+/* What the sweep shows of a switch. */
+struct switch_notes {
 	bool restarted;
-	unsigned int cables, cables_with_errors;
+	bool steady;
+	unsigned int cables;
+	unsigned int with_errors;
+	unsigned int unread;
+	enum ib_steward_health unread_health;
 };
 
-struct judge {
+struct hearing {
+	struct sweep *sweep;
+	const struct cable_rules *rules;
 	struct survey *survey;
-	struct node_notes *notes;
+	struct switch_notes *notes;
 };
 
-static struct node_notes *notes_of(const struct judge *judge, const struct sweep_node *node)
+/* The judge works on one whole cable, of which only a little is kept. */
+static struct steward_cable bench;
+
+static struct switch_notes *notes_of(const struct hearing *hearing, const struct sweep_node *node)
 {
-	return &judge->notes[node - judge->survey->now->nodes];
+	return &hearing->notes[node - hearing->sweep->nodes];
 }
 
-static struct verdict *add_verdict(struct survey *survey, const struct verdict *verdict)
+u32 cables_counters(void)
 {
-	survey->verdicts = array_grow(survey->verdicts, survey->count, sizeof(*verdict));
-	survey->verdicts[survey->count] = *verdict;
-	survey->health = steward_health_worse(survey->health, verdict->health);
-	if (verdict->ends[0])
-		survey->cables[verdict->health]++;
-	return &survey->verdicts[survey->count++];
+	u32 mask = 0;
+
+	for (unsigned int id = 0; id < STEWARD_CABLE_COUNTERS; id++) {
+		if (steward_counts_perf(id) >= 0)
+			mask |= BIT(steward_counts_perf(id));
+	}
+	return mask;
 }
 
-static unsigned int rank_of(enum ib_steward_health health)
+static struct counter_rise rise_of(const struct sweep_port *port, unsigned int counter)
 {
-	static const u8 ranks[] = { [CRITICAL] = 0, [WARNING] = 1, [UNKNOWN] = 2, [OK] = 3 };
-
-	return ranks[health];
+	return counter_rise(&port->baseline, &port->sample->counters, counter);
 }
 
-/* Takes over @fault.text. */
-static void add_fault(const struct survey *survey, struct verdict *verdict, struct fault fault)
+static void recall_cable(const struct cable_memory *memory)
 {
-	size_t at = verdict->fault_count;
+	const struct cable_history *history = memory->history;
 
-	if (survey->ignored & BIT(fault.kind))
-		fault.health = OK;
-	if (fault.at && verdict->ends[1])
-		fault.end = fault.at->num == verdict->ends[1]->num &&
-			    fault.at->owner->node.guid == verdict->ends[1]->owner->node.guid;
-	verdict->faults = array_grow(verdict->faults, verdict->fault_count++, sizeof(fault));
-	for (; at && rank_of(verdict->faults[at - 1].health) > rank_of(fault.health); at--)
-		verdict->faults[at] = verdict->faults[at - 1];
-	verdict->faults[at] = fault;
-	verdict->health = steward_health_worse(verdict->health, fault.health);
+	memset(&bench, 0, offsetof(struct steward_cable, items));
+	bench.link = (struct steward_link_reading){
+		.mbps = steward_rate_mbps(memory->rate),
+		.rate = memory->rate,
+		.enabled = memory->enabled,
+	};
+	bench.enabled = memory->enabled;
+	bench.best_mbps = memory->best_mbps;
+	bench.watched_ms = memory->watched_ms;
+	bench.count = history ? history->item_count : 0;
+	if (bench.count)
+		memcpy(bench.items, history->items, bench.count * sizeof(*bench.items));
 }
 
-static void free_faults(struct verdict *verdict)
+static void keep_cable(struct sweep_port *first)
 {
-	while (verdict->fault_count)
-		free(verdict->faults[--verdict->fault_count].text);
-	free(verdict->faults);
+	struct cable_memory *memory = &first->cable;
+	struct cable_history *history = bench.count ? sweep_history(first) : memory->history;
+	size_t size = bench.count * sizeof(*bench.items);
+
+	if (bench.link.mbps)
+		memory->rate = bench.link.rate;
+	memory->enabled = bench.enabled;
+	memory->best_mbps = bench.best_mbps;
+	memory->watched_ms = bench.watched_ms;
+	if (!history)
+		return;
+	history->items = memcpy(allocated(realloc(history->items, size + 1)), bench.items, size);
+	history->item_count = bench.count;
 }
 
-#define say(survey, verdict, _kind, _health, _at, ...)				\
-	add_fault(survey, verdict, (struct fault){				\
-		.kind = _kind, .health = _health, .at = _at, .text = format(__VA_ARGS__) })
-
-/* For a port's name in a format, as its two arguments. */
-#define PORT		"%s/%u"
-#define NAME_OF(port)	(port)->owner->label, (port)->num
-
-void cables_add_doubt(struct survey *survey, enum fault_kind kind, const char *fmt, ...)
+/* A node that restarts forgets its counts, while its neighbours count a link-down. */
+static void look_for_restart(const struct hearing *hearing, const struct sweep_node *node)
 {
-	struct fault fault = { .kind = kind, .health = UNKNOWN };
-	struct verdict verdict = {};
-	va_list args;
+	struct switch_notes *notes = notes_of(hearing, node);
+	const struct sweep_port *port;
+	unsigned int witnesses = 0;
 
-	va_start(args, fmt);
-	if (vasprintf(&fault.text, fmt, args) < 0)
-		allocated(NULL);
-	va_end(args);
-	add_fault(survey, &verdict, fault);
-	add_verdict(survey, &verdict);
+	sweep_for_each_port(node, port) {
+		struct counter_rise own, far, traffic;
+
+		if (!port->peer || port->peer != port->last_peer ||
+		    port->read_ms != port->peer->read_ms)
+			continue;
+		own = rise_of(port, STEWARD_PERF_LINK_DOWNS);
+		far = rise_of(port->peer, STEWARD_PERF_LINK_DOWNS);
+		traffic = rise_of(port->peer, STEWARD_PERF_XMIT_DATA);
+		if (!own.has_baseline || !far.has_baseline || far.stuck || far.cleared)
+			continue;
+		witnesses += far.count > own.count;
+		/* Only its traffic shows that the neighbour has not restarted too. */
+		notes->steady |= !far.count && traffic.has_baseline && !traffic.cleared &&
+				 !traffic.stuck &&
+				 port->peer->baseline.values[STEWARD_PERF_XMIT_DATA];
+	}
+	notes->restarted = witnesses > 1 && !notes->steady;
 }
 
-/* Restarts: a node that restarts forgets its counts, and its neighbours count a link-down. */
-
-static struct counter_rise rise_of(const struct survey *survey, const struct sweep_port *port,
-				   unsigned int counter)
+/*
+ * The errors of a span in which the cable was moved or repaired may be the old
+ * cable's, and are given to the judge as totals of unknown age. Pulling the
+ * cable took the link down, which is no flap.
+ */
+static void allow_for_repair(const struct cable_history *history, const struct sweep_port *port,
+			     struct steward_counts *before, struct steward_counts *after)
 {
-	return counter_rise(sweep_counterpart(survey->before, port), port, counter);
+	const unsigned int downs = IB_STEWARD_COUNTER_LINK_DOWNS;
+	u64 rise = steward_counts_rise(before, after, downs);
+
+	if (!history || max(history->moved_ms, history->cleared_ms) < port->read_ms + 1 ||
+	    !before->bits[downs] || !after->bits[downs])
+		return;
+	before->values[downs] = after->values[downs] - (rise - min(rise, DOWNS_OF_A_REPAIR));
+	if (history->moved_ms <= port->read_ms &&
+	    history->cleared_ms - port->read_ms <= REPAIRED_MS)
+		return;
+
+	for (unsigned int id = 0; id < STEWARD_CABLE_COUNTERS; id++)
+		after->values[id] = steward_counts_rise(before, after, id);
+	*before = (struct steward_counts){};
 }
 
-static bool has_fallen(const struct survey *survey, const struct sweep_port *port)
+/* Another cable may have taken the place of one that is gone. */
+static bool is_end_of(const struct sweep_port *port, const struct sweep_port *first)
 {
-	const struct sweep_port *before = sweep_counterpart(survey->before, port);
-	unsigned int counter;
+	return port && port->owner->present &&
+	       (port == first || !port->peer || port->peer == first);
+}
 
-	for (counter = 0; before && counter < STEWARD_PERF_COUNTERS; counter++) {
-		if (counter_rise(before, port, counter).cleared)
+static void tell_of_end(const struct hearing *hearing, const struct verdict *verdict,
+			enum steward_end end, struct steward_end_reading *reading)
+{
+	const struct sweep_port *first = verdict->ends[STEWARD_NEAR], *port = verdict->ends[end];
+	struct steward_baseline *baseline = &bench.ends[end];
+
+	if (!port)
+		return;
+	baseline->guid = port->owner->node.guid;
+	baseline->port = port->num;
+	baseline->read_ms = port->read_ms;
+	steward_counts_of_perf(&baseline->counts, &port->baseline);
+	if (!is_end_of(port, first))
+		return;
+
+	reading->silent = !sweep_port_was_read(port);
+	reading->restarted = notes_of(hearing, port->owner)->restarted;
+	reading->steady = notes_of(hearing, port->owner)->steady;
+	steward_counts_of_perf(&reading->counts, &port->sample->counters);
+	allow_for_repair(first->cable.history, port, &baseline->counts, &reading->counts);
+}
+
+/* The local port's stated rate is no demand on cables whose ends cannot give it. */
+static u32 stated_rate(const struct hearing *hearing, const struct sweep_port *first,
+		       struct steward_rate enabled)
+{
+	u32 mbps = hearing->rules->settings.min_rate_mbps;
+
+	if (first->stated_mbps)
+		return first->stated_mbps;
+	if (!mbps || first->owner->node.guid == node_of_port(hearing->sweep->local).guid)
+		return mbps;
+	return min(mbps, steward_rate_mbps(enabled));
+}
+
+static unsigned int ask_judge(const struct hearing *hearing, const struct verdict *verdict,
+			      struct steward_finding *findings)
+{
+	struct sweep_port *first = verdict->ends[STEWARD_NEAR], *far = verdict->ends[STEWARD_FAR];
+	struct steward_cable_reading reading = { .totals = hearing->rules->totals };
+	struct steward_watch_settings settings = hearing->rules->settings;
+	const struct steward_judge judge = {
+		.settings = &settings,
+		.kind = IB_STEWARD_PORT_KIND_INFINIBAND,
+		.now_ms = hearing->sweep->clock_ms,
+	};
+	unsigned int count;
+
+	recall_cable(&first->cable);
+	tell_of_end(hearing, verdict, STEWARD_NEAR, &reading.ends[STEWARD_NEAR]);
+	tell_of_end(hearing, verdict, STEWARD_FAR, &reading.ends[STEWARD_FAR]);
+	reading.link.down = first->cable.gone_ms;
+	if (first->peer) {
+		reading.link.rate = steward_rate_of(first->info.active);
+		reading.link.mbps = steward_rate_mbps(reading.link.rate);
+		reading.link.enabled = steward_rate_best(first->info.enabled, far->info.enabled);
+	}
+	settings.min_rate_mbps = stated_rate(hearing, first, reading.link.enabled);
+	settings.allow_downgrade &= !first->stated_mbps;
+
+	steward_cable_update(&bench, &judge, &reading, NULL);
+	count = steward_cable_judge(&bench, &judge, findings);
+	keep_cable(first);
+	return count;
+}
+
+/* Returns the findings to report, which are these unless an earlier reading's were graver. */
+static const struct steward_finding *keep_worst(struct sweep_port *first,
+						const struct steward_finding *findings,
+						unsigned int *count)
+{
+	enum ib_steward_health health = steward_findings_health(findings, *count);
+	struct cable_history *history = health == OK ? first->cable.history : sweep_history(first);
+	size_t size = *count * sizeof(*findings);
+
+	if (!history)
+		return findings;
+	if (steward_findings_health(history->worst, history->worst_count) > health) {
+		*count = history->worst_count;
+		return history->worst;
+	}
+	history->worst = memcpy(allocated(realloc(history->worst, size + 1)), findings, size);
+	history->worst_count = *count;
+	return findings;
+}
+
+/* Both ends count the same link-downs. */
+static bool is_about_an_end(const struct steward_finding *finding)
+{
+	switch (finding->kind) {
+	case FINDING(SATURATED):
+	case FINDING(RESET):
+	case FINDING(CONGESTION):
+	case FINDING(PEER):
+	case FINDING(RESTARTED):
+		return true;
+	default:
+		return finding->counter != STEWARD_NO_COUNTER &&
+		       finding->counter != IB_STEWARD_COUNTER_LINK_DOWNS;
+	}
+}
+
+static void add_findings(const struct hearing *hearing, struct verdict *verdict)
+{
+	struct steward_finding fresh[STEWARD_CABLE_FINDINGS];
+	unsigned int count = ask_judge(hearing, verdict, fresh);
+	struct sweep_port *first = verdict->ends[STEWARD_NEAR];
+	const struct steward_finding *findings = fresh;
+	const struct sweep *sweep = hearing->sweep;
+
+	if (hearing->rules->keep_worst)
+		findings = keep_worst(first, fresh, &count);
+	for (unsigned int i = 0; i < count; i++) {
+		struct fault fault = { findings[i], is_about_an_end(&findings[i]) };
+
+		/* It has not come back. */
+		if (findings[i].kind == FINDING(FLAP) && first->cable.gone_ms)
+			continue;
+		if (fault.finding.since_ms)
+			fault.finding.since_ms = sweep_wall_ms(sweep, findings[i].since_ms);
+		verdict_add(verdict, &fault);
+	}
+}
+
+static void add_history(const struct hearing *hearing, struct verdict *verdict)
+{
+	struct cable_history *history = verdict->ends[STEWARD_NEAR]->cable.history;
+	const struct sweep *sweep = hearing->sweep;
+	struct fault *fault;
+
+	if (!history)
+		return;
+	if (history->moved && sweep->clock_ms - history->moved_ms >= MOVED_MS) {
+		free(history->moved);
+		history->moved = NULL;
+	}
+	if (history->moved) {
+		fault = verdict_say(verdict, FAULT_MOVED, WARNING, NULL, "%s", history->moved);
+		fault->finding.since_ms = sweep_wall_ms(sweep, history->moved_ms);
+	} else if (history->moved_ms == sweep->clock_ms) {
+		verdict_say(verdict, FINDING(REPLACED), OK, NULL, "one end has a new GUID");
+	}
+	if (history->note) {
+		fault = verdict_say(verdict, FAULT_CLEARED, OK, NULL, "%s", history->note);
+		fault->finding.since_ms = sweep_wall_ms(sweep, history->cleared_ms);
+	}
+}
+
+static void add_remarks(const struct hearing *hearing, struct verdict *verdict)
+{
+	const struct sweep_port *first = verdict->ends[STEWARD_NEAR];
+	char found[STEWARD_RATE_TEXT], best[STEWARD_RATE_TEXT];
+	struct steward_rate supported;
+
+	if (hearing->sweep->judged_ms && !first->cable.watched_ms && !first->cable.history)
+		verdict_say(verdict, FAULT_NEW, OK, NULL, "not in the earlier reading");
+	if (sweep_port_is_slow(first, &supported) &&
+	    steward_rate_is_below(steward_rate_best(first->info.enabled, first->peer->info.enabled),
+				  supported))
+		verdict_say(verdict, FAULT_CONFIGURED, OK, NULL,
+			    "%s, where both ends support %s but do not enable it",
+			    steward_rate_text(steward_rate_of(first->info.active), found),
+			    steward_rate_text(supported, best));
+}
+
+static void judge_sight(const struct hearing *hearing, struct verdict *verdict,
+			const struct sweep_port *port)
+{
+	if (!port->peer)
+		verdict_say(verdict, FAULT_HIDDEN, UNKNOWN, port,
+			    "the SA does not show what %s leads to", sweep_port_name(port));
+	else if (!port->info.state)
+		verdict_say(verdict, FAULT_HIDDEN, UNKNOWN, port,
+			    "the SA does not show the state of %s", sweep_port_name(port));
+	else if (port->info.state != IB_STEWARD_PORT_STATE_ACTIVE)
+		verdict_say(verdict, FINDING(STATE), WARNING, port, "%s is %s, not active",
+			    sweep_port_name(port),
+			    steward_name_of(steward_port_state_names, port->info.state) ?: "?");
+
+	hearing->survey->ports++;
+	if (sweep_port_was_read(port))
+		hearing->survey->ports_read++;
+	else
+		verdict_say(verdict, FINDING(UNREADABLE), UNKNOWN, port,
+			    "no counters from %s: %s", sweep_port_name(port),
+			    port->owner->failure ?: "it was not asked");
+}
+
+static bool has_fault(const struct verdict *verdict, u32 kind, enum steward_end end)
+{
+	const struct fault *fault;
+
+	array_for_each(fault, verdict->faults, verdict->fault_count) {
+		if (fault->finding.kind == kind && fault->finding.far_end == end)
 			return true;
 	}
 	return false;
 }
 
-static bool has_restarted(const struct survey *survey, const struct sweep_node *node)
+/* A counter that was zero does not fall when it is cleared, but the traffic does. */
+static bool was_cleared(const struct verdict *verdict, enum steward_end end)
 {
-	const struct sweep_port *port;
-	struct counter_rise own, far;
-	unsigned int witnesses = 0;
-	bool fallen = false;
-
-	sweep_for_each_port(node, port) {
-		if (!port->peer)
-			continue;
-		own = rise_of(survey, port, STEWARD_PERF_LINK_DOWNS);
-		far = rise_of(survey, port->peer, STEWARD_PERF_LINK_DOWNS);
-		if (!own.has_baseline || !far.has_baseline || far.stuck ||
-		    has_fallen(survey, port->peer))
-			continue;
-		if (far.count <= own.count)
-			return false;
-		witnesses++;
-		fallen |= has_fallen(survey, port);
-	}
-	return witnesses > 1 || fallen;
+	return has_fault(verdict, FINDING(RESET), end) ||
+	       (rise_of(verdict->ends[end], STEWARD_PERF_XMIT_DATA).cleared &&
+		!has_fault(verdict, FINDING(RESTARTED), end) &&
+		!verdict->ends[STEWARD_NEAR]->cable.gone_ms);
 }
 
-/* Counters */
-
-/* The performance agent's counter for a row of the link watch, or -1. */
-static int perf_counter_of(unsigned int id)
+static bool is_silent_switch(const struct verdict *verdict, const struct fault *fault)
 {
-	return steward_counter_perf(&steward_counters[id].on[IB_STEWARD_PORT_KIND_INFINIBAND]);
+	u32 kind = fault->finding.kind;
+
+	return (kind == FINDING(UNREADABLE) || kind == FINDING(PEER)) &&
+	       sweep_is_switch(verdict->ends[fault->finding.far_end]->owner);
 }
 
-/* Spread over several windows, errors that reach a threshold in sum may never have done so. */
-static enum ib_steward_health judge_count(const struct survey *survey, unsigned int id, u64 count)
-{
-	const struct steward_counter_place *places = steward_counters[id].on;
-	enum ib_steward_health health = OK;
-	enum steward_window_kind kind;
-
-	for (kind = 0; kind < STEWARD_WINDOWS; kind++) {
-		struct steward_limit limit = steward_counter_limit(&survey->settings, id, kind);
-		u64 windows;
-
-		if (!steward_limit_is_reached(limit, count))
-			continue;
-		windows = DIV_ROUND_UP(survey->interval_ms, limit.window_s * 1000ULL) ?: 1;
-		if (steward_limit_is_reached(limit, (count - 1) / windows + 1))
-			return steward_counter_severity(&places[IB_STEWARD_PORT_KIND_INFINIBAND]);
-		health = WARNING;
-	}
-	return health;
-}
-
-u32 cables_counters(bool rises)
-{
-	u32 mask = 0;
-	unsigned int id;
-
-	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		if (perf_counter_of(id) >= 0)
-			mask |= BIT(perf_counter_of(id));
-	}
-	/* With retransmission a sound link has some of these over the months. */
-	return rises ? mask : mask & ~BIT(STEWARD_PERF_FEC_UNCORRECTABLE);
-}
-
-/*
- * A link-down that only one end has counted is the other end's restart. Between
- * two readings that can be seen. In totals it is only likely, so many such warn.
- */
-static enum ib_steward_health judge_link_downs(const struct judge *judge,
-					       const struct sweep_port *port, u64 count,
-					       enum ib_steward_health health, const char **remark)
-{
-	const struct survey *survey = judge->survey;
-	const struct sweep_port *peer = port->peer;
-	enum ib_steward_health shared;
-	struct counter_rise far;
-
-	if (survey->before) {
-		if (peer && notes_of(judge, peer->owner)->restarted && count <= DOWNS_OF_A_RESTART)
-			return OK;
-		return health;
-	}
-
-	far = peer ? rise_of(survey, peer, STEWARD_PERF_LINK_DOWNS) : (struct counter_rise){};
-	if (far.known && far.count >= count)
-		return health;
-	shared = judge_count(survey, IB_STEWARD_COUNTER_LINK_DOWNS, far.count);
-	*remark = ", which includes restarts of the other end";
-	return steward_health_worse(shared, health == OK ? OK : WARNING);
-}
-
-static void judge_counter(const struct judge *judge, struct verdict *verdict,
-			  const struct sweep_port *port, const struct sweep_port *before,
-			  unsigned int id)
-{
-	const struct survey *survey = judge->survey;
-	struct counter_rise rise = counter_rise(before, port, perf_counter_of(id));
-	struct fault fault = {
-		.kind = rise.stuck ? FAULT_SATURATED : FAULT_THRESHOLD,
-		.at = port,
-		.counter = steward_counters[id].name,
-		.count = rise.count,
-	};
-	const char *remark = "";
-
-	if (rise.was_stuck) {
-		/* Each end counts the same link-downs, and other errors come with them. */
-		fault.health = id == IB_STEWARD_COUNTER_LINK_DOWNS ? OK : WARNING;
-		fault.text = format("stuck at its maximum at " PORT ", so errors go unseen",
-				    NAME_OF(port));
-		add_fault(survey, verdict, fault);
-		return;
-	}
-	if (!rise.count)
-		return;
-
-	fault.health = judge_count(survey, id, rise.stuck ? U64_MAX : rise.count);
-	if (id == IB_STEWARD_COUNTER_LINK_DOWNS)
-		fault.health = judge_link_downs(judge, port, rise.count, fault.health, &remark);
-	if (survey->before && !rise.has_baseline && !notes_of(judge, port->owner)->restarted) {
-		fault.health = fault.health == OK ? OK : UNKNOWN;
-		remark = " in total, with no earlier reading to compare";
-	}
-	fault.text = format("%s%s%llu at " PORT "%s%s", rise.stuck ? "at least " : "",
-			    rise.has_baseline ? "+" : "", rise.count, NAME_OF(port),
-			    rise.stuck ? ", now stuck" : "", remark);
-	if (fault.health != OK)
-		verdict->weight += (double)rise.count / max(survey->settings.thresholds[id], 1U);
-	add_fault(survey, verdict, fault);
-}
-
-static void judge_end(const struct judge *judge, struct verdict *verdict,
-		      const struct sweep_port *port, bool replugged)
-{
-	struct survey *survey = judge->survey;
-	const struct sweep_port *before = sweep_counterpart(survey->before, port);
-	u32 counters = cables_counters(survey->before);
-	unsigned int id;
-
-	if (!sweep_port_was_read(port)) {
-		say(survey, verdict, FAULT_UNREADABLE, UNKNOWN, port,
-		    "no counters from " PORT ": %s", NAME_OF(port),
-		    port->owner->failure ?: "it was not asked");
-		return;
-	}
-
-	if (notes_of(judge, port->owner)->restarted) {
-		before = NULL;
-		say(survey, verdict, FAULT_RESTARTED, OK, port, "%s counts anew",
-		    port->owner->label);
-	} else if (has_fallen(survey, port)) {
-		survey->ports_cleared++;
-		say(survey, verdict, FAULT_RESET, OK, port, "counters were cleared at " PORT,
-		    NAME_OF(port));
-	}
-	if (replugged)
-		counters &= ~BIT(STEWARD_PERF_LINK_DOWNS);
-	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		if (perf_counter_of(id) >= 0 && (counters & BIT(perf_counter_of(id))))
-			judge_counter(judge, verdict, port, before, id);
-	}
-}
-
-/* The link itself */
-
-static void judge_rate(const struct survey *survey, struct verdict *verdict,
-		       const struct sweep_port *port)
-{
-	struct steward_rate rate = steward_rate_of(port->info.active), best, enabled;
-	char found[STEWARD_RATE_TEXT], wanted[STEWARD_RATE_TEXT];
-
-	if (!sweep_port_is_slow(port, &best))
-		return;
-
-	enabled = steward_rate_best(port->info.enabled, port->peer->info.enabled);
-	steward_rate_text(rate, found);
-	if (steward_rate_is_below(rate, enabled))
-		say(survey, verdict, FAULT_RATE, CRITICAL, NULL, "%s, where both ends enable %s",
-		    found, steward_rate_text(enabled, wanted));
-	else
-		say(survey, verdict, FAULT_CONFIGURED, WARNING, NULL,
-		    "%s, where both ends support %s but do not enable it", found,
-		    steward_rate_text(best, wanted));
-}
-
-static void judge_state(const struct survey *survey, struct verdict *verdict,
-			const struct sweep_port *port)
-{
-	if (!port->info.state)
-		say(survey, verdict, FAULT_HIDDEN, UNKNOWN, port,
-		    "the SA does not show the state of " PORT, NAME_OF(port));
-	else if (port->info.state != IB_STEWARD_PORT_STATE_ACTIVE)
-		say(survey, verdict, FAULT_STATE, WARNING, port, PORT " is %s, not active",
-		    NAME_OF(port),
-		    steward_name_of(steward_port_state_names, port->info.state) ?: "unknown");
-}
-
-/* Returns whether the earlier sweep lacks this cable. */
-static bool judge_place(const struct survey *survey, struct verdict *verdict)
-{
-	const struct sweep_port *end, *before;
-	bool moved = false;
-	unsigned int i;
-
-	if (!survey->before)
-		return false;
-
-	for (i = 0; i < ARRAY_SIZE(verdict->ends); i++) {
-		end = verdict->ends[i];
-		before = sweep_counterpart(survey->before, end);
-		if (!before || !before->peer)
-			continue;
-		if (sweep_counterpart(survey->now, before->peer) == end->peer)
-			return false;
-		moved = true;
-		say(survey, verdict, FAULT_MOVED, WARNING, end, PORT " led to " PORT "%s before",
-		    NAME_OF(end), NAME_OF(before->peer),
-		    strcmp(before->peer->owner->label, end->peer->owner->label) ||
-		    before->peer->owner->node.guid == end->peer->owner->node.guid ? "" :
-		    " with another GUID");
-	}
-	if (!moved)
-		say(survey, verdict, FAULT_NEW, OK, NULL, "not in the earlier reading");
-	return true;
-}
-
-static bool is_error(const struct fault *fault)
-{
-	return (fault->kind == FAULT_THRESHOLD || fault->kind == FAULT_SATURATED) && fault->count &&
-	       (fault->health == WARNING || fault->health == CRITICAL);
-}
-
-/* Returns the mask of the ends that have counted errors. */
-static unsigned int ends_with_errors(const struct verdict *verdict)
-{
-	unsigned int ends = 0;
-	size_t i;
-
-	for (i = 0; i < verdict->fault_count; i++) {
-		if (is_error(&verdict->faults[i]))
-			ends |= BIT(verdict->faults[i].end);
-	}
-	return ends;
-}
-
-static const char *advice_for(const struct verdict *verdict)
-{
-	if (verdict->health != WARNING && verdict->health != CRITICAL)
-		return NULL;
-	if (ends_with_errors(verdict) == (BIT(0) | BIT(1)))
-		return "replace the cable";
-	if (ends_with_errors(verdict))
-		return "clean and reseat both ends, then swap the transceivers";
-	if (verdict->faults[0].kind == FAULT_RATE)
-		return "reseat the cable, and check its rating";
-	if (verdict->faults[0].kind == FAULT_SATURATED)
-		return "clear it with perfquery -R";
-	return NULL;
-}
-
-/* A silent switch gets one verdict, not one for each cable. */
-static bool is_folded(const struct verdict *verdict)
+/* A silent switch gets one verdict, and so does a clearing of counters. */
+static void take_notes(const struct hearing *hearing, struct verdict *verdict)
 {
 	const struct fault *fault;
-	size_t i;
+	bool errors = false;
 
-	for (i = 0; i < verdict->fault_count; i++) {
-		fault = &verdict->faults[i];
-		if (fault->health != OK &&
-		    (fault->kind != FAULT_UNREADABLE || !sweep_is_switch(fault->at->owner)))
-			return false;
+	verdict->folded = true;
+	array_for_each(fault, verdict->faults, verdict->fault_count) {
+		const struct steward_finding *finding = &fault->finding;
+
+		if (is_silent_switch(verdict, fault)) {
+			struct switch_notes *notes;
+
+			notes = notes_of(hearing, verdict->ends[finding->far_end]->owner);
+			notes->unread += finding->kind == FINDING(UNREADABLE);
+			notes->unread_health = steward_health_worse(notes->unread_health,
+								    finding->health);
+		} else if (finding->health != OK && finding->kind != FINDING(RESET)) {
+			verdict->folded = false;
+			errors |= finding->kind == FINDING(THRESHOLD);
+		}
 	}
-	return verdict->health != OK;
-}
+	for (enum steward_end end = 0; end < STEWARD_ENDS && verdict->ends[end]; end++) {
+		struct switch_notes *notes = notes_of(hearing, verdict->ends[end]->owner);
 
-static void add_cable(const struct judge *judge, struct verdict *verdict)
-{
-	verdict->advice = advice_for(verdict);
-	verdict->folded |= is_folded(verdict);
-	add_verdict(judge->survey, verdict);
-}
-
-static bool is_first_end(const struct sweep_port *port)
-{
-	if (sweep_is_switch(port->owner) != sweep_is_switch(port->peer->owner))
-		return !sweep_is_switch(port->owner);
-	if (port->owner != port->peer->owner)
-		return port->owner < port->peer->owner;
-	return port->num < port->peer->num;
-}
-
-static void judge_cable(const struct judge *judge, const struct sweep_port *port)
-{
-	struct verdict verdict = { .ends = { port, port->peer } };
-	bool replugged = judge_place(judge->survey, &verdict);
-	unsigned int i;
-
-	judge_rate(judge->survey, &verdict, port);
-	for (i = 0; i < ARRAY_SIZE(verdict.ends); i++) {
-		judge_state(judge->survey, &verdict, verdict.ends[i]);
-		judge_end(judge, &verdict, verdict.ends[i], replugged);
+		notes->cables++;
+		notes->with_errors += errors;
+		hearing->survey->ports_cleared += was_cleared(verdict, end);
 	}
-	for (i = 0; i < ARRAY_SIZE(verdict.ends); i++) {
-		notes_of(judge, verdict.ends[i]->owner)->cables++;
-		notes_of(judge, verdict.ends[i]->owner)->cables_with_errors +=
-			!!ends_with_errors(&verdict);
-	}
-	add_cable(judge, &verdict);
 }
 
-/* A port that leads nowhere is no fault, unless it has had a link or the SA hides one. */
-static void judge_open_port(const struct judge *judge, const struct sweep_port *port)
+static void judge_cable(const struct hearing *hearing, struct sweep_port *first)
 {
-	const struct survey *survey = judge->survey;
-	const struct sweep_port *before = sweep_counterpart(survey->before, port);
-	bool down = port->info.state == IB_STEWARD_PORT_STATE_DOWN;
-	struct verdict verdict = { .ends = { port } };
+	struct verdict verdict = { ON_CABLE, { first, first->last_peer } };
+	bool seen = false;
 
-	if (down && before && before->peer)
+	if (first->cable.gone_ms)
+		topology_say_gone(hearing->sweep, &verdict);
+	for (enum steward_end end = 0; end < STEWARD_ENDS && !first->cable.gone_ms; end++) {
+		if (!is_end_of(verdict.ends[end], first) ||
+		    (!first->peer && verdict.ends[end]->info.state == IB_STEWARD_PORT_STATE_DOWN))
+			continue;
+		judge_sight(hearing, &verdict, verdict.ends[end]);
+		seen = true;
+	}
+	if (!seen && !first->cable.gone_ms)
 		return;
-	if (!down)
-		say(survey, &verdict, FAULT_HIDDEN, UNKNOWN, port,
-		    "the SA does not show what " PORT " leads to", NAME_OF(port));
-	else if (port->counters.values[STEWARD_PERF_LINK_DOWNS] && !survey->accepts_down &&
-		 port->info.phys_state != PHYS_STATE_DISABLED)
-		say(survey, &verdict, FAULT_DOWN, WARNING, port,
-		    PORT " has had a link, and has none", NAME_OF(port));
-	if (!down || (sweep_port_was_read(port) && port->info.phys_state != PHYS_STATE_DISABLED))
-		judge_end(judge, &verdict, port, false);
 
-	if (verdict.health != OK || !down)
-		add_cable(judge, &verdict);
-	else
-		free_faults(&verdict);
+	if (first->peer)
+		add_remarks(hearing, &verdict);
+	add_findings(hearing, &verdict);
+	add_history(hearing, &verdict);
+	take_notes(hearing, &verdict);
+	survey_add(hearing->survey, &verdict);
 }
 
-/* Cables that the earlier sweep has, and this one lacks */
-
-/*
- * A cable has moved, not gone, if one of its ends now leads elsewhere. But a host
- * whose place another has taken is gone, unless that is its new adapter.
- */
-static bool lives_on(const struct survey *survey, const struct sweep_port *old)
+/* A port without a link is no fault, unless its counter says that it has had one. */
+static void judge_open_port(const struct hearing *hearing, struct sweep_port *port)
 {
-	const struct sweep_port *first = sweep_counterpart(survey->now, old);
-	const struct sweep_port *second = sweep_counterpart(survey->now, old->peer);
+	struct verdict verdict = { ON_CABLE, { port } };
 
-	if (first && first->peer)
-		return true;
-	return second && second->peer &&
-	       (sweep_is_switch(old->owner) ||
-		!strcmp(second->peer->owner->label, old->owner->label));
+	if (port->info.state != IB_STEWARD_PORT_STATE_DOWN) {
+		port->cable.gone_ms = 0;
+		return judge_cable(hearing, port);
+	}
+	if (!port->cable.gone_ms) {
+		const struct cable_history *history = port->cable.history;
+		bool cleared = history && history->cleared_ms > port->read_ms;
+
+		if (!sweep_port_was_read(port))
+			return;
+		sweep_forget_cable(port);
+		if (cleared || !rise_of(port, STEWARD_PERF_LINK_DOWNS).count)
+			return;
+		port->cable.gone_ms = hearing->sweep->clock_ms;
+	}
+	topology_say_gone(hearing->sweep, &verdict);
+	survey_add(hearing->survey, &verdict);
 }
 
-static bool all_selected(const struct sweep *sweep)
+static void judge_switch(const struct hearing *hearing, struct sweep_node *node)
 {
-	const struct sweep_node *node;
+	const struct switch_notes *notes = notes_of(hearing, node);
+	struct verdict verdict = { ON_SWITCH, .node = node };
+
+	if (notes->unread)
+		verdict_say(&verdict, FINDING(UNREADABLE), notes->unread_health, NULL,
+			    "no counters for %u of the switch's cables: %s", notes->unread,
+			    node->failure ?: "it was not asked");
+	if (notes->restarted)
+		verdict_say(&verdict, FINDING(RESTARTED), OK, NULL,
+			    "the switch's links went down together, and it counts anew");
+	if (notes->with_errors >= MANY_CABLES && 2 * notes->with_errors > notes->cables &&
+	    node->named)
+		verdict_say(&verdict, FAULT_SWITCH, WARNING, NULL,
+			    "%u of its %u cables have errors, so suspect the switch before the cables",
+			    notes->with_errors, notes->cables);
+	if (!verdict.fault_count)
+		return;
+	verdict.name = format("%s", sweep_label(node));
+	survey_add(hearing->survey, &verdict);
+}
+
+static void add_rises(struct sweep_port *port)
+{
+	port->rises = port->rises ?: allocated(calloc(1, sizeof(*port->rises)));
+	for (unsigned int id = 0; id < STEWARD_PERF_COUNTERS; id++) {
+		struct counter_rise rise = rise_of(port, id);
+
+		/* A baseline that was inferred from sums has only a lower bound of traffic. */
+		if (!rise.has_baseline || (id == STEWARD_PERF_XMIT_DATA &&
+					   !port->baseline.bits[STEWARD_PERF_RECEIVE_DATA]))
+			continue;
+		port->rises->values[id] += rise.count;
+		port->rises->bits[id] = 64;
+	}
+}
+
+/* A counter that was not read keeps its baseline. The traffic is of no use once it is stale. */
+static void take_baseline(struct sweep_port *port, u32 judged)
+{
+	const struct steward_perf_reading *counters = &port->sample->counters;
+
+	for (unsigned int id = 0; id < STEWARD_PERF_COUNTERS; id++) {
+		if (!counters->bits[id] && (judged & BIT(id)))
+			continue;
+		port->baseline.values[id] = counters->values[id];
+		port->baseline.bits[id] = counters->bits[id];
+	}
+}
+
+static void remember(struct sweep *sweep, bool rises)
+{
+	u32 judged = cables_counters();
+	struct sweep_node *node;
+	struct sweep_port *port;
+
+	sweep_for_each_port(sweep, port) {
+		/* A link that came and went unseen has flapped, once it is known where it leads. */
+		bool waits = port->cable.gone_ms && !port->last_peer && port->read_ms;
+
+		if (!sweep_port_was_read(port) || waits)
+			continue;
+		if (rises && port->read_ms)
+			add_rises(port);
+		take_baseline(port, judged);
+		port->read_ms = sweep->clock_ms;
+	}
+	sweep_for_each_node(sweep, node) {
+		/* It may be back with other firmware. */
+		node->has_capabilities &= node->present && !node->failure;
+		if (!node->sums)
+			continue;
+		free(node->last_sums);
+		node->last_sums = node->sums;
+		node->sums = NULL;
+		node->sums_ms = sweep->clock_ms;
+	}
+	sweep->begun_ms = sweep->begun_ms ?: sweep->clock_ms;
+	sweep->judged_ms = sweep->clock_ms;
+}
+
+void cables_judge(struct sweep *sweep, const struct cable_rules *rules, struct survey *survey)
+{
+	const struct hearing hearing = {
+		.sweep = sweep,
+		.rules = rules,
+		.survey = survey,
+		.notes = allocated(calloc(sweep->node_count + 1, sizeof(*hearing.notes))),
+	};
+	size_t first = survey->count;
+	struct sweep_node *node;
+	struct sweep_port *port;
 
 	sweep_for_each_node(sweep, node) {
-		if (!node->selected)
-			return false;
-	}
-	return true;
-}
-
-static void judge_old_cable(const struct judge *judge, const struct sweep_port *old, bool all)
-{
-	const struct survey *survey = judge->survey;
-	struct verdict verdict = { .ends = { old, old->peer } };
-	const struct sweep_port *left[ARRAY_SIZE(verdict.ends)];
-	bool selected = all;
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(left); i++) {
-		left[i] = sweep_counterpart(survey->now, verdict.ends[i]);
-		selected |= left[i] && left[i]->owner->selected;
-	}
-	if (!selected || lives_on(survey, old))
-		return;
-
-	if (left[0] || left[1]) {
-		say(survey, &verdict, FAULT_GONE, CRITICAL, NULL, "the link is down");
-	} else {
-		say(survey, &verdict, FAULT_GONE, UNKNOWN, NULL, "both ends are out of sight");
-		verdict.folded = sweep_is_switch(old->peer->owner);
-	}
-	for (i = 0; i < ARRAY_SIZE(left); i++) {
-		if (left[i] && !left[i]->peer && sweep_port_was_read(left[i]))
-			judge_end(judge, &verdict, left[i], true);
-	}
-	add_verdict(judge->survey, &verdict);
-}
-
-static void judge_what_is_gone(const struct judge *judge)
-{
-	struct survey *survey = judge->survey;
-	bool all = all_selected(survey->now);
-	const struct sweep_node *node;
-	const struct sweep_port *old;
-	unsigned int cables;
-
-	sweep_for_each_node(survey->before, node) {
-		struct verdict verdict = { .node = node };
-
-		cables = 0;
-		sweep_for_each_port(node, old) {
-			cables += !!old->peer;
-			if (old->peer && is_first_end(old))
-				judge_old_cable(judge, old, all);
-		}
-		if (!all || !sweep_is_switch(node) || sweep_find_node(survey->now, node->node.guid))
-			continue;
-		say(survey, &verdict, FAULT_GONE, CRITICAL, NULL,
-		    "the switch has left the subnet, with its %u cables", cables);
-		add_verdict(survey, &verdict);
-	}
-}
-
-static void judge_switch(const struct judge *judge, const struct sweep_node *node)
-{
-	const struct node_notes *notes = notes_of(judge, node);
-	struct survey *survey = judge->survey;
-	struct verdict verdict = { .node = node };
-	const struct sweep_port *port;
-	unsigned int unread = 0;
-
-	sweep_for_each_port(node, port)
-		unread += port->peer && sweep_port_selected(port) && !sweep_port_was_read(port);
-
-	if (unread)
-		say(survey, &verdict, FAULT_UNREADABLE, UNKNOWN, NULL,
-		    "no counters for %u of the switch's cables: %s", unread,
-		    node->failure ?: "it was not asked");
-	if (notes->restarted)
-		say(survey, &verdict, FAULT_RESTARTED, WARNING, NULL,
-		    "the switch's links went down together, and it counts anew");
-	if (notes->cables_with_errors >= MANY_CABLES &&
-	    2 * notes->cables_with_errors > notes->cables && node->selected)
-		say(survey, &verdict, FAULT_SWITCH, WARNING, NULL,
-		    "%u of its %u cables have errors, so suspect the switch before the cables",
-		    notes->cables_with_errors, notes->cables);
-	if (verdict.fault_count)
-		add_verdict(survey, &verdict);
-}
-
-void cables_judge(struct survey *survey)
-{
-	const struct sweep *now = survey->now;
-	const struct judge judge = {
-		.survey = survey,
-		.notes = allocated(calloc(now->node_count + 1, sizeof(*judge.notes))),
-	};
-	const struct sweep_node *node;
-	const struct sweep_port *port;
-
-	sweep_for_each_node(now, node)
-		notes_of(&judge, node)->restarted = survey->before && has_restarted(survey, node);
-
-	sweep_for_each_port(now, port) {
-		if (!sweep_port_selected(port))
-			continue;
-		if (port->peer || port->info.state != IB_STEWARD_PORT_STATE_DOWN) {
-			survey->ports++;
-			survey->ports_read += sweep_port_was_read(port);
-		}
-		if (!port->peer)
-			judge_open_port(&judge, port);
-		else if (is_first_end(port))
-			judge_cable(&judge, port);
-	}
-	sweep_for_each_node(now, node) {
 		if (sweep_is_switch(node))
-			judge_switch(&judge, node);
+			look_for_restart(&hearing, node);
 	}
-	if (survey->before)
-		judge_what_is_gone(&judge);
-	if (!survey->ports_read)
-		cables_add_doubt(survey, FAULT_HIDDEN, "no port's counters were seen");
-	free(judge.notes);
+	topology_update(sweep, rules->partial);
+	sweep_for_each_port(sweep, port) {
+		if (!port->selected)
+			continue;
+		if (sweep_holds_cable(port))
+			judge_cable(&hearing, port);
+		else if (!port->last_peer && port->owner->present)
+			judge_open_port(&hearing, port);
+	}
+	topology_fold(sweep, survey, first);
+	sweep_for_each_node(sweep, node) {
+		if (sweep_is_switch(node))
+			judge_switch(&hearing, node);
+	}
+	remember(sweep, rules->rises);
+	free(hearing.notes);
 }
 
-/* Of the same health, what is said of the sweep or of a switch explains the cables. */
-static int compare_verdicts(const void *left, const void *right)
+void cables_clear(struct sweep_port *port, u64 now_ms, const char *note)
 {
-	const struct verdict *a = left, *b = right;
-	int order = compare_numbers(rank_of(a->health), rank_of(b->health)) ?:
-		    compare_numbers(!!a->ends[0], !!b->ends[0]) ?:
-		    compare_numbers(!!a->node, !!b->node) ?:
-		    (a->weight < b->weight) - (a->weight > b->weight);
+	struct cable_history *history;
 
-	if (order)
-		return order;
-	if (a->ends[0])
-		return sweep_compare_ports(a->ends[0], b->ends[0]);
-	if (a->node)
-		return strverscmp(a->node->label, b->node->label);
-	return strverscmp(a->faults[0].text, b->faults[0].text);
-}
+	if (port->cable.gone_ms) {
+		bool open = !port->last_peer;
 
-void cables_sort(struct survey *survey)
-{
-	if (survey->count)
-		qsort(survey->verdicts, survey->count, sizeof(*survey->verdicts), compare_verdicts);
-}
+		sweep_forget_cable(port);
+		if (open)
+			sweep_history(port)->cleared_ms = now_ms;
+		return;
+	}
+	recall_cable(&port->cable);
+	steward_cable_clear(&bench);
+	keep_cable(port);
 
-void cables_free(struct survey *survey)
-{
-	while (survey->count)
-		free_faults(&survey->verdicts[--survey->count]);
-	free(survey->verdicts);
+	history = sweep_history(port);
+	free(history->moved);
+	free(history->note);
+	history->moved = NULL;
+	history->note = note ? format("%s", note) : NULL;
+	history->cleared_ms = now_ms;
 }

@@ -3,6 +3,8 @@
 #include "congestion.h"
 
 #define NVIDIA_OUI		0x0002c9
+#define BULL_OUI		0x00119f
+#define BULL_QUANTUM		0x1bf0
 #define TICK_SWITCH_IB		31
 #define TICK_QUANTUM		7
 #define QUANTUM_WAIT_BYTES	8
@@ -24,6 +26,12 @@ static double bytes_per_ns(struct steward_rate rate)
 	return rate.speed == STEWARD_SPEED_FDR ? bytes * 13.64 / 14 : bytes;
 }
 
+static bool is_nvidias(const struct node *node)
+{
+	return node->vendor_id == NVIDIA_OUI ||
+	       (node->vendor_id == BULL_OUI && node->device_id == BULL_QUANTUM);
+}
+
 /*
  * The bytes that a port did not send for each count of its transmit wait, or 0
  * if that is not known, as for any HCA. In the specification a count is Tick + 1
@@ -33,7 +41,7 @@ static unsigned int wait_bytes(const struct sweep_node *node, unsigned int lanes
 {
 	if (!node->has_tick)
 		return 0;
-	if (node->node.vendor_id != NVIDIA_OUI || node->tick == TICK_SWITCH_IB)
+	if (!is_nvidias(&node->node) || node->tick == TICK_SWITCH_IB)
 		return (node->tick + 1) * lanes;
 	return node->tick == TICK_QUANTUM ? QUANTUM_WAIT_BYTES : 0;
 }
@@ -44,14 +52,15 @@ static bool is_exact(struct counter_rise rise)
 }
 
 /* Returns false if the port did not give its transmit wait both times. */
-static bool measure(struct load *load, const struct sweep_port *before,
+static bool measure(struct load *load, const struct sweep_sample *before,
 		    const struct sweep_port *port)
 {
-	struct counter_rise discards = counter_rise(before, port, STEWARD_PERF_XMIT_DISCARDS);
-	struct counter_rise wait = counter_rise(before, port, STEWARD_PERF_XMIT_WAIT);
-	struct counter_rise data = counter_rise(before, port, STEWARD_PERF_XMIT_DATA);
+	const struct steward_perf_reading *from = &before->counters, *to = &port->sample->counters;
+	struct counter_rise discards = counter_rise(from, to, STEWARD_PERF_XMIT_DISCARDS);
+	struct counter_rise wait = counter_rise(from, to, STEWARD_PERF_XMIT_WAIT);
+	struct counter_rise data = counter_rise(from, to, STEWARD_PERF_XMIT_DATA);
 	struct steward_rate rate = steward_rate_of(port->info.active);
-	double capacity = bytes_per_ns(rate) * (port->time_ns - before->time_ns);
+	double capacity = bytes_per_ns(rate) * (port->sample->time_ns - before->time_ns);
 	unsigned int unit = wait_bytes(port->owner, rate.lanes);
 
 	*load = (struct load){ .port = port, .sending = -1, .doubt = DOUBT_NO_COUNTER };
@@ -195,7 +204,7 @@ static bool is_worth_a_line(const struct load *load)
 }
 
 void congestion_find(struct congestion *congestion, const struct sweep *sweep,
-		     const struct sweep_port *before)
+		     const struct sweep_sample *before)
 {
 	struct search search = {
 		.sweep = sweep,
@@ -208,7 +217,7 @@ void congestion_find(struct congestion *congestion, const struct sweep *sweep,
 
 	*congestion = (struct congestion){ .loads = search.loads };
 	sweep_for_each_port(sweep, port) {
-		if (!port->peer || !sweep_port_selected(port))
+		if (!port->peer || !port->selected)
 			continue;
 		congestion->ports++;
 		congestion->ports_read += measure(load_of(&search, port),

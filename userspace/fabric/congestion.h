@@ -77,8 +77,8 @@ static inline bool load_is_root(const struct load *load)
 	return load->role > ROLE_VICTIM;
 }
 
-/* @before is a copy of the sweep's ports at the first reading. The caller frees the loads. */
+/* @before has the sweep's samples of the first reading. The caller frees the loads. */
 void congestion_find(struct congestion *congestion, const struct sweep *sweep,
-		     const struct sweep_port *before);
+		     const struct sweep_sample *before);
 
 #endif

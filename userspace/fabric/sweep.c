@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <time.h>
-
-#include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
 #include "userspace/lib/times.h"
 #include "names.h"
 #include "sweep.h"
 
-#define UNICAST_LIDS	0xc000
+#define BOOT_ID_PATH	"/proc/sys/kernel/random/boot_id"
 #define MAX_LMC		7
 #define MIN_INTERVAL_MS	100
 #define MAX_INTERVAL_MS	(24 * 3600 * 1000)
@@ -38,23 +35,26 @@ u64 sweep_clock_ms(clockid_t clock)
 	return now.tv_sec * 1000ULL + now.tv_nsec / NS_PER_MS;
 }
 
-const struct port *sweep_choose_port(void)
+void sweep_stamp(struct sweep *sweep)
 {
-	const struct port *port = port_choose(IB_STEWARD_ABILITY_SA), *ports;
-	size_t i, count;
+	FILE *file = fopen(BOOT_ID_PATH, "re");
 
-	/* A node may be on both kinds of fabric. */
-	ports = ports_selected(&count);
-	for (i = 0; i < count && port->wire == STEWARD_WIRE_OPA; i++) {
-		if (ports[i].wire == STEWARD_WIRE_IB && port_is_eligible(&ports[i]) &&
-		    !ports[i].abilities[IB_STEWARD_ABILITY_SA].error)
-			port = &ports[i];
-	}
-	if (port->wire == STEWARD_WIRE_OPA)
-		die(STATUS_FAILED,
-		    "%s/%u is on Omni-Path, and only InfiniBand can be swept; opareport reads the counters there",
-		    port->device, port->num);
-	return port;
+	if (!file || !fgets(sweep->boot_id, sizeof(sweep->boot_id), file))
+		*sweep->boot_id = '\0';
+	if (file)
+		fclose(file);
+	sweep->boot_ms = sweep_clock_ms(CLOCK_BOOTTIME);
+	sweep->time_ms = sweep_clock_ms(CLOCK_REALTIME);
+}
+
+/* Only across a reboot is there nothing better to go by than the wall clock. */
+u64 sweep_clock_after(const struct sweep *before, const struct sweep *sweep)
+{
+	if (!before->clock_ms)
+		return sweep->time_ms;
+	if (*sweep->boot_id && !strcmp(sweep->boot_id, before->boot_id))
+		return before->clock_ms + sweep->boot_ms - min(before->boot_ms, sweep->boot_ms);
+	return before->clock_ms + sweep->time_ms - min(before->time_ms, sweep->time_ms);
 }
 
 static int compare_nodes(const void *a, const void *b)
@@ -63,13 +63,105 @@ static int compare_nodes(const void *a, const void *b)
 			       ((const struct sweep_node *)b)->node.guid);
 }
 
+void sweep_arrange(struct sweep *sweep)
+{
+	struct sweep_port *port = sweep->ports;
+	struct sweep_node *node;
+	bool sorted = true;
+
+	sweep_for_each_node(sweep, node) {
+		node->ports = port;
+		port += node->port_count;
+		sorted &= node == sweep->nodes || node[-1].node.guid <= node->node.guid;
+	}
+	if (!sorted)
+		qsort(sweep->nodes, sweep->node_count, sizeof(*sweep->nodes), compare_nodes);
+	sweep_for_each_node(sweep, node) {
+		sweep_for_each_port(node, port)
+			port->owner = node;
+	}
+}
+
+void sweep_make_table(struct sweep *sweep)
+{
+	struct node *nodes = allocated(calloc(sweep->node_count + 1, sizeof(*nodes))), *node;
+
+	for (size_t i = 0; i < sweep->node_count; i++)
+		nodes[i] = sweep->nodes[i].node;
+	sweep->table = allocated(malloc(sizeof(*sweep->table)));
+	sweep->owns_table = true;
+	node_table_init(sweep->table, nodes, sweep->node_count);
+	sweep->table->port = sweep->local;
+	array_for_each(node, nodes, sweep->node_count)
+		sweep_find_node(sweep, node->guid)->node.shares_name = node->shares_name;
+}
+
+bool *sweep_cabled_nodes(const struct sweep *sweep)
+{
+	bool *cabled = allocated(calloc(sweep->node_count + 1, sizeof(*cabled)));
+	const struct sweep_port *port;
+
+	sweep_for_each_port(sweep, port) {
+		if (!sweep_holds_cable(port))
+			continue;
+		cabled[port->owner - sweep->nodes] = true;
+		cabled[port->last_peer->owner - sweep->nodes] = true;
+	}
+	return cabled;
+}
+
+static void free_history(struct cable_history *history)
+{
+	if (!history)
+		return;
+	free(history->moved);
+	free(history->note);
+	free(history->items);
+	free(history->worst);
+	free(history);
+}
+
+void sweep_free(struct sweep *sweep)
+{
+	struct sweep_node *node;
+	struct sweep_port *port;
+
+	sweep_for_each_node(sweep, node) {
+		free(node->label);
+		free(node->failure);
+		free(node->sums);
+		free(node->last_sums);
+	}
+	sweep_for_each_port(sweep, port) {
+		free_history(port->cable.history);
+		free(port->rises);
+		free(port->name);
+	}
+	if (sweep->owns_table) {
+		node_table_free(sweep->table);
+		free(sweep->table);
+	}
+	free(sweep->nodes);
+	free(sweep->ports);
+	free(sweep->by_lid);
+	free(sweep->samples);
+	*sweep = (struct sweep){};
+}
+
 struct sweep_node *sweep_find_node(const struct sweep *sweep, u64 guid)
 {
-	const struct sweep_node wanted = { .node.guid = guid };
+	size_t low = 0, high = sweep->node_count, middle;
 
-	if (!sweep->node_count)
-		return NULL;
-	return bsearch(&wanted, sweep->nodes, sweep->node_count, sizeof(wanted), compare_nodes);
+	while (low < high) {
+		middle = (low + high) / 2;
+		if (sweep->nodes[middle].node.guid == guid)
+			return &sweep->nodes[middle];
+		if (sweep->nodes[middle].node.guid < guid)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return NULL;
 }
 
 struct sweep_node *sweep_node_of_lid(const struct sweep *sweep, u32 lid)
@@ -77,7 +169,7 @@ struct sweep_node *sweep_node_of_lid(const struct sweep *sweep, u32 lid)
 	struct sweep_node *node;
 	unsigned int lmc;
 
-	for (lmc = 0; lmc <= MAX_LMC && lid < UNICAST_LIDS; lmc++) {
+	for (lmc = 0; lmc <= MAX_LMC && lid < SWEEP_LIDS; lmc++) {
 		node = sweep->by_lid[lid >> lmc << lmc];
 		if (node)
 			return lmc <= node->lmc ? node : NULL;
@@ -100,212 +192,60 @@ struct sweep_port *sweep_find_port(const struct sweep *sweep, u64 guid, u8 num)
 	return sweep_port_of(sweep_find_node(sweep, guid), num);
 }
 
-struct sweep_port *sweep_counterpart(const struct sweep *other, const struct sweep_port *port)
+struct cable_history *sweep_history(struct sweep_port *port)
 {
-	return other && port ? sweep_find_port(other, port->owner->node.guid, port->num) : NULL;
+	if (!port->cable.history)
+		port->cable.history = allocated(calloc(1, sizeof(*port->cable.history)));
+	return port->cable.history;
 }
 
-void sweep_arrange(struct sweep *sweep)
+void sweep_forget_cable(struct sweep_port *port)
 {
-	struct sweep_port *port = sweep->ports;
-	struct sweep_node *node;
+	if (sweep_holds_cable(port) && port->last_peer->last_peer == port)
+		port->last_peer->last_peer = NULL;
+	port->last_peer = NULL;
+	free_history(port->cable.history);
+	port->cable = (struct cable_memory){};
+}
 
-	sweep_for_each_node(sweep, node) {
-		node->ports = port;
-		port += node->port_count;
-	}
-	qsort(sweep->nodes, sweep->node_count, sizeof(*sweep->nodes), compare_nodes);
-	sweep_for_each_node(sweep, node) {
+const char *sweep_label(struct sweep_node *node)
+{
+	if (!node->label)
 		node->label = node_label(&node->node);
-		sweep_for_each_port(node, port)
-			port->owner = node;
-	}
+	return node->label;
 }
 
-static void add_nodes(struct sweep *sweep, const struct node *nodes, size_t count)
+const char *sweep_port_name(const struct sweep_port *port)
 {
-	struct sweep_port *port;
-	struct sweep_node *node;
-	size_t i;
+	struct sweep_port *own = sweep_port_of(port->owner, port->num);
 
-	sweep->nodes = allocated(calloc(count + 1, sizeof(*sweep->nodes)));
-	for (i = 0; i < count; i++) {
-		if (!nodes[i].lid || nodes[i].lid >= UNICAST_LIDS)
-			continue;
-		node = &sweep->nodes[sweep->node_count++];
-		node->node = nodes[i];
-		node->port_count = sweep_is_switch(node) ? min(nodes[i].ports, SWEEP_MAX_PORT) : 1;
-		sweep->port_count += node->port_count;
-	}
-	if (sweep->port_count > SWEEP_MAX_PORTS)
-		die(STATUS_FAILED, "the subnet has more ports than the limit of %u",
-		    SWEEP_MAX_PORTS);
-	sweep->ports = allocated(calloc(sweep->port_count + 1, sizeof(*sweep->ports)));
-	sweep_arrange(sweep);
-
-	sweep->by_lid = allocated(calloc(UNICAST_LIDS, sizeof(*sweep->by_lid)));
-	sweep_for_each_node(sweep, node) {
-		sweep->by_lid[node->node.lid] = node;
-		sweep_for_each_port(node, port)
-			port->num = sweep_is_switch(node) ? 1 + port - node->ports : 0;
-	}
-}
-
-/* An HCA's port gets its number from the first record that names it. */
-static struct sweep_port *port_at(struct sweep *sweep, u32 lid, u32 num)
-{
-	struct sweep_node *node = lid < UNICAST_LIDS ? sweep->by_lid[lid] : NULL;
-
-	if (node && node->port_count && !node->ports->num && num <= SWEEP_MAX_PORT)
-		node->ports->num = num;
-	return num ? sweep_port_of(node, num) : NULL;
-}
-
-/* Thousands of records are too many for attr_u32(), which searches. Absent ones stay 0. */
-static void read_numbers(struct nlattr *nest, u32 *values, unsigned int count)
-{
-	struct nlattr *attr;
-	int left;
-
-	nla_for_each_nested(attr, nest, left) {
-		if ((unsigned int)nla_type(attr) < count && nla_len(attr) == sizeof(u32))
-			values[nla_type(attr)] = nla_get_u32(attr);
-	}
-}
-
-static void take_link_record(struct sweep *sweep, struct nlattr *nest)
-{
-	u32 values[IB_STEWARD_A_LINK_RECORD_MAX + 1] = {};
-	struct sweep_port *from, *to;
-
-	read_numbers(nest, values, ARRAY_SIZE(values));
-	from = port_at(sweep, values[IB_STEWARD_A_LINK_RECORD_FROM_LID],
-		       values[IB_STEWARD_A_LINK_RECORD_FROM_PORT]);
-	to = port_at(sweep, values[IB_STEWARD_A_LINK_RECORD_TO_LID],
-		     values[IB_STEWARD_A_LINK_RECORD_TO_PORT]);
-	if (from && to && from != to && !from->peer && !to->peer) {
-		from->peer = to;
-		to->peer = from;
-	}
-}
-
-static void take_port_record(struct sweep *sweep, struct nlattr *nest)
-{
-	u32 values[IB_STEWARD_A_PORT_RECORD_MAX + 1] = {};
-	struct sweep_port *port;
-
-	read_numbers(nest, values, ARRAY_SIZE(values));
-	port = port_at(sweep, values[IB_STEWARD_A_PORT_RECORD_LID],
-		       values[IB_STEWARD_A_PORT_RECORD_PORT]);
-	if (!port)
-		return;
-
-	if (!sweep_is_switch(port->owner))
-		port->owner->lmc = values[IB_STEWARD_A_PORT_RECORD_LMC];
-	port->info = (struct steward_port_info){
-		.state = values[IB_STEWARD_A_PORT_RECORD_STATE],
-		.phys_state = values[IB_STEWARD_A_PORT_RECORD_PHYSICAL_STATE],
-		.active.widths = values[IB_STEWARD_A_PORT_RECORD_WIDTH_ACTIVE],
-		.enabled.widths = values[IB_STEWARD_A_PORT_RECORD_WIDTH_ENABLED],
-		.supported.widths = values[IB_STEWARD_A_PORT_RECORD_WIDTH_SUPPORTED],
-		.active.speeds = values[IB_STEWARD_A_PORT_RECORD_SPEED_ACTIVE],
-		.enabled.speeds = values[IB_STEWARD_A_PORT_RECORD_SPEED_ENABLED],
-		.supported.speeds = values[IB_STEWARD_A_PORT_RECORD_SPEED_SUPPORTED],
-	};
-}
-
-static void take_records(struct nlattr *records, void *sweep)
-{
-	struct nlattr *nest;
-	int left;
-
-	nla_for_each_nested(nest, records, left) {
-		if (nla_type(nest) == IB_STEWARD_A_RECORDS_LINK)
-			take_link_record(sweep, nest);
-		else if (nla_type(nest) == IB_STEWARD_A_RECORDS_PORT)
-			take_port_record(sweep, nest);
-	}
-}
-
-static int ask_for_table(struct sweep *sweep, const struct port *port, u8 cmd,
-			 struct steward_error *error)
-{
-	return sa_ask(port_request(cmd, port), IB_STEWARD_A_JOB_RECORDS, take_records, sweep,
-		      error);
-}
-
-void sweep_discover(struct sweep *sweep, const struct port *port, const struct dest_set *set)
-{
-	struct steward_error error;
-	struct sweep_node *node;
-	struct node *nodes;
-	size_t i, count;
-
-	sweep->discovered_ms = sweep_clock_ms(CLOCK_MONOTONIC);
-	if (nodes_discover(port, &nodes, &count, &error))
-		die(STATUS_FAILED, "%s", error.text);
-	add_nodes(sweep, nodes, count);
-	free(nodes);
-	if (ask_for_table(sweep, port, IB_STEWARD_CMD_LINK_RECORD_GET, &error) ||
-	    ask_for_table(sweep, port, IB_STEWARD_CMD_PORT_RECORD_GET, &error))
-		die(STATUS_FAILED, "%s", error.text);
-
-	sweep_for_each_node(sweep, node)
-		node->selected = !set;
-	for (i = 0; set && i < set->count; i++) {
-		node = sweep_find_node(sweep, set->dests[i].node.guid);
-		if (node)
-			node->selected = true;
-	}
-}
-
-bool sweep_node_has_selected_port(const struct sweep_node *node)
-{
-	const struct sweep_port *port;
-
-	sweep_for_each_port(node, port) {
-		if (port->num && sweep_port_selected(port))
-			return true;
-	}
-	return false;
-}
-
-void sweep_free(struct sweep *sweep)
-{
-	size_t i;
-
-	for (i = 0; i < sweep->node_count; i++) {
-		free(sweep->nodes[i].label);
-		free(sweep->nodes[i].failure);
-		free(sweep->nodes[i].sums);
-	}
-	free(sweep->nodes);
-	free(sweep->ports);
-	free(sweep->by_lid);
-	*sweep = (struct sweep){};
+	if (!own->name)
+		own->name = format("%s/%u", sweep_label(port->owner), port->num);
+	return own->name;
 }
 
 int sweep_compare_ports(const struct sweep_port *a, const struct sweep_port *b)
 {
-	return strverscmp(a->owner->label, b->owner->label) ?: compare_numbers(a->num, b->num) ?:
+	if (a->owner == b->owner)
+		return compare_numbers(a->num, b->num);
+	return strverscmp(sweep_label(a->owner), sweep_label(b->owner)) ?:
+	       compare_numbers(a->num, b->num) ?:
 	       compare_numbers(a->owner->node.guid, b->owner->node.guid);
 }
 
 void sweep_port_put_name(const struct sweep_port *port)
 {
-	char *label = format_escaped(port ? port->owner->label : "?");
+	char *name = format_escaped(port ? sweep_port_name(port) : "?");
 
-	fputs(label, stdout);
-	if (port)
-		printf("/%u", port->num);
-	free(label);
+	fputs(name, stdout);
+	free(name);
 }
 
 void sweep_port_print_name(const struct sweep_port *port)
 {
 	const struct node *node = &port->owner->node;
 
-	print_string("name", port->owner->label);
+	print_string("name", sweep_label(port->owner));
 	print_uint("port", port->num);
 	print_hex("guid", node->guid, 64);
 	if (node->lid)
@@ -319,28 +259,4 @@ bool sweep_port_is_slow(const struct sweep_port *port, struct steward_rate *best
 		return false;
 	*best = steward_rate_best(port->info.supported, port->peer->info.supported);
 	return steward_rate_is_below(steward_rate_of(port->info.active), *best);
-}
-
-/* A narrow counter and its wide twin are cleared apart, so one is no baseline for the other. */
-struct counter_rise counter_rise(const struct sweep_port *before, const struct sweep_port *after,
-				 unsigned int counter)
-{
-	unsigned int bits = after->counters.bits[counter];
-	u64 value = after->counters.values[counter], baseline;
-	struct counter_rise rise = {
-		.count = value,
-		.known = bits,
-		.has_baseline = bits && before && before->counters.bits[counter] == bits,
-		.stuck = bits && value == steward_bits_max(bits),
-	};
-
-	if (!rise.has_baseline)
-		return rise;
-
-	baseline = before->counters.values[counter];
-	rise.cleared = value < baseline;
-	rise.was_stuck = rise.stuck && value == baseline;
-	if (!rise.cleared)
-		rise.count -= baseline;
-	return rise;
 }

@@ -1,100 +1,270 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A saved reading, whose format ibsteward-links(8) describes. It is handled a node at a time. */
-#include "userspace/lib/array.h"
+/*
+ * What a sweep remembers, as the text that ibsteward-links(8) describes. Every
+ * run reads and writes all of it, so no tree is made either way.
+ */
 #include "userspace/lib/format.h"
 #include "userspace/lib/jsonfile.h"
 #include "userspace/lib/textfile.h"
 #include "sweep.h"
 
 #define FORMAT		"ibsteward-links"
-#define VERSION		1
+#define VERSION		2
+#define ITEM_NUMBERS	6
+/* Enough for any text that is stored, with each byte escaped. */
+#define MAX_TEXT	4096
 
-static json_t *json_of_guid(u64 guid)
+/* Writing */
+
+static void put(FILE *to, const char *text)
 {
-	return json_sprintf("0x%016llx", guid);
+	while (*text)
+		putc_unlocked(*text++, to);
 }
 
-static json_t *json_of_port(const struct sweep_port *port)
+/* JSON readers take no more than 63 bits and a sign. */
+static void put_number(FILE *to, u64 value)
 {
-	json_t *object = json_pack("{si}", "port", port->num), *values, *bits;
-	const struct steward_perf_reading *reading = &port->counters;
-	unsigned int id;
-	int err = 0;
+	char digits[sizeof("18446744073709551615")], *at = digits + sizeof(digits) - 1;
 
-	if (port->peer) {
-		err |= json_object_set_new(object, "peer",
-					   json_of_guid(port->peer->owner->node.guid));
-		err |= json_object_set_new(object, "peer_port", json_integer(port->peer->num));
+	if ((s64)value < 0) {
+		putc_unlocked('-', to);
+		value = -value;
 	}
-	if (sweep_port_was_read(port)) {
-		values = json_array();
-		bits = json_array();
-		for (id = 0; id < STEWARD_PERF_COUNTERS; id++) {
-			err |= json_array_append_new(values, json_integer(reading->values[id]));
-			err |= json_array_append_new(bits, json_integer(reading->bits[id]));
-		}
-		err |= json_object_set_new(object, "values", values);
-		err |= json_object_set_new(object, "bits", bits);
-	}
-	return allocated(err ? NULL : object);
+	*at = '\0';
+	do {
+		*--at = '0' + value % 10;
+		value /= 10;
+	} while (value);
+	put(to, at);
 }
 
-static void put_node(FILE *to, const struct sweep_node *node)
+static void put_name(FILE *to, const char *name)
 {
-	char *description = format_utf8(node->node.description);
+	put(to, ",\"");
+	put(to, name);
+	put(to, "\":");
+}
+
+static void put_guid(FILE *to, u64 guid)
+{
+	put(to, "\"0x");
+	for (int shift = 60; shift >= 0; shift -= 4)
+		putc_unlocked("0123456789abcdef"[guid >> shift & 0xf], to);
+	putc_unlocked('"', to);
+}
+
+static void put_unless(FILE *to, const char *name, u64 value, u64 usual)
+{
+	if (value == usual)
+		return;
+	put_name(to, name);
+	put_number(to, value);
+}
+
+static void put_list(FILE *to, const u64 *values, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		putc_unlocked(i ? ',' : '[', to);
+		put_number(to, values[i]);
+	}
+	putc_unlocked(']', to);
+}
+
+/* As ASCII, since reading a text file straightens typographic quotes. */
+static void put_text(FILE *to, const char *name, const char *text)
+{
+	const char *at = text;
+	json_t *string;
+	char *valid;
+
+	put_name(to, name);
+	while (*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\')
+		at++;
+	if (!*at) {
+		put(to, "\"");
+		put(to, text);
+		put(to, "\"");
+		return;
+	}
+	valid = format_utf8(text);
+	string = allocated(json_string(valid));
+	json_dumpf(string, to, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+	json_decref(string);
+	free(valid);
+}
+
+static void put_reading(FILE *to, const struct steward_perf_reading *reading,
+			const struct steward_perf_reading *previous)
+{
+	u64 bits[STEWARD_PERF_COUNTERS];
+
+	put_name(to, "values");
+	put_list(to, reading->values, STEWARD_PERF_COUNTERS);
+	if (previous && !memcmp(reading->bits, previous->bits, sizeof(reading->bits)))
+		return;
+	for (size_t i = 0; i < STEWARD_PERF_COUNTERS; i++)
+		bits[i] = reading->bits[i];
+	put_name(to, "bits");
+	put_list(to, bits, STEWARD_PERF_COUNTERS);
+}
+
+static void put_rate(FILE *to, const char *name, struct steward_rate rate,
+		     struct steward_rate usual)
+{
+	if (steward_rate_equal(rate, usual))
+		return;
+	put_name(to, name);
+	put_list(to, (u64[]){ rate.lanes, rate.speed }, 2);
+}
+
+static void put_history(FILE *to, const struct cable_history *history)
+{
+	const struct steward_evidence_item *item;
+
+	put_unless(to, "moved_ms", history->moved_ms, 0);
+	if (history->moved)
+		put_text(to, "moved", history->moved);
+	put_unless(to, "cleared_ms", history->cleared_ms, 0);
+	if (history->note)
+		put_text(to, "note", history->note);
+	if (!history->item_count)
+		return;
+	put_name(to, "evidence");
+	array_for_each(item, history->items, history->item_count) {
+		const u64 numbers[ITEM_NUMBERS] = {
+			item->kind, (s32)item->counter, item->far_end, item->count, item->time_ms,
+			item->span_ms
+		};
+
+		putc_unlocked(item == history->items ? '[' : ',', to);
+		put_list(to, numbers, ITEM_NUMBERS);
+	}
+	putc_unlocked(']', to);
+}
+
+static void put_port(FILE *to, const struct sweep *sweep, const struct sweep_port *port)
+{
+	const struct cable_memory *cable = &port->cable;
+
+	put(to, "{\"port\":");
+	put_number(to, port->num);
+	if (sweep_holds_cable(port)) {
+		put_name(to, "peer");
+		put_guid(to, port->last_peer->owner->node.guid);
+		put_unless(to, "peer_port", port->last_peer->num, 0);
+	}
+	if (reading_is_whole(&port->baseline)) {
+		put_reading(to, &port->baseline,
+			    port > port->owner->ports ? &port[-1].baseline : NULL);
+		put_unless(to, "read_ms", port->read_ms, sweep->clock_ms);
+	}
+	put_rate(to, "enabled", cable->enabled, (struct steward_rate){});
+	put_rate(to, "rate", cable->rate, cable->enabled);
+	put_unless(to, "best_mbps", cable->best_mbps, steward_rate_mbps(cable->rate));
+	put_unless(to, "watched_ms", cable->watched_ms ?: sweep->begun_ms, sweep->begun_ms);
+	put_unless(to, "gone_ms", cable->gone_ms, 0);
+	if (cable->history)
+		put_history(to, cable->history);
+	putc_unlocked('}', to);
+}
+
+static void put_node(FILE *to, const struct sweep *sweep, const struct sweep_node *node)
+{
 	const struct sweep_port *port;
-	json_t *ports = json_array(), *object;
 
-	sweep_for_each_port(node, port) {
-		if (json_array_append_new(ports, json_of_port(port)))
-			allocated(NULL);
+	put_guid(to, node->node.guid);
+	put(to, ":{\"node_guid\":");
+	put_guid(to, node->node.node_guid);
+	put_text(to, "type", node_type_name(&node->node) ?: "unknown");
+	put_text(to, "description", node->node.description);
+	if (node->has_capabilities)
+		put_unless(to, "capabilities", node->capabilities, U64_MAX);
+	if (node->last_sums) {
+		put(to, ",\"sums\":{\"read_ms\":");
+		put_number(to, node->sums_ms);
+		put_reading(to, node->last_sums, NULL);
+		put(to, "}");
 	}
-	object = allocated(json_pack("{s:o,s:s,s:s,s:o}", "node_guid",
-				     json_of_guid(node->node.node_guid), "type",
-				     node_type_name(&node->node) ?: "unknown", "description",
-				     description, "ports", ports));
-	fprintf(to, "\"0x%016llx\":", node->node.guid);
-	json_dumpf(object, to, JSON_COMPACT);
-	json_decref(object);
-	free(description);
+	put(to, ",\"ports\":[");
+	sweep_for_each_port(node, port) {
+		if (port > node->ports)
+			putc_unlocked(',', to);
+		put_port(to, sweep, port);
+	}
+	put(to, "]}");
 }
 
 char *sweep_format(const struct sweep *sweep)
 {
+	bool *cabled = sweep_cabled_nodes(sweep);
 	const struct sweep_node *node;
+	const char *separator = "\n";
 	size_t size;
 	char *text;
 	FILE *to;
 
 	to = allocated(open_memstream(&text, &size));
-	fprintf(to, "{\"format\":\"" FORMAT "\",\"version\":%u,\"time_ms\":%llu,\"nodes\":{",
-		VERSION, sweep->time_ms);
+	fprintf(to, "{\"format\":\"" FORMAT "\",\"version\":%u", VERSION);
+	put_unless(to, "time_ms", sweep->time_ms, 0);
+	put_unless(to, "clock_ms", sweep->clock_ms, 0);
+	put_unless(to, "begun_ms", sweep->begun_ms, 0);
+	put_text(to, "boot_id", sweep->boot_id);
+	put_unless(to, "boot_ms", sweep->boot_ms, 0);
+	put(to, ",\"nodes\":{");
 	sweep_for_each_node(sweep, node) {
-		fputs(node == sweep->nodes ? "\n" : ",\n", to);
-		put_node(to, node);
+		if (sweep->local && !node->present && !cabled[node - sweep->nodes])
+			continue;
+		put(to, separator);
+		put_node(to, sweep, node);
+		separator = ",\n";
 	}
-	fputs("\n}}\n", to);
+	put(to, "\n}}\n");
+	free(cabled);
 	return allocated(ferror(to) || fclose(to) ? NULL : text);
 }
 
+/* Reading. Members and counters that a later release adds are passed over. */
+
 struct port_key {
 	u64 guid;
-	u8 num;
+	u64 num;
 };
 
-/**
- * struct reader - one file
- * @sweep: so far, without the pointers between its nodes and ports
- * @peers: for each port, its peer
- * @has_format: the file has said that it is a saved reading
- * @has_version: and that it is of this version
- */
+struct numbers {
+	u64 values[STEWARD_PERF_COUNTERS];
+	size_t count;
+};
+
+/* A port's members, or those of a switch's sums, until all have come. */
+struct port_draft {
+	struct sweep_port *port;
+	u64 num;
+	struct port_key peer;
+	struct numbers values;
+	struct numbers bits;
+	bool has_rate;
+	u64 best_mbps;
+};
+
 struct reader {
+	/* So far, without the pointers between its nodes and ports. */
 	struct sweep *sweep;
+	/* For each port, its peer. */
 	struct port_key *peers;
 	bool has_format;
 	bool has_version;
+	bool is_other_file;
 };
+
+static int skip(struct jsonfile *file, struct steward_error *error)
+{
+	json_t *value;
+	int err = jsonfile_value(file, &value, error);
+
+	json_decref(value);
+	return err;
+}
 
 static int parse_guid(const char *text, u64 *guid, struct steward_error *error)
 {
@@ -103,163 +273,351 @@ static int parse_guid(const char *text, u64 *guid, struct steward_error *error)
 	return 0;
 }
 
-/* Counters that a later release appends are passed over. */
-static int parse_counters(const json_t *values, const json_t *widths,
-			  struct steward_perf_reading *reading, struct steward_error *error)
+static int read_guid(struct jsonfile *file, u64 *guid, struct steward_error *error)
 {
-	size_t id;
+	char text[sizeof("0x0002c90300a1b2c0")];
+	int err = jsonfile_string(file, text, sizeof(text), error);
 
-	if (json_array_size(values) != json_array_size(widths))
+	return err ?: parse_guid(text, guid, error);
+}
+
+static int read_text(struct jsonfile *file, char **to, struct steward_error *error)
+{
+	char text[MAX_TEXT];
+	int err = jsonfile_string(file, text, sizeof(text), error);
+
+	free(*to);
+	*to = err ? NULL : format("%s", text);
+	return err;
+}
+
+static int read_number(struct jsonfile *file, const char *name, void *context,
+		       struct steward_error *error)
+{
+	struct numbers *numbers = context;
+	size_t index = numbers->count++;
+	u64 unused;
+
+	return jsonfile_integer(file, index < ARRAY_SIZE(numbers->values) ?
+				&numbers->values[index] : &unused, error);
+}
+
+static int read_list(struct jsonfile *file, struct numbers *numbers, struct steward_error *error)
+{
+	*numbers = (struct numbers){};
+	return jsonfile_members(file, '[', read_number, numbers, error);
+}
+
+static int read_rate(struct jsonfile *file, struct steward_rate *rate, struct steward_error *error)
+{
+	struct numbers list;
+	int err = read_list(file, &list, error);
+
+	if (!err && (list.count != 2 || list.values[0] > U8_MAX || list.values[1] > U16_MAX))
+		return steward_fail(error, -EINVAL, "a rate is a list of lanes and a speed");
+	*rate = (struct steward_rate){ list.values[0], list.values[1] };
+	return err;
+}
+
+static int read_item(struct jsonfile *file, const char *name, void *context,
+		     struct steward_error *error)
+{
+	struct cable_history *history = context;
+	struct steward_evidence_item item;
+	struct numbers list;
+	int err = read_list(file, &list, error);
+
+	if (err)
+		return err;
+	item = (struct steward_evidence_item){
+		list.values[0], list.values[1], list.values[2], list.values[3], list.values[4],
+		list.values[5]
+	};
+	if (list.count < ITEM_NUMBERS || list.values[0] > U32_MAX || list.values[3] > U32_MAX ||
+	    !steward_evidence_item_is_valid(&item) || history->item_count == STEWARD_CABLE_ITEMS)
+		return steward_fail(error, -EINVAL, "a cable's evidence makes no sense");
+	history->items = array_grow(history->items, history->item_count, sizeof(item));
+	history->items[history->item_count++] = item;
+	return 0;
+}
+
+static int read_cable_member(struct jsonfile *file, const char *name, struct port_draft *draft,
+			     struct steward_error *error)
+{
+	struct sweep_port *port = draft->port;
+
+	if (!strcmp(name, "enabled"))
+		return read_rate(file, &port->cable.enabled, error);
+	if (!strcmp(name, "rate")) {
+		draft->has_rate = true;
+		return read_rate(file, &port->cable.rate, error);
+	}
+	if (!strcmp(name, "best_mbps"))
+		return jsonfile_integer(file, &draft->best_mbps, error);
+	if (!strcmp(name, "watched_ms"))
+		return jsonfile_integer(file, &port->cable.watched_ms, error);
+	if (!strcmp(name, "gone_ms"))
+		return jsonfile_integer(file, &port->cable.gone_ms, error);
+	if (!strcmp(name, "moved_ms"))
+		return jsonfile_integer(file, &sweep_history(port)->moved_ms, error);
+	if (!strcmp(name, "moved"))
+		return read_text(file, &sweep_history(port)->moved, error);
+	if (!strcmp(name, "cleared_ms"))
+		return jsonfile_integer(file, &sweep_history(port)->cleared_ms, error);
+	if (!strcmp(name, "note"))
+		return read_text(file, &sweep_history(port)->note, error);
+	if (!strcmp(name, "evidence"))
+		return jsonfile_members(file, '[', read_item, sweep_history(port), error);
+	return skip(file, error);
+}
+
+static int read_port_member(struct jsonfile *file, const char *name, void *context,
+			    struct steward_error *error)
+{
+	struct port_draft *draft = context;
+
+	if (!strcmp(name, "port"))
+		return jsonfile_integer(file, &draft->num, error);
+	if (!strcmp(name, "values"))
+		return read_list(file, &draft->values, error);
+	if (!strcmp(name, "bits"))
+		return read_list(file, &draft->bits, error);
+	if (!strcmp(name, "peer"))
+		return read_guid(file, &draft->peer.guid, error);
+	if (!strcmp(name, "peer_port"))
+		return jsonfile_integer(file, &draft->peer.num, error);
+	if (!strcmp(name, "read_ms"))
+		return jsonfile_integer(file, &draft->port->read_ms, error);
+	return read_cable_member(file, name, draft, error);
+}
+
+/* Without bits of its own, a port has those of the one before. */
+static int take_counters(const struct port_draft *draft, const struct sweep_port *previous,
+			 struct steward_error *error)
+{
+	struct steward_perf_reading *reading = &draft->port->baseline;
+	bool inherits = previous && !draft->bits.count;
+
+	if (!inherits && draft->values.count != draft->bits.count)
 		return steward_fail(error, -EINVAL, "a port's values and bits differ in length");
-	for (id = 0; id < min_t(size_t, json_array_size(values), STEWARD_PERF_COUNTERS); id++) {
-		const json_t *value = json_array_get(values, id);
-		const json_t *width = json_array_get(widths, id);
-		u64 bits = json_integer_value(width);
+	for (size_t id = 0; id < min_t(size_t, draft->values.count, STEWARD_PERF_COUNTERS); id++) {
+		u64 bits = inherits ? previous->baseline.bits[id] : draft->bits.values[id];
 
-		reading->values[id] = json_integer_value(value);
-		reading->bits[id] = bits;
-		if (!json_is_integer(value) || !json_is_integer(width) || bits > 64 ||
-		    reading->values[id] > steward_bits_max(bits))
-			return steward_fail(error, -EINVAL,
-					    "a port's %s is no whole number that fits its bits",
+		if (bits > 64 || draft->values.values[id] > steward_bits_max(bits))
+			return steward_fail(error, -EINVAL, "a port's %s does not fit its bits",
 					    steward_name_of(steward_perf_counter_names, id));
+		reading->values[id] = draft->values.values[id];
+		reading->bits[id] = bits;
 	}
 	return 0;
 }
 
-static int parse_port(struct reader *reader, json_t *object, struct sweep_node *node,
-		      struct steward_error *error)
+static int read_port(struct jsonfile *file, const char *name, void *context,
+		     struct steward_error *error)
 {
+	struct port_draft draft = { .best_mbps = U64_MAX };
+	struct reader *reader = context;
 	struct sweep *sweep = reader->sweep;
-	json_t *values = NULL, *bits = NULL;
-	json_int_t num, peer_num = 0;
-	struct sweep_port port = {};
-	struct port_key key = {};
-	const char *peer = NULL;
-	json_error_t cause;
+	struct sweep_node *node = &sweep->nodes[sweep->node_count - 1];
+	struct sweep_port *port, *previous;
 	int err;
 
-	if (json_unpack_ex(object, &cause, 0, "{sI s?s s?I s?o s?o}", "port", &num, "peer", &peer,
-			   "peer_port", &peer_num, "values", &values, "bits", &bits))
-		return steward_fail(error, -EINVAL, "a port: %s", cause.text);
-	if ((u64)num > SWEEP_MAX_PORT || (u64)peer_num > SWEEP_MAX_PORT)
-		return steward_fail(error, -ERANGE, "a port's number is at most %u",
-				    SWEEP_MAX_PORT);
-	if (node->port_count && num != sweep->ports[sweep->port_count - 1].num + 1)
-		return steward_fail(error, -EINVAL, "its ports must be in order, without gaps");
 	if (sweep->port_count == SWEEP_MAX_PORTS)
 		return steward_fail(error, -E2BIG, "more ports than the limit of %u",
 				    SWEEP_MAX_PORTS);
-	err = (peer ? parse_guid(peer, &key.guid, error) : 0) ?:
-	      parse_counters(values, bits, &port.counters, error);
+	reader->peers = array_grow(reader->peers, sweep->port_count, sizeof(*reader->peers));
+	/* Unlike array_grow(), this moves pages and copies nothing. */
+	if (!(sweep->port_count & (sweep->port_count - 1)))
+		sweep->ports = allocated(reallocarray(sweep->ports, 2 * sweep->port_count + 1,
+						      sizeof(*port)));
+	port = &sweep->ports[sweep->port_count++];
+	previous = node->port_count++ ? port - 1 : NULL;
+	*port = (struct sweep_port){};
+	draft.port = port;
+
+	err = jsonfile_members(file, '{', read_port_member, &draft, error);
 	if (err)
 		return err;
+	if (draft.num > SWEEP_MAX_PORT || draft.peer.num > SWEEP_MAX_PORT)
+		return steward_fail(error, -ERANGE, "a port's number is at most %u",
+				    SWEEP_MAX_PORT);
+	if (previous && (!previous->num || draft.num != previous->num + 1U))
+		return steward_fail(error, -EINVAL, "its ports must be in order, without gaps");
 
-	port.num = num;
-	key.num = peer_num;
-	reader->peers = array_grow(reader->peers, sweep->port_count, sizeof(key));
-	reader->peers[sweep->port_count] = key;
-	sweep->ports = array_grow(sweep->ports, sweep->port_count, sizeof(port));
-	sweep->ports[sweep->port_count++] = port;
-	node->port_count++;
+	port->num = draft.num;
+	if (!draft.has_rate)
+		port->cable.rate = port->cable.enabled;
+	port->cable.best_mbps = draft.best_mbps <= U32_MAX ? draft.best_mbps :
+							     steward_rate_mbps(port->cable.rate);
+	reader->peers[sweep->port_count - 1] = draft.peer;
+	return take_counters(&draft, previous, error);
+}
+
+static int read_sums(struct jsonfile *file, struct sweep_node *node, struct steward_error *error)
+{
+	struct sweep_port sums = {};
+	struct port_draft draft = { &sums };
+	int err;
+
+	err = jsonfile_members(file, '{', read_port_member, &draft, error);
+	sweep_forget_cable(&sums);
+	if (err)
+		return err;
+	err = take_counters(&draft, NULL, error);
+	if (err)
+		return err;
+	node->last_sums = node->last_sums ?: allocated(malloc(sizeof(*node->last_sums)));
+	*node->last_sums = sums.baseline;
+	node->sums_ms = sums.read_ms;
 	return 0;
 }
 
-static int parse_node(struct reader *reader, const char *guid, json_t *object,
-		      struct steward_error *error)
+static int read_node_member(struct jsonfile *file, const char *name, void *context,
+			    struct steward_error *error)
 {
-	const char *node_guid, *type_name, *description;
-	struct sweep *sweep = reader->sweep;
+	struct reader *reader = context;
+	struct sweep_node *node = &reader->sweep->nodes[reader->sweep->node_count - 1];
 	const struct steward_name *type;
-	struct sweep_node node = {};
-	json_error_t cause;
-	json_t *ports;
-	size_t i;
+	char text[MAX_TEXT];
+	u64 number;
 	int err;
 
-	if (json_unpack_ex(object, &cause, 0, "{s:s,s:s,s:s,s:o}", "node_guid", &node_guid,
-			   "type", &type_name, "description", &description, "ports", &ports))
-		return steward_fail(error, -EINVAL, "%s", cause.text);
-	type = steward_name_find(steward_node_type_names, type_name);
-	if (!type || !json_is_array(ports))
-		return steward_fail(error, -EINVAL, "it needs a type of node and a list of ports");
+	if (!strcmp(name, "node_guid"))
+		return read_guid(file, &node->node.node_guid, error);
+	if (!strcmp(name, "ports"))
+		return jsonfile_members(file, '[', read_port, reader, error);
+	if (!strcmp(name, "sums"))
+		return read_sums(file, node, error);
+	if (!strcmp(name, "capabilities")) {
+		err = jsonfile_integer(file, &number, error);
+		node->has_capabilities = number <= U32_MAX;
+		node->capabilities = number;
+		return err;
+	}
+	if (strcmp(name, "type") && strcmp(name, "description"))
+		return skip(file, error);
 
-	node.node.type = type->value;
-	/* One that grew too long as it was escaped only costs the node its name. */
-	if (strlen(description) <= NODE_DESCRIPTION_LEN)
-		memcpy(node.node.description, description, strlen(description));
-	err = parse_guid(guid, &node.node.guid, error) ?:
-	      parse_guid(node_guid, &node.node.node_guid, error);
-	for (i = 0; i < json_array_size(ports) && !err; i++)
-		err = parse_port(reader, json_array_get(ports, i), &node, error);
-
-	sweep->nodes = array_grow(sweep->nodes, sweep->node_count, sizeof(node));
-	sweep->nodes[sweep->node_count++] = node;
-	return err;
-}
-
-static int read_node(struct jsonfile *file, const char *guid, void *reader,
-		     struct steward_error *error)
-{
-	struct steward_error cause;
-	json_t *object;
-	int err;
-
-	err = jsonfile_value(file, &object, error);
+	err = jsonfile_string(file, text, sizeof(text), error);
 	if (err)
 		return err;
-	err = parse_node(reader, guid, object, &cause);
-	json_decref(object);
-	return err ? steward_fail(error, err, "node %.24s: %.160s", guid, cause.text) : 0;
+	if (!strcmp(name, "type")) {
+		type = steward_name_find(steward_node_type_names, text);
+		node->node.type = type ? type->value : 0;
+	} else if (strlen(text) <= NODE_DESCRIPTION_LEN) {
+		/* One that grew too long as it was escaped only costs the node its name. */
+		memcpy(node->node.description, text, strlen(text) + 1);
+	}
+	return 0;
 }
 
-static int fail_format(struct steward_error *error)
+static int read_node(struct jsonfile *file, const char *guid, void *context,
+		     struct steward_error *error)
 {
-	return steward_fail(error, -EINVAL, "not a reading saved by 'ibsteward links --save'");
+	struct reader *reader = context;
+	struct sweep *sweep = reader->sweep;
+	struct steward_error cause;
+	struct sweep_node *node;
+	int err;
+
+	sweep->nodes = array_grow(sweep->nodes, sweep->node_count, sizeof(*node));
+	node = &sweep->nodes[sweep->node_count++];
+	*node = (struct sweep_node){};
+	err = parse_guid(guid, &node->node.guid, &cause);
+	if (!err)
+		err = jsonfile_members(file, '{', read_node_member, reader, &cause);
+	if (err)
+		return steward_fail(error, err, "node %.24s: %.160s", guid, cause.text);
+
+	/* Version 1 gave the number 0 to an adapter's port that the SA did not show. */
+	if (node->port_count == 1 && !sweep->ports[sweep->port_count - 1].num) {
+		sweep_forget_cable(&sweep->ports[--sweep->port_count]);
+		node->port_count = 0;
+	}
+	return 0;
 }
 
 static int read_member(struct jsonfile *file, const char *name, void *context,
 		       struct steward_error *error)
 {
 	struct reader *reader = context;
-	json_int_t number;
-	json_t *value;
+	struct sweep *sweep = reader->sweep;
+	char text[MAX_TEXT];
+	u64 version;
 	int err;
 
 	if (!strcmp(name, "nodes"))
 		return jsonfile_members(file, '{', read_node, reader, error);
-
-	err = jsonfile_value(file, &value, error);
-	number = json_integer_value(value);
-	if (!err && !strcmp(name, "format")) {
-		reader->has_format = !strcmp(json_string_value(value) ?: "", FORMAT);
-		err = reader->has_format ? 0 : fail_format(error);
-	} else if (!err && !strcmp(name, "version")) {
-		reader->has_version = number == VERSION;
-		if (!reader->has_version)
-			err = steward_fail(error, -EINVAL,
-					   "it is of version %lld, and this release reads version %u",
-					   number, VERSION);
-	} else if (!strcmp(name, "time_ms") && number > 0) {
-		reader->sweep->time_ms = number;
+	if (!strcmp(name, "time_ms"))
+		return jsonfile_integer(file, &sweep->time_ms, error);
+	if (!strcmp(name, "clock_ms"))
+		return jsonfile_integer(file, &sweep->clock_ms, error);
+	if (!strcmp(name, "begun_ms"))
+		return jsonfile_integer(file, &sweep->begun_ms, error);
+	if (!strcmp(name, "boot_ms"))
+		return jsonfile_integer(file, &sweep->boot_ms, error);
+	if (!strcmp(name, "boot_id"))
+		return jsonfile_string(file, sweep->boot_id, sizeof(sweep->boot_id), error);
+	if (!strcmp(name, "format")) {
+		err = jsonfile_string(file, text, sizeof(text), error);
+		reader->has_format = !err && !strcmp(text, FORMAT);
+		reader->is_other_file = !err && !reader->has_format;
+		return reader->is_other_file ? -ENOEXEC : err;
 	}
-	json_decref(value);
+	if (strcmp(name, "version"))
+		return skip(file, error);
+
+	err = jsonfile_integer(file, &version, error);
+	reader->has_version = version;
+	if (!err && version > VERSION)
+		return steward_fail(error, -EPROTONOSUPPORT,
+				    "its version %llu is a newer release's", version);
 	return err;
 }
 
+/* A cable is written at its first end. Version 1 has it at the second too. */
 static int connect_ports(struct reader *reader, struct steward_error *error)
 {
 	struct sweep *sweep = reader->sweep;
-	const struct port_key *key;
+	struct sweep_port *port, *far;
+
+	sweep_for_each_port(sweep, port) {
+		const struct port_key *key = &reader->peers[port - sweep->ports];
+
+		port->last_peer = key->guid ? sweep_find_port(sweep, key->guid, key->num) : NULL;
+		if (key->guid && (!port->last_peer || port->last_peer == port))
+			goto astray;
+	}
+	sweep_for_each_port(sweep, port) {
+		if (port->last_peer && !sweep_holds_cable(port) &&
+		    port->last_peer->last_peer != port)
+			goto astray;
+	}
+	sweep_for_each_port(sweep, port) {
+		far = port->last_peer;
+		if (sweep_holds_cable(port) &&
+		    (!far->last_peer || (!sweep_holds_cable(far) && !port->cable.gone_ms)))
+			far->last_peer = port;
+	}
+	return 0;
+
+astray:
+	return steward_fail(error, -EINVAL, "the peer of 0x%016llx/%u does not lead back to it",
+			    port->owner->node.guid, port->num);
+}
+
+static int finish(struct reader *reader, struct steward_error *error)
+{
+	struct sweep *sweep = reader->sweep;
 	struct sweep_port *port;
 	struct sweep_node *node;
 
-	if (!reader->has_format)
-		return fail_format(error);
-	if (!reader->has_version || !sweep->time_ms || !sweep->port_count)
+	reader->is_other_file = !reader->has_format;
+	if (!reader->has_format || !reader->has_version || !sweep->time_ms || !sweep->port_count)
 		return steward_fail(error, -EINVAL,
 				    "it lacks its version, its time_ms or its nodes");
-
+	sweep->clock_ms = sweep->clock_ms ?: sweep->time_ms;
+	sweep->begun_ms = sweep->begun_ms ?: sweep->clock_ms;
+	sweep->judged_ms = sweep->clock_ms;
 	sweep_arrange(sweep);
 	sweep_for_each_node(sweep, node) {
 		if (node > sweep->nodes && node->node.guid == node[-1].node.guid)
@@ -267,17 +625,12 @@ static int connect_ports(struct reader *reader, struct steward_error *error)
 					    node->node.guid);
 	}
 	sweep_for_each_port(sweep, port) {
-		key = &reader->peers[port - sweep->ports];
-		port->peer = key->guid ? sweep_find_port(sweep, key->guid, key->num) : NULL;
+		if (reading_is_whole(&port->baseline) && !port->read_ms)
+			port->read_ms = sweep->clock_ms;
+		if (reader->peers[port - sweep->ports].guid && !port->cable.watched_ms)
+			port->cable.watched_ms = sweep->begun_ms;
 	}
-	sweep_for_each_port(sweep, port) {
-		if (reader->peers[port - sweep->ports].guid &&
-		    (!port->peer || port->peer == port || port->peer->peer != port))
-			return steward_fail(error, -EINVAL,
-					    "the peer of 0x%016llx/%u does not lead back to it",
-					    port->owner->node.guid, port->num);
-	}
-	return 0;
+	return connect_ports(reader, error);
 }
 
 int sweep_parse(struct sweep *sweep, const char *path, const char *text,
@@ -288,12 +641,15 @@ int sweep_parse(struct sweep *sweep, const char *path, const char *text,
 	int err;
 
 	jsonfile_open(&file, text);
-	if (*file.at != '{')
-		err = fail_format(error);
-	else
-		err = jsonfile_members(&file, '{', read_member, &reader, error) ?:
-		      jsonfile_end(&file, error) ?: connect_ports(&reader, error);
+	reader.is_other_file = *file.at && *file.at != '{';
+	err = jsonfile_members(&file, '{', read_member, &reader, error);
+	if (!err)
+		err = jsonfile_end(&file, error);
+	if (!err)
+		err = finish(&reader, error);
 	free(reader.peers);
+	if (reader.is_other_file)
+		err = steward_fail(error, -ENOEXEC, "not a reading saved by 'ibsteward links'");
 	if (err)
 		textfile_blame(&(struct textfile){ .path = path, .line = file.line }, err, error);
 	return err;

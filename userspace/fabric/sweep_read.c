@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A sweep's counters. A switch can add up its ports' errors, which saves most
- * Gets: where each sum is zero, so is each port's count. So one job reads the
+ * Gets: where no sum has changed, no port's count has. So one job reads the
  * sums, and a second the adapters and the ports of the other switches.
+ *
+ * Once an hour each node has its turn, at which nothing is taken on trust.
  */
 #include "userspace/cc/access.h"
 #include "userspace/lib/format.h"
@@ -11,6 +13,7 @@
 
 /* With fewer to read, the sums do not pay. */
 #define PORTS_FOR_SUMS	3
+#define TURN_MS		(3600 * 1000)
 
 /* One job. */
 struct reading {
@@ -32,7 +35,7 @@ static void forget_answers(struct sweep_node *node)
 	node->sums = NULL;
 	node->has_tick = false;
 	sweep_for_each_port(node, port)
-		port->counters = (struct steward_perf_reading){};
+		memset(port->sample, 0, sizeof(*port->sample));
 }
 
 static void take_sample(struct sweep_node *node, struct nlattr *nest)
@@ -42,8 +45,8 @@ static void take_sample(struct sweep_node *node, struct nlattr *nest)
 	struct steward_perf_reading *counters;
 
 	if (port) {
-		port->time_ns = attr_u64(nest, IB_STEWARD_A_PERF_PORT_TIME_NS);
-		counters = &port->counters;
+		port->sample->time_ns = attr_u64(nest, IB_STEWARD_A_PERF_PORT_TIME_NS);
+		counters = &port->sample->counters;
 	} else if (num == STEWARD_PERF_ALL_PORTS && !node->sums) {
 		node->sums = allocated(calloc(1, sizeof(*node->sums)));
 		counters = node->sums;
@@ -127,7 +130,7 @@ static u16 speed_of(const struct sweep_port *port)
 
 static bool is_due(const struct sweep_port *port)
 {
-	return port->num && sweep_port_selected(port) && !sweep_port_was_read(port);
+	return port->selected && port->owner->present && !sweep_port_was_read(port);
 }
 
 static unsigned int count_due(const struct sweep_node *node)
@@ -174,9 +177,9 @@ static const struct path_attrs path_attrs = {
 	.sa_key = IB_STEWARD_A_PERF_SA_KEY,
 };
 
-static void begin_job(struct reading *reading, const struct port *local)
+static void begin_job(struct reading *reading)
 {
-	struct nl_msg *msg = port_request(IB_STEWARD_CMD_PERF_GET, local);
+	struct nl_msg *msg = port_request(IB_STEWARD_CMD_PERF_GET, reading->sweep->local);
 
 	request_put_patience(msg, IB_STEWARD_A_PERF_TIMEOUT_MS, IB_STEWARD_A_PERF_RETRIES);
 	request_put_u32(msg, IB_STEWARD_A_PERF_COUNTERS, reading->query->counters);
@@ -189,7 +192,7 @@ static void begin_job(struct reading *reading, const struct port *local)
 	reading->count = 0;
 }
 
-static void run_job(struct reading *reading)
+static int run_job(struct reading *reading, struct steward_error *error)
 {
 	const struct job job = {
 		.id_attr = IB_STEWARD_A_PERF_JOB_ID,
@@ -198,77 +201,176 @@ static void run_job(struct reading *reading)
 		.context = reading,
 	};
 
-	request_put_u32(reading->msg, IB_STEWARD_A_PERF_ADDRESS_AGE_MS,
-			sweep_clock_ms(CLOCK_MONOTONIC) - reading->sweep->discovered_ms + 1);
-	if (reading->count)
-		job_run(reading->msg, &job);
-	else
+	if (!reading->count) {
 		nlmsg_free(reading->msg);
+		return 0;
+	}
+	request_put_u32(reading->msg, IB_STEWARD_A_PERF_ADDRESS_AGE_MS,
+			sweep_clock_ms(CLOCK_BOOTTIME) - reading->sweep->boot_ms + 1);
+	return job_try(reading->msg, &job, error);
 }
 
-static void take_zero_sums(struct sweep_node *node, u32 counters)
+/* A narrow counter and its wide twin are cleared apart, so one is no baseline for the other. */
+struct counter_rise counter_rise(const struct steward_perf_reading *before,
+				 const struct steward_perf_reading *after, unsigned int counter)
 {
-	struct steward_perf_reading zero = {};
-	struct sweep_port *port;
-	unsigned int id;
+	unsigned int bits = after->bits[counter];
+	u64 value = after->values[counter];
+	struct counter_rise rise = {
+		.count = value,
+		.has_baseline = bits && before->bits[counter] == bits,
+		.stuck = bits && value == steward_bits_max(bits),
+	};
 
-	for (id = 0; id < STEWARD_PERF_COUNTERS; id++) {
+	if (!rise.has_baseline)
+		return rise;
+
+	rise.cleared = value < before->values[counter];
+	rise.was_stuck = rise.stuck && value == before->values[counter];
+	if (!rise.cleared)
+		rise.count -= before->values[counter];
+	return rise;
+}
+
+/* Without a @before, whether they are zero. Traffic that falls tells of a clearing. */
+static bool are_unchanged(const struct steward_perf_reading *before,
+			  const struct steward_perf_reading *sums, u32 counters)
+{
+	for (unsigned int id = 0; id < STEWARD_PERF_COUNTERS; id++) {
 		if (!(counters & BIT(id)))
 			continue;
-		if (node->sums->values[id])
-			return;
-		zero.bits[id] = node->sums->bits[id];
+		if (sums->values[id] != (before ? before->values[id] : 0) ||
+		    (sums->bits[id] && sums->values[id] == steward_bits_max(sums->bits[id])))
+			return false;
 	}
-	sweep_for_each_port(node, port) {
-		if (is_due(port))
-			port->counters = zero;
+	return !before || !counter_rise(before, sums, STEWARD_PERF_XMIT_DATA).cleared;
+}
+
+static bool has_evidence(const struct sweep_port *port)
+{
+	return port && port->cable.history && port->cable.history->item_count;
+}
+
+/* Ports with anything to tell are asked in any case, as all their counters may be shown. */
+static bool agrees_with_sums(const struct sweep_port *port)
+{
+	return reading_is_whole(&port->baseline) && port->read_ms >= port->owner->sums_ms &&
+	       port->peer == port->last_peer && !has_evidence(port) && !has_evidence(port->peer);
+}
+
+/* The baseline's traffic is a lower bound, which is all that it takes to see a clearing. */
+static void infer_counters(struct sweep_port *port, const struct steward_perf_reading *from,
+			   u32 counters)
+{
+	struct steward_perf_reading *to = &port->sample->counters;
+
+	for (unsigned int id = 0; id < STEWARD_PERF_COUNTERS; id++) {
+		if (!((counters | BIT(STEWARD_PERF_XMIT_DATA)) & BIT(id)))
+			continue;
+		to->bits[id] = from->bits[id];
+		to->values[id] = from == &port->baseline ? from->values[id] : 0;
 	}
 }
 
-static void read_sums(struct reading *reading, const struct port *local)
+static void take_sums(struct sweep_node *node, u32 counters)
+{
+	bool unchanged = node->last_sums && are_unchanged(node->last_sums, node->sums, counters);
+	bool zero = are_unchanged(NULL, node->sums, counters);
+	struct sweep_port *port;
+
+	sweep_for_each_port(node, port) {
+		if (!is_due(port))
+			continue;
+		if (unchanged && agrees_with_sums(port))
+			infer_counters(port, &port->baseline, counters);
+		else if (zero && !reading_is_whole(&port->baseline))
+			infer_counters(port, node->sums, counters);
+	}
+}
+
+static int read_sums(struct reading *reading, struct steward_error *error)
 {
 	struct sweep_node *node;
+	int err;
 
-	begin_job(reading, local);
+	begin_job(reading);
 	sweep_for_each_node(reading->sweep, node) {
 		if (sweep_is_switch(node) && count_due(node) >= PORTS_FOR_SUMS)
 			put_sums(reading, node);
 	}
-	run_job(reading);
+	err = run_job(reading, error);
 
 	sweep_for_each_node(reading->sweep, node) {
 		if (node->sums)
-			take_zero_sums(node, reading->query->counters);
+			take_sums(node, reading->query->counters);
+	}
+	return err;
+}
+
+/* A switch takes one Get after another, so the adapters are best read meanwhile. */
+static int read_ports(struct reading *reading, struct steward_error *error)
+{
+	struct sweep_node *node;
+
+	begin_job(reading);
+	sweep_for_each_node(reading->sweep, node) {
+		if (sweep_is_switch(node))
+			put_ports(reading, node);
+	}
+	sweep_for_each_node(reading->sweep, node) {
+		if (!sweep_is_switch(node))
+			put_ports(reading, node);
+	}
+	return run_job(reading, error);
+}
+
+/* The GUID spreads the turns over the hour. */
+static bool has_its_turn(const struct sweep *sweep, const struct sweep_node *node)
+{
+	u64 offset_ms = (node->node.guid * 0x9e3779b97f4a7c15ULL >> 32) % TURN_MS;
+	const struct sweep_port *port;
+	u64 read_ms = 0;
+
+	sweep_for_each_port(node, port)
+		read_ms = max(read_ms, port->read_ms);
+	return read_ms &&
+	       (read_ms + offset_ms) / TURN_MS != (sweep->clock_ms + offset_ms) / TURN_MS;
+}
+
+static void prepare(struct sweep *sweep)
+{
+	struct sweep_node *node;
+
+	if (!sweep->samples)
+		sweep->samples = allocated(calloc(sweep->port_count + 1, sizeof(*sweep->samples)));
+	for (size_t i = 0; i < sweep->port_count; i++)
+		sweep->ports[i].sample = &sweep->samples[i];
+	sweep_for_each_node(sweep, node) {
+		forget_answers(node);
+		if (!sweep_node_has_selected_port(node) || !has_its_turn(sweep, node))
+			continue;
+		node->has_capabilities = false;
+		free(node->last_sums);
+		node->last_sums = NULL;
 	}
 }
 
-bool sweep_read(struct sweep *sweep, const struct port *local, const struct sweep_query *query)
+int sweep_read(struct sweep *sweep, const struct sweep_query *query, struct steward_error *error)
 {
 	struct reading reading = {
 		.sweep = sweep,
 		.query = query,
 		.targets = allocated(calloc(sweep->node_count + 1, sizeof(*reading.targets))),
 	};
-	struct sweep_node *node;
+	int err = 0;
 
-	sweep_for_each_node(sweep, node)
-		forget_answers(node);
-	sweep->time_ms = sweep_clock_ms(CLOCK_REALTIME);
+	prepare(sweep);
 	if (!(query->counters & BIT(STEWARD_PERF_XMIT_DATA)))
-		read_sums(&reading, local);
-
-	/* A switch takes one Get after another, so the adapters are best read meanwhile. */
-	begin_job(&reading, local);
-	sweep_for_each_node(sweep, node) {
-		if (sweep_is_switch(node))
-			put_ports(&reading, node);
-	}
-	sweep_for_each_node(sweep, node) {
-		if (!sweep_is_switch(node))
-			put_ports(&reading, node);
-	}
-	run_job(&reading);
-
+		err = read_sums(&reading, error);
+	if (!err)
+		err = read_ports(&reading, error);
 	free(reading.targets);
-	return !reading.moved;
+	if (!err && reading.moved)
+		return steward_fail(error, -ESTALE, "the subnet manager is moving LIDs");
+	return err;
 }

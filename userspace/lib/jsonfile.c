@@ -5,7 +5,8 @@
 static void advance(struct jsonfile *file, size_t len)
 {
 	file->at += len;
-	file->at += strspn(file->at, " \t\r\n");
+	while (*file->at == ' ' || *file->at == '\n' || *file->at == '\t' || *file->at == '\r')
+		file->at++;
 }
 
 void jsonfile_open(struct jsonfile *file, const char *text)
@@ -64,18 +65,72 @@ int jsonfile_value(struct jsonfile *file, json_t **value, struct steward_error *
 	return 0;
 }
 
-static int read_named(struct jsonfile *file, jsonfile_member_fn *each, void *context,
-		      struct steward_error *error)
+int jsonfile_integer(struct jsonfile *file, u64 *value, struct steward_error *error)
 {
-	json_t *name;
+	bool negative = *file->at == '-';
+	const char *digits = file->at + negative, *at;
+	bool overflow = false;
+
+	for (*value = 0, at = digits; *at >= '0' && *at <= '9'; at++)
+		overflow |= __builtin_mul_overflow(*value, 10, value) ||
+			    __builtin_add_overflow(*value, *at - '0', value);
+	if (at == digits || overflow)
+		return fail_expected(file, "a whole number of 64 bits", error);
+	if (negative)
+		*value = -*value;
+	advance(file, at - file->at);
+	return 0;
+}
+
+/* Most strings need no decoding, and jansson would take ten times as long over them. */
+static bool take_plain(struct jsonfile *file, char *text, size_t size)
+{
+	const char *from = file->at + 1;
+	size_t len;
+
+	for (len = 0; len < size && from[len] != '"'; len++) {
+		if (from[len] < ' ' || from[len] > '~' || from[len] == '\\')
+			return false;
+		text[len] = from[len];
+	}
+	if (len == size)
+		return false;
+	text[len] = '\0';
+	advance(file, len + 2);
+	return true;
+}
+
+int jsonfile_string(struct jsonfile *file, char *text, size_t size, struct steward_error *error)
+{
+	json_t *value;
 	int err;
 
 	if (*file->at != '"')
+		return fail_expected(file, "text in double quotes", error);
+	if (take_plain(file, text, size))
+		return 0;
+	err = jsonfile_value(file, &value, error);
+	if (!err && (size_t)snprintf(text, size, "%s", json_string_value(value)) >= size)
+		err = blame(file, 0, steward_fail(error, -E2BIG, "text longer than %zu bytes",
+						  size - 1));
+	json_decref(value);
+	return err;
+}
+
+static int read_named(struct jsonfile *file, jsonfile_member_fn *each, void *context,
+		      struct steward_error *error)
+{
+	json_t *name = NULL;
+	char plain[32];
+	int err = 0;
+
+	if (*file->at != '"')
 		return fail_expected(file, "a name in double quotes", error);
-	err = jsonfile_value(file, &name, error);
+	if (!take_plain(file, plain, sizeof(plain)))
+		err = jsonfile_value(file, &name, error);
 	if (!err && !take(file, ':'))
 		err = fail_expected(file, "':'", error);
-	err = err ?: each(file, json_string_value(name), context, error);
+	err = err ?: each(file, name ? json_string_value(name) : plain, context, error);
 	json_decref(name);
 	return err;
 }

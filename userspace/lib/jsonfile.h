@@ -34,6 +34,9 @@ typedef int jsonfile_member_fn(struct jsonfile *file, const char *name, void *co
 void jsonfile_open(struct jsonfile *file, const char *text);
 /* Reads the next value. The caller drops *@value, which is NULL on error. */
 int jsonfile_value(struct jsonfile *file, json_t **value, struct steward_error *error);
+/* The same without a tree. A negative number is taken modulo 2^64. */
+int jsonfile_integer(struct jsonfile *file, u64 *value, struct steward_error *error);
+int jsonfile_string(struct jsonfile *file, char *text, size_t size, struct steward_error *error);
 /* Reads the object or list that begins with @bracket, calling @each for every member. */
 int jsonfile_members(struct jsonfile *file, char bracket, jsonfile_member_fn *each, void *context,
 		     struct steward_error *error);

@@ -7,6 +7,8 @@
 
 # shellcheck disable=SC2034
 CABLES=30
+RECORDS=/var/lib/ibsteward/links
+SAVED=$TMP/saved.json
 FABRIC_COUNTERS=(symbol_errors link_recoveries link_downed rcv_errors rcv_phys_errors
 	xmit_discards link_integrity buffer_overruns xmit_wait xmit_data fec_uncorrectable)
 
@@ -16,7 +18,7 @@ fat_tree_start() {
 	fabric_set switches vendor_id=0x2c9 pma_tick=7
 	opensm_start sfab0 1 -s 0 "$@"
 	# The tests count Gets, so the far ends are left unread.
-	modprobe ib_steward auto_trap=0 peer_poll_ms=0
+	modprobe ib_steward auto_trap=0 peer_poll_ms=0 poll_ms=10000
 }
 
 # Let the SM see what has changed. On the virtual clock, the wait ends once it is idle.
@@ -36,6 +38,41 @@ swap_lids() {
 	b=$REPLY
 	sed -i "s/^$a/X/; s/^$b/$a/; s/^X/$b/" "$TMP/opensm-sm/guid2lid"
 	opensm_start sfab0 1 -s 0
+}
+
+# links STATUS ARGUMENT...
+links() {
+	assert_status "$1" ibsteward -C sfab1 links "${@:2}"
+}
+
+# tick STATUS ARGUMENT...: the timer's next run.
+tick() {
+	nap 300
+	links "$@"
+}
+
+# pass SECONDS: as if the host had been off for so long since the last run.
+pass() {
+	local record
+
+	for record in "$RECORDS"/*.json; do
+		jq -c ".time_ms -= $1 * 1000 | .boot_id = \"another\"" "$record" >"$TMP/older"
+		mv "$TMP/older" "$record"
+	done
+}
+
+# afterwards COMMAND...: when the test ends, with a sweep of the SM after all such.
+afterwards() {
+	[[ ${DEFERRED[*]} == *resweep* ]] || defer resweep
+	defer "$@"
+}
+
+# A sound fabric of which nothing is remembered.
+fresh_start() {
+	fabric heal
+	zero_counters
+	fabric reset
+	rm -rf "$RECORDS" "$SAVED"*
 }
 
 zero_counters() {

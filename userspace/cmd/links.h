@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The parts of "links". */
+#ifndef IBSTEWARD_LINKS_H
+#define IBSTEWARD_LINKS_H
+
+#include "userspace/fabric/survey.h"
+
+/* links_print.c, for a finished survey. If @narrowed, the summary says so of trunks. */
+void links_print_text(const struct survey *survey, bool narrowed);
+/* @counters is the mask of those to print for each end. */
+void links_print_json(const struct survey *survey, u32 counters);
+void links_print_metrics(const struct survey *survey, u32 counters);
+
+/* links_clear.c: in @file, or in the records if that is NULL. Any failure is fatal. */
+void links_clear(const char *file, const char *note, int argc, char **argv);
+
+#endif

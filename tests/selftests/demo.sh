@@ -9,10 +9,9 @@
 test_demo() {
 	assert_status 0 bash "$SRC/tests/vm/demo.sh"
 	assert_eq "$(grep -c 'Received Generic Notice.* num:129 ' <<<"$stdout")" 2 "$stdout"
-	assert_contains "$stdout" 'symbol_errors: 70000 in 300 s at leaf1/2 on sfab1/1'
+	assert_matches "$stdout" 'symbol_errors\+=70000.*num:129 .*symbol_errors: 70000 in 300 s at leaf1/3'
 	assert_contains "$stdout" 'CRITICAL gpu003 mlx5_0/1 <-> leaf2/3'
-	assert_matches "$stdout" 'CCTI_Limit:\.+127'
-	assert_matches "$stdout" "Multiplier:\\.+$((127 * 127 / 2))\$"
+	assert_matches "$stdout" '10 applied.*Entry:\.+127.*10 restored.*CCTI_Limit:\.+0'
 }
 
 run_tests

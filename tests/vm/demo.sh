@@ -46,40 +46,34 @@ show_traps() {
 	heading 'A trap on request'
 	type_in 'echo 129 > /sys/class/infiniband/sfab1/steward/1/trap'
 	show_trap_from sfab1
-
-	heading 'Link errors on another port: the module sends the trap by itself'
-	nap 2
-	type_in fabric set sfab2/1 link_integrity+=3
-	show_trap_from sfab2/1
 }
 
 show_bad_cables() {
-	heading "Errors that only the switch counts: the node sees them all the same"
-	nap 3
-	type_in fabric set sw0/2 symbol_errors+=70000
-	nap 12
-	type_in 'ibsteward health --brief sfab1 || true'
+	heading 'Symbol errors that only the switch counts: the node sends the trap by itself'
+	nap 5
+	type_in fabric set sw0/3 symbol_errors+=70000
+	show_trap_from sfab2/1
+	type_in 'ibsteward health --brief || true'
 
 	heading 'Every bad cable of the subnet, from one node'
 	type_in fabric set h3 rcv_errors+=500
 	type_in 'ibsteward links || true'
 }
 
-show_table() {
-	local lid entry table=()
+show_profile() {
+	local lid
 
-	for ((entry = 0; entry < 128; entry++)); do
-		table+=("0:$((entry * entry / 2))")
-	done
 	fabric_lid h1
 	lid=$REPLY
+	cp "$SRC/Documentation/examples/congestion.conf" .
 
-	heading "A congestion control table of 128 entries for the HCA with LID $lid"
-	type_in "ibsteward -C sfab1 cc set $lid table $(IFS=, && echo "${table[*]}")"
+	heading "A congestion profile for the whole subnet; Debian's ibccquery reads one HCA back"
+	type_in ibsteward cc apply congestion.conf all
+	type_in "ibccquery CongestionControlTable $lid | tail -n 5"
 
-	heading "Debian's ibccquery reads it back; here are its first and last entries"
-	type_in "ibccquery -C sfab1 CongestionControlTable $lid >table"
-	type_in 'head -n 7 table; tail -n 7 table'
+	heading 'The same profile, taken back'
+	type_in ibsteward cc undo --last
+	type_in "ibccquery CongestionControlTable $lid | tail -n 5"
 }
 
 prompt() {
@@ -110,5 +104,5 @@ if [[ ${1-} == shell ]]; then
 else
 	show_traps
 	show_bad_cables
-	show_table
+	show_profile
 fi

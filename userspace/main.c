@@ -89,10 +89,28 @@ static int words_to_skip(const struct command *command)
 	return !!strchr(command->name, ' ');
 }
 
-static void print_common_options(FILE *to)
+static bool takes(const struct command *command, enum common_option option)
 {
-	fputs("\nOptions of every command, before or after it:\n", to);
-	options_print_help(common_options, to);
+	return !command || option >= COMMON_HELP || (command->takes & BIT(option));
+}
+
+/* All of them if @command is NULL. The rows last until the next call. */
+static const struct argp_option *common_options_of(const struct command *command)
+{
+	static struct argp_option rows[COMMON_OPTIONS + 1];
+	size_t count = 0;
+
+	for (int i = 0; i <= COMMON_OPTIONS; i++) {
+		if (takes(command, i))
+			rows[count++] = common_options[i];
+	}
+	return rows;
+}
+
+static void print_common_options(FILE *to, const struct command *command)
+{
+	fputs("\nCommon options, before or after the command:\n", to);
+	options_print_help(common_options_of(command), to);
 }
 
 static void print_overview(FILE *to, const char *object)
@@ -104,7 +122,7 @@ static void print_overview(FILE *to, const char *object)
 		if (!object || verb_of(commands[i], object))
 			fprintf(to, "  %-18s %s\n", commands[i]->name, commands[i]->summary);
 	}
-	print_common_options(to);
+	print_common_options(to, NULL);
 	fputs("\n'ibsteward COMMAND --help' explains a command; see also 'man ibsteward'.\n", to);
 }
 
@@ -188,17 +206,17 @@ static int run_line(char **words)
 	if (line.values[COMMON_HELP]) {
 		command_print_help(command);
 		if (!command->foreign)
-			print_common_options(stdout);
+			print_common_options(stdout, command);
 		return STATUS_DONE;
 	}
 
-	if (options.dry_run && !command->dry_run)
-		die_usage("this command has no --dry-run");
-	if (command->foreign && options.json)
-		complain("warning: -j has no effect on %s", command->name);
+	for (int i = 0; i < COMMON_OPTIONS; i++) {
+		if (line.values[i] && !takes(command, i))
+			die_usage("this command has no --%s", common_options[i].name);
+	}
 
 	skip = words_to_skip(command);
-	return command_run(command, common_options, line.argc - skip, line.argv + skip);
+	return command_run(command, common_options_of(command), line.argc - skip, line.argv + skip);
 }
 
 static void offer_devices_or_ports(const struct line *line)
@@ -261,7 +279,7 @@ static int complete_line(int count, char **words)
 		offer_commands(&line);
 	}
 	if (dashed)
-		offer_options(common_options);
+		offer_options(common_options_of(command));
 	return STATUS_DONE;
 }
 

@@ -44,6 +44,7 @@ is *notice list*.
 # OPTIONS
 
 They may stand before or after the command, and short ones may be joined, as in *-jC*.
+A command refuses those that mean nothing to it, and its *--help* lists the rest.
 The three old tools' command lines keep their own options.
 
 *-C*, *--device* _PORTS_; *-P*, *--port* _PORT_
@@ -69,8 +70,7 @@ The three old tools' command lines keep their own options.
 	100. The default is 2, and 5 for a congestion command on several nodes.
 
 *--dry-run*
-	Check the command and say what it would change, but change nothing. A
-	command that cannot do that refuses the option.
+	Check the command and say what it would change, but change nothing.
 
 *--sa-key-file* _FILE_
 	The key to send with every query to the subnet administrator; otherwise

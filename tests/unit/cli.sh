@@ -76,7 +76,8 @@ plots() {
 }
 
 test_options_stand_anywhere() {
-	plots -t 5 cc -Cx table linear --port=1 4 0:9 --plot --device=
+	refused 'cannot open nowhere' -t 5 cc -Cx apply --port=1 nowhere --paths --retries=1
+	plots cc table linear 4 0:9 --plot
 	plots cc table linear --p -- 4 0:9
 	assert_status 0 "$IBSTEWARD" cc --json= table linear 4 0:9
 	assert_json "$stdout" .table.limit 3

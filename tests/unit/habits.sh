@@ -41,9 +41,9 @@ test_an_error_gives_the_real_range() {
 	assert_contains "$stderr" ' ms, not '
 }
 
-test_json_has_no_effect_on_an_old_command_line() {
-	run "$IBSTEWARD" -j ibccquery --version
-	assert_contains "$stderr" 'warning: -j has no effect on ibccquery'
+test_json_is_refused_on_an_old_command_line() {
+	assert_status 2 "$IBSTEWARD" -j ibccquery CS 1
+	assert_contains "$stderr" 'this command has no --json'
 }
 
 test_config_check_names_each_line_and_cause() {

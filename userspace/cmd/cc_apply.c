@@ -166,7 +166,7 @@ const struct command cc_apply_command = {
 	.tables = { &own_options, &undo_options, &cc_experimental_options, &dest_options,
 		    &fleet_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc apply /etc/opensm/opensm.conf all\n",
+	.takes = TAKES_FABRIC | TAKES_JSON | TAKES_DRY_RUN,
 	.run = cc_apply,
 	.complete = fleet_complete_file,
-	.dry_run = true,
 };

@@ -345,6 +345,7 @@ const struct command cc_audit_command = {
 		DEST_HELP,
 	.tables = { &fleet_options, &dest_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc audit all\n",
+	.takes = TAKES_FABRIC | TAKES_JSON,
 	.run = cc_audit,
 	.complete = dest_complete,
 };

@@ -352,6 +352,7 @@ const struct command cc_diff_command = {
 		DEST_HELP,
 	.tables = { &fleet_options, &dest_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc diff /etc/opensm/opensm.conf all\n",
+	.takes = TAKES_FABRIC | TAKES_JSON,
 	.run = cc_diff,
 	.complete = fleet_complete_file,
 };

@@ -113,6 +113,7 @@ const struct command cc_get_command = {
 		"  ibsteward cc get self\n"
 		"  ibsteward cc get 3 table\n"
 		"  ibsteward cc get 8 switch-port port=1-4,33\n",
+	.takes = TAKES_FABRIC | TAKES_JSON,
 	.run = run,
 	.complete = complete,
 };

@@ -220,8 +220,8 @@ const struct command cc_hold_command = {
 	.epilog =
 		"Give each port one owner: turn off OpenSM's congestion_control, or hold nothing.\n",
 	.prepare = count_words,
+	.takes = TAKES_PORTS | TAKES_PATIENCE | TAKES_JSON | TAKES_DRY_RUN,
 	.run = cc_hold,
-	.dry_run = true,
 };
 
 static void count_released(struct nlattr *attrs, void *context)
@@ -261,6 +261,6 @@ const struct command cc_release_command = {
 	.name = "cc release",
 	.summary = "stop holding profiles, and leave the ports as they are",
 	.help = "Without -C and -P, on every port, those whose device is gone included.\n",
+	.takes = TAKES_PORTS | TAKES_JSON | TAKES_DRY_RUN,
 	.run = cc_release,
-	.dry_run = true,
 };

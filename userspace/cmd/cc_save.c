@@ -93,6 +93,7 @@ const struct command cc_save_command = {
 		DEST_HELP,
 	.tables = { &fleet_options, &dest_options, &cc_agent_options, &cc_path_options },
 	.epilog = "Example: ibsteward cc save all > before.json\n",
+	.takes = TAKES_FABRIC | TAKES_JSON,
 	.run = cc_save,
 	.complete = dest_complete,
 };

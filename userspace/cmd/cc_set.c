@@ -138,7 +138,7 @@ const struct command cc_set_command = {
 		"  ibsteward cc set 8 switch victim_mask=1-32 threshold=15\n"
 		"  ibsteward cc set 8 switch-port port=33 valid=1 threshold=15\n",
 	.prepare = refuse_negative_entries,
+	.takes = TAKES_FABRIC | TAKES_JSON | TAKES_DRY_RUN,
 	.run = run,
 	.complete = complete,
-	.dry_run = true,
 };

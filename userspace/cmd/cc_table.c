@@ -97,6 +97,7 @@ const struct command cc_table_command = {
 	.tables = { &own_options },
 	.epilog =
 		"Example: echo \"cc_cct $(ibsteward cc table quadratic 128 3:46)\" >> site.conf\n",
+	.takes = TAKES_JSON,
 	.run = cc_table,
 	.complete = complete,
 };

@@ -432,6 +432,7 @@ const struct command cc_top_command = {
 	.tables = { &own_options, &dest_options, &cc_path_options, &cc_agent_options },
 	.epilog =
 		"Exit status: 0 if every port was read, congested or not; else 1; 2 on bad usage.\n",
+	.takes = TAKES_FABRIC | TAKES_JSON,
 	.run = run_top,
 	.complete = dest_complete,
 };

@@ -179,6 +179,6 @@ const struct command cc_undo_command = {
 		"what applies that were cut short have written, and leaves finished ones alone.\n"
 		"It needs the same keys as the apply did.\n",
 	.tables = { &own_options, &undo_options, &cc_agent_options, &cc_path_options },
+	.takes = TAKES_FABRIC | TAKES_JSON | TAKES_DRY_RUN,
 	.run = cc_undo,
-	.dry_run = true,
 };

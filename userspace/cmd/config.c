@@ -524,6 +524,7 @@ const struct command config_check_command = {
 	.arguments = "[FILE]",
 	.summary = "name each bad line of boot.conf",
 	.help = "FILE is " CONF_PATH " by default. Needs no module and no privilege.\n",
+	.takes = TAKES_JSON,
 	.run = config_check,
 };
 
@@ -533,6 +534,7 @@ const struct command config_diff_command = {
 	.summary = "show where this node differs from boot.conf",
 	.help = "Prints the commands that 'config apply' would run.\n",
 	.epilog = "Exit status: 0 no difference, 3 differences, 2 a bad file, 1 a failure.\n",
+	.takes = TAKES_PORTS | TAKES_JSON,
 	.run = config_diff,
 };
 
@@ -545,6 +547,6 @@ const struct command config_apply_command = {
 "forwards, collections and held profiles that it does not ask for end. The last\n"
 "line says changed or unchanged. A file with a bad line changes nothing.\n",
 	.tables = { &apply_options },
+	.takes = TAKES_PORTS | TAKES_JSON | TAKES_DRY_RUN,
 	.run = config_apply,
-	.dry_run = true,
 };

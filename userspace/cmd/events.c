@@ -585,6 +585,7 @@ const struct command events_command = {
 		FILTER_HELP,
 	.explain = explain_kinds,
 	.tables = { &own_options },
+	.takes = TAKES_PORTS | TAKES_JSON | TAKES_BRIEF,
 	.run = events,
 	.complete = filter_complete,
 };

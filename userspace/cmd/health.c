@@ -620,6 +620,7 @@ const struct command health_command = {
 "what is wrong, cause first. Needs no privilege.\n",
 	.tables = { &own_options },
 	.epilog = "Exit status: 0 ok, 1 warning, 2 critical, 3 unknown or bad usage.\n",
+	.takes = TAKES_PORTS | TAKES_JSON | TAKES_BRIEF,
 	.run = run_health,
 	.on_error = end_unknown,
 };

@@ -384,6 +384,7 @@ const struct command links_command = {
 "\n" DEST_HELP,
 	.tables = { &own_options, &dest_options, &cc_path_options },
 	.epilog = "Exit status: 0 ok, 1 warning, 2 critical, 3 unknown or bad usage.\n",
+	.takes = TAKES_FABRIC | TAKES_JSON,
 	.run = run_links,
 	.complete = dest_complete,
 	.on_error = end_unknown,

@@ -295,17 +295,20 @@ static int listen_cc(int argc, char **argv)
 static int remove_record(int argc, char **argv)
 {
 	struct inform inform;
+	size_t count;
 	u32 id;
 
 	if (argc != 1)
 		die_usage("give one ID from 'ibsteward notice list'");
 	id = parse_number("ID", argv[0], 1, U32_MAX);
-	if (options.dry_run) {
-		if (!inform_fetch(id, &inform))
-			die(STATUS_FAILED, "there is no record %u", id);
-		inform_release(&inform);
+	if (ports_narrowed())
+		ports_selected(&count);
+	if (!inform_fetch(id, &inform) || (ports_narrowed() && !port_of_reply(inform.attrs)))
+		die(STATUS_FAILED, "there is no record %u%s", id,
+		    ports_narrowed() ? " on those ports" : "");
+	inform_release(&inform);
+	if (options.dry_run)
 		return show_dry_run("would be removed:", id, true);
-	}
 	request_send(removal_request(id), NULL, NULL);
 	show_removal(id);
 	return STATUS_DONE;
@@ -315,16 +318,16 @@ const struct command notice_listen_cc_command = {
 	.name = "notice listen-cc",
 	.summary = "accept congestion-class traps, as events",
 	.help = "They come from nodes whose congestion ClassPortInfo names this port.\n",
+	.takes = TAKES_PORTS | TAKES_JSON | TAKES_DRY_RUN,
 	.run = listen_cc,
-	.dry_run = true,
 };
 
 const struct command notice_remove_command = {
 	.name = "notice remove",
 	.arguments = "ID",
 	.summary = "end any entry of 'notice list'",
+	.takes = TAKES_PORTS | TAKES_JSON | TAKES_DRY_RUN,
 	.run = remove_record,
-	.dry_run = true,
 };
 
 static void parse_filter(struct steward_record *filter, int argc, char **argv)
@@ -390,8 +393,8 @@ const struct command notice_subscribe_command = {
 		"notices.\n"
 		"\n"
 		FILTER_HELP,
+	.takes = TAKES_PORTS | TAKES_SA_KEY | TAKES_JSON | TAKES_DRY_RUN,
 	.run = subscribe,
-	.dry_run = true,
 	.complete = filter_complete,
 };
 
@@ -400,8 +403,8 @@ const struct command notice_unsubscribe_command = {
 	.arguments = "[FIELD=VALUE...]",
 	.summary = "end the subscription that has these fields",
 	.help = FILTER_HELP,
+	.takes = TAKES_PORTS | TAKES_JSON | TAKES_DRY_RUN,
 	.run = unsubscribe,
-	.dry_run = true,
 	.complete = filter_complete,
 };
 
@@ -587,8 +590,8 @@ const struct command notice_forward_command = {
 		"\n"
 		FILTER_HELP,
 	.tables = { &forward_options },
+	.takes = TAKES_FABRIC | TAKES_JSON | TAKES_DRY_RUN,
 	.run = add_forward,
-	.dry_run = true,
 	.complete = complete_forward,
 };
 
@@ -599,8 +602,8 @@ const struct command notice_collect_command = {
 	.help = "any is every port that the SA knows when its notice comes. Other ports are\n"
 		"looked up now, and remembered by GUID.\n\n" DEST_HELP,
 	.tables = { &dest_options },
+	.takes = TAKES_FABRIC | TAKES_JSON | TAKES_DRY_RUN,
 	.run = add_collect,
-	.dry_run = true,
 	.complete = complete_collect,
 };
 
@@ -701,11 +704,13 @@ static int stats(int argc, char **argv)
 const struct command notice_list_command = {
 	.name = "notice list",
 	.summary = "show subscriptions, forwards, collections and listeners",
+	.takes = TAKES_PORTS | TAKES_JSON,
 	.run = list,
 };
 
 const struct command notice_stats_command = {
 	.name = "notice stats",
 	.summary = "count each port's received, dropped and forwarded notices",
+	.takes = TAKES_PORTS | TAKES_JSON,
 	.run = stats,
 };

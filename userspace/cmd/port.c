@@ -238,6 +238,7 @@ const struct command port_show_command = {
 	.arguments = "[PORTS...]",
 	.summary = "show each port, what it can do, and why not",
 	.tables = { &own_options },
+	.takes = TAKES_PORTS | TAKES_PATIENCE | TAKES_JSON | TAKES_BRIEF,
 	.run = port_show,
 };
 
@@ -399,10 +400,10 @@ const struct command port_set_command = {
 "They last until the module is unloaded, even through a reset of the adapter.\n"
 "A time may have a unit, as in window_s=10m. in_use=auto undoes any in_use.\n",
 	.explain = explain_settings,
+	.takes = TAKES_PORTS | TAKES_SA_KEY | TAKES_JSON | TAKES_DRY_RUN,
 	.run = run_port_set,
 	.complete = complete,
 	.verbatim = true,
-	.dry_run = true,
 };
 
 static const char *note;
@@ -508,8 +509,8 @@ const struct command port_clear_command = {
 "baseline of the far end's, and records an event. Prints the port's health.\n"
 "For an adapter that has vanished, says that it is not expected back.\n",
 	.tables = { &clear_options },
+	.takes = TAKES_PORTS | TAKES_JSON | TAKES_DRY_RUN,
 	.run = run_port_clear,
-	.dry_run = true,
 };
 
 static int run_port_leave_out(int argc, char **argv)
@@ -551,6 +552,6 @@ const struct command port_leave_out_command = {
 	.help =
 "Takes every port that is down out of use, or those of them that are named,\n"
 "and prints which. Each is judged again once it has become active.\n",
+	.takes = TAKES_PORTS | TAKES_JSON | TAKES_DRY_RUN,
 	.run = run_port_leave_out,
-	.dry_run = true,
 };

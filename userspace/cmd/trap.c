@@ -179,6 +179,7 @@ const struct command trap_list_command = {
 	.summary = "show the traps, their fields and their effects",
 	.help = "What the subnet manager does is what OpenSM does by default; it also logs each\n"
 		"trap. This command needs neither the module nor any privilege.\n",
+	.takes = TAKES_JSON,
 	.run = list,
 };
 
@@ -346,8 +347,8 @@ const struct command trap_send_command = {
 		"  ibsteward trap send 129\n"
 		"  ibsteward -C mlx5_0 trap send node_desc_change\n"
 		"  ibsteward trap send mkey method=set attribute=sm_info path=0103\n",
+	.takes = TAKES_PORTS | TAKES_TIMEOUT | TAKES_JSON | TAKES_DRY_RUN,
 	.run = send_trap,
 	.complete = complete,
 	.verbatim = true,
-	.dry_run = true,
 };

@@ -229,6 +229,7 @@ const struct command ibccconfig_command = {
 		"  ibccconfig CS 3 0 0x3 150 1 0 0\n"
 		"  ibccconfig CT 3 2 0 0:0 0:1 0:2\n",
 	.prepare = old_prepare,
+	.takes = TAKES_FABRIC,
 	.run = run,
 	.foreign = true,
 };

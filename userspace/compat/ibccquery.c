@@ -294,6 +294,7 @@ const struct command ibccquery_command = {
 		"  ibccquery CT 3\n"
 		"  ibccquery SP 8 33\n",
 	.prepare = old_prepare,
+	.takes = TAKES_FABRIC,
 	.run = run,
 	.foreign = true,
 };

@@ -68,6 +68,7 @@ const struct command ibsendtrap_command = {
 		"<error_port> is for local_link_integrity; it defaults to the sending port.\n",
 	.tables = { &own_options, &legacy_options },
 	.prepare = legacy_prepare,
+	.takes = TAKES_PORTS,
 	.run = run,
 	.foreign = true,
 };

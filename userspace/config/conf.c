@@ -7,16 +7,18 @@
 #include "userspace/lib/textfile.h"
 #include "conf.h"
 
-static const struct {
+/* Stored files may have -t, --retries and --sa-key-file on lines whose command refuses them. */
+static const struct allowed {
 	const char *object;
 	const char *verb;
 	enum conf_kind kind;
+	unsigned int passes_on;
 } allowed[] = {
-	{ "port", "set", CONF_SETTINGS },
-	{ "cc", "hold", CONF_HOLD },
-	{ "notice", "subscribe", CONF_INFORM },
-	{ "notice", "forward", CONF_INFORM },
-	{ "notice", "collect", CONF_INFORM },
+	{ "port", "set", CONF_SETTINGS, TAKES_SA_KEY },
+	{ "cc", "hold", CONF_HOLD, TAKES_PATIENCE },
+	{ "notice", "subscribe", CONF_INFORM, TAKES_SA_KEY },
+	{ "notice", "forward", CONF_INFORM, TAKES_FABRIC },
+	{ "notice", "collect", CONF_INFORM, TAKES_FABRIC },
 	{ "notice", "listen-cc", CONF_INFORM },
 };
 
@@ -26,14 +28,14 @@ static const struct steward_name passed_on[] = {
 	{ COMMON_SA_KEY_FILE, "--sa-key-file" },
 };
 
-static enum conf_kind kind_of(const struct line *line)
+static const struct allowed *find_allowed(const struct line *line)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(allowed) && line->argc > 1; i++) {
 		if (!strcmp(line->argv[0], allowed[i].object) &&
 		    !strcmp(line->argv[1], allowed[i].verb))
-			return allowed[i].kind;
+			return &allowed[i];
 	}
-	return CONF_INVALID;
+	return NULL;
 }
 
 static char *list_allowed(void)
@@ -95,7 +97,7 @@ static char *check_options(const struct line *line)
 			return format("--%s has no place in this file", common_options[i].name);
 	}
 	/* It holds nothing, and would displace the default profile. argp takes "--st" too. */
-	for (int i = 0; kind_of(line) == CONF_HOLD && i < line->argc; i++) {
+	for (int i = 0; find_allowed(line)->kind == CONF_HOLD && i < line->argc; i++) {
 		if (!strncmp(line->argv[i], "--status", max(strlen(line->argv[i]), strlen("--st"))))
 			return format("--status has no place in this file");
 	}
@@ -106,6 +108,7 @@ static void parse_line(char *text, struct conf_line *parsed)
 {
 	char **words = NULL, *word, *prefix = NULL;
 	struct steward_error error;
+	const struct allowed *command;
 	struct line line = {};
 	size_t count = 0;
 
@@ -122,15 +125,17 @@ static void parse_line(char *text, struct conf_line *parsed)
 	append(&words, &count, NULL);
 	line_split(words, NULL, &line);
 
-	parsed->kind = kind_of(&line);
+	command = find_allowed(&line);
+	parsed->kind = command ? command->kind : CONF_INVALID;
 	parsed->error = parsed->kind ? check_options(&line) : list_allowed();
 	parsed->sa_key_file = line.values[COMMON_SA_KEY_FILE];
 	if (take_ports(&line, prefix, parsed, &error) && !parsed->error)
 		parsed->error = format("%s", error.text);
 
 	count = 0;
-	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++) {
-		if (!line.values[passed_on[i].value])
+	for (size_t i = 0; command && i < ARRAY_SIZE(passed_on); i++) {
+		if (!line.values[passed_on[i].value] ||
+		    !(command->passes_on & BIT(passed_on[i].value)))
 			continue;
 		append(&parsed->words, &count, passed_on[i].name);
 		append(&parsed->words, &count, line.values[passed_on[i].value]);

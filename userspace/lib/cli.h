@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The options of every command, messages, and the ways to end. */
+/* The common options, messages, and the ways to end. */
 #ifndef IBSTEWARD_CLI_H
 #define IBSTEWARD_CLI_H
 

@@ -11,6 +11,30 @@
 #define OPTION_FIRST	0x100
 #define OPTION_TABLES	8
 
+enum common_option {
+	COMMON_DEVICE,
+	COMMON_PORT,
+	COMMON_TIMEOUT,
+	COMMON_RETRIES,
+	COMMON_SA_KEY_FILE,
+	COMMON_JSON,
+	COMMON_BRIEF,
+	COMMON_DRY_RUN,
+	COMMON_HELP,
+	COMMON_VERSION,
+	COMMON_OPTIONS
+};
+
+/* Which of those mean something to a command. It refuses the others. */
+#define TAKES_PORTS	(BIT(COMMON_DEVICE) | BIT(COMMON_PORT))
+#define TAKES_TIMEOUT	BIT(COMMON_TIMEOUT)
+#define TAKES_PATIENCE	(TAKES_TIMEOUT | BIT(COMMON_RETRIES))
+#define TAKES_SA_KEY	BIT(COMMON_SA_KEY_FILE)
+#define TAKES_FABRIC	(TAKES_PORTS | TAKES_PATIENCE | TAKES_SA_KEY)
+#define TAKES_JSON	BIT(COMMON_JSON)
+#define TAKES_BRIEF	BIT(COMMON_BRIEF)
+#define TAKES_DRY_RUN	BIT(COMMON_DRY_RUN)
+
 /**
  * struct option_table - some options, which several commands may share
  * @rows: end with an empty one. A value named "32|48" is completed as one of those.
@@ -28,16 +52,16 @@ struct option_table {
  * @summary: one line
  * @help: what its own --help says above the options, or NULL
  * @explain: prints more of that, for help that comes from a table; optional
- * @tables: its options, besides those of every command
+ * @tables: its own options
  * @epilog: what its own --help says below them, or NULL
  * @prepare: sees the words before they are parsed; optional
+ * @takes: its common options
  * @run: gets the arguments, which end with NULL, and returns the exit status
  * @complete: calls offer() for what may follow @argc arguments; optional
  * @on_error: becomes &options.on_error before any word is looked at
- * @dry_run: it honours &options.dry_run, which the others refuse
  * @verbatim: every word is an argument, even one that begins with a dash
- * @foreign: another tool's command line. It has none of the options of every
- *	     command, and also runs through a link of its name.
+ * @foreign: another tool's command line. Common options go before its name,
+ *	     and it also runs through a link of its name.
  */
 struct command {
 	const char *name;
@@ -48,10 +72,10 @@ struct command {
 	const struct option_table *tables[OPTION_TABLES];
 	const char *epilog;
 	void (*prepare)(const struct command *command, char **words);
+	unsigned int takes;
 	int (*run)(int argc, char **argv);
 	void (*complete)(int argc, char **argv);
 	void (*on_error)(enum exit_status status, const char *message);
-	bool dry_run;
 	bool verbatim;
 	bool foreign;
 };

@@ -1,23 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A command line, and the options that every command has. */
+/* A command line, and the options that commands have in common. */
 #ifndef IBSTEWARD_LINE_H
 #define IBSTEWARD_LINE_H
 
 #include "command.h"
-
-enum common_option {
-	COMMON_DEVICE,
-	COMMON_PORT,
-	COMMON_TIMEOUT,
-	COMMON_RETRIES,
-	COMMON_SA_KEY_FILE,
-	COMMON_JSON,
-	COMMON_BRIEF,
-	COMMON_DRY_RUN,
-	COMMON_HELP,
-	COMMON_VERSION,
-	COMMON_OPTIONS
-};
 
 extern const struct argp_option common_options[COMMON_OPTIONS + 1];
 

@@ -175,3 +175,16 @@ tests:
         exp_alerts:
           - exp_labels: { instance: n1, severity: warning }
             exp_annotations: { summary: "n1: a line of boot.conf is not in force" }
+
+  - name: evidence
+    interval: 1m
+    input_series:
+      - { series: 'ibsteward_health_finding{instance="n1",device="a",kind="unsaved"}', values: 1+0x30 }
+      - { series: 'ibsteward_health_finding{instance="n1",device="b",kind="unsaved"}', values: 1+0x30 }
+    alert_rule_test:
+      - { eval_time: 14m, alertname: IbEvidenceUnsaved }
+      - eval_time: 16m
+        alertname: IbEvidenceUnsaved
+        exp_alerts:
+          - exp_labels: { instance: n1, severity: warning }
+            exp_annotations: { summary: "n1: a reboot would lose what was found on its links" }

@@ -78,6 +78,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }}: a line of boot.conf is not in force"
 
+      - alert: IbEvidenceUnsaved
+        expr: count by (instance) (ibsteward_health_finding{kind="unsaved"})
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }}: a reboot would lose what was found on its links"
+
       # One alert each for the whole fabric: these are no node's fault.
       - alert: IbFarEndsUnread
         expr: count(ibsteward_peer_info{state=~"no_sa|hidden|silent"})

@@ -20,13 +20,10 @@ set -f
 
 # shellcheck disable=SC2086 # EXPECTED is a list of words.
 report=$(timeout 30 ibsteward health --brief --to-resume $EXPECTED)
-case $?:$report in
-0:*) verdict=resume ;;
-1:*) verdict=leave ;;
-# No module, or a mistake in EXPECTED: that would drain every node at once.
-3: | 3:UNKNOWN*) verdict=leave ;;
-# A port is critical, or its driver no longer answers.
-2:* | 3:*) verdict=drain ;;
+case $? in
+0) verdict=resume ;;
+2) verdict=drain ;;
+# A warning, no module, or a mistake in EXPECTED, which would drain every node at once.
 *) verdict=leave ;;
 esac
 

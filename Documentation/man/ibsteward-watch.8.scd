@@ -62,7 +62,7 @@ In JSON each of *ports* has *device*, *port*, and the members that the text name
 # PORT SET
 
 Checks all values, changes them, and prints what each port then has. Settings last
-until the module is unloaded or the device is removed; *ibsteward-boot.conf*(5)
+until the module is unloaded, even through a reset of the adapter; *ibsteward-boot.conf*(5)
 makes them permanent. Each is also a file in
 _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 *window_s=10m*. The range and the default follow each name.
@@ -72,8 +72,8 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 
 *peer_poll_ms* (0, or 100 to 3600000; the module parameter of that name, or 10000)
 	The time between readings of the far end's counters, give or take a tenth.
-	With 0 the watch sends no MADs for them. Where the SA wants a key, give
-	*--sa-key-file* together with this setting.
+	With 0 an active port sends no MADs for them, nor to its subnet manager. Where
+	the SA wants a key, give *port set* the option *--sa-key-file*.
 
 *window_s* (1 to 604800; 300)
 	The time within which errors count towards a threshold.
@@ -90,7 +90,8 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 
 *activation_s* (0 to 604800; 120)
 	A link that is up becomes critical if a subnet manager has been alive for
-	this long without activating it. With 0 it never does.
+	this long without activating it. One that may be in its first sweep has half
+	an hour more. With 0 it never does.
 
 *assume_sm* (0 or 1; 0)
 	Take the subnet manager to be alive without any sign of it. With this, an
@@ -108,8 +109,8 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 
 *in_use* (0, 1 or auto; auto)
 	With 0, the port's health is ok whatever is found. With auto, every port is
-	in use except an Ethernet port that has never been up, and a port that
-	*port leave-out* has left out.
+	in use except an Ethernet port that has never been up, a virtual function
+	that is down, and a port that *port leave-out* has left out.
 
 *min_rate_mbps* (0)
 	A slower link is critical.
@@ -194,7 +195,7 @@ was wanted, and the line ends with the cable. A finding about the far end has "a
 _NAME_/_PORT_" after the counter's name.
 
 Ports that are named must exist. One that is named as _DEV_/_PORT_ is judged even if
-it is not in use.
+it is not in use. So is an idle virtual function that is named as _DEV_.
 
 *--brief*
 	Print only the ports that are not ok, cause first. The line is short enough
@@ -212,8 +213,9 @@ it is not in use.
 
 *--to-resume*
 	Be ok only if a drained node may return to service. Each port must then have
-	been watched for *stable_s*. A counter that was saturated before the watch
-	began, and a bad line of boot.conf, do not stand in the way.
+	been watched for *stable_s*. The warnings *uncabled*, *unsaved*, *traps* and
+	*config* do not stand in the way, nor does a saturated counter that can only
+	warn.
 
 [[ *Kind*
 :[ *Health*
@@ -223,6 +225,20 @@ it is not in use.
 :  The port is down, or a live subnet manager has not activated it. It is a
    warning while the port may still be coming up, or no subnet manager is known
    to be alive.
+|  uncabled
+:  warning
+:  The port has never been up, and another of its kind is. It is critical if the
+   port is named, or needed for *--min-ports*.
+|  subnet
+:  warning
+:  The port is active, and its subnet manager does not answer. It is critical if
+   that manager answers another port of the host.
+|  replaced
+:  warning
+:  A new adapter has taken an old one's place, and *stable_s* has not passed.
+|  unsaved
+:  warning
+:  *port keep* has failed.
 |  rate
 :  critical
 :  The link is slower than you asked for.
@@ -257,9 +273,9 @@ it is not in use.
 :  A port that was named, or was in use, is not there. For two minutes after a
    boot, the latter is a warning.
 |  unreadable
-:  unknown
-:  Counters cannot be read, or the driver has hung. It is ok on a function that
-   has no error counters.
+:  critical
+:  The driver has failed to give counters, or has hung, for 30 s. Until then it is
+   unknown. It is ok on a function that has never had error counters.
 |  peer
 :  ok
 :  The far end cannot be read, so only this end is judged.
@@ -333,6 +349,9 @@ it. Faults also give kernel log lines, which are rate-limited.
 
 *peer_change*
 	The cable now leads to another port.
+
+*replaced* node_guid previous_node_guid
+	The port's adapter has taken another's place.
 
 *port_cleared* [note]
 	Someone ran *port clear*.

@@ -10,6 +10,7 @@ struct stash_entry {
 	struct list_head node;
 	u64 guid;
 	const char *name;
+	size_t size;
 	u8 state[];
 };
 
@@ -21,7 +22,7 @@ static void drop(struct stash_entry *entry)
 {
 	list_del(&entry->node);
 	entry_count--;
-	kvfree(entry);
+	kvfree_sensitive(entry, struct_size(entry, state, entry->size));
 }
 
 void steward_stash_put(struct steward_port *port, const char *name, const void *state, size_t size)
@@ -36,6 +37,7 @@ void steward_stash_put(struct steward_port *port, const char *name, const void *
 		return;
 	entry->guid = guid;
 	entry->name = name;
+	entry->size = size;
 	memcpy(entry->state, state, size);
 
 	mutex_lock(&stash_lock);

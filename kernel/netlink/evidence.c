@@ -41,6 +41,8 @@ static noinline_for_stack int put_owner(struct sk_buff *skb,
 	steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_PORT, evidence->num);
 	steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_KIND, evidence->kind);
 	steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_IN_USE, evidence->in_use);
+	if (evidence->slot[0])
+		steward_record_set_text(&record, IB_STEWARD_A_EVIDENCE_OWNER_SLOT, evidence->slot);
 	if (evidence->sm_guid)
 		steward_record_set(&record, IB_STEWARD_A_EVIDENCE_OWNER_SM_GUID, evidence->sm_guid);
 	if (peer->guid) {
@@ -120,6 +122,8 @@ get_owner(const struct nlattr *nest, struct steward_evidence *evidence, struct s
 	evidence->in_use = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_IN_USE);
 	memcpy(evidence->device, steward_record_bytes(&record, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE),
 	       steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE));
+	memcpy(evidence->slot, steward_record_bytes(&record, IB_STEWARD_A_EVIDENCE_OWNER_SLOT),
+	       steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_SLOT));
 	evidence->sm_guid = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_SM_GUID);
 	peer->guid = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_PEER_GUID);
 	peer->port = steward_record_get(&record, IB_STEWARD_A_EVIDENCE_OWNER_PEER_PORT);
@@ -176,11 +180,18 @@ static noinline_for_stack int get_item(const struct nlattr *nest, struct steward
 
 int steward_nl_evidence_set(struct sk_buff *skb, struct genl_info *info)
 {
-	struct steward_evidence *evidence = steward_evidence_alloc(STEWARD_EVIDENCE_ITEMS);
+	const struct nlattr *failure = info->attrs[IB_STEWARD_A_EVIDENCE_SAVE_ERROR];
+	struct steward_evidence *evidence;
 	struct steward_error error = {};
 	struct nlattr *attr;
 	int err, left;
 
+	if (failure) {
+		steward_evidence_note_saving(nla_data(failure));
+		if (!info->attrs[IB_STEWARD_A_EVIDENCE_OWNER])
+			return 0;
+	}
+	evidence = steward_evidence_alloc(STEWARD_EVIDENCE_ITEMS);
 	if (!evidence)
 		return -ENOMEM;
 	err = get_owner(info->attrs[IB_STEWARD_A_EVIDENCE_OWNER], evidence, &error);

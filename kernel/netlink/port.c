@@ -286,6 +286,8 @@ static noinline_for_stack int put_status(struct sk_buff *skb, struct steward_por
 	if (verdict->been_active)
 		steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_WATCHED_S,
 				   verdict->watched_s);
+	if (verdict->is_virtual)
+		steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_VIRTUAL_FUNCTION, true);
 	if (port->kind != IB_STEWARD_PORT_KIND_ROCE) {
 		steward_record_set(&record, IB_STEWARD_A_WATCH_STATUS_SM_WAIT_S,
 				   verdict->sm_wait_s);

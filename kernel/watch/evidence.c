@@ -3,35 +3,92 @@
  * What a port's verdict rests on must outlive its watch, or a reset or a reboot
  * would put a bad link back into service. When a device goes, its ports'
  * evidence waits here for their GUID. User space keeps a copy on disk, and
- * gives it to the next load of the module.
+ * gives it to the next load of the module. An adapter that is new to the host
+ * takes over from one that has gone, if it has its slot or its cable.
  */
 #include <linux/module.h>
-#include <linux/pci.h>
 #include <linux/slab.h>
 
+#include "core/event.h"
+#include "core/stash.h"
 #include "private.h"
+#include "trap/trap.h"
 
 #define MAX_ABSENT		256
 /* At boot, the adapters' drivers may come one after another. */
 #define ARRIVAL_MS		(120 * MSEC_PER_SEC)
 #define ANNOUNCE_DELAY		HZ
+#define RETRY_DELAY		(600 * HZ)
+/* The copy on disk does not age, and after a crash it is all there is. */
+#define REFRESH_DELAY		(3600 * HZ)
 
 /* Guards both lists, and is taken before any port's lock. */
 static DEFINE_MUTEX(ports_lock);
 static LIST_HEAD(present_ports);
 static LIST_HEAD(absent_ports);
 
+static DEFINE_SPINLOCK(saving_lock);
+static char save_error[STEWARD_SAVE_ERROR_LEN + 1];
+
+static void find_successors(void);
+
 static void announce(struct work_struct *work)
 {
+	mutex_lock(&ports_lock);
+	find_successors();
+	mutex_unlock(&ports_lock);
 	kobject_uevent(&THIS_MODULE->mkobj.kobj, KOBJ_CHANGE);
 }
 
 static DECLARE_DELAYED_WORK(announce_work, announce);
+static DECLARE_DELAYED_WORK(remind_work, announce);
 
 /* Has udev save the evidence, once for a burst of changes. */
 void steward_evidence_changed(void)
 {
 	steward_work_queue(&announce_work, ANNOUNCE_DELAY);
+}
+
+static bool anything_ages(void)
+{
+	struct steward_watch *watch;
+	bool found = false;
+
+	mutex_lock(&ports_lock);
+	list_for_each_entry(watch, &present_ports, node) {
+		mutex_lock(&watch->port->lock);
+		found |= watch->cable.count || watch->fatal_ms;
+		mutex_unlock(&watch->port->lock);
+	}
+	mutex_unlock(&ports_lock);
+	return found;
+}
+
+void steward_evidence_note_saving(const char *failure)
+{
+	spin_lock(&saving_lock);
+	strscpy(save_error, failure, sizeof(save_error));
+	spin_unlock(&saving_lock);
+	if (failure[0])
+		steward_work_mod(&remind_work, RETRY_DELAY);
+	else if (anything_ages())
+		steward_work_mod(&remind_work, REFRESH_DELAY);
+}
+
+void steward_evidence_judge_saving(struct steward_verdict *verdict)
+{
+	struct steward_finding *finding;
+
+	spin_lock(&saving_lock);
+	strscpy(verdict->save_error, save_error, sizeof(verdict->save_error));
+	spin_unlock(&saving_lock);
+	if (!verdict->save_error[0])
+		return;
+	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_UNSAVED,
+				      IB_STEWARD_HEALTH_WARNING);
+	steward_say(finding->found, "evidence that a reboot would lose");
+	steward_say(finding->wanted, "none");
+	finding->advice = verdict->save_error;
 }
 
 struct steward_evidence *steward_evidence_alloc(unsigned int items)
@@ -56,9 +113,18 @@ static void add_item(struct steward_evidence *evidence, enum ib_steward_evidence
 	};
 }
 
+/* A name that does not fit is no address that outlasts a reboot. */
+static const char *slot_of(const struct steward_port *port)
+{
+	const struct device *parent = port->device->dev.parent;
+
+	return parent && strlen(dev_name(parent)) <= STEWARD_SLOT_LEN ? dev_name(parent) : "";
+}
+
 static struct steward_evidence *collect(struct steward_watch *watch)
 {
 	struct steward_evidence *evidence = steward_evidence_alloc(STEWARD_EVIDENCE_ITEMS);
+	const struct steward_standing *standing = &watch->standing;
 	struct steward_port *port = watch->port;
 
 	if (!evidence)
@@ -67,10 +133,12 @@ static struct steward_evidence *collect(struct steward_watch *watch)
 	evidence->num = port->num;
 	evidence->kind = port->kind;
 	steward_port_name(port, evidence->device);
+	strscpy(evidence->slot, slot_of(port), sizeof(evidence->slot));
 
 	mutex_lock(&port->lock);
 	steward_health_age(watch);
-	evidence->in_use = steward_watch_in_use(watch) && watch->near.has_pma;
+	evidence->in_use = steward_watch_in_use(watch) &&
+			   (watch->near.has_pma || standing->had_counters);
 	evidence->restored = watch->restored;
 	evidence->sm_guid = watch->sm.guid;
 	evidence->peer = *steward_peer_id(watch);
@@ -78,6 +146,10 @@ static struct steward_evidence *collect(struct steward_watch *watch)
 	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_FATAL, watch->fatal_ms, !!watch->fatal_ms);
 	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_CABLED, 0, watch->cabled);
 	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_LEFT_OUT, 0, watch->left_out && !watch->cabled);
+	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_REPLACED, standing->replaced_ms,
+		 standing->replacing);
+	add_item(evidence, IB_STEWARD_EVIDENCE_KIND_COUNTING, 0,
+		 watch->sampler.pma_answered || standing->had_counters);
 	mutex_unlock(&port->lock);
 	return evidence;
 }
@@ -85,10 +157,7 @@ static struct steward_evidence *collect(struct steward_watch *watch)
 /* Virtual functions come and go by design, and those without a GUID cannot be told apart. */
 static bool is_followed(const struct steward_port *port)
 {
-	struct device *parent = port->device->dev.parent;
-
-	return port->watch && port->device->node_guid &&
-	       !(parent && dev_is_pci(parent) && to_pci_dev(parent)->is_virtfn);
+	return port->watch && port->device->node_guid && !steward_port_is_virtfn(port);
 }
 
 struct steward_evidence *steward_evidence_of_port(struct steward_port *port)
@@ -108,9 +177,17 @@ static void apply_item(struct steward_watch *watch, const struct steward_evidenc
 		break;
 	case IB_STEWARD_EVIDENCE_KIND_CABLED:
 		watch->cabled |= !watch->left_out;
+		watch->standing.had_past = true;
 		break;
 	case IB_STEWARD_EVIDENCE_KIND_LEFT_OUT:
 		watch->left_out = true;
+		break;
+	case IB_STEWARD_EVIDENCE_KIND_REPLACED:
+		watch->standing.replacing = true;
+		watch->standing.replaced_ms = item->time_ms;
+		break;
+	case IB_STEWARD_EVIDENCE_KIND_COUNTING:
+		watch->standing.had_counters = true;
 		break;
 	}
 }
@@ -164,11 +241,128 @@ static void add_absent(struct steward_evidence *evidence)
 	}
 }
 
+static bool has_item(const struct steward_evidence *evidence, enum ib_steward_evidence_kind kind)
+{
+	unsigned int i;
+
+	for (i = 0; i < evidence->count; i++) {
+		if (evidence->items[i].kind == kind)
+			return true;
+	}
+	return false;
+}
+
+/* When an adapter is missing at boot, the next one gets its name, and is no replacement. */
+static bool is_newer_than(const struct steward_watch *watch, const struct steward_evidence *old)
+{
+	return !watch->standing.had_past && !watch->standing.replacing &&
+	       (!watch->first_active_ms || watch->first_active_ms > old->left_ms);
+}
+
+static bool is_in_place_of(const struct steward_watch *watch, const struct steward_evidence *old)
+{
+	const struct steward_peer_id *peer = steward_peer_id(watch);
+	const struct steward_port *port = watch->port;
+	char name[IB_DEVICE_NAME_MAX];
+
+	if (old->kind != port->kind || old->guid == be64_to_cpu(port->device->node_guid))
+		return false;
+	if (peer->guid && peer->guid == old->peer.guid && peer->port == old->peer.port)
+		return true;
+	if (old->num != port->num)
+		return false;
+	if (old->slot[0])
+		return !strcmp(old->slot, slot_of(port));
+	steward_port_name(port, name);
+	return !strcmp(old->device, name);
+}
+
+static noinline_for_stack void announce_replacement(struct steward_watch *watch, u64 old_guid)
+{
+	struct steward_port *port = watch->port;
+	struct steward_record event;
+
+	steward_record_init(&event, &steward_watch_event_schema);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_EVENT,
+			   IB_STEWARD_WATCH_EVENT_KIND_REPLACED);
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_NODE_GUID,
+			   be64_to_cpu(port->device->node_guid));
+	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_PREVIOUS_NODE_GUID, old_guid);
+	steward_event_record(port, &event, NULL);
+	steward_port_log(info, port, "its adapter has replaced 0x%016llx", old_guid);
+}
+
+/* What was found against the old adapter stays with it, should it come back. */
+static void take_over(struct steward_watch *watch, struct steward_evidence *old)
+{
+	if (has_item(old, IB_STEWARD_EVIDENCE_KIND_LEFT_OUT))
+		watch->left_out = true;
+	if (old->in_use && has_item(old, IB_STEWARD_EVIDENCE_KIND_CABLED)) {
+		watch->cabled = true;
+		watch->standing.replacing = true;
+		watch->sm.guid = watch->sm.guid ?: old->sm_guid;
+		announce_replacement(watch, old->guid);
+	}
+	old->in_use = false;
+	old->sm_guid = 0;
+}
+
+static void find_successors(void)
+{
+	struct steward_evidence *old;
+	struct steward_watch *watch;
+
+	lockdep_assert_held(&ports_lock);
+	list_for_each_entry(watch, &present_ports, node) {
+		mutex_lock(&watch->port->lock);
+		list_for_each_entry(old, &absent_ports, node) {
+			if (is_followed(watch->port) && is_newer_than(watch, old) &&
+			    is_in_place_of(watch, old))
+				take_over(watch, old);
+		}
+		mutex_unlock(&watch->port->lock);
+	}
+}
+
+/* Settings outlast a reset of the adapter, but not the module: boot.conf is for that. */
+struct kept_settings {
+	struct steward_watch_settings settings;
+	bool in_use_chosen;
+	u64 sa_key;
+};
+
+static void keep_settings(struct steward_watch *watch)
+{
+	struct kept_settings kept = { watch->settings, watch->in_use_chosen, watch->peer.sa_key };
+
+	mutex_lock(&watch->port->lock);
+	kept.settings.auto_trap = steward_trap_get_auto(watch->port);
+	mutex_unlock(&watch->port->lock);
+	steward_stash_put(watch->port, "settings", &kept, sizeof(kept));
+	memzero_explicit(&kept, sizeof(kept));
+}
+
+static void take_settings(struct steward_watch *watch)
+{
+	struct kept_settings kept;
+
+	if (!steward_stash_take(watch->port, "settings", &kept, sizeof(kept)))
+		return;
+	mutex_lock(&watch->port->lock);
+	watch->settings = kept.settings;
+	watch->in_use_chosen = kept.in_use_chosen;
+	watch->peer.sa_key = kept.sa_key;
+	steward_trap_set_auto(watch->port, kept.settings.auto_trap);
+	mutex_unlock(&watch->port->lock);
+	memzero_explicit(&kept, sizeof(kept));
+}
+
 /* For a watch that nothing else uses yet. */
 void steward_evidence_adopt(struct steward_watch *watch)
 {
 	struct steward_evidence *evidence;
 
+	take_settings(watch);
 	mutex_lock(&ports_lock);
 	evidence = find_absent(be64_to_cpu(watch->port->device->node_guid), watch->port->num);
 	if (evidence) {
@@ -176,6 +370,7 @@ void steward_evidence_adopt(struct steward_watch *watch)
 		drop_absent(evidence);
 	}
 	list_add(&watch->node, &present_ports);
+	find_successors();
 	mutex_unlock(&ports_lock);
 	steward_evidence_changed();
 }
@@ -185,11 +380,14 @@ void steward_evidence_leave(struct steward_watch *watch)
 {
 	struct steward_evidence *evidence;
 
+	keep_settings(watch);
 	mutex_lock(&ports_lock);
 	list_del(&watch->node);
 	evidence = is_followed(watch->port) ? collect(watch) : NULL;
-	if (evidence)
+	if (evidence) {
+		evidence->left_ms = steward_now_ms();
 		add_absent(evidence);
+	}
 	mutex_unlock(&ports_lock);
 	steward_evidence_changed();
 }
@@ -280,6 +478,7 @@ int steward_evidence_restore(struct steward_evidence *saved)
 		}
 	}
 	err = restore_absent(saved);
+	find_successors();
 out:
 	mutex_unlock(&ports_lock);
 	return err;
@@ -288,6 +487,7 @@ out:
 void steward_evidence_exit(void)
 {
 	cancel_delayed_work_sync(&announce_work);
+	cancel_delayed_work_sync(&remind_work);
 	while (!list_empty(&absent_ports))
 		drop_absent(list_first_entry(&absent_ports, struct steward_evidence, node));
 }

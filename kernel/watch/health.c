@@ -7,11 +7,7 @@
 #include "inform/inform.h"
 #include "private.h"
 #include "schema/hold.h"
-#include "schema/port.h"
 #include "trap/trap.h"
-
-/* A poll this much overdue is stuck in the driver. */
-#define STUCK_MS	(30 * MSEC_PER_SEC)
 
 /* The caller fills in what was found and what was wanted. */
 struct steward_finding *steward_verdict_add(struct steward_verdict *verdict,
@@ -31,60 +27,6 @@ struct steward_finding *steward_verdict_add(struct steward_verdict *verdict,
 static u64 seconds_since(u64 then_ms)
 {
 	return div_u64(steward_now_ms() - then_ms, MSEC_PER_SEC);
-}
-
-static void judge_down(const struct steward_watch *watch, const struct steward_verdict *verdict,
-		       struct steward_finding *finding)
-{
-	finding->health = IB_STEWARD_HEALTH_CRITICAL;
-	if (!watch->first_active_ms && verdict->grace_left_s) {
-		finding->health = IB_STEWARD_HEALTH_WARNING;
-		finding->advice = "it may still be coming up";
-	} else if (!watch->cabled && steward_watch_in_use(watch)) {
-		finding->advice =
-			"it has never been up: if it has no cable, run 'ibsteward port leave-out'";
-	}
-}
-
-/* Without a subnet manager it is no fault of this node, and would drain the whole cluster. */
-static void judge_waiting(const struct steward_watch *watch, struct steward_verdict *verdict,
-			  struct steward_finding *finding)
-{
-	if (watch->sm.waiting_ms)
-		verdict->sm_wait_s = seconds_since(watch->sm.waiting_ms);
-	verdict->sm_absent = !steward_sm_is_alive(watch);
-	finding->health = IB_STEWARD_HEALTH_WARNING;
-	finding->advice = "no subnet manager has brought it up";
-	if (steward_sm_is_overdue(watch)) {
-		finding->health = IB_STEWARD_HEALTH_CRITICAL;
-		finding->advice =
-			"the subnet manager is alive but has not brought it up: see its log";
-	}
-}
-
-static void judge_state(const struct steward_watch *watch, struct steward_verdict *verdict)
-{
-	enum ib_port_state state = steward_watch_state(watch);
-	struct steward_finding *finding;
-
-	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_STATE,
-				      IB_STEWARD_HEALTH_OK);
-	steward_say(finding->wanted, "active");
-	if (state == IB_PORT_NOP) {
-		steward_say(finding->found, "no answer from the driver");
-		finding->health = IB_STEWARD_HEALTH_UNKNOWN;
-		return;
-	}
-
-	if (steward_state_is_active(state))
-		state = IB_PORT_ACTIVE;
-	steward_say(finding->found, "%s",
-		    steward_name_of(steward_port_state_names, state) ?: "other");
-	steward_finding_set_values(finding, state, IB_PORT_ACTIVE);
-	if (state == IB_PORT_DOWN)
-		judge_down(watch, verdict, finding);
-	else if (state != IB_PORT_ACTIVE)
-		judge_waiting(watch, verdict, finding);
 }
 
 /* Needs the port's lock. */
@@ -206,46 +148,6 @@ static void judge_cable(struct steward_watch *watch, struct steward_verdict *ver
 		annotate(watch, finding);
 }
 
-static void judge_readability(const struct steward_watch *watch, unsigned int unreadable,
-			      struct steward_verdict *verdict)
-{
-	/* The timer wheel rounds a delay up by as much as a seventh. */
-	bool stuck = steward_now_ms() > watch->due_ms + watch->settings.poll_ms / 7 + STUCK_MS;
-	struct steward_finding *finding;
-
-	if (!stuck && !unreadable && watch->near.has_pma)
-		return;
-	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_UNREADABLE,
-				      IB_STEWARD_HEALTH_UNKNOWN);
-	if (stuck) {
-		steward_say(finding->found, "no answer from the driver for %llu s",
-			    seconds_since(watch->polled_ms));
-		steward_say(finding->wanted, "an answer");
-	} else if (unreadable) {
-		steward_say(finding->found, "%u counters that cannot be read", unreadable);
-		steward_finding_set_values(finding, unreadable, 0);
-		steward_say(finding->wanted, "none");
-	} else {
-		/* No fault, but whoever reads "ok" must know how little it rests on. */
-		steward_say(finding->found, "a function without error counters");
-		steward_say(finding->wanted, "any");
-		finding->health = IB_STEWARD_HEALTH_OK;
-	}
-}
-
-/* A counter whose threshold is 0 has no say in the port's health. */
-static unsigned int count_unreadable(struct steward_watch *watch)
-{
-	const struct steward_counter *counter;
-	unsigned int unreadable = 0;
-
-	steward_for_each_counter(&watch->near, counter)
-		unreadable += watch->settings.thresholds[counter->id] && counter->unreadable &&
-			      steward_counter_state(watch, counter) ==
-			      IB_STEWARD_COUNTER_STATE_UNREADABLE;
-	return unreadable;
-}
-
 static void judge_planes(const struct steward_peer *peer, struct steward_verdict *verdict)
 {
 	struct steward_finding *finding;
@@ -335,6 +237,7 @@ void steward_health_forget(struct steward_watch *watch)
 		steward_counter_rearm(watch, id);
 	WRITE_ONCE(watch->fatal, false);
 	watch->fatal_ms = 0;
+	steward_standing_forget(watch);
 	watch->restored = true;
 	steward_evidence_changed();
 }
@@ -357,12 +260,13 @@ static void judge(struct steward_watch *watch, struct steward_verdict *verdict)
 	verdict->rate_mbps = watch->cable.link.mbps;
 	judge_rehearsal(watch, verdict);
 	judge_adapter(watch, verdict);
-	judge_state(watch, verdict);
+	steward_standing_judge_link(watch, verdict);
 	judge_lanes(watch, verdict);
 	judge_cable(watch, verdict);
-	judge_readability(watch, count_unreadable(watch), verdict);
+	steward_standing_judge_driver(watch, verdict);
 	judge_peer(watch, verdict);
 	judge_traps(watch, verdict);
+	steward_evidence_judge_saving(verdict);
 	in_use = steward_watch_in_use(watch);
 	mutex_unlock(&port->lock);
 	judge_profile(port, verdict);

@@ -80,6 +80,7 @@ u64 steward_flaps_poll(struct steward_flaps *flaps, const struct steward_flap_po
 #include "core/xact.h"
 #include "peer.h"
 #include "sm.h"
+#include "state.h"
 
 /* The link-down counter makes up for events that find no room. */
 #define STEWARD_WATCH_LINK_EVENTS	256
@@ -187,6 +188,7 @@ struct steward_link_event {
  * @news: room for what a reading did to it
  * @outages: that this poll has found
  * @outage_ms: the longest that it has found to be over
+ * @standing: see there
  * @sm: see there
  * @peer: see there
  * @link_up_reads: readings to come that may show the driver's clearing at link-up
@@ -226,6 +228,7 @@ struct steward_watch {
 	struct steward_cable_news news;
 	u64 outages;
 	u64 outage_ms;
+	struct steward_standing standing;
 	struct steward_sm_probe sm;
 	struct steward_peer peer;
 	unsigned int link_up_reads;
@@ -255,14 +258,6 @@ static inline struct steward_judge steward_watch_judge_now(const struct steward_
 static inline const struct steward_peer_id *steward_peer_id(const struct steward_watch *watch)
 {
 	return &watch->peer.planes[0].id;
-}
-
-/* Most hosts have Ethernet ports without a cable. On a fabric's port, the cable may be dead. */
-static inline bool steward_watch_in_use(const struct steward_watch *watch)
-{
-	bool spare = watch->left_out || watch->port->kind == IB_STEWARD_PORT_KIND_ROCE;
-
-	return watch->settings.in_use && (watch->in_use_chosen || watch->cabled || !spare);
 }
 
 /* Zeroes a time once @length_s have passed. It may lie before this boot, and so have wrapped. */
@@ -309,8 +304,9 @@ void steward_health_age(struct steward_watch *watch);
 void steward_health_forget(struct steward_watch *watch);
 void steward_health_review(struct steward_watch *watch);
 
-/* evidence.c. Only the first may be called with a port's lock. */
+/* evidence.c. Only the first two may be called with a port's lock. */
 void steward_evidence_changed(void);
+void steward_evidence_judge_saving(struct steward_verdict *verdict);
 void steward_evidence_adopt(struct steward_watch *watch);
 void steward_evidence_leave(struct steward_watch *watch);
 bool steward_evidence_forget_absent(const char *device, u32 num);

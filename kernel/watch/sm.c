@@ -135,6 +135,14 @@ static u64 look_up(struct steward_port *port, u32 lid, u64 guid, unsigned int re
 	return node.guid;
 }
 
+/* Functions without error counters share a physical port, which asks for all of them. */
+static bool asks_while_active(const struct steward_watch *watch)
+{
+	return watch->port->kind != IB_STEWARD_PORT_KIND_ROCE && watch->settings.peer_poll_ms &&
+	       watch->sampler.pma_answered && steward_link_last(watch->port)->attr.sm_lid &&
+	       steward_state_is_active(steward_watch_state(watch));
+}
+
 /* This and the next ask once, since another port may be waiting to be removed. */
 static bool knows_port(struct steward_port *port, const u64 *guid)
 {
@@ -145,7 +153,8 @@ static bool hears_manager(struct steward_port *port, const u64 *guid)
 {
 	const struct steward_sm_probe *sm = &port->watch->sm;
 
-	return sm->confirmed && sm->guid == *guid && sa_answers(port, 0);
+	return sm->confirmed && sm->guid == *guid && asks_while_active(port->watch) &&
+	       sa_answers(port, 0);
 }
 
 /* A port that is down or cut off is on the subnet of the manager's successor too. */
@@ -253,14 +262,6 @@ static void probe_active(struct steward_port *port, struct steward_sm_probe *sm)
 		ask_again_in(sm, ACTIVE_INTERVAL_MS);
 	if (alive && !sm->confirmed && steward_now_ms() >= sm->lookup_due_ms)
 		identify(port, sm);
-}
-
-/* Functions without error counters share a physical port, which asks for all of them. */
-static bool asks_while_active(const struct steward_watch *watch)
-{
-	return watch->port->kind != IB_STEWARD_PORT_KIND_ROCE && watch->settings.peer_poll_ms &&
-	       watch->sampler.pma_answered && steward_link_last(watch->port)->attr.sm_lid &&
-	       steward_state_is_active(steward_watch_state(watch));
 }
 
 static void probe_work(struct work_struct *work)

@@ -178,6 +178,7 @@ static unsigned long poll_once(struct steward_watch *watch, unsigned long cleare
 	watch->polled_ms = steward_now_ms();
 	if (steward_state_is_active(steward_watch_state(watch)))
 		note_active(watch);
+	steward_standing_poll(watch);
 	steward_sm_probe_poll(watch);
 	steward_peer_poll(watch);
 	schedule_poll(watch, take_sample(watch, &sample));
@@ -527,6 +528,7 @@ static void watch_remove(struct steward_port *port)
 	cancel_delayed_work_sync(&port->watch->work);
 	cancel_work_sync(&port->watch->sm.work);
 	cancel_delayed_work_sync(&port->watch->peer.work);
+	steward_standing_leave(port->watch);
 	steward_evidence_leave(port->watch);
 	kvfree_sensitive(port->watch, sizeof(*port->watch));
 	port->watch = NULL;

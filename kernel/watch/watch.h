@@ -66,10 +66,12 @@ struct steward_cable_status {
  * @num: of the port
  * @kind: of the port
  * @device: its name when last seen
+ * @slot: its address on its bus, or empty
  * @in_use: it counted for the node's health
  * @absent: its device is not there
  * @restored: it includes what earlier loads of the module found
  * @awaited_ms: since when, if this load has never seen the port; else 0
+ * @left_ms: when its device went, if that was in this load; else 0
  * @peer: what it was plugged into
  * @sm_guid: its last subnet manager, or 0
  * @count: of @items
@@ -81,10 +83,12 @@ struct steward_evidence {
 	u32 num;
 	u32 kind;
 	char device[IB_DEVICE_NAME_MAX];
+	char slot[STEWARD_SLOT_LEN + 1];
 	bool in_use;
 	bool absent;
 	bool restored;
 	u64 awaited_ms;
+	u64 left_ms;
 	struct steward_peer_id peer;
 	u64 sm_guid;
 	unsigned int count;
@@ -100,11 +104,13 @@ struct steward_evidence {
  * @been_active: there is a @watched_s
  * @watched_s: since the watch first saw the port active
  * @sm_wait_s: how long the port has been in INIT or ARMED
- * @sm_absent: it is, and no subnet manager is known to be alive
+ * @sm_absent: its link is up, and no subnet manager is known to be alive
+ * @is_virtual: it is a virtual function
  * @finding_count: how many
  * @findings: the reasons for @health, good ones included
  * @hold_detail: for a finding to point to
  * @trap_obstacle: for another
+ * @save_error: for a third
  */
 struct steward_verdict {
 	enum ib_steward_health health;
@@ -115,10 +121,12 @@ struct steward_verdict {
 	u32 watched_s;
 	u32 sm_wait_s;
 	bool sm_absent;
+	bool is_virtual;
 	unsigned int finding_count;
 	struct steward_finding findings[STEWARD_FINDINGS];
 	struct steward_error hold_detail;
 	struct steward_error trap_obstacle;
+	char save_error[STEWARD_SAVE_ERROR_LEN + 1];
 };
 
 /* A plane of a multi-plane port is not, nor is a port of another kind. */
@@ -159,6 +167,8 @@ struct steward_evidence *steward_evidence_of_absent(unsigned int index);
 enum ib_steward_health steward_evidence_health(const struct steward_evidence *absent);
 /* Does nothing the second time for a port, so that nothing counts twice. */
 int steward_evidence_restore(struct steward_evidence *saved);
+/* @failure is empty if saving worked. */
+void steward_evidence_note_saving(const char *failure);
 
 extern const struct steward_feature steward_watch_feature;
 

@@ -121,13 +121,13 @@ test_a_virtual_function_of_mlx4_is_ok_after_two_answers() {
 	assert_count pma_reads 1 1
 }
 
-test_a_port_that_has_answered_stays_unknown_and_is_asked_ever_less() {
+test_a_port_that_has_answered_is_critical_and_is_asked_ever_less() {
 	watch_set poll_ms=10000
 	inject pma=fail
 	fabric_reset_counts
 	nap 7200
 	assert_count pma_reads 10 14
-	assert_health unknown 'cannot be read'
+	assert_health critical 'cannot be read'
 	fabric_set "$DEV" pma=ok
 	bounce
 	assert_watch symbol_errors_state=ok

@@ -113,7 +113,7 @@ test_a_port_has_until_the_end_of_its_grace_to_come_up() {
 	watch_reload
 	check 1 'WARNING sfab1/1 state: found down, wanted active (it may still be coming up)'
 	nap 121
-	check 2 'CRITICAL sfab1/1 state: found down, wanted active (it has never been up: '
+	check 2 'CRITICAL sfab1/1 uncabled: found down, wanted active (it has never been up: ' sfab1/1
 	fabric link "$DEV" up
 	nap 1
 	flap 2

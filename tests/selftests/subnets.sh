@@ -116,6 +116,27 @@ test_two_ports_on_one_subnet_stand_in_for_each_other() {
 	assert_status 0 ibsteward cc apply "$TMP/profile" h1
 }
 
+test_a_port_on_another_subnet_is_no_witness() {
+	nap 5
+	SM=storage opensm_stop KILL
+	defer start_storage
+	nap 1200
+	assert_status 1 ibsteward health sfab2
+	assert_contains "$stdout" 'subnet: found no answer from the subnet manager'
+	assert_status 0 ibsteward health sfab0
+}
+
+test_a_port_that_has_moved_to_a_subnet_without_a_manager() {
+	nap 5
+	ibsteward port set peer_poll_ms=0 >/dev/null
+	fabric plug sfab0 sw2/11
+	defer fabric plug sfab0 sw0/1
+	opensm_signal HUP
+	nap 5
+	fabric_set sfab0 sm_lid=101 state=4
+	refused 'sfab0/1 and sfab1/1' -C sfab0,sfab1 cc apply "$TMP/profile" hcas
+}
+
 test_the_managers_may_have_the_same_lid() {
 	nap 5
 	fabric link sfab0 down

@@ -260,12 +260,12 @@ test_a_port_whose_state_cannot_be_read_is_unknown_and_still_counted() {
 	assert_watch health=ok flaps=0
 }
 
-test_a_driver_that_hangs_is_unknown_and_holds_up_nothing() {
+test_a_driver_that_hangs_is_critical_and_holds_up_nothing() {
 	inject pma_delay_ms=60000
 	fabric_set "$DEV" pma_delay_ms=0
 	nap 35
-	assert_status 3 ibsteward health
-	assert_matches "$stdout" '^UNKNOWN sfab1/1 unreadable: found no answer from the driver for 3'
+	assert_status 2 ibsteward health
+	assert_matches "$stdout" '^CRITICAL sfab1/1 unreadable: found no answer from the driver for 3'
 	assert_contains "$stdout" 'OK sfab0/1'
 	nap 30
 	assert_health ok

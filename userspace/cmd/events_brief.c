@@ -43,6 +43,7 @@ static const struct wording event_wordings[] = {
 	{ "port_cleared", "what was found has been cleared[: {note}]" },
 	{ "rate_change", "the rate went from {previous_rate_mbps} to {rate_mbps} Mb/s" CABLE },
 	{ "peer_change", "the cable now leads to {peer}/{peer_port}" },
+	{ "replaced", "the adapter {node_guid} has replaced {previous_node_guid}" },
 	{ "health_change", "the port " HEALTH_WORDS },
 	{ "health_report", "[{source}|{source_guid}]/{source_port} " HEALTH_WORDS },
 	{ "device_added", "the device was added" },

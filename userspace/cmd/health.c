@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `health`: the module's findings, held against what the caller expects. */
-#include "kernel/schema/port.h"
+#include "kernel/judge/judge.h"
 #include "kernel/schema/rate.h"
 #include "userspace/config/failures.h"
 #include "userspace/fabric/names.h"
@@ -200,13 +200,21 @@ static struct steward_finding *add_missing(const char *device, long num, const c
 }
 
 /* These say nothing against the link, and would keep a node out for ever. */
-static bool lets_node_resume(const struct steward_finding *finding)
+static bool lets_node_resume(const struct port *port, const struct steward_finding *finding)
 {
-	return finding->health == IB_STEWARD_HEALTH_WARNING &&
-	       (finding->kind == IB_STEWARD_FINDING_KIND_SATURATED ||
-		finding->kind == IB_STEWARD_FINDING_KIND_TRAPS ||
-		finding->kind == IB_STEWARD_FINDING_KIND_UNCABLED ||
-		finding->kind == IB_STEWARD_FINDING_KIND_UNSAVED);
+	switch (finding->kind) {
+	case IB_STEWARD_FINDING_KIND_SATURATED:
+		/* One that could never be critical hides no fault. */
+		return finding->counter < STEWARD_COUNTERS && port->kind < STEWARD_WATCHED_KINDS &&
+		       (steward_counters[finding->counter].on[port->kind].flags &
+			STEWARD_COUNTER_WARNS);
+	case IB_STEWARD_FINDING_KIND_TRAPS:
+	case IB_STEWARD_FINDING_KIND_UNCABLED:
+	case IB_STEWARD_FINDING_KIND_UNSAVED:
+		return finding->health == IB_STEWARD_HEALTH_WARNING;
+	default:
+		return false;
+	}
 }
 
 static struct steward_finding *find_finding(const struct port *port, u32 kind)
@@ -293,8 +301,7 @@ static void require_stable_period(struct port_watch *watch)
 
 static void apply_expectations(const struct port *port)
 {
-	u32 rate = steward_record_get(&port->watch->parts[PART_STATUS],
-				      IB_STEWARD_A_WATCH_STATUS_RATE_MBPS);
+	struct port_watch *watch = port->watch;
 	struct steward_finding *finding;
 	u32 wanted_rate = 0;
 
@@ -302,12 +309,13 @@ static void apply_expectations(const struct port *port)
 		if (selector_matches(&expected.rates[i].ports, port))
 			wanted_rate = expected.rates[i].value;
 	}
-	array_for_each(finding, port->watch->findings, port->watch->finding_count) {
-		if (finding->kind == IB_STEWARD_FINDING_KIND_RATE && wanted_rate)
-			steward_finding_of_rate(finding, rate, wanted_rate);
+	if (wanted_rate && watch->findings)
+		steward_findings_state_rate(watch->findings, watch->finding_count, wanted_rate);
+	array_for_each(finding, watch->findings, watch->finding_count) {
 		if (finding->kind == IB_STEWARD_FINDING_KIND_UNCABLED && is_needed(port))
 			finding->health = IB_STEWARD_HEALTH_CRITICAL;
-		if (is_ignored(finding->kind) || (expected.resume && lets_node_resume(finding)))
+		if (is_ignored(finding->kind) ||
+		    (expected.resume && lets_node_resume(port, finding)))
 			finding->health = IB_STEWARD_HEALTH_OK;
 	}
 }

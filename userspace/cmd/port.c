@@ -429,10 +429,11 @@ static int complain_of_stuck_counters(const struct port *port)
 	int status = STATUS_DONE;
 
 	array_for_each(finding, port->watch->findings, port->watch->finding_count) {
-		if (finding->kind != IB_STEWARD_FINDING_KIND_SATURATED || finding->far_end)
+		if (finding->kind != IB_STEWARD_FINDING_KIND_SATURATED)
 			continue;
-		complain("%s/%u: %s is still saturated: %s", port->device, port->num,
+		complain("%s/%u: %s%s is still saturated: %s", port->device, port->num,
 			 steward_finding_subject(finding),
+			 finding->far_end ? " at the far end" : "",
 			 finding->advice ?: "it cannot be cleared");
 		status = STATUS_FAILED;
 	}
@@ -505,8 +506,8 @@ const struct command port_clear_command = {
 	.arguments = "PORTS...",
 	.summary = "start afresh after a repair",
 	.help =
-"Forgets what was found on each port, clears its saturated counters, takes a new\n"
-"baseline of the far end's, and records an event. Prints the port's health.\n"
+"Forgets what was found on each port, clears saturated counters at both ends,\n"
+"accepts the present rate, and records an event. Prints the port's health.\n"
 "For an adapter that has vanished, says that it is not expected back.\n",
 	.tables = { &clear_options },
 	.takes = TAKES_PORTS | TAKES_JSON | TAKES_DRY_RUN,

@@ -16,6 +16,7 @@
 struct member {
 	const struct port *port;
 	u64 sm_guid;	/* or 0 */
+	bool doubtful;	/* it is active, and may have been moved since it knew that */
 	bool can_ask;	/* its SA is not known to be out of reach */
 };
 
@@ -56,12 +57,16 @@ static int ask(struct member *member, u32 lid, u64 guid, struct node *node)
 static struct member identify(const struct port *port)
 {
 	struct member member = {
-		port, port->sm_guid,
-		!port->abilities[IB_STEWARD_ABILITY_SA].error && sm_lid_of(port)
+		.port = port,
+		.sm_guid = port->sm_guid,
+		.can_ask = !port->abilities[IB_STEWARD_ABILITY_SA].error && sm_lid_of(port),
 	};
 	struct node manager;
 
-	if (!port->sm_confirmed && !ask(&member, sm_lid_of(port), 0, &manager))
+	if (port->sm_confirmed || !member.can_ask)
+		return member;
+	member.doubtful = ask(&member, sm_lid_of(port), 0, &manager);
+	if (!member.doubtful)
 		member.sm_guid = manager.guid;
 	return member;
 }
@@ -69,8 +74,7 @@ static struct member identify(const struct port *port)
 /* Returns 0 if the SA of @asker knows the manager or the port of @other, and -ENOENT if not. */
 static int ask_about(struct member *asker, const struct member *other)
 {
-	bool active = !other->port->abilities[IB_STEWARD_ABILITY_SA].error;
-	u64 guid = other->sm_guid ?: active ? node_of_port(other->port).guid : 0;
+	u64 guid = other->doubtful ? node_of_port(other->port).guid : other->sm_guid;
 	struct node node;
 
 	return guid ? ask(asker, 0, guid, &node) : -ENODATA;
@@ -92,14 +96,16 @@ static bool share_a_subnet(struct member *a, struct member *b)
 
 	if (a->port->kind != b->port->kind)
 		return false;
-	if (a->sm_guid && a->sm_guid == b->sm_guid)
+	if (a->sm_guid && a->sm_guid == b->sm_guid && !a->doubtful && !b->doubtful)
 		return true;
 	err = ask_about(a, b);
 	if (err && err != -ENOENT)
 		err = ask_about(b, a);
 	if (!err || err == -ENOENT)
 		return !err;
-	return !(a->sm_guid && b->sm_guid) && !addresses_differ(a->port, b->port);
+	if (a->sm_guid && b->sm_guid && a->sm_guid != b->sm_guid)
+		return false;
+	return !addresses_differ(a->port, b->port);
 }
 
 static void add_members(const struct port *ports, size_t count, const struct port ***members,

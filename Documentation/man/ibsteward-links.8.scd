@@ -8,9 +8,10 @@ ibsteward-links - find the bad cables and the congestion of a whole fabric
 
 # SYNOPSIS
 
-*ibsteward links* [*--all*] [*--for* _TIME_ | *--since* _FILE_] [*--save* _FILE_] [*--metrics*] [*--ignore* _KIND_,...] [_DEST_...]++
+*ibsteward links* [*--all*] [*--for* _TIME_ | *--since* _FILE_] [*--save* _FILE_] [*--metrics*] [*--ignore* _KIND_,...] [*--plan* _FILE_] [[*--between*] _DEST_...]++
+*ibsteward links* *--print-plan* [[*--between*] _DEST_...]++
 *ibsteward links* *--clear* _DEST_|_NAME_/_PORT_... [*--note* _TEXT_]++
-*ibsteward cc top* [*--for* _TIME_] [*--all*] [*--flows*] [_DEST_...]
+*ibsteward cc top* [*--for* _TIME_] [*--all*] [*--flows*] [[*--between*] _DEST_...]
 
 # DESCRIPTION
 
@@ -27,6 +28,11 @@ sweep begins again.
 Without *-C*, *links* sweeps each subnet that the host is on, and *cc top* the first.
 With _DEST_, they look only at the cables of those nodes, at both ends. *--exclude*
 leaves out all the cables of a node. For *links*, both can name a node that is off.
+
+*--between* adds the cables between switches on all the shortest paths between those
+nodes, on any number of tiers. The forwarding tables are not read, so it has every
+trunk that a minimal routing could choose. A trunk that has gone is included, and so is
+the way around it. Without it, the summary says if no trunk was looked at.
 
 A node is asked one thing at a time, and is given up at its first silence. Unless
 *-t* and *--retries* say otherwise, that takes six tries of 500 ms. *--pkey*, *--sl*
@@ -131,6 +137,56 @@ With *-j* the document has *health*, *summary*, and the lists *subnet*, *switche
 *hosts* and *cables*. A cable has *ends*, each with the *totals* and *rises* that
 were read, and *findings*, whose *end* is an index into *ends*. Here and in
 metrics, the traffic counters come only with *--all*, *--for*, *--since* or *--save*.
+
+## The plan
+
+*--plan* _FILE_
+	Also check the cabling against this plan. Without the option,
+	_/etc/ibsteward/plan.csv_ is used if it is there.
+
+*--print-plan*
+	Print the cables that are up as a plan, with their present rates. The record is
+	left alone. A node whose name is not plain text goes by its GUID.
+
+A plan is CSV with a cable in each row, written from either end:
+
+```
+node,port,peer,peer_port,rate
+gpu001 mlx5_0,1,leaf1,1,HDR
+leaf1,33,spine1,2,
+```
+
+The header row names these columns, in any order and letter case; *rate* is optional.
+Commas, semicolons or tabs separate the cells, which may be in double quotes. Other
+columns, up to 100 lines above the header, empty rows and lines that begin with *#* are
+passed over. Any other row that cannot be read is refused by its line, and nothing is
+swept. A plan may have 32 MiB and 262,144 cables.
+
+Names are those that *links* prints, or GUIDs. A host's name alone stands for any of its
+adapters, so only full names show crossed rails. A rate is written as for *health --rate*,
+or with its lanes as in *2x HDR*. It is a stated rate: a slower cable is critical, and one
+that meets it is not downgraded.
+
+[[ *Kind*
+:[ *Health*
+:< *When*
+|  miswired
+:  critical
+:  A planned port leads elsewhere.
+|  missing
+:  critical
+:  A planned port has no link, or a planned switch is not there.
+|  absent
+:  warning
+:  A planned host has no adapter on any subnet.
+|  unplanned
+:  warning
+:  A node that the plan names has a cable that it lacks.
+
+A planned cable that the record has is *gone* instead, and a move to the planned place
+is ok. A node that was never seen is taken for a switch if the plan gives it a port above
+2 or a cable to an adapter, and no adapter's name. If *-C* is given or a subnet cannot be
+swept, rows of which neither node is there are passed over.
 
 ## Metrics
 

@@ -74,6 +74,13 @@ test_roll_out() {
 	assert_file /sys/class/infiniband/mlx5_1/steward/1/in_use 0
 }
 
+test_accept_a_new_pod() {
+	sed -n '/^  # cat pod.csv/,/^  # ibsteward/s/^  \([^#]\)/\1/p' "$GUIDE" >pod.csv
+	defer rm -r /etc/ibsteward/plan.csv /var/lib/ibsteward/links
+	follow 'Accept a new pod'
+	assert_status 0 ibsteward links
+}
+
 test_alert() {
 	nap 5
 	follow Alert
@@ -116,6 +123,15 @@ test_find_congestion() {
 	traffic sw1/1 0 98
 	traffic sw2/2 60 39
 	follow 'Find congestion'
+}
+
+test_a_job_is_slow() {
+	fabric_set sw0/33 symbol_errors_rate=50
+	defer fabric_set sw0/33 symbol_errors_rate=0
+	traffic sw1/1 0 30
+	traffic sw2/2 0 98
+	traffic sw0/33 60 39
+	follow 'A job is slow'
 }
 
 test_change_a_profile_and_roll_it_back() {

@@ -172,6 +172,20 @@ static void print_loads(const struct congestion *congestion)
 	free(interval);
 }
 
+static void print_trunks(const struct sweep *sweep, const struct selection *selection)
+{
+	const struct sweep_port *port;
+	size_t trunks = 0;
+
+	sweep_for_each_port(sweep, port)
+		trunks += port->selected && port->peer && sweep_is_switch(port->owner) &&
+			  sweep_is_first_end(port, port->peer);
+	if (options.json)
+		print_uint("trunks", trunks);
+	if (!trunks && selection_no_trunk(selection))
+		print_text("%s", selection_no_trunk(selection));
+}
+
 /* Says which nodes left ports unread, and returns whether any did. */
 static bool complain_of_gaps(const struct sweep *sweep, const struct congestion *congestion)
 {
@@ -336,11 +350,6 @@ static void print_flows(const struct flows *flows)
 	print_json_only(false);
 }
 
-static void die_missing(const char *text, void *context)
-{
-	die(STATUS_FAILED, "%s", text);
-}
-
 static void measure(struct sweep *sweep, const struct port *port, struct selection *selection,
 		    struct congestion *congestion)
 {
@@ -351,7 +360,7 @@ static void measure(struct sweep *sweep, const struct port *port, struct selecti
 
 	if (sweep_take(sweep, &(struct sweep_request){ port, selection, query }, &error))
 		die(STATUS_FAILED, "%s", error.text);
-	selection_report(selection, die_missing, NULL);
+	selection_require(selection);
 	before = sweep->samples;
 	sweep->samples = NULL;
 	sweep_wait(asked.interval_ms);
@@ -402,6 +411,7 @@ static int run_top(int argc, char **argv)
 
 	print_open_object(NULL);
 	print_loads(&congestion);
+	print_trunks(&sweep, &selection);
 	if (asked.flows)
 		print_flows(&flows);
 	print_close();
@@ -429,7 +439,8 @@ const struct command cc_top_command = {
 "that they waited to send. Likely roots come before their victims. With DEST, it\n"
 "looks only at the cables of those nodes. TIME is 30s, 5m or 2h.\n"
 "\n" DEST_HELP,
-	.tables = { &own_options, &dest_options, &cc_path_options, &cc_agent_options },
+	.tables = { &own_options, &selection_options, &dest_options, &cc_path_options,
+		    &cc_agent_options },
 	.epilog =
 		"Exit status: 0 if every port was read, congested or not; else 1; 2 on bad usage.\n",
 	.takes = TAKES_FABRIC | TAKES_JSON,

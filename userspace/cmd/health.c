@@ -7,9 +7,8 @@
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
+#include "userspace/lib/rates.h"
 #include "commands.h"
-
-#define MBPS_PER_GBPS	1000
 
 /* A port that refuses its counters is unknown until the module has given up on them. */
 #define FIRST_READING_S	60
@@ -84,30 +83,6 @@ static void ignore_kinds(char *list)
 }
 
 /* "100", "2.5", "100G", "100Gb/s", "HDR" for four such lanes, or "HDR100". Returns Mb/s. */
-static u32 parse_rate(const char *text)
-{
-	static const char *const units[] = { "", "G", "Gb", "Gbps", "Gb/s" };
-	const struct steward_name *speed;
-	const char *number = text;
-	double mbps;
-	char *end;
-
-	for (speed = steward_speed_names; speed->name; speed++) {
-		if (!strcasecmp(text, speed->name))
-			return steward_rate_mbps((struct steward_rate){ 4, speed->value });
-		if (!strncasecmp(text, speed->name, strlen(speed->name)) && number == text)
-			number += strlen(speed->name);
-	}
-	mbps = strtod(number, &end) * MBPS_PER_GBPS;
-	for (size_t i = 0; isdigit((u8)*number) && i < ARRAY_SIZE(units); i++) {
-		if (!strcasecmp(end, units[i]) && mbps >= MBPS_PER_GBPS && mbps <= U32_MAX)
-			return mbps + 0.5;
-	}
-	die(STATUS_USAGE,
-	    "--rate takes a number from 1 to %u, in Gb/s, or a speed such as HDR, not '%s'",
-	    U32_MAX / MBPS_PER_GBPS, text);
-}
-
 /* "[PORTS=]NUMBER" */
 static struct minimum parse_minimum(char *text, bool is_rate)
 {
@@ -121,7 +96,10 @@ static struct minimum parse_minimum(char *text, bool is_rate)
 		minimum.name = text;
 		text = equals + 1;
 	}
-	minimum.value = is_rate ? parse_rate(text) : parse_number("--min-ports", text, 0, U32_MAX);
+	if (is_rate)
+		die_if_refused(rate_read("--rate", text, &minimum.value, &error), &error);
+	else
+		minimum.value = parse_number("--min-ports", text, 0, U32_MAX);
 	return minimum;
 }
 

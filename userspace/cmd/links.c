@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* links: sweeps each subnet, judges it against its record, reports, and only then saves. */
+#include <unistd.h>
+
 #include "userspace/cc/access.h"
 #include "userspace/fabric/cables.h"
+#include "userspace/fabric/plan.h"
 #include "userspace/fabric/record.h"
+#include "userspace/lib/textfile.h"
 #include "userspace/nl/watch.h"
 #include "commands.h"
 #include "links.h"
@@ -18,10 +22,12 @@ static struct {
 	bool all;
 	bool metrics;
 	bool clear;
+	bool print_plan;
 	u64 for_ms;
 	const char *save;
 	const char *since;
 	const char *note;
+	const char *plan;
 } asked;
 
 struct subnet {
@@ -37,6 +43,7 @@ struct subnet {
 
 struct run {
 	struct selection selection;
+	struct plan plan;
 	struct subnet *subnets;
 	size_t count;
 	struct survey survey;
@@ -53,6 +60,8 @@ enum {
 	OPTION_IGNORE,
 	OPTION_CLEAR,
 	OPTION_NOTE,
+	OPTION_PLAN,
+	OPTION_PRINT_PLAN,
 };
 
 static const struct argp_option option_rows[] = {
@@ -66,6 +75,8 @@ static const struct argp_option option_rows[] = {
 	{ "clear", OPTION_CLEAR, NULL, 0,
 	  "end the findings of each DEST or NAME/PORT, after a repair or a removal" },
 	{ "note", OPTION_NOTE, "TEXT", 0, "with --clear: what was done" },
+	{ "plan", OPTION_PLAN, "FILE", 0, "check the cabling against this plan, not " PLAN_PATH },
+	{ "print-plan", OPTION_PRINT_PLAN, NULL, 0, "print today's cables as a plan" },
 	{}
 };
 
@@ -98,6 +109,12 @@ static void take_option(int key, char *value)
 			die(STATUS_USAGE, "--note takes at most %u bytes", STEWARD_NOTE_LEN);
 		asked.note = value;
 		break;
+	case OPTION_PLAN:
+		asked.plan = value;
+		break;
+	case OPTION_PRINT_PLAN:
+		asked.print_plan = true;
+		break;
 	}
 }
 
@@ -114,7 +131,7 @@ static bool wants_traffic(void)
 	return (asked.metrics || options.json) && (asked.all || asked.for_ms || names_files());
 }
 
-static void print_survey(struct survey *survey, bool narrowed)
+static void print_survey(struct survey *survey, const char *no_trunk)
 {
 	u32 counters = wants_traffic() ? ALL_COUNTERS : STEWARD_PERF_ERRORS | cables_counters();
 
@@ -124,7 +141,7 @@ static void print_survey(struct survey *survey, bool narrowed)
 	else if (options.json)
 		links_print_json(survey, counters);
 	else
-		links_print_text(survey, narrowed);
+		links_print_text(survey, no_trunk);
 }
 
 /* Monitoring systems read standard output alone. */
@@ -134,7 +151,8 @@ static void end_unknown(enum exit_status status, const char *message)
 	struct survey survey = {};
 	static bool ending;
 
-	if (status == STATUS_USAGE || ending || structured || asked.clear || ferror(stdout))
+	if (status == STATUS_USAGE || ending || structured || asked.clear || asked.print_plan ||
+	    ferror(stdout))
 		complain("%s", message);
 	else
 		printf("UNKNOWN %s\n", message);
@@ -142,7 +160,7 @@ static void end_unknown(enum exit_status status, const char *message)
 		ending = true;
 		survey_say(&survey, IB_STEWARD_FINDING_KIND_UNREADABLE, IB_STEWARD_HEALTH_UNKNOWN,
 			   "%s", message);
-		print_survey(&survey, false);
+		print_survey(&survey, NULL);
 	}
 	exit(IB_STEWARD_HEALTH_UNKNOWN);
 }
@@ -209,6 +227,7 @@ static void sweep_subnet(struct run *run, struct subnet *subnet)
 		survey->interval_ms = max(survey->interval_ms, sweep->clock_ms -
 					  (asked.for_ms ? sweep->begun_ms : sweep->judged_ms));
 	}
+	plan_mark(&run->plan, sweep);
 	cables_judge(sweep, &subnet->rules, survey);
 	subnet->ports_cleared = max(subnet->ports_cleared, survey->ports_cleared - cleared);
 }
@@ -279,11 +298,48 @@ static void add_doubts(struct survey *survey, const struct subnet *subnet)
 	survey->ports_cleared += subnet->ports_cleared;
 }
 
+/* Monitoring is to see that the standing plan has become unreadable. */
+static void read_plan(struct plan *plan)
+{
+	const char *path = asked.plan ?: PLAN_PATH;
+	struct steward_error error;
+	char *text;
+
+	if (!asked.plan && access(path, F_OK) && errno == ENOENT)
+		return;
+	if (textfile_read(path, PLAN_MAX_SIZE, &text, &error) ||
+	    plan_parse(plan, path, text, &error))
+		die(asked.plan ? STATUS_USAGE : STATUS_FAILED, "%s", error.text);
+}
+
+static void judge_plan(struct run *run)
+{
+	enum plan_sight sight = ports_narrowed() ? PLAN_SEES_SOME_SUBNETS : PLAN_SEES_ALL;
+	struct sweep **sweeps = allocated(calloc(run->count, sizeof(*sweeps)));
+	struct subnet *subnet;
+	size_t count = 0;
+
+	for_each_subnet(run, subnet) {
+		if (subnet->err)
+			sight = max(sight, PLAN_SEES_SOME_SUBNETS);
+		else
+			sweeps[count++] = &subnet->sweep;
+		if (subnet->rules.partial)
+			sight = PLAN_SEES_PART;
+	}
+	if (!plan_judge(&run->plan, sweeps, count, sight, &run->selection, &run->survey) &&
+	    asked.plan)
+		survey_say(&run->survey, STEWARD_FINDING_MISSING, IB_STEWARD_HEALTH_UNKNOWN,
+			   "no node of the plan was seen");
+	free(sweeps);
+}
+
 static void conclude(struct run *run)
 {
 	struct survey *survey = &run->survey;
 	struct subnet *subnet;
 
+	judge_plan(run);
 	if (!survey->count)
 		survey_say(survey, FAULT_HIDDEN, IB_STEWARD_HEALTH_UNKNOWN, "no cable was seen");
 	survey->ports_cleared = 0;
@@ -322,6 +378,7 @@ static int sweep_and_report(int argc, char **argv)
 	int err = 0, status;
 
 	selection_parse(&run.selection, argc, argv);
+	read_plan(&run.plan);
 	find_subnets(&run);
 	if (asked.for_ms)
 		watch_subnets(&run);
@@ -335,7 +392,7 @@ static int sweep_and_report(int argc, char **argv)
 	else
 		draft_records(&run);
 
-	print_survey(&run.survey, argc);
+	print_survey(&run.survey, selection_no_trunk(&run.selection));
 	flush_output();
 	status = run.survey.health;
 	survey_free(&run.survey);
@@ -348,8 +405,42 @@ static int sweep_and_report(int argc, char **argv)
 		sweep_free(&subnet->sweep);
 	}
 	free(run.subnets);
+	plan_free(&run.plan);
 	selection_free(&run.selection);
 	return status;
+}
+
+/* It neither reads nor changes a record, and prints no plan that lacks part of a subnet. */
+static void print_plan(int argc, char **argv)
+{
+	struct sweep_request request = { .query.counters = cables_counters() };
+	struct sweep **sweeps;
+	struct run run = {};
+
+	selection_parse(&run.selection, argc, argv);
+	request.selection = &run.selection;
+	find_subnets(&run);
+	sweeps = allocated(calloc(run.count, sizeof(*sweeps)));
+	for (size_t i = 0; i < run.count; i++) {
+		struct subnet *subnet = &run.subnets[i];
+
+		request.local = subnet->local;
+		sweeps[i] = &subnet->sweep;
+		if (subnet->rules.partial)
+			die(STATUS_FAILED, PORT_SEES_PART, subnet->local->device,
+			    subnet->local->num);
+		if (subnet->err || sweep_take(sweeps[i], &request, &subnet->error))
+			die(STATUS_FAILED, "the subnet of %s/%u: %s", subnet->local->device,
+			    subnet->local->num, subnet->error.text);
+	}
+	selection_require(&run.selection);
+	plan_print(sweeps, run.count);
+
+	while (run.count)
+		sweep_free(sweeps[--run.count]);
+	free(sweeps);
+	free(run.subnets);
+	selection_free(&run.selection);
 }
 
 static int run_links(int argc, char **argv)
@@ -358,13 +449,20 @@ static int run_links(int argc, char **argv)
 		die_usage("--for and --since each give the first reading, so take one of them");
 	if (asked.note && !asked.clear)
 		die_usage("--note goes with --clear");
+	if (asked.print_plan) {
+		if (asked.all || asked.for_ms || asked.metrics || asked.clear || asked.plan ||
+		    names_files() || faults_ignore_any() || options.json)
+			die_usage("--print-plan takes only what chooses the cables");
+		print_plan(argc, argv);
+		return STATUS_DONE;
+	}
 	if (!asked.clear)
 		return sweep_and_report(argc, argv);
 
 	if (!argc)
 		die_usage("--clear needs a DEST or a NAME/PORT");
-	if (asked.all || asked.for_ms || asked.metrics || dest_excludes_any() ||
-	    faults_ignore_any())
+	if (asked.all || asked.for_ms || asked.metrics || asked.plan || dest_excludes_any() ||
+	    faults_ignore_any() || selection_is_between())
 		die_usage("--clear takes only --note, and --since with --save");
 	if (names_files() && (!asked.since || !asked.save || strcmp(asked.since, asked.save)))
 		die_usage("to clear in a file, give it to both --since and --save");
@@ -382,7 +480,7 @@ const struct command links_command = {
 "it looks only at the cables of those nodes. It clears no counter and sends no\n"
 "SMP. TIME is 30s, 5m or 2h.\n"
 "\n" DEST_HELP,
-	.tables = { &own_options, &dest_options, &cc_path_options },
+	.tables = { &own_options, &selection_options, &dest_options, &cc_path_options },
 	.epilog = "Exit status: 0 ok, 1 warning, 2 critical, 3 unknown or bad usage.\n",
 	.takes = TAKES_FABRIC | TAKES_JSON,
 	.run = run_links,

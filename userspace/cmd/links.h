@@ -5,8 +5,8 @@
 
 #include "userspace/fabric/survey.h"
 
-/* links_print.c, for a finished survey. If @narrowed, the summary says so of trunks. */
-void links_print_text(const struct survey *survey, bool narrowed);
+/* links_print.c, for a finished survey. @no_trunk is as from selection_no_trunk(). */
+void links_print_text(const struct survey *survey, const char *no_trunk);
 /* @counters is the mask of those to print for each end. */
 void links_print_json(const struct survey *survey, u32 counters);
 void links_print_metrics(const struct survey *survey, u32 counters);

@@ -138,7 +138,7 @@ static void print_line(const struct verdict *verdict)
 	putchar('\n');
 }
 
-void links_print_text(const struct survey *survey, bool narrowed)
+void links_print_text(const struct survey *survey, const char *no_trunk)
 {
 	char *interval = format_duration(survey->interval_ms);
 	const size_t *cables = survey->cables;
@@ -156,8 +156,8 @@ void links_print_text(const struct survey *survey, bool narrowed)
 		printf("; judged rises over %s", interval);
 	else
 		printf("; judged totals of unknown age, as this is the first reading");
-	if (narrowed && !survey->trunks)
-		printf("; no trunk was looked at");
+	if (no_trunk && !survey->trunks)
+		printf("; %s", no_trunk);
 	putchar('\n');
 	free(interval);
 }

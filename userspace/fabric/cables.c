@@ -292,7 +292,10 @@ static void add_history(const struct hearing *hearing, struct verdict *verdict)
 		history->moved = NULL;
 	}
 	if (history->moved) {
-		fault = verdict_say(verdict, FAULT_MOVED, WARNING, NULL, "%s", history->moved);
+		bool planned = verdict->ends[STEWARD_NEAR]->as_planned;
+
+		fault = verdict_say(verdict, FAULT_MOVED, planned ? OK : WARNING, NULL, "%s",
+				    history->moved);
 		fault->finding.since_ms = sweep_wall_ms(sweep, history->moved_ms);
 	} else if (history->moved_ms == sweep->clock_ms) {
 		verdict_say(verdict, FINDING(REPLACED), OK, NULL, "one end has a new GUID");

@@ -125,12 +125,11 @@ static bool is_lids(char *word)
 static int parse_address(char *word, struct dest_name *name, struct steward_error *error)
 {
 	char *guid = is_guid(word) ? word : after_label(word, "guid");
-	char *gid = after_label(word, "gid"), *at = strrchr(word, '@');
+	char *gid = after_label(word, "gid");
 
-	/* As node_label() shows a node that shares its name. */
-	if (at && at > word && is_guid(at + 1)) {
-		name->form = DEST_NODE_GUID;
-		return parse_guid(at + 1, &name->guid, error);
+	if (strchr(word, '@') && dest_of_label(word).guid) {
+		*name = dest_of_label(word);
+		return 0;
 	}
 	if (guid) {
 		name->form = DEST_GUID;
@@ -396,6 +395,16 @@ int dest_parse(struct dest_names *names, const char *argument, struct steward_er
 	}
 	free(text);
 	return err;
+}
+
+struct dest_name dest_of_label(const char *label)
+{
+	char *text = (char *)label, *at = strrchr(text, '@'), *guid = at ? at + 1 : text;
+	struct dest_name name = { .form = DEST_NODE_GUID };
+
+	if (is_guid(guid) && !parse_guid(guid, &name.guid, NULL))
+		return name;
+	return (struct dest_name){ .form = DEST_NAME, .text = text };
 }
 
 void dest_parse_arguments(struct dest_names *names, int argc, char **argv)

@@ -121,6 +121,8 @@ int dest_parse_list(struct dest_names *names, const char *path, char *text,
 		    struct steward_error *error);
 int dest_parse_line(struct dest_names *names, char *line, struct steward_error *error);
 int dest_add(struct dest_names *names, const struct dest_name *name, struct steward_error *error);
+/* A node as node_label() shows it: by its GUID, or else by a name that points to @label. */
+struct dest_name dest_of_label(const char *label);
 /* dest_parse() of each argument; a bad one is fatal. */
 void dest_parse_arguments(struct dest_names *names, int argc, char **argv);
 void dest_complete(int argc, char **argv);

@@ -12,6 +12,9 @@ const struct steward_name fault_kind_names[] = {
 	{ FAULT_SWITCH, "switch" },
 	{ FAULT_HIDDEN, "hidden" },
 	{ FAULT_RECORD, "record" },
+	{ FAULT_MISWIRED, "miswired" },
+	{ FAULT_UNPLANNED, "unplanned" },
+	{ FAULT_ABSENT, "absent" },
 	{}
 };
 

@@ -16,6 +16,9 @@ enum fault_kind {
 	FAULT_SWITCH,
 	FAULT_HIDDEN,
 	FAULT_RECORD,
+	FAULT_MISWIRED,
+	FAULT_UNPLANNED,
+	FAULT_ABSENT,
 };
 
 extern const struct steward_name fault_kind_names[];

@@ -36,6 +36,8 @@ struct sweep_node {
 	/* From the command line */
 	bool named;
 	bool excluded;
+	/* A row of the plan names it. */
+	bool planned;
 
 	/* From its performance agent. @failure says why some ports have no counters. */
 	char *failure;
@@ -95,6 +97,11 @@ struct sweep_port {
 	bool selected;
 	/* At a cable's first end: the rate that it must have, or 0. */
 	u32 stated_mbps;
+	/* Likewise: the plan has this cable. */
+	bool as_planned;
+	/* A row of the plan whose end @unmet_end this is, and whose cable is not there. */
+	u8 unmet_end;
+	const struct plan_row *unmet;
 	/* After sweep_read(): zeros if the counters did not come. */
 	struct sweep_sample *sample;
 
@@ -268,15 +275,30 @@ struct selection {
 	bool *found;
 };
 
+/* --between */
+extern const struct option_table selection_options;
+bool selection_is_between(void);
+
 /* A bad argument is fatal. */
 void selection_parse(struct selection *selection, int argc, char **argv);
+/* Calls @named or @excluded for each node of @table that the command line means so. */
+void selection_match(struct selection *selection, struct node_table *table, u64 self,
+		     void (*named)(const struct node *node, void *context),
+		     void (*excluded)(const struct node *node, void *context), void *context);
 /* Selects the cables of the nodes that are named, or of all, but none of an excluded node. */
 void sweep_select(struct sweep *sweep, struct selection *selection);
 /* Calls @missing with a sentence for each name that was not found, and warns of exclusions. */
 void selection_report(const struct selection *selection,
 		      void (*missing)(const char *text, void *context), void *context);
+/* The same, but a name that was not found is fatal. */
+void selection_require(const struct selection *selection);
+/* What to say if no trunk was selected; NULL if nothing was named. */
+const char *selection_no_trunk(const struct selection *selection);
 void selection_free(struct selection *selection);
 bool sweep_node_has_selected_port(const struct sweep_node *node);
+
+/* between.c: also selects the trunks on the shortest paths between the nodes that are named. */
+void sweep_select_between(struct sweep *sweep);
 
 /* sweep_read.c */
 

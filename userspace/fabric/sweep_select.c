@@ -4,6 +4,25 @@
 #include "match.h"
 #include "sweep.h"
 
+static bool between;
+
+static const struct argp_option option_rows[] = {
+	{ "between", OPTION_FIRST, NULL, 0, "add the cables on the shortest paths between DESTs" },
+	{}
+};
+
+static void take_option(int key, char *value)
+{
+	between = true;
+}
+
+const struct option_table selection_options = { option_rows, take_option };
+
+bool selection_is_between(void)
+{
+	return between;
+}
+
 static size_t count_names(const struct selection *selection)
 {
 	return selection->names.count + dest_exclusions()->count;
@@ -19,6 +38,8 @@ static const struct dest_name *name_at(const struct selection *selection, size_t
 void selection_parse(struct selection *selection, int argc, char **argv)
 {
 	*selection = (struct selection){};
+	if (between && !argc)
+		die_usage("--between needs the nodes, such as a job's host list");
 	dest_parse_arguments(&selection->names, argc, argv);
 	selection->hints = allocated(calloc(count_names(selection) + 1, sizeof(*selection->hints)));
 	selection->found = allocated(calloc(count_names(selection) + 1, sizeof(*selection->found)));
@@ -40,26 +61,27 @@ static void mark_excluded(const struct node *node, void *sweep)
 		found->excluded = true;
 }
 
-static void mark_nodes(struct sweep *sweep, struct selection *selection)
+void selection_match(struct selection *selection, struct node_table *table, u64 self,
+		     void (*named)(const struct node *node, void *context),
+		     void (*excluded)(const struct node *node, void *context), void *context)
 {
-	u64 self = sweep->local ? node_of_port(sweep->local).guid : 0;
-
 	for (size_t i = 0; i < count_names(selection); i++) {
 		const struct dest_name *name = name_at(selection, i);
-		bool named = i < selection->names.count;
+		bool is_dest = i < selection->names.count;
 
-		selection->found[i] |= dest_match(name, sweep->table, self,
-						  named ? DEST_TO_READ : DEST_TO_SPARE,
-						  named ? mark_named : mark_excluded, sweep);
+		selection->found[i] |= dest_match(name, table, self,
+						  is_dest ? DEST_TO_READ : DEST_TO_SPARE,
+						  is_dest ? named : excluded, context);
 		if (selection->found[i] || (selection->hints[i] && *selection->hints[i]))
 			continue;
 		free(selection->hints[i]);
-		selection->hints[i] = dest_suggest(name, sweep->table);
+		selection->hints[i] = dest_suggest(name, table);
 	}
 }
 
 void sweep_select(struct sweep *sweep, struct selection *selection)
 {
+	u64 self = sweep->local ? node_of_port(sweep->local).guid : 0;
 	struct sweep_node *node;
 	struct sweep_port *port;
 
@@ -67,7 +89,7 @@ void sweep_select(struct sweep *sweep, struct selection *selection)
 		node->named = !selection->names.count;
 		node->excluded = false;
 	}
-	mark_nodes(sweep, selection);
+	selection_match(selection, sweep->table, self, mark_named, mark_excluded, sweep);
 	sweep_for_each_port(sweep, port) {
 		const struct sweep_node *near = port->owner;
 		const struct sweep_node *far = (sweep_far_end(port) ?: port)->owner;
@@ -75,6 +97,8 @@ void sweep_select(struct sweep *sweep, struct selection *selection)
 		port->selected = (near->named || far->named) && !near->excluded && !far->excluded &&
 				 !port->internal;
 	}
+	if (between)
+		sweep_select_between(sweep);
 }
 
 void selection_report(const struct selection *selection,
@@ -94,6 +118,24 @@ void selection_report(const struct selection *selection,
 		free(text);
 		free(name);
 	}
+}
+
+static void die_missing(const char *text, void *context)
+{
+	die(STATUS_FAILED, "%s", text);
+}
+
+void selection_require(const struct selection *selection)
+{
+	selection_report(selection, die_missing, NULL);
+}
+
+const char *selection_no_trunk(const struct selection *selection)
+{
+	if (!selection->names.count)
+		return NULL;
+	return between ? "no trunk lies between these nodes" :
+			 "no trunk was looked at (--between adds them)";
 }
 
 void selection_free(struct selection *selection)

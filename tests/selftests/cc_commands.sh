@@ -204,7 +204,7 @@ test_ports_whose_place_is_not_known_are_marked_as_unsaved() {
 	assert_json "$stdout" '[.unsaved, (.states[0].switch_port | length)]' '[0,65]'
 }
 
-test_a_rollback_leaves_the_ports_above_31_alone() {
+test_taking_back_changes_no_other_port_above_31() {
 	local before
 
 	fabric_set sw0 cc_ports_per_block=32
@@ -216,6 +216,15 @@ test_a_rollback_leaves_the_ports_above_31_alone() {
 	fabric_set h1 cc=echo
 	assert_status 1 ibsteward cc apply --rollback-on-failure "$TMP/profile" "$sw0" "$h1"
 	assert_contains "$stdout" restored
+	fabric_assert sw0 "cc_digest=$before"
+
+	cc_ok apply "$TMP/profile" "$sw0"
+	cc_ok undo --last
+	fabric_assert sw0 "cc_digest=$before"
+	echo 'cc_sw_port_cong_setting_threshold 50 9' >"$TMP/profile"
+	cc_ok apply "$TMP/profile" "$sw0" --ports-per-block 32
+	raw_is sw0 0x15 1 72 89
+	cc_ok undo --last
 	fabric_assert sw0 "cc_digest=$before"
 }
 

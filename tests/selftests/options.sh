@@ -49,7 +49,7 @@ declare -A VALUES=(
 	[--device]=absent [--port]=9 [--timeout]=700 [--retries]=1 [--sa-key-file]=key
 	[--note]=text [--since]=999999 [--until]=1d [--kind]=hold [--last]=1 [--trap]=1
 	[--cursor-file]=/absent/cursor [--rate]=999 [--min-ports]=9 [--ignore]=rate
-	[--for]=5s [--save]=/absent/reading [--exclude]=h2 [--node-name-map]=absent
+	[--for]=5s [--save]=/absent/reading [--plan]=absent [--exclude]=h2 [--node-name-map]=absent
 	[--pkey]=0xffff [--sl]=1 [--cc-key-file]=key [--m-key-file]=key [--ports-per-block]=32
 	[--max-failures]=0 [--wait-for-port]=1s [--interval-ms]=5000 [--settle-ms]=1
 	[--config]=ibdiag.conf [--Ca]=absent [--Port]=9 [--sm_port]=1 [--m_key]=1 [--pkey-idx]=0

@@ -79,7 +79,8 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 	The time within which errors count towards a threshold.
 
 *grace_s* (0 to 604800; 120)
-	For this long after a port first comes up, errors and flaps do not count.
+	For this long after a port first comes up, or comes back from a restart of its
+	switch, errors and flaps do not count.
 
 *stable_s* (0 to 604800; 900)
 	After a threshold or an outage, the port stays a warning for this long.
@@ -104,8 +105,8 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 	Send trap 129 for whatever link error makes the port critical. With 0, only link
 	integrity errors and buffer overruns send traps.
 
-*auto_clear* (0 or 1; 0)
-	Clear a local counter that has saturated. Key violations cannot be cleared.
+*auto_clear* (0 or 1; 1)
+	Clear a local counter that has saturated, and no other. Key violations cannot be cleared.
 
 *in_use* (0, 1 or auto; auto)
 	With 0, the port's health is ok whatever is found. With auto, every port is
@@ -113,11 +114,11 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 	that is down, and a port that *port leave-out* has left out.
 
 *min_rate_mbps* (0)
-	A slower link is critical.
+	A slower link is critical. One that meets it is ok, even if both ends enable
+	more.
 
 *allow_downgrade* (0 or 1; 0)
-	Accept a link that has fewer lanes or a lower speed than both ends enable,
-	for example because its cable is of an older generation.
+	Accept any link that has fewer lanes or a lower speed than both ends enable.
 
 *rehearse* (0 or 1; 0)
 	Make the port critical, to try out alerts and draining.
@@ -159,9 +160,10 @@ _COUNTER_*\_long_threshold*, _COUNTER_*\_long_window_s* (1 to 604800)
 
 # PORT CLEAR
 
-Run this after a repair. It forgets what was found on the port, clears the port's
-saturated counters, takes a new baseline of the far end's, records the event
-*port_cleared*, and prints the port's health. For an adapter that has vanished, it
+Run this after a repair. It forgets what was found on the port, accepts the link's
+present rate, and takes a new baseline of the far end's counters. It clears the
+saturated counters at both ends; at the far end it tries for a minute. It records
+the event *port_cleared*, and prints the port's health. For an adapter that has vanished, it
 says that the adapter is not expected back.
 
 *--note* _TEXT_
@@ -244,14 +246,16 @@ it is not in use. So is an idle virtual function that is named as _DEV_.
 :  The link is slower than you asked for.
 |  downgraded
 :  critical
-:  It has fewer lanes or a lower speed than both ends enable.
+:  It has fewer lanes or a lower speed than both ends enable. It is a warning if
+   that may be by design.
 |  width
 :  warning
 :  An Omni-Path link has dropped a lane.
 |  threshold
 :  critical
 :  A counter has reached a threshold. It is a warning for key violations,
-   uncorrectable FEC blocks, and link integrity errors on Omni-Path.
+   uncorrectable FEC blocks and link integrity errors on Omni-Path, and for
+   errors that only may have reached it.
 |  recovering
 :  warning
 :  The fault has passed, but *stable_s* has not.
@@ -263,8 +267,8 @@ it is not in use. So is an idle virtual function that is named as _DEV_.
 :  The link went down within the window.
 |  saturated
 :  critical
-:  A counter has reached its maximum. It is a warning if it was there before the
-   watch began, and ok for the link-down counter.
+:  A counter has reached its maximum. It is a warning unless errors also reached
+   its threshold, and ok for the link-down counter.
 |  fatal
 :  critical
 :  The adapter has reported a fatal error.
@@ -277,15 +281,23 @@ it is not in use. So is an idle virtual function that is named as _DEV_.
 :  The driver has failed to give counters, or has hung, for 30 s. Until then it is
    unknown. It is ok on a function that has never had error counters.
 |  peer
+:  warning
+:  The far end, or one of its planes, cannot be read. It is ok if the far end
+   never could be.
+|  congestion
+:  warning
+:  An end has discarded 100 packets within the window, while the link was up.
+|  restarted
 :  ok
-:  The far end cannot be read, so only this end is judged.
+:  The node at the far end has restarted within *stable_s*.
 |  reset
 :  ok
-:  Someone else cleared a counter within the window.
+:  Someone else cleared a counter within the window. It is a warning if that hid
+   a long time between two readings.
 |  grace
 :  ok
-:  Errors were forgiven as part of bring-up. Errors past a threshold make it a
-   warning until the grace period ends.
+:  Errors were forgiven as part of bring-up or a restart. Errors past a threshold
+   make it a warning until the port's bring-up is over.
 |  profile
 :  warning
 :  The port does not have the congestion settings that *cc hold* gave it.
@@ -336,7 +348,7 @@ it. Faults also give kernel log lines, which are rate-limited.
 	in each window, or for every rise if the threshold is 1.
 
 *counter_saturated*, *counter_cleared*, *counter_clear_failed* counter value
-	A clearing that failed is tried again each minute.
+	At the near end, a clearing that failed is tried again each minute.
 
 *counter_reset* counter value previous
 	Someone else cleared it.

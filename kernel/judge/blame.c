@@ -205,13 +205,42 @@ static bool is_counting(const struct steward_counts *counts)
 	return was_read(counts) && !steward_counts_stuck(counts, LINK_DOWNS);
 }
 
-/* Whether the ends' link-downs can be compared. Events stand in for a local port's counter. */
+static u64 unmatched(struct steward_cable *cable, enum steward_end end)
+{
+	const struct steward_evidence_item *item;
+
+	item = steward_cable_find(cable, EVIDENCE(UNMATCHED), end, STEWARD_NO_COUNTER);
+	return item ? item->count : 0;
+}
+
+/* As of this reading, if that has it. */
+static const struct steward_counts *counts_at(const struct steward_update *update,
+					      enum steward_end end)
+{
+	const struct steward_counts *counts = &update->reading->ends[end].counts;
+
+	return was_read(counts) ? counts : &update->cable->ends[end].counts;
+}
+
+/* With its neighbour's counter stuck, a node's few link-downs may all be of its last start. */
+static bool is_alone(const struct steward_update *update, enum steward_end end)
+{
+	return steward_counts_stuck(counts_at(update, !end), LINK_DOWNS) &&
+	       counts_at(update, end)->values[LINK_DOWNS] <= MAX_BOUNCES &&
+	       unmatched(update->cable, end) >= unmatched(update->cable, !end) &&
+	       !update->reading->ends[end].steady;
+}
+
+/* Whether the ends' link-downs can show a restart. A local port does not restart unnoticed. */
 static bool has_witness(const struct steward_update *update)
 {
 	const struct steward_baseline *ends = update->cable->ends;
 
-	return is_counting(&ends[STEWARD_FAR].counts) &&
-	       (update->judge->local || is_counting(&ends[STEWARD_NEAR].counts));
+	if (!was_read(&ends[STEWARD_FAR].counts))
+		return false;
+	return update->judge->local ||
+	       (was_read(&ends[STEWARD_NEAR].counts) && !is_alone(update, STEWARD_NEAR) &&
+		!is_alone(update, STEWARD_FAR));
 }
 
 static bool both_were_read(const struct steward_update *update)
@@ -222,14 +251,6 @@ static bool both_were_read(const struct steward_update *update)
 		return false;
 	return update->judge->local ? !reading->link.down :
 				      was_read(&reading->ends[STEWARD_NEAR].counts);
-}
-
-static u64 unmatched(struct steward_cable *cable, enum steward_end end)
-{
-	const struct steward_evidence_item *item;
-
-	item = steward_cable_find(cable, EVIDENCE(UNMATCHED), end, STEWARD_NO_COUNTER);
-	return item ? item->count : 0;
 }
 
 static u64 most_unmatched(struct steward_cable *cable)
@@ -288,43 +309,71 @@ static void open_return(struct steward_update *update, u64 from_ms, u64 back_ms)
 		item->count = allowance(update, elapsed_ms(from_ms, update->judge->now_ms));
 }
 
+/* Whether an end has yet to be read since the restart's grace period. */
+static bool is_untold(const struct steward_update *update,
+		      const struct steward_evidence_item *restart)
+{
+	const struct steward_baseline *ends = update->cable->ends;
+	enum steward_end end;
+
+	for (end = 0; end < STEWARD_ENDS; end++) {
+		if (was_read(&ends[end].counts) && is_in_grace(update, restart, ends[end].read_ms))
+			return true;
+	}
+	return false;
+}
+
 static void note_restart(struct steward_update *update, enum steward_end end, u64 surplus)
 {
 	struct steward_cable *cable = update->cable;
-	struct steward_evidence_item *item;
+	struct steward_evidence_item *item = find_restart(cable);
+	u64 earlier = is_untold(update, item) ? item->count : 0;
 
 	update->restarted[end] = true;
-	steward_cable_drop(cable, find_restart(cable));
+	steward_cable_drop(cable, item);
 	item = find_kind(cable, EVIDENCE(RETURN));
 	item->kind = EVIDENCE(RESTART);
 	item->far_end = end;
 	if (!update->judge->local)
 		surplus = min_t(u64, surplus, allowance(update, item->span_ms));
-	item->count = min_t(u64, surplus + MAX_BOUNCES, U32_MAX);
+	item->count = min_t(u64, earlier + surplus + MAX_BOUNCES, U32_MAX);
 }
 
-/* Decides whether the outage in question was a restart, if this reading can tell. */
-static void settle(struct steward_update *update)
+/* A restart would have emptied a full counter. What the caller knows is of one interval only. */
+static bool is_steady(const struct steward_update *update, enum steward_end end, u64 from_ms)
+{
+	if (update->judge->local && end == STEWARD_NEAR)
+		return true;
+	return steward_counts_stuck(counts_at(update, end), LINK_DOWNS) ||
+	       (update->reading->ends[end].steady &&
+		!elapsed_ms(from_ms, update->cable->ends[end].read_ms));
+}
+
+/* Decides whether an outage was a restart, if this reading can tell. @seen did happen. */
+static void settle(struct steward_update *update, u64 seen)
 {
 	struct steward_cable *cable = update->cable;
-	u64 near = unmatched(cable, STEWARD_NEAR), far = unmatched(cable, STEWARD_FAR);
-	const struct steward_evidence_item *outage = find_kind(cable, EVIDENCE(RETURN));
-	enum steward_end fewer = far < near || update->judge->local ? STEWARD_FAR : STEWARD_NEAR;
+	u64 counted[] = { unmatched(cable, STEWARD_NEAR), unmatched(cable, STEWARD_FAR) };
 	bool known = update->restarted[STEWARD_NEAR] || update->restarted[STEWARD_FAR];
-	u64 from_ms;
+	u64 downs = max(most_unmatched(cable), seen), from_ms;
+	const struct steward_evidence_item *outage;
+	enum steward_end end;
 
 	if (!known && !(has_witness(update) && both_were_read(update)))
 		return;
+	drop_unmatched(cable);
+	outage = find_kind(cable, EVIDENCE(RETURN));
 	if (!outage)
-		return drop_unmatched(cable);
+		return;
 
 	from_ms = first_ms(outage);
-	drop_unmatched(cable);
-	if (known)
-		note_restart(update, update->restarted[STEWARD_FAR], max(near, far) ?: 1);
-	else if ((fewer == STEWARD_FAR ? far < near : near < far) &&
-		 !update->reading->ends[fewer].steady)
-		note_restart(update, fewer, max(near, far) - min(near, far));
+	for (end = 0; end < STEWARD_ENDS; end++) {
+		if (known ? update->restarted[end] :
+			    counted[end] < downs && !is_steady(update, end, from_ms))
+			break;
+	}
+	if (end < STEWARD_ENDS)
+		note_restart(update, end, known ? max(downs, 1ULL) : downs - counted[end]);
 	else
 		steward_cable_drop(cable, find_kind(cable, EVIDENCE(RETURN)));
 	book_held(update, from_ms);
@@ -362,8 +411,8 @@ static void follow_events(struct steward_update *update)
 	if (down->count)
 		return;
 
-	/* Where no far end can show a restart, only what follows the outage is spared. */
-	if (lasting && has_witness(update))
+	/* Where no far end has ever been read, only what follows the outage is spared. */
+	if (lasting && (has_witness(update) || find_silence(update->cable, STEWARD_FAR)))
 		open_return(update, from_ms, now_ms);
 	book_downs(update, downs, now_ms);
 	if (lasting)
@@ -380,16 +429,20 @@ static void follow_events(struct steward_update *update)
 		note_outage(update);
 }
 
-/* The last reading of either end; with @told, that of the one which tells of link-downs. */
+static bool tells_of_outage(const struct steward_update *update, enum steward_end end)
+{
+	return update->downs[end] || update->restarted[end];
+}
+
+/* The last reading of either end; with @told, of one that now tells of an outage. */
 static u64 last_read_ms(const struct steward_update *update, bool told)
 {
 	const struct steward_baseline *ends = update->cable->ends;
 	u64 now_ms = update->judge->now_ms, gap_ms = U64_MAX;
 	enum steward_end end;
 
-	told &= update->downs[STEWARD_NEAR] || update->downs[STEWARD_FAR];
 	for (end = 0; end < STEWARD_ENDS; end++) {
-		if (was_read(&ends[end].counts) && (!told || update->downs[end]))
+		if (ends[end].read_ms && (!told || tells_of_outage(update, end)))
 			gap_ms = min(gap_ms, elapsed_ms(ends[end].read_ms, now_ms));
 	}
 	return gap_ms == U64_MAX ? now_ms : now_ms - gap_ms;
@@ -398,25 +451,28 @@ static u64 last_read_ms(const struct steward_update *update, bool told)
 /* Counters tell only how many outages there were, somewhere between two readings. */
 static void follow_counters(struct steward_update *update, u64 downs)
 {
+	bool restarted = update->restarted[STEWARD_NEAR] || update->restarted[STEWARD_FAR];
+	u64 latest_ms = last_read_ms(update, false), now_ms = update->judge->now_ms;
 	struct steward_evidence_item *down = find_kind(update->cable, EVIDENCE(DOWN));
-	u64 from_ms = last_read_ms(update, true), latest_ms = last_read_ms(update, false);
+	u64 from_ms = downs || restarted ? last_read_ms(update, true) : latest_ms;
 	bool is_down = update->reading->link.down, was_down = down;
-	u64 now_ms = update->judge->now_ms;
 
 	if (is_down)
 		note(update, EVIDENCE(DOWN), now_ms);
 	else
 		steward_cable_drop(update->cable, down);
 
-	if (is_down || was_down || update->restarted[STEWARD_NEAR] ||
-	    update->restarted[STEWARD_FAR] || (update->fallen && !both_were_read(update)))
+	if (is_down || was_down || (update->fallen && !both_were_read(update))) {
 		open_return(update, from_ms, now_ms);
-	else if (downs && from_ms == latest_ms && elapsed_ms(from_ms, now_ms) >= RESTART_MS)
+	} else if (from_ms != latest_ms) {
+		/* An end that was silent tells of it late. The other may have dated it already. */
+		if (!find_kind(update->cable, EVIDENCE(RETURN)) &&
+		    (restarted || !is_in_grace(update, find_restart(update->cable), from_ms)))
+			open_return(update, from_ms, latest_ms);
+	} else if (restarted || (downs && elapsed_ms(from_ms, now_ms) >= RESTART_MS)) {
 		open_return(update, from_ms, now_ms);
-	/* An end that was silent tells of it late, and the other may have dated it already. */
-	else if (downs && from_ms != latest_ms && !find_kind(update->cable, EVIDENCE(RETURN)))
-		open_return(update, from_ms, latest_ms);
-	settle(update);
+	}
+	settle(update, was_down && !is_down);
 	book_downs(update, downs, from_ms);
 	if (!is_down && (was_down || downs))
 		note_outage(update);
@@ -429,22 +485,7 @@ void steward_blame_outages(struct steward_update *update)
 	if (!update->judge->local)
 		return follow_counters(update, downs);
 	follow_events(update);
-	settle(update);
-}
-
-/* Whether each end that answers has been read since the restart's grace period. */
-static bool is_over(const struct steward_update *update,
-		    const struct steward_evidence_item *restart)
-{
-	const struct steward_judge *judge = update->judge;
-	const struct steward_baseline *ends = update->cable->ends;
-	enum steward_end end;
-
-	for (end = 0; end < STEWARD_ENDS; end++) {
-		if (was_read(&ends[end].counts) && is_in_grace(update, restart, ends[end].read_ms))
-			return false;
-	}
-	return elapsed_ms(restart->time_ms, judge->now_ms) >= ms_of(judge->settings->stable_s);
+	settle(update, 0);
 }
 
 /* For when the errors have been booked, and before the reading becomes the baseline. */
@@ -452,8 +493,11 @@ void steward_blame_finish(struct steward_update *update)
 {
 	struct steward_cable *cable = update->cable;
 	struct steward_evidence_item *item = find_restart(cable);
+	bool stuck;
 
-	if (item && is_over(update, item))
+	if (item && !is_untold(update, item) &&
+	    elapsed_ms(item->time_ms, update->judge->now_ms) >=
+	    ms_of(update->judge->settings->stable_s))
 		steward_cable_drop(cable, item);
 	if (has_witness(update))
 		return;
@@ -464,8 +508,11 @@ void steward_blame_finish(struct steward_update *update)
 	     is_in_grace(update, find_kind(cable, EVIDENCE(RETURN)), update->judge->now_ms)))
 		return;
 	steward_cable_drop(cable, find_kind(cable, EVIDENCE(RETURN)));
+	/* Beside a stuck counter link-downs stay held, so that too many in a day still warn. */
+	stuck = was_read(&cable->ends[STEWARD_NEAR].counts) &&
+		was_read(&cable->ends[STEWARD_FAR].counts);
 	for_each_item(cable, item) {
-		if (item->kind == EVIDENCE(HELD))
+		if (item->kind == EVIDENCE(HELD) && !(stuck && item->counter == LINK_DOWNS))
 			item->kind = EVIDENCE(DOUBTFUL);
 	}
 }

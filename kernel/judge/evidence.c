@@ -253,6 +253,7 @@ static bool outlasts_clearing(const struct steward_cable *cable,
 	case EVIDENCE(DOWN):
 	case EVIDENCE(UNMATCHED):
 	case EVIDENCE(RETURN):
+	case EVIDENCE(RESTART):
 	case EVIDENCE(SLOW):
 		return true;
 	default:
@@ -276,8 +277,7 @@ void steward_cable_clear(struct steward_cable *cable)
 void steward_cable_rebase(struct steward_cable *cable, enum steward_end end)
 {
 	memset(&cable->ends[end].counts, 0, sizeof(cable->ends[end].counts));
-	steward_cable_drop(cable,
-			   steward_cable_find(cable, EVIDENCE(SILENT), end, STEWARD_NO_COUNTER));
+	steward_cable_drop(cable, find_silence(cable, end));
 }
 
 /* Link-downs and failures are the cable's, and a rate is that of two ends together. */

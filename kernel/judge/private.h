@@ -78,6 +78,12 @@ static inline struct steward_evidence_item *find_restart(struct steward_cable *c
 	       steward_cable_find(cable, EVIDENCE(RESTART), STEWARD_FAR, STEWARD_NO_COUNTER);
 }
 
+static inline struct steward_evidence_item *find_silence(struct steward_cable *cable,
+							 enum steward_end end)
+{
+	return steward_cable_find(cable, EVIDENCE(SILENT), end, STEWARD_NO_COUNTER);
+}
+
 /* Errors of one kind within a window: how many, and when the first came at the earliest. */
 struct steward_tally {
 	u64 count;

@@ -108,8 +108,7 @@ static void take_silence(struct steward_update *update, enum steward_end end)
 	const struct steward_baseline *baseline = &cable->ends[end];
 
 	if (was_read(&reading->counts))
-		steward_cable_drop(cable, steward_cable_find(cable, EVIDENCE(SILENT), end,
-							     STEWARD_NO_COUNTER));
+		steward_cable_drop(cable, find_silence(cable, end));
 	else if (reading->silent && was_read(&baseline->counts) && !update->reading->link.down)
 		steward_cable_note(cable, EVIDENCE(SILENT), end, STEWARD_NO_COUNTER,
 				   baseline->read_ms, update->judge->now_ms)->count = 1;

@@ -332,7 +332,7 @@ static void judge_silence(struct hearing *hearing, enum steward_end end)
 	const struct steward_evidence_item *silent;
 	struct steward_finding *finding;
 
-	silent = steward_cable_find(hearing->cable, EVIDENCE(SILENT), end, STEWARD_NO_COUNTER);
+	silent = find_silence(hearing->cable, end);
 	if (!silent || elapsed_ms(first_ms(silent), hearing->judge->now_ms) < SILENCE_MS)
 		return;
 	finding = add(hearing, FINDING(PEER), WARNING, end, STEWARD_NO_COUNTER, first_ms(silent));

@@ -39,6 +39,11 @@ static const struct perf_place places[] = {
 	[STEWARD_PERF_RECEIVE_DATA]			= { 28, 0, 32,  16 },
 };
 
+unsigned int steward_perf_offset(enum steward_perf_counter counter)
+{
+	return places[counter].byte * BITS_PER_BYTE + places[counter].bit;
+}
+
 u32 steward_perf_capabilities(const u8 *class_port_info)
 {
 	const struct steward_layout *layout = &steward_class_port_info_layouts[STEWARD_WIRE_IB];
@@ -82,7 +87,7 @@ void steward_perf_decode(enum steward_perf_attribute attribute, u32 capabilities
 	for (counter = 0; counter < ARRAY_SIZE(places); counter++) {
 		const struct perf_place *place = &places[counter];
 		unsigned int offset = extended ? place->ext_byte * BITS_PER_BYTE :
-						 place->byte * BITS_PER_BYTE + place->bit;
+						 steward_perf_offset(counter);
 		unsigned int bits = extended ? 64 : place->bits;
 
 		if (!is_valid(counter, extended, capabilities) || bits < reading->bits[counter])

@@ -41,6 +41,8 @@ static inline void steward_perf_select_counters(u8 *data, u16 counters)
 	put_unaligned_be16(counters, data + 2);
 }
 
+/* The bit at which a counter begins in PortCounters. */
+unsigned int steward_perf_offset(enum steward_perf_counter counter);
 /* A mask of enum steward_perf_capability. */
 u32 steward_perf_capabilities(const u8 *class_port_info);
 /* The attribute with the widest error counters that such an agent has. */

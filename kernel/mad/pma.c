@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "perf.h"
 #include "pma.h"
 
 #define POISON			0xa5c3965aa5c3965aULL
 
-#define IB_PORT_SELECT		1
-#define IB_COUNTER_SELECT	2
 #define OPA_PORT_MASK_LEN	32
 #define OPA_COUNTER_SELECT	32
 
 static void ib_address(u8 *data, u8 port, u32 select)
 {
-	data[IB_PORT_SELECT] = port;
-	put_unaligned_be16(select, data + IB_COUNTER_SELECT);
+	steward_perf_select(data, port);
+	steward_perf_select_counters(data, select);
 }
 
 /* In a Get, the word for the counters selects virtual lanes instead: none. */
@@ -29,8 +28,8 @@ const struct steward_pma steward_pmas[STEWARD_WIRES] = {
 	[STEWARD_WIRE_IB] = {
 		.kind = IB_STEWARD_PORT_KIND_INFINIBAND,
 		.version = 1,
-		.read_attribute = 0x0012,	/* PortCounters */
-		.clear_attribute = 0x0012,
+		.read_attribute = STEWARD_PERF_PORT_COUNTERS,
+		.clear_attribute = STEWARD_PERF_PORT_COUNTERS,
 		.data_offset = 64,
 		.address = ib_address,
 	},
@@ -53,9 +52,12 @@ static const struct steward_counter_place *place_of(const struct steward_pma *pm
 	return place->source == STEWARD_SOURCE_PMA ? place : NULL;
 }
 
-static unsigned int offset_of(const struct steward_counter_place *place)
+static unsigned int offset_of(const struct steward_pma *pma,
+			      const struct steward_counter_place *place)
 {
-	return place->byte * BITS_PER_BYTE + place->bit;
+	if (pma->kind == IB_STEWARD_PORT_KIND_INFINIBAND)
+		return steward_perf_offset(place->select);
+	return place->byte * BITS_PER_BYTE;
 }
 
 static u64 poison_of(const struct steward_counter_place *place)
@@ -87,7 +89,8 @@ void steward_pma_poison(const struct steward_pma *pma, u8 *data)
 		const struct steward_counter_place *place = place_of(pma, id);
 
 		if (place)
-			steward_bits_put(data, offset_of(place), place->bits, poison_of(place));
+			steward_bits_put(data, offset_of(pma, place), place->bits,
+					 poison_of(place));
 	}
 }
 
@@ -102,7 +105,7 @@ bool steward_pma_decode(const struct steward_pma *pma, const u8 *data,
 
 		if (!place)
 			continue;
-		values[id] = steward_bits_get(data, offset_of(place), place->bits);
+		values[id] = steward_bits_get(data, offset_of(pma, place), place->bits);
 		written |= values[id] != poison_of(place);
 	}
 	return written;

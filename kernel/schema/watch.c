@@ -75,7 +75,7 @@
 /*
  * ROW(id, name, its threshold's id, the default threshold, struct steward_counter_info...)
  *
- * The PMA's places are in PortCounters and in Omni-Path's ErrorPortCounters.
+ * Omni-Path's places are in ErrorPortCounters. mad/perf.c has InfiniBand's.
  *
  * On Omni-Path, link integrity errors are link-level replays, and recoveries are
  * as common: opa-fm gives both a weight of 0. For it, one uncorrectable or FM
@@ -88,32 +88,32 @@
 	ROW(IB_STEWARD_COUNTER_LINK_INTEGRITY_ERRORS, "link_integrity_errors",			\
 	    IB_STEWARD_A_WATCH_SETTINGS_LINK_INTEGRITY_ERRORS_THRESHOLD, 1,			\
 	    .trap = STEWARD_TRAP_LINK_INTEGRITY,						\
-	    ON_IB(STEWARD_SOURCE_PMA, .bits = 4, .byte = 19, .select = 9),			\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 4, .select = STEWARD_PERF_LINK_INTEGRITY_ERRORS),	\
 	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 64, .byte = 88, .select = 11,			\
 		   .flags = STEWARD_COUNTER_ROUTINE | STEWARD_COUNTER_WARNS |			\
 			    STEWARD_COUNTER_CLEARED_AT_LINK_UP))				\
 	ROW(IB_STEWARD_COUNTER_BUFFER_OVERRUNS, "buffer_overruns",				\
 	    IB_STEWARD_A_WATCH_SETTINGS_BUFFER_OVERRUNS_THRESHOLD, 1,				\
 	    .trap = STEWARD_TRAP_BUFFER_OVERRUN,						\
-	    ON_IB(STEWARD_SOURCE_PMA, .bits = 4, .byte = 19, .bit = 4, .select = 10),		\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 4, .select = STEWARD_PERF_BUFFER_OVERRUNS),	\
 	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 64, .byte = 104, .select = 9,			\
 		   .flags = STEWARD_COUNTER_CLEARED_AT_LINK_UP))				\
 	ROW(IB_STEWARD_COUNTER_SYMBOL_ERRORS, "symbol_errors",					\
 	    IB_STEWARD_A_WATCH_SETTINGS_SYMBOL_ERRORS_THRESHOLD, 100,				\
-	    ON_IB(STEWARD_SOURCE_PMA, .bits = 16, .byte = 4, .select = 0))			\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 16, .select = STEWARD_PERF_SYMBOL_ERRORS))	\
 	ROW(IB_STEWARD_COUNTER_LINK_RECOVERIES, "link_recoveries",				\
 	    IB_STEWARD_A_WATCH_SETTINGS_LINK_RECOVERIES_THRESHOLD, 10,				\
-	    ON_IB(STEWARD_SOURCE_PMA, .bits = 8, .byte = 6, .select = 1),			\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 8, .select = STEWARD_PERF_LINK_RECOVERIES),	\
 	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 32, .byte = 120, .select = 7,			\
 		   .flags = STEWARD_COUNTER_ROUTINE | STEWARD_COUNTER_CLEARED_AT_LINK_UP))	\
 	ROW(IB_STEWARD_COUNTER_RECEIVE_ERRORS, "receive_errors",				\
 	    IB_STEWARD_A_WATCH_SETTINGS_RECEIVE_ERRORS_THRESHOLD, 100,				\
-	    ON_IB(STEWARD_SOURCE_PMA, .bits = 16, .byte = 8, .select = 3),			\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 16, .select = STEWARD_PERF_RECEIVE_ERRORS),	\
 	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 64, .byte = 96, .select = 10,			\
 		   .flags = STEWARD_COUNTER_CLEARED_AT_LINK_UP))				\
 	ROW(IB_STEWARD_COUNTER_LINK_DOWNS, "link_downs",					\
 	    IB_STEWARD_A_WATCH_SETTINGS_LINK_DOWNS_THRESHOLD, 3,				\
-	    ON_IB(STEWARD_SOURCE_PMA, .bits = 8, .byte = 7, .select = 2),			\
+	    ON_IB(STEWARD_SOURCE_PMA, .bits = 8, .select = STEWARD_PERF_LINK_DOWNS),		\
 	    ON_OPA(STEWARD_SOURCE_PMA, .bits = 32, .byte = 124, .select = 6),			\
 	    ON_ROCE(STEWARD_SOURCE_NETDEV, .bits = 64))						\
 	ROW(IB_STEWARD_COUNTER_PKEY_VIOLATIONS, "pkey_violations",				\

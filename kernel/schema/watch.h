@@ -42,8 +42,7 @@ enum steward_counter_flag {
  * struct steward_counter_place - a counter on one kind of port
  * @source: who has it, if anyone
  * @bits: its width
- * @byte: where it begins in the PMA's attribute
- * @bit: and within that byte, from the top
+ * @byte: on Omni-Path, where it begins in the PMA's attribute
  * @select: the number of its bit in a request to the PMA to clear it
  * @flags: of enum steward_counter_flag
  */
@@ -51,7 +50,6 @@ struct steward_counter_place {
 	enum steward_counter_source source;
 	u8 bits;
 	u8 byte;
-	u8 bit;
 	u8 select;
 	u8 flags;
 };

@@ -90,19 +90,14 @@ static void judge_lanes(const struct steward_watch *watch, struct steward_verdic
 	finding->advice = "check the cable, then bounce the link";
 }
 
-/* Appends " on plane 2" or " on planes 2,4" for a mask of a multi-plane port's. */
-static void name_planes(const struct steward_peer *peer, unsigned long planes,
-			struct steward_finding *finding)
+/* Appends " on plane 2" or " on planes 2,4". */
+static void name_planes(unsigned long numbers, struct steward_finding *finding)
 {
-	const char *lead = hweight_long(planes) > 1 ? " on planes " : " on plane ";
 	size_t len = strlen(finding->found);
-	unsigned int i;
 
-	for_each_set_bit(i, &planes, peer->plane_count) {
-		len += scnprintf(finding->found + len, sizeof(finding->found) - len, "%s%u", lead,
-				 peer->planes[i].num);
-		lead = ",";
-	}
+	if (numbers)
+		snprintf(finding->found + len, sizeof(finding->found) - len, " on plane%s %*pbl",
+			 hweight_long(numbers) > 1 ? "s" : "", STEWARD_MAX_PLANES + 1, &numbers);
 }
 
 /* Adds to one of the judge's findings what only the watch knows. */
@@ -120,7 +115,7 @@ static void annotate(struct steward_watch *watch, struct steward_finding *findin
 		break;
 	case IB_STEWARD_FINDING_KIND_THRESHOLD:
 		if (finding->far_end && watch->peer.plane_count > 1)
-			name_planes(&watch->peer, watch->peer.faulty[finding->counter], finding);
+			name_planes(watch->peer.faulty[finding->counter], finding);
 		break;
 	case IB_STEWARD_FINDING_KIND_RATE:
 		if (finding->health == IB_STEWARD_HEALTH_CRITICAL && watch->peer.running &&
@@ -148,16 +143,20 @@ static void judge_cable(struct steward_watch *watch, struct steward_verdict *ver
 		annotate(watch, finding);
 }
 
-static void judge_planes(const struct steward_peer *peer, struct steward_verdict *verdict)
+static void judge_planes(const struct steward_watch *watch, struct steward_verdict *verdict)
 {
+	const struct steward_peer *peer = &watch->peer;
 	struct steward_finding *finding;
 
+	if (!peer->unread && !peer->unlinked)
+		return;
 	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_PEER,
 				      IB_STEWARD_HEALTH_WARNING);
 	steward_say(finding->found, "no counters from the far end");
-	name_planes(peer, peer->unread, finding);
+	name_planes(peer->unread | peer->unlinked, finding);
 	steward_say(finding->wanted, "those of every plane");
-	finding->advice = "its errors will count once it answers";
+	finding->advice = peer->unlinked ? "the SA shows no link there: reseat the cable" :
+					   "its errors will count once it answers";
 }
 
 /* A far end that has never been read is no fault, but "ok" is then about one direction. */
@@ -171,8 +170,8 @@ static void judge_peer(struct steward_watch *watch, struct steward_verdict *verd
 	enum ib_steward_peer_state state = steward_peer_state(watch);
 	struct steward_finding *finding;
 
-	if (state == IB_STEWARD_PEER_STATE_OK && watch->peer.unread)
-		return judge_planes(&watch->peer, verdict);
+	if (state == IB_STEWARD_PEER_STATE_OK)
+		return judge_planes(watch, verdict);
 	if (!obstacles[state] || steward_cable_find(&watch->cable, IB_STEWARD_EVIDENCE_KIND_SILENT,
 						    STEWARD_FAR, STEWARD_NO_COUNTER))
 		return;

@@ -98,6 +98,27 @@ static void ask_for_path(struct steward_watch *watch)
 	ask_sa(watch, got_path);
 }
 
+/*
+ * Returns how many planes the port should have, given each one's @lanes. It stays
+ * active when one loses its link, and the SA then simply lists one fewer. Planes
+ * are numbered from 1, and come in powers of two.
+ */
+static unsigned int count_planes(struct steward_watch *watch, unsigned int lanes)
+{
+	struct steward_peer *peer = &watch->peer;
+	unsigned int planes = peer->links[peer->link_count - 1].from_port, i;
+
+	if (peer->link_count > 1) {
+		planes = max(planes, watch->cable.enabled.lanes / (lanes ?: 1));
+		planes = roundup_pow_of_two(clamp_t(u32, planes, 2, STEWARD_MAX_PLANES));
+		peer->numbers |= GENMASK(planes, 1);
+	}
+	peer->unlinked = peer->numbers;
+	for (i = 0; i < peer->link_count; i++)
+		peer->unlinked &= ~BIT(peer->links[i].from_port);
+	return hweight_long(peer->numbers) ?: 1;
+}
+
 /* The driver shows the planes as the lanes of one link. */
 static void got_own_port(struct steward_watch *watch)
 {
@@ -111,10 +132,10 @@ static void got_own_port(struct steward_watch *watch)
 
 	steward_port_record_decode(record, steward_port_record_capabilities(record), &info);
 	rate->active = steward_rate_of(info.active);
+	rate->driver = steward_link_rate(steward_link_last(watch->port));
 	rate->active.lanes *= peer->link_count;
 	rate->enabled = steward_rate_best(info.enabled, peer->far_enabled);
-	rate->enabled.lanes *= peer->link_count;
-	rate->driver = steward_link_rate(steward_link_last(watch->port));
+	rate->enabled.lanes *= count_planes(watch, rate->enabled.lanes);
 	ask_for_path(watch);
 }
 
@@ -157,10 +178,19 @@ static noinline_for_stack void announce_move(struct steward_watch *watch)
 	steward_event_record(watch->port, &event, NULL);
 }
 
+/* From its NodeRecord. A switch may be renamed without any sign at this port. */
+static void confirm_plane(struct steward_plane *plane, const u8 *record)
+{
+	u16 name_at = steward_layout_find(node_layout(), IB_STEWARD_A_NODE_DESCRIPTION)->offset;
+
+	plane->confirmed_ms = steward_now_ms();
+	memcpy(plane->id.description, record + name_at / BITS_PER_BYTE,
+	       sizeof(plane->id.description) - 1);
+}
+
 /* The judge hears of another far end at once, so that its name never goes with old errors. */
 static void name_plane(struct steward_watch *watch, const u8 *record)
 {
-	u16 name_at = steward_layout_find(node_layout(), IB_STEWARD_A_NODE_DESCRIPTION)->offset;
 	u64 guid = steward_layout_get(node_layout(), record, IB_STEWARD_A_NODE_NODE_GUID);
 	struct steward_peer *peer = &watch->peer;
 	const struct steward_link_record *link = link_of(peer);
@@ -174,9 +204,7 @@ static void name_plane(struct steward_watch *watch, const u8 *record)
 		*plane = (struct steward_plane) { .id = { .guid = guid, .port = link->to_port } };
 	plane->num = link->from_port;
 	plane->id.lid = be16_to_cpu(link->to_lid);
-	plane->confirmed_ms = steward_now_ms();
-	memcpy(plane->id.description, record + name_at / BITS_PER_BYTE,
-	       sizeof(plane->id.description) - 1);
+	confirm_plane(plane, record);
 	if (!other || plane != peer->planes)
 		return;
 
@@ -214,7 +242,7 @@ static int take_link(const u8 *record, void *context)
 	struct steward_peer *peer = context;
 	unsigned int at;
 
-	if (peer->link_count == STEWARD_MAX_PLANES)
+	if (peer->link_count == STEWARD_MAX_PLANES || link->from_port > STEWARD_MAX_PLANES)
 		return -E2BIG;
 	for (at = peer->link_count++; at && peer->links[at - 1].from_port > link->from_port; at--)
 		peer->links[at] = peer->links[at - 1];
@@ -276,6 +304,6 @@ int steward_peer_check_owner(struct steward_watch *watch)
 	if (steward_layout_get(node_layout(), xact->data, IB_STEWARD_A_NODE_NODE_GUID) !=
 	    plane->id.guid)
 		return -ESTALE;
-	plane->confirmed_ms = steward_now_ms();
+	confirm_plane(plane, xact->data);
 	return 0;
 }

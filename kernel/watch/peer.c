@@ -10,7 +10,7 @@
  *
  * A switch's LID can become another's without any sign at this port. So counts
  * that have changed are believed only once the SA has confirmed the LID. That is
- * asked at once if they matter, and otherwise every few minutes.
+ * asked at once if they matter, and otherwise every ten minutes.
  */
 #include "core/backoff.h"
 #include "mad/pma.h"
@@ -21,10 +21,11 @@
 #define SETTLE_MS		1000
 #define FIRST_RETRY_MS		(10 * MSEC_PER_SEC)
 #define MAX_RETRY_MS		(600 * MSEC_PER_SEC)
-/* A switch may be renamed without any sign at this port. */
-#define LOOKUP_INTERVAL_MS	(3600 * MSEC_PER_SEC)
-/* With the look-ups, 16,000 idle ports ask the SA 80 questions a second. */
-#define CONFIRM_INTERVAL_MS	(300 * MSEC_PER_SEC)
+/* Whole subnets hide it for good, and a port hears when its partitions change. */
+#define MAX_HIDDEN_RETRY_MS	(3600 * MSEC_PER_SEC)
+/* 16,000 idle ports ask the SA 32 questions a second for these two, and sm.c has the rest. */
+#define LOOKUP_INTERVAL_MS	(6 * 3600 * MSEC_PER_SEC)
+#define CONFIRM_INTERVAL_MS	(600 * MSEC_PER_SEC)
 /* No subnet manager moves a LID sooner than this after it has confirmed it. */
 #define CONFIRMED_MS		2000
 #define RATE_RECHECKS		6
@@ -43,14 +44,20 @@ static u64 after_about(u32 ms)
 	return steward_now_ms() + steward_jitter_ms(ms - ms / 10, ms + ms / 10);
 }
 
-static void plan_errand(const struct steward_watch *watch, struct steward_errand *errand,
-			bool failed, u32 interval_ms)
+static bool is_hidden(int err)
 {
-	u32 pause_ms = steward_backoff_ms(FIRST_RETRY_MS, MAX_RETRY_MS, errand->failures);
+	return err == -ENOENT || err == -ENOKEY;
+}
 
-	if (failed)
-		interval_ms = max(pause_ms, watch->settings.peer_poll_ms);
-	errand->failures = failed ? errand->failures + 1 : 0;
+static void plan_errand(const struct steward_watch *watch, struct steward_errand *errand,
+			int err, u32 interval_ms)
+{
+	u32 longest_ms = is_hidden(err) ? MAX_HIDDEN_RETRY_MS : MAX_RETRY_MS;
+
+	if (err)
+		interval_ms = max(steward_backoff_ms(FIRST_RETRY_MS, longest_ms, errand->failures),
+				  watch->settings.peer_poll_ms);
+	errand->failures = err ? errand->failures + 1 : 0;
 	errand->due_ms = after_about(interval_ms);
 }
 
@@ -230,22 +237,19 @@ static void end_clearing(struct steward_watch *watch)
 static void end_far_reading(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
-	bool failed = hweight_long(peer->unread) == peer->plane_count;
+	bool failed = hweight_long(peer->missed) == peer->plane_count;
 	struct steward_end_reading reading = {
 		.steady = peer->steady,
 		.cleared = peer->cleared,
 		.counts = peer->plane_count > 1 ? peer->sums : peer->planes[0].counts,
 	};
 
+	peer->unread = peer->missed;
 	/* However many planes it has, a port sends less than a MAD a second. */
-	plan_errand(watch, &peer->far, failed,
+	plan_errand(watch, &peer->far, failed ? -EIO : 0,
 		    watch->settings.peer_poll_ms * DIV_ROUND_UP(peer->plane_count, 2));
 	if (failed) {
-		report_silence(watch, peer->state == IB_STEWARD_PEER_STATE_NO_SA ?
-				      peer->state : IB_STEWARD_PEER_STATE_SILENT);
-		/* It may have another LID by now. */
-		if (!peer->lookup.failures)
-			peer->lookup.due_ms = peer->far.due_ms;
+		report_silence(watch, peer->state);
 	} else {
 		peer->state = IB_STEWARD_PEER_STATE_OK;
 		steward_counters_take_far(watch, &reading);
@@ -257,20 +261,27 @@ static void end_far_reading(struct steward_watch *watch)
 
 static void read_plane(struct steward_watch *watch);
 
-static void end_plane(struct steward_watch *watch, bool was_read)
+static void end_plane(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
 
-	__assign_bit(peer->plane - peer->planes, &peer->unread, !was_read);
 	if (++peer->plane < peer->planes + peer->plane_count)
 		read_plane(watch);
 	else
 		end_far_reading(watch);
 }
 
-/* The judge sees the planes as one port, as the driver shows this end. */
-static void add_to_sums(struct steward_peer *peer, const struct steward_counts *counts)
+static void miss_plane(struct steward_watch *watch, enum ib_steward_peer_state why)
 {
+	watch->peer.state = why;
+	watch->peer.missed |= BIT(watch->peer.plane->num);
+	end_plane(watch);
+}
+
+/* The judge sees the planes as one port, as the driver shows this end. */
+static void add_to_sums(struct steward_watch *watch, const struct steward_counts *counts)
+{
+	struct steward_peer *peer = &watch->peer;
 	unsigned int id;
 	u64 rise;
 
@@ -281,8 +292,16 @@ static void add_to_sums(struct steward_peer *peer, const struct steward_counts *
 		peer->sums.values[id] += rise;
 		peer->sums.bits[id] = 64;
 		if (rise)
-			peer->faulty[id] |= BIT(peer->plane - peer->planes);
+			peer->faulty[id] |= BIT(peer->plane->num);
 	}
+}
+
+/* Managers that clear a port's errors mostly leave its 64-bit traffic counts alone. */
+static u64 xmit_data_of(const struct steward_perf_reading *reading)
+{
+	if (reading->bits[STEWARD_PERF_XMIT_DATA] != 64)
+		return 0;
+	return reading->values[STEWARD_PERF_XMIT_DATA];
 }
 
 static void believe_plane(struct steward_watch *watch)
@@ -291,18 +310,12 @@ static void believe_plane(struct steward_watch *watch)
 	struct steward_peer *peer = &watch->peer;
 	struct steward_plane *plane = peer->plane;
 	struct steward_counts counts;
-	u64 xmit_data = 0;
 
-	/* Managers that clear a port's errors leave its 64-bit traffic counts alone. */
-	if (reading->bits[STEWARD_PERF_XMIT_DATA] == 64)
-		xmit_data = reading->values[STEWARD_PERF_XMIT_DATA];
-	peer->steady &= plane->xmit_data && xmit_data >= plane->xmit_data;
-	plane->xmit_data = xmit_data;
-
+	plane->xmit_data = xmit_data_of(reading);
 	steward_counts_of_perf(&counts, reading);
-	add_to_sums(peer, &counts);
+	add_to_sums(watch, &counts);
 	plane->counts = counts;
-	end_plane(watch, true);
+	end_plane(watch);
 }
 
 /* Of PortCounters. An agent that has their wide twins gives those instead. */
@@ -355,20 +368,22 @@ static void got_owner(struct steward_watch *watch)
 	int err = steward_peer_check_owner(watch);
 	unsigned long stuck = counters_to_clear(peer);
 
-	if (!err && stuck)
-		return clear_plane(watch, stuck);
-	if (!err)
-		return believe_plane(watch);
 	if (err == -ESTALE) {
 		peer->addressed = false;
 		peer->far_reading = (struct steward_perf_reading) {};
 		peer->lookup.due_ms = steward_now_ms();
-		return end_round(watch);
+		end_round(watch);
+	} else if (peer->reader.err) {
+		miss_plane(watch, IB_STEWARD_PEER_STATE_SILENT);
+	} else if (err && is_news(watch)) {
+		miss_plane(watch, IB_STEWARD_PEER_STATE_NO_SA);
+	} else if (err) {
+		end_plane(watch);
+	} else if (stuck) {
+		clear_plane(watch, stuck);
+	} else {
+		believe_plane(watch);
 	}
-	if (!is_news(watch))
-		return end_plane(watch, true);
-	peer->state = IB_STEWARD_PEER_STATE_NO_SA;
-	end_plane(watch, false);
 }
 
 /* The planes take turns. */
@@ -379,35 +394,52 @@ static bool is_due_for_confirming(struct steward_peer *peer)
 	if (steward_now_ms() < peer->confirm_ms)
 		return false;
 	for (other = peer->planes; other < peer->planes + peer->plane_count; other++) {
-		if (other->confirmed_ms < peer->plane->confirmed_ms &&
-		    !(peer->unread & BIT(other - peer->planes)))
+		if (other->confirmed_ms < peer->plane->confirmed_ms)
 			return false;
 	}
 	peer->confirm_ms = after_about(CONFIRM_INTERVAL_MS);
 	return true;
 }
 
-static void go_on_reading_plane(struct steward_watch *watch)
+static bool is_just_confirmed(const struct steward_plane *plane)
+{
+	return steward_now_ms() - plane->confirmed_ms < CONFIRMED_MS;
+}
+
+static bool needs_confirming(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
 
+	if (counters_to_clear(peer))
+		return true;
+	if (is_just_confirmed(peer->plane))
+		return false;
+	/* An agent that falls silent may have another LID by now. */
+	if (peer->reader.err && (peer->far.failures || !(peer->unread & BIT(peer->plane->num))))
+		return true;
+	return is_due_for_confirming(peer) || is_news(watch);
+}
+
+static void go_on_reading_plane(struct steward_watch *watch)
+{
+	const struct steward_perf_reading *reading = &watch->peer.reader.reading;
+	struct steward_peer *peer = &watch->peer;
+	struct steward_plane *plane = peer->plane;
+
 	if (is_reading(watch, go_on_reading_plane))
 		return;
-	if (peer->reader.err) {
-		peer->state = IB_STEWARD_PEER_STATE_SILENT;
-		return end_plane(watch, false);
-	}
+	if (plane == peer->planes)
+		peer->far_reading = *reading;
+	peer->steady &= plane->xmit_data && xmit_data_of(reading) >= plane->xmit_data;
 
-	if (peer->plane == peer->planes)
-		peer->far_reading = peer->reader.reading;
-	if (counters_to_clear(peer))
+	if (needs_confirming(watch))
 		steward_peer_ask_owner(watch, got_owner);
-	else if (steward_now_ms() - peer->plane->confirmed_ms < CONFIRMED_MS)
+	else if (peer->reader.err)
+		miss_plane(watch, IB_STEWARD_PEER_STATE_SILENT);
+	else if (is_just_confirmed(plane))
 		believe_plane(watch);
-	else if (is_due_for_confirming(peer) || is_news(watch))
-		steward_peer_ask_owner(watch, got_owner);
 	else
-		end_plane(watch, true);
+		end_plane(watch);
 }
 
 static void read_plane(struct steward_watch *watch)
@@ -421,19 +453,33 @@ static void read_plane(struct steward_watch *watch)
 static void read_far_end(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
+	unsigned int id;
 
 	peer->plane = peer->planes;
+	peer->missed = 0;
 	peer->cleared = 0;
 	peer->cleared_plane = NULL;
 	peer->steady = true;
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		if (!steward_cable_find(&watch->cable, IB_STEWARD_EVIDENCE_KIND_ERRORS,
+					STEWARD_FAR, id) &&
+		    !steward_cable_find(&watch->cable, IB_STEWARD_EVIDENCE_KIND_LONG_ERRORS,
+					STEWARD_FAR, id))
+			peer->faulty[id] = 0;
+	}
 	read_plane(watch);
 }
 
 /* Choosing the next round */
 
+/* If both show a downgrade, it matters little that the driver's is the worse. */
 static bool is_rate_in_dispute(const struct steward_recorded_rate *rate)
 {
-	return rate->rechecks && steward_rate_mbps(rate->active) != steward_rate_mbps(rate->driver);
+	u32 recorded_mbps = steward_rate_mbps(rate->active);
+
+	if (recorded_mbps > steward_rate_mbps(rate->driver))
+		return rate->rechecks && !steward_rate_is_below(rate->active, rate->enabled);
+	return rate->rechecks && recorded_mbps < steward_rate_mbps(rate->driver);
 }
 
 void steward_peer_looked_up(struct steward_watch *watch, int err)
@@ -446,13 +492,14 @@ void steward_peer_looked_up(struct steward_watch *watch, int err)
 		if (peer->plane_count && peer->plane_count != peer->link_count)
 			steward_cable_rebase(&watch->cable, STEWARD_FAR);
 		peer->plane_count = peer->link_count;
-		peer->unread &= BIT(peer->plane_count) - 1;
 		peer->confirm_ms = after_about(CONFIRM_INTERVAL_MS);
+		if (peer->unlinked)
+			interval_ms = CONFIRM_INTERVAL_MS;
 		if (is_rate_in_dispute(&peer->rate))
 			interval_ms = FIRST_RETRY_MS << (RATE_RECHECKS - peer->rate.rechecks--);
 		else
 			peer->rate.rechecks = 0;
-	} else if (err == -ENOENT || err == -ENOKEY) {
+	} else if (is_hidden(err)) {
 		peer->addressed = false;
 		report_silence(watch, IB_STEWARD_PEER_STATE_HIDDEN);
 	} else if (!peer->addressed) {
@@ -555,6 +602,9 @@ void steward_peer_poll(struct steward_watch *watch)
 	}
 	if (peer->running)
 		follow_rate(watch);
+	/* Only the link-down counter tells that one plane of several has gone. */
+	if (peer->running && peer->numbers && watch->outages)
+		restart(watch);
 	if (!is_wanted(watch)) {
 		peer->own_reading = (struct steward_perf_reading) {};
 		peer->far_reading = (struct steward_perf_reading) {};
@@ -591,7 +641,6 @@ void steward_peer_clear(struct steward_watch *watch)
 
 	WRITE_ONCE(peer->unsticking, peer->running && stuck_counters(&peer->planes[0].counts));
 	peer->clear_until_ms = steward_now_ms() + CLEAR_MS;
-	memset(peer->faulty, 0, sizeof(peer->faulty));
 	rebase(watch);
 	steward_peer_ask_now(watch);
 }

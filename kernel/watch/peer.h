@@ -62,8 +62,10 @@ struct steward_recorded_rate {
  * @addressed: nothing has put the planes' addresses in doubt
  * @plane_count: 1 for an ordinary port, or 0 before the first look-up
  * @planes: the first names the far end
- * @unread: mask of the planes that the last round did not read, by their numbers
- * @faulty: by counter, mask of the planes whose errors are within a window
+ * @numbers: mask of the planes that a multi-plane port should have, by their numbers
+ * @unlinked: those for which the SA has no link
+ * @unread: those that the last round did not read
+ * @faulty: by counter, those that have had errors since it last had none in a window
  * @sums: with several planes, how far each counter has risen on all of them
  * @rate: see there
  * @lookup: of who and where the far end is
@@ -81,6 +83,7 @@ struct steward_recorded_rate {
  * @plane: the one being asked
  * @reader: of an agent
  * @stuck: becomes @widened
+ * @missed: becomes @unread
  * @cleared: the far end's counters that a Set was sent for
  * @cleared_plane: the last that it was sent to
  * @steady: the far end's traffic shows that it has not restarted
@@ -97,6 +100,8 @@ struct steward_peer {
 	bool addressed;
 	unsigned int plane_count;
 	struct steward_plane planes[STEWARD_MAX_PLANES];
+	unsigned long numbers;
+	unsigned long unlinked;
 	unsigned long unread;
 	unsigned long faulty[STEWARD_CABLE_COUNTERS];
 	struct steward_counts sums;
@@ -117,6 +122,7 @@ struct steward_peer {
 	struct steward_plane *plane;
 	struct steward_perf_reader reader;
 	unsigned long stuck;
+	unsigned long missed;
 	unsigned long cleared;
 	struct steward_plane *cleared_plane;
 	bool steady;

@@ -174,7 +174,7 @@ test_a_switch_that_has_never_answered_is_said_so_and_asked_less() {
 	fabric_reset_counts
 	nap 3000
 	fabric_get "$DEV" tx.sa
-	assert_between "$REPLY" 18 42
+	assert_between "$REPLY" 5 18 'questions to the SA, one in 160 s at most'
 	fabric_set $FAR symbol_errors+=5000
 	fabric heal
 	nap 800
@@ -317,6 +317,12 @@ test_a_limited_member_is_told_that_the_sa_hides_it() {
 	load
 	nap 5
 	assert_health ok 'peer: found an SA that hides the far end'
+	watch_set poll_ms=60000
+	nap 7200
+	fabric_reset_counts
+	nap 8000
+	fabric_get "$DEV" tx.sa
+	assert_between "$REPLY" 2 50 'questions to the SA, one in 160 s at most'
 }
 
 run_tests

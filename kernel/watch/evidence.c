@@ -121,6 +121,14 @@ static const char *slot_of(const struct steward_port *port)
 	return parent && strlen(dev_name(parent)) <= STEWARD_SLOT_LEN ? dev_name(parent) : "";
 }
 
+/* Nobody misses a spare port, or a function that has no error counters. */
+static bool is_expected_back(const struct steward_watch *watch)
+{
+	return steward_watch_in_use(watch) &&
+	       (watch->cabled || watch->standing.serving || watch->in_use_chosen) &&
+	       (watch->near.has_pma || watch->standing.had_counters);
+}
+
 static struct steward_evidence *collect(struct steward_watch *watch)
 {
 	struct steward_evidence *evidence = steward_evidence_alloc(STEWARD_EVIDENCE_ITEMS);
@@ -137,8 +145,7 @@ static struct steward_evidence *collect(struct steward_watch *watch)
 
 	mutex_lock(&port->lock);
 	steward_health_age(watch);
-	evidence->in_use = steward_watch_in_use(watch) &&
-			   (watch->near.has_pma || standing->had_counters);
+	evidence->in_use = is_expected_back(watch);
 	evidence->restored = watch->restored;
 	evidence->sm_guid = watch->sm.guid;
 	evidence->peer = *steward_peer_id(watch);

@@ -528,8 +528,8 @@ static void watch_remove(struct steward_port *port)
 	cancel_delayed_work_sync(&port->watch->work);
 	cancel_work_sync(&port->watch->sm.work);
 	cancel_delayed_work_sync(&port->watch->peer.work);
-	steward_standing_leave(port->watch);
 	steward_evidence_leave(port->watch);
+	steward_standing_leave(port->watch);
 	kvfree_sensitive(port->watch, sizeof(*port->watch));
 	port->watch = NULL;
 }

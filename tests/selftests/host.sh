@@ -134,6 +134,24 @@ test_so_it_does_after_a_reboot_under_another_name() {
 	assert_eq "$(wc -l <<<"$stdout") $(replacements)" '1 1'
 }
 
+# No adapter is left to show that the file is this node's, but the switch ports do.
+test_so_do_all_adapters_at_once() {
+	reload sed -i 's/"node_guid": "0x02/"node_guid": "0x06/' /var/lib/ibsteward/ports.json
+	check 1 '' sfab1 --to-resume
+	assert_eq "$(replacements)" 0
+	nap 30
+	ibsteward port keep
+	assert_eq "$(replacements)" 3
+	nap 910
+	check 0 '' --to-resume
+}
+
+test_only_the_cabled_port_of_an_adapter_is_missed() {
+	fabric remove sfab2
+	assert_status 2 ibsteward health --brief
+	assert_eq "$stdout" 'missing: an adapter that has vanished on sfab2/1'
+}
+
 test_a_new_adapter_whose_link_stays_down_is_critical() {
 	reload eval 'fabric unplug sfab1; fabric replace sfab1'
 	nap 1000

@@ -166,8 +166,8 @@ KEY_TEST(installed)
 	char *word = format("key=@%s", key_file);
 
 	EXPECT_EQ(0, run_command(cc_set_command, "self", "key", word));
-	EXPECT_EQ(0, run_command(ibccconfig_command, "-c", KEY_TEXT, "CK", "7", KEY_TEXT, "0", "0",
-				 "0"));
+	EXPECT_EQ(0, run_command(ibccconfig_command, "-c", (char[]){ KEY_TEXT }, "CK", "7",
+				 (char[]){ KEY_TEXT }, "0", "0", "0"));
 	free(word);
 }
 

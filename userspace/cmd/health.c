@@ -27,8 +27,6 @@ struct minimum {
  * @counts: how many ports must be in use
  * @count_count: how many
  * @counted_all: one of them is for all ports, and replaces the default of 1
- * @ignored: kinds of finding that do not count
- * @ignored_count: how many
  * @resume: ok is to mean that a drained node may return to service
  */
 struct expectations {
@@ -37,8 +35,6 @@ struct expectations {
 	struct minimum *counts;
 	size_t count_count;
 	bool counted_all;
-	u32 *ignored;
-	size_t ignored_count;
 	bool resume;
 };
 
@@ -65,22 +61,6 @@ struct verdict {
 static struct expectations expected;
 static struct verdict *verdicts;
 static size_t verdict_count;
-
-static void ignore_kinds(char *list)
-{
-	const struct steward_name *kind;
-	char *name;
-
-	while ((name = strsep(&list, ","))) {
-		kind = steward_name_find(steward_finding_kind_names, name);
-		if (!kind)
-			die_usage("'%s' is no kind of finding%s", name,
-				  steward_hint_of_names(steward_finding_kind_names, name).text);
-		expected.ignored = array_grow(expected.ignored, expected.ignored_count,
-					      sizeof(*expected.ignored));
-		expected.ignored[expected.ignored_count++] = kind->value;
-	}
-}
 
 /* "100", "2.5", "100G", "100Gb/s", "HDR" for four such lanes, or "HDR100". Returns Mb/s. */
 /* "[PORTS=]NUMBER" */
@@ -136,7 +116,7 @@ static void take_option(int key, char *value)
 		expected.counted_all |= !count.ports.count;
 		break;
 	case OPTION_IGNORE:
-		ignore_kinds(value);
+		findings_ignore(value, NULL);
 		break;
 	default:
 		expected.resume = true;
@@ -152,22 +132,11 @@ static struct verdict *add_verdict(const char *device, long num)
 	return &verdicts[verdict_count++];
 }
 
-static bool is_ignored(u32 kind)
-{
-	size_t i;
-
-	for (i = 0; i < expected.ignored_count; i++) {
-		if (expected.ignored[i] == kind)
-			return true;
-	}
-	return false;
-}
-
 static struct steward_finding *add_missing(const char *device, long num, const char *found)
 {
 	struct verdict *verdict = add_verdict(device, num);
 
-	if (!is_ignored(STEWARD_FINDING_MISSING))
+	if (!findings_are_ignored(STEWARD_FINDING_MISSING))
 		verdict->health = IB_STEWARD_HEALTH_CRITICAL;
 	verdict->missing.kind = STEWARD_FINDING_MISSING;
 	verdict->missing.health = verdict->health;
@@ -270,7 +239,7 @@ static void require_stable_period(struct port_watch *watch)
 	    !(health == IB_STEWARD_HEALTH_UNKNOWN && watched_s < FIRST_READING_S))
 		return;
 	finding = watch_add_finding(watch, STEWARD_FINDING_UNPROVEN,
-				    is_ignored(STEWARD_FINDING_UNPROVEN) ?
+				    findings_are_ignored(STEWARD_FINDING_UNPROVEN) ?
 				    IB_STEWARD_HEALTH_OK : IB_STEWARD_HEALTH_WARNING);
 	steward_say(finding->wanted, "%u s", stable_s);
 	steward_say(finding->found, "watched for %u s", watched_s);
@@ -292,7 +261,7 @@ static void apply_expectations(const struct port *port)
 	array_for_each(finding, watch->findings, watch->finding_count) {
 		if (finding->kind == IB_STEWARD_FINDING_KIND_UNCABLED && is_needed(port))
 			finding->health = IB_STEWARD_HEALTH_CRITICAL;
-		if (is_ignored(finding->kind) ||
+		if (findings_are_ignored(finding->kind) ||
 		    (expected.resume && lets_node_resume(port, finding)))
 			finding->health = IB_STEWARD_HEALTH_OK;
 	}
@@ -368,8 +337,8 @@ static void add_config_failure(const char *message)
 	struct steward_finding *finding = add_missing(NULL, -1, "a line that is not in force");
 
 	finding->kind = STEWARD_FINDING_CONFIG;
-	finding->health = is_ignored(finding->kind) || expected.resume ? IB_STEWARD_HEALTH_OK :
-									 IB_STEWARD_HEALTH_WARNING;
+	finding->health = findings_are_ignored(finding->kind) || expected.resume ?
+			  IB_STEWARD_HEALTH_OK : IB_STEWARD_HEALTH_WARNING;
 	steward_say(finding->wanted, "none");
 	finding->advice = format("%s", message);
 	verdicts[verdict_count - 1].health = finding->health;

@@ -451,7 +451,7 @@ static int run_links(int argc, char **argv)
 		die_usage("--note goes with --clear");
 	if (asked.print_plan) {
 		if (asked.all || asked.for_ms || asked.metrics || asked.clear || asked.plan ||
-		    names_files() || faults_ignore_any() || options.json)
+		    names_files() || findings_ignore_any() || options.json)
 			die_usage("--print-plan takes only what chooses the cables");
 		print_plan(argc, argv);
 		return STATUS_DONE;
@@ -462,7 +462,7 @@ static int run_links(int argc, char **argv)
 	if (!argc)
 		die_usage("--clear needs a DEST or a NAME/PORT");
 	if (asked.all || asked.for_ms || asked.metrics || asked.plan || dest_excludes_any() ||
-	    faults_ignore_any() || selection_is_between())
+	    findings_ignore_any() || selection_is_between())
 		die_usage("--clear takes only --note, and --since with --save");
 	if (names_files() && (!asked.since || !asked.save || strcmp(asked.since, asked.save)))
 		die_usage("to clear in a file, give it to both --since and --save");

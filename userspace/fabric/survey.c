@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "userspace/lib/textfile.h"
+#include "userspace/nl/findings.h"
 #include "survey.h"
 
 const struct steward_name fault_kind_names[] = {
@@ -18,43 +18,11 @@ const struct steward_name fault_kind_names[] = {
 	{}
 };
 
-static u32 *ignored;
-static size_t ignored_count;
-
-static void ignore(u32 kind)
-{
-	ignored = array_grow(ignored, ignored_count, sizeof(*ignored));
-	ignored[ignored_count++] = kind;
-}
-
 void faults_ignore(char *list)
 {
-	const struct steward_name *kind;
-	const char *word;
-
-	while ((word = text_next_word(&list, ", "))) {
-		kind = steward_name_find(fault_kind_names, word) ?:
-		       steward_name_find(steward_finding_kind_names, word);
-		if (!kind)
-			die_usage("--ignore: '%s' is no kind of finding", word);
-		ignore(kind->value);
-		if (kind->value == IB_STEWARD_FINDING_KIND_RATE)
-			ignore(IB_STEWARD_FINDING_KIND_DOWNGRADED);
-	}
-}
-
-bool faults_ignore_any(void)
-{
-	return ignored_count;
-}
-
-static bool is_ignored(u32 kind)
-{
-	for (size_t i = 0; i < ignored_count; i++) {
-		if (ignored[i] == kind)
-			return true;
-	}
-	return false;
+	findings_ignore(list, fault_kind_names);
+	if (findings_are_ignored(IB_STEWARD_FINDING_KIND_RATE))
+		findings_ignore_kind(IB_STEWARD_FINDING_KIND_DOWNGRADED);
 }
 
 const char *fault_kind_name(const struct fault *fault)
@@ -80,7 +48,7 @@ struct fault *verdict_add(struct verdict *verdict, const struct fault *fault)
 	enum ib_steward_health health = fault->finding.health;
 	size_t at = verdict->fault_count;
 
-	if (is_ignored(fault->finding.kind))
+	if (findings_are_ignored(fault->finding.kind))
 		health = IB_STEWARD_HEALTH_OK;
 	verdict->faults = array_grow(verdict->faults, verdict->fault_count++, sizeof(*fault));
 	for (; at && rank_of(verdict->faults[at - 1].finding.health) > rank_of(health); at--)

@@ -75,7 +75,6 @@ static inline bool verdict_is_of_trunk(const struct verdict *verdict)
 
 /* Findings of these kinds are shown, but do not count. Dies on an unknown one. */
 void faults_ignore(char *list);
-bool faults_ignore_any(void);
 const char *fault_kind_name(const struct fault *fault);
 
 /* Takes over @fault's text. The result lasts until the verdict gets another. */

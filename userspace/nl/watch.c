@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "kernel/schema/hold.h"
 #include "kernel/schema/inform.h"
 #include "kernel/schema/port.h"
@@ -71,30 +69,6 @@ enum ib_steward_health watch_health(const struct port_watch *watch)
 
 	/* A newer module's verdict may have no exit status here, but its findings do. */
 	return health <= IB_STEWARD_HEALTH_UNKNOWN ? health : watch_worst_finding(watch);
-}
-
-const char *health_word(enum ib_steward_health health)
-{
-	static const char *const words[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
-	static const char *const coloured[] = {
-		"\033[32mOK\033[m", "\033[33mWARNING\033[m", "\033[1;31mCRITICAL\033[m",
-		"\033[35mUNKNOWN\033[m",
-	};
-	bool plain = !isatty(STDOUT_FILENO) || *(getenv("NO_COLOR") ?: "") ||
-		     !strcmp(getenv("TERM") ?: "dumb", "dumb");
-
-	return (plain ? words : coloured)[health];
-}
-
-char *finding_format_briefly(const struct steward_finding *finding, const char *peer)
-{
-	char *text = format("%s: %s%s%s", steward_finding_subject(finding), finding->found,
-			    finding->far_end ? " at " : "",
-			    finding->far_end ? peer ?: "the far end" : "");
-	char *escaped = format_escaped(text);
-
-	free(text);
-	return escaped;
 }
 
 static void take_finding(struct port_watch *watch, struct nlattr *nest)

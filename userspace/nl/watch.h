@@ -3,7 +3,7 @@
 #ifndef IBSTEWARD_WATCH_H
 #define IBSTEWARD_WATCH_H
 
-#include "kernel/schema/watch.h"
+#include "findings.h"
 #include "ports.h"
 
 enum port_part {
@@ -51,10 +51,5 @@ enum ib_steward_health watch_health(const struct port_watch *watch);
 enum ib_steward_health watch_worst_finding(const struct port_watch *watch);
 struct steward_finding *watch_add_finding(struct port_watch *watch, u32 kind,
 					  enum ib_steward_health health);
-
-/* "CRITICAL", as a monitoring plug-in begins its line; in colour on a terminal. */
-const char *health_word(enum ib_steward_health health);
-/* The subject and what was found, escaped. @peer names the far end. The caller frees it. */
-char *finding_format_briefly(const struct steward_finding *finding, const char *peer);
 
 #endif

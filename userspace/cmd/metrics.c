@@ -376,7 +376,7 @@ const struct command metrics_command = {
 "Covers every port, or those that -C and -P select. Needs no privilege and sends\n"
 "nothing. What is not known is left out, never shown as 0. Without the module,\n"
 "prints 'ibsteward_up 0' and exits with 1: publish that too.\n",
-	.takes = TAKES_PORTS,
+	.takes = TAKES_PORTS | TAKES_JSON,
 	.run = run_metrics,
 	.on_error = end_down,
 };

@@ -212,7 +212,8 @@ enum ib_steward_peer_state {
  * @IB_STEWARD_EVIDENCE_KIND_LONG_ERRORS: the same for the long window
  * @IB_STEWARD_EVIDENCE_KIND_THRESHOLD: it was last at its threshold at that
  *   time
- * @IB_STEWARD_EVIDENCE_KIND_SATURATED: errors saturated it under watch
+ * @IB_STEWARD_EVIDENCE_KIND_SATURATED: it is stuck; with a count, by errors
+ *   that reached a threshold
  * @IB_STEWARD_EVIDENCE_KIND_FAILURES: the port failed so often at that time
  * @IB_STEWARD_EVIDENCE_KIND_FAILING: it has not recovered from the last
  *   failure
@@ -243,7 +244,8 @@ enum ib_steward_peer_state {
  * @IB_STEWARD_EVIDENCE_KIND_RETURN: the link came back from an outage that may
  *   have been a restart
  * @IB_STEWARD_EVIDENCE_KIND_RESTART: it came back from a restart of that end
- * @IB_STEWARD_EVIDENCE_KIND_SLOW: it runs below what both ends enable
+ * @IB_STEWARD_EVIDENCE_KIND_SLOW: the SA has shown it at so many Mb/s, below
+ *   what both ends enable
  * @IB_STEWARD_EVIDENCE_KIND_ACCEPTED_RATE: a clearing has accepted so many
  *   Mb/s
  * @IB_STEWARD_EVIDENCE_KIND_BEST_RATE: it has carried so many Mb/s

@@ -22,7 +22,8 @@ other nodes need not have the module. Omni-Path is refused.
 
 Run them on a full member of the default partition. The SA hides part of the
 subnet from any other port, and both commands then say so. The SA's tables are as
-old as the subnet manager's last heavy sweep. If it moves LIDs during a sweep, the
+old as the subnet manager's last heavy sweep, so until its next one a dead cable
+passes for one that has flapped. If the subnet manager restarts during a sweep, the
 sweep begins again.
 
 Without *-C*, *links* sweeps each subnet that the host is on, and *cc top* the first.

@@ -75,7 +75,7 @@ struct steward_perf_result {
 	u32 target;
 	/* Empty, or why some or all ports have no sample. */
 	struct steward_error error;
-	/* It no longer has the LID that the request gave. */
+	/* Its LID or another's may have changed since the request's were looked up. */
 	bool moved;
 	struct steward_perf_agent agent;
 	bool has_tick;

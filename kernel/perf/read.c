@@ -107,6 +107,16 @@ static enum steward_op_status begin_node(struct steward_node_op *op)
 	return read_ports(op);
 }
 
+/* Whoever gave the LIDs may have other tables of the SA, which a new manager makes stale. */
+static bool may_have_moved(const struct steward_node_op *op)
+{
+	const struct steward_fanout *fanout = op->fanout;
+	ktime_t resolved = fanout->options.resolved;
+
+	return op->failure == STEWARD_OP_MOVED || op->node.lid != op->target->node.lid ||
+	       (resolved && steward_confirm_doubts(&fanout->confirmer, resolved));
+}
+
 static struct steward_result *end_node(struct steward_node_op *op)
 {
 	struct steward_perf_result *result = to_perf(op)->result;
@@ -123,7 +133,7 @@ static struct steward_result *end_node(struct steward_node_op *op)
 		result->agent.known = false;
 	}
 	result->target = op->target - op->fanout->targets;
-	result->moved = op->failure == STEWARD_OP_MOVED || op->node.lid != op->target->node.lid;
+	result->moved = may_have_moved(op);
 	result->error = op->error;
 	return &result->head;
 }

@@ -33,6 +33,23 @@ test_a_quiet_fabric() {
 	fabric_assert fabric cc=0
 }
 
+test_a_restart_of_the_sm_puts_no_waiting_on_another_switch() {
+	fabric_set sw2/1 xmit_wait=4000000000
+	(nap 5 && swap_lids sw1 sw2 -l 1) &
+	top 0 --for 30s
+	wait $!
+	lines_are '0 of the 60 ports read waited in 30 s, with 0 likely roots'
+}
+
+test_bull_s_quantum_has_the_unit_of_nvidia_s() {
+	afterwards fabric_set sw1 model=quantum
+	fabric_set sw1 model=bull_quantum
+	resweep
+	traffic sw1/2 60 10
+	top 0
+	line_is 2 '######....  60%  *sw1/2 -> h2/1  likely root: a slow receiver'
+}
+
 test_a_slow_receiver() {
 	traffic sw1/2 60 10
 	traffic sw4/3 80 10

@@ -101,6 +101,8 @@ test_health_says_the_same_of_the_same_cable() {
 	same_as_health
 	fabric_set sw0/2 fec_uncorrectable+=5000
 	same_as_health
+	fabric_set sw0/2 xmit_discards+=150
+	same_as_health
 }
 
 test_dest_narrows_it() {
@@ -110,7 +112,7 @@ test_dest_narrows_it() {
 	asked=$REPLY
 	fabric_lid h1
 	links 0 --all "$REPLY"
-	lines_are 'OK h1/1 <-> sw1/1 4x HDR' 'OK summary: 1 cables*read 2 of 2 ports*; no trunk was looked at*'
+	lines_are 'OK h1/1 <-> sw1/1 4x HDR' 'OK summary: 1 cable,*read 2 of 2 ports*; no trunk was looked at*'
 	fabric_assert sw2 rx.pm="$asked"
 	links 2 h7
 	links 2 sw2
@@ -297,6 +299,14 @@ test_for_forgets_nothing_that_it_saw_early() {
 		'[["critical","threshold",0],["warning","congestion",100]]'
 }
 
+test_for_outlasts_an_sm_that_is_away() {
+	(nap 10 && opensm_stop KILL && fabric_set h1 symbol_errors+=500 && nap 120 &&
+		opensm_start sfab0 1 -s 0) &
+	links 2 --for 4m
+	wait $!
+	lines_are 'CRITICAL h1/1 *' '*summary*'
+}
+
 test_any_flap_is_a_warning() {
 	afterwards true
 	(nap 2 && fabric flap sw2/33 count=2 down_ms=500 up_ms=5000 active=1) &
@@ -335,7 +345,7 @@ test_for_sees_between_clearings() {
 	links 2 --for 3m
 	wait $!
 	lines_are 'CRITICAL h3/1 * symbol_errors at h3/1: found 2[4-7]? in 300 s*' \
-		'WARNING subnet reset: someone has cleared the counters of 1 ports*' '*summary*'
+		'WARNING subnet reset: someone has cleared the counters of 1 port,*' '*summary*'
 }
 
 test_a_clearing_is_never_plain_ok_even_of_counters_that_were_zero() {
@@ -431,7 +441,7 @@ test_a_restart_of_the_sm_between_its_tables_moves_no_cable() {
 
 	links 0
 	fabric_set sfab1 fault_class=sa delay_us=300000
-	for delay in 0.1 0.4 0.7 1.0 1.3 1.6 2; do
+	for delay in 0.05 0.1 0.2 0.3 0.4 0.5 0.7 1.0 1.3 1.6 2; do
 		(nap $delay && swap_lids h1 h9) &
 		run ibsteward -C sfab1 links
 		wait $!

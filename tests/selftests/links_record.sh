@@ -117,7 +117,7 @@ test_a_dead_switch_is_one_line_and_its_restart_blames_nothing() {
 	resweep
 	for _ in 1 2; do
 		tick 2
-		lines_are 'CRITICAL sw2 gone: the switch has left the subnet, and 8 cables with it; * 4 adapters *; since *' \
+		lines_are 'CRITICAL sw2 gone: the switch has left the subnet, and 8 cables with it; that cuts off 4 adapters; since *' \
 			'CRITICAL summary: 30 cables, 4 critical, 0 warning, 4 unknown*'
 	done
 	links 2 h5
@@ -147,6 +147,24 @@ test_a_switch_that_reboots_between_two_runs_blames_nothing() {
 	assert_contains "$stdout" "OK sw2 restarted: the switch's links went down together"
 }
 
+test_a_rack_that_loses_power_blames_nothing() {
+	local node
+
+	afterwards true
+	fabric_set h5-8 xmit_data=1000000
+	links 0
+	for node in sw2 h{5..8}; do
+		fabric power "$node" off
+	done
+	nap 100
+	for node in sw2 h{5..8}; do
+		fabric power "$node" on
+	done
+	resweep
+	resweep
+	tick 0
+}
+
 test_what_lies_behind_a_dead_switch_is_folded_in() {
 	local port
 
@@ -162,7 +180,7 @@ test_what_lies_behind_a_dead_switch_is_folded_in() {
 	fabric power sw4 off
 	resweep
 	tick 2
-	lines_are 'CRITICAL sw4 gone: * 12 cables with it; 1 switches and 4 adapters are cut off*' \
+	lines_are 'CRITICAL sw4 gone: * 12 cables with it; that cuts off 1 switch and 4 adapters;*' \
 		'CRITICAL sw1/35 <-> sw5/3 gone: *' 'CRITICAL sw1/36 <-> sw5/4 gone: *' '*summary*'
 }
 
@@ -199,7 +217,7 @@ test_clear_ends_a_finding_with_a_note_and_sends_nothing() {
 	fabric_get fabric all
 	sent=$REPLY
 	assert_status 0 ibsteward links --clear sw4/3 --note 'new cable, "4711"'
-	assert_eq "$stdout" 'cleared 1 cables, and forgot 0 that were gone'
+	assert_eq "$stdout" 'cleared 1 cable, and forgot 0 that had gone'
 	fabric_assert fabric all="$sent"
 	links 2 --all sw1
 	line_is 1 'CRITICAL sw1/34 *'

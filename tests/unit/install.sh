@@ -50,7 +50,7 @@ test_units_name_installed_programs() {
 		assert test -x "$ROOT$program"
 		count=$((count + 1))
 	done < <(sed -n 's/^ExecSt\(art\|op\)=-\?//p' "$ROOT"/opt/ib/lib/systemd/system/*)
-	assert_eq "$count" 5
+	assert_eq "$count" 6
 	refute grep -r -l -E "@[A-Z]+@|$ROOT" "$ROOT/opt/ib/lib"
 }
 

@@ -116,7 +116,7 @@ static bool output_is_full;
 /* Runs @command in a child and returns its exit status. */
 #define run_command(command, ...) run_words(&(command), (char *[]){ "", ##__VA_ARGS__, NULL })
 
-static int run_words(const struct command *command, char **words)
+static __maybe_unused int run_words(const struct command *command, char **words)
 {
 	FILE *output = tmpfile();
 	int count = 0, status;
@@ -157,7 +157,7 @@ static int reply_job_end(u32 error)
 }
 
 /* For the first target; @state may be NULL. */
-static void reply_cc_result(u32 failure, u32 sets, const struct cc_state *state)
+static __maybe_unused void reply_cc_result(u32 failure, u32 sets, const struct cc_state *state)
 {
 	struct nl_msg *msg = reply_new();
 	size_t nest = request_nest_start(msg, IB_STEWARD_A_JOB_CC_RESULT);

@@ -365,7 +365,7 @@ static void measure(struct sweep *sweep, const struct port *port, struct selecti
 	sweep->samples = NULL;
 	sweep_wait(asked.interval_ms);
 
-	/* The module follows each node to a new LID, and the cables stay as they were. */
+	/* The module follows each node to a new LID, but the logs name LIDs too. */
 	query.tick = true;
 	err = sweep_read(sweep, &query, &error);
 	if (err && (err != -ESTALE || asked.flows))

@@ -233,13 +233,14 @@ static void sweep_subnet(struct run *run, struct subnet *subnet)
 }
 
 /* A file holds one subnet: that of --since, or else the first. */
-static void sweep_subnets(struct run *run)
+static bool sweep_subnets(struct run *run)
 {
 	struct subnet *subnet;
 	bool swept = false;
 
 	for_each_subnet(run, subnet) {
-		if (subnet->err)
+		/* One that has been swept before gets another try. */
+		if (subnet->err && !subnet->sweep.local)
 			continue;
 		if (swept && names_files())
 			subnet->err = steward_fail(&subnet->error, -EXDEV,
@@ -248,7 +249,12 @@ static void sweep_subnets(struct run *run)
 			sweep_subnet(run, subnet);
 		swept |= !subnet->err;
 	}
-	if (!swept)
+	return swept;
+}
+
+static void sweep_or_die(struct run *run)
+{
+	if (!sweep_subnets(run))
 		die(STATUS_FAILED, "%s", run->subnets->error.text);
 }
 
@@ -257,7 +263,7 @@ static void watch_subnets(struct run *run)
 	u64 began_ms = sweep_clock_ms(CLOCK_BOOTTIME), end_ms = began_ms + asked.for_ms;
 	u64 step_ms = STEP_MS, now_ms, next_ms;
 
-	sweep_subnets(run);
+	sweep_or_die(run);
 	do {
 		now_ms = sweep_clock_ms(CLOCK_BOOTTIME);
 		if (run->survey.ports_cleared)
@@ -267,7 +273,11 @@ static void watch_subnets(struct run *run)
 
 		survey_free(&run->survey);
 		began_ms = sweep_clock_ms(CLOCK_BOOTTIME);
-		sweep_subnets(run);
+		/* The next reading makes up for one that fails. */
+		if (next_ms < end_ms)
+			sweep_subnets(run);
+		else
+			sweep_or_die(run);
 	} while (next_ms < end_ms);
 }
 
@@ -347,8 +357,8 @@ static void conclude(struct run *run)
 		add_doubts(survey, subnet);
 	if (survey->ports_cleared)
 		survey_say(survey, IB_STEWARD_FINDING_KIND_RESET, IB_STEWARD_HEALTH_WARNING,
-			   "someone has cleared the counters of %zu ports, and errors from just before that went unseen",
-			   survey->ports_cleared);
+			   "someone has cleared the counters of %zu port%s, and errors from just before that went unseen",
+			   survey->ports_cleared, survey->ports_cleared == 1 ? "" : "s");
 	selection_report(&run->selection, say_missing, survey);
 }
 
@@ -385,7 +395,7 @@ static int sweep_and_report(int argc, char **argv)
 	if (asked.save || (!asked.since && !asked.for_ms))
 		err = records_lock(asked.save, &lock_error);
 	if (!asked.for_ms)
-		sweep_subnets(&run);
+		sweep_or_die(&run);
 	conclude(&run);
 	if (err)
 		say_unsaved(&run.survey, &lock_error);

@@ -150,8 +150,8 @@ void links_clear(const char *file, const char *note, int argc, char **argv)
 	}
 
 	print_open_object(NULL);
-	print_text("cleared %zu cables, and forgot %zu that were gone", tally.cleared,
-		   tally.forgotten);
+	print_text("cleared %zu cable%s, and forgot %zu that had gone", tally.cleared,
+		   tally.cleared == 1 ? "" : "s", tally.forgotten);
 	print_json_only(true);
 	print_uint("cleared", tally.cleared);
 	print_uint("forgotten", tally.forgotten);

@@ -146,7 +146,8 @@ void links_print_text(const struct survey *survey, const char *no_trunk)
 
 	for_each_verdict(survey, verdict)
 		print_line(verdict);
-	printf("%s summary: %zu cables, ", health_word(survey->health), count_cables(survey));
+	printf("%s summary: %zu cable%s, ", health_word(survey->health), count_cables(survey),
+	       count_cables(survey) == 1 ? "" : "s");
 	printf("%zu critical, %zu warning, %zu unknown; read %zu of %zu ports",
 	       cables[IB_STEWARD_HEALTH_CRITICAL], cables[IB_STEWARD_HEALTH_WARNING],
 	       cables[IB_STEWARD_HEALTH_UNKNOWN], survey->ports_read, survey->ports);

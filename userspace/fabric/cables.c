@@ -362,7 +362,8 @@ static bool was_cleared(const struct verdict *verdict, enum steward_end end)
 {
 	return has_fault(verdict, FINDING(RESET), end) ||
 	       (rise_of(verdict->ends[end], STEWARD_PERF_XMIT_DATA).cleared &&
-		!has_fault(verdict, FINDING(RESTARTED), end) &&
+		!has_fault(verdict, FINDING(RESTARTED), STEWARD_NEAR) &&
+		!has_fault(verdict, FINDING(RESTARTED), STEWARD_FAR) &&
 		!verdict->ends[STEWARD_NEAR]->cable.gone_ms);
 }
 

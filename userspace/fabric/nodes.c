@@ -34,6 +34,14 @@ static void append_node(struct nlattr *attrs, void *context)
 	read_node(attrs, &list->nodes[list->count++]);
 }
 
+struct nl_msg *sa_put_options(struct nl_msg *msg, bool key)
+{
+	request_put_patience(msg, IB_STEWARD_A_SA_TIMEOUT_MS, IB_STEWARD_A_SA_RETRIES);
+	if (key && key_of_sa())
+		request_put_u64(msg, IB_STEWARD_A_SA_KEY, key_of_sa());
+	return msg;
+}
+
 int sa_ask(struct nl_msg *msg, int result_attr, reply_fn result, void *context,
 	   struct steward_error *error)
 {
@@ -44,9 +52,7 @@ int sa_ask(struct nl_msg *msg, int result_attr, reply_fn result, void *context,
 		.context = context,
 	};
 
-	request_put_patience(msg, IB_STEWARD_A_SA_TIMEOUT_MS, IB_STEWARD_A_SA_RETRIES);
-	if (key_of_sa() && result_attr != IB_STEWARD_A_JOB_CLASS_PORT_INFO)
-		request_put_u64(msg, IB_STEWARD_A_SA_KEY, key_of_sa());
+	sa_put_options(msg, result_attr != IB_STEWARD_A_JOB_CLASS_PORT_INFO);
 	return job_try(msg, &job, error);
 }
 

@@ -56,7 +56,9 @@ static inline const char *node_type_name(const struct node *node)
 	return node->type ? steward_name_of(steward_node_type_names, node->type) : NULL;
 }
 
-/* Runs a job of the SA's with the user's patience and key. @result_attr is as in struct job. */
+/* Adds the user's patience and, if @key, the SA key. Returns @msg. */
+struct nl_msg *sa_put_options(struct nl_msg *msg, bool key);
+/* Runs a job of the SA's with those. @result_attr is as in struct job. */
 int sa_ask(struct nl_msg *msg, int result_attr, reply_fn result, void *context,
 	   struct steward_error *error);
 /* For node_table_of(). The caller frees *@nodes. */

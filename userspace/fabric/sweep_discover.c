@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A sweep's nodes and cables, from three tables of the SA and from what is remembered. */
+#include "userspace/nl/job.h"
 #include "subnets.h"
 #include "sweep.h"
 
@@ -137,21 +138,45 @@ static void take_records(struct nlattr *records, void *tables)
 	}
 }
 
-static int fetch_tables(struct tables *tables, const struct port *local,
+/* The SA works on the other two tables while the nodes and the record are being read. */
+static int fetch_tables(struct tables *tables, struct sweep *sweep,
+			const struct sweep_request *request, sweep_recall_fn *recall,
 			struct steward_error *error)
 {
-	int err;
+	static const u8 commands[] = {
+		IB_STEWARD_CMD_LINK_RECORD_GET, IB_STEWARD_CMD_PORT_RECORD_GET
+	};
+	const struct job job = {
+		.id_attr = IB_STEWARD_A_SA_JOB_ID,
+		.result_attr = IB_STEWARD_A_JOB_RECORDS,
+		.result = take_records,
+		.context = tables,
+	};
+	struct steward_error unheard;
+	u32 ids[ARRAY_SIZE(commands)];
+	size_t started;
+	int err = 0;
 
-	node_table_forget(local);
-	err = node_table_of(local, &tables->nodes, error);
-	if (err)
-		return err;
-	err = sa_ask(port_request(IB_STEWARD_CMD_LINK_RECORD_GET, local), IB_STEWARD_A_JOB_RECORDS,
-		     take_records, tables, error);
-	if (err)
-		return err;
-	return sa_ask(port_request(IB_STEWARD_CMD_PORT_RECORD_GET, local), IB_STEWARD_A_JOB_RECORDS,
-		      take_records, tables, error);
+	for (started = 0; started < ARRAY_SIZE(commands); started++) {
+		struct nl_msg *msg = port_request(commands[started], request->local);
+
+		err = job_start(sa_put_options(msg, true), &job, &ids[started], error);
+		if (err)
+			goto collect;
+	}
+	node_table_forget(request->local);
+	err = node_table_of(request->local, &tables->nodes, error);
+	if (!err && recall)
+		err = recall(sweep, tables->nodes, request->context, error);
+
+collect:
+	for (size_t i = 0; i < started; i++) {
+		if (err)
+			job_collect(ids[i], &job, &unheard);
+		else
+			err = job_collect(ids[i], &job, error);
+	}
+	return err;
 }
 
 /* The SA has a record for each plane of a port. Of two ports with one GUID, the first is kept. */
@@ -318,17 +343,15 @@ static void lay_over(struct sweep *sweep, const struct tables *tables, struct sw
 	}
 }
 
-static int discover(struct sweep *sweep, const struct port *local, sweep_recall_fn *recall,
-		    void *context, struct steward_error *error)
+static int discover(struct sweep *sweep, const struct sweep_request *request,
+		    sweep_recall_fn *recall, struct steward_error *error)
 {
 	struct tables tables = { .ranges = allocated(calloc(SWEEP_LIDS, sizeof(*tables.ranges))) };
-	struct sweep now = { .local = local };
+	struct sweep now = { .local = request->local };
 	int err;
 
 	sweep_stamp(&now);
-	err = fetch_tables(&tables, local, error);
-	if (!err && recall)
-		err = recall(sweep, tables.nodes, context, error);
+	err = fetch_tables(&tables, sweep, request, recall, error);
 	if (!err) {
 		lay_over(&now, &tables, sweep);
 		sweep_free(sweep);
@@ -346,8 +369,7 @@ int sweep_take(struct sweep *sweep, const struct sweep_request *request,
 	int err = -ESTALE;
 
 	for (unsigned int try = 0; try < TRIES && err == -ESTALE; try++) {
-		err = discover(sweep, request->local, try ? NULL : request->recall,
-			       request->context, error);
+		err = discover(sweep, request, try ? NULL : request->recall, error);
 		if (err)
 			return err;
 		sweep_select(sweep, request->selection);

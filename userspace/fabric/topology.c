@@ -312,6 +312,18 @@ static void fold(struct verdict *verdict, const struct sweep_node *cause)
 	free(old.faults);
 }
 
+static char *describe_behind(const struct loss *loss)
+{
+	const char *s = loss->adapters == 1 ? "" : "s";
+
+	if (loss->switches)
+		return format("; that cuts off %u switch%s and %u adapter%s", loss->switches,
+			      loss->switches == 1 ? "" : "es", loss->adapters, s);
+	if (loss->adapters)
+		return format("; that cuts off %u adapter%s", loss->adapters, s);
+	return format("%s", "");
+}
+
 static void report(const struct losses *losses, struct sweep_node *cause, struct survey *survey)
 {
 	struct verdict verdict = { .node = cause };
@@ -319,14 +331,13 @@ static void report(const struct losses *losses, struct sweep_node *cause, struct
 	struct fault *fault;
 
 	if (sweep_is_switch(cause)) {
-		char *behind = format("; %u switches and %u adapters are cut off behind it",
-				      loss->switches, loss->adapters);
+		char *behind = describe_behind(loss);
 
 		verdict.subject = ON_SWITCH;
 		verdict.name = format("%s", sweep_label(cause));
 		fault = verdict_say(&verdict, FAULT_GONE, IB_STEWARD_HEALTH_CRITICAL, NULL,
-				    "the switch has left the subnet, and %u cables with it%s",
-				    loss->cables, loss->switches || loss->adapters ? behind : "");
+				    "the switch has left the subnet, and %u cable%s with it%s",
+				    loss->cables, loss->cables == 1 ? "" : "s", behind);
 		free(behind);
 	} else {
 		verdict.subject = ON_HOST;

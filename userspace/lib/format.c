@@ -53,6 +53,12 @@ static char *escape(const char *text, bool controls_too)
 	FILE *stream;
 	u32 code;
 
+	/* A stream costs far more than nearly any text that needs none. */
+	for (len = 0; at[len] >= ' ' && at[len] <= '~'; len++)
+		;
+	if (!at[len])
+		return allocated(strndup(text, len));
+
 	stream = text_open(&escaped, &size);
 	while (*at) {
 		len = utf8_decode(at, &code);

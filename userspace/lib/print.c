@@ -84,11 +84,12 @@ void print_text(const char *fmt, ...)
 /* @note, such as a unit, is for blocks: a row stays a list of NAME=VALUE. */
 static void text_value(const char *name, const char *value, const char *note)
 {
-	bool quote = top->in_row && (!*value || strchr(value, ' '));
+	bool quote;
 
 	if (!as_text())
 		return;
 
+	quote = top->in_row && (!*value || strchr(value, ' '));
 	text_begin();
 	if (name && top->in_row)
 		printf("%s=", name);
@@ -241,7 +242,7 @@ static json_t *json_of_number(u64 value, const char *text, bool as_string)
 
 static void put_uint(const char *name, u64 value, const char *note)
 {
-	char *text = format("%llu", value);
+	char *text = options.json && value <= LLONG_MAX ? NULL : format("%llu", value);
 
 	put(name, json_of_number(value, text, false), text, note);
 }

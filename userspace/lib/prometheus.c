@@ -22,29 +22,44 @@ static void close_metric(void)
 	}
 }
 
-static void begin_metric(const struct metric *metric, const char *name)
+static void begin_metric(const struct metric *metric)
 {
+	char *name = format(PREFIX "%s", metric->name);
+
 	close_metric();
 	open_metric = metric;
-	if (!options.json) {
+	if (options.json) {
+		print_open_object(name);
+		print_string("type", type_of(metric));
+		print_string("help", metric->help);
+		print_open_list("samples");
+	} else {
 		printf("# HELP %s %s\n# TYPE %s %s\n", name, metric->help, name, type_of(metric));
-		return;
 	}
-	print_open_object(name);
-	print_string("type", type_of(metric));
-	print_string("help", metric->help);
-	print_open_list("samples");
+	free(name);
+}
+
+/* A fabric has millions of these, for which printf() is too slow. */
+static void put(const char *text)
+{
+	while (*text)
+		putchar_unlocked(*text++);
 }
 
 /* A device may be named almost anything. */
 static void put_label_value(const char *value)
 {
-	char *valid = format_utf8(value), *next;
+	const char *next = value;
+	char *valid = NULL;
 
-	for (next = valid; *next; next++) {
-		if (strchr("\\\"\n", *next))
-			putchar('\\');
-		putchar(*next == '\n' ? 'n' : *next);
+	while (*next && isascii(*next))
+		next++;
+	if (*next)
+		valid = format_utf8(value);
+	for (next = valid ?: value; *next; next++) {
+		if (*next == '\\' || *next == '"' || *next == '\n')
+			putchar_unlocked('\\');
+		putchar_unlocked(*next == '\n' ? 'n' : *next);
 	}
 	free(valid);
 }
@@ -53,16 +68,21 @@ static void put_text_sample(const char *name, const struct label *label, const c
 {
 	char separator = '{';
 
-	fputs(name, stdout);
+	put(PREFIX);
+	put(name);
 	for (; label->name; label++) {
 		if (!label->value)
 			continue;
-		printf("%c%s=\"", separator, label->name);
+		putchar_unlocked(separator);
+		put(label->name);
+		put("=\"");
 		put_label_value(label->value);
-		putchar('"');
+		putchar_unlocked('"');
 		separator = ',';
 	}
-	printf("%s %s\n", separator == ',' ? "}" : "", value);
+	put(separator == ',' ? "} " : " ");
+	put(value);
+	putchar_unlocked('\n');
 }
 
 /* The value is a string, as in Prometheus's own JSON. */
@@ -87,18 +107,18 @@ void prometheus_begin(void)
 
 void prometheus_sample(const struct metric *metric, const struct label *labels, u64 value)
 {
-	char *text = metric->thousandths ? format("%llu.%03llu", value / 1000, value % 1000) :
-					   format("%llu", value);
-	char *name = format(PREFIX "%s", metric->name);
+	char text[sizeof("18446744073709551.615")];
 
+	if (metric->thousandths)
+		snprintf(text, sizeof(text), "%llu.%03llu", value / 1000, value % 1000);
+	else
+		snprintf(text, sizeof(text), "%llu", value);
 	if (metric != open_metric)
-		begin_metric(metric, name);
+		begin_metric(metric);
 	if (options.json)
 		put_json_sample(labels, text);
 	else
-		put_text_sample(name, labels, text);
-	free(name);
-	free(text);
+		put_text_sample(metric->name, labels, text);
 }
 
 void prometheus_end(void)

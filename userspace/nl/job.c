@@ -197,19 +197,35 @@ static int follow(struct progress *progress)
 	return status_of_errno(err) == STATUS_USAGE ? -EIO : err;
 }
 
+int job_start(struct nl_msg *msg, const struct job *job, u32 *id, struct steward_error *error)
+{
+	struct progress progress = { .job = job };
+	int err = request_try(msg, read_id, &progress, error);
+
+	*id = progress.id;
+	return err;
+}
+
+int job_collect(u32 id, const struct job *job, struct steward_error *error)
+{
+	struct progress progress = { .job = job, .id = id, .error = error };
+	int err;
+
+	netlink_on_notification(IB_STEWARD_CMD_JOB_NTF, on_prompt, &progress);
+	err = follow(&progress);
+	netlink_on_notification(IB_STEWARD_CMD_JOB_NTF, NULL, NULL);
+	return err;
+}
+
 int job_try(struct nl_msg *msg, const struct job *job, struct steward_error *error)
 {
-	struct progress progress = { .job = job, .error = error };
 	bool borrows_signals = job->control.interruptible && !signals_held;
 	int err;
+	u32 id;
 
 	if (borrows_signals)
 		catch_signals(true);
-	netlink_on_notification(IB_STEWARD_CMD_JOB_NTF, on_prompt, &progress);
-
-	err = request_try(msg, read_id, &progress, error) ?: follow(&progress);
-
-	netlink_on_notification(IB_STEWARD_CMD_JOB_NTF, NULL, NULL);
+	err = job_start(msg, job, &id, error) ?: job_collect(id, job, error);
 	if (borrows_signals) {
 		catch_signals(false);
 		interrupted = false;

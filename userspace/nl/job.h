@@ -41,7 +41,10 @@ struct job {
  * interrupted, or why it was refused or failed as a whole.
  */
 int job_try(struct nl_msg *msg, const struct job *job, struct steward_error *error);
-/* The same, but any of those is fatal. */
+/* The same in two halves, so that several jobs can run at once. No signal cancels these. */
+int job_start(struct nl_msg *msg, const struct job *job, u32 *id, struct steward_error *error);
+int job_collect(u32 id, const struct job *job, struct steward_error *error);
+/* As job_try(), but any failure is fatal. */
 void job_run(struct nl_msg *msg, const struct job *job);
 /*
  * From now on, even between jobs, the tool outlasts one SIGINT or SIGTERM and

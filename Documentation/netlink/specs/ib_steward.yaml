@@ -1489,7 +1489,10 @@ attribute-sets:
         name: capabilities
         type: u32
         doc: The agent's CapabilityMask, and above it the low half of its CapabilityMask2.
-      - { name: moved, type: flag, doc: The target no longer has the lid that the request gave. }
+      -
+        name: moved
+        type: flag
+        doc: Its LID has changed, or a subnet manager has started within address-age-ms.
 
 operations:
   list:

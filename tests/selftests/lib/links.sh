@@ -27,7 +27,7 @@ resweep() {
 	nap 3
 }
 
-# swap_lids A B: OpenSM restarts, and the two have each other's LID.
+# swap_lids A B [OPTION...]: OpenSM restarts, and the two have each other's LID.
 swap_lids() {
 	local a b
 
@@ -37,7 +37,7 @@ swap_lids() {
 	fabric_guid "$2"
 	b=$REPLY
 	sed -i "s/^$a/X/; s/^$b/$a/; s/^X/$b/" "$TMP/opensm-sm/guid2lid"
-	opensm_start sfab0 1 -s 0
+	opensm_start sfab0 1 -s 0 "${@:3}"
 }
 
 # links STATUS ARGUMENT...

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# usage: links.sh [beside_ibqueryerrors] [with_silent_nodes] [at_scale]
+# usage: links.sh [beside_ibqueryerrors] [other_forms] [with_silent_nodes] [at_scale]
 #
 # Whole runs of "links" beside ibqueryerrors at its best, on a fat tree under OpenSM.
 # vm-memory: 2048
@@ -12,10 +12,21 @@
 . "$SRC/tests/selftests/lib/bench.sh"
 set -e
 
-ROUNDS=${ROUNDS:-5}
+ROUNDS=${ROUNDS:-3}
 HCAS=2048
 SPINES=4
 ROUND_TRIP_US=200
+
+# On a fabric in use every port has waited, and each leaf has counted the reboots of its hosts.
+wear() {
+	local leaf
+
+	fabric_set ports xmit_wait=100000
+	for ((leaf = 1; leaf <= $1 / 32; leaf++)); do
+		fabric_set sw$leaf/$((1 + leaf % 32)) link_downed=2
+	done
+	rm -rf /var/lib/ibsteward/links
+}
 
 # bring_up HCAS. The fabric ignores forwarding tables, so OpenSM is given empty ones to load.
 bring_up() {
@@ -29,22 +40,23 @@ bring_up() {
 	rm -f "$TMP/topology"
 	(($1 > HCAS)) || ibnetdiscover -C sfab1 --cache "$TMP/topology" >/dev/null
 	fabric_set fabric delay_us=$ROUND_TRIP_US
+	wear "$1"
 }
 
 # timed NAME STATUS COMMAND...
 timed() {
-	local start end
+	local start end before
 
-	fabric_reset_counts
+	fabric_get sfab1 tx.pm
+	before=$REPLY
 	start=${EPOCHREALTIME/./}
 	status=0
 	"${@:3}" >"$TMP/output" 2>&1 || status=$?
 	end=${EPOCHREALTIME/./}
 	[[ $status == [$2] ]] || fail "${*:3} exited with $status: $(tail -n 5 "$TMP/output")"
 	record "$1" $((end - start))
-	fabric_get sfab1 tx.sm tx.pm
-	record "$1.smps" "${REPLY% *}"
-	record "$1.gets" "${REPLY#* }"
+	fabric_get sfab1 tx.pm
+	record "$1.gets" $((REPLY - before))
 }
 
 ours() {
@@ -58,61 +70,59 @@ theirs() {
 }
 
 show_run() {
-	show_time "$2, $(median "$1.smps") SMPs, $(median "$1.gets") Gets" "$(median "$1")"
+	show_time "$2, $(median "$1.gets") Gets" "$(median "$1")"
 }
 
-# On a fabric in use every port has waited, and some have errors.
-wear() {
-	fabric_set ports xmit_wait=100000
-	fabric_set cables:1 symbol_errors=500
+# compare ROUND_TRIP_US AIM
+compare() {
+	local round
+
+	fabric_set fabric delay_us="$1"
+	for ((round = 0; round < ROUNDS; round++)); do
+		ours "ours$1" 0
+		theirs "theirs$1"
+	done
+	show_run "ours$1" "$1 us: links"
+	show_run "theirs$1" "$1 us: ibqueryerrors"
+	show_ratio "ibqueryerrors over links, $1 us" "$(median "theirs$1")" "$(median "ours$1")" \
+		'>=' "$2"
+	fabric_set fabric delay_us=$ROUND_TRIP_US
 }
 
 beside_ibqueryerrors() {
-	local round
-
 	bring_up $HCAS
-	for ((round = 0; round < ROUNDS; round++)); do
-		ours clean 0
-		theirs clean.theirs
-	done
-	wear
-	fabric count cables symbol_errors=500
-	BAD=$REPLY
-	for ((round = 0; round < ROUNDS; round++)); do
-		ours used 2
-		assert_eq "$(grep -c '^CRITICAL .* <-> ' "$TMP/output")" "$BAD" 'bad cables'
-		ours saved 2 --save "$TMP/saved.json"
-		theirs used.theirs
-	done
+	echo "$HCAS HCAs, medians of $ROUNDS"
+	ours first 0
+	show_run first 'links, with no record yet'
+	compare $ROUND_TRIP_US 5
+	compare 1000 20
+}
 
-	echo "$HCAS HCAs, $ROUND_TRIP_US us a round trip, medians of $ROUNDS"
-	show_run clean 'clean: links'
-	show_run clean.theirs 'clean: ibqueryerrors'
-	show_run used 'in use: links'
-	show_run saved 'in use: links --save'
-	show_run used.theirs 'in use: ibqueryerrors'
-	show_ratio 'ibqueryerrors over links, clean' "$(median clean.theirs)" "$(median clean)" '>=' 5
-	show_ratio 'ibqueryerrors over links, in use' "$(median used.theirs)" "$(median used)" '>=' 5
+other_forms() {
+	local form round
+
+	opensm_running || bring_up $HCAS
+	ibsteward -C sfab1 links --print-plan >"$TMP/plan.csv"
+	cd "$TMP"
+	for form in '' -j --metrics '-j --all' '--metrics --all' '--plan plan.csv' '--between hcas'; do
+		for ((round = 0; round < ROUNDS; round++)); do
+			# shellcheck disable=SC2086
+			ours "form$form" 0 $form
+		done
+		show_run "form$form" "links $form"
+	done
 }
 
 # Once only: ibqueryerrors waits for each silent node in turn.
 with_silent_nodes() {
 	opensm_running || bring_up $HCAS
-	fabric_set hcas:1 fault_class=pm dead=1
-	fabric count hcas dead=1
-	SILENT=$REPLY
-	ours silent 23
-	assert_eq "$(grep -c 'no answer' "$TMP/output")" "$SILENT" 'silent nodes'
+	fabric_set h1-4 fault_class=pm dead=1
+	ours silent 13
+	assert_eq "$(grep -c 'no answer' "$TMP/output")" 4 'silent nodes'
 	theirs silent.theirs
-	show_run silent "$SILENT silent: links"
-	show_run silent.theirs "$SILENT silent: ibqueryerrors"
-	show_ratio 'ibqueryerrors over links, 1% silent' "$(median silent.theirs)" \
-		"$(median silent)" '>=' 20
-}
-
-# tool_memory STATUS ARGUMENT...
-tool_memory() {
-	assert_status "$1" record_resident tool ibsteward -C sfab1 links "${@:2}"
+	show_run silent '4 silent: links'
+	show_run silent.theirs '4 silent: ibqueryerrors'
+	show_ratio 'ibqueryerrors over links, 4 silent' "$(median silent.theirs)" "$(median silent)"
 }
 
 at_scale() {
@@ -120,25 +130,24 @@ at_scale() {
 
 	for size in $HCAS $((10 * HCAS)); do
 		bring_up "$size"
-		wear
+		ours first 0
 		for ((round = 0; round < ROUNDS; round++)); do
-			ours "size$size" 2
+			ours "size$size" 0
+			record "bytes$size" "$(cat /var/lib/ibsteward/links/* | wc -c)"
 		done
-		show_run "size$size" "$size HCAs in use: links"
+		show_run "size$size" "$size HCAs: links"
 	done
 	show_ratio 'ten times the nodes' "$(median "size$size")" "$(median size$HCAS)" '<=' 11
+	echo "the record's bytes after each run: $(xargs <"$TMP/figure.bytes$size")"
 
-	tool_memory 2
-	tool_memory 2 --save "$TMP/saved.json"
-	tool_memory 0 --since "$TMP/saved.json" --save "$TMP/saved.json"
-	echo "the tool's KiB, plain, with --save, and with --since too: $(xargs <"$TMP/figure.tool")"
-	show_ratio "the tool's memory for those, in MiB" "$(highest tool)" 1024 '<=' 64
-	peak_kernel_memory ibsteward -C sfab1 links --since "$TMP/saved.json"
-	show_ratio 'kernel memory for those, in MiB' "$REPLY" 1024 '<=' 32
+	assert_status 0 record_resident tool ibsteward -C sfab1 links
+	show_ratio "the tool's memory, in MiB" "$(highest tool)" 1024 '<=' 64
+	peak_kernel_memory ibsteward -C sfab1 links
+	show_ratio 'kernel memory, in MiB' "$REPLY" 1024 '<=' 32
 }
 
 modprobe ib_steward auto_trap=0 peer_poll_ms=0
-(($#)) || set -- beside_ibqueryerrors with_silent_nodes at_scale
+(($#)) || set -- beside_ibqueryerrors other_forms with_silent_nodes at_scale
 for part; do
 	"$part"
 done

@@ -7,6 +7,8 @@
 #include "mad/cc.h"
 
 #define STEWARD_CC_ALL_PORTS		U32_MAX
+/* Most fabrics have no more distinct states than this. */
+#define STEWARD_CC_RECENT		8
 
 #define STEWARD_HOLD_INTERVAL_MS	60000
 #define STEWARD_HOLD_SETTLE_MS		30000
@@ -46,11 +48,13 @@ struct steward_cc_options {
 /**
  * struct steward_cc_note - what a request knows about one target
  * @checked: the attributes that an earlier request found it able to take, or 0
+ * @right: those that it was found to have already
  * @held: it is a local port whose hold would undo the write
  * @failed: its last result was a failure
  */
 struct steward_cc_note {
 	u32 checked;
+	u32 right;
 	bool held;
 	bool failed;
 };
@@ -64,6 +68,8 @@ struct steward_cc_note {
  * @written: how many targets have been sent a Set
  * @skipped: how many do not count
  * @notes: by target
+ * @recent: in a check, copies of the last few results with readings of their own
+ * @recent_count: how many there have been
  * @state_count: number of @states
  * @states: those that are freed with the fan-out
  */
@@ -75,6 +81,8 @@ struct steward_cc_request {
 	u32 written;
 	u32 skipped;
 	struct steward_cc_note *notes;
+	struct steward_cc_result *recent[STEWARD_CC_RECENT];
+	u32 recent_count;
 	u32 state_count;
 	struct steward_cc_state *states[];
 };
@@ -113,6 +121,7 @@ struct steward_cc_outcome {
  * struct steward_cc_result - what a request found out about one target
  * @head: for a job's list
  * @target: its index
+ * @state_of: the same, or that of an earlier result whose readings it shares
  * @node: as far as it was identified
  * @other_guid: the port that has taken its LID, or 0
  * @revised: it replaces an earlier result for the target
@@ -124,6 +133,7 @@ struct steward_cc_outcome {
 struct steward_cc_result {
 	struct steward_result head;
 	u32 target;
+	u32 state_of;
 	struct steward_node node;
 	u64 other_guid;
 	bool revised;

@@ -122,7 +122,7 @@ static bool wants_items(const struct cc_op *cc, enum steward_cc_items items)
 static void select_span(struct cc_op *cc, const struct steward_cc_format *format,
 			unsigned int first, unsigned int last)
 {
-	cc->patch = (struct steward_cc_patch){};
+	memset(&cc->patch, 0, sizeof(cc->patch));
 	steward_cc_span_init(&cc->patch.span, format, first, last, cc->options->ports_per_block);
 }
 
@@ -276,7 +276,9 @@ static u8 *keep_reading(struct cc_op *cc, const u8 *data)
 	}
 
 	reading = cc->readings + cc->readings_size;
-	reading->patch = cc->patch;
+	/* Padding too, as readings are compared whole. */
+	memset(reading, 0, size - cc->readings_size);
+	memcpy(&reading->patch, &cc->patch, sizeof(cc->patch));
 	memcpy(reading->data, data, cc->patch.span.len);
 	cc->readings_size = size;
 	return reading->data;
@@ -705,6 +707,12 @@ static enum steward_op_status write_next(struct cc_op *cc)
 	for (; cc->index < cc->state->count; cc->index++) {
 		if (!select_patch(cc))
 			continue;
+		if (note_of(cc)->right & BIT(cc->patch.span.format->attr->id)) {
+			/* The Set of another attribute could disturb it. */
+			__assign_bit(cc->index, cc->written,
+				     cc->options->mode == IB_STEWARD_CC_MODE_WRITE);
+			continue;
+		}
 		if (cc->patch.whole && cc->options->mode == IB_STEWARD_CC_MODE_WRITE)
 			return set_patch(cc, NULL);
 		return get_span(cc, got_current);
@@ -808,19 +816,57 @@ static const enum ib_steward_cc_failure fanout_failures[] = {
 	[STEWARD_OP_UNCONFIRMED] = IB_STEWARD_CC_FAILURE_UNCONFIRMED,
 };
 
+/* To encode a state and parse it costs more than its MADs did, so a check sends few twice. */
+static const struct steward_cc_result *find_recent(const struct cc_op *cc)
+{
+	const struct steward_cc_request *request = to_request(cc->op.fanout);
+	const struct steward_cc_result *recent;
+	u32 i;
+
+	for (i = 0; i < STEWARD_CC_RECENT; i++) {
+		recent = request->recent[i];
+		if (recent && recent->readings_size == cc->readings_size &&
+		    !memcmp(recent->readings, cc->readings, cc->readings_size))
+			return recent;
+	}
+	return NULL;
+}
+
+static void forget_recent(struct steward_cc_result **recent)
+{
+	if (*recent)
+		steward_result_free(&(*recent)->head);
+	*recent = NULL;
+}
+
+static void add_recent(struct steward_cc_request *request, const struct steward_cc_result *result)
+{
+	struct steward_cc_result **recent;
+
+	recent = &request->recent[request->recent_count++ % STEWARD_CC_RECENT];
+	forget_recent(recent);
+	*recent = steward_result_alloc(result->head.size);
+	if (*recent)
+		memcpy(*recent, result, result->head.size);
+}
+
 static struct steward_result *make_result(const struct cc_op *cc)
 {
 	size_t detail_size = strlen(cc->op.error.text) + 1, size = 0;
+	const struct steward_cc_result *same = NULL;
 	struct steward_cc_result *result;
 
 	/* A write that went well has nothing to show, and a read that failed nothing to trust. */
-	if (cc->state && !is_check(cc) ? cc->outcome.differences : !cc->outcome.failure)
-		size = cc->readings_size;
+	if (cc->state && !is_check(cc) ? cc->outcome.differences : !cc->outcome.failure) {
+		same = find_recent(cc);
+		size = same ? 0 : cc->readings_size;
+	}
 
 	result = steward_result_alloc(struct_size(result, readings, size + detail_size));
 	if (!result)
 		return NULL;
 	result->target = cc->op.target - cc->op.fanout->targets;
+	result->state_of = same ? same->target : result->target;
 	result->node = cc->op.node;
 	result->other_guid = cc->op.other_guid;
 	result->revised = cc->op.revised;
@@ -853,6 +899,8 @@ static void cc_deliver(struct steward_fanout *fanout, const struct steward_resul
 	const struct steward_cc_outcome *outcome = &result->outcome;
 	struct steward_cc_request *request = to_request(fanout);
 
+	if (request->options.mode == IB_STEWARD_CC_MODE_CHECK && result->readings_size)
+		add_recent(request, result);
 	request->written += outcome->sets && !result->revised;
 	/* It was not reached, like those that had not begun. */
 	if (!outcome->sets && outcome->failure == IB_STEWARD_CC_FAILURE_CANCELLED)
@@ -893,7 +941,10 @@ static void cc_finish(struct steward_fanout *fanout, int err)
 static void cc_free(struct steward_fanout *fanout)
 {
 	struct steward_cc_request *request = to_request(fanout);
+	u32 i;
 
+	for (i = 0; i < STEWARD_CC_RECENT; i++)
+		forget_recent(&request->recent[i]);
 	while (request->state_count)
 		steward_cc_state_free(request->states[--request->state_count]);
 	kvfree(request->notes);

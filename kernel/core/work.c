@@ -10,6 +10,7 @@
 
 struct workqueue_struct *steward_wq;
 struct workqueue_struct *steward_slow_wq;
+struct workqueue_struct *steward_mad_wq;
 
 int __init steward_work_init(void)
 {
@@ -18,15 +19,24 @@ int __init steward_work_init(void)
 		return -ENOMEM;
 
 	steward_slow_wq = alloc_workqueue(KBUILD_MODNAME "_slow", WQ_UNBOUND, 0);
-	if (!steward_slow_wq) {
-		destroy_workqueue(steward_wq);
-		return -ENOMEM;
-	}
+	if (!steward_slow_wq)
+		goto err_slow;
+
+	steward_mad_wq = alloc_workqueue(KBUILD_MODNAME "_mad", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	if (!steward_mad_wq)
+		goto err_mad;
 	return 0;
+
+err_mad:
+	destroy_workqueue(steward_slow_wq);
+err_slow:
+	destroy_workqueue(steward_wq);
+	return -ENOMEM;
 }
 
 void steward_work_exit(void)
 {
+	destroy_workqueue(steward_mad_wq);
 	destroy_workqueue(steward_slow_wq);
 	destroy_workqueue(steward_wq);
 }

@@ -9,6 +9,8 @@
 extern struct workqueue_struct *steward_wq;
 /* For work that waits for the network, which could otherwise take every place in the first. */
 extern struct workqueue_struct *steward_slow_wq;
+/* For answers. At less than the priority of ib_mad's completions, each one would preempt it. */
+extern struct workqueue_struct *steward_mad_wq;
 
 int steward_work_init(void);
 void steward_work_exit(void);

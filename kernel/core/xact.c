@@ -110,7 +110,7 @@ static void end_try(struct steward_post *post)
 
 	spin_lock_irqsave(&queue->ended_lock, flags);
 	list_add_tail(&xact->ended_node, &queue->ended);
-	queue_work(steward_wq, &queue->work);
+	queue_work(steward_mad_wq, &queue->work);
 	spin_unlock_irqrestore(&queue->ended_lock, flags);
 }
 

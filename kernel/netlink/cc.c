@@ -13,6 +13,7 @@ static const struct nla_policy target_policy[IB_STEWARD_A_CC_TARGET_MAX + 1] = {
 	[IB_STEWARD_A_CC_TARGET_VENDOR_ID] = { .type = NLA_U32 },
 	[IB_STEWARD_A_CC_TARGET_KEY] = { .type = NLA_U64 },
 	[IB_STEWARD_A_CC_TARGET_CHECKED] = NLA_POLICY_MASK(NLA_U32, BIT(STEWARD_CC_ATTRIBUTES) - 1),
+	[IB_STEWARD_A_CC_TARGET_RIGHT] = NLA_POLICY_MASK(NLA_U32, BIT(STEWARD_CC_ATTRIBUTES) - 1),
 };
 
 const struct nla_policy steward_nl_cc_policy[IB_STEWARD_A_CC_MAX + 1] = {
@@ -213,8 +214,10 @@ static int get_target(const struct nlattr *nest, struct steward_cc_request *requ
 				    state, request->state_count);
 	if (request->state_count)
 		target.data = request->states[state];
-	request->notes[request->fanout.target_count].checked =
-		u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_CHECKED]);
+	request->notes[request->fanout.target_count] = (struct steward_cc_note){
+		.checked = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_CHECKED]),
+		.right = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_RIGHT]),
+	};
 	target.has_key = attrs[IB_STEWARD_A_CC_TARGET_KEY];
 	if (target.has_key)
 		target.key = nla_get_u64(attrs[IB_STEWARD_A_CC_TARGET_KEY]);
@@ -421,6 +424,8 @@ static int fill_result(struct sk_buff *skb, const struct steward_job *job,
 	    nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_SETS, outcome->sets) ||
 	    nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_DIFFERENCES, outcome->differences))
 		return -EMSGSIZE;
+	if (result->state_of != result->target)
+		return nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_STATE_OF, result->state_of);
 	return result->readings_size ? put_state(skb, &request->options, result) : 0;
 }
 

@@ -176,6 +176,7 @@ test_progress_bar_on_a_terminal_only() {
 	defer fabric_set h1 cc=ok
 	assert_status 1 on_terminal ibsteward cc apply "$WHOLE" "$RANGE"
 	assert_matches "$stdout" $'\rsaving \\[#+ +\\] [0-9]+/600, 1 failed\r'
+	assert_matches "$stdout" $'\rapplying \\[#+ +\\] [0-9]+/599, 1 failed\r'
 	assert_matches "$stdout" $'\r +\r600 ports: 599 applied, 1 failed'
 	assert_status 1 ibsteward cc apply "$WHOLE" "$RANGE"
 	assert_lacks "$stdout$stderr" $'\r'

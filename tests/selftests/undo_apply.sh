@@ -127,6 +127,25 @@ test_each_node_is_probed_once_and_read_back_whole() {
 	apply 0 200 200 "$ALL"
 	# ClassPortInfo, then three Gets before the three Sets and three after.
 	fabric_assert h1 rx.cc.get=7 rx.cc.set=3
+
+	fabric_reset_counts
+	apply 0 201 200 "$ALL"
+	fabric_assert h1 rx.cc.get=7 rx.cc.set=1
+	assert_states 201/0/200
+}
+
+test_each_of_many_old_states_goes_back_to_its_own_nodes() {
+	local i before
+
+	for i in {5..200}; do
+		printf -v REPLY 00010001%04x $((i < 100 ? i % 3 : i % 20))
+		fabric cc "h$i" 0x16 0 "$REPLY"
+	done
+	digests h{5..200}
+	before=$REPLY
+	apply 0 2 - 'h[5-200]'
+	undo 0 --last
+	assert_digests "$before" h{5..200}
 }
 
 test_a_table_that_does_not_fit_is_found_before_any_set() {

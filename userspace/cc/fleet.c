@@ -149,14 +149,14 @@ void fleet_close(struct fleet *fleet)
  * @index_of: and their places in the fleet
  * @count: how many take part
  * @results: how many results have come
- * @failed: how many of those are failures
+ * @failed: how many ports have failed, in this job or before
  */
 struct run {
 	struct fleet *fleet;
 	const struct fleet_job *job;
 	struct dest *dests;
 	u32 *state_of;
-	u32 *checked;
+	struct cc_checked *checked;
 	size_t *index_of;
 	size_t count;
 	size_t results;
@@ -184,16 +184,31 @@ static void choose_ports(struct run *run)
 	}
 }
 
-static enum outcome_kind kind_of(const struct fleet *fleet, const struct cc_result *result)
+/* A port whose type was known has been held against the file already. */
+static enum outcome_kind kind_of(const struct fleet *fleet, const struct cc_result *result,
+				 bool type_was_known)
 {
 	if (result->failure == IB_STEWARD_CC_FAILURE_UNSUPPORTED && !result->sets &&
 	    skip_unsupported)
 		return OUTCOME_UNSUPPORTED;
 	if (result->failure)
 		return OUTCOME_FAILED;
-	if (fleet->file && cc_file_state_of(fleet->file, &result->dest.node) < 0)
+	if (fleet->file && !type_was_known && cc_file_state_of(fleet->file, &result->dest.node) < 0)
 		return OUTCOME_PASSED_OVER;
 	return OUTCOME_DONE;
+}
+
+static void keep_found(struct run *run, struct cc_result *result, struct outcome *outcome)
+{
+	const struct outcome *same = &run->fleet->outcomes[run->index_of[result->state_of]];
+
+	outcome->checked.attributes = result->checked;
+	if (same != outcome) {
+		outcome->found = same->found;
+	} else if (result->checked) {
+		cc_state_make_whole(&result->state, run->fleet->port->wire);
+		outcome->found = cc_pool_add(run->job->found, &result->state);
+	}
 }
 
 static void take_result(struct cc_result *result, void *context)
@@ -202,6 +217,7 @@ static void take_result(struct cc_result *result, void *context)
 	const struct fleet_job *job = run->job;
 	size_t index = run->index_of[result->target];
 	struct outcome *outcome = &run->fleet->outcomes[index];
+	bool type_was_known = run->dests[result->target].node.type;
 
 	run->results++;
 	outcome->lost = false;
@@ -216,14 +232,15 @@ static void take_result(struct cc_result *result, void *context)
 	free(outcome->reason);
 	result->target = index;
 	run->fleet->set.dests[index].node = result->dest.node;
+	if (!result->failure && job->found)
+		keep_found(run, result, outcome);
 	if (!result->failure && job->result)
 		job->result(result, job->context);
-	outcome->kind = kind_of(run->fleet, result);
+	outcome->kind = kind_of(run->fleet, result, type_was_known);
 	outcome->final = outcome->kind != OUTCOME_DONE;
 	outcome->written = result->sets;
 	outcome->failure = result->failure;
 	outcome->other_guid = result->other_guid;
-	outcome->checked = result->checked;
 	if (result->failure)
 		outcome->reason = allocated(strdup(result->reason));
 	run->failed += outcome->kind == OUTCOME_FAILED;
@@ -307,6 +324,7 @@ void fleet_run(struct fleet *fleet, const struct fleet_job *job)
 	request.state_of = job->work.state_count > 1 ? run.state_of : NULL;
 	request.checked = run.checked;
 	before = fleet_tally(fleet);
+	run.failed = before.failed;
 	request.failed_before = before.failed;
 	request.done_before = before.written + before.untouched;
 	if (writes)

@@ -36,7 +36,8 @@ enum outcome_kind {
  * @failure: 0, or what went wrong
  * @reason: the same in words
  * @other_guid: the port that has taken its LID, or 0
- * @checked: after a job that checks, the attributes that the next may write unprobed
+ * @checked: after a job that checks, what the next may rely on
+ * @found: and the index of its state in &fleet_job.found
  */
 struct outcome {
 	enum outcome_kind kind;
@@ -46,7 +47,8 @@ struct outcome {
 	enum ib_steward_cc_failure failure;
 	char *reason;
 	u64 other_guid;
-	u32 checked;
+	struct cc_checked checked;
+	u32 found;
 };
 
 /* What a port is known to have when a change ends. */
@@ -117,6 +119,7 @@ struct tally {
  * @work: what to get or set. With several states, &fleet.state_of says whose is which.
  * @undoes: an earlier job. No signal cancels it, and no refusal of it is fatal.
  * @more_jobs: another follows on the same ports
+ * @found: for a job that checks: gets the states, made whole, before @result is called
  * @result: gets each result that is not a failure, and may make it one; optional. The
  *	    port may still fail if its LID has moved, so go by its outcome afterwards.
  * @context: for @result
@@ -128,6 +131,7 @@ struct fleet_job {
 	struct cc_work work;
 	bool undoes;
 	bool more_jobs;
+	struct cc_pool *found;
 	void (*result)(struct cc_result *result, void *context);
 	void *context;
 	void (*show)(const struct cc_result *result);

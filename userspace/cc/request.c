@@ -44,6 +44,14 @@ static void put_address(struct nl_msg *msg, const struct dest *dest)
 		request_put_u32(msg, IB_STEWARD_A_CC_TARGET_VENDOR_ID, node->vendor_id);
 }
 
+static void put_checked(struct nl_msg *msg, const struct cc_checked *checked)
+{
+	if (checked->attributes)
+		request_put_u32(msg, IB_STEWARD_A_CC_TARGET_CHECKED, checked->attributes);
+	if (checked->right)
+		request_put_u32(msg, IB_STEWARD_A_CC_TARGET_RIGHT, checked->right);
+}
+
 static const struct key_table *key_table_of(const struct cc_request *request)
 {
 	return cc_access_key_table(request->access, request->port->wire);
@@ -128,8 +136,8 @@ static struct nl_msg *build(const struct cc_request *request)
 		put_key(msg, key_table_of(request), &request->dests[i]);
 		if (request->state_of)
 			request_put_u32(msg, IB_STEWARD_A_CC_TARGET_STATE, request->state_of[i]);
-		if (request->checked && request->checked[i])
-			request_put_u32(msg, IB_STEWARD_A_CC_TARGET_CHECKED, request->checked[i]);
+		if (request->checked)
+			put_checked(msg, &request->checked[i]);
 		request_nest_end(msg, nest);
 	}
 	if (request->work.state_count)
@@ -139,37 +147,54 @@ static struct nl_msg *build(const struct cc_request *request)
 	return msg;
 }
 
-static void read_node(struct nlattr *attrs, struct node *node)
+static u32 u32_or(struct nlattr *attr, u32 otherwise)
 {
-	node->lid = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_LID) ?: node->lid;
-	node->guid = attr_u64(attrs, IB_STEWARD_A_CC_RESULT_GUID) ?: node->guid;
-	node->type = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_TYPE) ?: node->type;
-	node->ports = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_PORTS) ?: node->ports;
+	return attr ? nla_get_u32(attr) : otherwise;
+}
+
+static void read_node(struct nlattr **attrs, struct node *node)
+{
+	node->lid = u32_or(attrs[IB_STEWARD_A_CC_RESULT_LID], node->lid);
+	node->guid = nla_get_u64(attrs[IB_STEWARD_A_CC_RESULT_GUID]) ?: node->guid;
+	node->type = u32_or(attrs[IB_STEWARD_A_CC_RESULT_TYPE], node->type);
+	node->ports = u32_or(attrs[IB_STEWARD_A_CC_RESULT_PORTS], node->ports);
+}
+
+static void read_result(const struct cc_request *request, struct nlattr *nest,
+			struct cc_result *result)
+{
+	struct nlattr *attrs[IB_STEWARD_A_CC_RESULT_MAX + 1], *reason;
+
+	nla_parse_nested(attrs, IB_STEWARD_A_CC_RESULT_MAX, nest, NULL);
+	reason = attrs[IB_STEWARD_A_CC_RESULT_REASON];
+	*result = (struct cc_result){
+		.target = u32_or(attrs[IB_STEWARD_A_CC_RESULT_TARGET], 0),
+		.failure = u32_or(attrs[IB_STEWARD_A_CC_RESULT_FAILURE], 0),
+		.reason = reason ? nla_get_string(reason) : "",
+		.status = u32_or(attrs[IB_STEWARD_A_CC_RESULT_STATUS], 0),
+		.sets = u32_or(attrs[IB_STEWARD_A_CC_RESULT_SETS], 0),
+		.other_guid = nla_get_u64(attrs[IB_STEWARD_A_CC_RESULT_OTHER_GUID]),
+		.checked = u32_or(attrs[IB_STEWARD_A_CC_RESULT_CHECKED], 0),
+		.differences = u32_or(attrs[IB_STEWARD_A_CC_RESULT_DIFFERENCES], 0),
+	};
+	result->state_of = u32_or(attrs[IB_STEWARD_A_CC_RESULT_STATE_OF], result->target);
+	result->dest = request->dests[result->target];
+	read_node(attrs, &result->dest.node);
+	cc_state_read(attrs[IB_STEWARD_A_CC_RESULT_STATE], &result->state);
 }
 
 static void pass_result(const struct cc_request *request, struct nlattr *attrs)
 {
-	struct cc_result result = {
-		.target = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_TARGET),
-		.failure = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_FAILURE),
-		.reason = attr_string(attrs, IB_STEWARD_A_CC_RESULT_REASON) ?: "",
-		.status = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_STATUS),
-		.sets = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_SETS),
-		.other_guid = attr_u64(attrs, IB_STEWARD_A_CC_RESULT_OTHER_GUID),
-		.checked = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_CHECKED),
-		.differences = attr_u32(attrs, IB_STEWARD_A_CC_RESULT_DIFFERENCES),
-	};
 	const struct key_table *keys = key_table_of(request);
 	struct steward_error longer;
+	struct cc_result result;
 
-	result.dest = request->dests[result.target];
-	read_node(attrs, &result.dest.node);
+	read_result(request, attrs, &result);
 	if (result.failure == IB_STEWARD_CC_FAILURE_NO_ANSWER && keys->given &&
 	    !key_table_find(keys, result.dest.node.guid)) {
 		steward_error_set(&longer, "%s; the key file has none for it", result.reason);
 		result.reason = longer.text;
 	}
-	cc_state_read(attr_find(attrs, IB_STEWARD_A_CC_RESULT_STATE), &result.state);
 	request->result(&result, request->context);
 	cc_state_free(&result.state);
 }

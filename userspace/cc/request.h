@@ -19,6 +19,7 @@
  * @other_guid: the port that has taken its LID, or 0; with @sets, it may have been written
  * @checked: in a check, the attributes that a write would set
  * @differences: fields and entries that differed, if the job looked first
+ * @state_of: @target, or in a check an earlier one whose state it has; @state is then empty
  * @state: what was read, or the values found where they differed. To keep it,
  *	   copy the structure and zero this one.
  */
@@ -32,7 +33,18 @@ struct cc_result {
 	u64 other_guid;
 	u32 checked;
 	u32 differences;
+	size_t state_of;
 	struct cc_state state;
+};
+
+/**
+ * struct cc_checked - what a check has found that spares the write some MADs
+ * @attributes: those that the node can take; if 0, it is probed
+ * @right: those of them that need no Set
+ */
+struct cc_checked {
+	u32 attributes;
+	u32 right;
 };
 
 /**
@@ -69,7 +81,7 @@ struct cc_work {
  * @more_jobs: another job on these targets follows, and will confirm their LIDs
  * @work: what to do
  * @state_of: for each target the index of its state, or NULL if all get the first
- * @checked: for each target, what a check has just found that it can take, or 0; optional
+ * @checked: for each target, what a check has just found; optional
  * @skip_unsupported: for the history, as are the next two: such nodes do not count
  * @failed_before: ports of the command that are no targets, having failed
  * @done_before: and those that need nothing more
@@ -91,7 +103,7 @@ struct cc_request {
 	bool more_jobs;
 	struct cc_work work;
 	const u32 *state_of;
-	const u32 *checked;
+	const struct cc_checked *checked;
 	bool skip_unsupported;
 	u32 failed_before;
 	u32 done_before;

@@ -266,50 +266,60 @@ static void put_state(json_t *object, const struct cc_state *state)
 	}
 }
 
-static json_t *put_port(json_t *ports, const struct snapshot_port *port)
+#define DUMP_FLAGS	(JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_ENCODE_ANY)
+#define PORTS_MEMBER	"\n  \"ports\": {"
+#define PORT_MEMBER	",\n      "
+
+/* Not through jansson's objects, which would take longer than the port's MADs did. */
+static void print_port(FILE *out, const struct snapshot_port *port)
 {
 	const struct node *node = &port->node;
-	const char *type = node_type_name(node);
-	char gid[INET6_ADDRSTRLEN], *name;
-	json_t *object;
+	char gid[INET6_ADDRSTRLEN], *text = format_utf8(node->description);
+	json_t *description = allocated(json_string(text));
 
-	inet_ntop(AF_INET6, port->gid, gid, sizeof(gid));
-	name = node->guid ? format_hex(node->guid, 64) :
-	       port->has_gid ? format("%s", gid) : format("%u", node->lid);
-	object = put(ports, name, json_object());
-	free(name);
-	put(object, "lid", json_integer(node->lid));
 	if (port->has_gid)
-		put(object, "gid", json_string(gid));
-	if (type)
-		put(object, "type", json_string(type));
+		inet_ntop(AF_INET6, port->gid, gid, sizeof(gid));
+	if (node->guid)
+		fprintf(out, "\n    \"0x%016llx", node->guid);
+	else if (port->has_gid)
+		fprintf(out, "\n    \"%s", gid);
+	else
+		fprintf(out, "\n    \"%u", node->lid);
+	fprintf(out, "\": {\n      \"lid\": %u", node->lid);
+	if (port->has_gid)
+		fprintf(out, PORT_MEMBER "\"gid\": \"%s\"", gid);
+	if (node_type_name(node))
+		fprintf(out, PORT_MEMBER "\"type\": \"%s\"", node_type_name(node));
 	if (node->node_guid)
-		put_string(object, "node_guid", format_hex(node->node_guid, 64));
-	put_string(object, "description", format_utf8(node->description));
+		fprintf(out, PORT_MEMBER "\"node_guid\": \"0x%016llx\"", node->node_guid);
+	fputs(PORT_MEMBER "\"description\": ", out);
+	json_dumpf(description, out, DUMP_FLAGS);
 	if (port->high_ports_unsaved)
-		put_string(object, "unsaved_ports",
-			   format("%u-%u", STEWARD_CC_LAST_SURE_PORT + 1,
-				  node->ports ?: STEWARD_CC_MAX_PORT));
-	return object;
+		fprintf(out, PORT_MEMBER "\"unsaved_ports\": \"%u-%u\"",
+			STEWARD_CC_LAST_SURE_PORT + 1, node->ports ?: STEWARD_CC_MAX_PORT);
+	json_decref(description);
+	free(text);
 }
 
 /* Adds the state to the list if it is not there, and returns its number in it. */
-static json_t *number_state(json_t *states, size_t *numbers, const struct cc_pool *pool, u32 index)
+static size_t number_state(json_t *states, size_t *numbers, const struct cc_pool *pool, u32 index)
 {
 	if (!numbers[index]) {
 		put_state(put(states, NULL, json_object()), &pool->states[index]);
 		numbers[index] = json_array_size(states);
 	}
-	return json_integer(numbers[index] - 1);
+	return numbers[index] - 1;
 }
 
 char *snapshot_format_undo(struct snapshot *snapshot, json_t *head)
 {
 	/* States are numbered by their first port, so that equal fabrics give equal files. */
 	size_t i, *numbers = allocated(calloc(snapshot->pool.count + 1, sizeof(*numbers)));
-	json_t *root = allocated(json_object()), *ports, *states, *object;
+	json_t *root = allocated(json_object()), *states;
 	const struct snapshot_port *port;
-	char *text;
+	char *frame, *ports, *rest, *text;
+	size_t len;
+	FILE *out = allocated(open_memstream(&ports, &len));
 
 	put(root, "format", json_string(SNAPSHOT_FORMAT));
 	put(root, "version", json_integer(version_needed(snapshot)));
@@ -319,19 +329,27 @@ char *snapshot_format_undo(struct snapshot *snapshot, json_t *head)
 		put_string(root, "incomplete", format_utf8(snapshot->incomplete));
 	if (head)
 		put(root, "undo", json_incref(head));
-	ports = put(root, "ports", json_object());
+	put(root, "ports", json_object());
 	states = put(root, "states", json_array());
 
 	snapshot_sort(snapshot);
 	for (i = 0; i < snapshot->count; i++) {
 		port = &snapshot->ports[i];
-		object = put_port(ports, port);
-		put(object, "state", number_state(states, numbers, &snapshot->pool, port->state));
+		print_port(out, port);
+		fprintf(out, PORT_MEMBER "\"state\": %zu",
+			number_state(states, numbers, &snapshot->pool, port->state));
 		if (head)
-			put(object, "new_state",
-			    number_state(states, numbers, &snapshot->pool, port->new_state));
+			fprintf(out, PORT_MEMBER "\"new_state\": %zu",
+				number_state(states, numbers, &snapshot->pool, port->new_state));
+		fputs(i + 1 < snapshot->count ? "\n    }," : "\n    }\n  ", out);
 	}
-	text = allocated(json_dumps(root, JSON_INDENT(2) | JSON_ENSURE_ASCII));
+	allocated(fclose(out) ? NULL : ports);
+
+	frame = allocated(json_dumps(root, DUMP_FLAGS));
+	rest = strstr(frame, PORTS_MEMBER) + strlen(PORTS_MEMBER);
+	text = format("%.*s%s%s", (int)(rest - frame), frame, ports, rest);
+	free(frame);
+	free(ports);
 	json_decref(root);
 	free(numbers);
 	return text;

@@ -110,10 +110,11 @@ static void check_port(struct cc_result *result, void *context)
 	struct undo *undo = context;
 	const struct undo_port *port = &undo->ports[result->target];
 	const struct cc_state *states = undo->file.snapshot.pool.states;
+	u32 found = undo->fleet.outcomes[result->target].found;
 	struct undo_finding finding = {};
 
-	undo_state_examine(&finding, &result->state, &states[port->old], &states[port->new],
-			   undo->fleet.port->wire);
+	undo_state_examine(&finding, &undo->found.states[found], &states[port->old],
+			   &states[port->new], undo->fleet.port->wire);
 	undo->endings[result->target] = !finding.not_old ? ENDING_OLD :
 					!finding.not_new ? ENDING_NEW : ENDING_NEITHER;
 	if (port->forced) {
@@ -141,6 +142,7 @@ static void restore_once(struct undo *undo)
 		.work.states = undo->file.snapshot.pool.states,
 		.work.state_count = undo->file.snapshot.pool.count,
 		.undoes = true,
+		.found = &undo->found,
 		.result = check_port,
 		.context = undo,
 	};
@@ -461,6 +463,7 @@ void undo_free(struct undo *undo)
 {
 	undo_file_free(&undo->file);
 	fleet_free(&undo->fleet);
+	cc_pool_free(&undo->found);
 	cc_pool_free(&undo->restores);
 	free(undo->ports);
 	free(undo->endings);

@@ -27,6 +27,7 @@ struct undo_port {
  * @fleet: the ports, and how their rollback fared
  * @ports: for each, its states
  * @endings: for each, what it is known to have
+ * @found: what the rollback has read
  * @restores: what the rollback writes
  */
 struct undo {
@@ -37,6 +38,7 @@ struct undo {
 	struct fleet fleet;
 	struct undo_port *ports;
 	enum ending *endings;
+	struct cc_pool found;
 	struct cc_pool restores;
 };
 

@@ -6,6 +6,7 @@
  */
 #include "userspace/lib/array.h"
 #include "userspace/lib/store.h"
+#include "compare.h"
 #include "undo.h"
 #include "undo_state.h"
 
@@ -39,37 +40,44 @@ void undo_begin(struct undo *undo, const struct fleet *change, bool kept)
 	undo_allocate(undo);
 }
 
-/* What the file of the change gave an old state; of many ports, most have the same two. */
+/**
+ * struct successor - what becomes of one old state; of many ports, most have the same
+ * @wanted: the index of the state that the change writes over it, or -1
+ * @new: the index of the result
+ * @right: the attributes that need no Set
+ */
 struct successor {
 	long wanted;
 	u32 new;
+	u32 right;
 };
 
 struct reading {
 	struct undo *undo;
-	const struct cc_file *file;
+	struct fleet *change;
 	struct successor *successors;
 	size_t count;
 };
 
-static void keep_old_state(struct cc_result *result, void *context)
+/* A port that has nothing to change is written all the same, as "applied" promises. */
+static u32 right_attributes(const struct cc_state *old, const struct cc_state *wanted)
 {
-	struct reading *reading = context;
-	long wanted = cc_file_state_of(reading->file, &result->dest.node);
+	struct cc_difference difference = {};
+	u32 differing;
+
+	cc_compare(old, wanted, true, &difference);
+	differing = cc_state_attributes(&difference.wanted) & cc_state_attributes(old);
+	cc_state_free(&difference.found);
+	cc_state_free(&difference.wanted);
+	return differing ? cc_state_attributes(old) & ~differing : 0;
+}
+
+static const struct successor *successor_of(struct reading *reading, u32 old, long wanted)
+{
+	const struct cc_state *values = &reading->change->file->states[wanted];
 	struct snapshot *snapshot = &reading->undo->file.snapshot;
 	struct successor *successor;
-	u32 old;
 
-	if (wanted < 0)
-		return;
-	if (!result->state.count) {
-		result->failure = IB_STEWARD_CC_FAILURE_UNSUPPORTED;
-		result->reason = "it has none of the attributes that the file sets";
-		return;
-	}
-
-	cc_state_make_whole(&result->state, snapshot->wire);
-	old = cc_pool_add(&snapshot->pool, &result->state);
 	while (reading->count <= old) {
 		reading->successors = array_grow(reading->successors, reading->count,
 						 sizeof(*successor));
@@ -78,21 +86,42 @@ static void keep_old_state(struct cc_result *result, void *context)
 	successor = &reading->successors[old];
 	if (successor->wanted != wanted) {
 		successor->wanted = wanted;
-		successor->new = undo_state_overlay(&snapshot->pool, old,
-						    &reading->file->states[wanted], snapshot->wire);
+		successor->new = undo_state_overlay(&snapshot->pool, old, values, snapshot->wire);
+		successor->right = right_attributes(&snapshot->pool.states[old], values);
 	}
-	reading->undo->ports[result->target] = (struct undo_port){ old, successor->new };
+	return successor;
+}
+
+static void keep_old_state(struct cc_result *result, void *context)
+{
+	struct reading *reading = context;
+	struct outcome *outcome = &reading->change->outcomes[result->target];
+	const struct successor *successor;
+
+	if (!result->checked) {
+		if (cc_file_state_of(reading->change->file, &result->dest.node) >= 0) {
+			result->failure = IB_STEWARD_CC_FAILURE_UNSUPPORTED;
+			result->reason = "it has none of the attributes that the file sets";
+		}
+		return;
+	}
+
+	successor = successor_of(reading, outcome->found,
+				 reading->change->state_of[result->target]);
+	outcome->checked.right = successor->right;
+	reading->undo->ports[result->target] = (struct undo_port){ outcome->found, successor->new };
 }
 
 void undo_read(struct undo *undo, struct fleet *change)
 {
-	struct reading reading = { undo, change->file };
+	struct reading reading = { undo, change };
 	const struct fleet_job job = {
 		.activity = "saving",
 		.work.mode = IB_STEWARD_CC_MODE_CHECK,
 		.work.states = change->file->states,
 		.work.state_count = change->file->state_count,
 		.more_jobs = true,
+		.found = &undo->file.snapshot.pool,
 		.result = keep_old_state,
 		.context = &reading,
 	};

@@ -1131,6 +1131,12 @@ attribute-sets:
         enum: cc-attribute
         enum-as-flags: true
         doc: Write only these, which a job in the mode check gave for this state. The node is not probed again.
+      -
+        name: right
+        type: u32
+        enum: cc-attribute
+        enum-as-flags: true
+        doc: The node has just been found to have these. They get no Set, and the mode write still reads them back.
   -
     name: cc-result
     attributes:
@@ -1167,6 +1173,10 @@ attribute-sets:
         enum: cc-attribute
         enum-as-flags: true
         doc: In the mode check, the attributes that a write would set. The state has them whole.
+      -
+        name: state-of
+        type: u32
+        doc: In the mode check, in place of state. It is the same as in the earlier result for this target.
   -
     name: cc-state
     doc: |

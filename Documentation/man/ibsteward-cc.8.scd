@@ -55,15 +55,12 @@ Beside those of *ibsteward*(8):
 	31 are read or written only on a switch that shows it to be 48.
 
 *--pkey* _PKEY_, *--sl* _SL_
-	Send in this partition, and on this service level. By default the subnet
-	administrator's path to the node decides or, where it is not asked, the
-	default partition and the subnet manager's SL.
+	Send in this partition, and on this service level. By default each node is reached
+	on the SL of its path. The subnet administrator is asked for every path if it
+	declares QoS, or if a sample shows that the subnet manager's SL will not do.
 
 *--paths*
-	Ask the subnet administrator for the path to every node, and fail a node
-	that has none. Otherwise a command on several nodes saves those questions
-	where it can. Use it under a routing engine that chooses an SL for each
-	pair of ports, such as torus-2QoS, LASH, DFSSSP or Nue.
+	Always ask for the path to every node, and fail a node that has none.
 
 # KEYS
 
@@ -371,7 +368,7 @@ Then come
 |  busy
 :  Busy on every try
 |  bad_response
-:  Only malformed or foreign answers, or redirection without end
+:  Only malformed or foreign answers, endless redirection, or a Set redirected to another port
 |  bad_status
 :  The node refused
 |  unsupported
@@ -380,6 +377,8 @@ Then come
 :  It has qib's layout (ClassVersion 1), whose ca and table differ
 |  other_scheme
 :  Classic settings for a node that has NVIDIA's, or NVIDIA's for another node
+|  held
+:  It is a local port, and the profile that it holds would undo the write
 |  not_switch, not_hca
 :  The attribute belongs to the other type of node
 |  no_port

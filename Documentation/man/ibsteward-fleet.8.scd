@@ -8,8 +8,8 @@ ibsteward-fleet - apply, compare, audit, save and hold congestion settings acros
 
 # SYNOPSIS
 
-*ibsteward cc apply* [*--changed-only*] [*--rollback-on-failure* [*--max-failures* _N_]] _FILE_ [_DEST_...]++
-*ibsteward cc undo* [*--force* | *--discard*]++
+*ibsteward cc apply* [*--changed-only*] [*--no-undo*] [*--rollback-on-failure* [*--max-failures* _N_]] _FILE_ [_DEST_...]++
+*ibsteward cc undo* [*--last*] [*--force* | *--discard*]++
 *ibsteward cc diff* _FILE_ [_DEST_...]++
 *ibsteward cc diff* _FILE_ _FILE2_++
 *ibsteward cc audit* _DEST_...++
@@ -41,34 +41,44 @@ from the environment.
 
 ## cc apply
 
-Writes the file and reads it back with separate Gets. A progress bar is drawn if
-standard error is a terminal. The summary goes to standard output, and each
-failure with its cause to standard error.
+Reads the old state of each port and stores it, then writes the file and reads it back
+with separate Gets. If the old state cannot be stored, nothing is written. A port that
+cannot be read is named and not written, and holds up no other. Where only some of a
+port's attributes differ, only those get a Set.
 
-It warns of other writers that could undo its work: if the file has
-*congestion_control TRUE*, which tells OpenSM to write the same ports, and if a
-local port among the destinations holds another profile.
+A progress bar is drawn if standard error is a terminal. The summary goes to standard
+output, and each failure with its cause to standard error. After a failure or a signal,
+the last lines say which ports have the new state, the old state or neither, and of
+which that is not known. A port whose answer was lost counts as perhaps written.
 
-SIGINT or SIGTERM lets the ports that are being written to finish, at most 320,
-and begins no others, which the summary counts as not reached. So do SIGHUP
-(except under *nohup*), a closed terminal, and a pipe that has lost its reader.
-A second SIGINT or SIGTERM during that wait ends the tool without a summary or a
-rollback. A rollback outlasts one of those two signals; the next ends the tool.
+It warns if the file has *congestion_control TRUE*, which tells OpenSM to write the same
+ports, and if a local port among the destinations holds another profile. A port whose
+hold would undo the write fails as *held*.
+
+SIGINT or SIGTERM lets the ports that are being written finish, at most 384, and begins
+no others, which the summary counts as not reached. So do SIGHUP (except under *nohup*),
+a closed terminal, and a pipe that has lost its reader. What was written then waits for
+*cc undo*. A second SIGINT or SIGTERM ends the tool at once. During a rollback the first
+of these two signals is ignored, and the second ends the tool.
+
+Applies and undos on one host take turns. One that has to wait names the other's process.
 
 *--experimental*
 	Allow writing NVIDIA's attributes from a snapshot. *cc hold* takes it too.
 
 *--changed-only*
-	Read first, and write only what differs.
+	Do not write a port that is right already, and count it as unchanged.
+
+*--no-undo*
+	Do not store the old state. Unless another option needs it, it is not read
+	either, and every attribute is written.
 
 *--dry-run*
-	Print what *cc diff* would, and write nothing.
+	Print what *cc diff* would, refuse what the real command would, and write nothing.
 
 *--rollback-on-failure*
-	Read every port first, and write nothing unless all can be read. Save that old
-	state on disk. If a port then fails, or a signal comes, put back what each
-	written port had. If the old state cannot be saved, a warning says so before
-	the first Set.
+	Write nothing unless all ports can be read. If a port then fails, or a signal
+	comes, put back what each written port had.
 
 *--max-failures* _N_
 	Let up to _N_ ports fail without a rollback of the others. They are named, and
@@ -78,29 +88,42 @@ rollback. A rollback outlasts one of those two signals; the next ends the tool.
 	If the local port goes down, the rollback waits this long for it. The default
 	is 2m.
 
-After a failure or a signal, the last lines say which ports have the new state, the
-old state or neither, and of which that is not known. A port whose answer was lost
-counts as perhaps written, and is restored.
-
-A rollback reads each port again first. If it finds a value that is neither the old
-one nor the new one, someone else has written there since. It then names the port and
-leaves it alone.
-
 ## cc undo
 
-Finishes a rollback that was cut short by SIGKILL, a crash, a power cut, an unloaded
-module or ports that did not answer. Until then, every *cc apply* warns that one is
-waiting. Several are undone from the newest to the oldest. It needs the same keys as
-the *cc apply* did, and takes *--wait-for-port*.
+Takes back every apply that was cut short by a signal, a crash, a power cut or an
+unloaded module, and finishes every rollback that was. Until then each *cc apply* warns
+that one is waiting. An apply that ran to its end has finished, even if some ports failed,
+and only *--last* takes it back.
+
+An undo reads each port again, and restores the fields that the apply has changed. If
+one of them is neither old nor new, someone else has written there since, so the port is
+named and left alone. Several applies are undone from the newest to the oldest, and a
+port that could not be restored from a newer one stays in the older ones too. Run the
+command again to finish them.
+
+An apply that finishes ends the wait for the ports and fields that it sets. It takes over
+their old values, so *--last* goes back to the state before the first try.
+
+No key is stored, so give the keys that the apply had, even one that came from its
+profile. Each apply is undone through the local port that sent it, unless *-C* names
+another. It also takes *--wait-for-port* and *--dry-run*.
+
+*--last*
+	Take back the last finished apply that changed anything. Once all its ports are
+	restored, the one before is the last. Ten are kept. It refuses an apply that had
+	*--no-undo*.
 
 *--force*
-	Also restore the ports that someone else has changed since.
+	Give each port the whole old state, whatever someone else has changed since. Also
+	let *-C* name another port for an apply that had no subnet administrator, and so
+	knows its ports only by LID.
 
 *--discard*
 	Restore nothing, and forget the old state.
 
-The old state waits in _/var/lib/ibsteward/cc-undo-N.json_. A port leaves that file once
-it has been restored. *ibsteward-profile*(5) describes the format.
+The old state is in _/var/lib/ibsteward/cc-undo-N.json_ while it waits, and in
+_cc-done-N.json_ once the apply has finished. _N_ gives their order. At most 100 files may
+wait. *ibsteward-profile*(5) describes the format.
 
 ## cc diff
 
@@ -226,12 +249,14 @@ With *-j*, *cc apply*, *cc diff* and *cc audit* print one object. Of two profile
 |  ending
 :  of *cc apply*: the ports that are *new*, *old*, *neither* or *unknown*, each as
    a _DEST_
+|  waiting
+:  the file that holds the old state of ports which are still to be restored
 |  rollback
-:  after one: an object like this, whose count is *restored*. *waiting* names the
-   file if ports are left in it
+:  after one: an object like this, whose count is *restored*
 
 *cc undo* prints the list *rollbacks*. Each is like *rollback*, with its *file*, the
-time when it *began*, and its *ending*.
+time when it *began*, and its *ending*; or it has an *error*. In a dry run the count is
+*would_restore*.
 
 *cc hold* prints the list *ports*, each with *device*, *port* and *enforce*; with
 *--status* also *state*, *interval_ms*, *differences*, *detail*, and the counts
@@ -243,7 +268,7 @@ time when it *began*, and its *ending*.
 [[ 0
 :[ Done; for *cc diff* and *cc audit*, nothing differs.
 |  1
-:  A port failed or a signal came, with or without a rollback.
+:  A port failed, a signal came, or the old state could not be stored.
 |  2
 :  Bad usage or input, or a table too long for every port. No Set was sent.
 |  3

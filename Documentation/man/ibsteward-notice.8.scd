@@ -86,7 +86,8 @@ Besides those of traps, the link watch and held profiles, there are these events
 :  A *setting* of the port went from *previous* to *value*.
 |  fleet_change
 :  A job sent Sets to *written* of its *targets*; *failed* of them failed, and
-   *cancelled* says whether it was cut short. Process *pid* of user *uid* asked.
+   *cancelled* says whether it was cut short, and *undo* whether it took an earlier
+   job back. Process *pid* of user *uid* asked.
 |  health_change
 :  The port's *health* is no longer *previous*. Unless it is ok, *cause* is the
    kind of finding, with its *counter*, whether that is at the *far_end*, and

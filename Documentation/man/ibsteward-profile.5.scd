@@ -255,7 +255,7 @@ The file that *cc undo* reads is a snapshot of the old state, so *cc apply* and
 *cc diff* take it too. Each port also has *new_state*, the state that was being written.
 The member *undo* has its own *version* (1), the time when the change *began*, the local
 port's *device*, *port* and *guid*, and the options *ports_per_block*, *paths*, *pkey*
-and *sl*.
+and *sl*. An empty _cc-done-N.json_ stands for an apply that had *--no-undo*.
 
 # LIMITS
 

@@ -142,7 +142,7 @@ with_faults() {
 
 slow_fabric() {
 	fabric heal
-	fabric_set fabric fault_class=cc delay_us=$ROUND_TRIP_US
+	fabric_set fabric fault_class=cc "delay_us=$ROUND_TRIP_US"
 }
 
 # With its cache of routes, OpenSM does not route again after SIGHUP.
@@ -188,7 +188,7 @@ at_scale() {
 	record memory "$REPLY"
 	(
 		ulimit -v $((GET_LIMIT_MIB << 10))
-		record_resident get ibsteward -C sfab0 -j cc get "$all" >/dev/null
+		record_resident get ibsteward -C sfab0 -j cc get --ports-per-block 48 "$all" >/dev/null
 	)
 }
 

@@ -265,7 +265,7 @@ test_rollback() {
 	cc_ok set --experimental "$h1,$h2" nv-rp rpg_gd=10
 	digests "${PORTS[@]}"
 	before=$REPLY
-	fabric_set h2 reject=1 reply_method=2 reply_attr=0xff22
+	fabric_set h2 reject=1 reply_method=2 reply_attr=0xff21
 	assert_status 1 ibsteward cc apply --experimental --rollback-on-failure "$TMP/all.json"
 	assert_contains "$stdout" 'rollback: 10 ports: 10 restored'
 	assert_digests "$before" "${PORTS[@]}"

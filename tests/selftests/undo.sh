@@ -166,7 +166,7 @@ test_changes_are_undone_latest_first() {
 	fabric_set fabric delay_us=40000
 	ibsteward cc apply --rollback-on-failure "$TMP/second.conf" "$DEST" &>"$TMP/err" &
 	JOB=$!
-	until_sent cc.set 20
+	until_sent cc.set 10
 	kill -KILL $JOB
 	end_apply
 	assert_status 0 ibsteward -j cc undo

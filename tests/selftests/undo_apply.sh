@@ -114,6 +114,7 @@ test_only_last_takes_back_a_finished_apply() {
 	undo 0
 	assert_eq "$stdout" 'no rollback is waiting'
 	undo 0 --last --dry-run
+	assert_contains "$stdout" '4 ports: 4 would be restored'
 	assert_states 200/0/200 200/0/200 200/0/200 200/0/200
 
 	undo 0 --last
@@ -297,6 +298,8 @@ test_fields_that_the_change_left_alone_stay() {
 	apply 0 200 100 "$ALL"
 	cc_ok set -C sfab0 h1 ca sl=0 increase=7
 	cc_ok set -C sfab0 h2 ca sl=0 timer=7
+	undo 1 --last --dry-run
+	assert_contains "$stderr" 'another writer or a reboot has changed ca timer'
 	undo 1 --last
 	assert_contains "$stderr" "waits in $STATE/cc-done-1.json; 'ibsteward cc undo --last'"
 	assert_states 100/7/100 7/0/100 $OLD $OLD
@@ -308,6 +311,9 @@ test_several_files_end_at_the_oldest_state() {
 	killed 200 200 "$ALL"
 	killed 200 200 "$ALL"
 	killed 300 300 "$ALL"
+	fabric_reset_counts
+	undo 0 --dry-run
+	assert_sets 0
 	# Silent through both passes over the newest file, and back for the others.
 	fabric_set h1 drop=12
 	undo 1
@@ -321,6 +327,7 @@ test_several_files_end_at_the_oldest_state() {
 test_last_waits_for_a_later_change_that_was_cut_short() {
 	apply 0 200 200 "$ALL"
 	killed 300 300 h1
+	undo 1 --last --dry-run
 	undo 1 --last
 	assert_states 300/0/300 $OLD
 	undo 0
@@ -400,6 +407,7 @@ test_each_change_goes_back_through_its_own_port() {
 	undo 0 --last
 	assert_digests "$before" oh1 oh2
 	assert_states 200/0/200
+	undo 1 --last -C sopa0 --dry-run
 	undo 1 --last -C sopa0
 	assert_contains "$stderr" 'another kind of fabric'
 	undo 0 --last

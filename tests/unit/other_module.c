@@ -122,16 +122,14 @@ TEST(output_that_cannot_be_written_ends_a_follower)
 /* The read works, the write fails after a Set, and the rollback is refused as bad input. */
 static int refuse_rollback(u8 cmd)
 {
-	static unsigned int writes;
-	static bool setting;
+	static unsigned int jobs;
 	struct cc_state state = {};
+	bool setting = jobs == 2;
 
-	if (cmd == IB_STEWARD_CMD_CC_SET && writes++)
+	if (cmd == IB_STEWARD_CMD_CC_SET && ++jobs > 2)
 		return -EINVAL;
-	if (cmd != IB_STEWARD_CMD_JOB_GET) {
-		setting = cmd == IB_STEWARD_CMD_CC_SET;
+	if (cmd != IB_STEWARD_CMD_JOB_GET)
 		return reply_job_id();
-	}
 	cc_state_add_entry(&state, 0);
 	reply_cc_result(setting ? IB_STEWARD_CC_FAILURE_MISMATCH : 0, setting, &state);
 	cc_state_free(&state);

@@ -165,8 +165,10 @@ static __maybe_unused void reply_cc_result(u32 failure, u32 sets, const struct c
 	request_put_u32(msg, IB_STEWARD_A_CC_RESULT_FAILURE, failure);
 	request_put_u32(msg, IB_STEWARD_A_CC_RESULT_SETS, sets);
 	nla_put_string(msg, IB_STEWARD_A_CC_RESULT_REASON, "its own words");
-	if (state)
+	if (state) {
+		request_put_u32(msg, IB_STEWARD_A_CC_RESULT_CHECKED, cc_state_attributes(state));
 		cc_state_put(msg, IB_STEWARD_A_CC_RESULT_STATE, state);
+	}
 	request_nest_end(msg, nest);
 	reply_send(msg);
 }

@@ -205,7 +205,7 @@ static void keep_found(struct run *run, struct cc_result *result, struct outcome
 	outcome->checked.attributes = result->checked;
 	if (same != outcome) {
 		outcome->found = same->found;
-	} else if (result->checked) {
+	} else {
 		cc_state_make_whole(&result->state, run->fleet->port->wire);
 		outcome->found = cc_pool_add(run->job->found, &result->state);
 	}

@@ -178,6 +178,8 @@ static void read_result(const struct cc_request *request, struct nlattr *nest,
 		.differences = u32_or(attrs[IB_STEWARD_A_CC_RESULT_DIFFERENCES], 0),
 	};
 	result->state_of = u32_or(attrs[IB_STEWARD_A_CC_RESULT_STATE_OF], result->target);
+	if (result->state_of >= request->count)
+		die(STATUS_FAILED, "the module gave the state of a target that was not named");
 	result->dest = request->dests[result->target];
 	read_node(attrs, &result->dest.node);
 	cc_state_read(attrs[IB_STEWARD_A_CC_RESULT_STATE], &result->state);

@@ -83,7 +83,8 @@ u32 cc_state_attributes(const struct cc_state *state)
 	u32 attributes = 0;
 
 	steward_cc_for_each_attr(attr) {
-		if (find_from(state, 0, attr->head.schema) || find_from(state, 0, attr->item.schema))
+		if (find_from(state, 0, attr->head.schema) ||
+		    find_from(state, 0, attr->item.schema))
 			attributes |= BIT(attr->id);
 	}
 	return attributes;

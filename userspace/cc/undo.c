@@ -104,6 +104,33 @@ static void store_the_rest(struct undo *undo)
 	free(over);
 }
 
+/* In a dry run of several files, the later ones are taken to have been undone. */
+static bool assumes_later_undone(const struct undo *undo)
+{
+	return options.dry_run && undo->file.kind == UNDO_WAITING;
+}
+
+static u32 after_later(struct undo *undo, size_t i, u32 found)
+{
+	const struct snapshot_port key = undo_entry_of(undo, i), *entry;
+	enum steward_wire wire = undo->fleet.port->wire;
+	const struct undo_file *file;
+
+	array_for_each(file, undo->later, undo->later_count) {
+		const struct cc_state *states = file->snapshot.pool.states;
+		struct undo_finding finding = {};
+
+		entry = undo_file_find(file, &undo->file, &key);
+		if (!entry)
+			continue;
+		undo_state_examine(&finding, &undo->found.states[found], &states[entry->state],
+				   &states[entry->new_state], wire);
+		found = undo_state_overlay(&undo->found, found, &finding.restore, wire);
+		cc_state_free(&finding.restore);
+	}
+	return found;
+}
+
 static void check_port(struct cc_result *result, void *context)
 {
 	static struct steward_error reason;
@@ -113,6 +140,8 @@ static void check_port(struct cc_result *result, void *context)
 	u32 found = undo->fleet.outcomes[result->target].found;
 	struct undo_finding finding = {};
 
+	if (assumes_later_undone(undo))
+		found = after_later(undo, result->target, found);
 	undo_state_examine(&finding, &undo->found.states[found], &states[port->old],
 			   &states[port->new], undo->fleet.port->wire);
 	undo->endings[result->target] = !finding.not_old ? ENDING_OLD :
@@ -133,7 +162,7 @@ static void check_port(struct cc_result *result, void *context)
 }
 
 /* The check waits in the module for the last Sets of a tool that has just been killed. */
-static void restore_once(struct undo *undo)
+static void check_ports(struct undo *undo)
 {
 	struct fleet *fleet = &undo->fleet;
 	const struct fleet_job check = {
@@ -146,19 +175,26 @@ static void restore_once(struct undo *undo)
 		.result = check_port,
 		.context = undo,
 	};
+
+	for (size_t i = 0; i < fleet->set.count; i++)
+		fleet->state_of[i] = undo->ports[i].old;
+	fleet_run(fleet, &check);
+	if (fleet->interrupted)
+		fleet_forget_done(fleet);
+}
+
+static void restore_once(struct undo *undo)
+{
+	struct fleet *fleet = &undo->fleet;
 	struct fleet_job restore = {
 		.activity = "rolling back",
 		.work.mode = IB_STEWARD_CC_MODE_CHANGED_ONLY,
 		.undoes = true,
 	};
 
-	for (size_t i = 0; i < fleet->set.count; i++)
-		fleet->state_of[i] = undo->ports[i].old;
-	fleet_run(fleet, &check);
-	if (fleet->interrupted) {
-		fleet_forget_done(fleet);
+	check_ports(undo);
+	if (fleet->interrupted)
 		return;
-	}
 
 	for (size_t i = 0; i < fleet->set.count; i++)
 		fleet->outcomes[i].final |= fleet->state_of[i] == NOTHING;
@@ -356,12 +392,12 @@ static void recall_access(const struct cc_access *then)
 }
 
 /* Restoring the earlier change first would leave the later one's old state behind in the end. */
-static void wait_for_later(struct undo *undo, size_t i, const struct undo_file *later, size_t count)
+static void wait_for_later(struct undo *undo, size_t i)
 {
 	const struct snapshot_port key = undo_entry_of(undo, i);
 	const struct undo_file *file;
 
-	array_for_each(file, later, count) {
+	array_for_each(file, undo->later, undo->later_count) {
 		if (!undo_file_find(file, &undo->file, &key))
 			continue;
 		undo->fleet.outcomes[i] = (struct outcome){
@@ -387,15 +423,14 @@ static void drop_unchanged(struct undo *undo)
 	free(same);
 }
 
-int undo_finish(struct undo *undo, bool force, const struct undo_file *later, size_t later_count,
-		struct steward_error *error)
+int undo_finish(struct undo *undo, bool force, struct steward_error *error)
 {
 	const struct cc_access given = cc_access;
 	struct fleet *fleet = &undo->fleet;
 	u64 wait_ms = port_wait_ms;
 	int err;
 
-	undo->stored = true;
+	undo->stored = !options.dry_run;
 	if (undo->file.kind == UNDO_FINISHED)
 		drop_unchanged(undo);
 	err = choose_port(undo, force, error);
@@ -419,11 +454,15 @@ int undo_finish(struct undo *undo, bool force, const struct undo_file *later, si
 		}
 		undo->ports[i] = (struct undo_port){ entry->state, entry->new_state, force };
 		undo->endings[i] = ENDING_UNKNOWN;
-		wait_for_later(undo, i, later, later_count);
+		if (!assumes_later_undone(undo))
+			wait_for_later(undo, i);
 	}
 
 	recall_access(&undo->file.access);
-	restore(undo, wait_ms);
+	if (options.dry_run)
+		check_ports(undo);
+	else
+		restore(undo, wait_ms);
 	cc_access = given;
 	return 0;
 }
@@ -437,7 +476,8 @@ void undo_print(const struct undo *undo, const char *prefix)
 {
 	const struct tally tally = fleet_tally(&undo->fleet);
 	const struct summary_item restored = {
-		"restored", "restored", tally.written + tally.untouched
+		options.dry_run ? "would_restore" : "restored",
+		options.dry_run ? "would be restored" : "restored", tally.written + tally.untouched
 	};
 
 	if (tally.ports || options.json)

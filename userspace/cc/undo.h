@@ -27,6 +27,8 @@ struct undo_port {
  * @fleet: the ports, and how their rollback fared
  * @ports: for each, its states
  * @endings: for each, what it is known to have
+ * @later: the waiting files of later changes, the latest first
+ * @later_count: how many
  * @found: what the rollback has read
  * @restores: what the rollback writes
  */
@@ -38,6 +40,8 @@ struct undo {
 	struct fleet fleet;
 	struct undo_port *ports;
 	enum ending *endings;
+	const struct undo_file *later;
+	size_t later_count;
 	struct cc_pool found;
 	struct cc_pool restores;
 };
@@ -75,11 +79,10 @@ void undo_keep_written(struct undo *undo, const struct fleet *change, bool faile
 void undo_roll_back(struct undo *undo);
 /*
  * The same for a file that has been loaded. With @force, others' changes are
- * overwritten. A port that one of the files @later still has is left waiting.
- * Fails only if no port can be tried.
+ * overwritten. A port that a later file still has is left waiting. A dry run only
+ * reads. Fails only if no port can be tried.
  */
-int undo_finish(struct undo *undo, bool force, const struct undo_file *later, size_t later_count,
-		struct steward_error *error);
+int undo_finish(struct undo *undo, bool force, struct steward_error *error);
 
 /* Into an open object: how the rollback fared. */
 void undo_print(const struct undo *undo, const char *prefix);

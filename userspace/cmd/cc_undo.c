@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "userspace/cc/undo.h"
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
@@ -88,11 +90,9 @@ static enum exit_status finish_file(struct undo *undo, const struct later *later
 
 	if (undo_file_load(&undo->file, &error))
 		return fail_file(error.text);
-	if (options.dry_run) {
-		print_text("%s: would be restored", undo->file.path);
-		return STATUS_DONE;
-	}
-	if (undo_finish(undo, force, later->files, later->count, &error)) {
+	undo->later = later->files;
+	undo->later_count = later->count;
+	if (undo_finish(undo, force, &error)) {
 		text = format("%s still waits: %s", undo->file.path, error.text);
 		fail_file(text);
 		free(text);
@@ -105,7 +105,7 @@ static enum exit_status finish_file(struct undo *undo, const struct later *later
 	text = format("rollback of %s: ", began);
 	undo_print(undo, text);
 	undo_complain(undo);
-	if (options.json || fleet_status(&undo->fleet))
+	if (!options.dry_run && (options.json || fleet_status(&undo->fleet)))
 		fleet_print_endings(&undo->fleet, undo->endings);
 	free(text);
 	free(began);
@@ -119,7 +119,8 @@ static u32 *list_files(enum undo_kind kind)
 	u32 *numbers;
 	int err = 0;
 
-	if (!options.dry_run)
+	/* A dry run is not to create the folder. */
+	if (!options.dry_run || !access(store_dir(), F_OK))
 		err = undo_files_lock(&why_not_locked);
 	if (undo_files_list(kind, &numbers, &error))
 		die(STATUS_FAILED, "%s", error.text);

@@ -15,9 +15,9 @@
  *			that may yet be.
  *	UNMATCHED	the link-downs that each end has counted meanwhile.
  *
- * If those differ, RETURN becomes RESTART. Either way, what was held is booked
- * again. Errors whose span lies only partly within a restart are DOUBTFUL, and so
- * is what no second end can settle. Such errors warn, but are never critical.
+ * If one has counted fewer, RETURN becomes RESTART. Either way, what was held is
+ * booked again. Errors whose span lies only partly within a restart are DOUBTFUL,
+ * and so is what no second end can settle. Those warn, but are never critical.
  */
 #include "private.h"
 
@@ -32,7 +32,7 @@ static bool is_in_grace(const struct steward_update *update,
 			const struct steward_evidence_item *outage, u64 time_ms)
 {
 	return outage &&
-	       elapsed_ms(outage->time_ms, time_ms) < ms_of(update->judge->settings->grace_s) + 1;
+	       elapsed_ms(outage->time_ms, time_ms) <= ms_of(update->judge->settings->grace_s);
 }
 
 static struct steward_evidence_item *note(struct steward_update *update, u32 kind, u64 from_ms)
@@ -349,7 +349,10 @@ static bool is_steady(const struct steward_update *update, enum steward_end end,
 		!elapsed_ms(from_ms, update->cable->ends[end].read_ms));
 }
 
-/* Decides whether an outage was a restart, if this reading can tell. @seen did happen. */
+/*
+ * Decides whether an outage was a restart, if this reading can tell. @seen is 1
+ * if the link was seen to be down, which each end should then have counted.
+ */
 static void settle(struct steward_update *update, u64 seen)
 {
 	struct steward_cable *cable = update->cable;

@@ -132,6 +132,7 @@ void steward_peer_send(struct steward_watch *watch, steward_peer_step *then)
 
 	watch->peer.then = then;
 	err = steward_xact_submit(xact);
+	watch->peer.unsent = err;
 	if (err) {
 		xact->result = err;
 		then(watch);
@@ -273,15 +274,19 @@ static void end_plane(struct steward_watch *watch)
 
 static void miss_plane(struct steward_watch *watch, enum ib_steward_peer_state why)
 {
-	watch->peer.state = why;
-	watch->peer.missed |= BIT(watch->peer.plane->num);
+	struct steward_peer *peer = &watch->peer;
+
+	peer->state = why;
+	peer->missed |= BIT(peer->plane->num);
+	/* The other planes would fail in the same way, each one deeper in the stack. */
+	while (peer->unsent && peer->plane + 1 < peer->planes + peer->plane_count)
+		peer->missed |= BIT((++peer->plane)->num);
 	end_plane(watch);
 }
 
 /* The judge sees the planes as one port, as the driver shows this end. */
-static void add_to_sums(struct steward_watch *watch, const struct steward_counts *counts)
+static void add_to_sums(struct steward_peer *peer, const struct steward_counts *counts)
 {
-	struct steward_peer *peer = &watch->peer;
 	unsigned int id;
 	u64 rise;
 
@@ -313,7 +318,7 @@ static void believe_plane(struct steward_watch *watch)
 
 	plane->xmit_data = xmit_data_of(reading);
 	steward_counts_of_perf(&counts, reading);
-	add_to_sums(watch, &counts);
+	add_to_sums(peer, &counts);
 	plane->counts = counts;
 	end_plane(watch);
 }
@@ -450,23 +455,29 @@ static void read_plane(struct steward_watch *watch)
 	go_on_reading_plane(watch);
 }
 
+static void forget_old_faults(struct steward_watch *watch)
+{
+	struct steward_cable *cable = &watch->cable;
+	unsigned int id;
+
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		if (!steward_cable_find(cable, IB_STEWARD_EVIDENCE_KIND_ERRORS, STEWARD_FAR, id) &&
+		    !steward_cable_find(cable, IB_STEWARD_EVIDENCE_KIND_LONG_ERRORS, STEWARD_FAR,
+					id))
+			watch->peer.faulty[id] = 0;
+	}
+}
+
 static void read_far_end(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
-	unsigned int id;
 
 	peer->plane = peer->planes;
 	peer->missed = 0;
 	peer->cleared = 0;
 	peer->cleared_plane = NULL;
 	peer->steady = true;
-	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		if (!steward_cable_find(&watch->cable, IB_STEWARD_EVIDENCE_KIND_ERRORS,
-					STEWARD_FAR, id) &&
-		    !steward_cable_find(&watch->cable, IB_STEWARD_EVIDENCE_KIND_LONG_ERRORS,
-					STEWARD_FAR, id))
-			peer->faulty[id] = 0;
-	}
+	forget_old_faults(watch);
 	read_plane(watch);
 }
 

@@ -80,6 +80,7 @@ struct steward_recorded_rate {
  * @widened: the near end's counters that were stuck when that was asked for
  * @xact: while a round is under way. The members after it are that round's.
  * @then: takes the next answer; NULL if the round has been called off
+ * @unsent: the driver has refused the last request
  * @plane: the one being asked
  * @reader: of an agent
  * @stuck: becomes @widened
@@ -119,6 +120,7 @@ struct steward_peer {
 
 	struct steward_xact *xact;
 	steward_peer_step *then;
+	bool unsent;
 	struct steward_plane *plane;
 	struct steward_perf_reader reader;
 	unsigned long stuck;

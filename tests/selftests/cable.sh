@@ -585,6 +585,41 @@ test_a_plane_that_is_not_read_is_named() {
 	assert_health critical 'on plane 3,'
 }
 
+test_a_driver_that_sends_nothing_leaves_every_plane_unread() {
+	start_planes
+	fabric_set "$DEV" post_eperm=1
+	nap 100
+	assert_health warning 'peer at the far end: found no counters for'
+	fabric_set "$DEV" post_eperm=0
+	nap 200
+	health 0 --ignore subnet
+}
+
+test_a_switch_with_several_planes_may_restart() {
+	local chip
+
+	start_planes
+	fabric_set "$THIRD" symbol_errors=10
+	nap 25
+	for chip in sw2 sw3 sw4; do
+		fabric power $chip off
+	done
+	fabric link "$DEV/1" down
+	nap 100
+	fabric_set sw0/2 link_downed=0
+	fabric link "$DEV/1" up
+	for chip in sw2 sw3 sw4; do
+		fabric power $chip on
+	done
+	fabric_set "$DEV/2" symbol_errors+=3000
+	opensm_signal HUP
+	fabric_wait_active "$DEV"
+	nap 40
+	health 1
+	assert_contains "$stdout" restarted
+	assert_lacks "$stdout" symbol_errors
+}
+
 test_a_plane_without_a_link_is_a_lost_lane_until_it_has_one() {
 	start_planes
 	fabric link "$DEV/4" down

@@ -3,13 +3,11 @@
  * What a port's verdict rests on must outlive its watch, or a reset or a reboot
  * would put a bad link back into service. When a device goes, its ports'
  * evidence waits here for their GUID. User space keeps a copy on disk, and
- * gives it to the next load of the module. An adapter that is new to the host
- * takes over from one that has gone, if it has its slot or its cable.
+ * gives it to the next load of the module.
  */
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "core/event.h"
 #include "core/stash.h"
 #include "private.h"
 #include "trap/trap.h"
@@ -113,14 +111,6 @@ static void add_item(struct steward_evidence *evidence, enum ib_steward_evidence
 	};
 }
 
-/* A name that does not fit is no address that outlasts a reboot. */
-static const char *slot_of(const struct steward_port *port)
-{
-	const struct device *parent = port->device->dev.parent;
-
-	return parent && strlen(dev_name(parent)) <= STEWARD_SLOT_LEN ? dev_name(parent) : "";
-}
-
 /* Nobody misses a spare port, or a function that has no error counters. */
 static bool is_expected_back(const struct steward_watch *watch)
 {
@@ -141,7 +131,7 @@ static struct steward_evidence *collect(struct steward_watch *watch)
 	evidence->num = port->num;
 	evidence->kind = port->kind;
 	steward_port_name(port, evidence->device);
-	strscpy(evidence->slot, slot_of(port), sizeof(evidence->slot));
+	strscpy(evidence->slot, steward_port_slot(port), sizeof(evidence->slot));
 
 	mutex_lock(&port->lock);
 	steward_health_age(watch);
@@ -248,72 +238,6 @@ static void add_absent(struct steward_evidence *evidence)
 	}
 }
 
-static bool has_item(const struct steward_evidence *evidence, enum ib_steward_evidence_kind kind)
-{
-	unsigned int i;
-
-	for (i = 0; i < evidence->count; i++) {
-		if (evidence->items[i].kind == kind)
-			return true;
-	}
-	return false;
-}
-
-/* When an adapter is missing at boot, the next one gets its name, and is no replacement. */
-static bool is_newer_than(const struct steward_watch *watch, const struct steward_evidence *old)
-{
-	return !watch->standing.had_past && !watch->standing.replacing &&
-	       (!watch->first_active_ms || watch->first_active_ms > old->left_ms);
-}
-
-static bool is_in_place_of(const struct steward_watch *watch, const struct steward_evidence *old)
-{
-	const struct steward_peer_id *peer = steward_peer_id(watch);
-	const struct steward_port *port = watch->port;
-	char name[IB_DEVICE_NAME_MAX];
-
-	if (old->kind != port->kind || old->guid == be64_to_cpu(port->device->node_guid))
-		return false;
-	if (peer->guid && peer->guid == old->peer.guid && peer->port == old->peer.port)
-		return true;
-	if (old->num != port->num)
-		return false;
-	if (old->slot[0])
-		return !strcmp(old->slot, slot_of(port));
-	steward_port_name(port, name);
-	return !strcmp(old->device, name);
-}
-
-static noinline_for_stack void announce_replacement(struct steward_watch *watch, u64 old_guid)
-{
-	struct steward_port *port = watch->port;
-	struct steward_record event;
-
-	steward_record_init(&event, &steward_watch_event_schema);
-	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_EVENT,
-			   IB_STEWARD_WATCH_EVENT_KIND_REPLACED);
-	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_NODE_GUID,
-			   be64_to_cpu(port->device->node_guid));
-	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_PREVIOUS_NODE_GUID, old_guid);
-	steward_event_record(port, &event, NULL);
-	steward_port_log(info, port, "its adapter has replaced 0x%016llx", old_guid);
-}
-
-/* What was found against the old adapter stays with it, should it come back. */
-static void take_over(struct steward_watch *watch, struct steward_evidence *old)
-{
-	if (has_item(old, IB_STEWARD_EVIDENCE_KIND_LEFT_OUT))
-		watch->left_out = true;
-	if (old->in_use && has_item(old, IB_STEWARD_EVIDENCE_KIND_CABLED)) {
-		watch->cabled = true;
-		watch->standing.replacing = true;
-		watch->sm.guid = watch->sm.guid ?: old->sm_guid;
-		announce_replacement(watch, old->guid);
-	}
-	old->in_use = false;
-	old->sm_guid = 0;
-}
-
 static void find_successors(void)
 {
 	struct steward_evidence *old;
@@ -321,12 +245,11 @@ static void find_successors(void)
 
 	lockdep_assert_held(&ports_lock);
 	list_for_each_entry(watch, &present_ports, node) {
+		if (!is_followed(watch->port))
+			continue;
 		mutex_lock(&watch->port->lock);
-		list_for_each_entry(old, &absent_ports, node) {
-			if (is_followed(watch->port) && is_newer_than(watch, old) &&
-			    is_in_place_of(watch, old))
-				take_over(watch, old);
-		}
+		list_for_each_entry(old, &absent_ports, node)
+			steward_watch_succeed(watch, old);
 		mutex_unlock(&watch->port->lock);
 	}
 }

@@ -25,7 +25,7 @@ struct steward_standing {
 
 struct steward_watch;
 
-/* This and the last need no lock, and the others the port's. */
+/* state.c. The first and the last need no lock, and the others the port's. */
 bool steward_port_is_virtfn(const struct steward_port *port);
 bool steward_watch_is_virtual(const struct steward_watch *watch);
 bool steward_watch_in_use(const struct steward_watch *watch);
@@ -36,5 +36,9 @@ void steward_standing_judge_link(const struct steward_watch *watch,
 void steward_standing_judge_driver(struct steward_watch *watch, struct steward_verdict *verdict);
 void steward_standing_forget(struct steward_watch *watch);
 void steward_standing_leave(struct steward_watch *watch);
+
+/* replace.c. The second needs the port's lock, and changes @old if @watch has its place. */
+const char *steward_port_slot(const struct steward_port *port);
+void steward_watch_succeed(struct steward_watch *watch, struct steward_evidence *old);
 
 #endif

@@ -172,6 +172,8 @@ test_every_command_names_ports_alike() {
 	assert_watch grace_s=120
 	assert_status 2 ibsteward port set '' grace_s=5
 	assert_status 2 ibsteward port clear
+	assert_status 2 ibsteward port show "$(printf 'sfab1,%.0s' {0..1024})"
+	assert_contains "$stderr" 'the limit of 1024'
 }
 
 test_a_port_that_is_not_in_use_counts_only_by_name() {

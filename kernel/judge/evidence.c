@@ -29,12 +29,14 @@ enum lifetime {
  * @series: there may be many for one end and counter
  * @transient: it is not exported, as it means nothing without the baselines
  */
-static const struct kind {
+struct kind {
 	enum lifetime lifetime;
 	bool counter;
 	bool series;
 	bool transient;
-} kinds[STEWARD_EVIDENCE_KINDS] = {
+};
+
+static const struct kind kinds[STEWARD_EVIDENCE_KINDS] = {
 	[EVIDENCE(ERRORS)]	  = { SHORT_WINDOW, .counter = true, .series = true },
 	[EVIDENCE(LONG_ERRORS)]	  = { LONG_WINDOW, .counter = true, .series = true },
 	[EVIDENCE(HELD)]	  = { EITHER_WINDOW, .counter = true, .series = true },

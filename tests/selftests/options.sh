@@ -151,7 +151,7 @@ test_every_option_has_an_effect_or_is_refused() {
 			has_effect "$command" "$option" </dev/null ||
 				[[ "$command ${option%=}" =~ ^($ALLOWED)$ ]] || idle+=("$command $option")
 		done
-	done < <(ibsteward --help | sed -nE 's/^  ([a-z]+( [a-z-]+)?)  .*/\1/p')
+	done < <(ibsteward --help | sed -nE 's/^  ([a-z][a-z -]{17}) .*/\1/p')
 	assert_between $tried 350 1000 'options tried'
 	assert_eq "$(printf '%s\n' "${idle[@]}")" '' 'options that do nothing'
 }

@@ -41,6 +41,11 @@ total() {
 	echo $sum
 }
 
+# A table is one query, however many segments are acknowledged.
+queries() {
+	echo $(($(total tx.sa.get "$@") + $(total tx.sa.get_table "$@") + $(total tx.sa.set "$@")))
+}
+
 # measure PORT...: they are cabled, and no subnet manager runs on them.
 measure() {
 	local port_seconds=$(($# * HOURS * 3600)) all round
@@ -50,7 +55,7 @@ measure() {
 	fabric_reset_counts
 	modprobe ib_steward
 	nap 120
-	show_ratio '  SA queries of a port in its first two minutes' "$(total tx.sa "$@")" $#
+	show_ratio '  SA queries of a port in its first two minutes' "$(queries "$@")" $#
 	fabric_reset_counts
 	for ((round = 0; round < HOURS * 6; round++)); do
 		nap 600
@@ -58,9 +63,9 @@ measure() {
 		ibsteward metrics >/dev/null
 	done
 	show_ratio '  MADs a second that a port sends' "$(total tx.all "$@")" $port_seconds '<=' 1
-	show_ratio '  SA queries of a port in an hour' "$(total tx.sa "$@")" $(($# * HOURS))
+	show_ratio '  SA queries of a port in an hour' "$(queries "$@")" $(($# * HOURS))
 	show_ratio "  SA queries a second, multiplied up to $FLEET ports" \
-		$(($(total tx.sa "$@") * FLEET)) $port_seconds '<=' 100
+		$(($(queries "$@") * FLEET)) $port_seconds '<=' 100
 	show_ratio '  reads of its counters a second' "$(total pma_reads "$@")" $port_seconds
 	show_ratio '  queries of its state a second' "$(total port_queries "$@")" $port_seconds
 	opensm_stop

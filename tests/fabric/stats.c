@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counts of MADs by class and method. */
+#include <rdma/ib_sa.h>
+
 #include "softfab.h"
 
 const char * const sf_class_names[] = { "all", "sm", "sa", "pm", "cc", "other", NULL };
 
 static const char * const method_names[SF_METHODS] = {
-	"get", "set", "trap", "report", "repress", "resp", "report_resp", "other",
+	"get", "set", "trap", "report", "repress", "resp", "report_resp", "get_table", "other",
 };
 
 enum sf_class sf_class_of(const struct sf_packet *pkt)
@@ -40,6 +42,9 @@ static enum sf_method method_of(const struct sf_packet *pkt)
 		return SF_GET;
 	case IB_MGMT_METHOD_SET:
 		return SF_SET;
+	case IB_SA_METHOD_GET_TABLE:	/* which the acknowledgements of a table have too */
+		return ((struct ib_rmpp_mad *)pkt->mad)->rmpp_hdr.rmpp_type ? SF_OTHER_METHOD :
+									      SF_GET_TABLE;
 	case IB_MGMT_METHOD_TRAP:
 		return SF_TRAP;
 	case IB_MGMT_METHOD_REPORT:

@@ -6,6 +6,7 @@
 # A profile for 2,048 HCAs and their switches: the whole of "cc apply" with its
 # defaults, beside OpenSM's congestion manager and a bare loop in the kernel.
 # Only congestion MADs are delayed, so OpenSM's sweep has no round trips to wait for.
+# With "counted", faults and ten times the nodes follow, once each.
 # vm-memory: 1024
 # vm-timeout: 1800
 . "$SRC/tests/selftests/lib/test.sh"
@@ -170,7 +171,7 @@ beside_opensm() {
 
 # OpenSM would take too long, so the LIDs are preset and each node is asked its type.
 at_scale() {
-	local round few all
+	local few all
 
 	fabric_load locals=1 hcas=$((10 * HCAS)) preset=1
 	slow_fabric
@@ -178,10 +179,8 @@ at_scale() {
 	all=1-$REPLY
 	fabric_lid h1
 	few=1-$((REPLY / 10 + 1)),$REPLY-$((REPLY + HCAS - 1))
-	for ((round = 0; round < ROUNDS; round++)); do
-		apply few 0 "$few"
-		apply many 0 "$all"
-	done
+	apply few 0 "$few"
+	apply many 0 "$all"
 	count_right
 	assert_eq "$REPLY" $((10 * HCAS)) 'HCAs with the profile'
 	peak_kernel_memory ibsteward -C sfab0 cc apply "$TMP/ours.conf" "$all"
@@ -210,7 +209,7 @@ report() {
 SERIAL=0
 modprobe ib_steward peer_poll_ms=0
 beside_opensm
-[[ ${1-} != counted ]] || exit 0
+[[ ${1-} == counted ]] || exit 0
 slow_fabric
 with_faults
 opensm_stop

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Jobs: whose they are, how many there may be, and that no result is lost. */
 #include <kselftest_harness.h>
+#include <poll.h>
 
 #include "lib/client.h"
 
@@ -82,6 +83,25 @@ TEST(a_job_is_its_socket_s_alone_and_goes_once_fetched)
 	EXPECT_EQ(-ENOENT, fetch(owner, id));
 }
 
+TEST(a_job_wakes_its_client_before_it_pauses)
+{
+	struct nl_sock *sock = client_open();
+	struct pollfd prompt = { .fd = nl_socket_get_fd(sock), .events = POLLIN };
+	struct nl_msg *msg = request_new_dump(IB_STEWARD_CMD_JOB_GET);
+	int id;
+
+	/* So many of these are more than a job keeps, so it cannot finish by itself. */
+	set_table(256);
+	fabric("set h1 delay_us=1000");
+	id = start(sock, 4000);
+	ASSERT_GT(id, 0);
+	request_put_flag(msg, IB_STEWARD_A_JOB_NOTIFY);
+	ASSERT_EQ(0, ask_about(sock, msg, id));
+	EXPECT_EQ(1, poll(&prompt, 1, 60000));
+	nl_socket_free(sock);
+	fabric("heal");
+}
+
 TEST(a_cancelled_job_says_so)
 {
 	struct nl_sock *sock = client_open();
@@ -137,10 +157,8 @@ TEST_F_TIMEOUT(slow, a_job_waits_for_a_slow_client_and_loses_nothing, 600)
 		sleep(1);
 	} while (sent != fabric("get sfab1 tx.cc"));
 
-	ASSERT_EQ(0, fetch(sock, id));
-	ASSERT_FALSE(finished());
-	sent = answer.messages - 1;
-	EXPECT_EQ(targets, sent + fetch_all(sock, id));
+	EXPECT_EQ(targets, fetch_all(sock, id));
+	EXPECT_GT(fabric("get sfab1 tx.cc"), sent);
 }
 
 TEST(the_largest_table_comes_back_whole)

@@ -401,6 +401,9 @@ test_ports_without_a_guid_go_by_lid() {
 	opensm_stop KILL
 	kill_apply --ports-per-block 48
 	assert_json "$(<"$FILE")" ".ports[\"$h2\"].lid" "$h2"
+	# As release 1.1.0 stored it, which took 48 for granted.
+	assert grep -q '"ports_per_block": 48' "$FILE"
+	sed -i 's/"ports_per_block": 48/"ports_per_block": 0/' "$FILE"
 	assert_status 0 ibsteward cc undo
 	assert_all_old
 }

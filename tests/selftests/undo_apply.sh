@@ -180,6 +180,7 @@ test_a_silent_node_is_named_and_not_written() {
 	apply 1 200 200 "$ALL"
 	assert_eq "$stdout" '4 ports: 3 applied, 1 failed'
 	assert_contains "$stderr" "LID $h2 (hca, h2"
+	assert_contains "$stderr" "'ibsteward cc undo --last' takes back what was written"
 	last_event '[4,3,1,false,false]'
 	assert_states 200/0/200 $OLD 200/0/200 200/0/200
 

@@ -379,7 +379,9 @@ static void name_ports(struct undo *undo)
 /* The command line goes before what the file remembers. */
 static void recall_access(const struct cc_access *then)
 {
-	cc_access.ports_per_block = cc_access.ports_per_block ?: then->ports_per_block;
+	/* An apply that was not told the size either used this one, or kept to the first block. */
+	if (!cc_access.ports_per_block)
+		cc_access.ports_per_block = then->ports_per_block ?: STEWARD_CC_PORTS_PER_BLOCK;
 	cc_access.paths |= then->paths;
 	if (!cc_access.has_pkey) {
 		cc_access.has_pkey = then->has_pkey;

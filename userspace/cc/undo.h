@@ -23,6 +23,7 @@ struct undo_port {
  * @file: the ports that may not have their old state
  * @locked: this process may change the files
  * @stored: @file is on disk as it stands
+ * @kept: the change has finished, and "cc undo --last" can take it back
  * @store_failed: some file is not as it should be, and the user has been told
  * @fleet: the ports, and how their rollback fared
  * @ports: for each, its states
@@ -36,6 +37,7 @@ struct undo {
 	struct undo_file file;
 	bool locked;
 	bool stored;
+	bool kept;
 	bool store_failed;
 	struct fleet fleet;
 	struct undo_port *ports;

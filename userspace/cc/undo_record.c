@@ -260,7 +260,8 @@ static void keep_finished(struct undo *undo, const struct fleet *change, bool wi
 		err = store_remove(undo->file.path, &error);
 	complain_if(undo, err, &error);
 	undo->stored = false;
-	if (!err && changes && done.snapshot.count < undo->file.snapshot.count &&
+	undo->kept = changes && !err;
+	if (undo->kept && done.snapshot.count < undo->file.snapshot.count &&
 	    undo_file_store(&done, &error))
 		complain("warning: %s; it still lists ports that were not changed", error.text);
 	free(done.snapshot.ports);

@@ -113,6 +113,8 @@ static void report(const struct fleet *fleet, const struct undo *undo, bool fini
 	if (!options.json && tally.ports > 1 && tally.changed &&
 	    (tally.failed || tally.not_reached || fleet->interrupted))
 		fleet_print_endings(fleet, endings);
+	if (!options.json && undo->kept && tally.failed && !roll_back)
+		complain("'ibsteward cc undo --last' takes back what was written");
 	undo_warn_of_waiting(undo);
 }
 

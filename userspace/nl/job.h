@@ -26,7 +26,7 @@ struct job_control {
  * @result_attr: the nest, in the job attribute set, that holds each result
  * @result: gets that nest
  * @context: for @result
- * @control: see there
+ * @control: of signals and progress
  */
 struct job {
 	int id_attr;

@@ -1549,7 +1549,7 @@ operations:
           attributes: [ id ]
     -
       name: job-ntf
-      doc: Sent to a job's socket when the job has finished, if job-get has asked for it.
+      doc: Sent to a job's socket when the job has finished or has many results waiting, if job-get has asked for it.
       attribute-set: job
       event:
         attributes: [ id ]

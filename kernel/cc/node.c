@@ -506,11 +506,11 @@ static enum steward_op_status got_old_block(struct steward_node_op *op)
 
 	if (!xact->result)
 		return keep_to_sure_ports(cc);
-	if (xact->result == -EREMOTEIO &&
-	    (xact->status & STEWARD_STATUS_CODE) == IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE)
-		cc->unknown_blocks = false;
-	else if (!is_unsupported(xact))
+	if (!is_unsupported(xact) &&
+	    (xact->result != -EREMOTEIO ||
+	     (xact->status & STEWARD_STATUS_CODE) != IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE))
 		return fail_xact(cc);
+	cc->unknown_blocks = false;
 	return check_capacity(cc);
 }
 

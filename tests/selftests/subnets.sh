@@ -73,6 +73,7 @@ test_a_write_that_could_mean_either_is_refused() {
 	refused "$both" cc apply "$TMP/profile" hcas
 	refused "$both" --dry-run cc apply "$TMP/profile" hcas
 	refused "$both" -C 'sfab*' cc set self table 0:0,0:7
+	refused "$both" notice forward 1
 	assert_status 255 ibsteward ibccconfig CACongestionSetting 1 0 1 0 0 0 0
 	assert_contains "$stdout$stderr" "$both are on different subnets"
 	assert_status 0 ibsteward cc get h1 info

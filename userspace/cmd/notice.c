@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "filter.h"
 #include "userspace/fabric/dest.h"
+#include "userspace/fabric/subnets.h"
 #include "userspace/lib/array.h"
 #include "userspace/lib/keys.h"
 #include "userspace/lib/print.h"
@@ -501,6 +502,9 @@ static int add_forward(int argc, char **argv)
 		die(STATUS_USAGE, "notice forward takes one port; repeat it for another");
 	pkey = parse_forward_fields(&filter, argc - 1, argv + 1);
 
+	/* On another subnet a name is still that host's, but a LID is not. */
+	if (dest_names_have(&names, DEST_LID))
+		subnets_require_one();
 	port = port_choose_even_down(IB_STEWARD_ABILITY_SA);
 	remote = resolve(port, &names, &count);
 	if (count > 1)

@@ -225,7 +225,8 @@ the last value of each key to all ports.
 	*cc diff* of it exits with 1. See *--ports-per-block* in *ibsteward-cc*(8).
 
 *incomplete*
-	Present if *cc save* could not see all that it was asked for, and says why.
+	Present if *cc save* could not see all that it was asked for, and says why. With
+	this or *unsaved*, *cc diff* of the snapshot and another file exits with 1.
 
 *ports*
 	By port GUID. *state* counts from 0 in *states*; the other members only

@@ -101,7 +101,8 @@ The functions through which NVIDIA's HGX and GB200 systems manage NVLink send, a
 take lines of boot.conf, only if their device is named without a pattern.
 
 *cc set*, *cc apply* and *ibccconfig* refuse to choose among ports that are on
-different subnets, unless every destination is a GUID or a GID. Name one port with
+different subnets, unless every destination is a GUID or a GID. So does *notice forward*
+to a LID. Name one port with
 *-C*. A port that is down or has vanished counts for the subnet that it was last
 on, until *port leave-out* or, if it has vanished, *port clear*. A node without a
 disk forgets that subnet when it reboots.
@@ -133,7 +134,8 @@ A _DEST_ names ports on the subnet.
 :  every port with a LID in the range
 |  *guid:*0x2c90300001235
 :  the port with this GUID, or the ports of the node with it. With all 16 digits,
-   *guid:* may be left out.
+   *guid:* may be left out. While a port of the node is absent, the GUID could be that
+   port's. It then only excludes the node, and _NAME_@_GUID_ chooses it.
 |  *gid:*fe80::2:c903:0:1235
 :  the port with this GID, sending with a GRH. On RoCE it is the only form besides
    *self*.
@@ -162,16 +164,17 @@ a GUID is never taken for a name.
 The node-name map gives a node another name, which is then the one shown. As for
 infiniband-diags, each line has a node GUID with *0x*, and a name in double quotes.
 *#* starts a comment, and the first entry for a GUID counts. The map outranks a
-description: a node keeps the name in its description only while no other node has it.
+description: a node that it renames keeps the name in its description only if no other
+node has that name, on the subnet or in the map.
 
 A command that writes refuses these before it sends anything:
 
 - a name that several hosts or switches could mean. Adapters count as one host only
-  if each has its own adapter's name after the host's. The message lists their GUIDs.
+  if each has its own adapter's name after the host's, and chips as one switch if each
+  has its own place, such as /U2. The message lists their GUIDs.
 - a description that is still the factory's.
 - an adapter's name without its host, as in *gpu042 mlx5_0* without the quotes.
-- any name, if the map has a line that cannot be read. Other commands warn of the line
-  and pass over it.
+- any name, if the map or a line of it cannot be read. Other commands warn and go on.
 
 ## Lists
 

@@ -199,9 +199,26 @@ test_ports_whose_place_is_not_known_are_marked_as_unsaved() {
 	echo "$stdout" >"$TMP/saved.json"
 	assert_status 1 ibsteward cc diff "$TMP/saved.json"
 	assert_contains "$stderr" "the snapshot lacks a switch's ports above 31"
+	assert_status 1 ibsteward cc diff "$TMP/saved.json" "$TMP/saved.json"
+	assert_status 0 ibsteward cc apply --dry-run "$TMP/saved.json"
 	assert_status 0 ibsteward cc apply "$TMP/saved.json"
 	cc_ok save "$sw0" --ports-per-block 32
 	assert_json "$stdout" '[.unsaved, (.states[0].switch_port | length)]' '[0,65]'
+}
+
+test_a_high_port_is_taken_back_however_the_switch_refuses_a_block() {
+	local before
+
+	fabric_get sw1 cc_digest
+	before=$REPLY
+	echo 'cc_sw_port_cong_setting_threshold 33 13' >"$TMP/profile"
+	fabric_set sw1 reply_attr=0x15 reject=1 reject_status=0x0c
+	cc_ok apply "$TMP/profile" "$sw1"
+	fabric heal
+	fabric_get sw1 cc_digest
+	assert_ne "$REPLY" "$before"
+	cc_ok undo --last
+	fabric_assert sw1 "cc_digest=$before"
 }
 
 test_taking_back_changes_no_other_port_above_31() {

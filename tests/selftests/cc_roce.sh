@@ -51,8 +51,10 @@ test_an_hca_as_the_responder_made_it() {
 		'entries:[0:0,1:5,3:16383]'
 }
 
+# Without an SA, a switch with a second block does not show the size of its blocks.
 test_a_switch_as_the_responder_made_it() {
-	cc_json get $SWITCH
+	cc_fails unknown_blocks ports-per-block get $SWITCH switch-port port=33
+	cc_json get $SWITCH --ports-per-block 48
 	shows '{port:33,valid:true,control_type:0,threshold:1,packet_size:33,marking_rate:1033}' \
 		'{port:95,valid:true,control_type:0,threshold:15,packet_size:95,marking_rate:1095}]'
 	shows type:switch, 'victim_mask:[1,2,255],credit_mask:[33],threshold:9,packet_size:17,' \
@@ -81,8 +83,8 @@ test_set_an_hca() {
 
 test_set_a_switch() {
 	cc_ok set $SWITCH switch threshold=15 starvation_delay=1:2
-	cc_ok set $SWITCH switch-port port=47-48 control_type=1 marking_rate=5
-	cc_json get $SWITCH
+	cc_ok set $SWITCH switch-port port=47-48 control_type=1 marking_rate=5 --ports-per-block 48
+	cc_json get $SWITCH --ports-per-block 48
 	shows threshold:15,packet_size:17,starvation_threshold:5,starvation_delay:1:2, \
 		port:46,valid:true,control_type:0,threshold:14,packet_size:46,marking_rate:1046 \
 		port:47,valid:true,control_type:1,threshold:15,packet_size:47,marking_rate:5 \

@@ -133,6 +133,29 @@ test_the_map_outranks_a_description() {
 	second_entry_is 0 h3
 }
 
+test_the_map_outranks_a_description_while_its_node_is_off() {
+	printf '%s\n' '0x0200000002000400 "gpu099"' '0x0200000002009900 "gpu041"' >"$TMP/map"
+	refused 1 'gpu041: no such port' set gpu041 table 0:0,0:7 --node-name-map "$TMP/map"
+
+	mkdir -p /etc/rdma
+	defer rm -r /etc/rdma
+	defer run ibsteward cc release
+	printf '%s\n' '0x0200000001000000 "login"' '0x0200000002009900 "sfab0"' \
+		>/etc/rdma/ib-node-name-map
+	sections
+	cc_ok hold "$TMP/profile"
+	nap 8
+	second_entry_is 1 sfab0
+}
+
+test_a_link_to_a_missing_map_stops_a_write_by_name() {
+	mkdir -p /etc/rdma
+	defer rm -r /etc/rdma
+	ln -s /unmounted/map /etc/rdma/ib-node-name-map
+	refused 2 'mend the node-name map' set oss02 table 0:0,0:7
+	means h2 oss02
+}
+
 test_a_map_with_a_bad_line_stops_a_write_by_name() {
 	local cause='line 2: '\''0200000002000200'\'' is not a GUID such as 0x0002c90300a1b2c0; mend'
 
@@ -309,6 +332,30 @@ test_dry_runs_write_nothing() {
 }
 
 # Last, as it leaves another fabric.
+test_the_guid_of_a_node_with_one_cable_of_two() {
+	local guid=0x0200000001000100
+
+	opensm_stop
+	modprobe -r ib_steward
+	fabric_unload
+	fabric_load locals=1,2 hcas=1
+	fabric link sfab1/2 down
+	modprobe ib_steward
+	opensm_start sfab0 1 -s 0
+	fabric_wait_active sfab0 sfab1/1
+	echo 'cc_cct 0:0,0:1' >"$TMP/profile"
+	cc_ok apply "$TMP/profile" hcas --exclude $guid
+	second_entry_is 1 h1
+	second_entry_is 0 sfab1/1
+
+	refused 1 "write node@$guid" set $guid table 0:0,0:7
+	printf '%s\n' "cc_for h1 $guid" 'cc_cct 0:0,0:3' >>"$TMP/profile"
+	refused 1 "write node@$guid" apply "$TMP/profile" hcas
+	sed -i 's/ 0x/ node@0x/' "$TMP/profile"
+	cc_ok apply "$TMP/profile" hcas
+	second_entry_is 3 h1 sfab1/1
+}
+
 test_aggregation_nodes_are_no_hosts_and_planes_are_one_port() {
 	opensm_stop
 	modprobe -r ib_steward

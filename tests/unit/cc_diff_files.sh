@@ -71,6 +71,19 @@ test_a_profile_and_a_snapshot() {
 	assert_contains "$stderr" "LID 5 (hca, h1): it has NVIDIA's settings"
 }
 
+test_what_a_snapshot_lacks_is_not_the_same() {
+	local flaw
+
+	for flaw in '.unsaved = 1' '.incomplete = "it saw a part"'; do
+		jq "$flaw" "$V1" >part.json
+		assert_status 1 "$IBSTEWARD" cc diff part.json part.json
+		assert_status 1 "$IBSTEWARD" cc diff part.json "$V1"
+		assert_status 1 "$IBSTEWARD" -j cc diff "$WHOLE" part.json
+		assert_contains "$stderr" 'warning: the snapshot'
+		assert_contains "$stdout" '"incomplete":"what part.json lacks was not compared"'
+	done
+}
+
 # refused WORDS FILE FILE2
 refused() {
 	assert_status 2 "$IBSTEWARD" cc diff "${@:2}"

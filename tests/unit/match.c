@@ -18,6 +18,7 @@
 static struct node_table table;
 static char result[512];
 static jmp_buf refusal;
+static u64 self;
 
 static void fabric(const char *map, ...)
 {
@@ -68,7 +69,7 @@ static const char *meant(const char *text, enum dest_purpose purpose)
 		return result;
 
 	for (size_t i = 0; i < names.count; i++)
-		dest_match(&names.names[i], &table, 0, purpose, mark, &lids);
+		dest_match(&names.names[i], &table, self, purpose, mark, &lids);
 	for (u32 lid = 1; lid <= MAX_NODES; lid++) {
 		if (lids & BIT(lid))
 			*end++ = '0' + lid;
@@ -113,6 +114,38 @@ TEST(the_map_puts_swapped_descriptions_right)
 	EXPECT_STREQ("", written("a* mlx5_1"));
 }
 
+TEST(a_name_stays_with_a_node_of_the_map_that_is_off)
+{
+	FABRIC("0x100 b\n0x200 d\n0x900 A.example.org\n0xa00 \"c mlx5_0\"\n0x300 f", "a mlx5_0",
+	       "c.example.org", "e");
+	EXPECT_STREQ("3", written("a,a*,a mlx5_0,c,e"));
+	EXPECT_STREQ("12", written("b,d"));
+}
+
+TEST(a_name_covers_the_chips_of_one_chassis)
+{
+	FABRIC("", "MF0;a:Q3400_RA/U2", "MF0;a:Q3400_RA/U1", "MF0;a:Q3400_RA/U1/RT",
+	       "MF0;b:MQM9700/U1", "MF0;b:MQM9700/U1", "MF0;c:MQM9700/U1", "MF0;c:Q3400_RA/U2");
+	for (size_t i = 0; i < table.count; i++)
+		table.nodes[i].type = IB_STEWARD_NODE_TYPE_SWITCH;
+	table.nodes[2].type = IB_STEWARD_NODE_TYPE_ROUTER;
+	EXPECT_STREQ("123", written("a"));
+	EXPECT_STREQ("1", written("a U2"));
+	EXPECT_HAS("several nodes", written("b"));
+	EXPECT_HAS("several nodes", written("c"));
+}
+
+TEST(a_host_alone_refuses_only_what_names_its_own_adapter)
+{
+	FABRIC("", "a ibp12s0", "a HCA-2");
+	self = DEST_ANY_SELF;
+	EXPECT_STREQ("", written("ib*,h*,*-2,ibs[01-08],ibs*"));
+	EXPECT_HAS("an adapter without its host", written("HCA-2"));
+	EXPECT_HAS("an adapter without its host", written("ibp*"));
+	self = 0;
+	EXPECT_HAS("an adapter without its host", written("ib*"));
+}
+
 TEST(the_map_puts_a_cloned_description_right)
 {
 	FABRIC("0x200 b", "a mlx5_0", "a mlx5_0");
@@ -142,7 +175,9 @@ TEST(a_node_s_guid_means_all_its_ports_if_all_are_there)
 		table.nodes[i].ports = 2;
 	EXPECT_STREQ("12", written("guid:0x100"));
 	EXPECT_STREQ("2", written("guid:0x201"));
-	EXPECT_STREQ("", written("guid:0x300"));
+	EXPECT_HAS("write node@0x0000000000000300", written("guid:0x300"));
+	EXPECT_STREQ("", written("guid:0x400"));
+	EXPECT_STREQ("3", spared("guid:0x300"));
 	EXPECT_STREQ("3", written("b@0x0000000000000300"));
 	EXPECT_STREQ("23", written("2-7"));
 }

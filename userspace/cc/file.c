@@ -33,6 +33,8 @@ static void load_snapshot(struct cc_file *file, const char *path, const char *te
 	if (snapshot->unsaved)
 		complain("warning: the snapshot lacks %zu of the ports that it was to hold",
 			 snapshot->unsaved);
+	else if (snapshot->partial)
+		complain("warning: the snapshot may lack ports that its host could not see");
 	file->states = snapshot->pool.states;
 	file->state_count = snapshot->pool.count;
 }
@@ -145,6 +147,10 @@ static void match_section(const struct cc_file *file, const struct profile_secti
 			die(STATUS_FAILED, "%s:%u: cc_for %s: no such port%s; %s",
 			    file->path, section->line, name->text, dest_suggest(name, lacking),
 			    "name a host that may be off by a host list or a pattern");
+		if (lacking && name->form == DEST_GUID &&
+		    dest_match(name, lacking, 0, DEST_TO_SPARE, pass_over, NULL))
+			die(STATUS_FAILED, "%s:%u: cc_for 0x%016llx: no such port%s", file->path,
+			    section->line, name->guid, dest_suggest(name, lacking));
 		if (lacking && !misses++)
 			missing = dest_format_name(name);
 	}
@@ -318,9 +324,9 @@ static void warn_of_hold(struct nlattr *attrs, void *context)
 		index = cc_file_state_of(targets->file, &dest->node);
 		if (index < 0 || digest == digest_of(&targets->file->states[index]))
 			continue;
-		complain("warning: %s/%u holds another profile, which can undo this; see 'cc release'",
+		complain("warning: %s/%u holds another profile, which can undo this; %s",
 			 attr_string(attrs, IB_STEWARD_A_HOLD_DEVICE),
-			 attr_u32(attrs, IB_STEWARD_A_HOLD_PORT));
+			 attr_u32(attrs, IB_STEWARD_A_HOLD_PORT), "see 'cc release'");
 	}
 }
 

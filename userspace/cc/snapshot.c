@@ -578,6 +578,7 @@ static int parse_head(const json_t *root, struct snapshot *snapshot, struct stew
 	if (json_object_get(root, "unsaved"))
 		err = parse_count(root, "unsaved", U32_MAX, &unsaved, error);
 	snapshot->unsaved = unsaved;
+	snapshot->partial = unsaved || json_object_get(root, "incomplete");
 	return err;
 }
 
@@ -618,7 +619,7 @@ static int skip_value(struct jsonfile *file, const char *name, void *count,
 static bool is_known_member(const char *name)
 {
 	static const char *const names[] = {
-		"format", "version", "fabric", "unsaved", "ports", "states", "undo"
+		"format", "version", "fabric", "unsaved", "incomplete", "ports", "states", "undo"
 	};
 	size_t i;
 

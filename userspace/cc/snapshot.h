@@ -41,6 +41,7 @@ struct snapshot_port {
  * @count: how many
  * @unsaved: how many were asked for and could not be read, or only in part
  * @incomplete: why it may lack something, or NULL. It is written, and not read back.
+ * @partial: the file that it was read from says in either way that it lacks something
  * @pool: their states, ready to be written
  */
 struct snapshot {
@@ -50,6 +51,7 @@ struct snapshot {
 	size_t count;
 	size_t unsaved;
 	const char *incomplete;
+	bool partial;
 	struct cc_pool pool;
 };
 

@@ -109,14 +109,14 @@ void fleet_print_endings(const struct fleet *fleet, const enum ending *endings)
 /* As text only on a terminal, so that a job that goes well stays silent under cron. */
 static void print_local_port(const struct fleet *fleet, const char *before)
 {
+	if (options.json && fleet->set.partial)
+		print_string("incomplete", fleet->set.partial);
 	if (!fleet->port)
 		return;
 	if (options.json) {
 		print_open_object("local_port");
 		port_print_name(fleet->port);
 		print_close();
-		if (fleet->set.partial)
-			print_string("incomplete", fleet->set.partial);
 	} else if (fleet->set.count + fleet->set.missing_count > 1 && isatty(STDERR_FILENO)) {
 		complain("%ssent from %s/%u", before, fleet->port->device, fleet->port->num);
 	}

@@ -53,7 +53,7 @@ static void keep_difference(struct cc_result *result, void *context)
 	if (cc_file_state_of(&diff->file, &result->dest.node) >= 0)
 		cc_gaps_find(&diff->gaps, wanted, diff->fleet.port->wire, &result->dest.node);
 	saved = snapshot_find(&diff->file.snapshot, result->dest.node.guid);
-	if (saved && saved->high_ports_unsaved && !diff->fleet.set.partial)
+	if (saved && saved->high_ports_unsaved && !diff->vet && !diff->fleet.set.partial)
 		diff->fleet.set.partial = format("the snapshot lacks a switch's ports above %u",
 						 STEWARD_CC_LAST_SURE_PORT);
 	if (!result->differences)
@@ -195,6 +195,9 @@ static void diff_ports(struct diff *diff)
 						      diff_with_profile(diff, i, wire);
 	if (!fleet_tally(fleet).ports)
 		die(STATUS_USAGE, "the profile has no settings for any port of the snapshot");
+	if (first->snapshot.partial || second->snapshot.partial)
+		fleet->set.partial = format("what %s lacks was not compared",
+					    (first->snapshot.partial ? first : second)->path);
 	report_ports(diff);
 }
 

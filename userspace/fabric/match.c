@@ -44,7 +44,7 @@ struct node_alias {
  * struct matches - the result of a search by name
  * @aliases: those found; a node may have several
  * @count: how many
- * @adapter: an adapter goes by that name, or would on some host
+ * @adapter: an adapter in the table goes by that name
  */
 struct matches {
 	const struct node_alias **aliases;
@@ -77,11 +77,9 @@ static void add_alias(struct node_table *table, const struct node *node,
 	table->aliases[table->alias_count++] = alias;
 }
 
-/* A host also goes by its name without the domain. */
 static struct node_name without_domain(const struct node *node, struct node_name name)
 {
-	if (!is_switch(node) && *name.name != '.')
-		*strchrnul(name.name, '.') = '\0';
+	name_drop_domain(&name, is_switch(node));
 	return name;
 }
 
@@ -146,11 +144,13 @@ static size_t find_first(const struct node_table *table, size_t count, const cha
 
 /*
  * A node that the map renames keeps what its owner described it as, unless that is
- * another node's name. The first @chosen_count aliases are those names, in order.
+ * another node's name, even one that is off. The first @chosen_count aliases are
+ * the names of those in the table, in order.
  */
 static void add_former_name(struct node_table *table, size_t chosen_count, const struct node *node)
 {
 	struct node_name chosen, described, host;
+	bool taken;
 	size_t i;
 
 	if (!name_map_find(node))
@@ -162,8 +162,9 @@ static void add_former_name(struct node_table *table, size_t chosen_count, const
 
 	host = without_domain(node, described);
 	i = find_first(table, chosen_count, host.name, strlen(host.name) + 1);
-	if (i == chosen_count || strcasecmp(table->aliases[i]->text, host.name) ||
-	    is_same_host(node, &chosen, &described))
+	taken = (i < chosen_count && !strcasecmp(table->aliases[i]->text, host.name)) ||
+		name_map_has_description(node);
+	if (!taken || is_same_host(node, &chosen, &described))
 		add_name(table, node, &described);
 }
 
@@ -198,7 +199,7 @@ static void make_aliases(struct node_table *table)
 static struct matches find_name(struct node_table *table, const char *text, bool is_pattern)
 {
 	size_t fixed = is_pattern ? strcspn(text, "*?[\\") : strlen(text) + 1;
-	struct matches found = { .adapter = is_adapter_name(text) };
+	struct matches found = {};
 	bool has_blank = strchr(text, ' ');
 	const struct node_alias *alias;
 	size_t i;
@@ -224,17 +225,24 @@ static struct matches find_name(struct node_table *table, const char *text, bool
 
 /*
  * One name rightly covers the adapters of a host and the chips of a chassis, each
- * with a part of its own. Rivals for a name sort side by side.
+ * with a part of its own. Only a chassis's first chip may go without.
  */
+static bool are_rivals(const struct node_alias *a, const struct node_alias *b)
+{
+	if (a->node->node_guid == b->node->node_guid)
+		return false;
+	if (strcasecmp(a->name, b->name) || !strcasecmp(a->part, b->part))
+		return true;
+	if (nodes_share_a_chassis(a->node, b->node))
+		return false;
+	return is_switch(a->node) != is_switch(b->node) || !*a->part || !*b->part;
+}
+
+/* Rivals for a name sort side by side. */
 static bool has_rivals(const struct matches *found)
 {
 	for (size_t i = 1; i < found->count; i++) {
-		const struct node_alias *a = found->aliases[i - 1], *b = found->aliases[i];
-
-		if (a->node->node_guid == b->node->node_guid)
-			continue;
-		if (is_switch(a->node) != is_switch(b->node) || strcasecmp(a->name, b->name) ||
-		    !*a->part || !*b->part || !strcasecmp(a->part, b->part))
+		if (are_rivals(found->aliases[i - 1], found->aliases[i]))
 			return true;
 	}
 	return false;
@@ -294,6 +302,17 @@ static __noreturn void refuse(const char *text, const char *why, const struct ma
 	    found->count > MAX_CANDIDATES ? " and more" : "");
 }
 
+/*
+ * A host alone cannot tell 'ib*' or ibs01 from the names of nodes elsewhere, and
+ * must take a profile that is right for the fabric.
+ */
+static bool means_adapter(const struct dest_name *name, const struct matches *found, bool one_host)
+{
+	if (!one_host)
+		return found->adapter || is_adapter_name(name->text);
+	return found->adapter && (name->form == DEST_NAME || is_adapter_name(name->text));
+}
+
 static struct matches match_name(const struct dest_name *name, struct node_table *table,
 				 bool one_host, enum dest_purpose purpose)
 {
@@ -307,7 +326,7 @@ static struct matches match_name(const struct dest_name *name, struct node_table
 		return found;
 
 	/* What stands before it would be written whole. */
-	if (!found.count && found.adapter)
+	if (!found.count && means_adapter(name, &found, one_host))
 		die(STATUS_USAGE,
 		    "'%s' is an adapter without its host; give both as one DEST, as in 'gpu042 mlx5_0'",
 		    name->text);
@@ -338,8 +357,9 @@ static bool match_guid(const struct matcher *matcher, enum node_key key, u64 gui
 /*
  * ibhosts prints node GUIDs. Some adapters give their first port the node's GUID,
  * so while a port of the node is absent, that port may be the one that is meant.
+ * The others are then not chosen, but they are spared.
  */
-static bool match_any_guid(const struct matcher *matcher, u64 guid)
+static bool match_any_guid(const struct matcher *matcher, u64 guid, enum dest_purpose purpose)
 {
 	const struct node_entry *first;
 	size_t count;
@@ -347,7 +367,9 @@ static bool match_any_guid(const struct matcher *matcher, u64 guid)
 	if (match_guid(matcher, BY_PORT_GUID, guid))
 		return true;
 	count = node_table_find(matcher->table, BY_NODE_GUID, guid, &first);
-	return count && count >= first->node->ports && match_guid(matcher, BY_NODE_GUID, guid);
+	if (!count || (count < first->node->ports && purpose != DEST_TO_SPARE))
+		return false;
+	return match_guid(matcher, BY_NODE_GUID, guid);
 }
 
 static bool match_lids(const struct matcher *matcher, u32 first, u32 last)
@@ -398,7 +420,7 @@ bool dest_match(const struct dest_name *name, struct node_table *table, u64 self
 	case DEST_RANGE:
 		return match_lids(&matcher, name->first, name->last);
 	case DEST_GUID:
-		return match_any_guid(&matcher, name->guid);
+		return match_any_guid(&matcher, name->guid, purpose);
 	case DEST_NODE_GUID:
 		return match_guid(&matcher, BY_NODE_GUID, name->guid);
 	case DEST_GID:
@@ -437,8 +459,14 @@ char *dest_suggest(const struct dest_name *name, struct node_table *table)
 	char *text = format("%s", ""), *longer;
 	unsigned int least = UINT_MAX, distance;
 	const struct node *node;
+	const struct node_entry *first;
 	size_t count = 0;
 
+	if (name->form == DEST_GUID && node_table_find(table, BY_NODE_GUID, name->guid, &first)) {
+		free(text);
+		return format("; if the node is meant, not its absent port, write node@0x%016llx",
+			      name->guid);
+	}
 	if (!dest_is_plain_name(name) || table->hints++ >= MAX_HINTS)
 		return text;
 	array_for_each(node, table->nodes, table->count) {

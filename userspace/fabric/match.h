@@ -26,8 +26,9 @@ bool dest_match(const struct dest_name *name, struct node_table *table, u64 self
 		enum dest_purpose purpose, void (*each)(const struct node *node, void *context),
 		void *context);
 /*
- * What to say after "no such port": "; the nearest are ...", or nothing. Only the
- * first few names of a command get an answer. The caller frees the result.
+ * What to say after "no such port": "; the nearest are ...", how to name a node
+ * that has the GUID, or nothing. Only the first few names of a command get the
+ * nearest. The caller frees the result.
  */
 char *dest_suggest(const struct dest_name *name, struct node_table *table);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "kernel/schema/watch.h"
@@ -43,6 +44,7 @@ static struct {
 	char *text;
 	struct map_entry *entries;
 	size_t count;
+	u64 *name_keys;
 	struct steward_error flaw;
 } map;
 
@@ -114,6 +116,7 @@ unsigned int name_map_parse(const char *path, char *text)
 	unsigned int bad = 0;
 	char *line;
 
+	free(map.name_keys);
 	free(map.entries);
 	free(map.text);
 	map = (typeof(map)){ .loaded = true, .text = text };
@@ -145,9 +148,12 @@ int name_map_load(const char *path, struct steward_error *error)
 	return err;
 }
 
+/* A link that leads nowhere, as onto a share that is not mounted, is a map that is missed. */
 static void load_default_map(void)
 {
-	if (!map.loaded && !access(NAME_MAP_PATH, F_OK) && name_map_load(NAME_MAP_PATH, &map.flaw))
+	struct stat link;
+
+	if (!map.loaded && !lstat(NAME_MAP_PATH, &link) && name_map_load(NAME_MAP_PATH, &map.flaw))
 		complain("warning: %s; nodes go by their descriptions", map.flaw.text);
 	map.loaded = true;
 }
@@ -267,6 +273,49 @@ u64 node_name_hash(const struct node *node)
 	take_apart(name_map_find(node) ?: node->description,
 		   node->type == IB_STEWARD_NODE_TYPE_SWITCH, &name);
 	return hash_text(hash_text(FNV_BASIS, name.name), name.part);
+}
+
+void name_drop_domain(struct node_name *name, bool is_switch)
+{
+	if (!is_switch && *name->name != '.')
+		*strchrnul(name->name, '.') = '\0';
+}
+
+static u64 name_key(const char *text, bool is_switch)
+{
+	struct node_name name;
+
+	take_apart(text, is_switch, &name);
+	name_drop_domain(&name, is_switch);
+	return hash_text(hash_text(FNV_BASIS, is_switch ? "switch" : "host"), name.name);
+}
+
+static int by_key(const void *a, const void *b)
+{
+	return compare_numbers(*(const u64 *)a, *(const u64 *)b);
+}
+
+/* The map does not say what type a node is, so each entry is read in both ways. */
+bool name_map_has_description(const struct node *node)
+{
+	u64 key = name_key(node->description, node->type == IB_STEWARD_NODE_TYPE_SWITCH);
+	size_t count;
+
+	load_default_map();
+	count = 2 * map.count;
+	if (!map.name_keys) {
+		map.name_keys = allocated(calloc(count + 1, sizeof(key)));
+		for (size_t i = 0; i < count; i++)
+			map.name_keys[i] = name_key(map.entries[i / 2].name, i % 2);
+		qsort(map.name_keys, count, sizeof(key), by_key);
+	}
+	return bsearch(&key, map.name_keys, count, sizeof(key), by_key);
+}
+
+bool nodes_share_a_chassis(const struct node *a, const struct node *b)
+{
+	return !strncmp(a->description, MANAGED_SWITCH, strlen(MANAGED_SWITCH)) &&
+	       !strncmp(a->description, b->description, strcspn(a->description, "/") + 1);
 }
 
 char *node_label(const struct node *node)

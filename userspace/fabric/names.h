@@ -37,6 +37,8 @@ unsigned int name_map_parse(const char *path, char *text);
 void name_map_check(void);
 /* The map's entry for @node as it stands there, or NULL. */
 const char *name_map_find(const struct node *node);
+/* Whether the map gives some node, present or not, the name that @node describes itself by. */
+bool name_map_has_description(const struct node *node);
 
 /* Whether @word begins as the name of an RDMA device does. */
 bool is_adapter_name(const char *word);
@@ -49,6 +51,10 @@ struct node node_of_own_port(const struct port *port);
 void node_described_name(const struct node *node, struct node_name *name);
 /* From the map, or else from the description. */
 void node_name(const struct node *node, struct node_name *name);
+/* A host also goes by its name without the domain. */
+void name_drop_domain(struct node_name *name, bool is_switch);
+/* Whether both describe themselves as chips of a managed switch of one name and model. */
+bool nodes_share_a_chassis(const struct node *a, const struct node *b);
 /* The same for all nodes of one name and part, in whatever letter case. */
 u64 node_name_hash(const struct node *node);
 /*

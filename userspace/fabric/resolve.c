@@ -100,7 +100,7 @@ static void add_missing(struct resolver *resolver, const struct dest_name *name)
 
 	set->missing = array_grow(set->missing, set->missing_count, sizeof(*name));
 	set->missing[set->missing_count++] = *name;
-	if (resolver->table && dest_is_plain_name(name))
+	if (resolver->table && (dest_is_plain_name(name) || name->form == DEST_GUID))
 		set->missing[set->missing_count - 1].hint = dest_suggest(name, resolver->table);
 }
 

@@ -84,9 +84,9 @@ that *port set* has given the local port; see *ibsteward-watch*(8). In the advic
 *--clear* _DEST_|_NAME_/_PORT_... [*--note* _TEXT_]
 	End the findings of these cables after a repair, and accept their present
 	rates. Cables that are gone are forgotten. It changes only the record, or the
-	file given to both *--since* and *--save*, and sends nothing. If a name is
-	not in the record, nothing is cleared. *--all* shows the note, which has at
-	most 120 bytes.
+	file given to both *--since* and *--save*, and sends nothing. Unless the
+	records, which have no LIDs, know every name, nothing is cleared. *--all*
+	shows the note, which has at most 120 bytes.
 
 	The next run forgives five link-downs. If the cable had not been read in the
 	minute before it was cleared, that run cannot tell old errors from new ones,

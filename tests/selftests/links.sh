@@ -645,6 +645,9 @@ test_each_subnet_is_swept_once() {
 	assert_status 2 ibsteward links h2 sfab0
 	lines_are 'CRITICAL h2/1 *' '*summary: 2 cables*'
 	assert_status 0 ibsteward -C sfab0 links
+	sed -i 's/"sw[01]"/"leaf"/' "$RECORDS"/*.json
+	assert_status 3 ibsteward links --clear leaf
+	assert_contains "$stderr" 'two subnets have a switch leaf'
 
 	assert_status 3 ibsteward links --save "$SAVED"
 	line_is 1 'UNKNOWN subnet missing: the subnet of sfab1/1: it is left out*'

@@ -263,6 +263,10 @@ test_clear_changes_nothing_if_it_is_wrong() {
 	assert_status 3 ibsteward links --clear h1 sw11
 	assert_contains "$stderr" "the record has no sw11; the nearest"
 	assert_status 3 ibsteward links --clear sw1/99
+	fabric_lid h1
+	assert_status 3 ibsteward links --clear "$REPLY"
+	echo 'not a GUID' >"$TMP/map"
+	assert_status 3 ibsteward links --clear h1 --node-name-map "$TMP/map"
 	assert_status 3 ibsteward links --clear
 	assert_status 3 ibsteward links --clear h1 --all
 	assert_status 3 ibsteward links --clear h1 --since "$TMP/kept"

@@ -22,6 +22,7 @@ struct marker {
 	struct sweep *sweep;
 	unsigned int num;
 	bool found;
+	bool is_switch;
 };
 
 static void parse_order(struct order *order, const char *argument)
@@ -35,6 +36,8 @@ static void parse_order(struct order *order, const char *argument)
 		*slash = '\0';
 	}
 	die_if_refused(dest_parse(&order->names, name, &error), &error);
+	if (dest_names_have_text(&order->names))
+		name_map_check();
 	order->found = allocated(calloc(order->names.count + 1, sizeof(*order->found)));
 	free(name);
 }
@@ -49,6 +52,7 @@ static void mark(const struct node *node, void *context)
 			continue;
 		port->selected = true;
 		marker->found = true;
+		marker->is_switch |= sweep_is_switch(port->owner);
 	}
 }
 
@@ -61,6 +65,10 @@ static void follow_order(struct sweep *sweep, struct order *order)
 		if (!dest_match(name, sweep->table, 0, DEST_TO_WRITE, mark, &marker) &&
 		    !order->hint)
 			order->hint = dest_suggest(name, sweep->table);
+		/* A host may be on two subnets, but a switch is on one. */
+		if (order->found[i] && marker.is_switch && name->form == DEST_NAME)
+			die(STATUS_FAILED, "two subnets have a switch %s; name it by its GUID",
+			    name->text);
 		order->found[i] |= marker.found;
 	}
 }

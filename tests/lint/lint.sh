@@ -24,7 +24,7 @@ check_spdx() {
 
 	for file in "${FILES[@]}"; do
 		case $file in
-		COPYING | README.md | debian/* | *.json) continue ;;
+		COPYING | README.md | debian/* | *.json | *.csv) continue ;;
 		# These formats have no comments.
 		*/cursor-v1.txt | */name_map.seeds/switch) continue ;;
 		esac

@@ -4,7 +4,7 @@ obj-m := ib_steward.o
 ib_steward-y += $(addprefix kernel/, device.o features.o main.o)
 ib_steward-y += $(addprefix kernel/netlink/, cc.o cc_state.o event.o \
 	evidence.o family.o fanout.o hold.o inform.o job.o listener.o \
-	message.o perf.o port.o record.o sa.o trap.o)
+	message.o perf.o phy.o port.o record.o sa.o trap.o)
 ib_steward-y += $(addprefix kernel/sysfs/, sysfs.o trap.o watch.o)
 ib_steward-y += $(addprefix kernel/watch/, counter.o evidence.o flap.o \
 	health.o lookup.o peer.o replace.o sample.o sm.o state.o watch.o)
@@ -13,17 +13,17 @@ ib_steward-y += $(addprefix kernel/trap/, compose.o opa.o repeat.o \
 ib_steward-y += $(addprefix kernel/inform/, collect.o entry.o forward.o \
 	health.o inform.o receive.o recent.o subscribe.o)
 ib_steward-y += $(addprefix kernel/cc/, hold.o lock.o node.o)
-ib_steward-y += $(addprefix kernel/perf/, agent.o read.o table.o)
+ib_steward-y += $(addprefix kernel/perf/, agent.o phy.o read.o table.o)
 ib_steward-y += $(addprefix kernel/core/, addr.o budget.o confirm.o \
 	event.o fanout.o inbound.o job.o link.o pack.o port.o post.o sa.o \
 	stash.o survey.o work.o xact.o)
 ib_steward-y += $(addprefix kernel/mad/, cc_encode.o cc_format.o cc_patch.o \
 	health.o inform.o layout.o mad.o notice.o notice_layout.o perf.o \
-	pma.o sa.o)
+	phy.o pma.o sa.o)
 ib_steward-y += $(addprefix kernel/judge/, blame.o evidence.o rate.o \
 	reading.o verdict.o)
 ib_steward-y += $(addprefix kernel/schema/, cc.o error.o event.o field.o \
-	hold.o inform.o notice.o perf.o port.o rate.o sa.o text.o trap.o \
+	hold.o inform.o notice.o perf.o phy.o port.o rate.o sa.o text.o trap.o \
 	watch.o wire.o)
 
 steward-version := $(shell sed -n 's/^PACKAGE_VERSION="\?\([^"]*\)"\?$$/\1/p' $(src)/dkms.conf)

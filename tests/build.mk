@@ -51,7 +51,7 @@ $(2:tests/%.c=build/$(1)/%.o): build/$(1)/%.o: tests/%.c | build/cache/source bu
 	$$(call show,CC) $$($(1)_CC) $$(TOOL_CFLAGS) $$(TEST_CFLAGS) -c -o $$@ $$<
 
 $(2:tests/%.c=build/$(1)/%): %: %.o build/$(1)/tool.a
-	$$(call show,LD) $$($(1)_CC) -o $$@ $$^ -pthread -Wl,--as-needed $$(TOOL_LIBS) -lm $(3)
+	$$(call show,LD) $$($(1)_CC) -o $$@ $$^ -pthread -Wl,--as-needed $$(TOOL_LIBS) $(3)
 
 -include $(2:tests/%.c=build/$(1)/%.d)
 endef

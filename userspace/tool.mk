@@ -11,7 +11,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wvla -Wformat=2 -Wstrict-prototypes 
 TOOL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DIBSTEWARD_VERSION='"$(VERSION)"' \
 	-I. -iquote kernel -Iuapi -Iuserspace/include -MMD -MP $(WARNINGS) $(CPPFLAGS) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(TOOL_PACKAGES)))
-TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES))
+TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -lm
 
 # $(call tool_variant,NAME,COMPILER AND FLAGS): rules for build/NAME/ibsteward,
 # and for build/NAME/tool.a, which is all of it but main().

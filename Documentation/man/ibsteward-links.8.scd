@@ -8,7 +8,7 @@ ibsteward-links - find the bad cables and the congestion of a whole fabric
 
 # SYNOPSIS
 
-*ibsteward links* [*--all*] [*--for* _TIME_ | *--since* _FILE_] [*--save* _FILE_] [*--metrics*] [*--ignore* _KIND_,...] [*--plan* _FILE_] [[*--between*] _DEST_...]++
+*ibsteward links* [*--all*] [*--for* _TIME_ | *--since* _FILE_] [*--save* _FILE_] [*--metrics*] [*--phy*] [*--ignore* _KIND_,...] [*--plan* _FILE_] [[*--between*] _DEST_...]++
 *ibsteward links* *--print-plan* [[*--between*] _DEST_...]++
 *ibsteward links* *--clear* _DEST_|_NAME_/_PORT_... [*--note* _TEXT_]++
 *ibsteward cc top* [*--for* _TIME_] [*--all*] [*--flows*] [[*--between*] _DEST_...]
@@ -242,6 +242,99 @@ A port that has been read has the lists *values* and *bits*, in the order of
 *perf-counter* in the netlink specification. Without *bits*, those of the port before
 it apply. A counter with 0 bits was not read, and a value of 2^63 or more is stored
 less 2^64. The other members are for *links* alone.
+
+# THE PHYSICAL LAYER
+
+*links --phy* also reads both ends of each cable from NVIDIA's port registers, which
+takes about seven Gets for each port. The figures agree with those of *mstlink* on a
+software fabric, and have not been tried on hardware. No register is written or
+cleared, nothing else ever reads them, and *health* does not see the findings.
+
+With _DEST_, every cable is printed in full, and so is a module in a switch port that
+has never had a link. Without it, the cables with a finding are, and the ten worst raw
+BERs follow the summary. With *--for*, the registers are read at the start and the end.
+
+```
+WARNING gpu003/1 <-> leaf2/3 light: leaf2/3 receives -13.010 dBm on lane 1, ...
+  gpu003/1
+    ...
+  leaf2/3, cage 2/1
+    module       transceiver, NVIDIA MMS4X00-NM, serial number MT2301FT04711
+    BER          raw 6.5e-10, effective 0, symbol 0, from the rises over 60 min
+    worst lane   2, with 400000 raw errors
+    received     1.761 -13.010 1.761 1.761 dBm, limits -9.914 to 7.000
+    transmitted  2.553 2.553 2.553 2.553 dBm, limits -6.904 to 7.000
+    temperature  50.0 C, limits -10.0 to 80.0
+    last down    the BER was too high; caused by the receiver at this end
+```
+
+The raw BER is before FEC, the effective one after it, and the symbol BER after
+retransmission too. They come from the rises since an earlier reading. Without one, or
+after a clearing, they are the device's own figures for its totals, which have one
+digit. Lanes count from 0, and -40 dBm is no light at all.
+
+A switch port that is down still tells of its module and of why it went down. What a
+port does not tell is *not available*, which is no fault. That is so for the light and
+temperature of passive copper, for light under firmware without microwatts, for the
+symbol BER before HDR, and for all of it on XDR ports and other vendors' nodes.
+
+[[ *Kind*
+:[ *Health*
+:< *When*
+|  light
+:  warning
+:  On a link that is up, a lane is outside the module's own alarm limits. The advice names the fibre if the other end sends enough light, and else the module.
+|  temperature
+:  warning
+:  A module is outside its own alarm limits.
+|  ber
+:  warning
+:  The effective or symbol BER is past its limit. The raw BER is never judged.
+|  unreadable
+:  unknown
+:  A node was silent, perhaps for want of its VS_Key, and was given up.
+|  replaced
+:  ok
+:  A port has another serial number than before. The run that notices lists the cable.
+|  part
+:  ok
+:  What the record has of a module that was not read now. It is added to other findings, also without *--phy*.
+
+The limit of both BERs is NVIDIA's warning level, 5e-15. With retransmission, or if the
+FEC is not known, the effective BER may be 5e-12. With a weaker FEC than RS(544,514) and
+no retransmission, both may be the specification's 1e-12.
+
+A BER is judged over at least 3e15 bits, which take 125 minutes at 400 Gb/s, however
+often the port is read. So a finding lasts for up to twice that long after the errors
+end. *--clear*, a new serial number at either end, and *--for* start the count afresh.
+
+*--vs-key-file* _FILE_
+	The VS_Key, or OpenSM's _guid2vskey_ with a key for each port. Without the option,
+	*IBSTEWARD_VS_KEY* gives the key.
+
+With *-j*, each end has *phy*, which leaves out what is not available. Its members are
+*cage*, *module*, *vendor*, *part_number*, *serial_number*, *ber*, *rx_watts*, *tx_watts*,
+*celsius* and *last_down*, or else *not_available* with the reason. The document's own
+*phy* has the list *worst*. *--metrics* adds about 40 series for each cable that is listed:
+
+[[ *Name*
+:< *Meaning*
+|  ibsteward_phy_ports, ibsteward_phy_ports_read
+:  Ports whose physical layer was wanted, and that told of it
+|  ibsteward_phy_worst_raw_ber_ratio
+:  The ten worst, by *node*, *port* and *guid* as all that follow, and by *serial_number* and *source*
+|  ibsteward_phy_module_info
+:  1, by *module*, *vendor*, *part_number*, *serial_number* and *cage*
+|  ibsteward_phy_ber_ratio
+:  Each *kind* of BER, whose *source* is _rises_ or _totals_
+|  ibsteward_phy_worst_lane
+:  The lane with the most raw errors
+|  ibsteward_phy_power_watts, ibsteward_phy_power_limit_watts
+:  Light, by *direction* and *lane* or *limit*
+|  ibsteward_phy_temperature_celsius, ibsteward_phy_temperature_limit_celsius
+:  The module's temperature, and each *limit*
+|  ibsteward_phy_last_down_info
+:  1, by *reason*, *far_reason* and *receiver*
 
 # CC TOP
 

@@ -7,6 +7,7 @@ const struct steward_framing steward_framings[STEWARD_WIRES][STEWARD_CLASSES] = 
 		[STEWARD_CLASS_SA] = { 0x01, 0x03, 0x02, 36, 56, 256 },
 		[STEWARD_CLASS_CC] = { 0x01, 0x21, 0x02, 24, 64, 256 },
 		[STEWARD_CLASS_PERF] = { 0x01, 0x04, 0x01, 0, 64, 256 },
+		[STEWARD_CLASS_NVIDIA] = { 0x01, 0x0a, 0x01, 24, 32, 256 },
 	},
 	/* Omni-Path keeps its congestion attributes in the SM class. */
 	[STEWARD_WIRE_OPA] = {

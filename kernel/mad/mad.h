@@ -11,6 +11,7 @@ enum steward_class {
 	STEWARD_CLASS_SA,
 	STEWARD_CLASS_CC,
 	STEWARD_CLASS_PERF,
+	STEWARD_CLASS_NVIDIA,
 	STEWARD_CLASSES
 };
 
@@ -19,7 +20,7 @@ enum steward_class {
  * @base_version: as in the MAD
  * @mgmt_class: as in the MAD
  * @class_version: as in the MAD
- * @key_offset: of the M_Key, SM_Key or CC_Key, if the class has one
+ * @key_offset: of the M_Key, SM_Key, CC_Key or VS_Key, if the class has one
  * @data_offset: of the attribute
  * @mad_size: the largest MAD; InfiniBand has no other size
  */

@@ -57,6 +57,7 @@ int steward_nl_hold_del(struct sk_buff *skb, struct genl_info *info);
 int steward_nl_hold_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
 
 extern const struct nla_policy steward_nl_perf_policy[];
+extern const struct steward_nl_results steward_nl_phy_results;
 int steward_nl_table_get(struct sk_buff *skb, struct genl_info *info);
 int steward_nl_perf_get(struct sk_buff *skb, struct genl_info *info);
 

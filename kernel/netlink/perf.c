@@ -113,6 +113,8 @@ static const struct nla_policy target_policy[IB_STEWARD_A_PERF_TARGET_MAX + 1] =
 	[IB_STEWARD_A_PERF_TARGET_TYPE] = NLA_POLICY_MAX(NLA_U32, IB_STEWARD_NODE_TYPE_ROUTER),
 	[IB_STEWARD_A_PERF_TARGET_PORT] = NLA_POLICY_NESTED(port_policy),
 	[IB_STEWARD_A_PERF_TARGET_CAPABILITIES] = { .type = NLA_U32 },
+	[IB_STEWARD_A_PERF_TARGET_VENDOR_ID] = { .type = NLA_U32 },
+	[IB_STEWARD_A_PERF_TARGET_VS_KEY] = { .type = NLA_U64 },
 };
 
 const struct nla_policy steward_nl_perf_policy[IB_STEWARD_A_PERF_MAX + 1] = {
@@ -128,6 +130,7 @@ const struct nla_policy steward_nl_perf_policy[IB_STEWARD_A_PERF_MAX + 1] = {
 	[IB_STEWARD_A_PERF_COUNTERS] = NLA_POLICY_MASK(NLA_U32, BIT(STEWARD_PERF_COUNTERS) - 1),
 	[IB_STEWARD_A_PERF_WIDE] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_PERF_TICK] = { .type = NLA_FLAG },
+	[IB_STEWARD_A_PERF_PHY] = { .type = NLA_FLAG },
 	[IB_STEWARD_A_PERF_TARGET] = NLA_POLICY_NESTED(target_policy),
 };
 
@@ -186,8 +189,8 @@ static int get_target(const struct nlattr *nest, struct steward_perf_request *re
 	struct steward_perf_target *data = &request->targets[request->fanout.target_count];
 	struct steward_target target = { .data = data };
 	struct steward_perf_port *port;
-	const struct nlattr *attr;
-	int left;
+	const struct nlattr *attr, *key = NULL;
+	int left, err;
 
 	data->ports = *next;
 	nla_for_each_nested(attr, nest, left) {
@@ -200,6 +203,12 @@ static int get_target(const struct nlattr *nest, struct steward_perf_request *re
 			break;
 		case IB_STEWARD_A_PERF_TARGET_TYPE:
 			target.node.type = nla_get_u32(attr);
+			break;
+		case IB_STEWARD_A_PERF_TARGET_VENDOR_ID:
+			target.node.vendor_id = nla_get_u32(attr);
+			break;
+		case IB_STEWARD_A_PERF_TARGET_VS_KEY:
+			key = attr;
 			break;
 		case IB_STEWARD_A_PERF_TARGET_CAPABILITIES:
 			data->agent.known = true;
@@ -219,7 +228,10 @@ static int get_target(const struct nlattr *nest, struct steward_perf_request *re
 	if (!target.node.lid || !data->count || data->count > STEWARD_PERF_ALL_PORTS)
 		return steward_fail(error, -EINVAL, "a target needs a lid and 1 to %u ports",
 				    STEWARD_PERF_ALL_PORTS);
-	return steward_fanout_add(&request->fanout, &target, error);
+	target.key = key ? nla_get_u64(key) : 0;
+	err = steward_fanout_add(&request->fanout, &target, error);
+	memzero_explicit(&target.key, sizeof(target.key));
+	return err;
 }
 
 static const struct steward_nl_path_attrs path_attrs = {
@@ -240,7 +252,10 @@ static int get_request(struct genl_info *info, struct steward_perf_request *requ
 	struct nlattr *nest;
 	int left, err;
 
-	request->counters = nla_get_u32(info->attrs[IB_STEWARD_A_PERF_COUNTERS]);
+	if (info->attrs[IB_STEWARD_A_PERF_PHY])
+		steward_perf_request_phy(request);
+	else
+		request->counters = nla_get_u32(info->attrs[IB_STEWARD_A_PERF_COUNTERS]);
 	request->tick = info->attrs[IB_STEWARD_A_PERF_TICK];
 	fanout->options.timeout_ms = SWEEP_TIMEOUT_MS;
 	fanout->options.retries = STEWARD_FANOUT_RETRIES;
@@ -273,6 +288,7 @@ static int start_reading(struct genl_info *info, struct steward_port *port,
 	/* Each port is a nest with a u32 in it. */
 	size_t ports = nlmsg_len(info->nlhdr) / nla_total_size(nla_total_size(sizeof(u32)));
 	u32 targets = steward_nl_count(info, IB_STEWARD_A_PERF_TARGET);
+	bool phy = info->attrs[IB_STEWARD_A_PERF_PHY];
 	struct steward_perf_request *request;
 	struct steward_job *job;
 	int err;
@@ -280,8 +296,9 @@ static int start_reading(struct genl_info *info, struct steward_port *port,
 	err = steward_perf_check_port(port, error);
 	if (err)
 		return err;
-	if (!targets || !info->attrs[IB_STEWARD_A_PERF_COUNTERS])
-		return steward_fail(error, -EINVAL, "the request needs counters and a target");
+	if (!targets || phy == !!info->attrs[IB_STEWARD_A_PERF_COUNTERS])
+		return steward_fail(error, -EINVAL,
+				    "the request needs a target, and either counters or phy");
 	if (targets > IB_STEWARD_MAX_PERF_TARGETS)
 		return steward_fail(error, -E2BIG, "a request has at most %u targets",
 				    IB_STEWARD_MAX_PERF_TARGETS);
@@ -297,7 +314,8 @@ static int start_reading(struct genl_info *info, struct steward_port *port,
 		err = steward_fail(error, -ENOMEM, "out of memory");
 		goto err_free;
 	}
-	return steward_nl_start_job(info, job, &perf_results, IB_STEWARD_A_PERF_JOB_ID, error);
+	return steward_nl_start_job(info, job, phy ? &steward_nl_phy_results : &perf_results,
+				    IB_STEWARD_A_PERF_JOB_ID, error);
 
 err_free:
 	steward_fanout_free(&request->fanout);

@@ -9,6 +9,7 @@
 #include "agent.h"
 #include "core/fanout.h"
 #include "mad/sa.h"
+#include "schema/phy.h"
 
 /*
  * The SA's tables come in batches, as a result for each record would cost more than
@@ -87,5 +88,19 @@ struct steward_perf_result {
 /* It is freed with its fan-out. */
 struct steward_perf_request *steward_perf_request_alloc(struct steward_port *port, u32 targets,
 							size_t ports);
+void steward_perf_request_free(struct steward_fanout *fanout);
+
+/* The physical layer of one node, for each port that has told anything. */
+struct steward_phy_result {
+	struct steward_result head;
+	u32 target;
+	/* Empty, or why it was given up. A node that lacks the registers has not failed. */
+	struct steward_error error;
+	unsigned int count;
+	struct steward_phy ports[];
+};
+
+/* Has the request read the physical layer in place of counters. */
+void steward_perf_request_phy(struct steward_perf_request *request);
 
 #endif

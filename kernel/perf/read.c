@@ -138,7 +138,7 @@ static struct steward_result *end_node(struct steward_node_op *op)
 	return &result->head;
 }
 
-static void free_request(struct steward_fanout *fanout)
+void steward_perf_request_free(struct steward_fanout *fanout)
 {
 	kvfree(to_request(fanout)->ports);
 	kvfree(to_request(fanout));
@@ -148,7 +148,7 @@ static const struct steward_fanout_ops perf_ops = {
 	.op_size = sizeof(struct perf_op),
 	.begin = begin_node,
 	.end = end_node,
-	.free = free_request,
+	.free = steward_perf_request_free,
 };
 
 struct steward_perf_request *steward_perf_request_alloc(struct steward_port *port, u32 targets,

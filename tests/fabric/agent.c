@@ -58,6 +58,8 @@ enum sf_verdict sf_agent_process(struct sf_packet *pkt)
 		return sf_pma_process(pkt);
 	if (hdr->mgmt_class == IB_MGMT_CLASS_CONG_MGMT)
 		return sf_cca_process(pkt);
+	if (hdr->mgmt_class == SF_CLASS_NVIDIA)
+		return sf_registers_process(pkt);
 	return SF_PASS;
 }
 

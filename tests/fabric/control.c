@@ -336,6 +336,7 @@ static const struct command {
 	{ "opa_restart", cmd_opa_restart },
 	{ "cc", sf_cmd_cc, 3 },
 	{ "cc_log", sf_cmd_cc_log, 1 },
+	{ "phy", sf_cmd_phy, 2 },
 	{ "inject", sf_cmd_inject, 3 },
 	{ "burst", sf_cmd_burst, 3 },
 	{ "add", cmd_add, 1, true },

@@ -42,6 +42,9 @@ int sf_cmd_burst(struct sf_command *cmd);
 int sf_cmd_cc(struct sf_command *cmd);
 int sf_cmd_cc_log(struct sf_command *cmd);
 
+/* registers.c */
+int sf_cmd_phy(struct sf_command *cmd);
+
 /* control.c; both may sleep */
 void sf_control_init(void);
 void sf_control_exit(void);

@@ -10,6 +10,8 @@ static const char * const mlx4_modes[] = { "no", "pf", "vf", "vf_smi", NULL };
 
 static const char * const nvidia_cc_modes[] = { "no", "neither", "both", "only", "ppcc", NULL };
 
+static const char * const register_modes[] = { "ok", "none", "old", "refused", NULL };
+
 static const char * const cc_modes[] = { "ok", "none", "silent", "echo", "qib", NULL };
 
 static int set_lid(struct sf_port *port, u64 lid)
@@ -216,6 +218,7 @@ const struct knob sf_fabric_keys[] = {
 	{ "opa_traps", FABRIC(opa_traps) },
 	{ "opa_subscriptions", FABRIC(opa_subscriptions) },
 	{ "opa_sa_key", FABRIC(opa_sa_key), .max = U64_MAX, .flags = HEX },
+	{ "register_abuses", FABRIC(register_abuses) },
 	{ "captured", FABRIC(captured) },
 	{ "capture_missed", FABRIC(capture_missed) },
 	{}
@@ -308,6 +311,10 @@ const struct knob sf_port_keys[] = {
 	  .set = sf_nvidia_cc_set_mode },
 	{ "nvidia_cc_caps", END(cc.nvidia_caps), .max = U64_MAX, .flags = HEX },
 	{ "cc_digest", .get = get_cc_digest },
+
+	{ "registers", END(registers), .max = SF_REGISTERS_REFUSED, .names = register_modes },
+	{ "vs_key", END(vs_key.value), .max = U64_MAX, .flags = HEX },
+	{ "vs_key_violations", END(vs_key.violations), .max = U16_MAX },
 
 	{ "fault_class", END(wire.class), .max = SF_OTHER, .names = sf_class_names },
 	{ "dead", END(wire.dead), .max = 1 },

@@ -162,6 +162,8 @@ struct sf_rise {
 	u64 per_s, since_ns, added;
 };
 
+enum sf_registers { SF_REGISTERS_OK, SF_REGISTERS_NONE, SF_REGISTERS_OLD, SF_REGISTERS_REFUSED };
+
 /* One end of a cable, or port 0 of a switch. */
 struct sf_port {
 	struct sf_node *node;
@@ -178,6 +180,7 @@ struct sf_port {
 	struct sf_rise rises[SF_RISES];
 	struct ib_port_info info; /* what the SM wrote and nothing acts on */
 	struct sf_flap flap;
+	struct sf_phy *phy;	/* NULL until it is read or set */
 };
 
 /* What has a LID and agents: a port of an HCA, or a switch. */
@@ -185,14 +188,14 @@ struct sf_end {
 	struct sf_port *port;
 	u64 guid, gid_prefix;
 	u32 lid, lmc, sm_lid, sm_sl, subnet_timeout, cap_mask;
-	struct sf_key mkey;
+	struct sf_key mkey, vs_key;
 	u16 pkeys[SF_PKEYS];
 	u32 pkey_violations, qkey_violations;
 	struct sf_cc cc;
 
 	u32 fw_traps, pma, pma_delay_ms, query_fails, answer_reports, sa_wants_key;
 	u32 pass_repress, sm_change, lose_events, post_eperm, grh_required, stall_sends, fail_sends;
-	u32 mlx4, driver_speed;
+	u32 mlx4, driver_speed, registers;
 	u32 pma_caps, pma_caps2, pma_tick, false_sums;
 	struct sf_wire_faults wire;
 	struct sf_reply_faults reply;
@@ -265,7 +268,7 @@ struct sf_fabric {
 
 	struct_group(counts,
 		     u32 mads, lost, unroutable, rq_drops, cc_max_in_flight, sa_max_in_flight;
-		     u32 burst_sent, burst_answered, opa_traps;
+		     u32 burst_sent, burst_answered, opa_traps, register_abuses;
 		     u64 cc_first_ns, cc_last_ns;
 	);
 };

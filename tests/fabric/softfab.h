@@ -28,7 +28,8 @@
 #define SF_SPEED_NDR		128
 #define SF_SPEED_XDR		256
 #define SF_VLS_0_TO_7		4
-#define SF_KEY_OFFSET		24	/* of the M_Key and the CC_Key */
+#define SF_CLASS_NVIDIA		0x0a
+#define SF_KEY_OFFSET		24	/* of the M_Key, the CC_Key and the VS_Key */
 #define SF_DATA_OFFSET		64	/* in IB's SM, PM and CC classes */
 
 extern struct sf_fabric sf_fabric;
@@ -247,6 +248,9 @@ int sf_nvidia_cc_set_mode(struct sf_port *port, u64 mode);
 void sf_nvidia_cc_reset(struct sf_cc *cc);
 u32 sf_nvidia_cc_digest(const struct sf_cc *cc);
 u16 sf_nvidia_cc_access(struct sf_packet *pkt, __be32 *data, bool store);
+
+/* registers.c */
+enum sf_verdict sf_registers_process(struct sf_packet *pkt);
 
 /* cc_state.c */
 int sf_cc_init(struct sf_end *end, u32 blocks);	/* may sleep */

@@ -440,11 +440,13 @@ int sf_subnet_build(struct sf_subnet *subnet, const struct sf_layout *layout)
 
 void sf_subnet_free(struct sf_subnet *subnet)
 {
-	u32 kind, i;
+	u32 kind, i, num;
 
 	sf_subnet_each_end(subnet, free_end, NULL);
 	for (kind = 0; kind < SF_NODE_KINDS; kind++) {
 		for (i = 0; i < subnet->count[kind]; i++) {
+			for (num = 0; num <= subnet->nodes[kind][i]->nports; num++)
+				kfree(subnet->nodes[kind][i]->ports[num].phy);
 			kvfree(subnet->nodes[kind][i]->lft);
 			kfree(subnet->nodes[kind][i]->opa_ports);
 			kfree(subnet->nodes[kind][i]);

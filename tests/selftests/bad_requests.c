@@ -218,6 +218,7 @@ static void put_perf_target(struct nl_msg *msg)
 
 	request_put_u32(msg, IB_STEWARD_A_PERF_TARGET_LID, below(12));
 	request_put_u32(msg, IB_STEWARD_A_PERF_TARGET_TYPE, below(4));
+	request_put_u32(msg, IB_STEWARD_A_PERF_TARGET_VENDOR_ID, below(2) * 0x2c9);
 	for (int count = below(5); count--;)
 		put_nest(msg, IB_STEWARD_A_PERF_TARGET_PORT, NULL, IB_STEWARD_A_PERF_PORT_PORT,
 			 some_value(8));
@@ -268,7 +269,10 @@ static struct nl_msg *plausible(int cmd)
 			request_put_u32(msg, below(IB_STEWARD_A_CC_MAX + 1), some_value(32));
 		break;
 	case IB_STEWARD_CMD_PERF_GET:
-		request_put_u32(msg, IB_STEWARD_A_PERF_COUNTERS, some_value(16));
+		if (below(3))
+			request_put_u32(msg, IB_STEWARD_A_PERF_COUNTERS, some_value(16));
+		else
+			request_put_flag(msg, IB_STEWARD_A_PERF_PHY);
 		for (int count = below(2) + 1; count--;)
 			put_perf_target(msg);
 		break;

@@ -53,7 +53,7 @@ declare -A VALUES=(
 	[--pkey]=0xffff [--sl]=1 [--cc-key-file]=key [--m-key-file]=key [--ports-per-block]=32
 	[--max-failures]=0 [--wait-for-port]=1s [--interval-ms]=5000 [--settle-ms]=1
 	[--config]=ibdiag.conf [--Ca]=absent [--Port]=9 [--sm_port]=1 [--m_key]=1 [--pkey-idx]=0
-	[--cckey]=1 [--dgid]=fe80::1 [links --ignore]='saturated,threshold'
+	[--vs-key-file]=key [--cckey]=1 [--dgid]=fe80::1 [links --ignore]='saturated,threshold'
 	[cc hold --m-key-file]=absent
 )
 

@@ -34,6 +34,8 @@ bring_up() {
 	heading "Linux $(uname -r), software HCAs and switches, and OpenSM on sfab0"
 	fabric_load
 	fabric_set ports speed=64
+	fabric_set h2 model=connectx6
+	fabric_set sw1 vendor_id=0x2c9
 	fabric_set sw0 'desc=MF0;leaf1:MQM8700/U1'
 	fabric_set sw1 'desc=MF0;leaf2:MQM8700/U1'
 	fabric_set h3 'desc=gpu003 mlx5_0'
@@ -58,6 +60,11 @@ show_bad_cables() {
 	heading 'Every bad cable of the subnet, from one node'
 	type_in fabric set h3 rcv_errors+=500
 	type_in 'ibsteward links || true'
+
+	heading 'A dim transceiver, by its serial number'
+	fabric phy sw1/2 rx=1500,60
+	type_in fabric phy h2 tx=1800,90 serial=MT2301FT04711
+	type_in 'ibsteward links --phy h2 || true'
 }
 
 show_profile() {

@@ -4,6 +4,7 @@
 
 #include "userspace/cc/access.h"
 #include "userspace/fabric/cables.h"
+#include "userspace/fabric/phy.h"
 #include "userspace/fabric/plan.h"
 #include "userspace/fabric/record.h"
 #include "userspace/lib/textfile.h"
@@ -23,11 +24,13 @@ static struct {
 	bool metrics;
 	bool clear;
 	bool print_plan;
+	bool phy;
 	u64 for_ms;
 	const char *save;
 	const char *since;
 	const char *note;
 	const char *plan;
+	const char *vs_key_file;
 } asked;
 
 struct subnet {
@@ -44,6 +47,9 @@ struct subnet {
 struct run {
 	struct selection selection;
 	struct plan plan;
+	struct phy_query phy;
+	/* This is not the first sweep of --for, nor the last. */
+	bool midway;
 	struct subnet *subnets;
 	size_t count;
 	struct survey survey;
@@ -62,6 +68,8 @@ enum {
 	OPTION_NOTE,
 	OPTION_PLAN,
 	OPTION_PRINT_PLAN,
+	OPTION_PHY,
+	OPTION_VS_KEY_FILE,
 };
 
 static const struct argp_option option_rows[] = {
@@ -77,6 +85,9 @@ static const struct argp_option option_rows[] = {
 	{ "note", OPTION_NOTE, "TEXT", 0, "with --clear: what was done" },
 	{ "plan", OPTION_PLAN, "FILE", 0, "check the cabling against this plan, not " PLAN_PATH },
 	{ "print-plan", OPTION_PRINT_PLAN, NULL, 0, "print today's cables as a plan" },
+	{ "phy", OPTION_PHY, NULL, 0, "add BER, light, serial numbers and why links went down" },
+	{ "vs-key-file", OPTION_VS_KEY_FILE, "FILE", 0,
+	  "with --phy: the VS_Key, or OpenSM's guid2vskey; or set IBSTEWARD_VS_KEY" },
 	{}
 };
 
@@ -115,6 +126,12 @@ static void take_option(int key, char *value)
 	case OPTION_PRINT_PLAN:
 		asked.print_plan = true;
 		break;
+	case OPTION_PHY:
+		asked.phy = true;
+		break;
+	case OPTION_VS_KEY_FILE:
+		asked.vs_key_file = value;
+		break;
 	}
 }
 
@@ -135,6 +152,7 @@ static void print_survey(struct survey *survey, const char *no_trunk)
 {
 	u32 counters = wants_traffic() ? ALL_COUNTERS : STEWARD_PERF_ERRORS | cables_counters();
 
+	phy_name_parts(survey);
 	survey_finish(survey, asked.all);
 	if (asked.metrics)
 		links_print_metrics(survey, counters);
@@ -215,7 +233,7 @@ static void sweep_subnet(struct run *run, struct subnet *subnet)
 		.context = &subnet->record,
 	};
 	struct survey *survey = &run->survey;
-	size_t cleared = survey->ports_cleared;
+	size_t cleared = survey->ports_cleared, first = survey->count;
 
 	subnet->rules.totals = !asked.for_ms || sweep->local;
 	subnet->err = sweep_take(sweep, &request, &subnet->error);
@@ -229,6 +247,8 @@ static void sweep_subnet(struct run *run, struct subnet *subnet)
 	}
 	plan_mark(&run->plan, sweep);
 	cables_judge(sweep, &subnet->rules, survey);
+	if (asked.phy && !run->midway)
+		phy_judge(sweep, &run->phy, subnet->rules.totals, survey, first);
 	subnet->ports_cleared = max(subnet->ports_cleared, survey->ports_cleared - cleared);
 }
 
@@ -272,13 +292,14 @@ static void watch_subnets(struct run *run)
 		sweep_wait(next_ms - min(now_ms, next_ms));
 
 		survey_free(&run->survey);
+		run->midway = next_ms < end_ms;
 		began_ms = sweep_clock_ms(CLOCK_BOOTTIME);
 		/* The next reading makes up for one that fails. */
-		if (next_ms < end_ms)
+		if (run->midway)
 			sweep_subnets(run);
 		else
 			sweep_or_die(run);
-	} while (next_ms < end_ms);
+	} while (run->midway);
 }
 
 static void say_missing(const char *text, void *survey)
@@ -389,6 +410,10 @@ static int sweep_and_report(int argc, char **argv)
 
 	selection_parse(&run.selection, argc, argv);
 	read_plan(&run.plan);
+	if (asked.phy)
+		keys_read(KEY_VS, asked.vs_key_file, &run.phy.key, &run.phy.keys);
+	run.phy.named = argc;
+	asked.all |= asked.phy && argc;
 	find_subnets(&run);
 	if (asked.for_ms)
 		watch_subnets(&run);
@@ -415,6 +440,8 @@ static int sweep_and_report(int argc, char **argv)
 		sweep_free(&subnet->sweep);
 	}
 	free(run.subnets);
+	key_table_wipe(&run.phy.keys);
+	memzero_explicit(&run.phy.key, sizeof(run.phy.key));
 	plan_free(&run.plan);
 	selection_free(&run.selection);
 	return status;
@@ -459,6 +486,10 @@ static int run_links(int argc, char **argv)
 		die_usage("--for and --since each give the first reading, so take one of them");
 	if (asked.note && !asked.clear)
 		die_usage("--note goes with --clear");
+	if (asked.vs_key_file && !asked.phy)
+		die_usage("--vs-key-file goes with --phy");
+	if (asked.phy && (asked.clear || asked.print_plan))
+		die_usage("--phy goes with neither --clear nor --print-plan");
 	if (asked.print_plan) {
 		if (asked.all || asked.for_ms || asked.metrics || asked.clear || asked.plan ||
 		    names_files() || findings_ignore_any() || options.json)

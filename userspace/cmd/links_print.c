@@ -60,19 +60,14 @@ static u64 since_of(const struct verdict *verdict)
 	return since_ms;
 }
 
-/* An end of a cable that is gone may now be part of another. */
 static bool has_counters(const struct verdict *verdict, enum steward_end end)
 {
-	const struct sweep_port *port = verdict->ends[end];
-
-	return port && sweep_port_was_read(port) &&
-	       (!port->peer || port->peer == verdict->ends[!end]);
+	return verdict_has_end(verdict, end) && sweep_port_was_read(verdict->ends[end]);
 }
 
 /* Text */
 
-/* Frees @text. */
-static void put_escaped(char *text)
+void links_put_escaped(char *text)
 {
 	char *escaped = format_escaped(text);
 
@@ -88,6 +83,8 @@ static char *describe(const struct verdict *verdict, const struct fault *fault)
 	char text[2 * STEWARD_FINDING_TEXT];
 	const char *end = NULL;
 
+	if (fault->text && finding.advice)
+		return format("%s: %s (%s)", fault_kind_name(fault), fault->text, finding.advice);
 	if (fault->text)
 		return format("%s: %s", fault_kind_name(fault), fault->text);
 	if (fault->at_end)
@@ -121,7 +118,7 @@ static void print_line(const struct verdict *verdict)
 		fputs(" <-> ", stdout);
 		sweep_port_put_name(verdict->ends[STEWARD_FAR]);
 	} else {
-		put_escaped(format("%s", verdict->name ?: "subnet"));
+		links_put_escaped(format("%s", verdict->name ?: "subnet"));
 	}
 	putchar(' ');
 
@@ -131,11 +128,12 @@ static void print_line(const struct verdict *verdict)
 	}
 	for_each_fault(verdict, fault) {
 		fputs(separator, stdout);
-		put_escaped(describe(verdict, fault));
+		links_put_escaped(describe(verdict, fault));
 		separator = "; ";
 	}
 	put_since(since_of(verdict));
 	putchar('\n');
+	links_phy_print_text(verdict);
 }
 
 void links_print_text(const struct survey *survey, const char *no_trunk)
@@ -153,6 +151,9 @@ void links_print_text(const struct survey *survey, const char *no_trunk)
 	       cables[IB_STEWARD_HEALTH_UNKNOWN], survey->ports_read, survey->ports);
 	if (survey->ports_cleared)
 		printf(", %zu of them cleared in between", survey->ports_cleared);
+	if (survey->has_phy)
+		printf("; the physical layer of %zu of %zu", survey->phy_ports_read,
+		       survey->phy_ports);
 	if (survey->has_rises)
 		printf("; judged rises over %s", interval);
 	else
@@ -160,6 +161,7 @@ void links_print_text(const struct survey *survey, const char *no_trunk)
 	if (no_trunk && !survey->trunks)
 		printf("; %s", no_trunk);
 	putchar('\n');
+	links_phy_print_worst_text(survey);
 	free(interval);
 }
 
@@ -186,6 +188,7 @@ static void print_end(const struct verdict *verdict, enum steward_end end, u32 c
 	print_counters("totals", read ? &port->sample->counters : NULL, counters);
 	if (read && port->rises)
 		print_counters("rises", port->rises, counters);
+	links_phy_print_json(verdict, end);
 	print_close();
 }
 
@@ -277,6 +280,8 @@ void links_print_json(const struct survey *survey, u32 counters)
 	print_uint("ports_read", survey->ports_read);
 	print_uint("ports_cleared", survey->ports_cleared);
 	print_close();
+	if (survey->has_phy)
+		links_phy_print_summary_json(survey);
 	print_list(survey, "subnet", ON_SUBNET, counters);
 	print_list(survey, "switches", ON_SWITCH, counters);
 	print_list(survey, "hosts", ON_HOST, counters);
@@ -434,5 +439,7 @@ void links_print_metrics(const struct survey *survey, u32 counters)
 		put_counters(verdict, STEWARD_NEAR, counters);
 		put_counters(verdict, STEWARD_FAR, counters);
 	}
+	if (survey->has_phy)
+		links_phy_print_metrics(survey);
 	prometheus_end();
 }

@@ -12,6 +12,10 @@ const struct steward_name fault_kind_names[] = {
 	{ FAULT_SWITCH, "switch" },
 	{ FAULT_HIDDEN, "hidden" },
 	{ FAULT_RECORD, "record" },
+	{ FAULT_LIGHT, "light" },
+	{ FAULT_TEMPERATURE, "temperature" },
+	{ FAULT_BER, "ber" },
+	{ FAULT_PART, "part" },
 	{ FAULT_MISWIRED, "miswired" },
 	{ FAULT_UNPLANNED, "unplanned" },
 	{ FAULT_ABSENT, "absent" },
@@ -153,7 +157,8 @@ void survey_finish(struct survey *survey, bool all)
 			survey->cables[verdict->health]++;
 			survey->trunks += verdict_is_of_trunk(verdict);
 		}
-		if (all || (verdict->health != IB_STEWARD_HEALTH_OK && !verdict->folded))
+		if (all || verdict->notable ||
+		    (verdict->health != IB_STEWARD_HEALTH_OK && !verdict->folded))
 			survey->verdicts[kept++] = *verdict;
 		else
 			verdict_free(verdict);

@@ -16,6 +16,10 @@ enum fault_kind {
 	FAULT_SWITCH,
 	FAULT_HIDDEN,
 	FAULT_RECORD,
+	FAULT_LIGHT,
+	FAULT_TEMPERATURE,
+	FAULT_BER,
+	FAULT_PART,
 	FAULT_MISWIRED,
 	FAULT_UNPLANNED,
 	FAULT_ABSENT,
@@ -44,10 +48,14 @@ struct verdict {
 	enum ib_steward_health health;
 	/* Another verdict says all that is wrong with it. */
 	bool folded;
+	/* It is shown even if it is ok. */
+	bool notable;
 	/* Worst first. */
 	struct fault *faults;
 	size_t fault_count;
 };
+
+#define SURVEY_WORST	10
 
 /* Starts out zeroed. */
 struct survey {
@@ -62,6 +70,12 @@ struct survey {
 	bool has_rises;
 	u64 interval_ms;
 
+	/* With --phy: the like for that, and the worse ends of the worst cables, or NULLs. */
+	bool has_phy;
+	size_t phy_ports;
+	size_t phy_ports_read;
+	struct sweep_port *worst_raw_bers[SURVEY_WORST];
+
 	/* From survey_finish(). */
 	enum ib_steward_health health;
 	size_t cables[IB_STEWARD_HEALTH_UNKNOWN + 1];
@@ -71,6 +85,14 @@ struct survey {
 static inline bool verdict_is_of_trunk(const struct verdict *verdict)
 {
 	return verdict->ends[STEWARD_FAR] && sweep_is_switch(verdict->ends[STEWARD_NEAR]->owner);
+}
+
+/* An end of a cable that is gone may now be part of another. */
+static inline bool verdict_has_end(const struct verdict *verdict, enum steward_end end)
+{
+	const struct sweep_port *port = verdict->ends[end];
+
+	return port && (!port->peer || port->peer == verdict->ends[!end]);
 }
 
 /* Findings of these kinds are shown, but do not count. Dies on an unknown one. */

@@ -135,6 +135,8 @@ void sweep_free(struct sweep *sweep)
 	sweep_for_each_port(sweep, port) {
 		free_history(port->cable.history);
 		free(port->rises);
+		free(port->phy_memory);
+		free(port->phy);
 		free(port->name);
 	}
 	if (sweep->owns_table) {

@@ -112,6 +112,9 @@ struct sweep_port {
 	struct cable_memory cable;
 	/* Over this run's readings, if they are asked for; not stored. */
 	struct steward_perf_reading *rises;
+	/* The physical layer, as remembered and as read now; either may be NULL. */
+	struct phy_memory *phy_memory;
+	struct phy_sample *phy;
 };
 
 /* Starts out zeroed. */
@@ -313,6 +316,14 @@ struct counter_rise {
 	bool stuck;
 	bool was_stuck;
 };
+
+/* A job that asks a sweep's nodes. The caller closes a target's nest. */
+struct nl_msg *sweep_begin_job(const struct sweep *sweep);
+size_t sweep_open_target(struct nl_msg *msg, const struct sweep_node *node);
+void sweep_put_port(struct nl_msg *msg, const struct sweep_port *port);
+/* Frees @msg, and sends nothing if it has no @targets. */
+int sweep_run_job(const struct sweep *sweep, struct nl_msg *msg, size_t targets, reply_fn result,
+		  void *context, struct steward_error *error);
 
 /*
  * Reads the selected ports, in place of any counters that they had. Returns -ESTALE if

@@ -316,6 +316,8 @@ static void move_node_memory(struct sweep *sweep, struct sweep_node *node, struc
 		to->read_ms = from->read_ms;
 		to->cable = from->cable;
 		to->rises = from->rises;
+		to->phy_memory = from->phy_memory;
+		from->phy_memory = NULL;
 		from->cable.history = NULL;
 		from->rises = NULL;
 	}

@@ -6,11 +6,12 @@
 #include "userspace/lib/format.h"
 #include "userspace/lib/jsonfile.h"
 #include "userspace/lib/textfile.h"
-#include "sweep.h"
+#include "phy.h"
 
 #define FORMAT		"ibsteward-links"
 #define VERSION		2
 #define ITEM_NUMBERS	6
+#define MARK_NUMBERS	(sizeof(struct steward_phy_counts) / sizeof(u64))
 /* Enough for any text that is stored, with each byte escaped. */
 #define MAX_TEXT	4096
 
@@ -143,6 +144,29 @@ static void put_history(FILE *to, const struct cable_history *history)
 	putc_unlocked(']', to);
 }
 
+static void put_mark(FILE *to, const char *name, const struct steward_phy_counts *mark)
+{
+	u64 numbers[MARK_NUMBERS];
+
+	if (!mark->bits)
+		return;
+	memcpy(numbers, mark, sizeof(numbers));
+	put_name(to, name);
+	put_list(to, numbers, MARK_NUMBERS);
+}
+
+static void put_phy(FILE *to, const struct phy_memory *phy)
+{
+	put(to, ",\"phy\":{\"read_ms\":");
+	put_number(to, phy->read_ms);
+	put_text(to, "vendor", phy->part.vendor);
+	put_text(to, "part_number", phy->part.number);
+	put_text(to, "serial_number", phy->part.serial);
+	put_mark(to, "older", &phy->marks.older);
+	put_mark(to, "newer", &phy->marks.newer);
+	putc_unlocked('}', to);
+}
+
 static void put_port(FILE *to, const struct sweep *sweep, const struct sweep_port *port)
 {
 	const struct cable_memory *cable = &port->cable;
@@ -166,6 +190,8 @@ static void put_port(FILE *to, const struct sweep *sweep, const struct sweep_por
 	put_unless(to, "gone_ms", cable->gone_ms, 0);
 	if (cable->history)
 		put_history(to, cable->history);
+	if (port->phy_memory)
+		put_phy(to, port->phy_memory);
 	putc_unlocked('}', to);
 }
 
@@ -226,7 +252,7 @@ char *sweep_format(const struct sweep *sweep)
 
 /* Reading. Members and counters that a later release adds are passed over. */
 
-struct port_key {
+struct port_id {
 	u64 guid;
 	u64 num;
 };
@@ -240,7 +266,7 @@ struct numbers {
 struct port_draft {
 	struct sweep_port *port;
 	u64 num;
-	struct port_key peer;
+	struct port_id peer;
 	struct numbers values;
 	struct numbers bits;
 	bool has_rate;
@@ -251,7 +277,7 @@ struct reader {
 	/* So far, without the pointers between its nodes and ports. */
 	struct sweep *sweep;
 	/* For each port, its peer. */
-	struct port_key *peers;
+	struct port_id *peers;
 	bool has_format;
 	bool has_version;
 	bool is_other_file;
@@ -341,6 +367,39 @@ static int read_item(struct jsonfile *file, const char *name, void *context,
 	return 0;
 }
 
+static int read_mark(struct jsonfile *file, struct steward_phy_counts *mark,
+		     struct steward_error *error)
+{
+	struct numbers list;
+	int err = read_list(file, &list, error);
+
+	if (!err && list.count < MARK_NUMBERS)
+		return steward_fail(error, -EINVAL, "a reading of bit errors has %zu numbers",
+				    MARK_NUMBERS);
+	memcpy(mark, list.values, sizeof(*mark));
+	return err;
+}
+
+static int read_phy_member(struct jsonfile *file, const char *name, void *context,
+			   struct steward_error *error)
+{
+	struct phy_memory *phy = context;
+
+	if (!strcmp(name, "read_ms"))
+		return jsonfile_integer(file, &phy->read_ms, error);
+	if (!strcmp(name, "vendor"))
+		return jsonfile_string(file, phy->part.vendor, PART_TEXT, error);
+	if (!strcmp(name, "part_number"))
+		return jsonfile_string(file, phy->part.number, PART_TEXT, error);
+	if (!strcmp(name, "serial_number"))
+		return jsonfile_string(file, phy->part.serial, PART_TEXT, error);
+	if (!strcmp(name, "older"))
+		return read_mark(file, &phy->marks.older, error);
+	if (!strcmp(name, "newer"))
+		return read_mark(file, &phy->marks.newer, error);
+	return skip(file, error);
+}
+
 static int read_cable_member(struct jsonfile *file, const char *name, struct port_draft *draft,
 			     struct steward_error *error)
 {
@@ -388,6 +447,9 @@ static int read_port_member(struct jsonfile *file, const char *name, void *conte
 		return jsonfile_integer(file, &draft->peer.num, error);
 	if (!strcmp(name, "read_ms"))
 		return jsonfile_integer(file, &draft->port->read_ms, error);
+	if (!strcmp(name, "phy"))
+		return jsonfile_members(file, '{', read_phy_member, phy_memory_of(draft->port),
+					error);
 	return read_cable_member(file, name, draft, error);
 }
 
@@ -461,6 +523,7 @@ static int read_sums(struct jsonfile *file, struct sweep_node *node, struct stew
 
 	err = jsonfile_members(file, '{', read_port_member, &draft, error);
 	sweep_forget_cable(&sums);
+	free(sums.phy_memory);
 	if (err)
 		return err;
 	err = take_counters(&draft, NULL, error);
@@ -531,6 +594,7 @@ static int read_node(struct jsonfile *file, const char *guid, void *context,
 	/* Version 1 gave the number 0 to an adapter's port that the SA did not show. */
 	if (node->port_count == 1 && !sweep->ports[sweep->port_count - 1].num) {
 		sweep_forget_cable(&sweep->ports[--sweep->port_count]);
+		free(sweep->ports[sweep->port_count].phy_memory);
 		node->port_count = 0;
 	}
 	return 0;
@@ -581,7 +645,7 @@ static int connect_ports(struct reader *reader, struct steward_error *error)
 	struct sweep_port *port, *far;
 
 	sweep_for_each_port(sweep, port) {
-		const struct port_key *key = &reader->peers[port - sweep->ports];
+		const struct port_id *key = &reader->peers[port - sweep->ports];
 
 		port->last_peer = key->guid ? sweep_find_port(sweep, key->guid, key->num) : NULL;
 		if (key->guid && (!port->last_peer || port->last_peer == port))

@@ -98,14 +98,21 @@ static void take_result(struct nlattr *result, void *context)
 	}
 }
 
-static size_t open_target(struct reading *reading, struct sweep_node *node)
+size_t sweep_open_target(struct nl_msg *msg, const struct sweep_node *node)
 {
-	struct nl_msg *msg = reading->msg;
 	size_t mark = request_nest_start(msg, IB_STEWARD_A_PERF_TARGET);
 
 	request_put_u32(msg, IB_STEWARD_A_PERF_TARGET_LID, node->node.lid);
 	request_put_u64(msg, IB_STEWARD_A_PERF_TARGET_GUID, node->node.guid);
 	request_put_u32(msg, IB_STEWARD_A_PERF_TARGET_TYPE, node->node.type);
+	return mark;
+}
+
+static size_t open_target(struct reading *reading, struct sweep_node *node)
+{
+	struct nl_msg *msg = reading->msg;
+	size_t mark = sweep_open_target(msg, node);
+
 	if (node->has_capabilities)
 		request_put_u32(msg, IB_STEWARD_A_PERF_TARGET_CAPABILITIES, node->capabilities);
 	node->answered = false;
@@ -126,6 +133,11 @@ static void put_port(struct nl_msg *msg, u8 num, u16 speed)
 static u16 speed_of(const struct sweep_port *port)
 {
 	return port->peer ? port->info.active.speeds : 0;
+}
+
+void sweep_put_port(struct nl_msg *msg, const struct sweep_port *port)
+{
+	put_port(msg, port->num, speed_of(port));
 }
 
 static bool is_due(const struct sweep_port *port)
@@ -165,7 +177,7 @@ static void put_ports(struct reading *reading, struct sweep_node *node)
 	mark = open_target(reading, node);
 	sweep_for_each_port(node, port) {
 		if (is_due(port))
-			put_port(reading->msg, port->num, speed_of(port));
+			sweep_put_port(reading->msg, port);
 	}
 	request_nest_end(reading->msg, mark);
 }
@@ -177,37 +189,49 @@ static const struct path_attrs path_attrs = {
 	.sa_key = IB_STEWARD_A_PERF_SA_KEY,
 };
 
-static void begin_job(struct reading *reading)
+struct nl_msg *sweep_begin_job(const struct sweep *sweep)
 {
-	struct nl_msg *msg = port_request(IB_STEWARD_CMD_PERF_GET, reading->sweep->local);
+	struct nl_msg *msg = port_request(IB_STEWARD_CMD_PERF_GET, sweep->local);
 
 	request_put_patience(msg, IB_STEWARD_A_PERF_TIMEOUT_MS, IB_STEWARD_A_PERF_RETRIES);
-	request_put_u32(msg, IB_STEWARD_A_PERF_COUNTERS, reading->query->counters);
-	if (reading->query->tick)
-		request_put_flag(msg, IB_STEWARD_A_PERF_TICK);
 	cc_access_put_path(msg, &cc_access, &path_attrs);
 	/* For Gets it is enough that the SA still answers, with no sign of a new manager. */
 	request_put_flag(msg, IB_STEWARD_A_PERF_MORE_JOBS);
-	reading->msg = msg;
-	reading->count = 0;
+	return msg;
 }
 
-static int run_job(struct reading *reading, struct steward_error *error)
+int sweep_run_job(const struct sweep *sweep, struct nl_msg *msg, size_t targets, reply_fn result,
+		  void *context, struct steward_error *error)
 {
 	const struct job job = {
 		.id_attr = IB_STEWARD_A_PERF_JOB_ID,
 		.result_attr = IB_STEWARD_A_JOB_PERF_RESULT,
-		.result = take_result,
-		.context = reading,
+		.result = result,
+		.context = context,
 	};
 
-	if (!reading->count) {
-		nlmsg_free(reading->msg);
+	if (!targets) {
+		nlmsg_free(msg);
 		return 0;
 	}
-	request_put_u32(reading->msg, IB_STEWARD_A_PERF_ADDRESS_AGE_MS,
-			sweep_clock_ms(CLOCK_BOOTTIME) - reading->sweep->boot_ms + 1);
-	return job_try(reading->msg, &job, error);
+	request_put_u32(msg, IB_STEWARD_A_PERF_ADDRESS_AGE_MS,
+			sweep_clock_ms(CLOCK_BOOTTIME) - sweep->boot_ms + 1);
+	return job_try(msg, &job, error);
+}
+
+static void begin_job(struct reading *reading)
+{
+	reading->msg = sweep_begin_job(reading->sweep);
+	reading->count = 0;
+	request_put_u32(reading->msg, IB_STEWARD_A_PERF_COUNTERS, reading->query->counters);
+	if (reading->query->tick)
+		request_put_flag(reading->msg, IB_STEWARD_A_PERF_TICK);
+}
+
+static int run_job(struct reading *reading, struct steward_error *error)
+{
+	return sweep_run_job(reading->sweep, reading->msg, reading->count, take_result, reading,
+			     error);
 }
 
 /* A narrow counter and its wide twin are cleared apart, so one is no baseline for the other. */

@@ -7,6 +7,7 @@
 #include "userspace/lib/format.h"
 #include "cables.h"
 #include "names.h"
+#include "phy.h"
 
 #define PHYS_STATE_DISABLED	3
 
@@ -350,6 +351,8 @@ static void report(const struct losses *losses, struct sweep_node *cause, struct
 				    "all %u of the host's cables are down", loss->cables);
 	}
 	fault->finding.since_ms = sweep_wall_ms(losses->sweep, loss->gone_ms);
+	if (verdict.subject == ON_HOST && loss->cables == 1)
+		phy_name_part(&verdict, loss->place);
 	survey_add(survey, &verdict);
 }
 

@@ -17,6 +17,7 @@ static const struct {
 } kinds[] = {
 	[KEY_CC] = { "CC_Key", "IBSTEWARD_CC_KEY", "guid2cckey" },
 	[KEY_M] = { "M_Key", "IBSTEWARD_M_KEY", "guid2mkey" },
+	[KEY_VS] = { "VS_Key", "IBSTEWARD_VS_KEY", "guid2vskey" },
 	[KEY_SA] = { "SA key", "IBSTEWARD_SA_KEY" },
 	[KEY_NEW_CC] = { "new CC_Key", "IBSTEWARD_NEW_CC_KEY" },
 };

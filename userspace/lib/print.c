@@ -7,6 +7,7 @@
 #define MAX_DEPTH	16
 #define INDENT		2
 #define NAME_WIDTH	24
+#define JSON_FORM	(JSON_COMPACT | JSON_REAL_PRECISION(15))
 
 /**
  * struct level - an object or list that is open
@@ -175,7 +176,7 @@ static void write_stream_member(json_t *member)
 	else
 		printf("{\"%s\":[", top->stream);
 	stream_begun = true;
-	json_dumpf(member, stdout, JSON_COMPACT);
+	json_dumpf(member, stdout, JSON_FORM);
 	json_array_clear(top->json);
 }
 
@@ -185,7 +186,7 @@ static void write_document(json_t *document)
 		json_object_del(document, json_object_iter_key(json_object_iter(document)));
 		fputs(json_object_size(document) ? "]," : "]", stdout);
 	}
-	json_dumpf(document, stdout, JSON_COMPACT | (stream_begun ? JSON_EMBED : 0));
+	json_dumpf(document, stdout, JSON_FORM | (stream_begun ? JSON_EMBED : 0));
 	puts(stream_begun ? "}" : "");
 	stream_begun = false;
 	json_decref(document);
@@ -250,6 +251,11 @@ static void put_uint(const char *name, u64 value, const char *note)
 void print_uint(const char *name, u64 value)
 {
 	put_uint(name, value, NULL);
+}
+
+void print_real(const char *name, double value)
+{
+	put(name, json_real(value), format("%g", value), NULL);
 }
 
 void print_hex(const char *name, u64 value, unsigned int bits)

@@ -31,6 +31,7 @@ void print_json_only(bool on);
 __printf(1, 2) void print_text(const char *fmt, ...);
 
 void print_uint(const char *name, u64 value);
+void print_real(const char *name, double value);
 /* A string in JSON if @bits exceeds 32. */
 void print_hex(const char *name, u64 value, unsigned int bits);
 /* Also names the bits that are set: in JSON, as the list NAME_flags. */

@@ -105,6 +105,16 @@ void prometheus_begin(void)
 		print_open_object(NULL);
 }
 
+static void put_sample(const struct metric *metric, const struct label *labels, const char *text)
+{
+	if (metric != open_metric)
+		begin_metric(metric);
+	if (options.json)
+		put_json_sample(labels, text);
+	else
+		put_text_sample(metric->name, labels, text);
+}
+
 void prometheus_sample(const struct metric *metric, const struct label *labels, u64 value)
 {
 	char text[sizeof("18446744073709551.615")];
@@ -113,12 +123,15 @@ void prometheus_sample(const struct metric *metric, const struct label *labels, 
 		snprintf(text, sizeof(text), "%llu.%03llu", value / 1000, value % 1000);
 	else
 		snprintf(text, sizeof(text), "%llu", value);
-	if (metric != open_metric)
-		begin_metric(metric);
-	if (options.json)
-		put_json_sample(labels, text);
-	else
-		put_text_sample(metric->name, labels, text);
+	put_sample(metric, labels, text);
+}
+
+void prometheus_real(const struct metric *metric, const struct label *labels, double value)
+{
+	char text[sizeof("-1.23456e-308")];
+
+	snprintf(text, sizeof(text), "%g", value);
+	put_sample(metric, labels, text);
 }
 
 void prometheus_end(void)

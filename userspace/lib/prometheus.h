@@ -26,6 +26,7 @@ struct label {
 void prometheus_begin(void);
 /* A metric's samples must follow each other. One that has none does not appear. */
 void prometheus_sample(const struct metric *metric, const struct label *labels, u64 value);
+void prometheus_real(const struct metric *metric, const struct label *labels, double value);
 void prometheus_end(void);
 
 #endif

@@ -464,6 +464,11 @@ definitions:
                remote-physical-errors, relay-errors, xmit-discards, xmit-constraint-errors,
                receive-constraint-errors, link-integrity-errors, buffer-overruns, vl15-dropped,
                xmit-wait, xmit-data, receive-data, fec-uncorrectable ]
+  -
+    name: phy-part
+    type: flags
+    doc: What a port has told of its physical layer.
+    entries: [ statistics, fec, module, temperature, rx-power, tx-power, link-down ]
 
 attribute-sets:
   -
@@ -1461,6 +1466,7 @@ attribute-sets:
       - { name: tick, type: flag, doc: Ask each switch for the Tick of its PortSamplesControl. }
       - { name: target, type: nest, nested-attributes: perf-target, multi-attr: true }
       - { name: more-jobs, type: flag, doc: As in the cc set. }
+      - { name: phy, type: flag, doc: "Read the physical layer from NVIDIA's registers, in place of counters." }
   -
     name: perf-target
     doc: A node, which needs a lid and a port. Without a type, the subnet administrator is asked.
@@ -1471,6 +1477,8 @@ attribute-sets:
       - { name: type, type: u32, enum: node-type }
       - { name: port, type: nest, nested-attributes: perf-port, multi-attr: true }
       - { name: capabilities, type: u32, doc: "From an earlier result, which saves a Get." }
+      - { name: vendor-id, type: u32, doc: "With phy and a type: only NVIDIA's nodes are asked." }
+      - { name: vs-key, type: u64, doc: With phy. }
   -
     name: perf-port
     doc: A request has the first two, and a result all but speed.
@@ -1503,6 +1511,46 @@ attribute-sets:
         name: moved
         type: flag
         doc: Its LID has changed, or a subnet manager has started within address-age-ms.
+      - { name: phy, type: nest, nested-attributes: phy, multi-attr: true }
+  -
+    name: phy
+    doc: |
+      The physical layer of one port. What is zero or empty is left out, and parts
+      says what is known. A port without a speed in the request is taken to be down,
+      and has no statistics. Arrays have eight lanes, in host byte order.
+    attributes:
+      - { name: pad, type: pad }
+      - { name: port, type: u32 }
+      - { name: parts, type: u32, enum: phy-part }
+      - { name: age-ms, type: u64, doc: Since the statistics were last cleared. }
+      - { name: bits, type: u64 }
+      - { name: symbol-errors, type: u64, doc: On chips before HDR these are the effective errors. }
+      - { name: effective-errors, type: u64 }
+      - { name: lane-errors, type: binary, doc: "Raw errors, in eight bytes each." }
+      - { name: raw-ber, type: u32, doc: A negated exponent of ten in bits 15-8 and a digit in bits 3-0. }
+      - { name: effective-ber, type: u32 }
+      - { name: symbol-ber, type: u32 }
+      - { name: fec, type: u32, doc: "This and cable-type are numbered as in the register PDDR." }
+      - { name: cable-type, type: u32 }
+      - { name: vendor, type: string }
+      - { name: part-number, type: string }
+      - { name: serial-number, type: string }
+      - { name: temperature, type: s32, doc: In 1/256 of a degree Celsius. }
+      - { name: temperature-low, type: s32, doc: "This and the other limits are the module's alarm limits." }
+      - { name: temperature-high, type: s32 }
+      - { name: lanes, type: u32, doc: How many of the module's lanes belong to the port. }
+      - { name: rx-power, type: binary, doc: "Microwatts, in two bytes each." }
+      - { name: rx-power-low, type: u32 }
+      - { name: rx-power-high, type: u32 }
+      - { name: tx-power, type: binary }
+      - { name: tx-power-low, type: u32 }
+      - { name: tx-power-high, type: u32 }
+      - { name: down-blame, type: u32, doc: "Whose receiver took the link down: 1 this end's, 2 the other's." }
+      - { name: down-reason, type: u32, doc: Numbered as in PDDR. }
+      - { name: far-down-reason, type: u32 }
+      - { name: cage, type: u32, doc: The label on a switch's panel. }
+      - { name: cage-port, type: u32, doc: "From 1, if the cage has several." }
+      - { name: cage-split, type: u32, doc: "From 1, if that port is split." }
 
 operations:
   list:
@@ -1811,7 +1859,7 @@ operations:
       do:
         request:
           attributes: [ dev-index, device, port, timeout-ms, retries, pkey, sl, paths, sa-key,
-                        address-age-ms, counters, wide, tick, target, more-jobs ]
+                        address-age-ms, counters, wide, tick, target, more-jobs, phy ]
         reply:
           attributes: [ job-id ]
     -

@@ -59,6 +59,8 @@ assert next(info for info in ports if info["lid"] == hca_lid)["state"] == "activ
 request = {"counters": ["xmit-data"], "target": [{"lid": hca_lid, "port": [{"port": 1}]}]}
 sample = results(do("perf-get", port | request), "perf-result")[0]["port"][0]
 assert sample["bits"][0] == 16 and sample["bits"][13] == 64, sample
+request = {"phy": True, "target": request["target"]}
+assert results(do("perf-get", port | request), "perf-result") == [{"target": 0}]
 
 record = do("inform-new", port | {"kind": "subscribe", "filter": {"trap": 144}})
 assert dump("inform-get")[0]["filter"]["trap"] == 144

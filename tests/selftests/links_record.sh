@@ -147,6 +147,28 @@ test_a_switch_that_reboots_between_two_runs_blames_nothing() {
 	assert_contains "$stdout" "OK sw2 restarted: the switch's links went down together"
 }
 
+test_a_switch_that_was_gone_and_counts_anew_has_restarted() {
+	local host
+
+	afterwards true
+	fabric_set sw2/33 xmit_data=1000000
+	links 0
+	fabric power sw2 off
+	resweep
+	tick 2
+	# Its hosts restart too, so none of them has counted more link-downs than it has.
+	for host in h{5..8}; do
+		fabric power "$host" off
+		fabric power "$host" on
+	done
+	fabric power sw2 on
+	fabric flap h5 count=3
+	nap 10
+	resweep
+	resweep
+	tick 0
+}
+
 test_a_rack_that_loses_power_blames_nothing() {
 	local node
 

@@ -97,6 +97,25 @@ static void keep_cable(struct sweep_port *first)
 	history->item_count = bench.count;
 }
 
+static bool was_gone_and_counts_anew(const struct sweep_node *node)
+{
+	const struct sweep_port *port;
+	bool gone = false, fallen = false;
+
+	sweep_for_each_port(node, port) {
+		const struct sweep_port *first = sweep_holds_cable(port) ? port : port->last_peer;
+
+		if (first && !first->cable.gone_ms)
+			return false;
+		gone |= !!first;
+		fallen |= rise_of(port, STEWARD_PERF_LINK_DOWNS).cleared ||
+			  rise_of(port, STEWARD_PERF_XMIT_DATA).cleared;
+	}
+	if (node->sums && node->last_sums)
+		fallen |= counter_rise(node->last_sums, node->sums, STEWARD_PERF_XMIT_DATA).cleared;
+	return gone && fallen;
+}
+
 /* A node that restarts forgets its counts, while its neighbours count a link-down. */
 static void look_for_restart(const struct hearing *hearing, const struct sweep_node *node)
 {
@@ -121,7 +140,8 @@ static void look_for_restart(const struct hearing *hearing, const struct sweep_n
 				 !traffic.stuck &&
 				 port->peer->baseline.values[STEWARD_PERF_XMIT_DATA];
 	}
-	notes->restarted = witnesses > 1 && !notes->steady;
+	notes->restarted = (witnesses > 1 && !notes->steady) || was_gone_and_counts_anew(node);
+	notes->steady &= !notes->restarted;
 }
 
 /*

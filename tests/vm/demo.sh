@@ -42,6 +42,7 @@ bring_up() {
 	opensm_start sfab0 1
 	fabric_wait_active all
 	type_in modprobe ib_steward
+	type_in ibsteward links
 }
 
 show_traps() {

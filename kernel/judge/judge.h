@@ -217,6 +217,8 @@ u32 steward_cable_grace_left_ms(const struct steward_cable *cable,
 /* rate.c. Revises a port's findings for a rate that was stated after they were made. */
 void steward_findings_state_rate(struct steward_finding *findings, unsigned int count,
 				 u32 stated_mbps);
+/* For a port whose SA is about to be asked: until then its driver's rate drains nobody. */
+void steward_finding_await_sa(struct steward_finding *finding);
 
 /* evidence.c. Updating and judging age the evidence by themselves. */
 void steward_cable_age(struct steward_cable *cable, const struct steward_judge *judge);

@@ -127,3 +127,10 @@ void steward_findings_state_rate(struct steward_finding *findings, unsigned int 
 			finding->advice = RESEAT;
 	}
 }
+
+void steward_finding_await_sa(struct steward_finding *finding)
+{
+	if (finding->kind == IB_STEWARD_FINDING_KIND_RATE &&
+	    finding->health == IB_STEWARD_HEALTH_CRITICAL)
+		explain(finding, IB_STEWARD_HEALTH_WARNING, "the SA is yet to confirm this");
+}

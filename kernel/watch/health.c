@@ -118,11 +118,9 @@ static void annotate(struct steward_watch *watch, struct steward_finding *findin
 			name_planes(watch->peer.faulty[finding->counter], finding);
 		break;
 	case IB_STEWARD_FINDING_KIND_RATE:
-		if (finding->health == IB_STEWARD_HEALTH_CRITICAL && watch->peer.running &&
-		    state == IB_STEWARD_PEER_STATE_WAITING && !watch->cable.link.enabled.lanes) {
-			finding->health = IB_STEWARD_HEALTH_WARNING;
-			finding->advice = "the SA is yet to confirm this";
-		}
+		if (watch->peer.running && state == IB_STEWARD_PEER_STATE_WAITING &&
+		    !watch->cable.link.enabled.lanes)
+			steward_finding_await_sa(finding);
 		break;
 	case IB_STEWARD_FINDING_KIND_PEER:
 		if (state == IB_STEWARD_PEER_STATE_NO_SA)

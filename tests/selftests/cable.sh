@@ -193,8 +193,12 @@ test_a_driver_that_understates_the_rate_is_not_believed() {
 	opensm_start sfab0 1 -s 0
 	fabric_wait_active locals
 	modprobe ib_steward
+	health 1 --rate 200
+	assert_contains "$stdout" 'the SA is yet to confirm this'
 	watch_set min_rate_mbps=200000
 	never_critical 10
+	health 0 --rate 200
+	health 2 --rate 400
 	assert_health ok 'rate: found 200 Gb/s'
 	fabric_reset_counts
 	nap 500

@@ -210,6 +210,8 @@ test_a_bare_object_shows() {
 test_rates_as_people_write_them() {
 	local rate
 
+	# Until the SA has been asked, a slow link is only a warning.
+	nap 5
 	for rate in 2.5 40G 40Gb/s qdr 'sfab*=40' infiniband=FDR10; do
 		assert_status 0 ibsteward health --rate "$rate"
 	done

@@ -62,7 +62,6 @@ static struct expectations expected;
 static struct verdict *verdicts;
 static size_t verdict_count;
 
-/* "100", "2.5", "100G", "100Gb/s", "HDR" for four such lanes, or "HDR100". Returns Mb/s. */
 /* "[PORTS=]NUMBER" */
 static struct minimum parse_minimum(char *text, bool is_rate)
 {
@@ -246,6 +245,16 @@ static void require_stable_period(struct port_watch *watch)
 	steward_finding_set_values(finding, watched_s, stable_s);
 }
 
+static bool awaits_sa(const struct port_watch *watch)
+{
+	const struct steward_record *peer = &watch->parts[PART_PEER];
+
+	return steward_record_has(peer, IB_STEWARD_A_PEER_STATE) &&
+	       steward_record_get(peer, IB_STEWARD_A_PEER_STATE) == IB_STEWARD_PEER_STATE_WAITING &&
+	       steward_record_get(&watch->parts[PART_LINK], IB_STEWARD_A_LINK_STATE) >=
+	       IB_STEWARD_PORT_STATE_ACTIVE;
+}
+
 static void apply_expectations(const struct port *port)
 {
 	struct port_watch *watch = port->watch;
@@ -259,6 +268,8 @@ static void apply_expectations(const struct port *port)
 	if (wanted_rate && watch->findings)
 		steward_findings_state_rate(watch->findings, watch->finding_count, wanted_rate);
 	array_for_each(finding, watch->findings, watch->finding_count) {
+		if (wanted_rate && awaits_sa(watch))
+			steward_finding_await_sa(finding);
 		if (finding->kind == IB_STEWARD_FINDING_KIND_UNCABLED && is_needed(port))
 			finding->health = IB_STEWARD_HEALTH_CRITICAL;
 		if (findings_are_ignored(finding->kind) ||

@@ -243,7 +243,8 @@ it is not in use. So is an idle virtual function that is named as _DEV_.
 :  *port keep* has failed.
 |  rate
 :  critical
-:  The link is slower than you asked for.
+:  The link is slower than you asked for. It is a warning until the port has
+   asked its SA.
 |  downgraded
 :  critical
 :  It has fewer lanes or a lower speed than both ends enable. It is a warning if
@@ -348,7 +349,8 @@ it. Faults also give kernel log lines, which are rate-limited.
 	in each window, or for every rise if the threshold is 1.
 
 *counter_saturated*, *counter_cleared*, *counter_clear_failed* counter value
-	At the near end, a clearing that failed is tried again each minute.
+	At the near end, a clearing that failed is tried again each minute. A counter
+	that fills again after *auto_clear* gives the first two once in each window.
 
 *counter_reset* counter value previous
 	Someone else cleared it.

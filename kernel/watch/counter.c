@@ -168,8 +168,15 @@ static void note_threshold(struct steward_watch *watch, struct steward_counter *
 	counter->announced_ms = steward_now_ms();
 }
 
-static void note_saturation(struct steward_watch *watch, const struct steward_counter *counter)
+/* A bad link fills a counter as often as it is cleared, which would flush the history. */
+static void note_saturation(struct steward_watch *watch, struct steward_counter *counter)
 {
+	steward_expire(&counter->saturated_ms, steward_now_ms(), watch->settings.window_s);
+	counter->refilled = counter->saturated_ms && counter->end == STEWARD_NEAR &&
+			    watch->settings.auto_clear;
+	if (counter->refilled)
+		return;
+	counter->saturated_ms = steward_now_ms();
 	announce(watch, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_SATURATED, NULL);
 	steward_port_log(warn, watch->port, "%s%s is saturated at %llu", name_of(counter),
 			 place_of(counter), counts_of(watch, counter)->values[counter->id]);
@@ -318,6 +325,8 @@ void steward_counters_note_clearing(struct steward_watch *watch, enum steward_en
 		if (!(cleared & BIT(counter->id)) || counter->unreadable)
 			continue;
 		if (!is_stuck(watch, counter)) {
+			if (counter->refilled)
+				continue;
 			announce(watch, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_CLEARED, NULL);
 			steward_port_log(info, watch->port,
 					 "%s%s was saturated and has been cleared",
@@ -332,13 +341,15 @@ void steward_counters_note_clearing(struct steward_watch *watch, enum steward_en
 					 name_of(counter), place_of(counter));
 		}
 		counter->clear_failed_ms = steward_now_ms();
+		counter->refilled = false;
 	}
 }
 
-/* Its next threshold is announced, however recent the last. */
+/* Its next threshold and saturation are announced, however recent the last. */
 void steward_counter_rearm(struct steward_watch *watch, enum ib_steward_counter id)
 {
 	steward_cable_forget_alarm(&watch->cable, id);
+	watch->near.counters[id].saturated_ms = 0;
 	watch->near.counters[id].announced_ms = 0;
 	watch->far.counters[id].announced_ms = 0;
 }

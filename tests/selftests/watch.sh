@@ -162,6 +162,18 @@ test_a_stuck_counter_is_recorded_and_then_cleared_alone() {
 	assert_health critical 'link_integrity_errors: found 17 in 300 s'
 }
 
+test_a_counter_that_keeps_filling_does_not_flush_the_history() {
+	watch_set grace_s=0
+	defer fabric_set "$DEV" symbol_errors_rate=0
+	fabric_set "$DEV" symbol_errors_rate=100000
+	nap 400
+	watch_events
+	assert_eq "$(grep -c '^counter_saturated' <<<"$EVENTS")" 2 saturations
+	assert_eq "$(grep -c '^counter_cleared' <<<"$EVENTS")" 2 clearings
+	watch_file symbol_errors_total
+	assert_between "$(<"$REPLY")" $((380 * 65535)) $((400 * 100000))
+}
+
 test_without_auto_clear_a_stuck_counter_warns_and_is_left_alone() {
 	watch_set auto_clear=0 link_integrity_errors_threshold=100
 	inject link_integrity=15

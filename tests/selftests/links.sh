@@ -370,6 +370,19 @@ test_a_stuck_counter_is_not_ok() {
 	lines_are 'WARNING h2/1 <-> sw1/2 link_integrity_errors at h2/1: found saturated at 15*' '*summary*'
 }
 
+test_a_counter_that_errors_have_filled_stays_critical_at_either_end() {
+	afterwards fabric_set sw1 pma_caps2=2
+	fabric_set sw1 pma_caps2=0
+	links 0
+	fabric_set h2 link_integrity=15
+	fabric_set sw1/3 link_integrity=15
+	tick 2
+	nap 1000
+	links 2
+	lines_are 'CRITICAL h2/1 * at h2/1: found saturated at 15*' \
+		'CRITICAL h3/1 * at sw1/3: found saturated at 15*' '*summary*'
+}
+
 test_errors_on_most_cables_point_to_the_switch() {
 	local port
 

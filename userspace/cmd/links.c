@@ -194,6 +194,9 @@ static void read_settings(const struct port *port, struct steward_watch_settings
 		if (steward_record_has(given, id))
 			*steward_setting(settings, id) = steward_record_get(given, id);
 	}
+	/* How often the port reads its own cable, if at all, has no bearing on a sweep. */
+	settings->poll_ms = STEWARD_DEFAULT_POLL_MS;
+	settings->peer_poll_ms = STEWARD_DEFAULT_PEER_POLL_MS;
 }
 
 static void find_subnets(struct run *run)

@@ -37,12 +37,15 @@ groups:
         annotations:
           summary: "{{ $labels.node }}: all its cables are down"
 
+      # In ibsteward_links_health, any warning outweighs what is unknown.
       - alert: IbSweepIncomplete
-        expr: ibsteward_links_health == 3 or ibsteward_links_ports_read < ibsteward_links_ports
+        expr: >
+          ibsteward_subnet_health == 3 or on (instance)
+          (ibsteward_links_health == 3 or ibsteward_links_ports_read < ibsteward_links_ports)
         for: 30m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.instance }}: part of the subnet cannot be seen"
+          summary: "{{ $labels.instance }}: part of the fabric cannot be seen or remembered"
 
       - alert: IbSweepStale
         expr: time() - node_textfile_mtime_seconds{file=~".*links.prom"} > 1800

@@ -210,6 +210,8 @@ has alert rules.
 :  Ports that were to be read, and that were
 |  ibsteward_links_interval_seconds
 :  The time over which rises were judged
+|  ibsteward_subnet_health
+:  The worst verdict of each *cause* that concerns no one cable, switch or host
 |  ibsteward_switch_health, ibsteward_host_health
 :  The verdict on a switch or a host, by *node*, *guid* and *cause*
 |  ibsteward_cable_health

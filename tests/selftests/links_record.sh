@@ -406,7 +406,10 @@ test_a_full_disk_is_said_and_loses_nothing() {
 	links 3
 	line_is 1 'UNKNOWN subnet unsaved: *No space left on device'
 	fabric_set h5 symbol_errors+=5000
-	links 2
+	links 2 --metrics h5 nobody nothing
+	assert_eq "$(grep ^ibsteward_subnet_health <<<"$stdout" | sort)" \
+		'ibsteward_subnet_health{cause="missing"} 3
+ibsteward_subnet_health{cause="unsaved"} 3'
 	rm "$RECORDS/filler"
 	links 2
 	lines_are 'CRITICAL h5/1 * found 5000 *' '*summary*'

@@ -302,6 +302,8 @@ static const struct metric sweep_health = {
 	"links_ports_read", "Ports whose counters were read."
 }, interval_length = {
 	"links_interval_seconds", "The time over which rises were judged.", true
+}, subnet_health = {
+	"subnet_health", "The verdict on what concerns no one cable, switch or host" HEALTHS
 }, switch_health = {
 	"switch_health", "The verdict on a switch" HEALTHS
 }, host_health = {
@@ -371,6 +373,26 @@ static const char *cause_of(const struct verdict *verdict)
 	return counter_of(verdict->faults) ?: fault_kind_name(verdict->faults);
 }
 
+/* One sample for each cause. The worst verdicts come first. */
+static void put_subnets(const struct survey *survey)
+{
+	const struct verdict *verdict, *first;
+
+	for_each_verdict(survey, verdict) {
+		if (verdict->subject != ON_SUBNET || !cause_of(verdict))
+			continue;
+		for_each_verdict(survey, first) {
+			if (first->subject == ON_SUBNET &&
+			    first->faults->finding.kind == verdict->faults->finding.kind)
+				break;
+		}
+		if (first == verdict)
+			prometheus_sample(&subnet_health, (const struct label[]){
+				{ "cause", cause_of(verdict) }, {}
+			}, verdict->health);
+	}
+}
+
 static void put_nodes(const struct survey *survey, enum subject subject,
 		      const struct metric *metric)
 {
@@ -430,6 +452,7 @@ void links_print_metrics(const struct survey *survey, u32 counters)
 	if (survey->has_rises)
 		prometheus_sample(&interval_length, none, survey->interval_ms);
 
+	put_subnets(survey);
 	put_nodes(survey, ON_SWITCH, &switch_health);
 	put_nodes(survey, ON_HOST, &host_health);
 	put_cables(survey, &cable_health);

@@ -131,6 +131,20 @@ test_a_repair_ends_a_ber_finding() {
 	line_is 1 '* the effective BER at h1/1 is 2.2e-14 in the rises over 3 h, *'
 }
 
+test_a_part_that_is_changed_while_the_link_is_down_is_a_repair_too() {
+	afterwards fabric link h1 up
+	after 9 h1 effective=9000
+	links 1 --phy
+	fabric link h1 down
+	fabric phy sw1/1 serial=NEW
+	resweep
+	links 1 --phy
+	assert_contains "$stdout" 'sw1/1 had the serial number SN-sw1-1, and has NEW'
+	fabric link h1 up
+	resweep
+	links 0 --phy --ignore flap
+}
+
 test_for_reads_twice_and_judges_only_rises() {
 	after 9 h1 symbol=9000
 	links 0 --phy --for 100s h1
@@ -276,6 +290,39 @@ test_json_and_metrics_have_base_units_and_bounded_series() {
 	links 1 --phy --metrics
 	assert_matches "$stdout" 'ibsteward_phy_power_watts\{node="sw1",port="1",[^}]*direction="rx",lane="0"\} 5e-05'
 	assert_eq "$(grep -c ^ibsteward_phy <<<"$stdout")" $((2 + 10 + 2 * 21))
+}
+
+test_a_run_that_is_killed_stops_asking_and_the_record_outlasts_a_reload() {
+	local asked
+
+	links 0 --phy
+	fabric_set sw1 fault_class=other delay_us=100000
+	run timeout -s KILL 2 ibsteward -C sfab1 links --phy
+	nap 1
+	fabric_get sw1 rx.other
+	asked=$REPLY
+	nap 5
+	fabric_assert sw1 rx.other="$asked"
+	fabric heal
+	rmmod ib_steward
+	modprobe ib_steward auto_trap=0
+	after 2 h1
+	links 0 --phy h1
+	line_is 4 '* from the rises over 60 min'
+}
+
+# This one leaves another fabric behind.
+test_planes_are_not_asked_even_if_the_sa_shows_no_xdr() {
+	opensm_stop KILL
+	fabric_unload
+	fabric_load locals=1,1 hcas=1 planes=2
+	fabric_set switches model=quantum3
+	fabric_set hcas model=connectx8
+	fabric_set ports speed=128 speed_supported=255 speed_enabled=255
+	opensm_start sfab0 1 -s 0
+	links 0 --phy h1
+	assert_eq "$(grep -c 'not available: XDR ports and planes' <<<"$stdout")" 4
+	fabric_assert fabric other=0
 }
 
 run_tests

@@ -27,27 +27,31 @@ char *phy_format_span(const struct steward_phy_span *span)
 	return text;
 }
 
-static void note_part(struct sweep_port *port)
+static void note_part(const struct sweep *sweep, struct sweep_port *port)
 {
-	struct part *known = &phy_memory_of(port)->part;
+	struct phy_memory *memory = phy_memory_of(port);
 	struct phy_sample *sample = port->phy;
 
 	if (!*sample->part.serial)
 		return;
-	if (strcmp(known->serial, sample->part.serial))
-		memcpy(sample->old_serial, known->serial, PART_TEXT);
-	*known = sample->part;
+	if (*memory->part.serial && strcmp(memory->part.serial, sample->part.serial)) {
+		memcpy(sample->old_serial, memory->part.serial, PART_TEXT);
+		memory->changed_ms = sweep->clock_ms;
+	}
+	memory->part = sample->part;
 }
 
 /* A new part at either end is a repair of the whole cable. */
 static bool was_repaired(const struct sweep_port *port)
 {
 	const struct sweep_port *far = port->peer ?: port;
+	u64 read_ms = port->phy_memory->read_ms;
 	const struct cable_history *history;
 
 	history = (sweep_is_first_end(port, far) ? port : far)->cable.history;
-	return *port->phy->old_serial || (far->phy && *far->phy->old_serial) ||
-	       (history && max(history->moved_ms, history->cleared_ms) > port->phy_memory->read_ms);
+	return port->phy_memory->changed_ms > read_ms ||
+	       (far->phy_memory && far->phy_memory->changed_ms > read_ms) ||
+	       (history && max(history->moved_ms, history->cleared_ms) > read_ms);
 }
 
 static bool was_read(const struct sweep_port *port)
@@ -64,7 +68,7 @@ static void remember(struct sweep *sweep, bool totals, struct survey *survey)
 		if (!was_read(port))
 			continue;
 		survey->phy_ports_read++;
-		note_part(port);
+		note_part(sweep, port);
 	}
 	sweep_for_each_port(sweep, port) {
 		if (!was_read(port))

@@ -22,7 +22,9 @@ struct part {
 struct phy_memory {
 	struct part part;
 	struct steward_phy_marks marks;
+	/* When its counts were last read, and when it was last seen with a new part. */
 	u64 read_ms;
+	u64 changed_ms;
 };
 
 /* What this run has learnt of a port. */

@@ -3,6 +3,8 @@
 #include "userspace/lib/format.h"
 #include "phy.h"
 
+#define QUANTUM_3	0xd2f4
+
 struct reading {
 	struct sweep_node **targets;
 	size_t count;
@@ -22,7 +24,7 @@ static bool is_before_hdr(const struct node *node)
 	}
 }
 
-/* An adapter's port has several numbers only if it has planes. */
+/* An older SA does not show XDR. An adapter's port has several cables only if it has planes. */
 static bool has_planes(const struct sweep_node *node)
 {
 	const struct sweep_port *port;
@@ -33,7 +35,7 @@ static bool has_planes(const struct sweep_node *node)
 			return true;
 		cables += !!port->peer;
 	}
-	return cables > 1 && !sweep_is_switch(node);
+	return sweep_is_switch(node) ? node->node.device_id == QUANTUM_3 : cables > 1;
 }
 
 static const char *why_not_asked(const struct sweep_node *node)

@@ -159,6 +159,7 @@ static void put_phy(FILE *to, const struct phy_memory *phy)
 {
 	put(to, ",\"phy\":{\"read_ms\":");
 	put_number(to, phy->read_ms);
+	put_unless(to, "changed_ms", phy->changed_ms, 0);
 	put_text(to, "vendor", phy->part.vendor);
 	put_text(to, "part_number", phy->part.number);
 	put_text(to, "serial_number", phy->part.serial);
@@ -387,6 +388,8 @@ static int read_phy_member(struct jsonfile *file, const char *name, void *contex
 
 	if (!strcmp(name, "read_ms"))
 		return jsonfile_integer(file, &phy->read_ms, error);
+	if (!strcmp(name, "changed_ms"))
+		return jsonfile_integer(file, &phy->changed_ms, error);
 	if (!strcmp(name, "vendor"))
 		return jsonfile_string(file, phy->part.vendor, PART_TEXT, error);
 	if (!strcmp(name, "part_number"))

@@ -177,6 +177,13 @@ test_metrics_timer() {
 	assert_eq "$(journalctl -q -b -u ibsteward-metrics.service)" ''
 }
 
+test_links_timer() {
+	refute systemctl -q is-enabled ibsteward-links.timer
+	as_documented 'systemctl enable --now ibsteward-links.timer'
+	defer systemctl -q disable --now ibsteward-links.timer
+	wait_for -t 300 grep -qs '^ibsteward_links_health ' "${METRICS%.prom}-links.prom"
+}
+
 journal_has_event() {
 	journalctl -q -b -t ibsteward-events | grep -q "$1"
 }

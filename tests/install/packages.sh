@@ -172,7 +172,7 @@ test_packages_install() {
 
 test_packages_work_after_a_reboot_and_upgrade() {
 	boot upgrade node_works driver_reload renamed_device events_reach_the_journal \
-		metrics_timer upgrade_packages reload_takes_the_new_module \
+		metrics_timer links_timer upgrade_packages reload_takes_the_new_module \
 		evidence_outlasts_a_reload errors_come_just_before_the_shutdown
 }
 

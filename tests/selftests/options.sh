@@ -9,8 +9,6 @@
 . "$SRC/tests/selftests/lib/fabric.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"
 
-KEY=0x5ec7e7a1 KEY_BYTES='a1 e7 c7 5e'
-
 # In these tables, a row for "COMMAND --OPTION" outranks one for either alone.
 # The arguments that a command is tried with:
 declare -A ARGUMENTS=(
@@ -58,6 +56,10 @@ declare -A VALUES=(
 )
 
 JOB_GET=$(sed -n 's/^IB_STEWARD_CMD_JOB_GET //p' "$SRC/tests/fixtures/released/netlink")
+# These two are in some requests anyway, so only their values show the option.
+BLOCK=$(sed -n 's/^IB_STEWARD_A_CC_PORTS_PER_BLOCK //p' "$SRC/tests/fixtures/released/netlink")
+printf -v BLOCK_BYTES '08 00 %02x 00 20 00 00 00' "$BLOCK"
+KEY=0x5ec7e7a1 KEY_BYTES='a1 e7 c7 5e'
 
 apply() {
 	fabric link sfab1/1 up
@@ -112,6 +114,7 @@ observe() {
 		esac
 	done <<<"$stderr"
 	[[ $bytes != *$KEY_BYTES* ]] || requests[key]=1
+	[[ $bytes != *$BLOCK_BYTES* ]] || requests[block]=1
 	seen="$status $(((end - start) / 1000)) ${stdout//[0-9]/} ${said//[0-9]/} ${!requests[*]}"
 }
 

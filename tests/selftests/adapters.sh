@@ -127,7 +127,13 @@ test_a_multi_plane_adapter_names_the_device_that_it_needs() {
 	assert_status 1 ibsteward health sfab2
 	assert_contains "$stdout" 'traps: found no way to send them'
 	assert_contains "$stdout" "$hint"
+}
+
+test_a_port_that_cannot_send_traps_may_still_resume() {
+	has_planes || skip "without the SMI device, no subnet manager has activated the port"
+	[[ ! -e $IB/sfab2_smi ]] || fabric remove sfab2 smi
 	nap 901
+	assert_status 1 ibsteward health sfab2
 	assert_status 0 ibsteward health --to-resume sfab2
 	ibsteward -C sfab2 port set auto_trap=0 >/dev/null
 	assert_status 0 ibsteward health sfab2

@@ -3,6 +3,7 @@
  * NVIDIA's vendor class: the port registers, as mstlink reads them. Fields are placed
  * as its tables give them, by word and bit.
  */
+#include <linux/string.h>
 #include <linux/string_helpers.h>
 
 #include "control.h"

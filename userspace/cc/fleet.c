@@ -11,12 +11,7 @@ static const struct argp_option option_rows[] = {
 	{}
 };
 
-static void take_option(int key, char *value)
-{
-	skip_unsupported = true;
-}
-
-const struct option_table fleet_options = { option_rows, take_option };
+const struct option_table fleet_options = { option_rows, .given = &skip_unsupported };
 
 void fleet_parse(struct fleet *fleet, int argc, char **argv)
 {

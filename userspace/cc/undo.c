@@ -22,7 +22,7 @@
 #define NOTHING		U32_MAX
 
 static u64 port_wait_ms = PORT_WAIT_MS;
-static bool port_wait_given;
+bool undo_options_given;
 
 static const struct argp_option option_rows[] = {
 	{ "wait-for-port", OPTION_FIRST, "TIME", 0,
@@ -33,15 +33,9 @@ static const struct argp_option option_rows[] = {
 static void take_option(int key, char *value)
 {
 	port_wait_ms = parse_duration("--wait-for-port", value);
-	port_wait_given = true;
 }
 
-const struct option_table undo_options = { option_rows, take_option };
-
-bool undo_options_given(void)
-{
-	return port_wait_given;
-}
+const struct option_table undo_options = { option_rows, take_option, &undo_options_given };
 
 void undo_allocate(struct undo *undo)
 {

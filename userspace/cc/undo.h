@@ -70,7 +70,7 @@ void undo_warn_of_waiting(const struct undo *undo);
 
 /* --wait-for-port */
 extern const struct option_table undo_options;
-bool undo_options_given(void);
+extern bool undo_options_given;
 
 /* Makes room for the ports of &undo.fleet. */
 void undo_allocate(struct undo *undo);

@@ -13,12 +13,7 @@ static const struct argp_option experimental_rows[] = {
 
 static bool experimental;
 
-static void take_experimental(int key, char *value)
-{
-	experimental = true;
-}
-
-const struct option_table cc_experimental_options = { experimental_rows, take_experimental };
+const struct option_table cc_experimental_options = { experimental_rows, .given = &experimental };
 
 void cc_check_experimental(const struct cc_state *state)
 {

@@ -137,7 +137,7 @@ static int cc_apply(int argc, char **argv)
 	struct undo undo = {};
 	bool finished;
 
-	if (!roll_back && (max_failures_given || undo_options_given()))
+	if (!roll_back && (max_failures_given || undo_options_given))
 		die_usage("--max-failures and --wait-for-port go with --rollback-on-failure");
 	if (options.dry_run)
 		return cc_apply_dry_run(argc, argv, vet);

@@ -12,12 +12,7 @@ static const struct argp_option option_rows[] = {
 	{}
 };
 
-static void take_option(int key, char *value)
-{
-	show_key = true;
-}
-
-static const struct option_table own_options = { option_rows, take_option };
+static const struct option_table own_options = { option_rows, .given = &show_key };
 
 struct get {
 	struct fleet fleet;

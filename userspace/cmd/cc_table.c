@@ -15,12 +15,7 @@ static const struct argp_option option_rows[] = {
 	{}
 };
 
-static void take_option(int key, char *value)
-{
-	plot = true;
-}
-
-static const struct option_table own_options = { option_rows, take_option };
+static const struct option_table own_options = { option_rows, .given = &plot };
 
 static u64 power(u64 base, u32 exponent)
 {

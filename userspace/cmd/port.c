@@ -19,12 +19,7 @@ static const struct argp_option option_rows[] = {
 	{}
 };
 
-static void take_option(int key, char *value)
-{
-	with_sa = true;
-}
-
-static const struct option_table own_options = { option_rows, take_option };
+static const struct option_table own_options = { option_rows, .given = &with_sa };
 
 /* @sa_failure is why the SA did not answer, or NULL. */
 static void print_abilities(const struct port *port, const char *sa_failure)

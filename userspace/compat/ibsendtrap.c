@@ -20,12 +20,7 @@ static const struct argp_option option_rows[] = {
 	{}
 };
 
-static void take_option(int key, char *value)
-{
-	forced = true;
-}
-
-static const struct option_table own_options = { option_rows, take_option };
+static const struct option_table own_options = { option_rows, .given = &forced };
 
 static const char *known_name(const char *name)
 {

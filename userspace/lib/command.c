@@ -37,9 +37,13 @@ static error_t take_option(int key, char *value, struct argp_state *state)
 		row++;
 	if (!row->name)
 		return ARGP_ERR_UNKNOWN;
-	if (!input->parse->dry)
-		input->table->take(key, value);
 	input->parse->next = state->next;
+	if (input->parse->dry)
+		return 0;
+	if (input->table->given)
+		*input->table->given = true;
+	if (input->table->take)
+		input->table->take(key, value);
 	return 0;
 }
 

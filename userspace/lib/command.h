@@ -38,11 +38,13 @@ enum common_option {
 /**
  * struct option_table - some options, which several commands may share
  * @rows: end with an empty one. A value named "32|48" is completed as one of those.
- * @take: gets each option that is given, with its value or NULL
+ * @take: gets each option that is given, with its value or NULL; optional
+ * @given: becomes true if any of them is given; optional
  */
 struct option_table {
 	const struct argp_option *rows;
 	void (*take)(int key, char *value);
+	bool *given;
 };
 
 /**

@@ -202,7 +202,7 @@ TEST(bad_files)
 	EXPECT_SAYS("duplicate", PORTS("'0x1':{'state':0},'0x1':{'state':0}"));
 	EXPECT_SAYS("f: not a snapshot", "{'ports':{}}");
 	EXPECT_SAYS("version is missing", FORMAT "'ports':{}}");
-	EXPECT_SAYS("version 3; this release reads versions 1 to 2, so upgrade",
+	EXPECT_SAYS("f: its version 3 is a newer release's",
 		    FORMAT "'version':3,'states':'of another shape'}");
 	EXPECT_SAYS("fabric is neither", FORMAT "'version':1,'fabric':'ethernet'}");
 	EXPECT_SAYS("it has no ports", PORTS(""));

@@ -286,16 +286,6 @@ bool cc_file_sets_port0(const struct cc_file *file, const struct node *node)
 		~steward_cc_attributes_by_type(node->type, false));
 }
 
-u32 cc_file_attributes(const struct cc_file *file)
-{
-	u32 attributes = 0;
-	size_t i;
-
-	for (i = 0; i < file->state_count; i++)
-		attributes |= cc_state_attributes(&file->states[i]);
-	return attributes;
-}
-
 static u32 digest_of(const struct cc_state *state)
 {
 	struct nlattr *nest = cc_state_pack(state);

@@ -51,8 +51,6 @@ long cc_file_state_of(const struct cc_file *file, const struct node *node);
  * passes over those when it goes by type, so such a job must not.
  */
 bool cc_file_sets_port0(const struct cc_file *file, const struct node *node);
-/* The attributes that the file sets. */
-u32 cc_file_attributes(const struct cc_file *file);
 /* Warns of whatever else may write to @set and undo the file: OpenSM, or a local hold. */
 void cc_file_warn_of_writers(const struct cc_file *file, const struct dest_set *set);
 void cc_file_free(struct cc_file *file);

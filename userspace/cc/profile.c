@@ -268,8 +268,10 @@ static int parse_delay(struct reader *reader, char *text, u64 *delay)
 		return refuse(reader, -EINVAL, "'%.24s' is not one shift:multiplier",
 			      text_unwrap(text));
 	*colon = '\0';
-	err = parse_value(reader, "shift ", text, FIELD_MAX(STEWARD_DELAY_SHIFT), &shift) ?:
-	      parse_value(reader, "multiplier ", colon + 1, FIELD_MAX(STEWARD_DELAY_MULTIPLIER),
+	err = parse_value(reader, "shift ", text, FIELD_MAX(STEWARD_DELAY_SHIFT), &shift);
+	if (err)
+		return err;
+	err = parse_value(reader, "multiplier ", colon + 1, FIELD_MAX(STEWARD_DELAY_MULTIPLIER),
 			  &multiplier);
 	if (err)
 		return err;
@@ -698,7 +700,8 @@ static int read_sections(const char *path, char *text, u64 wanted, struct profil
 	reader->wanted = wanted;
 	while (!err && (line = textfile_next_line(&reader->file)))
 		err = parse_line(reader, line);
-	err = err ?: reader_finish(reader);
+	if (!err)
+		err = reader_finish(reader);
 	if (err) {
 		textfile_blame(&reader->file, err, error);
 		profile_free(profile);

@@ -462,6 +462,7 @@ static int check_index(const struct cc_state *state, int part, u32 limit,
 static int parse_list(json_t *list, const struct steward_cc_attr *attr, enum steward_wire wire,
 		      struct cc_state *state, struct steward_error *error)
 {
+	u32 last = steward_cc_last_index(attr, wire);
 	json_t *object;
 	size_t i;
 	int err;
@@ -469,8 +470,9 @@ static int parse_list(json_t *list, const struct steward_cc_attr *attr, enum ste
 	if (list && !json_is_array(list))
 		return steward_fail(error, -EINVAL, "%s is not a list", attr->list);
 	json_array_foreach(list, i, object) {
-		err = parse_record(object, state, attr->item.nest, NULL, error) ?:
-		      check_index(state, attr->item.nest, steward_cc_last_index(attr, wire), error);
+		err = parse_record(object, state, attr->item.nest, NULL, error);
+		if (!err)
+			err = check_index(state, attr->item.nest, last, error);
 		if (err)
 			return within(err, error, "%s[%zu]", attr->list, i);
 	}
@@ -563,13 +565,10 @@ static int parse_head(const json_t *root, struct snapshot *snapshot, struct stew
 		return steward_fail(error, -EINVAL, "not a snapshot: format is not \"%s\"",
 				    SNAPSHOT_FORMAT);
 	err = parse_count(root, "version", U32_MAX, &version, error);
+	if (!err)
+		err = jsonfile_check_version(version, SNAPSHOT_VERSION, error);
 	if (err)
 		return err;
-	if (!version || version > SNAPSHOT_VERSION)
-		return steward_fail(error, -EINVAL,
-				    "a snapshot of version %llu; this release reads versions 1 to %u%s",
-				    version, SNAPSHOT_VERSION,
-				    version > SNAPSHOT_VERSION ? ", so upgrade ibsteward" : "");
 	fabric = steward_name_find(snapshot_fabric_names, string_member(root, "fabric"));
 	if (!fabric)
 		return steward_fail(error, -EINVAL, "fabric is neither infiniband nor omni_path");
@@ -671,8 +670,9 @@ static int read_state(struct jsonfile *file, const char *name, void *context,
 	json_t *object;
 	int err;
 
-	err = jsonfile_value(file, &object, error) ?:
-	      parse_state(object, snapshot, &state, error);
+	err = jsonfile_value(file, &object, error);
+	if (!err)
+		err = parse_state(object, snapshot, &state, error);
 	if (!err && reader->indices) {
 		cc_state_make_whole(&state, snapshot->wire);
 		reader->indices[number] = cc_pool_add(&snapshot->pool, &state);
@@ -708,58 +708,70 @@ static void parse_labels(const json_t *object, struct node *node)
 		memcpy(node->description, description, strlen(description));
 }
 
-static int parse_port(const char *guid, const json_t *object, size_t states,
-		      struct snapshot_port *port, struct steward_error *error)
+static int parse_guid(const char *name, u64 *guid, struct steward_error *error)
 {
-	u64 state = 0;
+	if (strncasecmp(name, "0x", 2) || steward_text_number("GUID", name, U64_MAX, guid, NULL) ||
+	    !*guid)
+		return steward_fail(error, -EINVAL, "not a port GUID");
+	return 0;
+}
+
+/* An apply without a subnet administrator knows its ports only by LID or GID. */
+static int parse_undo_address(const char *name, const json_t *object, struct snapshot_port *port,
+			      struct steward_error *error)
+{
 	int err;
 
-	if (strncasecmp(guid, "0x", 2) ||
-	    steward_text_number("GUID", guid, U64_MAX, &port->node.guid, NULL) || !port->node.guid)
-		return steward_fail(error, -EINVAL, "not a port GUID");
-	parse_labels(object, &port->node);
-	port->high_ports_unsaved = json_object_get(object, "unsaved_ports");
-	err = parse_count(object, "state", states - 1, &state, error);
-	port->state = state;
-	return err;
-}
-
-static int parse_undo_port(const char *name, const json_t *object, size_t states,
-			   struct snapshot_port *port, struct steward_error *error)
-{
-	u64 state = 0, new_state = 0;
-	int err = 0;
-
 	port->has_gid = json_object_get(object, "gid");
-	if (port->has_gid)
+	if (port->has_gid) {
 		err = steward_text_gid("gid", string_member(object, "gid"), port->gid, error);
+		if (err)
+			return err;
+	}
 	if (!strncasecmp(name, "0x", 2))
-		err = err ?: parse_port(name, object, states, port, error);
-	parse_labels(object, &port->node);
-	if (!err && !port->node.guid && !port->node.lid && !port->has_gid)
+		return parse_guid(name, &port->node.guid, error);
+	if (!port->node.lid && !port->has_gid)
 		return steward_fail(error, -EINVAL, "it has no address");
-	err = err ?: parse_count(object, "state", states - 1, &state, error) ?:
-	      parse_count(object, "new_state", states - 1, &new_state, error);
-	port->state = state;
-	port->new_state = new_state;
-	return err;
+	return 0;
 }
 
-static int read_port(struct jsonfile *file, const char *guid, void *context,
+static int parse_port(struct reader *reader, const char *name, const json_t *object,
+		      struct steward_error *error)
+{
+	u64 state, new_state = 0, last = reader->state_count - 1;
+	struct snapshot_port port = {};
+	int err;
+
+	parse_labels(object, &port.node);
+	if (reader->is_undo)
+		err = parse_undo_address(name, object, &port, error);
+	else
+		err = parse_guid(name, &port.node.guid, error);
+	if (!err)
+		err = parse_count(object, "state", last, &state, error);
+	if (!err && reader->is_undo)
+		err = parse_count(object, "new_state", last, &new_state, error);
+	if (err)
+		return err;
+
+	port.state = state;
+	port.new_state = new_state;
+	port.high_ports_unsaved = json_object_get(object, "unsaved_ports");
+	snapshot_add_port(reader->snapshot, &port);
+	return 0;
+}
+
+static int read_port(struct jsonfile *file, const char *name, void *reader,
 		     struct steward_error *error)
 {
-	struct reader *reader = context;
-	struct snapshot_port port = {};
 	json_t *object;
 	int err;
 
-	err = jsonfile_value(file, &object, error) ?:
-	      (reader->is_undo ? parse_undo_port : parse_port)(guid, object, reader->state_count,
-							       &port, error);
+	err = jsonfile_value(file, &object, error);
 	if (!err)
-		snapshot_add_port(reader->snapshot, &port);
+		err = parse_port(reader, name, object, error);
 	json_decref(object);
-	return within(err, error, "ports[\"%.24s\"]", guid);
+	return within(err, error, "ports[\"%.24s\"]", name);
 }
 
 static int read_ports(struct reader *reader, struct steward_error *error)
@@ -793,7 +805,9 @@ static int read_body(struct reader *reader, struct steward_error *error)
 
 	if (!reader->state_count)
 		return steward_fail(error, -EINVAL, "it has no states");
-	err = read_states(reader, error) ?: read_ports(reader, error);
+	err = read_states(reader, error);
+	if (!err)
+		err = read_ports(reader, error);
 	if (err)
 		return err;
 
@@ -816,10 +830,13 @@ int snapshot_parse_undo(const char *path, const char *text, struct snapshot *sna
 
 	*snapshot = (struct snapshot){};
 	jsonfile_open(&file, text);
-	err = jsonfile_members(&file, '{', scan_member, &reader, error) ?:
-	      jsonfile_end(&file, error) ?:
-	      parse_head(reader.head, snapshot, error) ?:
-	      read_body(&reader, error);
+	err = jsonfile_members(&file, '{', scan_member, &reader, error);
+	if (!err)
+		err = jsonfile_end(&file, error);
+	if (!err)
+		err = parse_head(reader.head, snapshot, error);
+	if (!err)
+		err = read_body(&reader, error);
 	if (head)
 		*head = json_incref(json_object_get(reader.head, "undo"));
 	json_decref(reader.head);

@@ -114,7 +114,7 @@ static u32 full_map(const struct cc_state *state, const struct steward_cc_attr *
 	return map;
 }
 
-void cc_state_remove(struct cc_state *state, struct steward_record *record)
+static void remove_record(struct cc_state *state, struct steward_record *record)
 {
 	memmove(record, record + 1, (state->records + --state->count - record) * sizeof(*record));
 }
@@ -128,7 +128,7 @@ void cc_state_keep(struct cc_state *state, u32 attributes)
 		if (attributes & BIT(steward_cc_attr_of_nest(part)->id))
 			continue;
 		while ((record = cc_state_find(state, part)))
-			cc_state_remove(state, record);
+			remove_record(state, record);
 		if (has_entries(part))
 			state->entry_count = 0;
 	}
@@ -144,7 +144,7 @@ static void drop_unset_port_control(struct cc_state *state)
 
 	if (ca && !steward_record_get(ca, IB_STEWARD_A_CC_CA_PORT_CONTROL) &&
 	    cc_state_find(state, IB_STEWARD_A_CC_STATE_SL))
-		cc_state_remove(state, ca);
+		remove_record(state, ca);
 }
 
 void cc_state_make_whole(struct cc_state *state, enum steward_wire wire)

@@ -50,8 +50,6 @@ u32 cc_state_attributes(const struct cc_state *state);
 bool cc_state_lacks_high_ports(const struct cc_state *state, unsigned int ports);
 #define CC_PORTS_UNREAD \
 	"ports above 31 were not read, as the size of a block is not known; give --ports-per-block"
-/* Drops @record, which moves those after it. */
-void cc_state_remove(struct cc_state *state, struct steward_record *record);
 /* Drops all but @attributes. */
 void cc_state_keep(struct cc_state *state, u32 attributes);
 /* Turns what was read on @wire into what restores it. */

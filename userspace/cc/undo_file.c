@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dirent.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <libgen.h>
 #include <sys/statvfs.h>
 #include <time.h>
@@ -9,6 +8,7 @@
 
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
+#include "userspace/lib/jsonfile.h"
 #include "userspace/lib/store.h"
 #include "userspace/lib/textfile.h"
 #include "userspace/lib/times.h"
@@ -225,13 +225,12 @@ static int parse_head(struct undo_file *file, json_t *head, struct steward_error
 	json_int_t version, port, ports_per_block, pkey = -1, sl = -1;
 	const char *began, *device, *guid;
 	json_error_t why;
-	int paths;
+	int paths, err;
 
 	version = json_integer_value(json_object_get(head, "version"));
-	if (version != UNDO_VERSION)
-		return steward_fail(error, -EINVAL,
-				    "an undo file of version %lld; this release reads version %u",
-				    (long long)version, UNDO_VERSION);
+	err = jsonfile_check_version(max(version, 0), UNDO_VERSION, error);
+	if (err)
+		return err;
 	if (json_unpack_ex(head, &why, 0, "{ss ss sI ss sI sb s?I s?I}", "began", &began,
 			   "device", &device, "port", &port, "guid", &guid,
 			   "ports_per_block", &ports_per_block, "paths", &paths,

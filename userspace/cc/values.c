@@ -162,23 +162,29 @@ static int parse_groups(const struct steward_cc_attr *attr, char *const *words,
 			enum steward_wire wire, struct cc_state *state, struct steward_error *error)
 {
 	struct group group = {};
-	int err = 0;
+	int err;
 
 	steward_record_init(&group.fields, attr->item.schema);
-	for (; *words && !err; words++) {
-		if (text_value_of(*words, index_name(attr))) {
-			if (group.selection.count)
-				err = end_group(attr, &group, state, error);
-			err = err ?: cc_parse_selection(attr, *words, wire, &group.selection,
-							error);
-		} else if (head_field(attr, *words)) {
+	for (; *words; words++) {
+		bool selects = text_value_of(*words, index_name(attr));
+
+		if (selects && group.selection.count) {
+			err = end_group(attr, &group, state, error);
+			if (err)
+				return err;
+		}
+
+		if (selects)
+			err = cc_parse_selection(attr, *words, wire, &group.selection, error);
+		else if (head_field(attr, *words))
 			err = steward_text_assignment(cc_state_part(state, attr->head.nest), *words,
 						      error);
-		} else {
+		else
 			err = steward_text_assignment(&group.fields, *words, error);
-		}
+		if (err)
+			return err;
 	}
-	return err ?: end_group(attr, &group, state, error);
+	return end_group(attr, &group, state, error);
 }
 
 static int check_head(const struct steward_cc_attr *attr, const struct steward_record *head,
@@ -204,11 +210,14 @@ static int parse_head(const struct steward_cc_attr *attr, char *const *words,
 		      struct cc_state *state, struct steward_error *error)
 {
 	struct steward_record *head = cc_state_part(state, attr->head.nest);
-	int err = 0;
+	int err;
 
-	for (; *words && !err; words++)
+	for (; *words; words++) {
 		err = steward_text_assignment(head, *words, error);
-	return err ?: check_head(attr, head, error);
+		if (err)
+			return err;
+	}
+	return check_head(attr, head, error);
 }
 
 static int parse_entry(const char *text, struct cc_state *state, struct steward_error *error)

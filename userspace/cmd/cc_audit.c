@@ -325,7 +325,9 @@ static int cc_audit(int argc, char **argv)
 	find_usual(&audit);
 	find_odd(&audit);
 	report(&audit);
-	status = fleet_status(&audit.fleet) ?: audit.odd.targets ? STATUS_DIFFERENT : STATUS_DONE;
+	status = fleet_status(&audit.fleet);
+	if (!status && audit.odd.targets)
+		status = STATUS_DIFFERENT;
 
 	tdestroy(audit.tree, variant_free);
 	free(audit.variants);

@@ -180,8 +180,8 @@ static void diff_ports(struct diff *diff)
 
 	if (snapshots && second->snapshot.wire != wire)
 		die(STATUS_USAGE, "one snapshot is of InfiniBand, and the other of Omni-Path");
-	die_if_refused(profile_check(&first->profile, wire, &error) ?:
-		       profile_check(&second->profile, wire, &error), &error);
+	die_if_refused(profile_check(&first->profile, wire, &error), &error);
+	die_if_refused(profile_check(&second->profile, wire, &error), &error);
 
 	add_ports(&fleet->set, &second->snapshot, &(struct snapshot){});
 	add_ports(&fleet->set, &first->snapshot, &second->snapshot);

@@ -80,7 +80,9 @@ static int parse_lids(char *text, struct dest_name *name, struct steward_error *
 	int err;
 
 	name->form = text ? DEST_RANGE : DEST_LID;
-	err = parse_lid(first, &name->first, error) ?: parse_lid(text ?: first, &name->last, error);
+	err = parse_lid(first, &name->first, error);
+	if (!err)
+		err = parse_lid(text ?: first, &name->last, error);
 	if (!err && name->first > name->last)
 		return steward_fail(error, -EINVAL, "the range %u-%u runs backwards", name->first,
 				    name->last);
@@ -191,9 +193,11 @@ static int add_word(struct dest_names *names, char *word, bool in_file, struct s
 	word = text_unwrap(word);
 	squeeze_blanks(word);
 	err = parse_address(word, &name, error);
+	if (!err)
+		return dest_add(names, &name, error);
 	/* With a bracket, it is a piece of some other tool's output, and no bad number. */
-	if (!err || (err < 0 && !(in_file && strchr(word, '['))))
-		return err ?: dest_add(names, &name, error);
+	if (err < 0 && !(in_file && strchr(word, '[')))
+		return err;
 	if (err > 0 && is_name(word, in_file))
 		return hostlist_expand(word, add_host, &(struct host_item){ names, word }, error);
 	return steward_fail(error, -EINVAL, "'%.40s' is not a destination: %s", word,
@@ -205,8 +209,11 @@ static int add_guid(struct dest_names *names, enum dest_form form, char *text,
 		    struct steward_error *error)
 {
 	struct dest_name name = { .form = form };
+	int err = parse_guid(text, &name.guid, error);
 
-	return parse_guid(text, &name.guid, error) ?: dest_add(names, &name, error);
+	if (err)
+		return err;
+	return dest_add(names, &name, error);
 }
 
 static bool starts_with_any(char *line, const char *const *prefixes)
@@ -386,8 +393,9 @@ int dest_parse(struct dest_names *names, const char *argument, struct steward_er
 	int err = 0;
 
 	if (*argument == '@') {
-		err = textfile_read(argument + 1, DEST_MAX_FILE_SIZE, &text, error) ?:
-		      dest_parse_list(names, argument + 1, text, error);
+		err = textfile_read(argument + 1, DEST_MAX_FILE_SIZE, &text, error);
+		if (!err)
+			err = dest_parse_list(names, argument + 1, text, error);
 	} else {
 		text = allocated(strdup(argument));
 		for (rest = text; rest && !err;)

@@ -131,8 +131,11 @@ int hostlist_expand(const char *item,
 		    void *context, struct steward_error *error)
 {
 	struct expansion expansion = { .each = each, .context = context, .error = error };
+	int err = check_item(item, error);
 
-	return check_item(item, error) ?: expand(&expansion, 0, item);
+	if (err)
+		return err;
+	return expand(&expansion, 0, item);
 }
 
 /**

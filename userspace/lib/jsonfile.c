@@ -130,7 +130,8 @@ static int read_named(struct jsonfile *file, jsonfile_member_fn *each, void *con
 		err = jsonfile_value(file, &name, error);
 	if (!err && !take(file, ':'))
 		err = fail_expected(file, "':'", error);
-	err = err ?: each(file, name ? json_string_value(name) : plain, context, error);
+	if (!err)
+		err = each(file, name ? json_string_value(name) : plain, context, error);
 	json_decref(name);
 	return err;
 }
@@ -166,22 +167,40 @@ int jsonfile_end(struct jsonfile *file, struct steward_error *error)
 	return *file->at ? fail_expected(file, "end of file", error) : 0;
 }
 
+int jsonfile_check_version(u64 found, unsigned int newest, struct steward_error *error)
+{
+	if (!found)
+		return steward_fail(error, -EINVAL, "it has no version");
+	if (found > newest)
+		return steward_fail(error, -EPROTONOSUPPORT,
+				    "its version %llu is a newer release's", found);
+	return 0;
+}
+
+static int check_document(json_t *root, const char *format, int version,
+			  struct steward_error *error)
+{
+	const char *found_format;
+	int found;
+
+	if (json_unpack(root, "{ss si}", "format", &found_format, "version", &found) ||
+	    strcmp(found_format, format) || found < 0)
+		return steward_fail(error, -EINVAL, "it is not in the format %s", format);
+	return jsonfile_check_version(found, version, error);
+}
+
 int json_parse_document(const char *text, const char *format, int version, json_t **root,
 			struct steward_error *error)
 {
-	const char *found_format = "";
 	struct jsonfile file;
-	int err, found = 0;
+	int err;
 
 	jsonfile_open(&file, text);
-	err = jsonfile_value(&file, root, error) ?: jsonfile_end(&file, error);
+	err = jsonfile_value(&file, root, error);
 	if (!err)
-		json_unpack(*root, "{ss si}", "format", &found_format, "version", &found);
-	if (!err && (strcmp(found_format, format) || found < 1))
-		err = steward_fail(error, -EINVAL, "it is not in the format %s", format);
-	if (!err && found > version)
-		err = steward_fail(error, -EPROTONOSUPPORT, "its version %d is a newer release's",
-				   found);
+		err = jsonfile_end(&file, error);
+	if (!err)
+		err = check_document(*root, format, version, error);
 	if (err)
 		json_decref(*root);
 	return err;

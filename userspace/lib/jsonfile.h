@@ -42,10 +42,12 @@ int jsonfile_members(struct jsonfile *file, char bracket, jsonfile_member_fn *ea
 		     struct steward_error *error);
 /* Fails if anything follows. */
 int jsonfile_end(struct jsonfile *file, struct steward_error *error);
+/* -EPROTONOSUPPORT for a newer release's file, which is not damaged and must be left alone. */
+int jsonfile_check_version(u64 found, unsigned int newest, struct steward_error *error);
 
 /* Small documents that the tool keeps for itself. */
 
-/* Checks "format" and "version"; -EPROTONOSUPPORT if that is newer. The caller drops *@root. */
+/* Checks "format" and "version". The caller drops *@root. */
 int json_parse_document(const char *text, const char *format, int version, json_t **root,
 			struct steward_error *error);
 /* An object with a member for each field, and back. */

@@ -97,7 +97,9 @@ static int write_and_rename(const char *path, const char *text, mode_t mode)
 	if (err && fd >= 0)
 		unlink(draft);
 	free(draft);
-	return err ?: sync_name(path);
+	if (err)
+		return err;
+	return sync_name(path);
 }
 
 int store_replace(const char *path, const char *text, struct steward_error *error)

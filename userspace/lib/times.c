@@ -6,7 +6,6 @@
 
 #define MINUTE_MS	60000ULL
 #define HOUR_MS		(60 * MINUTE_MS)
-#define DAY_MS		(24 * HOUR_MS)
 /* Nanoseconds fit 64 bits until 2554. */
 #define FIRST_YEAR	1971
 #define LAST_YEAR	2500

@@ -59,7 +59,7 @@ void evidence_tell_outcome(const char *failure)
 
 	/* The cause comes last. */
 	request_put(msg, IB_STEWARD_A_EVIDENCE_SAVE_ERROR, strchr(failure, '\0') - len, len + 1);
-	/* The caller has a status of its own, and an older module has no use for this. */
+	/* The caller has a status of its own. */
 	request_try(msg, NULL, NULL, &error);
 }
 

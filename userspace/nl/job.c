@@ -152,20 +152,20 @@ static void read_message(struct nlattr *attrs, void *context)
 				  strerror(-progress->err));
 }
 
-static int ask(struct nl_msg *msg, struct progress *progress)
+static int send_for_job(struct nl_msg *msg, struct progress *progress)
 {
 	request_put_u32(msg, IB_STEWARD_A_JOB_ID, progress->id);
 	return request_try(msg, read_message, progress, progress->error);
 }
 
-static int fetch(struct progress *progress)
+static int fetch_results(struct progress *progress)
 {
 	struct nl_msg *msg = request_new_dump(IB_STEWARD_CMD_JOB_GET);
 	int err;
 
 	progress->prompted = false;
 	request_put_flag(msg, IB_STEWARD_A_JOB_NOTIFY);
-	err = ask(msg, progress);
+	err = send_for_job(msg, progress);
 	draw_bar(progress);
 	return err;
 }
@@ -176,23 +176,26 @@ static int follow(struct progress *progress)
 	bool cancelled = false;
 	int err;
 
-	err = fetch(progress);
+	err = fetch_results(progress);
 	while (!err && !progress->finished) {
 		if (!progress->prompted)
 			netlink_wait(FETCH_INTERVAL_MS);
 		if (is_interrupted(progress) && !cancelled) {
 			cancelled = true;
-			err = ask(request_new(IB_STEWARD_CMD_JOB_CANCEL), progress);
+			err = send_for_job(request_new(IB_STEWARD_CMD_JOB_CANCEL), progress);
+			if (err)
+				break;
 		}
-		err = err ?: fetch(progress);
+		err = fetch_results(progress);
 	}
 
 	clear_bar(progress);
 	if (results_lost)
 		*results_lost = err || progress->err == -ENOMEM;
-	if (!err && !progress->err && is_interrupted(progress))
+	if (!err)
+		err = progress->err;
+	if (!err && is_interrupted(progress))
 		return steward_fail(progress->error, -ECANCELED, "interrupted");
-	err = err ?: progress->err;
 	/* Bad input means that nothing was sent, and the job may have sent something. */
 	return status_of_errno(err) == STATUS_USAGE ? -EIO : err;
 }
@@ -225,7 +228,9 @@ int job_try(struct nl_msg *msg, const struct job *job, struct steward_error *err
 
 	if (borrows_signals)
 		catch_signals(true);
-	err = job_start(msg, job, &id, error) ?: job_collect(id, job, error);
+	err = job_start(msg, job, &id, error);
+	if (!err)
+		err = job_collect(id, job, error);
 	if (borrows_signals) {
 		catch_signals(false);
 		interrupted = false;

@@ -8,31 +8,16 @@
 #include "userspace/lib/keys.h"
 #include "userspace/nl/netlink.h"
 
-/**
- * struct cc_access - how to reach congestion agents
- * @cc_key_file: --cc-key-file
- * @m_key_file: --m-key-file
- * @cc_key: to present on InfiniBand and RoCE
- * @m_key: to present on Omni-Path
- * @cc_keys: those of single ports, which come before @cc_key
- * @m_keys: the same for @m_key
- * @ports_per_block: --ports-per-block, or 0
- * @sm_lid: where the SA is, or 0
- * @paths: --paths
- * @has_pkey: whether @pkey counts
- * @has_sl: whether @sl counts
- * @pkey: --pkey
- * @sl: --sl
- */
+/* How to reach congestion agents. */
 struct cc_access {
 	const char *cc_key_file;
 	const char *m_key_file;
-	u64 cc_key;
-	u64 m_key;
-	struct key_table cc_keys;
+	u64 cc_key;			/* to present on InfiniBand and RoCE */
+	u64 m_key;			/* to present on Omni-Path */
+	struct key_table cc_keys;	/* those of single ports, which come first */
 	struct key_table m_keys;
-	u32 ports_per_block;
-	u32 sm_lid;
+	u32 ports_per_block;		/* 0 if not given */
+	u32 sm_lid;			/* where the SA is, or 0 */
 	bool paths;
 	bool has_pkey;
 	bool has_sl;

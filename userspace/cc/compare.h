@@ -8,11 +8,7 @@
 
 #include "fleet.h"
 
-/**
- * struct cc_difference - each side's values where two states differ; starts out zeroed
- * @found: a table that differs is there whole
- * @wanted: likewise
- */
+/* Each side's values where two states differ; a table is there whole. Starts out zeroed. */
 struct cc_difference {
 	struct cc_state found;
 	struct cc_state wanted;
@@ -37,40 +33,24 @@ void cc_gaps_find(struct cc_gaps *gaps, const struct cc_state *state, enum stewa
 /* In JSON, or else on standard error. */
 void cc_gaps_show(const struct cc_gaps *gaps);
 
-/**
- * struct cc_group - targets that differ alike
- * @found: in the pool, their values in the fields that differ
- * @wanted: in the pool, the other side's
- * @targets: their numbers
- * @count: how many
- */
+/* Targets that differ alike. */
 struct cc_group {
-	u32 found;
-	u32 wanted;
+	u32 found;	/* in the pool, their values in the fields that differ */
+	u32 wanted;	/* in the pool, the other side's */
 	size_t *targets;
 	size_t count;
 };
 
-/**
- * struct cc_groups - starts out zeroed, but for the words
- * @wanted: what text and JSON call the side that is compared with
- * @only_found: the words for a setting that this side lacks
- * @only_wanted: and for one that this side alone has
- * @pool: of the differences
- * @groups: see there
- * @count: how many
- * @targets: in all of them
- * @tree: owns the groups, and finds one by its difference
- */
+/* Starts out zeroed, but for the words. */
 struct cc_groups {
-	const char *wanted;
-	const char *only_found;
-	const char *only_wanted;
+	const char *wanted;		/* what the output calls the side that is compared with */
+	const char *only_found;		/* the words for a setting that this side lacks */
+	const char *only_wanted;	/* and for one that this side alone has */
 	struct cc_pool pool;
 	struct cc_group **groups;
 	size_t count;
-	size_t targets;
-	void *tree;
+	size_t targets;			/* in all groups */
+	void *tree;			/* owns the groups, and finds one by its difference */
 };
 
 /* Takes over @difference, leaving it empty. */

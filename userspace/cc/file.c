@@ -77,24 +77,15 @@ void cc_file_check(const struct cc_file *file, const struct port *port)
 		    port->num);
 }
 
-/**
- * struct binding - which sections each node of a table is in
- * @table: all that names are held against
- * @whole: it has the whole subnet
- * @ask: if not, the port whose SA may know the other nodes; or NULL
- * @self: as dest_match() takes it
- * @to_write: the ports are to be written
- * @masks: for each node
- * @bit: the section being matched
- */
+/* Which sections each node of a table is in. */
 struct binding {
 	struct node_table *table;
-	bool whole;
-	const struct port *ask;
-	u64 self;
+	bool whole;		/* the table has the whole subnet */
+	const struct port *ask;	/* if not, the port whose SA may know the other nodes */
+	u64 self;		/* as dest_match() takes it */
 	bool to_write;
-	u64 *masks;
-	u64 bit;
+	u64 *masks;		/* for each node */
+	u64 bit;		/* the section being matched */
 };
 
 static void add_to_section(const struct node *node, void *context)

@@ -7,26 +7,15 @@
 #include "profile.h"
 #include "snapshot.h"
 
-/**
- * struct cc_file - what ports shall have
- * @is_snapshot: whether @snapshot counts, or @profile
- * @path: for messages
- * @profile: one state for all, or for each mix of its sections
- * @snapshot: one for each
- * @states: those of either
- * @state_count: how many
- * @mixes: the states of a profile with sections, once it is bound
- * @bound: then, by GUID, the state of each port that has one
- */
 struct cc_file {
 	bool is_snapshot;
 	const char *path;
 	struct profile profile;
 	struct snapshot snapshot;
-	const struct cc_state *states;
+	const struct cc_state *states;	/* those of either */
 	size_t state_count;
-	struct cc_pool mixes;
-	struct snapshot bound;
+	struct cc_pool mixes;		/* the states of a bound profile with sections */
+	struct snapshot bound;		/* by GUID, which of those each port has */
 };
 
 /* Dies if the file is bad. */

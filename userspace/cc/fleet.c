@@ -134,28 +134,17 @@ void fleet_close(struct fleet *fleet)
 	cc_access_wipe(&cc_access);
 }
 
-/**
- * struct run - one job under way
- * @fleet: whose ports it is on
- * @job: what it does
- * @dests: those of the ports that take part
- * @state_of: their states
- * @checked: what the job before found that they can take
- * @index_of: and their places in the fleet
- * @count: how many take part
- * @results: how many results have come
- * @failed: how many ports have failed, in this job or before
- */
+/* One job under way. The arrays have the @count ports that take part. */
 struct run {
 	struct fleet *fleet;
 	const struct fleet_job *job;
 	struct dest *dests;
 	u32 *state_of;
-	struct cc_checked *checked;
-	size_t *index_of;
+	struct cc_checked *checked;	/* what the job before found that they can take */
+	size_t *index_of;		/* their places in the fleet */
 	size_t count;
 	size_t results;
-	u32 failed;
+	u32 failed;			/* in this job or before */
 };
 
 static void choose_ports(struct run *run)

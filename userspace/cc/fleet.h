@@ -9,46 +9,26 @@
 
 #include "file.h"
 
-/**
- * enum outcome_kind - what became of a port
- * @OUTCOME_NOT_REACHED: the job ended before its turn
- * @OUTCOME_DONE: it was read, or written and read back
- * @OUTCOME_FAILED: see the outcome's failure
- * @OUTCOME_PASSED_OVER: it turned out to be of a type that the file has nothing for
- * @OUTCOME_UNSUPPORTED: it has no congestion control, and --skip-unsupported was given
- * @OUTCOME_UNCOUNTED: the command has no business with it
- */
 enum outcome_kind {
-	OUTCOME_NOT_REACHED,
-	OUTCOME_DONE,
+	OUTCOME_NOT_REACHED,	/* the job ended before its turn */
+	OUTCOME_DONE,		/* it was read, or written and read back */
 	OUTCOME_FAILED,
-	OUTCOME_PASSED_OVER,
-	OUTCOME_UNSUPPORTED,
-	OUTCOME_UNCOUNTED,
+	OUTCOME_PASSED_OVER,	/* it proved to be of a type that the file has nothing for */
+	OUTCOME_UNSUPPORTED,	/* only with --skip-unsupported */
+	OUTCOME_UNCOUNTED,	/* the command has no business with it */
 };
 
-/**
- * struct outcome - how one port fared in its last job
- * @kind: in short
- * @final: later jobs leave it out, as they do any that was not done
- * @written: it was sent a Set, whether that worked or not; or it may have been
- * @lost: the job may have written it, but its result never came
- * @failure: 0, or what went wrong
- * @reason: the same in words
- * @other_guid: the port that has taken its LID, or 0
- * @checked: after a job that checks, what the next may rely on
- * @found: and the index of its state in &fleet_job.found
- */
+/* How one port fared in its last job. */
 struct outcome {
 	enum outcome_kind kind;
-	bool final;
-	bool written;
-	bool lost;
+	bool final;			/* later jobs leave it out */
+	bool written;			/* it was sent a Set, or may have been */
+	bool lost;			/* the job may have written it, and no result came */
 	enum ib_steward_cc_failure failure;
 	char *reason;
-	u64 other_guid;
-	struct cc_checked checked;
-	u32 found;
+	u64 other_guid;			/* the port that has taken its LID, or 0 */
+	struct cc_checked checked;	/* after a check, what the next job may rely on */
+	u32 found;			/* and the index of its state in &fleet_job.found */
 };
 
 /* What a port is known to have when a change ends. */
@@ -59,81 +39,47 @@ enum ending {
 	ENDING_UNKNOWN,
 };
 
-/**
- * struct fleet - starts out zeroed
- * @names: the ports as they were named
- * @port: to send from
- * @file: the file, if the command has one
- * @known: names ports that are missing from the subnet; optional
- * @sets_port0: @file has settings for the port 0 of a switch in @set
- * @set: the ports
- * @state_of: for each, the index of the state that it shall have
- * @outcomes: for each, how it fared
- * @passed_over: how many ports were dropped from @set as there is nothing to do for them
- * @misfits_of_bad_input: if not 0, so many misfits and no other failure mean bad input
- * @interrupted: the last job was, by a signal or by @error
- * @error: why the last job failed as a whole, or empty
- */
+/* Starts out zeroed. */
 struct fleet {
 	struct dest_names names;
-	const struct port *port;
+	const struct port *port;	/* to send from */
 	const struct cc_file *file;
-	const struct snapshot *known;
-	bool sets_port0;
+	const struct snapshot *known;	/* names ports that the subnet lacks; optional */
+	bool sets_port0;		/* the file has settings for the port 0 of a switch */
 	struct dest_set set;
-	u32 *state_of;
+	u32 *state_of;			/* for each port, the index of the state it shall have */
 	struct outcome *outcomes;
-	size_t passed_over;
-	size_t misfits_of_bad_input;
-	bool interrupted;
-	struct steward_error error;
+	size_t passed_over;		/* ports dropped from the set, having nothing to do */
+	size_t misfits_of_bad_input;	/* if not 0, so many and no other failure mean bad input */
+	bool interrupted;		/* the last job was, by a signal or by @error */
+	struct steward_error error;	/* why the last job failed as a whole, or empty */
 };
 
-/**
- * struct tally - the outcomes, counted; the first four add up to @ports
- * @written: written to, and read back right
- * @untouched: answered, and not written to
- * @failed: missing ones included
- * @not_reached: because of an interrupt
- * @ports: all but the next two
- * @passed_over: as the file has nothing for them
- * @unsupported: passed over for want of congestion control
- * @misfits: of @failed, those that lack the switch port or the room for the table
- * @changed: those of any kind that were sent a Set
- */
 struct tally {
-	size_t written;
-	size_t untouched;
-	size_t failed;
+	size_t written;		/* and read back right */
+	size_t untouched;	/* answered, and not written to */
+	size_t failed;		/* missing ones included */
 	size_t not_reached;
-	size_t ports;
+	size_t ports;		/* the sum of those four */
 	size_t passed_over;
 	size_t unsupported;
-	size_t misfits;
-	size_t changed;
+	size_t misfits;		/* failed for want of the switch port or of room for the table */
+	size_t changed;		/* those of any kind that were sent a Set */
 };
 
-/**
- * struct fleet_job - what to do to each port
- * @activity: beside the progress bar: "applying"
- * @work: what to get or set. With several states, &fleet.state_of says whose is which.
- * @undoes: an earlier job. No signal cancels it, and no refusal of it is fatal.
- * @more_jobs: another follows on the same ports
- * @found: for a job that checks: gets the states, made whole, before @result is called
- * @result: gets each result that is not a failure, and may make it one; optional. The
- *	    port may still fail if its LID has moved, so go by its outcome afterwards.
- * @context: for @result
- * @show: prints a port that did not fail, for fleet_list()
- * @show_failure: the same for one that did; fleet_list() fills it in
- */
 struct fleet_job {
-	const char *activity;
-	struct cc_work work;
-	bool undoes;
-	bool more_jobs;
-	struct cc_pool *found;
+	const char *activity;	/* beside the progress bar: "applying" */
+	struct cc_work work;	/* &fleet.state_of says which state is whose */
+	bool undoes;		/* no signal cancels it, and no refusal of it is fatal */
+	bool more_jobs;		/* another follows on the same ports */
+	struct cc_pool *found;	/* of a check: gets the states, made whole, before @result */
+	/*
+	 * Gets each result that is not a failure, and may make it one. The port may
+	 * still fail if its LID has moved, so go by its outcome afterwards.
+	 */
 	void (*result)(struct cc_result *result, void *context);
 	void *context;
+	/* Prints a port that did not fail, for fleet_list(), which fills in the next. */
 	void (*show)(const struct cc_result *result);
 	void (*show_failure)(const struct cc_result *result);
 };

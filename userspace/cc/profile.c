@@ -23,60 +23,32 @@ enum profile_key_kind {
 	PROFILE_KEY_FIELD,
 };
 
-/**
- * struct profile_key - what begins a line
- * @name: in lower case
- * @kind: what follows it
- * @part: for a field, the part of a state that has it
- * @id: and its id there
- */
+/* What begins a line. */
 struct profile_key {
 	const char *name;
 	enum profile_key_kind kind;
-	int part;
-	unsigned int id;
+	int part;		/* for a field, the part of a state that has it */
+	unsigned int id;	/* and its id there */
 };
 
-/**
- * struct part - the values read for an attribute's head, a port or an SL
- * @record: the last value of each key
- * @lines: where each stands
- */
+/* The last value of each key for an attribute's head, a port or an SL, and where it stands. */
 struct part {
 	struct steward_record record;
 	unsigned int lines[STEWARD_FIELD_IDS];
 };
 
-/**
- * struct reader - a profile being read
- * @file: its text
- * @profile: the result
- * @error: why there is none
- * @key: of the current line
- * @wanted: the mask of the sections to read, beside what stands above them
- * @sections: how many have begun
- * @disabled_line: where congestion_control is FALSE, or 0
- * @nvidia_line: where mlnx_congestion_control is, or 0
- * @nvidia_manages: its value is not 0
- * @names: how many destinations the sections have so far
- * @mapped: the attributes that have a control map, in whichever section
- * @first_values: for each attribute, the first line that gives it a value
- * @heads: by attribute
- * @ports: of switches
- * @sls: of HCAs
- */
 struct reader {
 	struct textfile file;
 	struct profile *profile;
 	struct steward_error *error;
-	const struct profile_key *key;
-	u64 wanted;
-	unsigned int sections;
-	unsigned int disabled_line;
-	unsigned int nvidia_line;
-	bool nvidia_manages;
-	size_t names;
-	u32 mapped;
+	const struct profile_key *key;	/* of the current line */
+	u64 wanted;			/* a mask of the sections to read, beside the top */
+	unsigned int sections;		/* how many have begun */
+	unsigned int disabled_line;	/* where congestion_control is FALSE, or 0 */
+	unsigned int nvidia_line;	/* where mlnx_congestion_control is, or 0 */
+	bool nvidia_manages;		/* its value is not 0 */
+	size_t names;			/* the destinations of all sections so far */
+	u32 mapped;			/* attributes with a control map, in any section */
 	struct {
 		const struct profile_key *key;
 		unsigned int line;

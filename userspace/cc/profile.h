@@ -16,27 +16,18 @@ struct profile_section {
 	unsigned int line;
 };
 
-/**
- * struct profile - what a file asks for
- * @state: whole attributes, with the zeros that the control maps imply. It is what
- *	   stands above the first section, and empty if that sets nothing.
- * @sections: in the order of the file
- * @section_count: how many
- * @text: the whole file, if it has sections
- * @cc_key: to present, or 0
- * @for_opensm: it has congestion_control TRUE, which tells OpenSM to apply it
- * @high_sl: the first mention of an SL that InfiniBand lacks, as a refusal; or empty
- * @warnings: where the file, read as OpenSM reads it, may not do what was meant
- * @warning_count: how many; any beyond %PROFILE_MAX_WARNINGS are dropped
- */
 struct profile {
+	/*
+	 * What stands above the first section: whole attributes, with the zeros that
+	 * the control maps imply. It is empty if that sets nothing.
+	 */
 	struct cc_state state;
 	struct profile_section *sections;
 	unsigned int section_count;
-	char *text;
-	u64 cc_key;
-	bool for_opensm;
-	struct steward_error high_sl;
+	char *text;			/* the whole file, if it has sections */
+	u64 cc_key;			/* to present, or 0 */
+	bool for_opensm;		/* it has congestion_control TRUE */
+	struct steward_error high_sl;	/* refuses an SL that InfiniBand lacks, or is empty */
 	struct steward_error warnings[PROFILE_MAX_WARNINGS];
 	unsigned int warning_count;
 };

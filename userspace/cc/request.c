@@ -201,17 +201,14 @@ static void pass_result(const struct cc_request *request, struct nlattr *attrs)
 	cc_state_free(&result.state);
 }
 
-/**
- * struct receiver - of one job's results
- * @request: the job
- * @early: by target, results that came before their turn. They stay as the module
- *	   sent them, which takes a twentieth of the room of a struct cc_state.
- * @next: whose turn it is
- */
 struct receiver {
 	const struct cc_request *request;
+	/*
+	 * By target, results that came before their turn. They stay as the module sent
+	 * them, which takes a twentieth of the room of a struct cc_state.
+	 */
 	struct nlattr **early;
-	size_t next;
+	size_t next;	/* whose turn it is */
 };
 
 static void pass_early(struct receiver *receiver, bool to_the_end)

@@ -581,26 +581,16 @@ static int parse_head(const json_t *root, struct snapshot *snapshot, struct stew
 	return err;
 }
 
-/**
- * struct reader - a snapshot being read. Its members may come in any order.
- * @snapshot: the result
- * @is_undo: it is read as an undo file
- * @head: the members of the document that parse_head() looks at
- * @ports: where that member begins, if it is an object
- * @states: the same, if it is a list
- * @state_count: how long that list is
- * @next: the number of the state to be read next
- * @indices: where each state is in the pool; NULL while they are only checked
- */
+/* The members of a snapshot may come in any order, so the long ones are found first. */
 struct reader {
 	struct snapshot *snapshot;
 	bool is_undo;
-	json_t *head;
-	struct jsonfile ports;
-	struct jsonfile states;
+	json_t *head;		/* the members that parse_head() looks at */
+	struct jsonfile ports;	/* where that member begins, if it is an object */
+	struct jsonfile states;	/* the same, if it is a list */
 	size_t state_count;
-	size_t next;
-	u32 *indices;
+	size_t next;		/* the number of the state to be read next */
+	u32 *indices;		/* of each state in the pool; NULL while they are checked */
 };
 
 static int skip_value(struct jsonfile *file, const char *name, void *count,

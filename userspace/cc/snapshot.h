@@ -15,43 +15,25 @@
 #define SNAPSHOT_NEEDS_GUID \
 	"a snapshot goes by GUID, and without a subnet administrator that is unknown"
 
-/**
- * struct snapshot_port - one port's entry. Only an undo file has the last three.
- * @node: if it was read back from a file, only the GUID is sure to be known
- * @state: its index in the pool
- * @high_ports_unsaved: it is a switch, and its ports above 31 could not be read
- * @new_state: that of the state which a change was to give it
- * @has_gid: MADs to it need a GRH
- * @gid: for that. Without a GUID, the port goes by this or by its LID.
- */
 struct snapshot_port {
-	struct node node;
-	u32 state;
-	bool high_ports_unsaved;
+	struct node node;		/* from a file, only the GUID is sure to be known */
+	u32 state;			/* its index in the pool */
+	bool high_ports_unsaved;	/* a switch's ports above 31 could not be read */
+	/* Only an undo file has these. A port without a GUID goes by its GID or LID. */
 	u32 new_state;
 	bool has_gid;
 	u8 gid[STEWARD_GID_LEN];
 };
 
-/**
- * struct snapshot - starts out zeroed
- * @version: of the file that it was read from
- * @wire: the kind of fabric; set it before snapshot_add()
- * @ports: in order of GUID, once snapshot_parse() or snapshot_format() has been at them
- * @count: how many
- * @unsaved: how many were asked for and could not be read, or only in part
- * @incomplete: why it may lack something, or NULL. It is written, and not read back.
- * @partial: the file that it was read from says in either way that it lacks something
- * @pool: their states, ready to be written
- */
+/* Starts out zeroed. */
 struct snapshot {
-	unsigned int version;
-	enum steward_wire wire;
-	struct snapshot_port *ports;
+	unsigned int version;		/* of the file that it was read from */
+	enum steward_wire wire;		/* set it before snapshot_add() */
+	struct snapshot_port *ports;	/* in order of GUID, once parsed, formatted or sorted */
 	size_t count;
-	size_t unsaved;
-	const char *incomplete;
-	bool partial;
+	size_t unsaved;			/* ports that could not be read, or only in part */
+	const char *incomplete;		/* why it may lack something; not read back */
+	bool partial;			/* its file says in either way that it lacks something */
 	struct cc_pool pool;
 };
 

@@ -12,17 +12,11 @@
 /* The field that numbers an SL or a switch port. */
 #define CC_INDEX	IB_STEWARD_A_CC_SL_SL
 
-/**
- * struct cc_state - some parts of some attributes; starts out zeroed
- * @records: one for each nest, so one for each SL, switch port and log event
- * @count: number of @records
- * @entries: of the table, in host order; they count only if it has a record
- * @entry_count: number of @entries
- */
+/* Some parts of some attributes. Starts out zeroed. */
 struct cc_state {
-	struct steward_record *records;
+	struct steward_record *records;	/* one for each head, SL, switch port and log event */
 	size_t count;
-	u16 *entries;
+	u16 *entries;			/* of the table; they count only if it has a record */
 	size_t entry_count;
 };
 
@@ -76,16 +70,11 @@ struct nlattr *cc_state_pack(const struct cc_state *state);
 /* Adds what @nest holds, if it is not NULL, to @state. */
 void cc_state_read(struct nlattr *nest, struct cc_state *state);
 
-/**
- * struct cc_pool - states, each kept once however many nodes have it; starts out zeroed
- * @states: in the order they came
- * @count: how many
- * @tree: finds one by its content
- */
+/* States, each kept once however many nodes have it. Starts out zeroed. */
 struct cc_pool {
 	struct cc_state *states;
 	size_t count;
-	void *tree;
+	void *tree;	/* finds one by its content */
 };
 
 /* Takes over what @state holds, leaving it empty. Returns the index of that state. */

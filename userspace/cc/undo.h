@@ -6,46 +6,26 @@
 #include "fleet.h"
 #include "undo_file.h"
 
-/**
- * struct undo_port - what a change is to one port
- * @old: the index of its old state, in the pool of the file
- * @new: that of the state which the change gives it
- * @forced: give it the whole old state, whatever it is found to have
- */
 struct undo_port {
-	u32 old;
+	u32 old;	/* indexes in the pool of the file */
 	u32 new;
-	bool forced;
+	bool forced;	/* give it the whole old state, whatever it is found to have */
 };
 
-/**
- * struct undo - one change that may have to be taken back; starts out zeroed
- * @file: the ports that may not have their old state
- * @locked: this process may change the files
- * @stored: @file is on disk as it stands
- * @kept: the change has finished, and "cc undo --last" can take it back
- * @store_failed: some file is not as it should be, and the user has been told
- * @fleet: the ports, and how their rollback fared
- * @ports: for each, its states
- * @endings: for each, what it is known to have
- * @later: the waiting files of later changes, the latest first
- * @later_count: how many
- * @found: what the rollback has read
- * @restores: what the rollback writes
- */
+/* One change that may have to be taken back. Starts out zeroed. */
 struct undo {
-	struct undo_file file;
-	bool locked;
-	bool stored;
-	bool kept;
-	bool store_failed;
-	struct fleet fleet;
+	struct undo_file file;		/* the ports that may not have their old state */
+	bool locked;			/* this process may change the files */
+	bool stored;			/* @file is on disk as it stands */
+	bool kept;			/* it has finished, and "cc undo --last" can take it back */
+	bool store_failed;		/* some file is wrong, and the user has been told */
+	struct fleet fleet;		/* the ports, and how their rollback fared */
 	struct undo_port *ports;
-	enum ending *endings;
-	const struct undo_file *later;
+	enum ending *endings;		/* what each is known to have */
+	const struct undo_file *later;	/* the waiting files of later changes, the latest first */
 	size_t later_count;
-	struct cc_pool found;
-	struct cc_pool restores;
+	struct cc_pool found;		/* what the rollback has read */
+	struct cc_pool restores;	/* what the rollback writes */
 };
 
 /* Recording a change, in undo_record.c, in the order of the calls. */

@@ -21,28 +21,17 @@ enum undo_kind {
 	UNDO_FINISHED,
 };
 
-/**
- * struct undo_file - starts out zeroed
- * @path: NULL while it has no number
- * @kind: as in that name
- * @number: likewise
- * @snapshot: the old and the new state of each port
- * @began: when the change did, as text
- * @device: the name that the local port's device had
- * @port: that port's number
- * @guid: and its GUID, or 0
- * @access: how the ports were reached; never any key
- */
+/* Starts out zeroed. */
 struct undo_file {
-	char *path;
+	char *path;			/* NULL while it has no number */
 	enum undo_kind kind;
 	u32 number;
-	struct snapshot snapshot;
+	struct snapshot snapshot;	/* the old and the new state of each port */
 	char *began;
-	char *device;
+	char *device;			/* of the local port, as it was called then */
 	u32 port;
-	u64 guid;
-	struct cc_access access;
+	u64 guid;			/* that port's, or 0 */
+	struct cc_access access;	/* how the ports were reached; never any key */
 };
 
 /* Waits for any other holder. The lock lasts as long as the process. */

@@ -40,16 +40,11 @@ void undo_begin(struct undo *undo, const struct fleet *change, bool kept)
 	undo_allocate(undo);
 }
 
-/**
- * struct successor - what becomes of one old state; of many ports, most have the same
- * @wanted: the index of the state that the change writes over it, or -1
- * @new: the index of the result
- * @right: the attributes that need no Set
- */
+/* What becomes of one old state. Of many ports, most have the same. */
 struct successor {
-	long wanted;
-	u32 new;
-	u32 right;
+	long wanted;	/* the index of the state that the change writes over it, or -1 */
+	u32 new;	/* the index of the result */
+	u32 right;	/* the attributes that need no Set */
 };
 
 struct reading {

@@ -8,18 +8,12 @@
 
 #include "state.h"
 
-/**
- * struct undo_finding - what a port has in the fields of a change; starts out zeroed
- * @not_old: some differ from the old state
- * @not_new: some differ from the new one
- * @foreign: names the first that differs from both, or is empty
- * @restore: the old values of those that the change has written. The caller frees it.
- */
+/* What a port has in the fields of a change. Starts out zeroed. */
 struct undo_finding {
-	bool not_old;
-	bool not_new;
-	char foreign[64];
-	struct cc_state restore;
+	bool not_old;			/* some differ from the old state */
+	bool not_new;			/* some differ from the new one */
+	char foreign[64];		/* names the first that differs from both, or is empty */
+	struct cc_state restore;	/* the old values of those written; the caller frees it */
 };
 
 void undo_state_examine(struct undo_finding *finding, const struct cc_state *found,

@@ -114,11 +114,7 @@ bool cc_selection_apply(const struct cc_selection *selection, struct cc_state *s
 	return true;
 }
 
-/**
- * struct group - the words that go with one sl= or port=
- * @selection: which SLs or ports; empty until that has been said
- * @fields: what they get
- */
+/* The words that go with one sl= or port=. */
 struct group {
 	struct cc_selection selection;
 	struct steward_record fields;

@@ -6,16 +6,10 @@
 #include "userspace/lib/command.h"
 #include "state.h"
 
-/**
- * struct cc_selection - some SLs or switch ports
- * @attr: whose they are
- * @bitmap: big-endian
- * @highest: the last of them
- * @count: how many
- */
+/* Some SLs or switch ports. */
 struct cc_selection {
 	const struct steward_cc_attr *attr;
-	u8 bitmap[STEWARD_CC_MASK_BITS / BITS_PER_BYTE];
+	u8 bitmap[STEWARD_CC_MASK_BITS / BITS_PER_BYTE];	/* big-endian */
 	unsigned int highest;
 	unsigned int count;
 };

@@ -11,46 +11,26 @@
 #include "userspace/lib/array.h"
 #include "userspace/lib/print.h"
 
-/**
- * struct variant - settings that some ports have
- * @packed: the settings. Every port may have others, so they are unpacked only for use.
- * @index: its place in &audit.variants
- * @state: empty until state_of(); in a leader, with the switch ports of its followers
- * @type: of those ports
- * @nvidia: their scheme
- * @first: the lowest of their targets
- * @count: how many ports; a leader also counts its followers'
- * @leader: itself, or a variant that agrees with it in all that both have
- * @usual: the leader with the most ports among its peers
- */
+/* Settings that some ports have. */
 struct variant {
-	struct nlattr *packed;
-	u32 index;
-	struct cc_state state;
+	struct nlattr *packed;	/* every port may have others, so they stay packed */
+	u32 index;		/* in &audit.variants */
+	struct cc_state state;	/* empty until state_of(); a leader adds its followers' */
 	enum ib_steward_node_type type;
 	bool nvidia;
-	size_t first;
-	size_t count;
-	struct variant *leader;
-	struct variant *usual;
+	size_t first;		/* the lowest of their targets */
+	size_t count;		/* of ports; a leader also counts its followers' */
+	struct variant *leader;	/* itself, or one that agrees in all that both have */
+	struct variant *usual;	/* the leader with the most ports among its peers */
 };
 
-/**
- * struct audit - one run of the command
- * @fleet: the ports; &fleet.state_of is the index of each one's variant
- * @variants: what was read
- * @count: how many
- * @tree: finds a variant by its settings
- * @odd: the ports whose settings are not the usual ones
- * @is_usual: by target
- */
 struct audit {
-	struct fleet fleet;
+	struct fleet fleet;	/* its state_of has the index of each port's variant */
 	struct variant **variants;
 	size_t count;
-	void *tree;
+	void *tree;		/* finds a variant by its settings */
 	struct cc_groups odd;
-	bool *is_usual;
+	bool *is_usual;		/* by target */
 };
 
 static int compare_settings(const void *left, const void *right)

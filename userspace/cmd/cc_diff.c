@@ -7,22 +7,13 @@
 #include "userspace/lib/format.h"
 #include "userspace/lib/print.h"
 
-/**
- * struct diff - one run of the command
- * @fleet: the ports; of two files, those that they name, and nothing is sent
- * @file: what is wanted
- * @second: what is found, if that is a file too
- * @groups: of what differs
- * @gaps: what was left uncompared
- * @vet: in a dry run, makes the checks of the write
- */
 struct diff {
-	struct fleet fleet;
-	struct cc_file file;
-	struct cc_file second;
+	struct fleet fleet;			/* of two files, the ports that they name */
+	struct cc_file file;			/* what is wanted */
+	struct cc_file second;			/* what is found, if that is a file too */
 	struct cc_groups groups;
 	struct cc_gaps gaps;
-	void (*vet)(struct fleet *fleet);
+	void (*vet)(struct fleet *fleet);	/* in a dry run, makes the checks of the write */
 };
 
 static void report_ports(struct diff *diff)

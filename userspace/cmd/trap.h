@@ -5,16 +5,10 @@
 #include "kernel/schema/trap.h"
 #include "userspace/nl/ports.h"
 
-/**
- * struct sent_trap - what became of a trap
- * @port: where it was sent from
- * @details: of steward_trap_event_schema
- * @notice: as it was sent, without its keys
- */
 struct sent_trap {
 	const struct port *port;
-	struct steward_record details;
-	struct steward_record notice;
+	struct steward_record details;	/* of steward_trap_event_schema */
+	struct steward_record notice;	/* as it was sent, without its keys */
 };
 
 /* Sends from the port that -C and -P mean. Dies if the trap is refused or fails. */

@@ -5,16 +5,11 @@
 
 #define LABEL_WIDTH	32
 
-/**
- * struct line - one line of output; lists of them end with one that has no label
- * @label: the old name
- * @id: the field
- * @digits: hexadecimal ones, or 0 for decimal. Wide fields are always bare hex.
- */
+/* Lists of these end with one that has no label. */
 struct line {
 	const char *label;
 	u8 id;
-	u8 digits;
+	u8 digits;	/* hexadecimal ones, or 0 for decimal; wide fields are bare hex */
 };
 
 static const struct line class_port_info_lines[] = {

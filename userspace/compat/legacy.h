@@ -5,18 +5,12 @@
 
 #include "userspace/lib/command.h"
 
-/**
- * struct legacy_flags - the shared flags, but for -C, -P and -t, which go to &options
- * @by_guid: -G
- * @sm_lid: -s, or 0
- * @mkey: -y, IBSTEWARD_M_KEY if the tool is addressed, the file's, or 0
- * @pkey_index: -Y, or -1
- */
+/* The shared flags, but for -C, -P and -t, which go to &options. */
 struct legacy_flags {
 	bool by_guid;
 	u32 sm_lid;
-	u64 mkey;
-	int pkey_index;
+	u64 mkey;	/* -y, IBSTEWARD_M_KEY if the tool is addressed, the file's, or 0 */
+	int pkey_index;	/* -1 if not given */
 };
 
 extern struct legacy_flags legacy_flags;

@@ -6,40 +6,25 @@
 #include "legacy.h"
 #include "userspace/cc/request.h"
 
-/**
- * struct old_operation - an attribute, as the old tools know it
- * @name: also heads ibccquery's output
- * @alias: two letters
- * @words: for it in the line that reports a failure
- */
+/* An attribute, as the old tools know it. */
 struct old_operation {
-	const char *name;
+	const char *name;	/* also heads ibccquery's output */
 	const char *alias;
-	const char *words;
+	const char *words;	/* for the line that reports a failure */
 };
 
 extern const struct old_operation old_operations[STEWARD_CC_ATTRIBUTES];
 
-/**
- * struct old_call - one command line
- * @operation: as it was typed
- * @attribute: what that stands for
- * @destination: as it was typed
- * @arguments: what follows that
- * @count: number of @arguments
- * @dest: the destination, and after old_run() its LID too
- * @access: keys and path
- * @pkey_index: -Y, or -1
- */
+/* One command line. */
 struct old_call {
-	const char *operation;
+	const char *operation;		/* as it was typed */
 	enum ib_steward_cc_attribute attribute;
-	const char *destination;
+	const char *destination;	/* as it was typed */
 	char **arguments;
 	int count;
-	struct dest dest;
+	struct dest dest;		/* after old_run(), with its LID */
 	struct cc_access access;
-	int pkey_index;
+	int pkey_index;			/* -1 if not given */
 };
 
 extern const struct option_table old_options;

@@ -37,26 +37,16 @@ enum dest_form {
 	DEST_PATTERN,
 };
 
-/**
- * struct dest_name - one destination, as written
- * @form: which of the other members count
- * @first: a LID, or the start of a range
- * @last: the same LID, or the end of the range
- * @guid: of a port, or of a node, which stands for all its ports
- * @gid: of a port
- * @text: a name or a pattern; the list that it is in owns it
- * @listed: @text is one name of a host list
- * @hint: among what a set is missing, the words of dest_suggest(); or NULL
- */
+/* One destination, as written. Its form says which members count. */
 struct dest_name {
 	enum dest_form form;
-	u32 first;
+	u32 first;	/* a range of LIDs, or one LID twice */
 	u32 last;
-	u64 guid;
+	u64 guid;	/* of a port, or of a node with all its ports */
 	u8 gid[STEWARD_GID_LEN];
-	char *text;
-	bool listed;
-	char *hint;
+	char *text;	/* a name or a pattern; the list that it is in owns it */
+	bool listed;	/* it is one name of a host list */
+	char *hint;	/* for what a set is missing, from dest_suggest(); or NULL */
 };
 
 /* Starts out zeroed. If they are @to_write, a name that may mean the wrong node is refused. */
@@ -66,39 +56,23 @@ struct dest_names {
 	bool to_write;
 };
 
-/**
- * struct dest - a port to send to
- * @node: what the SA knows of it. Without an SA that is only the LID, and on
- *	  RoCE nothing; the type is then unknown and the GUID 0.
- * @self: it is the port that sends
- * @has_gid: it was named by GID, or is on RoCE, and MADs to it need a GRH
- * @gid: for the GRH
- */
+/* A port to send to. Without an SA only its LID is known, and on RoCE only its GID. */
 struct dest {
 	struct node node;
-	bool self;
-	bool has_gid;
+	bool self;	/* it is the port that sends */
+	bool has_gid;	/* MADs to it need a GRH */
 	u8 gid[STEWARD_GID_LEN];
 };
 
-/**
- * struct dest_set - what some names stand for
- * @dests: in order of LID, each port once
- * @count: how many
- * @missing: what was named, other than by a range, and is no port's
- * @missing_count: how many
- * @unassigned: how many LIDs inside ranges no port has
- * @sa_silent: the SA did not answer, and is not worth waiting for again
- * @partial: why the names may stand for more ports than these, or NULL
- */
+/* What some names stand for. */
 struct dest_set {
-	struct dest *dests;
+	struct dest *dests;		/* in order of LID, each port once */
 	size_t count;
-	struct dest_name *missing;
+	struct dest_name *missing;	/* named, other than by a range, and no port's */
 	size_t missing_count;
-	size_t unassigned;
-	bool sa_silent;
-	char *partial;
+	size_t unassigned;		/* LIDs inside ranges that no port has */
+	bool sa_silent;			/* the SA is not worth waiting for again */
+	char *partial;			/* why the names may stand for more ports, or NULL */
 };
 
 static inline bool dest_is_plain_name(const struct dest_name *name)

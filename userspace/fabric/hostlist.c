@@ -138,17 +138,11 @@ int hostlist_expand(const char *item,
 	return expand(&expansion, 0, item);
 }
 
-/**
- * struct cut_name - a name, cut around one of its numbers
- * @text: all of it
- * @start: where the number is
- * @width: its digits, or 0 if the name has no such number
- * @value: its value
- */
+/* A name, cut around one of its numbers. */
 struct cut_name {
 	const char *text;
 	int start;
-	int width;
+	int width;	/* its digits, or 0 if the name has no such number */
 	u64 value;
 };
 

@@ -11,45 +11,27 @@
 /* Each is a search through all descriptions. */
 #define MAX_HINTS	4
 
-/**
- * enum alias_kind - what an alias's text is
- * @ALIAS_NAME: "gpu042"
- * @ALIAS_WHOLE: "gpu042 mlx5_0", or a switch's description. Only a pattern with a
- *		 blank is held against it.
- * @ALIAS_ADAPTER: "mlx5_0", which names nothing, and shows that a name was split
- */
-enum alias_kind { ALIAS_NAME, ALIAS_WHOLE, ALIAS_ADAPTER };
-
-/**
- * struct node_alias - one way to name a node
- * @node: whose it is
- * @name: the name that @text comes from, with any domain
- * @part: the adapter or chip
- * @kind: what @text is
- * @factory: nobody chose the name
- * @mapped: the node-name map gave it
- * @text: followed by what @name and @part point to
- */
-struct node_alias {
-	const struct node *node;
-	const char *name;
-	const char *part;
-	enum alias_kind kind;
-	bool factory;
-	bool mapped;
-	char text[];
+enum alias_kind {
+	ALIAS_NAME,	/* "gpu042" */
+	ALIAS_WHOLE,	/* "gpu042 mlx5_0", or a switch's description; a pattern needs a blank */
+	ALIAS_ADAPTER,	/* "mlx5_0", which names nothing, and shows that a name was split */
 };
 
-/**
- * struct matches - the result of a search by name
- * @aliases: those found; a node may have several
- * @count: how many
- * @adapter: an adapter in the table goes by that name
- */
+/* One way to name a node. */
+struct node_alias {
+	const struct node *node;
+	const char *name;	/* that @text comes from, with any domain */
+	const char *part;	/* the adapter or chip */
+	enum alias_kind kind;
+	bool factory;		/* nobody chose the name */
+	bool mapped;		/* the node-name map gave it */
+	char text[];		/* followed by what @name and @part point to */
+};
+
 struct matches {
-	const struct node_alias **aliases;
+	const struct node_alias **aliases;	/* a node may have several */
 	size_t count;
-	bool adapter;
+	bool adapter;				/* an adapter in the table goes by that name */
 };
 
 static bool is_switch(const struct node *node)

@@ -12,18 +12,12 @@
 #define NAME_MAP_MAX_BYTES	(8 << 20)
 #define NODE_NAME_LEN		128
 
-/**
- * struct node_name - a description, or an entry of the map, taken apart
- * @name: of the host or switch: "gpu042", "leaf3"
- * @part: which of its adapters or chips, "mlx5_0" or "L07/U1"; or empty
- * @factory: nobody chose it, so it says nothing about which node this is
- * @mapped: it comes from the map
- */
+/* A description, or an entry of the map, taken apart. */
 struct node_name {
-	char name[NODE_NAME_LEN + 1];
-	char part[NODE_NAME_LEN + 1];
-	bool factory;
-	bool mapped;
+	char name[NODE_NAME_LEN + 1];	/* of the host or switch: "gpu042", "leaf3" */
+	char part[NODE_NAME_LEN + 1];	/* its adapter or chip: "mlx5_0", "L07/U1" or none */
+	bool factory;			/* nobody chose it, so it does not tell nodes apart */
+	bool mapped;			/* it comes from the map */
 };
 
 /*

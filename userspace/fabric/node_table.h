@@ -14,24 +14,15 @@ struct node_entry {
 	struct node *node;
 };
 
-/**
- * struct node_table - the indexes are made when they are first needed
- * @nodes: in order of LID
- * @count: how many
- * @port: through which the SA can be asked about them, or NULL
- * @indexes: in order of their keys
- * @aliases: all that the nodes go by, in order of text; match.c makes them
- * @alias_count: how many
- * @hints: how often the table has been searched for the nearest descriptions
- */
+/* The indexes and aliases are made when they are first needed. */
 struct node_table {
-	struct node *nodes;
+	struct node *nodes;		/* in order of LID */
 	size_t count;
-	const struct port *port;
+	const struct port *port;	/* whose SA can be asked about them, or NULL */
 	struct node_entry *indexes[NODE_KEYS];
-	struct node_alias **aliases;
+	struct node_alias **aliases;	/* all that the nodes go by, in order of text */
 	size_t alias_count;
-	unsigned int hints;
+	unsigned int hints;		/* searches for the nearest descriptions so far */
 };
 
 /* Takes over @nodes, sorts them, and marks those that share a name. */

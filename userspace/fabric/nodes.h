@@ -9,27 +9,16 @@
 #define NODE_DESCRIPTION_LEN	64
 #define AGGREGATION_DEVICE_ID	0xcf09
 
-/**
- * struct node - one port of an HCA, or a switch
- * @guid: port GUID
- * @node_guid: of its node
- * @lid: base LID
- * @vendor_id: of its node, or 0 if that is not known
- * @device_id: likewise
- * @type: HCA, switch or router
- * @ports: how many its node has
- * @shares_name: another node of its table has the same label
- * @description: whatever its owner wrote
- */
+/* One port of an HCA, or a switch. */
 struct node {
-	u64 guid;
+	u64 guid;		/* of the port */
 	u64 node_guid;
-	u32 lid;
-	u32 vendor_id;
+	u32 lid;		/* the base LID */
+	u32 vendor_id;		/* 0 if it is not known */
 	u32 device_id;
 	enum ib_steward_node_type type;
-	u8 ports;
-	bool shares_name;
+	u8 ports;		/* how many its node has */
+	bool shares_name;	/* another node of its table has the same label */
 	char description[NODE_DESCRIPTION_LEN + 1];
 };
 

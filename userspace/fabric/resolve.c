@@ -45,26 +45,15 @@ struct lid_bounds {
 	u32 at_most;
 };
 
-/**
- * struct resolver - one call of dest_resolve()
- * @port: whose fabric it is
- * @set: the result so far
- * @purpose: of the names
- * @lenient: a GUID that cannot be looked up is missing
- * @sa_err: why the SA cannot be asked, once that is known
- * @sa_error: the same in words
- * @table: NULL if there are few names, or the SA does not answer
- * @lids: for each type of node, bounds on how many LIDs one port has
- */
 struct resolver {
 	const struct port *port;
 	struct dest_set *set;
 	enum dest_purpose purpose;
-	bool lenient;
-	int sa_err;
+	bool lenient;				/* a GUID that cannot be looked up is missing */
+	int sa_err;				/* why the SA cannot be asked, once that is known */
 	struct steward_error sa_error;
-	struct node_table *table;
-	struct lid_bounds lids[NODE_TYPES];
+	struct node_table *table;		/* NULL for few names, or without an SA */
+	struct lid_bounds lids[NODE_TYPES];	/* how many one port of each type has */
 };
 
 /* An SA that has failed once is not waited for again. */

@@ -12,34 +12,20 @@ enum exit_status {
 	STATUS_DIFFERENT = 3,
 };
 
-/**
- * struct options - what applies to every command
- * @program: starts each error message
- * @command: its words, once they are known
- * @device: -C, or NULL
- * @port: -P, or -1
- * @json: -j
- * @brief: --brief
- * @dry_run: --dry-run
- * @offline: succeed at the point where the module would first be asked
- * @timeout_ms: -t, or 0 for the module's default
- * @retries: --retries, or -1 for the module's default
- * @sa_key_file: --sa-key-file, or NULL
- * @on_error: takes over from die() for commands with their own exit codes or
- *	      their own form of message; must not return
- */
+/* What applies to every command. */
 struct options {
-	const char *program;
-	const char *command;
+	const char *program;	/* starts each error message */
+	const char *command;	/* its words, once they are known */
 	const char *device;
-	long port;
+	long port;		/* -1 if not given */
 	bool json;
 	bool brief;
 	bool dry_run;
-	bool offline;
-	u32 timeout_ms;
-	int retries;
+	bool offline;		/* succeed where the module would first be asked */
+	u32 timeout_ms;		/* 0 for the module's default */
+	int retries;		/* -1 for the module's default */
 	const char *sa_key_file;
+	/* Takes over from die(), for a command with exit codes of its own. It must not return. */
 	void (*on_error)(enum exit_status status, const char *message);
 };
 

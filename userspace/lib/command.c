@@ -6,19 +6,12 @@
 	for (table = (command)->tables; table < (command)->tables + OPTION_TABLES && *table; \
 	     table++)
 
-/**
- * struct parse - one walk of argp over a command's words
- * @command: whose they are
- * @dry: the options are checked but not taken
- * @next: the index of the first word that has not been accepted whole
- * @argv: the arguments, gathered over the words that have been read
- * @argc: how many
- */
+/* One walk of argp over a command's words. */
 struct parse {
 	const struct command *command;
-	bool dry;
-	int next;
-	char **argv;
+	bool dry;	/* the options are checked but not taken */
+	int next;	/* the first word that has not been accepted whole */
+	char **argv;	/* the arguments, gathered over the words read */
 	int argc;
 };
 

@@ -35,16 +35,12 @@ enum common_option {
 #define TAKES_BRIEF	BIT(COMMON_BRIEF)
 #define TAKES_DRY_RUN	BIT(COMMON_DRY_RUN)
 
-/**
- * struct option_table - some options, which several commands may share
- * @rows: end with an empty one. A value named "32|48" is completed as one of those.
- * @take: gets each option that is given, with its value or NULL; optional
- * @given: becomes true if any of them is given; optional
- */
+/* Some options, which several commands may share. Only the rows are required. */
 struct option_table {
+	/* End with an empty one. A value named "32|48" is completed as one of those. */
 	const struct argp_option *rows;
 	void (*take)(int key, char *value);
-	bool *given;
+	bool *given;	/* becomes true if any of them is given */
 };
 
 /**

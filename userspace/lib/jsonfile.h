@@ -13,18 +13,12 @@
 #define JSONFILE_MAX_VALUE	(1024 * 1024)
 #define JSONFILE_MAX_MEMBERS	65536
 
-/**
- * struct jsonfile - a place in a document
- * @text: the whole of it
- * @at: what comes next, which is never white space
- * @end: its NUL
- * @line: of the error, if the text could not be read as JSON
- */
+/* A place in a document. */
 struct jsonfile {
 	const char *text;
-	const char *at;
+	const char *at;		/* what comes next, which is never white space */
 	const char *end;
-	unsigned int line;
+	unsigned int line;	/* of the error, if the text is not JSON */
 };
 
 /* Must read one value from @file. @name is NULL in a list. */

@@ -8,20 +8,12 @@
 
 #include "cli.h"
 
-/**
- * enum key_kind - which key, with its option and its variable
- * @KEY_CC: --cc-key-file, IBSTEWARD_CC_KEY
- * @KEY_M: --m-key-file, IBSTEWARD_M_KEY
- * @KEY_VS: --vs-key-file, IBSTEWARD_VS_KEY
- * @KEY_SA: --sa-key-file, IBSTEWARD_SA_KEY
- * @KEY_NEW_CC: key=@FILE, IBSTEWARD_NEW_CC_KEY: the CC_Key to install
- */
 enum key_kind {
 	KEY_CC,
 	KEY_M,
 	KEY_VS,
 	KEY_SA,
-	KEY_NEW_CC,
+	KEY_NEW_CC,	/* the one to install */
 };
 
 struct port_key {
@@ -29,15 +21,10 @@ struct port_key {
 	u64 key;
 };
 
-/**
- * struct key_table - OpenSM's guid2cckey, guid2mkey or guid2vskey; starts out zeroed
- * @given: there is such a file, though it may be empty
- * @ports: in order of GUID
- * @count: how many
- */
+/* OpenSM's guid2cckey, guid2mkey or guid2vskey. Starts out zeroed. */
 struct key_table {
-	bool given;
-	struct port_key *ports;
+	bool given;		/* there is such a file, though it may be empty */
+	struct port_key *ports;	/* in order of GUID */
 	size_t count;
 };
 

@@ -7,18 +7,11 @@
 
 extern const struct argp_option common_options[COMMON_OPTIONS + 1];
 
-/**
- * struct line - the command line, taken apart
- * @values: of the common options; empty for one that takes none
- * @incomplete: the last word, if it is a common option that lacks its value
- * @argc: the number of other words
- * @argv: those words, the command's name first
- */
 struct line {
-	const char *values[COMMON_OPTIONS];
-	const char *incomplete;
+	const char *values[COMMON_OPTIONS];	/* empty for an option that takes none */
+	const char *incomplete;			/* a last option that lacks its value */
 	int argc;
-	char **argv;
+	char **argv;				/* the other words, the command's name first */
 };
 
 /* Overwrites @words. What follows a name that the optional @is_foreign knows is left alone. */

@@ -5,16 +5,11 @@
 
 #include "cli.h"
 
-/**
- * struct textfile - a place in a file
- * @path: for messages
- * @rest: what has not been read yet
- * @line: number of the line read last
- */
+/* A place in a file. */
 struct textfile {
 	const char *path;
-	char *rest;
-	unsigned int line;
+	char *rest;		/* what has not been read yet */
+	unsigned int line;	/* the one read last */
 };
 
 /*

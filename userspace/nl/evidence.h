@@ -8,19 +8,12 @@
 
 #define EVIDENCE_MAX_FILE_SIZE	(16 * 1024 * 1024)
 
-/**
- * struct evidence - of one port
- * @owner: which port
- * @absent: its device has gone
- * @health: what that means
- * @items: newest first
- * @count: how many
- */
+/* Of one port. */
 struct evidence {
 	struct steward_record owner;
-	bool absent;
-	enum ib_steward_health health;
-	struct steward_record *items;
+	bool absent;			/* its device has gone */
+	enum ib_steward_health health;	/* what that means */
+	struct steward_record *items;	/* newest first */
 	size_t count;
 };
 
@@ -39,15 +32,11 @@ struct moment {
 	char boot_id[BOOT_ID_LEN + 1];
 };
 
-/**
- * struct evidence_file - ports.json; starts out zeroed
- * @saved: when; all zeros in version 1
- * @ports: this node's
- * @unclaimed: those of a file that had no adapter in common with this node, so far
- */
+/* ports.json. Starts out zeroed. */
 struct evidence_file {
-	struct moment saved;
+	struct moment saved;	/* all zeros in version 1 */
 	struct evidence_list ports;
+	/* Those of a file that had no adapter in common with this node, so far. */
 	struct evidence_list unclaimed;
 };
 

@@ -13,28 +13,17 @@
 /* The terminal's echo of a Ctrl-C. */
 #define ECHO_WIDTH	2
 
-/**
- * struct progress - a job that is being followed
- * @job: how
- * @id: the module's name for it
- * @done: targets so far
- * @targets: in all
- * @prompted: the module has said that there is more to fetch
- * @finished: it has no more results
- * @err: how it ended
- * @error: the same in words
- * @bar_width: of what is on the screen
- */
+/* A job that is being followed. */
 struct progress {
 	const struct job *job;
 	u32 id;
 	u32 done;
 	u32 targets;
-	bool prompted;
-	bool finished;
-	int err;
+	bool prompted;	/* the module has said that there is more to fetch */
+	bool finished;	/* it has no more results */
+	int err;	/* how it ended */
 	struct steward_error *error;
-	int bar_width;
+	int bar_width;	/* of what is on the screen */
 };
 
 static atomic_bool interrupted;

@@ -5,32 +5,19 @@
 
 #include "netlink.h"
 
-/**
- * struct job_control - what a long job needs; all of it is optional
- * @activity: the word beside a progress bar, which is drawn if standard error is a terminal
- * @failed: a count for that bar
- * @interruptible: a signal, or an output that nobody reads any more, cancels the job.
- *		   Its results still come.
- * @results_lost: becomes true if the module may have worked on a target whose result never came
- */
+/* What a long job needs. All of it is optional. */
 struct job_control {
-	const char *activity;
-	const u32 *failed;
+	const char *activity;	/* beside a progress bar, if standard error is a terminal */
+	const u32 *failed;	/* a count for that bar */
+	/* A signal, or an output that nobody reads, cancels the job. Its results still come. */
 	bool interruptible;
+	/* Becomes true if the module may have worked on a target whose result never came. */
 	bool *results_lost;
 };
 
-/**
- * struct job - how to follow one
- * @id_attr: where the reply has the job's id
- * @result_attr: the nest, in the job attribute set, that holds each result
- * @result: gets that nest
- * @context: for @result
- * @control: of signals and progress
- */
 struct job {
-	int id_attr;
-	int result_attr;
+	int id_attr;		/* where the reply has the job's id */
+	int result_attr;	/* the nest that holds each result */
 	reply_fn result;
 	void *context;
 	struct job_control control;

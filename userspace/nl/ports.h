@@ -9,45 +9,26 @@
 
 #define ABILITIES (IB_STEWARD_ABILITY_COUNTERS + 1)
 
-/**
- * struct port - a local port
- * @dev_index: names the device even across a rename
- * @device: its name
- * @num: the port's number
- * @kind: InfiniBand, Omni-Path, RoCE or other
- * @wire: which layouts it speaks
- * @cc_attributes: those that the module can read through it, as a mask
- * @link: IB_STEWARD_A_LINK_*; empty if the driver did not answer
- * @mads: IB_STEWARD_A_MADS_*
- * @abilities: for each, 0, EOPNOTSUPP (never) or another errno (not now), and why
- * @sm_guid: the port GUID of the last subnet manager that it knew, or 0
- * @sm_confirmed: that is its manager now
- * @selected: by the command line
- * @vanished: its device has gone
- * @node_guid: of a port from ports_fetch_vanished()
- * @absence: what it means for the node that such a port has gone
- * @watch: NULL until the watches are fetched, and for a port that has none
- */
 struct port {
-	u32 dev_index;
+	u32 dev_index;			/* names the device even across a rename */
 	char *device;
 	u32 num;
 	enum ib_steward_port_kind kind;
 	enum steward_wire wire;
-	u32 cc_attributes;
-	struct steward_record link;
+	u32 cc_attributes;		/* those that can be read through it, as a mask */
+	struct steward_record link;	/* empty if the driver did not answer */
 	struct steward_record mads;
 	struct {
-		u32 error;
+		u32 error;		/* 0, EOPNOTSUPP (never) or another errno (not now) */
 		char *reason;
 	} abilities[ABILITIES];
-	u64 sm_guid;
-	bool sm_confirmed;
-	bool selected;
+	u64 sm_guid;			/* of the last subnet manager that it knew, or 0 */
+	bool sm_confirmed;		/* that is its manager now */
+	bool selected;			/* by the command line */
 	bool vanished;
-	u64 node_guid;
-	enum ib_steward_health absence;
-	struct port_watch *watch;
+	u64 node_guid;			/* only from ports_fetch_vanished() */
+	enum ib_steward_health absence;	/* what it means for the node that such a port has gone */
+	struct port_watch *watch;	/* NULL until fetched, and for a port that has none */
 };
 
 /* A dump with a message for each port. One that tells their kind can begin the list. */

@@ -120,7 +120,6 @@ play() {
 		esac
 	done
 	wait "$player"
-	teardown
 }
 
 teardown() {
@@ -130,20 +129,11 @@ teardown() {
 	rm -rf /var/lib/ibsteward $PLAN "$TMP/opensm-sm"
 }
 
-test_hosts_judge_their_cables() {
-	local site
-
-	for site in $HEALTH_SITES; do
-		play health "$site" locals=1,1,1,1,1,1,1,1 hcas=7
-	done
-}
-
-test_sweeps_judge_cables_and_trunks() {
-	local site
-
-	for site in $LINKS_SITES; do
-		play links "$site" locals=1 hcas=11
-	done
-}
+for site in $HEALTH_SITES; do
+	eval "test_hosts_judge_their_cables_at_$site() { play health $site locals=1,1,1,1,1,1,1,1 hcas=7; }"
+done
+for site in $LINKS_SITES; do
+	eval "test_sweeps_judge_cables_and_trunks_at_$site() { play links $site locals=1 hcas=11; }"
+done
 
 run_tests

@@ -13,7 +13,9 @@
  *	RETURN		it was long enough. What comes until a grace period after the
  *			link's return is HELD, and its count is of the link-downs
  *			that may yet be.
- *	UNMATCHED	the link-downs that each end has counted meanwhile.
+ *	UNMATCHED	the link-downs that each end has counted meanwhile. One that
+ *			names the counter says that the link was seen to be down, so
+ *			that each end should have counted at least one.
  *
  * If one has counted fewer, RETURN becomes RESTART. Either way, what was held is
  * booked again. Errors whose span lies only partly within a restart are DOUBTFUL,
@@ -222,10 +224,14 @@ static const struct steward_counts *counts_at(const struct steward_update *updat
 	return was_read(counts) ? counts : &update->cable->ends[end].counts;
 }
 
-/* With its neighbour's counter stuck, a node's few link-downs may all be of its last start. */
+/*
+ * With its neighbour's counter stuck, a node's few link-downs may all be of its
+ * last start. A silent neighbour may yet show that it has restarted itself.
+ */
 static bool is_alone(const struct steward_update *update, enum steward_end end)
 {
-	return steward_counts_stuck(counts_at(update, !end), LINK_DOWNS) &&
+	return !update->reading->ends[!end].silent &&
+	       steward_counts_stuck(counts_at(update, !end), LINK_DOWNS) &&
 	       counts_at(update, end)->values[LINK_DOWNS] <= MAX_BOUNCES &&
 	       unmatched(update->cable, end) >= unmatched(update->cable, !end) &&
 	       !update->reading->ends[end].steady;
@@ -258,10 +264,16 @@ static u64 most_unmatched(struct steward_cable *cable)
 	return max(unmatched(cable, STEWARD_NEAR), unmatched(cable, STEWARD_FAR));
 }
 
+static struct steward_evidence_item *find_seen_down(struct steward_cable *cable)
+{
+	return steward_cable_find(cable, EVIDENCE(UNMATCHED), STEWARD_NEAR, LINK_DOWNS);
+}
+
 static void drop_unmatched(struct steward_cable *cable)
 {
 	enum steward_end end;
 
+	steward_cable_drop(cable, find_seen_down(cable));
 	for (end = 0; end < STEWARD_ENDS; end++)
 		steward_cable_drop(cable, steward_cable_find(cable, EVIDENCE(UNMATCHED), end,
 							     STEWARD_NO_COUNTER));
@@ -349,16 +361,13 @@ static bool is_steady(const struct steward_update *update, enum steward_end end,
 		!elapsed_ms(from_ms, update->cable->ends[end].read_ms));
 }
 
-/*
- * Decides whether an outage was a restart, if this reading can tell. @seen is 1
- * if the link was seen to be down, which each end should then have counted.
- */
-static void settle(struct steward_update *update, u64 seen)
+/* Decides whether an outage was a restart, if this reading can tell. */
+static void settle(struct steward_update *update)
 {
 	struct steward_cable *cable = update->cable;
 	u64 counted[] = { unmatched(cable, STEWARD_NEAR), unmatched(cable, STEWARD_FAR) };
 	bool known = update->restarted[STEWARD_NEAR] || update->restarted[STEWARD_FAR];
-	u64 downs = max(most_unmatched(cable), seen), from_ms;
+	u64 downs = max_t(u64, most_unmatched(cable), !!find_seen_down(cable)), from_ms;
 	const struct steward_evidence_item *outage;
 	enum steward_end end;
 
@@ -475,7 +484,10 @@ static void follow_counters(struct steward_update *update, u64 downs)
 	} else if (restarted || (downs && elapsed_ms(from_ms, now_ms) >= RESTART_MS)) {
 		open_return(update, from_ms, now_ms);
 	}
-	settle(update, was_down && !is_down);
+	if (was_down && !is_down)
+		steward_cable_note(update->cable, EVIDENCE(UNMATCHED), STEWARD_NEAR, LINK_DOWNS,
+				   now_ms, now_ms)->count = 1;
+	settle(update);
 	book_downs(update, downs, from_ms);
 	if (!is_down && (was_down || downs))
 		note_outage(update);
@@ -488,7 +500,7 @@ void steward_blame_outages(struct steward_update *update)
 	if (!update->judge->local)
 		return follow_counters(update, downs);
 	follow_events(update);
-	settle(update, 0);
+	settle(update);
 }
 
 /* For when the errors have been booked, and before the reading becomes the baseline. */

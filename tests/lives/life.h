@@ -108,6 +108,9 @@ extern const struct life_observer life_health, life_links;
 
 enum { MAY_BE_OK = 1, MAY_WARN = 2, MAY_BE_CRITICAL = 4, MAY_BE_UNKNOWN = 8 };
 
+/* With a verdict: it may meet a claim, but breaks none. */
+#define LINK_IS_DOWN	16
+
 /* From @from until before @to, the verdict is one of @allowed: always, or at least @once. */
 struct life_claim {
 	s32 from, to;

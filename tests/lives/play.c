@@ -16,6 +16,7 @@
 #define FAR_POLL	10
 #define SWEEP		(5 * MINUTE)
 #define BOOT_MS		30000
+#define SHOWN_OF_A_KIND	3
 
 static const unsigned int counter_ids[COUNTERS] = {
 	[SYMBOLS] = IB_STEWARD_COUNTER_SYMBOL_ERRORS,
@@ -248,7 +249,8 @@ static unsigned int verdict(struct player *player)
 	};
 
 	player->count = steward_cable_judge(&player->cable, &player->judge, player->findings);
-	return bits[steward_findings_health(player->findings, player->count)];
+	return bits[steward_findings_health(player->findings, player->count)] |
+	       (player->state.up ? 0 : LINK_IS_DOWN);
 }
 
 /* The first of @next and the readings just before and after @change. */
@@ -300,15 +302,15 @@ static const struct life_claim *play(struct player *player, const struct life *l
 	life_truth(&player->truth, life, observer);
 
 	for (s32 now = 0; now < life->length && !player->broken;) {
-		bool read = true;
+		bool read;
 
 		take_steps(player, now);
+		read = !player->state.off[NEAR];
 		if (observer->on_host)
 			watch(player, now % FAR_POLL == 0);
 		else
 			read = sweep(player);
-		player->broken = life_check(&player->truth, now,
-					    read && player->state.up ? verdict(player) : 0);
+		player->broken = life_check(&player->truth, now, read ? verdict(player) : 0);
 		now = next_reading(player);
 	}
 	return player->broken;
@@ -348,7 +350,7 @@ struct score {
 	struct { const char *why; unsigned long lives; } kind[32];
 };
 
-static bool is_first_of_its_kind(struct score *score, const char *why)
+static bool is_worth_showing(struct score *score, const char *why)
 {
 	unsigned int i = 0;
 
@@ -357,7 +359,7 @@ static bool is_first_of_its_kind(struct score *score, const char *why)
 	if (i == score->kinds)
 		score->kind[score->kinds++].why = why;
 	score->wrong++;
-	return !score->kind[i].lives++;
+	return score->kind[i].lives++ < SHOWN_OF_A_KIND;
 }
 
 static void show_score(const struct score *score, unsigned long lives)
@@ -396,7 +398,7 @@ int main(int argc, char **argv)
 		if (!play(&player, &life, observer)) {
 			for (unsigned int i = 0; i < player.truth.count; i++)
 				score.held[claims[i].cause] += claims[i].met;
-		} else if (is_first_of_its_kind(&score, player.broken->why)) {
+		} else if (is_worth_showing(&score, player.broken->why)) {
 			reduce(&player, &life, player.broken->why);
 			show_failure(&player);
 		}

@@ -208,17 +208,28 @@ static bool is_reboot(const struct life_step *step)
 	return step->cause == HOST_REBOOT || step->cause == SWITCH_REBOOT;
 }
 
-/*
- * An observer dates a reboot by its readings. And while one end is silent, a sweep
- * cannot tell a clearing of the other from a reboot.
- */
+/* A sweep cannot tell it from a reboot while the other end is silent, or just after an outage. */
+static bool is_clearing_like_a_reboot(const struct study *study, unsigned int moment)
+{
+	const struct life_step *step = study->moment[moment].step;
+
+	if (study->observer->on_host || step->action != CLEAR)
+		return false;
+	if (study->moment[moment].state.silent[!step->end])
+		return true;
+	while (--moment && study->moment[moment].step->at > step->at - study->observer->delay)
+		if (study->moment[moment].step->action == LINK_UP)
+			return true;
+	return false;
+}
+
+/* An observer dates a reboot by its readings. */
 static bool may_follow_reboot(const struct study *study, unsigned int moment, s32 since)
 {
 	for (; moment && study->moment[moment].step->at >= since; moment--) {
 		const struct life_step *step = study->moment[moment].step;
 
-		if (is_reboot(step) || (!study->observer->on_host && step->action == CLEAR &&
-					study->moment[moment].state.silent[!step->end]))
+		if (is_reboot(step) || is_clearing_like_a_reboot(study, moment))
 			return true;
 	}
 	return false;
@@ -240,6 +251,14 @@ static s64 visible_errors(const struct study *study, struct damage damage)
 	return damage.errors;
 }
 
+static bool has_stuck_downs(const struct study *study, unsigned int moment, s32 until)
+{
+	for (; moment < study->moments && study->moment[moment].step->at <= until; moment++)
+		if (life_is_stuck(&study->moment[moment].state, FAR, DOWNS))
+			return true;
+	return false;
+}
+
 static void find_damage(struct study *study)
 {
 	study->damages = 0;
@@ -258,11 +277,10 @@ static void find_damage(struct study *study)
 		else
 			continue;
 		damage.errors = visible_errors(study, damage);
-		since = damage.span.from - GRACE - study->observer->delay;
+		since = readings_of_both(study, damage.span.from - GRACE).from;
 		damage.doubtful = may_follow_reboot(study, i, since);
 		damage.one_sided = damage.counter == DOWNS && !study->observer->on_host &&
-				   !study->life->trunk &&
-				   life_is_stuck(&study->moment[i].state, FAR, DOWNS);
+				   !study->life->trunk && has_stuck_downs(study, i, damage.span.to);
 		damage.repaired = next_repair(study, i);
 		if (damage.errors > 0)
 			study->damage[study->damages++] = damage;
@@ -491,7 +509,7 @@ const struct life_claim *life_check(struct life_truth *truth, s32 now, unsigned 
 			continue;
 		if (verdict & one->allowed)
 			one->met = true;
-		else if (!one->once)
+		else if (!one->once && !(verdict & LINK_IS_DOWN))
 			return one;
 	}
 	return NULL;

@@ -197,6 +197,45 @@ TEST(a_clearing_warns_only_if_it_hides_much)
 	EXPECT_EQ(read_after(31), WARNING);
 }
 
+static void set_silent(enum steward_end end, bool silent)
+{
+	reading.ends[end].silent = silent;
+	memset(reading.ends[end].counts.bits, silent ? 0 : 64, STEWARD_CABLE_COUNTERS);
+}
+
+TEST(a_reboot_that_was_seen_stays_one_though_the_switch_is_cleared_before_it_answers)
+{
+	watch_for_a_day();
+	set_silent(STEWARD_FAR, true);
+	reading.link.down = true;
+	read_after(300);
+	reading.link.down = false;
+	*counter(STEWARD_NEAR, SYMBOLS) += 875;
+	EXPECT_EQ(read_after(300), WARNING);
+	set_silent(STEWARD_FAR, false);
+	EXPECT_NE(read_after(300), CRITICAL);
+	EXPECT_EQ(read_after(900), OK);
+}
+
+TEST(a_silent_switch_may_show_a_restart_though_its_link_downs_were_stuck)
+{
+	lay_cable();
+	reading.ends[STEWARD_FAR].counts.bits[DOWNS] = 8;
+	*counter(STEWARD_FAR, DOWNS) = 255;
+	read_after(0);
+	set_silent(STEWARD_FAR, true);
+	*counter(STEWARD_NEAR, DOWNS) = 3;
+	read_after(300);
+	read_after(HOUR_S);
+	set_silent(STEWARD_FAR, false);
+	reading.ends[STEWARD_FAR].counts.bits[DOWNS] = 8;
+	reading.ends[STEWARD_FAR].restarted = true;
+	*counter(STEWARD_FAR, DOWNS) = 2;
+	read_after(300);
+	reading.ends[STEWARD_FAR].restarted = false;
+	EXPECT_EQ(read_after(900), OK);
+}
+
 TEST(errors_of_every_sort_for_a_day_stay_within_the_limits)
 {
 	static struct steward_evidence_item items[STEWARD_CABLE_ITEMS + 2];

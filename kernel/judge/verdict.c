@@ -396,10 +396,8 @@ static void advise(struct hearing *hearing)
 	}
 	if (damaged[STEWARD_NEAR] && damaged[STEWARD_FAR])
 		first->advice = "both directions are bad: replace the cable";
-	else if (damaged[STEWARD_FAR])
-		first->advice = "what this port sends arrives damaged: " RESEAT;
-	else if (damaged[STEWARD_NEAR])
-		first->advice = "what this port receives is damaged: " RESEAT;
+	else if (first)
+		first->advice = "the port that counts them receives damaged data: " RESEAT;
 }
 
 u32 steward_cable_grace_left_ms(const struct steward_cable *cable,

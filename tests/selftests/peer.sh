@@ -65,7 +65,7 @@ test_errors_at_the_switch_name_it_and_send_one_trap() {
 	opensm_clear_log
 	far symbol_errors+=70000 link_integrity+=3
 	health 2
-	assert_contains "$stdout" 'CRITICAL sfab1/1 link_integrity_errors at leaf1/2: found 3 in 300 s, wanted none (what this port sends arrives damaged: clean'
+	assert_contains "$stdout" 'CRITICAL sfab1/1 link_integrity_errors at leaf1/2: found 3 in 300 s, wanted none (the port that counts them receives damaged data: clean'
 	assert_contains "$stdout" 'symbol_errors at leaf1/2: found 70000 in 300 s'
 	assert_matches "$stdout" '; cable: sfab1/1 <-> leaf1/2$'
 	assert_health critical 'symbol_errors at the far end: found 70000'
@@ -86,7 +86,7 @@ test_errors_at_the_switch_name_it_and_send_one_trap() {
 
 test_the_direction_decides_the_advice() {
 	inject symbol_errors+=200
-	assert_health critical 'what this port receives is damaged'
+	assert_health critical 'the port that counts them receives damaged data'
 	far symbol_errors+=200
 	assert_health critical 'both directions are bad: replace the cable'
 }

@@ -1,23 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Any file as a record. One that is taken can be judged, cleared, and saved again. */
+/* Any file as a record. One that is taken can be judged, cleared, saved and recalled. */
 #include <assert.h>
 
 #include "userspace/fabric/cables.h"
 #include "userspace/lib/textfile.h"
 #include "fuzz.h"
 
-static void judge_as_gone(struct sweep *sweep)
+static void judge(struct sweep *sweep)
 {
 	struct cable_rules rules = { .totals = true };
 	struct survey survey = {};
 	struct sweep_port *port;
 
-	steward_watch_default_settings(&rules.settings, IB_STEWARD_PORT_KIND_INFINIBAND);
-	sweep->samples = allocated(calloc(sweep->port_count + 1, sizeof(*sweep->samples)));
-	sweep_for_each_port(sweep, port) {
-		port->sample = &sweep->samples[port - sweep->ports];
+	sweep_clear_samples(sweep);
+	sweep_for_each_port(sweep, port)
 		port->selected = true;
-	}
 	cables_judge(sweep, &rules, &survey);
 	survey_finish(&survey, true);
 	survey_free(&survey);
@@ -33,10 +30,12 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (textfile_decode("file", data, size, &text, &error))
 		return 0;
 	if (!sweep_parse(&sweep, "file", text, &error)) {
-		judge_as_gone(&sweep);
+		judge(&sweep);
 		saved = sweep_format(&sweep);
 		assert(!sweep_parse(&again, "file", saved, &error));
 		assert(again.port_count == sweep.port_count);
+		sweep_rewind(&again);
+		judge(&again);
 		sweep_free(&again);
 		free(saved);
 	}

@@ -307,6 +307,16 @@ test_for_outlasts_an_sm_that_is_away() {
 	lines_are 'CRITICAL h1/1 *' '*summary*'
 }
 
+test_for_keeps_its_findings_if_the_last_reading_fails() {
+	defer opensm_start sfab0 1 -s 0
+	(nap 2 && fabric_set h2 buffer_overruns+=1 && nap 1500 && opensm_stop KILL) &
+	links 2 --for 30m
+	wait $!
+	lines_are 'CRITICAL h2/1 <-> sw1/2 buffer_overruns at h2/1: found 1 *; unseen: *' \
+		'UNKNOWN subnet *' 'UNKNOWN subnet *' \
+		'CRITICAL summary: *1 critical, 0 warning, 29 unknown*; 30 not seen now; judged rises over 25 min'
+}
+
 test_any_flap_is_a_warning() {
 	afterwards true
 	(nap 2 && fabric flap sw2/33 count=2 down_ms=500 up_ms=5000 active=1) &
@@ -669,7 +679,12 @@ test_each_subnet_is_swept_once() {
 	nap 400
 	SM=other opensm_stop KILL
 	assert_status 3 ibsteward links
-	line_is 1 'UNKNOWN subnet unreadable: the subnet of sfab1/1: *'
+	lines_are 'UNKNOWN subnet unseen: *' 'UNKNOWN subnet unreadable: the subnet of sfab1/1: *' \
+		'CRITICAL h2/1 *; unseen: *' 'UNKNOWN summary: 7 cables, 1 critical*'
+	assert_status 0 ibsteward -C sfab0 links
+	opensm_stop KILL
+	assert_status 3 ibsteward -C sfab0 links
+	assert_lacks "$stdout" h2/1
 }
 
 test_omni_path_is_refused_by_name() {

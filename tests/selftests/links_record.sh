@@ -497,6 +497,76 @@ test_the_record_outlives_the_switch_that_it_is_named_after_and_does_not_grow() {
 	assert_between "$(wc -c <"$RECORDS"/*)" "$size" $((size * 11 / 10))
 }
 
+# The series that the alert rules go by.
+alerts() {
+	grep -E '^ibsteward_((cable|switch|host)_health.* [12]|cable_since.*)$' <<<"$stdout" |
+		sed -E 's/^(ibsteward_cable_since.*) .*/\1/'
+}
+
+# same_alerts ALERTS ARGUMENT...
+same_alerts() {
+	links 3 --metrics "${@:2}"
+	assert_eq "$(alerts)" "$1"
+	assert_contains "$stdout" $'\nibsteward_links_health 3\n'
+	assert_contains "$stdout" 'ibsteward_subnet_health{cause="unseen"} 3'
+	assert_contains "$stdout" $'\nibsteward_links_ports_read 0\n'
+	assert_lacks "$stdout" _bytes_per_second
+}
+
+test_the_last_verdicts_stand_while_nothing_can_be_seen() {
+	local firing rolling=(--since "$SAVED" --save "$SAVED")
+
+	afterwards fabric plug sw1/33 sw4/3
+	afterwards fabric power sw3 on
+	afterwards fabric power h5 on
+	afterwards fabric_set h4 width=2
+	defer opensm_start sfab0 1 -s 0
+	defer rm -r /etc/ibsteward
+	mkdir -p /etc/ibsteward
+	ibsteward -C sfab1 links --print-plan >/etc/ibsteward/plan.csv
+	printf '%s\n' h99,1,sw1,20 sw1,21,sw4,21 >>/etc/ibsteward/plan.csv
+	ibsteward port set sfab1 symbol_errors_threshold=20 >/dev/null
+	links 2
+	links 2 "${rolling[@]}"
+	fabric unplug sw1/33
+	fabric power sw3 off
+	fabric power h5 off
+	fabric_set h4 width=1
+	resweep
+	fabric_set h1 symbol_errors+=50
+	fabric_set sw2 fault_class=pm dead=1
+	tick 2 --metrics "${rolling[@]}"
+	links 2 --metrics
+	firing=$(alerts)
+	for cause in gone symbol_errors downgraded missing absent unreadable; do
+		assert_contains "$firing" "cause=\"$cause\""
+	done
+	cp "$RECORDS"/* "$TMP/kept"
+
+	opensm_stop KILL
+	nap 2000
+	same_alerts "$firing"
+	same_alerts "$firing" "${rolling[@]}"
+	fabric link sfab1 down
+	same_alerts "$firing"
+	fabric link sfab1 up
+	rmmod ib_steward
+	defer load_module
+	same_alerts "$firing"
+	assert cmp "$RECORDS"/* "$TMP/kept"
+
+	links 3 h1 h2
+	lines_are 'UNKNOWN subnet *' 'UNKNOWN subnet *' \
+		'CRITICAL h1/1 <-> sw1/1 symbol_errors at h1/1: found 50 *; unseen: not seen since 20*Z; since *' \
+		'UNKNOWN summary: 2 cables, 1 critical, 0 warning, 1 unknown; read 0 of 4 ports; 2 not seen now'
+	links 3 -j --all h1 h2
+	assert_json "$stdout" '[.health, .summary.unseen, (.cables[] | [.health, .findings[].kind])]' \
+		'["unknown",2,["critical","threshold","unseen"],["unknown","unseen"]]'
+	assert_status 0 ibsteward links --clear h1
+	links 3 h1
+	assert_lacks "$stdout" CRITICAL
+}
+
 test_the_timer_s_helper_writes_every_result() {
 	local helper=$TMP/write-metrics
 

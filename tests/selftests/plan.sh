@@ -165,6 +165,8 @@ test_the_standing_plan_is_used_and_must_be_readable() {
 	assert_status 3 ibsteward links --metrics
 	assert_contains "$stdout" 'ibsteward_links_health 3'
 	assert_contains "$stderr" "plan.csv, line 17: port must be a number from 1 to 254, not 'one'"
+	assert_status 3 ibsteward links
+	lines_are 'UNKNOWN subnet unreadable: *plan.csv, line 17: *' '*summary: * 0 unknown; read *'
 }
 
 test_another_subnet_s_rows_are_left_alone_if_it_was_not_swept() {

@@ -8,6 +8,7 @@
 #include "userspace/fabric/plan.h"
 #include "userspace/fabric/record.h"
 #include "userspace/lib/textfile.h"
+#include "userspace/lib/times.h"
 #include "userspace/nl/watch.h"
 #include "commands.h"
 #include "links.h"
@@ -35,7 +36,7 @@ static struct {
 
 struct subnet {
 	const struct port *local;
-	struct cable_rules rules;
+	struct sweep_view view;
 	struct record record;
 	struct sweep sweep;
 	/* Why it is not swept, or no longer. */
@@ -47,13 +48,22 @@ struct subnet {
 struct run {
 	struct selection selection;
 	struct plan plan;
+	/* Why the standing plan is not used, or empty. */
+	struct steward_error plan_error;
+	struct cable_rules rules;
 	struct phy_query phy;
 	/* This is not the first sweep of --for, nor the last. */
 	bool midway;
 	struct subnet *subnets;
 	size_t count;
+	/* What is remembered of the subnets that could not be swept. */
+	struct sweep *unseen;
+	size_t unseen_count;
 	struct survey survey;
 };
+
+/* For end_unknown(), while it sweeps. */
+static struct run *unfinished;
 
 #define for_each_subnet(run, subnet) array_for_each(subnet, (run)->subnets, (run)->count)
 
@@ -162,27 +172,6 @@ static void print_survey(struct survey *survey, const char *no_trunk)
 		links_print_text(survey, no_trunk);
 }
 
-/* Monitoring systems read standard output alone. */
-static void end_unknown(enum exit_status status, const char *message)
-{
-	bool structured = options.json || asked.metrics;
-	struct survey survey = {};
-	static bool ending;
-
-	if (status == STATUS_USAGE || ending || structured || asked.clear || asked.print_plan ||
-	    ferror(stdout))
-		complain("%s", message);
-	else
-		printf("UNKNOWN %s\n", message);
-	if (status != STATUS_USAGE && !ending && structured && !asked.clear) {
-		ending = true;
-		survey_say(&survey, IB_STEWARD_FINDING_KIND_UNREADABLE, IB_STEWARD_HEALTH_UNKNOWN,
-			   "%s", message);
-		print_survey(&survey, NULL);
-	}
-	exit(IB_STEWARD_HEALTH_UNKNOWN);
-}
-
 /* The cables of a subnet are judged by the settings of the port that sweeps it. */
 static void read_settings(const struct port *port, struct steward_watch_settings *settings)
 {
@@ -201,16 +190,16 @@ static void read_settings(const struct port *port, struct steward_watch_settings
 
 static void find_subnets(struct run *run)
 {
-	const struct port **ports = sweep_choose_ports(&run->count);
+	size_t count;
+	const struct port **ports = sweep_choose_ports(&count);
 
-	run->subnets = allocated(calloc(run->count, sizeof(*run->subnets)));
+	run->subnets = allocated(calloc(count, sizeof(*run->subnets)));
+	run->count = count;
 	for (size_t i = 0; i < run->count; i++) {
 		struct subnet *subnet = &run->subnets[i];
 
 		*subnet = (struct subnet){
 			.local = ports[i],
-			.rules.keep_worst = asked.for_ms,
-			.rules.rises = options.json,
 			.record = { asked.since, asked.save, names_files() || asked.for_ms },
 		};
 		if (ports[i]->abilities[IB_STEWARD_ABILITY_SA].error) {
@@ -219,10 +208,24 @@ static void find_subnets(struct run *run)
 					  ports[i]->abilities[IB_STEWARD_ABILITY_SA].reason);
 			continue;
 		}
-		subnet->rules.partial = port_is_limited_member(ports[i]);
-		read_settings(ports[i], &subnet->rules.settings);
+		subnet->view.guid = node_of_port(ports[i]).guid;
+		subnet->view.partial = port_is_limited_member(ports[i]);
+		read_settings(ports[i], &subnet->view.settings);
 	}
 	free(ports);
+}
+
+static void judge_sweep(struct run *run, struct sweep *sweep)
+{
+	u64 from_ms = asked.for_ms ? sweep->begun_ms : sweep->judged_ms;
+	struct survey *survey = &run->survey;
+
+	if (from_ms && (asked.for_ms || !sweep->rewound)) {
+		survey->has_rises = true;
+		survey->interval_ms = max(survey->interval_ms, sweep->clock_ms - from_ms);
+	}
+	plan_mark(&run->plan, sweep);
+	cables_judge(sweep, &run->rules, survey);
 }
 
 static void sweep_subnet(struct run *run, struct subnet *subnet)
@@ -238,20 +241,15 @@ static void sweep_subnet(struct run *run, struct subnet *subnet)
 	struct survey *survey = &run->survey;
 	size_t cleared = survey->ports_cleared, first = survey->count;
 
-	subnet->rules.totals = !asked.for_ms || sweep->local;
+	run->rules.totals = !asked.for_ms || sweep->local;
 	subnet->err = sweep_take(sweep, &request, &subnet->error);
 	if (subnet->err)
 		return;
 
-	if (sweep->judged_ms) {
-		survey->has_rises = true;
-		survey->interval_ms = max(survey->interval_ms, sweep->clock_ms -
-					  (asked.for_ms ? sweep->begun_ms : sweep->judged_ms));
-	}
-	plan_mark(&run->plan, sweep);
-	cables_judge(sweep, &subnet->rules, survey);
+	sweep->view = subnet->view;
+	judge_sweep(run, sweep);
 	if (asked.phy && !run->midway)
-		phy_judge(sweep, &run->phy, subnet->rules.totals, survey, first);
+		phy_judge(sweep, &run->phy, run->rules.totals, survey, first);
 	subnet->ports_cleared = max(subnet->ports_cleared, survey->ports_cleared - cleared);
 }
 
@@ -305,6 +303,105 @@ static void watch_subnets(struct run *run)
 	} while (run->midway);
 }
 
+/* Takes over @sweep. */
+static void add_unseen(struct run *run, struct sweep *sweep)
+{
+	run->unseen = array_grow(run->unseen, run->unseen_count, sizeof(*sweep));
+	run->unseen[run->unseen_count++] = *sweep;
+	*sweep = (struct sweep){};
+}
+
+/* Without the module, or the adapter, there is no telling which subnet -C means. */
+static bool may_be_meant(const struct sweep *sweep)
+{
+	const struct port *ports, *port;
+	bool any = false;
+	size_t count;
+
+	ports = ports_known(&count);
+	array_for_each(port, ports, count) {
+		if (port->selected && sweep_find_node(sweep, node_of_port(port).guid))
+			return true;
+		any |= port->selected;
+	}
+	return !any || !ports_narrowed();
+}
+
+static void load_unseen(struct run *run, const char *path)
+{
+	struct steward_error error;
+	struct sweep sweep = {};
+	struct subnet *subnet;
+
+	for_each_subnet(run, subnet) {
+		if (subnet->record.loaded && !strcmp(subnet->record.loaded, path))
+			return;
+	}
+	if (!record_load(&sweep, path, &error) && may_be_meant(&sweep))
+		add_unseen(run, &sweep);
+	sweep_free(&sweep);
+}
+
+/* A fault does not end when its subnet goes out of sight, so the last verdicts stand. */
+static void judge_unseen(struct run *run, bool failed)
+{
+	struct subnet *subnet;
+	struct sweep *sweep;
+
+	for_each_subnet(run, subnet) {
+		failed |= subnet->err && subnet->err != -EXDEV;
+		if (subnet->err && subnet->sweep.judged_ms)
+			add_unseen(run, &subnet->sweep);
+	}
+	if (failed && asked.since)
+		load_unseen(run, asked.since);
+	if (failed && !names_files() && !asked.for_ms) {
+		for (char *const *path = records_list(); *path; path++)
+			load_unseen(run, *path);
+	}
+	array_for_each(sweep, run->unseen, run->unseen_count) {
+		sweep_rewind(sweep);
+		sweep_select(sweep, &run->selection);
+		judge_sweep(run, sweep);
+	}
+}
+
+/* What --for has seen earlier is this run's own finding. With @all, nothing at all was seen. */
+static void mark_unseen(struct run *run, const struct sweep *sweep, bool all)
+{
+	char *when = format_moment(sweep->time_ms * NS_PER_MS);
+	int seconds = strcspn(when, ".");
+	struct survey *survey = &run->survey;
+	struct verdict *verdict;
+
+	array_for_each(verdict, survey->verdicts, survey->count) {
+		const struct sweep_node *node = verdict->node;
+
+		if (verdict->subject == ON_CABLE)
+			node = verdict->ends[STEWARD_NEAR]->owner;
+		if (node ? sweep_find_node(sweep, node->node.guid) != node : !all)
+			continue;
+		verdict->folded |= verdict->health == IB_STEWARD_HEALTH_OK;
+		verdict->recalled = !asked.for_ms;
+		verdict_say(verdict, FAULT_UNSEEN, IB_STEWARD_HEALTH_UNKNOWN, NULL,
+			    "not seen since %.*sZ", seconds, when);
+		survey->unseen += verdict->subject == ON_CABLE;
+	}
+	free(when);
+}
+
+static void say_unseen(struct run *run, bool all)
+{
+	struct survey *survey = &run->survey;
+
+	for (size_t i = 0; i < run->unseen_count; i++)
+		mark_unseen(run, &run->unseen[i], all && !i);
+	if (survey->unseen)
+		survey_say(survey, FAULT_UNSEEN, IB_STEWARD_HEALTH_UNKNOWN,
+			   "the last verdicts stand for %zu cable%s that cannot be seen now",
+			   survey->unseen, survey->unseen == 1 ? "" : "s");
+}
+
 static void say_missing(const char *text, void *survey)
 {
 	survey_say(survey, STEWARD_FINDING_MISSING, IB_STEWARD_HEALTH_UNKNOWN, "%s", text);
@@ -314,15 +411,12 @@ static void add_doubts(struct survey *survey, const struct subnet *subnet)
 {
 	const struct port *port = subnet->local;
 
-	if (subnet->record.damage)
-		survey_say(survey, FAULT_RECORD, IB_STEWARD_HEALTH_UNKNOWN, "%s",
-			   subnet->record.damage);
 	if (subnet->err)
 		return survey_say(survey, subnet->err == -EXDEV ? STEWARD_FINDING_MISSING :
 					  IB_STEWARD_FINDING_KIND_UNREADABLE,
 				  IB_STEWARD_HEALTH_UNKNOWN, "the subnet of %s/%u: %s",
 				  port->device, port->num, subnet->error.text);
-	if (subnet->rules.partial)
+	if (subnet->view.partial)
 		survey_say(survey, FAULT_HIDDEN, IB_STEWARD_HEALTH_UNKNOWN, PORT_SEES_PART,
 			   port->device, port->num);
 	if (subnet->sweep.twin_guid)
@@ -332,8 +426,8 @@ static void add_doubts(struct survey *survey, const struct subnet *subnet)
 	survey->ports_cleared += subnet->ports_cleared;
 }
 
-/* Monitoring is to see that the standing plan has become unreadable. */
-static void read_plan(struct plan *plan)
+/* A slip in the standing plan is for monitoring to see, and must not stop the sweeps. */
+static void read_plan(struct run *run)
 {
 	const char *path = asked.plan ?: PLAN_PATH;
 	struct steward_error error;
@@ -341,31 +435,91 @@ static void read_plan(struct plan *plan)
 
 	if (!asked.plan && access(path, F_OK) && errno == ENOENT)
 		return;
-	if (textfile_read(path, PLAN_MAX_SIZE, &text, &error) ||
-	    plan_parse(plan, path, text, &error))
-		die(asked.plan ? STATUS_USAGE : STATUS_FAILED, "%s", error.text);
+	if (!textfile_read(path, PLAN_MAX_SIZE, &text, &error) &&
+	    !plan_parse(&run->plan, path, text, &error))
+		return;
+	if (asked.plan)
+		die(STATUS_USAGE, "%s", error.text);
+	if (asked.metrics)
+		complain("%s", error.text);
+	plan_free(&run->plan);
+	run->plan_error = error;
 }
 
 static void judge_plan(struct run *run)
 {
-	enum plan_sight sight = ports_narrowed() ? PLAN_SEES_SOME_SUBNETS : PLAN_SEES_ALL;
-	struct sweep **sweeps = allocated(calloc(run->count, sizeof(*sweeps)));
+	struct sweep **sweeps = allocated(calloc(run->count + run->unseen_count + 1,
+						 sizeof(*sweeps)));
+	enum plan_sight sight = PLAN_SEES_ALL;
 	struct subnet *subnet;
 	size_t count = 0;
 
 	for_each_subnet(run, subnet) {
-		if (subnet->err)
-			sight = max(sight, PLAN_SEES_SOME_SUBNETS);
-		else
+		if (!subnet->err)
 			sweeps[count++] = &subnet->sweep;
-		if (subnet->rules.partial)
+	}
+	for (size_t i = 0; i < run->unseen_count; i++)
+		sweeps[count++] = &run->unseen[i];
+	if (ports_narrowed() || count < run->count)
+		sight = PLAN_SEES_SOME_SUBNETS;
+	for (size_t i = 0; i < count; i++) {
+		if (sweeps[i]->view.partial)
 			sight = PLAN_SEES_PART;
 	}
-	if (!plan_judge(&run->plan, sweeps, count, sight, &run->selection, &run->survey) &&
+	if (count &&
+	    !plan_judge(&run->plan, sweeps, count, sight, &run->selection, &run->survey) &&
 	    asked.plan)
 		survey_say(&run->survey, STEWARD_FINDING_MISSING, IB_STEWARD_HEALTH_UNKNOWN,
 			   "no node of the plan was seen");
 	free(sweeps);
+}
+
+/* What a run has to say even if it has @failed to sweep any subnet. */
+static void judge_the_rest(struct run *run, bool failed)
+{
+	struct subnet *subnet;
+
+	judge_unseen(run, failed);
+	judge_plan(run);
+	say_unseen(run, failed);
+	if (*run->plan_error.text)
+		survey_say(&run->survey, IB_STEWARD_FINDING_KIND_UNREADABLE,
+			   IB_STEWARD_HEALTH_UNKNOWN, "%s", run->plan_error.text);
+	for_each_subnet(run, subnet) {
+		if (subnet->record.damage)
+			survey_say(&run->survey, FAULT_RECORD, IB_STEWARD_HEALTH_UNKNOWN, "%s",
+				   subnet->record.damage);
+	}
+}
+
+/* Monitoring systems read standard output alone. */
+static void end_unknown(enum exit_status status, const char *message)
+{
+	bool structured = options.json || asked.metrics;
+	struct run *run = unfinished ?: &(struct run){};
+	struct subnet *subnet;
+	static bool ending;
+
+	if (status == STATUS_USAGE || ending || asked.clear || ferror(stdout) || asked.print_plan) {
+		complain("%s", message);
+		exit(IB_STEWARD_HEALTH_UNKNOWN);
+	}
+	ending = true;
+	survey_free(&run->survey);
+	for_each_subnet(run, subnet)
+		subnet->err = -ECANCELED;
+	if (unfinished)
+		judge_the_rest(run, true);
+	if (structured) {
+		complain("%s", message);
+	} else if (!run->survey.count) {
+		printf("UNKNOWN %s\n", message);
+		exit(IB_STEWARD_HEALTH_UNKNOWN);
+	}
+	survey_say(&run->survey, IB_STEWARD_FINDING_KIND_UNREADABLE, IB_STEWARD_HEALTH_UNKNOWN,
+		   "%s", message);
+	print_survey(&run->survey, NULL);
+	exit(run->survey.health);
 }
 
 static void conclude(struct run *run)
@@ -373,7 +527,7 @@ static void conclude(struct run *run)
 	struct survey *survey = &run->survey;
 	struct subnet *subnet;
 
-	judge_plan(run);
+	judge_the_rest(run, false);
 	if (!survey->count)
 		survey_say(survey, FAULT_HIDDEN, IB_STEWARD_HEALTH_UNKNOWN, "no cable was seen");
 	survey->ports_cleared = 0;
@@ -408,15 +562,16 @@ static int sweep_and_report(int argc, char **argv)
 {
 	struct steward_error error, lock_error;
 	struct subnet *subnet;
-	struct run run = {};
+	struct run run = { .rules = { .keep_worst = asked.for_ms, .rises = options.json } };
 	int err = 0, status;
 
 	selection_parse(&run.selection, argc, argv);
-	read_plan(&run.plan);
+	read_plan(&run);
+	asked.all |= asked.phy && argc;
+	unfinished = &run;
 	if (asked.phy)
 		keys_read(KEY_VS, asked.vs_key_file, &run.phy.key, &run.phy.keys);
 	run.phy.named = argc;
-	asked.all |= asked.phy && argc;
 	find_subnets(&run);
 	if (asked.for_ms)
 		watch_subnets(&run);
@@ -424,6 +579,7 @@ static int sweep_and_report(int argc, char **argv)
 		err = records_lock(asked.save, &lock_error);
 	if (!asked.for_ms)
 		sweep_or_die(&run);
+	unfinished = NULL;
 	conclude(&run);
 	if (err)
 		say_unsaved(&run.survey, &lock_error);
@@ -442,6 +598,9 @@ static int sweep_and_report(int argc, char **argv)
 		record_free(&subnet->record);
 		sweep_free(&subnet->sweep);
 	}
+	while (run.unseen_count)
+		sweep_free(&run.unseen[--run.unseen_count]);
+	free(run.unseen);
 	free(run.subnets);
 	key_table_wipe(&run.phy.keys);
 	memzero_explicit(&run.phy.key, sizeof(run.phy.key));
@@ -466,7 +625,7 @@ static void print_plan(int argc, char **argv)
 
 		request.local = subnet->local;
 		sweeps[i] = &subnet->sweep;
-		if (subnet->rules.partial)
+		if (subnet->view.partial)
 			die(STATUS_FAILED, PORT_SEES_PART, subnet->local->device,
 			    subnet->local->num);
 		if (subnet->err || sweep_take(sweeps[i], &request, &subnet->error))

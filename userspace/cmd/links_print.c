@@ -154,9 +154,11 @@ void links_print_text(const struct survey *survey, const char *no_trunk)
 	if (survey->has_phy)
 		printf("; the physical layer of %zu of %zu", survey->phy_ports_read,
 		       survey->phy_ports);
+	if (survey->unseen)
+		printf("; %zu not seen now", survey->unseen);
 	if (survey->has_rises)
 		printf("; judged rises over %s", interval);
-	else
+	else if (survey->ports_read || !survey->unseen)
 		printf("; judged totals of unknown age, as this is the first reading");
 	if (no_trunk && !survey->trunks)
 		printf("; %s", no_trunk);
@@ -276,6 +278,7 @@ void links_print_json(const struct survey *survey, u32 counters)
 	for (const struct steward_name *health = steward_health_names; health->name; health++)
 		print_uint(health->name, survey->cables[health->value]);
 	print_uint("trunks", survey->trunks);
+	print_uint("unseen", survey->unseen);
 	print_uint("ports", survey->ports);
 	print_uint("ports_read", survey->ports_read);
 	print_uint("ports_cleared", survey->ports_cleared);

@@ -201,11 +201,11 @@ static void tell_of_end(const struct hearing *hearing, const struct verdict *ver
 static u32 stated_rate(const struct hearing *hearing, const struct sweep_port *first,
 		       struct steward_rate enabled)
 {
-	u32 mbps = hearing->rules->settings.min_rate_mbps;
+	u32 mbps = hearing->sweep->view.settings.min_rate_mbps;
 
 	if (first->stated_mbps)
 		return first->stated_mbps;
-	if (!mbps || first->owner->node.guid == node_of_port(hearing->sweep->local).guid)
+	if (!mbps || first->owner->node.guid == hearing->sweep->view.guid)
 		return mbps;
 	return min(mbps, steward_rate_mbps(enabled));
 }
@@ -215,7 +215,7 @@ static unsigned int ask_judge(const struct hearing *hearing, const struct verdic
 {
 	struct sweep_port *first = verdict->ends[STEWARD_NEAR], *far = verdict->ends[STEWARD_FAR];
 	struct steward_cable_reading reading = { .totals = hearing->rules->totals };
-	struct steward_watch_settings settings = hearing->rules->settings;
+	struct steward_watch_settings settings = hearing->sweep->view.settings;
 	const struct steward_judge judge = {
 		.settings = &settings,
 		.kind = IB_STEWARD_PORT_KIND_INFINIBAND,
@@ -227,7 +227,9 @@ static unsigned int ask_judge(const struct hearing *hearing, const struct verdic
 	tell_of_end(hearing, verdict, STEWARD_NEAR, &reading.ends[STEWARD_NEAR]);
 	tell_of_end(hearing, verdict, STEWARD_FAR, &reading.ends[STEWARD_FAR]);
 	reading.link.down = first->cable.gone_ms;
-	if (first->peer) {
+	if (first->peer && hearing->sweep->rewound) {
+		reading.link = bench.link;
+	} else if (first->peer) {
 		reading.link.rate = steward_rate_of(first->info.active);
 		reading.link.mbps = steward_rate_mbps(reading.link.rate);
 		reading.link.enabled = steward_rate_best(first->info.enabled, far->info.enabled);
@@ -235,7 +237,10 @@ static unsigned int ask_judge(const struct hearing *hearing, const struct verdic
 	settings.min_rate_mbps = stated_rate(hearing, first, reading.link.enabled);
 	settings.allow_downgrade &= !first->stated_mbps;
 
-	steward_cable_update(&bench, &judge, &reading, NULL);
+	if (hearing->sweep->rewound)
+		bench.link = reading.link;
+	else
+		steward_cable_update(&bench, &judge, &reading, NULL);
 	count = steward_cable_judge(&bench, &judge, findings);
 	keep_cable(first);
 	return count;
@@ -360,7 +365,7 @@ static void judge_sight(const struct hearing *hearing, struct verdict *verdict,
 	hearing->survey->ports++;
 	if (sweep_port_was_read(port))
 		hearing->survey->ports_read++;
-	else
+	else if (!hearing->sweep->rewound)
 		verdict_say(verdict, FINDING(UNREADABLE), UNKNOWN, port,
 			    "no counters from %s: %s", sweep_port_name(port),
 			    port->owner->failure ?: "it was not asked");
@@ -398,6 +403,7 @@ static bool is_silent_switch(const struct verdict *verdict, const struct fault *
 /* A silent switch gets one verdict, and so does a clearing of counters. */
 static void take_notes(const struct hearing *hearing, struct verdict *verdict)
 {
+	u32 unread = hearing->sweep->rewound ? FINDING(PEER) : FINDING(UNREADABLE);
 	const struct fault *fault;
 	bool errors = false;
 
@@ -409,7 +415,7 @@ static void take_notes(const struct hearing *hearing, struct verdict *verdict)
 			struct switch_notes *notes;
 
 			notes = notes_of(hearing, verdict->ends[finding->far_end]->owner);
-			notes->unread += finding->kind == FINDING(UNREADABLE);
+			notes->unread += finding->kind == unread;
 			notes->unread_health = steward_health_worse(notes->unread_health,
 								    finding->health);
 		} else if (finding->health != OK && finding->kind != FINDING(RESET)) {
@@ -483,7 +489,7 @@ static void judge_switch(const struct hearing *hearing, struct sweep_node *node)
 	if (notes->unread)
 		verdict_say(&verdict, FINDING(UNREADABLE), notes->unread_health, NULL,
 			    "no counters for %u of the switch's cables: %s", notes->unread,
-			    node->failure ?: "it was not asked");
+			    node->failure ?: "it gave none");
 	if (notes->restarted)
 		verdict_say(&verdict, FINDING(RESTARTED), OK, NULL,
 			    "the switch's links went down together, and it counts anew");
@@ -573,7 +579,8 @@ void cables_judge(struct sweep *sweep, const struct cable_rules *rules, struct s
 		if (sweep_is_switch(node))
 			look_for_restart(&hearing, node);
 	}
-	topology_update(sweep, rules->partial);
+	if (!sweep->rewound)
+		topology_update(sweep);
 	sweep_for_each_port(sweep, port) {
 		if (!port->selected)
 			continue;
@@ -587,7 +594,8 @@ void cables_judge(struct sweep *sweep, const struct cable_rules *rules, struct s
 		if (sweep_is_switch(node))
 			judge_switch(&hearing, node);
 	}
-	remember(sweep, rules->rises);
+	if (!sweep->rewound)
+		remember(sweep, rules->rises);
 	free(hearing.notes);
 }
 

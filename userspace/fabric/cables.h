@@ -6,13 +6,10 @@
 #include "survey.h"
 
 struct cable_rules {
-	struct steward_watch_settings settings;
 	/* What a port shows at its first reading may warn. */
 	bool totals;
 	/* A cable keeps its gravest findings, since several readings make one report. */
 	bool keep_worst;
-	/* The SA hides part of the subnet, so a node that it lacks need not be gone. */
-	bool partial;
 	/* Each port is to add up its rises. */
 	bool rises;
 };
@@ -21,7 +18,10 @@ struct cable_rules {
 
 /* The mask of the counters that are judged. */
 u32 cables_counters(void);
-/* Adds a verdict on each selected cable, and makes the reading the baseline. */
+/*
+ * Adds a verdict on each selected cable, by the sweep's view, and makes the reading
+ * the baseline. Of a sweep that is rewound, it gives the last verdicts again.
+ */
 void cables_judge(struct sweep *sweep, const struct cable_rules *rules, struct survey *survey);
 /* Ends what was found of the cable at @port, or forgets it if it is gone. */
 void cables_clear(struct sweep_port *port, u64 now_ms, const char *note);
@@ -29,7 +29,7 @@ void cables_clear(struct sweep_port *port, u64 now_ms, const char *note);
 /* topology.c */
 
 /* Notes which cables have gone, come back, moved or been laid. */
-void topology_update(struct sweep *sweep, bool partial);
+void topology_update(struct sweep *sweep);
 /* For the verdict on a cable that is gone. */
 void topology_say_gone(const struct sweep *sweep, struct verdict *verdict);
 /* Adds a verdict for each switch and host that is gone, and folds those from @first into it. */

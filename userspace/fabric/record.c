@@ -186,6 +186,7 @@ static int find_record(struct record *record, struct sweep *sweep, struct node_t
 				return err;
 			if (sweep->node_count && is_of_subnet(sweep, present)) {
 				record->found = format("%s", *path);
+				record->loaded = record->found;
 				return 0;
 			}
 			sweep_free(sweep);
@@ -210,6 +211,7 @@ int record_recall(struct sweep *sweep, struct node_table *present, void *context
 	if (!record->since ||
 	    (is_rolling(record) && access(record->since, F_OK) && errno == ENOENT))
 		return 0;
+	record->loaded = record->since;
 	err = load_or_set_aside(record, sweep, record->since, error);
 	if (err || !sweep->node_count || is_of_subnet(sweep, present))
 		return err;

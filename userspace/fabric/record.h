@@ -18,6 +18,8 @@ struct record {
 	bool named;
 	/* Why the old one was set aside, or NULL. */
 	char *damage;
+	/* The file that was read for this subnet, or NULL. */
+	const char *loaded;
 	char *found;
 	char *target;
 	char *draft;

@@ -19,6 +19,7 @@ const struct steward_name fault_kind_names[] = {
 	{ FAULT_MISWIRED, "miswired" },
 	{ FAULT_UNPLANNED, "unplanned" },
 	{ FAULT_ABSENT, "absent" },
+	{ FAULT_UNSEEN, "unseen" },
 	{}
 };
 
@@ -135,7 +136,8 @@ static double weight_of(const struct verdict *verdict)
 static int compare_verdicts(const void *left, const void *right)
 {
 	const struct verdict *a = left, *b = right;
-	int order = compare_numbers(rank_of(a->health), rank_of(b->health)) ?:
+	int order = compare_numbers(a->recalled, b->recalled) ?:
+		    compare_numbers(rank_of(a->health), rank_of(b->health)) ?:
 		    compare_numbers(a->subject, b->subject) ?:
 		    (weight_of(a) < weight_of(b)) - (weight_of(a) > weight_of(b));
 
@@ -152,7 +154,8 @@ void survey_finish(struct survey *survey, bool all)
 	size_t kept = 0;
 
 	array_for_each(verdict, survey->verdicts, survey->count) {
-		survey->health = steward_health_worse(survey->health, verdict->health);
+		if (!verdict->recalled)
+			survey->health = steward_health_worse(survey->health, verdict->health);
 		if (verdict->subject == ON_CABLE) {
 			survey->cables[verdict->health]++;
 			survey->trunks += verdict_is_of_trunk(verdict);

@@ -23,6 +23,7 @@ enum fault_kind {
 	FAULT_MISWIRED,
 	FAULT_UNPLANNED,
 	FAULT_ABSENT,
+	FAULT_UNSEEN,
 };
 
 extern const struct steward_name fault_kind_names[];
@@ -50,6 +51,8 @@ struct verdict {
 	bool folded;
 	/* It is shown even if it is ok. */
 	bool notable;
+	/* It is an earlier run's, and has no say in this one's status. */
+	bool recalled;
 	/* Worst first. */
 	struct fault *faults;
 	size_t fault_count;
@@ -66,6 +69,8 @@ struct survey {
 	size_t ports;
 	size_t ports_read;
 	size_t ports_cleared;
+	/* Cables that could not be seen now. */
+	size_t unseen;
 	/* Whether there was an earlier reading, and how long before. */
 	bool has_rises;
 	u64 interval_ms;

@@ -82,12 +82,21 @@ void sweep_arrange(struct sweep *sweep)
 	}
 }
 
+static void free_table(struct sweep *sweep)
+{
+	if (!sweep->owns_table)
+		return;
+	node_table_free(sweep->table);
+	free(sweep->table);
+}
+
 void sweep_make_table(struct sweep *sweep)
 {
 	struct node *nodes = allocated(calloc(sweep->node_count + 1, sizeof(*nodes))), *node;
 
 	for (size_t i = 0; i < sweep->node_count; i++)
 		nodes[i] = sweep->nodes[i].node;
+	free_table(sweep);
 	sweep->table = allocated(malloc(sizeof(*sweep->table)));
 	sweep->owns_table = true;
 	node_table_init(sweep->table, nodes, sweep->node_count);
@@ -108,6 +117,45 @@ bool *sweep_cabled_nodes(const struct sweep *sweep)
 		cabled[port->last_peer->owner - sweep->nodes] = true;
 	}
 	return cabled;
+}
+
+void sweep_rewind(struct sweep *sweep)
+{
+	struct sweep_node *node;
+	struct sweep_port *port;
+
+	sweep->rewound = true;
+	sweep->local = NULL;
+	sweep->time_ms = sweep_wall_ms(sweep, sweep->judged_ms);
+	sweep->clock_ms = sweep->judged_ms;
+	sweep_clear_samples(sweep);
+	sweep_for_each_node(sweep, node) {
+		node->present = false;
+		node->node.lid = 0;
+		sweep_for_each_port(node, port) {
+			struct sweep_port *far = port->last_peer;
+			bool up = far && far->last_peer == port && !port->cable.gone_ms &&
+				  !far->cable.gone_ms;
+
+			port->peer = up ? far : NULL;
+			port->info = (struct steward_port_info){
+				.state = up ? IB_STEWARD_PORT_STATE_ACTIVE :
+					      IB_STEWARD_PORT_STATE_DOWN,
+			};
+			free(port->phy);
+			port->phy = NULL;
+			node->present |= up;
+		}
+	}
+	sweep_make_table(sweep);
+}
+
+void sweep_clear_samples(struct sweep *sweep)
+{
+	free(sweep->samples);
+	sweep->samples = allocated(calloc(sweep->port_count + 1, sizeof(*sweep->samples)));
+	for (size_t i = 0; i < sweep->port_count; i++)
+		sweep->ports[i].sample = &sweep->samples[i];
 }
 
 static void free_history(struct cable_history *history)
@@ -139,10 +187,7 @@ void sweep_free(struct sweep *sweep)
 		free(port->phy);
 		free(port->name);
 	}
-	if (sweep->owns_table) {
-		node_table_free(sweep->table);
-		free(sweep->table);
-	}
+	free_table(sweep);
 	free(sweep->nodes);
 	free(sweep->ports);
 	free(sweep->by_lid);

@@ -69,6 +69,8 @@ struct cable_history {
 /* Kept at a cable's first end, or at a port that has had a link to an unknown one. */
 struct cable_memory {
 	u64 gone_ms;
+	/* It has gone because an end was disabled. */
+	bool disabled;
 	u64 watched_ms;
 	struct steward_rate rate;
 	struct steward_rate enabled;
@@ -117,6 +119,14 @@ struct sweep_port {
 	struct phy_sample *phy;
 };
 
+/* What the port that sweeps brings to the judging of a subnet. */
+struct sweep_view {
+	u64 guid;
+	struct steward_watch_settings settings;
+	/* The SA hides part of the subnet, so a node that it lacks need not be gone. */
+	bool partial;
+};
+
 /* Starts out zeroed. */
 struct sweep {
 	/* In order of port GUID. */
@@ -136,6 +146,9 @@ struct sweep {
 	/* When its cables were first judged, and when last; 0 if they never were. */
 	u64 begun_ms;
 	u64 judged_ms;
+	struct sweep_view view;
+	/* Nothing was seen now: all stands as it did when it was last judged. */
+	bool rewound;
 
 	/* Through which it was discovered; NULL for a record. */
 	const struct port *local;
@@ -211,6 +224,10 @@ void sweep_arrange(struct sweep *sweep);
 void sweep_make_table(struct sweep *sweep);
 /* By node: whether a cable that is remembered has an end there. The caller frees the array. */
 bool *sweep_cabled_nodes(const struct sweep *sweep);
+/* For a subnet that cannot be swept: what is remembered takes the place of the SA's tables. */
+void sweep_rewind(struct sweep *sweep);
+/* Gives each port an empty sample. */
+void sweep_clear_samples(struct sweep *sweep);
 void sweep_free(struct sweep *sweep);
 
 /* Each returns NULL if there is none. */

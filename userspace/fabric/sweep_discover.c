@@ -331,6 +331,7 @@ static void lay_over(struct sweep *sweep, const struct tables *tables, struct sw
 	sweep->clock_ms = sweep_clock_after(before, sweep);
 	sweep->begun_ms = before->begun_ms;
 	sweep->judged_ms = before->judged_ms;
+	sweep->view = before->view;
 	sweep->nodes = allocated(calloc(most + 1, sizeof(*sweep->nodes)));
 	sweep->table = tables->nodes;
 	add_present_nodes(sweep, tables->nodes);

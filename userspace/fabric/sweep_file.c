@@ -189,6 +189,7 @@ static void put_port(FILE *to, const struct sweep *sweep, const struct sweep_por
 	put_unless(to, "best_mbps", cable->best_mbps, steward_rate_mbps(cable->rate));
 	put_unless(to, "watched_ms", cable->watched_ms ?: sweep->begun_ms, sweep->begun_ms);
 	put_unless(to, "gone_ms", cable->gone_ms, 0);
+	put_unless(to, "disabled", cable->gone_ms && cable->disabled, 0);
 	if (cable->history)
 		put_history(to, cable->history);
 	if (port->phy_memory)
@@ -222,6 +223,23 @@ static void put_node(FILE *to, const struct sweep *sweep, const struct sweep_nod
 	put(to, "]}");
 }
 
+/* Of the settings, those that are not the defaults. */
+static void put_view(FILE *to, struct sweep_view view)
+{
+	struct steward_watch_settings usual;
+
+	if (!view.guid)
+		return;
+	put(to, ",\"view\":{\"guid\":");
+	put_guid(to, view.guid);
+	put_unless(to, "partial", view.partial, 0);
+	steward_watch_default_settings(&usual, IB_STEWARD_PORT_KIND_INFINIBAND);
+	for (unsigned int id = 1; id < STEWARD_SETTING_IDS; id++)
+		put_unless(to, steward_settings[id].name, *steward_setting(&view.settings, id),
+			   *steward_setting(&usual, id));
+	putc_unlocked('}', to);
+}
+
 char *sweep_format(const struct sweep *sweep)
 {
 	bool *cabled = sweep_cabled_nodes(sweep);
@@ -238,6 +256,7 @@ char *sweep_format(const struct sweep *sweep)
 	put_unless(to, "begun_ms", sweep->begun_ms, 0);
 	put_text(to, "boot_id", sweep->boot_id);
 	put_unless(to, "boot_ms", sweep->boot_ms, 0);
+	put_view(to, sweep->view);
 	put(to, ",\"nodes\":{");
 	sweep_for_each_node(sweep, node) {
 		if (sweep->local && !node->present && !cabled[node - sweep->nodes])
@@ -290,6 +309,15 @@ static int skip(struct jsonfile *file, struct steward_error *error)
 	int err = jsonfile_value(file, &value, error);
 
 	json_decref(value);
+	return err;
+}
+
+static int read_flag(struct jsonfile *file, bool *flag, struct steward_error *error)
+{
+	u64 number = 0;
+	int err = jsonfile_integer(file, &number, error);
+
+	*flag = number;
 	return err;
 }
 
@@ -420,6 +448,8 @@ static int read_cable_member(struct jsonfile *file, const char *name, struct por
 		return jsonfile_integer(file, &port->cable.watched_ms, error);
 	if (!strcmp(name, "gone_ms"))
 		return jsonfile_integer(file, &port->cable.gone_ms, error);
+	if (!strcmp(name, "disabled"))
+		return read_flag(file, &port->cable.disabled, error);
 	if (!strcmp(name, "moved_ms"))
 		return jsonfile_integer(file, &sweep_history(port)->moved_ms, error);
 	if (!strcmp(name, "moved"))
@@ -603,6 +633,29 @@ static int read_node(struct jsonfile *file, const char *guid, void *context,
 	return 0;
 }
 
+static int read_view_member(struct jsonfile *file, const char *name, void *context,
+			    struct steward_error *error)
+{
+	int id = steward_schema_find(&steward_watch_settings_schema, name), err;
+	const struct steward_setting_info *info;
+	struct sweep_view *view = context;
+	u64 value;
+
+	if (!strcmp(name, "guid"))
+		return read_guid(file, &view->guid, error);
+	if (!strcmp(name, "partial"))
+		return read_flag(file, &view->partial, error);
+	if (id < 0)
+		return skip(file, error);
+
+	info = &steward_settings[id];
+	err = jsonfile_integer(file, &value, error);
+	/* A later release may allow more, which is no reason to lose the cables. */
+	if (!err && value <= info->max && (value >= info->min || (!value && info->may_be_off)))
+		*steward_setting(&view->settings, id) = value;
+	return err;
+}
+
 static int read_member(struct jsonfile *file, const char *name, void *context,
 		       struct steward_error *error)
 {
@@ -614,6 +667,8 @@ static int read_member(struct jsonfile *file, const char *name, void *context,
 
 	if (!strcmp(name, "nodes"))
 		return jsonfile_members(file, '{', read_node, reader, error);
+	if (!strcmp(name, "view"))
+		return jsonfile_members(file, '{', read_view_member, &sweep->view, error);
 	if (!strcmp(name, "time_ms"))
 		return jsonfile_integer(file, &sweep->time_ms, error);
 	if (!strcmp(name, "clock_ms"))
@@ -707,6 +762,7 @@ int sweep_parse(struct sweep *sweep, const char *path, const char *text,
 	struct jsonfile file;
 	int err;
 
+	steward_watch_default_settings(&sweep->view.settings, IB_STEWARD_PORT_KIND_INFINIBAND);
 	jsonfile_open(&file, text);
 	reader.is_other_file = *file.at && *file.at != '{';
 	err = jsonfile_members(&file, '{', read_member, &reader, error);

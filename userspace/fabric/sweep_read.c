@@ -365,10 +365,7 @@ static void prepare(struct sweep *sweep)
 {
 	struct sweep_node *node;
 
-	if (!sweep->samples)
-		sweep->samples = allocated(calloc(sweep->port_count + 1, sizeof(*sweep->samples)));
-	for (size_t i = 0; i < sweep->port_count; i++)
-		sweep->ports[i].sample = &sweep->samples[i];
+	sweep_clear_samples(sweep);
 	sweep_for_each_node(sweep, node) {
 		forget_answers(node);
 		if (!sweep_node_has_selected_port(node) || !has_its_turn(sweep, node))

@@ -81,7 +81,7 @@ void selection_match(struct selection *selection, struct node_table *table, u64 
 
 void sweep_select(struct sweep *sweep, struct selection *selection)
 {
-	u64 self = sweep->local ? node_of_port(sweep->local).guid : 0;
+	u64 self = sweep->local ? node_of_port(sweep->local).guid : sweep->view.guid;
 	struct sweep_node *node;
 	struct sweep_port *port;
 

@@ -106,7 +106,7 @@ static bool may_be_up(const struct sweep_port *port)
 	       port->info.state != IB_STEWARD_PORT_STATE_DOWN;
 }
 
-void topology_update(struct sweep *sweep, bool partial)
+void topology_update(struct sweep *sweep)
 {
 	struct sweep_port *port, *far;
 
@@ -118,19 +118,20 @@ void topology_update(struct sweep *sweep, bool partial)
 		if (port->peer == far)
 			port->cable.gone_ms = 0;
 		else if (!port->cable.gone_ms && !lives_on(port, far) && !may_be_up(port) &&
-			 !may_be_up(far) && (!partial || far->owner->present))
+			 !may_be_up(far) && (!sweep->view.partial || far->owner->present))
 			port->cable.gone_ms = sweep->clock_ms;
 	}
 }
 
 void topology_say_gone(const struct sweep *sweep, struct verdict *verdict)
 {
-	const struct sweep_port *near = verdict->ends[STEWARD_NEAR];
-	const struct sweep_port *far = verdict->ends[STEWARD_FAR];
+	struct sweep_port *near = verdict->ends[STEWARD_NEAR], *far = verdict->ends[STEWARD_FAR];
 	bool disabled = near->info.phys_state == PHYS_STATE_DISABLED ||
-			(far && far->info.phys_state == PHYS_STATE_DISABLED);
+			(far && far->info.phys_state == PHYS_STATE_DISABLED) ||
+			(sweep->rewound && near->cable.disabled);
 	struct fault *fault;
 
+	near->cable.disabled = disabled;
 	if (far)
 		fault = verdict_say(verdict, FAULT_GONE, IB_STEWARD_HEALTH_CRITICAL, NULL,
 				    "the link is %s", disabled ? "disabled" : "down");

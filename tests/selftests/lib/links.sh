@@ -17,7 +17,11 @@ fat_tree_start() {
 	fabric_set ports speed=64
 	fabric_set switches vendor_id=0x2c9 pma_tick=7
 	opensm_start sfab0 1 -s 0 "$@"
-	# The tests count Gets, so the far ends are left unread.
+	load_module
+}
+
+# The tests count Gets, so the far ends are left unread.
+load_module() {
 	modprobe ib_steward auto_trap=0 peer_poll_ms=0 poll_ms=10000
 }
 

@@ -10,25 +10,20 @@
 
 #define BYTES_PER_MEGABIT	125000
 
-/**
- * struct port_metric - a field of each port, or of each of its counters
- * @metric: what it is called
- * @part: where the field is, or for a counter's, PART_PEER if it is the far end's
- * @id: the field
- * @factor: to the metric's unit, or 0 if it is in that already
- */
+/* A field of each port, or of each of its counters. */
 struct port_metric {
 	struct metric metric;
-	enum port_part part;
+	enum port_part part;	/* for a counter's field, PART_PEER if it is the far end's */
 	unsigned int id;
-	u32 factor;
+	u32 factor;		/* to the metric's unit, or 0 if it is in that already */
+	bool brief;		/* a rule of prometheus-rules.yml uses it */
 };
 
 static const struct port_metric port_metrics[] = {
 	{ { "port_in_use", "Whether the port counts for the node's health." },
-	  PART_SETTINGS, IB_STEWARD_A_WATCH_SETTINGS_IN_USE },
+	  PART_SETTINGS, IB_STEWARD_A_WATCH_SETTINGS_IN_USE, .brief = true },
 	{ { "port_state", "1 down, 2 init, 3 armed, 4 active." },
-	  PART_LINK, IB_STEWARD_A_LINK_STATE },
+	  PART_LINK, IB_STEWARD_A_LINK_STATE, .brief = true },
 	{ { "port_rate_bytes_per_second", "The rate of a link that is up." },
 	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_RATE_MBPS, BYTES_PER_MEGABIT },
 	{ { "port_lanes", "The width of a link that is up." },
@@ -46,7 +41,7 @@ static const struct port_metric port_metrics[] = {
 	{ { "port_sm_wait_seconds", "How long the port has been in init or armed." },
 	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_SM_WAIT_S },
 	{ { "port_sm_absent", "Whether it is up and its subnet manager gives no sign of life." },
-	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_SM_ABSENT },
+	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_SM_ABSENT, .brief = true },
 	{ { "grace_left_seconds", "What remains of the grace period." },
 	  PART_STATUS, IB_STEWARD_A_WATCH_STATUS_GRACE_LEFT_S },
 	{ { "window_seconds", "The time that thresholds apply to." },
@@ -87,9 +82,9 @@ static const struct port_metric port_metrics[] = {
 	  PART_TRAPS, IB_STEWARD_A_TRAP_STATS_TRAPS_REFUSED },
 
 	{ { "subscriptions", "Subscriptions that are wanted." },
-	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_SUBSCRIPTIONS },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_SUBSCRIPTIONS, .brief = true },
 	{ { "subscriptions_active", "Subscriptions that are in force." },
-	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_SUBSCRIPTIONS_ACTIVE },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_SUBSCRIPTIONS_ACTIVE, .brief = true },
 	{ { "subscription_gaps_total", "Times that notices may have been missed." },
 	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_SUBSCRIPTION_GAPS },
 	{ { "notices_reports_total", "Reports that became events." },
@@ -109,7 +104,7 @@ static const struct port_metric port_metrics[] = {
 	{ { "notices_forwarded_total", "Notices forwarded." },
 	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_FORWARDED },
 	{ { "notices_forward_failures_total", "Notices that could not be forwarded." },
-	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_FORWARD_FAILURES },
+	  PART_NOTICES, IB_STEWARD_A_INFORM_COUNTS_FORWARD_FAILURES, .brief = true },
 
 	{ { "hold_state", "The held profile: 0 waiting, 1 held, 2 drifted, 3 failed, 4 gave up." },
 	  PART_HOLD, IB_STEWARD_A_HOLD_STATUS_STATE },
@@ -136,9 +131,7 @@ static const struct port_metric counter_metrics[] = {
 	  .id = IB_STEWARD_A_WATCH_COUNTER_VALUE },
 	{ { "errors_resets_total", "Times that someone else cleared it." },
 	  .id = IB_STEWARD_A_WATCH_COUNTER_RESETS },
-};
 
-static const struct port_metric peer_counter_metrics[] = {
 	{ { "peer_errors_total", "Errors at the far end since it was first read." },
 	  PART_PEER, IB_STEWARD_A_WATCH_COUNTER_TOTAL },
 	{ { "peer_errors_in_window", "Those of them that count towards the threshold." },
@@ -215,29 +208,72 @@ static void put_field(const struct port_metric *metric, const struct port *port,
 
 static void put_health(void)
 {
-	static const struct label far_end = { "end", "far" };
 	const struct port *port;
-	size_t i;
 
 	for_each_watched_port(port)
 		put_sample(&health_metric, port, STEWARD_NO_COUNTER, *no_labels,
 			   watch_health(port->watch));
-	for_each_watched_port(port) {
-		for (i = 0; watch_in_use(port->watch) && i < port->watch->finding_count; i++) {
-			const struct steward_finding *finding = &port->watch->findings[i];
-			struct label kind = {
-				"kind", steward_name_of(steward_finding_kind_names, finding->kind)
-			};
+}
 
-			/* Without their names, a newer module's findings would share a series. */
-			if (finding->counter >= STEWARD_COUNTERS &&
-			    finding->counter != STEWARD_NO_COUNTER)
-				continue;
-			if (finding->health != IB_STEWARD_HEALTH_OK && kind.value)
-				put_labelled(&finding_metric, port, finding->counter, kind,
-					     finding->far_end ? far_end : *no_labels,
-					     finding->health);
-		}
+/* The rules of prometheus-rules.yml that look at findings. */
+enum alert {
+	LINK_CRITICAL		= BIT(0),
+	LINK_FLAPPED		= BIT(1),
+	LINK_NARROW		= BIT(2),
+	LINK_WEARING		= BIT(3),
+	COUNTERS_BLIND		= BIT(4),
+	EVIDENCE_UNSAVED	= BIT(5),
+	PROFILE_NOT_HELD	= BIT(6),
+};
+
+static unsigned int alerts_of(const struct steward_finding *finding)
+{
+	unsigned int alerts = finding->health == IB_STEWARD_HEALTH_CRITICAL ? LINK_CRITICAL : 0;
+
+	switch (finding->kind) {
+	case IB_STEWARD_FINDING_KIND_FLAP:
+		return alerts | LINK_FLAPPED;
+	case IB_STEWARD_FINDING_KIND_WIDTH:
+		return alerts | LINK_NARROW;
+	case IB_STEWARD_FINDING_KIND_THRESHOLD:
+		if (finding->counter == IB_STEWARD_COUNTER_FEC_UNCORRECTABLE)
+			alerts |= LINK_WEARING;
+		return alerts;
+	case IB_STEWARD_FINDING_KIND_SATURATED:
+	case IB_STEWARD_FINDING_KIND_UNREADABLE:
+		return alerts | COUNTERS_BLIND;
+	case IB_STEWARD_FINDING_KIND_UNSAVED:
+		return alerts | EVIDENCE_UNSAVED;
+	case IB_STEWARD_FINDING_KIND_PROFILE:
+		return alerts | PROFILE_NOT_HELD;
+	default:
+		return alerts;
+	}
+}
+
+/* A bad cable can have dozens. With --brief, one for each alert is enough. */
+static void put_findings(const struct port *port)
+{
+	static const struct label far_end = { "end", "far" };
+	const struct steward_finding *finding;
+	unsigned int raised = 0;
+
+	array_for_each(finding, port->watch->findings, port->watch->finding_count) {
+		struct label kind = {
+			"kind", steward_name_of(steward_finding_kind_names, finding->kind)
+		};
+
+		if (finding->health == IB_STEWARD_HEALTH_OK)
+			continue;
+		/* Without their names, a newer module's findings would share a series. */
+		if (!kind.value || (finding->counter >= STEWARD_COUNTERS &&
+				    finding->counter != STEWARD_NO_COUNTER))
+			continue;
+		if (options.brief && !(alerts_of(finding) & ~raised))
+			continue;
+		raised |= alerts_of(finding);
+		put_labelled(&finding_metric, port, finding->counter, kind,
+			     finding->far_end ? far_end : *no_labels, finding->health);
 	}
 }
 
@@ -302,28 +338,29 @@ static void put_vanished(const struct port *ports, size_t count)
 	}
 }
 
-static void put_counters(const struct port_metric *metric)
+static void put_counters(void)
 {
+	const struct port_metric *metric;
 	const struct port *port;
 
-	for_each_watched_port(port) {
-		for (unsigned int id = 0; id < STEWARD_COUNTERS; id++)
-			put_field(metric, port, id);
+	array_for_each(metric, counter_metrics, ARRAY_SIZE(counter_metrics)) {
+		for_each_watched_port(port) {
+			for (unsigned int id = 0; id < STEWARD_COUNTERS; id++)
+				put_field(metric, port, id);
+		}
 	}
 }
 
 static void put_fields(void)
 {
+	const struct port_metric *metric;
 	const struct port *port;
-	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(counter_metrics); i++)
-		put_counters(&counter_metrics[i]);
-	for (i = 0; i < ARRAY_SIZE(peer_counter_metrics); i++)
-		put_counters(&peer_counter_metrics[i]);
-	for (i = 0; i < ARRAY_SIZE(port_metrics); i++) {
+	array_for_each(metric, port_metrics, ARRAY_SIZE(port_metrics)) {
+		if (options.brief && !metric->brief)
+			continue;
 		for_each_watched_port(port)
-			put_field(&port_metrics[i], port, STEWARD_NO_COUNTER);
+			put_field(metric, port, STEWARD_NO_COUNTER);
 	}
 }
 
@@ -348,8 +385,16 @@ static int run_metrics(int argc, char **argv)
 	prometheus_sample(&up_metric, no_labels, up);
 	prometheus_sample(&ports_metric, no_labels, watched);
 	prometheus_sample(&config_metric, no_labels, config_failures_report(NULL));
-	put_health();
-	put_counter_states();
+	if (!options.brief)
+		put_health();
+	for_each_watched_port(port) {
+		if (watch_in_use(port->watch))
+			put_findings(port);
+	}
+	if (!options.brief) {
+		put_counter_states();
+		put_counters();
+	}
 	put_fields();
 	put_peers();
 	put_vanished(vanished, vanished_count);
@@ -375,8 +420,9 @@ const struct command metrics_command = {
 	.help =
 "Covers every port, or those that -C and -P select. Needs no privilege and sends\n"
 "nothing. What is not known is left out, never shown as 0. Without the module,\n"
-"prints 'ibsteward_up 0' and exits with 1: publish that too.\n",
-	.takes = TAKES_PORTS | TAKES_JSON,
+"prints 'ibsteward_up 0' and exits with 1: publish that too. With --brief,\n"
+"prints only what the shipped alert rules use, in at most 15 series a port.\n",
+	.takes = TAKES_PORTS | TAKES_JSON | TAKES_BRIEF,
 	.run = run_metrics,
 	.on_error = end_down,
 };

@@ -52,3 +52,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.instance }}: the subnet is no longer swept"
+
+      # A run that fails removes its file, which also ends every other alert of that subnet.
+      - alert: IbSweepSilent
+        expr: max_over_time(ibsteward_links_health[1d]) unless ibsteward_links_health
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }}: the result of the sweep has vanished"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # promtool test rules prometheus-rules-test.yml
-rule_files: [ prometheus-rules.yml ]
+rule_files: [ prometheus-rules.yml, links-rules.yml ]
 evaluation_interval: 1m
 
 tests:
@@ -32,6 +32,29 @@ tests:
         exp_alerts:
           - exp_labels: { instance: n1, file: ibsteward.prom, severity: warning }
             exp_annotations: { summary: "n1: the link metrics are no longer updated" }
+
+  - name: files that are gone
+    interval: 1m
+    input_series:
+      - { series: 'up{instance="n1"}', values: 1+0x60 }
+      - { series: 'ibsteward_up{instance="n1"}', values: 1+0x9 stale _x29 1+0x20 }
+      - { series: 'ibsteward_links_health{instance="n1"}', values: 2+0x9 stale _x29 0+0x20 }
+      - { series: 'up{instance="off"}', values: 1+0x9 0+0x50 }
+      - { series: 'ibsteward_up{instance="off"}', values: 1+0x9 stale }
+    alert_rule_test:
+      - { eval_time: 20m, alertname: IbstewardSilent }
+      - eval_time: 30m
+        alertname: IbstewardSilent
+        exp_alerts:
+          - exp_labels: { instance: n1, severity: warning }
+            exp_annotations: { summary: "n1: the link metrics have vanished" }
+      - eval_time: 30m
+        alertname: IbSweepSilent
+        exp_alerts:
+          - exp_labels: { instance: n1, severity: warning }
+            exp_annotations: { summary: "n1: the result of the sweep has vanished" }
+      - { eval_time: 45m, alertname: IbstewardSilent }
+      - { eval_time: 45m, alertname: IbSweepSilent }
 
   - name: hosts without ports
     interval: 1m

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Alert rules for the output of "ibsteward metrics".
+# Alert rules for the output of "ibsteward metrics", with or without --brief.
 groups:
   - name: ibsteward
     rules:
@@ -17,6 +17,14 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.instance }}: the link metrics are no longer updated"
+
+      # A run that fails removes its file, which also ends every other alert of that node.
+      - alert: IbstewardSilent
+        expr: (max_over_time(ibsteward_up[1d]) unless ibsteward_up) and on (instance) up == 1
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }}: the link metrics have vanished"
 
       - alert: IbPortGone
         expr: ibsteward_ports < max_over_time(ibsteward_ports[1d])

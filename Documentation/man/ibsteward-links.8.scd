@@ -221,7 +221,9 @@ has alert rules.
 |  ibsteward_cable_rate_bytes_per_second
 :  Its rate, if it is up
 |  ibsteward_cable_end_total
-:  Each *counter* of each end; data is in units of 4 bytes
+:  Each *counter* of each end, apart from data
+|  ibsteward_cable_end_transmit_bytes_total, ibsteward_cable_end_receive_bytes_total
+:  The data that each end has sent and received
 
 ## The record
 

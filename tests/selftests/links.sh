@@ -441,12 +441,12 @@ test_a_host_that_is_off_is_one_warning_and_one_dead_adapter_is_critical() {
 	assert_matches "$stdout" 'ibsteward_cable_health\{node="sw3",[^}]*type="trunk",cause="symbol_errors"\} 2'
 	assert_matches "$stdout" 'ibsteward_cable_rate_bytes_per_second\{node="sw3",[^}]*\} 25000000000'
 	assert_matches "$stdout" 'ibsteward_cable_end_total\{node="sw3",[^}]*counter="symbol_errors"\} 500'
-	assert_lacks "$stdout" xmit_data
+	assert_lacks "$stdout" bytes_total
 	fabric power sw3 off
 	defer fabric power sw3 on
 	resweep
 	links 2 --metrics --all
-	assert_contains "$stdout" xmit_data
+	assert_contains "$stdout" transmit_bytes_total
 	echo "$stdout" >"$OUT/all.prom"
 }
 

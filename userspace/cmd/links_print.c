@@ -294,6 +294,7 @@ void links_print_json(const struct survey *survey, u32 counters)
 /* Metrics */
 
 #define HEALTHS	": 0 ok, 1 warning, 2 critical, 3 unknown."
+#define DATA_UNIT	4	/* bytes */
 
 static const struct metric sweep_health = {
 	"links_health", "The verdict on the whole sweep" HEALTHS
@@ -318,7 +319,11 @@ static const struct metric sweep_health = {
 }, cable_rate = {
 	"cable_rate_bytes_per_second", "The rate of a cable that is up."
 }, cable_counter = {
-	"cable_end_total", "A counter at one end of a cable; data is in units of 4 bytes."
+	"cable_end_total", "A counter at one end of a cable."
+}, cable_transmitted = {
+	"cable_end_transmit_bytes_total", "Data that one end of a cable has sent."
+}, cable_received = {
+	"cable_end_receive_bytes_total", "Data that one end of a cable has received."
 };
 
 /* Names need not be unique, so the GUID and number of the port are among them. */
@@ -351,21 +356,33 @@ static struct label *label_end(struct end_labels *to, const struct verdict *verd
 	return &to->labels[ARRAY_SIZE(to->labels) - 2];
 }
 
-static void put_counters(const struct verdict *verdict, enum steward_end end, u32 counters)
+static void put_end(const struct verdict *verdict, enum steward_end end,
+		    const struct metric *metric, u32 counters)
 {
+	bool data = metric != &cable_counter;
 	const struct steward_perf_reading *reading;
 	struct end_labels labels;
 	struct label *last;
 
-	if (!has_counters(verdict, end))
+	if (!counters || !has_counters(verdict, end))
 		return;
 	reading = &verdict->ends[end]->sample->counters;
 	last = label_end(&labels, verdict, end);
 	for (const struct steward_name *id = steward_perf_counter_names; id->name; id++) {
-		*last = (struct label){ "counter", id->name };
+		*last = (struct label){ "counter", data ? NULL : id->name };
 		if (reading->bits[id->value] && (counters & BIT(id->value)))
-			prometheus_sample(&cable_counter, labels.labels,
-					  reading->values[id->value]);
+			prometheus_sample(metric, labels.labels,
+					  reading->values[id->value] * (data ? DATA_UNIT : 1));
+	}
+}
+
+static void put_ends(const struct survey *survey, const struct metric *metric, u32 counters)
+{
+	const struct verdict *verdict;
+
+	for_each_verdict(survey, verdict) {
+		put_end(verdict, STEWARD_NEAR, metric, counters);
+		put_end(verdict, STEWARD_FAR, metric, counters);
 	}
 }
 
@@ -441,7 +458,7 @@ static void put_cables(const struct survey *survey, const struct metric *metric)
 
 void links_print_metrics(const struct survey *survey, u32 counters)
 {
-	const struct verdict *verdict;
+	const u32 sent = BIT(STEWARD_PERF_XMIT_DATA), received = BIT(STEWARD_PERF_RECEIVE_DATA);
 	const struct label none[1] = {};
 
 	prometheus_begin();
@@ -461,10 +478,9 @@ void links_print_metrics(const struct survey *survey, u32 counters)
 	put_cables(survey, &cable_health);
 	put_cables(survey, &cable_since);
 	put_cables(survey, &cable_rate);
-	for_each_verdict(survey, verdict) {
-		put_counters(verdict, STEWARD_NEAR, counters);
-		put_counters(verdict, STEWARD_FAR, counters);
-	}
+	put_ends(survey, &cable_counter, counters & ~(sent | received));
+	put_ends(survey, &cable_transmitted, counters & sent);
+	put_ends(survey, &cable_received, counters & received);
 	if (survey->has_phy)
 		links_phy_print_metrics(survey);
 	prometheus_end();

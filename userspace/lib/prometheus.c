@@ -46,22 +46,17 @@ static void put(const char *text)
 		putchar_unlocked(*text++);
 }
 
-/* A device may be named almost anything. */
+/* A node may call itself anything. */
 static void put_label_value(const char *value)
 {
-	const char *next = value;
-	char *valid = NULL;
+	char *text = format_escaped(value);
 
-	while (*next && isascii(*next))
-		next++;
-	if (*next)
-		valid = format_utf8(value);
-	for (next = valid ?: value; *next; next++) {
-		if (*next == '\\' || *next == '"' || *next == '\n')
+	for (const char *next = text; *next; next++) {
+		if (*next == '\\' || *next == '"')
 			putchar_unlocked('\\');
-		putchar_unlocked(*next == '\n' ? 'n' : *next);
+		putchar_unlocked(*next);
 	}
-	free(valid);
+	free(text);
 }
 
 static void put_text_sample(const char *name, const struct label *label, const char *value)

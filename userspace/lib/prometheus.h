@@ -5,16 +5,10 @@
 
 #include "cli.h"
 
-/**
- * struct metric - a family of samples
- * @name: without the common prefix; a counter if it ends in _total, else a gauge
- * @help: one sentence
- * @thousandths: values are given in thousandths of the name's unit
- */
 struct metric {
-	const char *name;
+	const char *name;	/* without the prefix; a counter if it ends in _total */
 	const char *help;
-	bool thousandths;
+	bool thousandths;	/* values are given in thousandths of the name's unit */
 };
 
 /* Lists of these end with an entry that has no name. One without a value is left out. */

@@ -5,16 +5,19 @@ BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 HELPERDIR ?= $(PREFIX)/lib/ibsteward
 INCLUDEDIR ?= $(PREFIX)/include
-UDEVDIR ?= $(PREFIX)/lib/udev/rules.d
 UNITDIR ?= $(PREFIX)/lib/systemd/system
-# RHEL's modprobe does not look in /usr/local.
-MODPROBEDIR ?= $(patsubst /usr/local,,$(PREFIX))/lib/modprobe.d
+# RHEL 8's udev and modprobe do not look in /usr/local.
+system_prefix := $(patsubst /usr/local,,$(PREFIX:/=))
+UDEVDIR ?= $(system_prefix)/lib/udev/rules.d
+MODPROBEDIR ?= $(system_prefix)/lib/modprobe.d
 DOCDIR ?= $(DATADIR)/doc/ibsteward
 MANDIR ?= $(DATADIR)/man
 COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
 MODULEDIR ?= /lib/modules/$(RELEASE)/updates
 DKMSDIR ?= /usr/src/ib_steward-$(VERSION)
+STRIP ?= $(CROSS_COMPILE)strip
 
+USER_PAGES := $(filter-out %/design.rst %/testing.rst %/test-fabric.rst,$(wildcard Documentation/*.rst))
 MAN_PAGES := $(patsubst Documentation/man/%.scd,build/man/%,$(wildcard Documentation/man/*.scd))
 UNITS := $(notdir $(wildcard userspace/systemd/*.service userspace/systemd/*.timer))
 HELPERS := handover unload write-metrics
@@ -29,6 +32,10 @@ man_links = $(filter-out $(notdir $(MAN_PAGES)),$(sort $(shell sed -nE \
 install_filled = install -d $(DESTDIR)$(3) && for file in $(2); do \
 	sed 's,@BINDIR@,$(BINDIR),g; s,@HELPERDIR@,$(HELPERDIR),g' userspace/systemd/$$file | \
 	install -m $(1) /dev/stdin $(DESTDIR)$(3)/$$file || exit; done
+# The installed README lies beside the pages. What is not there loses its link.
+readme_links = s,\[([^]]*)\]\((Documentation/(man|design|test)[^)]*|COPYING)\),\1,g; s,\]\(Documentation/,](,g
+# Release 1.1.0 put its rule here, where it would hide the one in /lib.
+shadowing_rule = $(DESTDIR)$(PREFIX)/lib/udev/rules.d/90-ibsteward.rules
 run_depmod = $(if $(DESTDIR),,depmod $(RELEASE))
 # $(call under_systemd,COMMAND): only as root, on the running system.
 under_systemd = $(if $(DESTDIR),,$(if $(shell test -w /run/systemd/system && echo yes),$(1)))
@@ -53,12 +60,14 @@ install-tool: ibsteward man
 		$(foreach link,$(call man_links,$(page)),ln -sf $(notdir $(page)) $(call man_path,$(link)) &&)) true
 	$(Q)$(call install_filled,755,$(HELPERS),$(HELPERDIR))
 	$(Q)$(call install_filled,644,$(UNITS),$(UNITDIR))
+	rm -f $(shadowing_rule)
 	$(Q)$(call install_filled,644,90-ibsteward.rules,$(UDEVDIR))
 	$(Q)$(call install_filled,644,ibsteward-modprobe.conf,$(MODPROBEDIR))
 	install -d $(DESTDIR)$(HELPERDIR)/compat $(DESTDIR)$(DOCDIR)/examples
 	$(Q)$(foreach name,$(OLD_TOOLS), \
 		ln -sfr $(DESTDIR)$(BINDIR)/ibsteward $(DESTDIR)$(HELPERDIR)/compat/$(name) &&) true
-	install -m 644 Documentation/*.rst $(DESTDIR)$(DOCDIR)
+	install -m 644 $(USER_PAGES) $(DESTDIR)$(DOCDIR)
+	sed -E '$(readme_links)' README.md >$(DESTDIR)$(DOCDIR)/README.md
 	cp -r $(addprefix Documentation/,examples ABI netlink) $(DESTDIR)$(DOCDIR)
 	chmod -R u=rwX,go=rX $(DESTDIR)$(DOCDIR)
 	-test -d $(DESTDIR)/etc/ibsteward || install -d $(DESTDIR)/etc/ibsteward
@@ -66,6 +75,7 @@ install-tool: ibsteward man
 
 install-module: module
 	install -D -m 644 ib_steward.ko $(DESTDIR)$(MODULEDIR)/ib_steward.ko
+	$(STRIP) --strip-debug $(DESTDIR)$(MODULEDIR)/ib_steward.ko
 	$(run_depmod)
 
 install-dkms:
@@ -80,7 +90,7 @@ uninstall:
 		$(COMPLETIONDIR)/ibsteward $(UDEVDIR)/90-ibsteward.rules \
 		$(MODPROBEDIR)/ibsteward-modprobe.conf \
 		$(UNITS:%=$(UNITDIR)/%) $(HELPERS:%=$(HELPERDIR)/%) $(OLD_TOOLS:%=$(HELPERDIR)/compat/%) \
-		$(patsubst %,$(DOCDIR)/%,$(notdir $(wildcard Documentation/*.rst)))) \
+		$(patsubst %,$(DOCDIR)/%,README.md $(notdir $(USER_PAGES)))) \
 		$(foreach page,$(MAN_PAGES),$(foreach name,$(page) $(call man_links,$(page)),$(call man_path,$(name))))
 	rm -rf $(patsubst Documentation/%,$(DESTDIR)$(DOCDIR)/%,\
 		$(wildcard Documentation/examples/*) Documentation/ABI Documentation/netlink)
@@ -93,7 +103,7 @@ uninstall:
 # Packages are built from a copy, so that their clean rules leave build/ alone.
 # $(call copy_sources,FOLDER)
 copy_sources = mkdir -p $(1) && tar -c --exclude='*.o' --exclude='.*' Kbuild Makefile dkms.conf \
-	COPYING Documentation debian kernel uapi userspace | tar -x -C $(1)
+	COPYING README.md Documentation debian kernel uapi userspace | tar -x -C $(1)
 
 # Elsewhere, the packaging tools name what is missing.
 on_debian = $(filter bookworm/x86_64 trixie/x86_64,$(shell . /etc/os-release; echo $$VERSION_CODENAME/$$(uname -m)))

@@ -10,14 +10,14 @@ suite_setup() {
 	copy_sources "$TMP/sources"
 	cd "$TMP/sources" || return
 	cp "$IBSTEWARD" ibsteward
-	echo module >ib_steward.ko
+	cc -g -c -x c -o ib_steward.ko - <<<'static int hidden; int *init_module(void) { return &hidden; }'
 	install -D /dev/stdin Documentation/man/sample.5.scd <<<'sample(5)'
 	ROOT=$TMP/root
 }
 
-# stage TARGET: the tool and the module count as built.
+# stage TARGET [VARIABLE=VALUE...]: the tool and the module count as built.
 stage() {
-	assert_status 0 make -o ibsteward -o module "$1" DESTDIR="$ROOT" PREFIX=/opt/ib RELEASE=9.9
+	assert_status 0 make -o ibsteward -o module DESTDIR="$ROOT" PREFIX=/opt/ib RELEASE=9.9 "$@"
 }
 
 setup() {
@@ -40,6 +40,42 @@ test_files_land_under_the_prefix() {
 	assert_eq "$(find "$ROOT" -type f ! -path "$ROOT/opt/ib/*")" \
 		"$ROOT/lib/modules/9.9/updates/ib_steward.ko"
 	assert_eq "$(find "$ROOT" -mindepth 1 ! -perm -o=r)" '' 'unreadable'
+}
+
+# RHEL 8 reads neither kind from /usr/local. Elsewhere, a rule left there would win.
+test_rules_stay_out_of_usr_local() {
+	local prefix
+
+	for prefix in /usr/local /usr/local/; do
+		install -D /dev/null "$ROOT/usr/local/lib/udev/rules.d/90-ibsteward.rules"
+		stage install-tool PREFIX=$prefix
+		assert_eq "$(find "$ROOT" -name '*.rules')" "$ROOT/lib/udev/rules.d/90-ibsteward.rules"
+		assert test -s "$ROOT/lib/modprobe.d/ibsteward-modprobe.conf"
+		stage uninstall PREFIX=$prefix
+		assert_eq "$(find "$ROOT" ! -type d)" ''
+	done
+}
+
+test_module_loses_its_debug_information_but_not_its_symbols() {
+	stage install-module
+	assert_contains "$(readelf -S ib_steward.ko)" .debug_info
+	assert_status 0 readelf -S -s "$ROOT/lib/modules/9.9/updates/ib_steward.ko"
+	assert_lacks "$stdout" .debug_
+	assert_contains "$stdout" hidden
+}
+
+test_users_get_their_pages_and_every_link_works() {
+	local links link
+
+	stage install-tool
+	cd "$ROOT/opt/ib/share/doc/ibsteward" || return
+	assert_eq "$(compgen -G 'design*' || compgen -G 'test*' || true)" '' "the developers' pages"
+	assert test -x examples/slurm-health-check.sh
+	links=$(grep -r -h -o -P '(?<=<)[^ >]+(?=>`_)|(?<=\]\()[^ )#]+' --include='*.rst' --include='*.md' .)
+	assert_contains "$links" guide.rst
+	for link in $links README.md netlink/specs/ib_steward.yaml; do
+		assert test -e "$link"
+	done
 }
 
 test_units_name_installed_programs() {
@@ -99,6 +135,8 @@ test_dkms_gets_the_module_alone() {
 	cd "$ROOT"/usr/src/ib_steward-* || return
 	assert_eq "$(echo *)" 'Kbuild Makefile dkms.conf kernel uapi'
 	assert_status 0 make clean
+	# Current DKMS calls it deprecated.
+	refute grep CLEAN dkms.conf
 }
 
 test_versions_agree() {

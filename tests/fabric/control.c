@@ -317,6 +317,38 @@ static int cmd_capture(struct sf_command *cmd)
 	return ret || stop ? ret : sf_capture_start(&filter);
 }
 
+/*
+ * get PORT|fabric KEY..., set SEL|fabric KEY=VALUE..., count SEL [KEY=VALUE]
+ *	Besides those of keys.c there are desc (a blank is \x20), pkeys (a list) and the
+ *	counts of MADs: tx.CLASS[.METHOD] and rx.CLASS[.METHOD], or the fabric's CLASS[.METHOD].
+ * link SEL up|down, flap PORT [count= down_ms= up_ms= active=1]
+ *	With active=1 the link returns to Active without the SM.
+ * unplug PORT, plug PORT SWITCH_PORT
+ * event PORT NAME
+ *	Raises an ib_event, such as client_reregister or device_fatal.
+ * reset, heal
+ *	Zero all counts; end all faults.
+ * opa_restart
+ *	The built-in manager forgets its subscriptions and asks all to register again.
+ * cc SEL ATTRIBUTE MODIFIER [HEX]
+ *	Reads or writes a congestion attribute without a MAD.
+ * cc_log PORT [count= slid= dlid= sl= qp= remote_qp= service= port= time=]
+ * phy SEL KEY=VALUE...|sound
+ * inject FROM TO HEX [len= qp= src_qp= sl= pkey= qkey= slid= dlid= grh=1]
+ * burst SEL TO NOTICE [lid_at= resend_ms=200 tries=50]
+ *	Each node sends a Report as its issuer, with its LID at byte lid_at, until answered.
+ * remove DEVICE [smi], add DEVICE [smi]
+ *	A reload of the driver, which keeps the counts but not the congestion settings;
+ *	or only the SMI device of a multi-plane adapter.
+ * power NODE off|on
+ *	It returns without its counts and settings. The other ends count a link-down.
+ * replace NODE
+ *	One with the same name and cables takes its place, with GUIDs higher by 1 << 40.
+ * assign DEVICE, release DEVICE
+ *	Rebind a virtual function with a GUID and a link, or without.
+ * capture start [class= method= attr= port= max=1024], capture stop
+ *	Keeps the first MADs that match, lost ones too.
+ */
 static const struct command {
 	const char *name;
 	int (*run)(struct sf_command *cmd);

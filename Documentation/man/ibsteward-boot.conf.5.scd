@@ -21,8 +21,7 @@ Words are split at blanks, and *#* begins a comment. A line may begin with the w
 files by their whole path. Where two lines give a port the same setting, or a
 profile each, the later one counts.
 
-The file may be UTF-8, or UTF-16 with a byte-order mark, with any kind of line end.
-It may have 1 MiB and 1024 commands.
+The file may have 1 MiB and 1024 commands.
 
 # CHOOSING PORTS
 
@@ -42,16 +41,6 @@ A name or a LID cannot be looked up before the subnet manager has come. Such a l
 fails, and is tried again every 30 s. It is given up after 30 tries during which the
 subnet manager was there. A destination of the form *guid:* needs no look-up.
 
-# EXAMPLE
-
-```
-port set window_s=10m
-mlx4_*/2: port set in_use=0
-cc hold /etc/ibsteward/profile.conf --enforce
--C mlx5_0/1 notice forward guid:0x0002c90300a1b2c3 --health
-```
-
 # SEE ALSO
 
-*ibsteward-config*(8), *ibsteward-watch*(8), *ibsteward-notice*(8),
-*ibsteward-fleet*(8)
+*ibsteward-config*(8), and _boot.conf_ among the examples.

@@ -14,35 +14,35 @@ ibsteward-cc - read and change congestion control settings
 *ibsteward ibccquery* [_FLAGS_] _OPERATION_ _LID_|_GUID_ [_PORT_]++
 *ibsteward ibccconfig* [_FLAGS_] _OPERATION_ _LID_|_GUID_ _VALUE_...
 
-# COMMANDS
+# DESCRIPTION
 
-All need CAP_NET_ADMIN. *ibsteward*(8) lists the forms of _DEST_. Where it
-stands for several ports, those of the wrong type for _ATTR_ are passed over and
-counted. A LID or GUID that no port has is a failure, and holds up no other.
+A congested switch port marks packets, and their receiver tells their sender. The sender's
+adapter then moves up a table of delays, until a timer brings it down again. Settings on
+adapters therefore do nothing unless the switches mark.
+
+Where _DEST_ stands for several ports, those of the wrong type for _ATTR_ are passed over and
+counted. A node that fails holds up no other.
 
 ## cc get
 
 Shows _ATTR_ or, without one, all that the node has but its log, which reading
-can clear. As text, SLs and ports with equal settings share a line, and a table
-is followed by a plot, in block characters if the locale is UTF-8.
+can clear. A table is followed by a plot of multiplier / 2^shift, which is the delay as hfi1
+reads it.
 
 ## cc set
 
 Changes the fields, SLs and ports named, and nothing else. "Applied" means that
-a separate Get found them as they were written.
+a separate Get found them as they were written. Writers on one host take turns at a node,
+but the protocol has no lock against other hosts. A node that falls silent part-way may be left
+with half a table; the command then fails, and can be repeated.
 
 ## ibccquery, ibccconfig
 
-Take the operations, arguments and flags of infiniband-diags' tools, also through
-links of those names; *-h* lists them. They exit 0, 2 for bad usage, or 255. The
-manual's old-tools.rst says where they differ from the originals.
+See the manual's old-tools.rst.
 
 # OPTIONS
 
 Beside those of *ibsteward*(8):
-
-*--cc-key-file* _FILE_, *--m-key-file* _FILE_
-	The keys to present; see *KEYS*.
 
 *--show-key*
 	With *cc get*, show the node's CC_Key.
@@ -51,8 +51,11 @@ Beside those of *ibsteward*(8):
 	With *cc set*, allow writing NVIDIA's attributes.
 
 *--ports-per-block* *48*|*32*
-	How many ports an InfiniBand switch puts in one block. Without it, ports above
-	31 are read or written only on a switch that shows it to be 48.
+	How many ports an InfiniBand switch puts in one block. rdma-core says 48 and
+	OpenSM 32, and with the wrong size a write changes another port. So without this option,
+	ports above 31 are read or written only on a switch that shows it to be 48, which
+	takes an SA. To find out,
+	set port 32 with a size of 48, which is safe with either, and see whether it reads back.
 
 *--pkey* _PKEY_, *--sl* _SL_
 	Send in this partition, and on this service level. By default each node is reached
@@ -61,34 +64,6 @@ Beside those of *ibsteward*(8):
 
 *--paths*
 	Always ask for the path to every node, and fail a node that has none.
-
-# KEYS
-
-[[ *Key*
-:[ *File*
-:< *Otherwise*
-|  CC_Key, presented on InfiniBand and RoCE
-:  --cc-key-file FILE
-:  IBSTEWARD_CC_KEY
-|  M_Key, presented on Omni-Path
-:  --m-key-file FILE
-:  IBSTEWARD_M_KEY
-|  CC_Key to install
-:  key=@FILE
-:  IBSTEWARD_NEW_CC_KEY, with key=env
-
-A key is one number of up to 64 bits, in decimal or after 0x; 0 is presented if
-none is given. Its file is text like a profile, and may
-have blank lines and comments that begin with #. The _FILE_ - is standard input.
-
-*--cc-key-file* and *--m-key-file* also take OpenSM's _guid2cckey_ and
-_guid2mkey_, which have a port GUID and its key on each line. As in OpenSM, a
-number that begins with 0 is octal, and the first line for a GUID counts. A port
-that is not listed is presented the profile's *cc_key*, or else 0. A file may be
-empty only if it has that name. Other ports than the local one then need the
-subnet administrator, which knows their GUIDs. The file is read anew by each
-command, but *cc hold* keeps the key that it was given: repeat it after the subnet
-manager has changed the keys.
 
 # ATTRIBUTES
 
@@ -169,14 +144,14 @@ and *marking_rate* as above.
 
 ## key
 
-CongestionKeyInfo; not on Omni-Path.
+CongestionKeyInfo. To change the key, present the old one and name the new one.
 
 [[ *Field*
 :[ *Value*
 :< *Meaning*
 |  key
 :  @FILE, env or 0
-:  The CC_Key; 0 removes it
+:  The new CC_Key; env is IBSTEWARD_NEW_CC_KEY, and 0 removes it
 |  protect
 :  0 or 1
 :  Whether Gets need the key too
@@ -189,7 +164,7 @@ CongestionKeyInfo; not on Omni-Path.
 
 ## class-port-info
 
-ClassPortInfo; not on Omni-Path. It shows the agent's versions, capabilities,
+ClassPortInfo. It shows the agent's versions, capabilities,
 response time and redirection. What can be set is where the agent sends traps:
 *trap_lid*, *trap_qp*, *trap_qkey*, *trap_pkey*, *trap_sl*, *trap_gid*,
 *trap_traffic_class*, *trap_flow_label* and *trap_hop_limit*.
@@ -209,14 +184,18 @@ These can only be read.
 	Each has its *timestamp*.
 
 *timestamp*
-	The node's clock, in ticks; not on Omni-Path.
+	The node's clock, in ticks.
 
 # NVIDIA'S ATTRIBUTES
 
-A node has either these or *table*, *ca*, *switch* and *switch-port*. The manual's
-nvidia.rst says how the two are told apart, and why writing is experimental. Each
-of these also shows *unknown_bits* if it has any: its data in hex, with every
-known field zeroed.
+A node has NVIDIA's scheme if it has NVIDIA's vendor id and answers *nv-info* with a version
+bit. It then has the attributes below, and probably ignores the classic *table*, *ca*, *switch*
+and *switch-port*. Without an SA, other nodes are read as classic ones.
+
+Writing is experimental, because the MAD around these fields is assumed and not documented.
+Bits that are not known are shown as *unknown_bits*, and are never saved, compared or changed.
+Profiles have no keys for these settings, so use a snapshot. NVIDIA's subnet manager writes them
+too, with *mlnx_congestion_control* 1 or 2.
 
 ## nv-info
 
@@ -339,6 +318,16 @@ CongestionHCANPParameters, 0xff22.
 :  15
 :  Those SLs
 
+# OTHER FABRICS
+
+Omni-Path has no *key*, *class-port-info* or *timestamp*. The M_Key guards its settings, and
+other nodes can be reached only from a full member of the management partition. hfi1 reports
+*port_control* as 0 until it is first written to, and then always as 1. So a profile must set it
+to 1, and a snapshot's 0 is neither restored nor compared.
+
+On RoCE, name the other end by an IPv6 GID, because ib_core drops answers from an IPv4-mapped
+one. An mlx4 virtual function cannot send congestion MADs.
+
 # JSON
 
 The document has *nodes*, a list in order of LID, and the number *passed_over*.
@@ -353,11 +342,6 @@ Then come
   entries are strings;
 - from *cc set*, *applied*;
 - or *failure*, its *reason* in words, and for a refusal the MAD's *status*.
-
-```
-{"nodes":[{"lid":3,"type":"hca",
-  "table":{"limit":2,"entries":["0:0","0:1","0:2"]}}],"passed_over":0}
-```
 
 # FAILURES
 
@@ -410,8 +394,6 @@ out *moved* or *unconfirmed* is listed a second time, and that entry counts.
 # EXAMPLES
 
 ```
-ibsteward cc get self
-ibsteward cc set 3 table 0:0,0:1,0:2
 ibsteward cc set 3 ca sl=0,1 timer=150 increase=1 sl=2 timer=200
 ibsteward cc set 8 switch-port port=33 valid=1 threshold=15
 ibsteward cc set 3 class-port-info trap_lid=1 trap_qp=1 \\
@@ -420,4 +402,4 @@ ibsteward cc set 3 class-port-info trap_lid=1 trap_qp=1 \\
 
 # SEE ALSO
 
-*ibsteward*(8), *ibsteward-fleet*(8), and congestion.rst in the manual.
+*ibsteward*(8), *ibsteward-fleet*(8)

@@ -20,8 +20,8 @@ or *-P*, only those ports are compared or changed.
 
 ## config check
 
-Names each bad line and its cause. It needs neither the module nor privilege, so
-Ansible can use it as *validate: ibsteward config check %s*. It also reads the
+Names each bad line and its cause. Ansible
+can use it as *validate: ibsteward config check %s*. It also reads the
 profiles that the lines name. If the user may not read a file that a line names,
 that line is passed over with a warning.
 
@@ -58,17 +58,6 @@ _/var/lib/ibsteward/config.json_
 	The failures of the last *config apply*. It has *format*
 	(_ibsteward-config_), *version* (1) and the list *entries*. Each has a
 	*message*, and may have a *device* and *port*, or a *selector*.
-
-# EXIT STATUS
-
-[[ 0
-:[ The file is valid, nothing differs, or the node now matches.
-|  1
-:  A line failed. Another try may succeed.
-|  2
-:  The file is bad.
-|  3
-:  *config diff* found differences.
 
 # SEE ALSO
 

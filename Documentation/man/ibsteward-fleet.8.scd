@@ -26,11 +26,9 @@ _FILE_ is a profile or a snapshot, both described in *ibsteward-profile*(5), or
 that the file has nothing for is passed over and counted. Without _DEST_, a
 profile stands for the local port and a snapshot for every port in it.
 
-*ibsteward*(8) has the forms of _DEST_ and the common options. *cc apply*, *cc diff* and *cc save* also take
-*--cc-key-file*, *--m-key-file*, *--ports-per-block*, *--pkey*, *--sl* and
-*--paths* of *ibsteward-cc*(8), and *cc hold* the first three. The CC_Key is taken from
-*--cc-key-file*, or else from the profile's *cc_key* if that is not 0, or else
-from the environment.
+*cc apply*, *cc diff* and *cc save* also take the options of *ibsteward-cc*(8) that say how to
+reach a node. A profile's *cc_key* is used for a port that *--cc-key-file* has no key for, and
+outranks the environment.
 
 *--skip-unsupported*
 	With *cc apply*, *cc diff* and *cc save*: a port that answers that it has no
@@ -46,20 +44,15 @@ with separate Gets. If the old state cannot be stored, nothing is written. A por
 cannot be read is named and not written, and holds up no other. Where only some of a
 port's attributes differ, only those get a Set.
 
-A progress bar is drawn if standard error is a terminal. The summary goes to standard
-output, and each failure with its cause to standard error. After a failure or a signal,
+After a failure or a signal,
 the last lines say which ports have the new state, the old state or neither, and of
 which that is not known. A port whose answer was lost counts as perhaps written.
-
-It warns if the file has *congestion_control TRUE*, which tells OpenSM to write the same
-ports, and if a local port among the destinations holds another profile. A port whose
-hold would undo the write fails as *held*.
 
 SIGINT or SIGTERM lets the ports that are being written finish, at most 384, and begins
 no others, which the summary counts as not reached. So do SIGHUP (except under *nohup*),
 a closed terminal, and a pipe that has lost its reader. What was written then waits for
-*cc undo*. A second SIGINT or SIGTERM ends the tool at once. During a rollback the first
-of these two signals is ignored, and the second ends the tool.
+*cc undo*. Pressing Ctrl-C again ends the tool at once. A rollback goes on after one Ctrl-C,
+and stops at the second.
 
 Applies and undos on one host take turns. One that has to wait names the other's process.
 
@@ -72,9 +65,6 @@ Applies and undos on one host take turns. One that has to wait names the other's
 *--no-undo*
 	Do not store the old state. Unless another option needs it, it is not read
 	either, and every attribute is written.
-
-*--dry-run*
-	Print what *cc diff* would, refuse what the real command would, and write nothing.
 
 *--rollback-on-failure*
 	Write nothing unless all ports can be read. If a port then fails, or a signal
@@ -123,7 +113,7 @@ another. It also takes *--wait-for-port* and *--dry-run*.
 
 The old state is in _/var/lib/ibsteward/cc-undo-N.json_ while it waits, and in
 _cc-done-N.json_ once the apply has finished. _N_ gives their order. At most 100 files may
-wait. *ibsteward-profile*(5) describes the format.
+wait.
 
 ## cc diff
 
@@ -158,18 +148,27 @@ control off, that is usual.
 
 ## cc save
 
-Writes a snapshot to standard output. If some ports cannot be read, the snapshot
-holds the others and the exit status is 1. After a signal there is none.
+Writes a snapshot to standard output. If some ports cannot be read, it holds the others.
+After a signal there is none.
 
 ## cc hold
 
 Gives the file to the module for every local InfiniBand and Omni-Path port, or
 for those that *-C* and *-P* select, in place of any held before. A RoCE port
 gets it only with *-C*. From a snapshot each port gets its own entry. The command
-does not wait for a port to come up or for the settings to be written.
+does not wait for a port to come up or for the settings to be written. The module keeps the
+profile and its key by port GUID, so repeat the command when the key changes.
+
+The module writes whatever differs when the port becomes active, when its subnet manager or LID
+changes, and when its device returns. After a failure it tries again in 1 s, and doubles that
+pause up to 10 minutes. A difference that a later check finds is called drift.
+
+On the same host, other commands refuse a change that the module would undo. From another host
+they cannot know, so release the port or hold the new profile first.
 
 *--enforce*
-	Undo any drift, besides reporting it.
+	Undo any drift, besides reporting it. The module gives up after doing so five times. Ten
+	clean checks in a row, or a change of the link, start that count afresh.
 
 *--interval-ms* _MS_
 	Time between checks for drift: 50 to 86400000, by default 60000.
@@ -177,11 +176,11 @@ does not wait for a port to come up or for the settings to be written.
 *--settle-ms* _MS_
 	For this long after a port has come up or its subnet manager has changed,
 	check each second and undo drift even without *--enforce*: 0 to 86400000,
-	by default 30000.
+	by default 30000. A subnet manager sets congestion late in its sweep.
 
 *--status*
 	Show each port that holds something, with its counts and its state. One whose
-	device has gone is shown by its last name. Needs no privilege.
+	device has gone is shown by its last name.
 
 [[ *State*
 :[ *Meaning*
@@ -195,6 +194,11 @@ does not wait for a port to come up or for the settings to be written.
 :  the state could not be read or written
 |  gave_up
 :  no longer enforced, as another writer keeps changing it
+
+*events* shows *hold_applied* if the port had the profile already, *hold_overwrote*,
+*hold_drift*, *hold_restored* if someone else has ended the drift, *hold_failed*,
+*hold_gave_up* and *hold_released*. Their *cause* is _request_, _port_up_, _sm_change_,
+_device_added_ or _drift_.
 
 ## cc release
 
@@ -263,16 +267,15 @@ time when it *began*, and its *ending*; or it has an *error*. In a dry run the c
 *checks*, *drifts*, *overwrites* and *failures*. *cc release* prints the count
 *released*, and *cc table* the *table* as *cc get* does.
 
-# EXIT STATUS
+# EXAMPLES
 
-[[ 0
-:[ Done; for *cc diff* and *cc audit*, nothing differs.
-|  1
-:  A port failed, a signal came, or the old state could not be stored.
-|  2
-:  Bad usage or input, or a table too long for every port. No Set was sent.
-|  3
-:  *cc diff* or *cc audit* read every port and found differences.
+```
+echo "cc_cct $(ibsteward cc table quadratic 128 3:46)" >>site.conf
+ibsteward cc save all >before.json
+ibsteward -j cc apply site.conf all >result.json
+jq -r '.failures[].guid' result.json | ibsteward cc apply site.conf @-
+ibsteward cc diff before.json
+```
 
 # SEE ALSO
 

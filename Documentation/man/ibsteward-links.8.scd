@@ -39,19 +39,18 @@ A node is asked one thing at a time, and is given up at its first silence. Unles
 *-t* and *--retries* say otherwise, that takes six tries of 500 ms. *--pkey*, *--sl*
 and *--paths* are as in *ibsteward-cc*(8). Agents that want a PM_Key do not answer.
 
-A cable is written _NAME_/_PORT_ <-> _NAME_/_PORT_, with a host's end first. Names
-are explained in *ibsteward*(8). The port is the logical number, which need not be
+A cable is written _NAME_/_PORT_ <-> _NAME_/_PORT_, with a host's end first. The port is the logical number, which need not be
 the label on a twin-port cage. Each plane of a multi-plane port is a cable, and the
-link to an aggregation node is none. FDR10 looks like QDR.
+link to an aggregation node is none.
 
-_TIME_ is written as *30s*, *5m* or *2h*, and is from 100ms to 24h.
+_TIME_ is from 100ms to 24h.
 
 # LINKS
 
 Prints a line for each bad cable, host or switch, worst first, and then a summary.
 Every line begins with OK, WARNING, CRITICAL or UNKNOWN, and ends with the time at
-which the fault began, if that is known. The exit status is 0, 1, 2 or 3 for the
-worst line. Bad usage is 3 as well. A sweep that saw only part of what it was asked
+which the fault began, if that is known. The exit status is that of *health*.
+A sweep that saw only part of what it was asked
 about is never OK.
 
 *links* keeps a record of each subnet, and judges each cable by what has risen since
@@ -149,15 +148,9 @@ metrics, the traffic counters come only with *--all*, *--for*, *--since* or *--s
 	Print the cables that are up as a plan, with their present rates. The record is
 	left alone. A node whose name is not plain text goes by its GUID.
 
-A plan is CSV with a cable in each row, written from either end:
-
-```
-node,port,peer,peer_port,rate
-gpu001 mlx5_0,1,leaf1,1,HDR
-leaf1,33,spine1,2,
-```
-
-The header row names these columns, in any order and letter case; *rate* is optional.
+A plan is CSV with a cable in each row, written from either end.
+The header row names the columns *node*, *port*, *peer*, *peer_port* and optionally *rate*, in
+any order and letter case.
 Commas, semicolons or tabs separate the cells, which may be in double quotes. Other
 columns, up to 100 lines above the header, empty rows and lines that begin with *#* are
 passed over. Any other row that cannot be read is refused by its line, and nothing is
@@ -194,11 +187,6 @@ swept, rows of which neither node is there are passed over.
 *--metrics* prints these for Prometheus, also when the sweep fails. Switches, hosts
 and cables appear only if the text would list them; with *--all*, a cable has about
 30 series.
-
-*ibsteward-links.timer* does so every five minutes, into _ibsteward-links.prom_ in the
-folder of node_exporter's textfile collector. Its service takes another folder from
-*TEXTFILE_DIR*, and options from *LINKS_OPTIONS*. _links-rules.yml_ among the examples
-has alert rules.
 
 [[ *Name*
 :< *Meaning*
@@ -250,27 +238,12 @@ less 2^64. The other members are for *links* alone.
 # THE PHYSICAL LAYER
 
 *links --phy* also reads both ends of each cable from NVIDIA's port registers, which
-takes about seven Gets for each port. The figures agree with those of *mstlink* on a
-software fabric, and have not been tried on hardware. No register is written or
+takes about seven Gets for each port. No register is written or
 cleared, nothing else ever reads them, and *health* does not see the findings.
 
 With _DEST_, every cable is printed in full, and so is a module in a switch port that
 has never had a link. Without it, the cables with a finding are, and the ten worst raw
 BERs follow the summary. With *--for*, the registers are read at the start and the end.
-
-```
-WARNING gpu003/1 <-> leaf2/3 light: leaf2/3 receives -13.010 dBm on lane 1, ...
-  gpu003/1
-    ...
-  leaf2/3, cage 2/1
-    module       transceiver, NVIDIA MMS4X00-NM, serial number MT2301FT04711
-    BER          raw 6.5e-10, effective 0, symbol 0, from the rises over 60 min
-    worst lane   2, with 400000 raw errors
-    received     1.761 -13.010 1.761 1.761 dBm, limits -9.914 to 7.000
-    transmitted  2.553 2.553 2.553 2.553 dBm, limits -6.904 to 7.000
-    temperature  50.0 C, limits -10.0 to 80.0
-    last down    the BER was too high; caused by the receiver at this end
-```
 
 The raw BER is before FEC, the effective one after it, and the symbol BER after
 retransmission too. They come from the rises since an earlier reading. Without one, or
@@ -311,10 +284,6 @@ no retransmission, both may be the specification's 1e-12.
 A BER is judged over at least 3e15 bits, which take 125 minutes at 400 Gb/s, however
 often the port is read. So a finding lasts for up to twice that long after the errors
 end. *--clear*, a new serial number at either end, and *--for* start the count afresh.
-
-*--vs-key-file* _FILE_
-	The VS_Key, or OpenSM's _guid2vskey_ with a key for each port. Without the option,
-	*IBSTEWARD_VS_KEY* gives the key.
 
 With *-j*, each end has *phy*, which leaves out what is not available. Its members are
 *cage*, *module*, *vendor*, *part_number*, *serial_number*, *ber*, *rx_watts*, *tx_watts*,
@@ -389,5 +358,4 @@ seconds and is then shown as stuck.
 
 # SEE ALSO
 
-*ibsteward*(8), *ibsteward-watch*(8), *ibsteward-fleet*(8), *ibqueryerrors*(8),
-*iblinkinfo*(8)
+*ibsteward*(8), *ibqueryerrors*(8), *iblinkinfo*(8)

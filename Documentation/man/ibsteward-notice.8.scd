@@ -23,16 +23,16 @@ ibsteward-notice - read events; subscribe to, forward and collect notices
 Prints the history, oldest first, an event to a line: the time in UTC, the
 sequence number, the port, what happened, its details, and the notice if it has
 one. In JSON these are *time*, *sequence*, *cursor*, *device*, *port*, *event*, the
-details, and the object *notice*, whose fields *ibsteward-trap*(8) lists. Keys
-are left out. A line *missed count*=_N_ stands for _N_ events that were
+details, and the object *notice*, whose fields *ibsteward-trap*(8) lists. A line *missed count*=_N_ stands for _N_ events that were
 overwritten before they were read, whether or not they would have been shown.
 
-*-C* may name a device that is gone, as long as it has left events.
+When the history is full, the port that has the most events loses its oldest. On a collector,
+senders count as ports, by their LID modulo 127. *-C* may name a device that is gone. With
+exclusive RDMA namespaces, a device outside the initial one leaves no events.
 
 *--brief*
 	Print a short sentence for each event, in local time. GUIDs become node
-	names, from the SA and _/etc/rdma/ib-node-name-map_. The SA does not know a
-	port that is down, which then shows as its GUID. In JSON the sentence is
+	names, if the SA or the node-name map knows them. In JSON the sentence is
 	added as *text*. Its wording may change between releases.
 
 *-f*, *--follow*
@@ -51,8 +51,7 @@ overwritten before they were read, whether or not they would have been shown.
 
 *--since* _N_
 	Only events after sequence number _N_; one that has not been reached is
-	refused. Numbers start again when the module is loaded, so resume with a
-	cursor instead.
+	refused. Numbers start again when the module is loaded.
 
 *--cursor-file* _FILE_
 	Start after the cursor in _FILE_, if there is one, and store the new cursor
@@ -145,27 +144,42 @@ time-outs: *-t* and *--retries* apply only to looking up _DEST_.
 *notice subscribe*
 	Has the SA report matching notices. Waits up to 10 s for its answer; a
 	refusal is an error, silence is not. Traps 256 to 259, and on Omni-Path
-	*type*=*security*, need the SA key, from _FILE_ or from IBSTEWARD_SA_KEY;
-	*ibsteward-cc*(8) describes key files. To change the key of an active
+	*type*=*security*, need the SA key. To change the key of an active
 	subscription, unsubscribe first.
+
+	The module subscribes again after any change of the link or the subnet manager, and
+	every 1 to 2 minutes in case the SA has dropped the record. A notice that matches several
+	subscriptions shows once. OpenSM reports traps 129 to 131 to no one, so forward those.
+	opa-fm cuts a notice's details after 32 bytes, and the rest reads as zero.
 
 *notice forward*
 	Sends this node's matching notices to the one port _DEST_, in the partition
 	*pkey*. Without that, the SA chooses on InfiniBand, and Omni-Path uses the
 	default one. With *-C* or *-P*, only the notices of that port go, unless
 	*--all-ports* is given. With *--health*, each change of those ports' health
-	goes too, whatever the fields select.
+	goes too, whatever the fields select, as a notice of the vendor 0x025357. A port that is
+	down is reported through the port that forwards, once that is active.
+
+	A notice is tried 6 times over 16 to 32 s, and waits while the port is down or its trap
+	budget is spent. One from the other kind of fabric is translated, or fails if a field
+	has no place there. On Omni-Path, collect on a management node or give *pkey*, because
+	other nodes are limited members of the default partition.
 
 *notice collect*
-	Accepts the notices that these ports forward. *any* stands alone, and means
-	every port that the SA knows when its first notice arrives.
+	Accepts the notices that these ports forward. *all* means the ports of this moment.
+	*any* stands alone, and means
+	every port that the SA knows when its first notice arrives. A notice must come from its
+	sender's LID, which keeps out strangers but not a host that can forge its LID.
 
 *notice listen-cc*
 	Accepts and represses the traps of nodes whose congestion ClassPortInfo
-	names this port. Omni-Path has no such class.
+	names this port. Omni-Path has no such class, and on RoCE mlx5 consumes these traps.
 
 Ports are remembered by GUID. If every _DEST_ has the form *guid:*, they are not
 looked up, so neither they nor an SA need be there yet.
+
+While a port subscribes or collects, no other program can receive Reports on its QP1. An mlx4
+virtual function can only forward.
 
 # LISTING AND REMOVING
 
@@ -192,7 +206,7 @@ and succeed (*pending* in JSON), and the module goes on trying.
 
 # COUNTS
 
-*notice stats* shows these for each port, and needs no privilege.
+*notice stats* shows these for each port.
 
 [[ *Name*
 :< *Counts*
@@ -217,4 +231,4 @@ and succeed (*pending* in JSON), and the module goes on trying.
 
 # SEE ALSO
 
-*ibsteward*(8), *ibsteward-trap*(8), *saquery*(8)
+*ibsteward*(8), *saquery*(8)

@@ -13,7 +13,6 @@ state for all ports, in the syntax of opensm.conf. A snapshot is a state for eac
 port, in JSON; a file is taken for one if it begins with *{*, or has
 "ibsteward-cc-snapshot" in double quotes anywhere.
 
-Either may be UTF-8, or UTF-16 with a byte-order mark, with any kind of line end.
 A bad file is refused as a whole, with the place and the cause.
 
 # PROFILES
@@ -24,8 +23,7 @@ are passed over, so a whole opensm.conf is a profile. An unknown key that begins
 with *cc\_* is refused.
 
 Numbers are decimal, hex after 0x, or *octal* after 0. Masks are always hex, with
-or without 0x, and bit _n_ is port _n_. A delay is _SHIFT_:_MULTIPLIER_, up to
-3:16383.
+or without 0x, and bit _n_ is port _n_. *ibsteward-cc*(8) explains the fields and their limits.
 
 A profile is a whole state: a field that a control map selects and the file
 leaves out becomes zero. A field that no map selects is left alone, with a
@@ -50,84 +48,36 @@ switches or for HCAs, and no control map for them at all, is refused.
 
 ## Switches
 
-These keys begin with *cc_sw_cong_setting\_*. The fields are explained in
-*ibsteward-cc*(8).
+These keys begin with *cc_sw_cong_setting\_*. The key *control_map* selects the others.
 
-[[ *Key*
-:[ *Value*
-:[ *Bit of the map*
-|  control_map
-:  32 bits, of which five count
-:  -
-|  victim_mask
-:  up to 64 hex digits
-:  0x01
-|  credit_mask
-:  up to 64 hex digits
-:  0x02
-|  threshold
-:  0 to 15
-:  0x04
-|  packet_size
-:  0 to 255
-:  0x04
-|  credit_starvation_threshold
-:  0 to 15
-:  0x08
-|  credit_starvation_return_delay
-:  a delay
-:  0x08
-|  marking_rate
-:  0 to 65535
-:  0x10
+[[ *Bit*
+:[ *Keys*
+|  0x01
+:  victim_mask
+|  0x02
+:  credit_mask
+|  0x04
+:  threshold, packet_size
+|  0x08
+:  credit_starvation_threshold, credit_starvation_return_delay
+|  0x10
+:  marking_rate
 
 ## Switch ports
 
-These keys begin with *cc_sw_port_cong_setting\_* and take a list of ports from 0
-to 254, such as 1-4,7, before the value. They need no control map. A port that
-any of them names is written whole; other ports are left alone, and a switch
-passes over those that it lacks.
+These keys are *cc_sw_port_cong_setting\_* followed by a field of *switch-port*. They take a
+list of ports, such as 1-4,7, before the value, and need no control map. A port that any of them
+names is written whole: *valid* is 1 and the rest 0 unless given. Other ports are left alone, and
+a switch passes over those that it lacks.
 
-[[ *Key*
-:[ *Value*
-:[ *If left out*
-|  valid
-:  0 or 1
-:  1
-|  control_type
-:  0 (marking) or 1 (credit starvation)
-:  0
-|  threshold
-:  0 to 15
-:  0
-|  packet_size
-:  0 to 255
-:  0
-|  marking_rate
-:  0 to 65535
-:  0
+## Adapters
 
-## HCAs
+These keys begin with *cc_ca_cong_setting\_*. Bit _n_ of *control_map* selects SL _n_.
+*port_control* is written whenever the file has that map, even one of 0. *ccti_timer*,
+*ccti_increase*, *trigger_threshold* and *ccti_min* take an SL before the value. As in OpenSM,
+a switch's enhanced port 0 does not get them.
 
-These keys begin with *cc_ca_cong_setting\_*. An _SL_ is 0 to 15, or to 31 on
-Omni-Path.
-
-[[ *Key*
-:[ *Value*
-|  control_map
-:  bit _n_ selects SL _n_
-|  port_control
-:  0 to 65535; written whenever the file has a control map, even one of 0
-|  ccti_timer
-:  _SL_, then 0 to 65535
-|  ccti_increase
-:  _SL_, then 0 to 255
-|  trigger_threshold
-:  _SL_, then 0 to 255
-|  ccti_min
-:  _SL_, then 0 to 255
-
-*cc_cct* takes the table: delays separated by commas, on one line, or *(null)*
+*cc_cct* takes the whole table: entries separated by commas, on one line, or *(null)*
 for none.
 
 ## Sections
@@ -213,8 +163,7 @@ the last value of each key to all ports.
 ```
 
 *version*
-	2 if a state has NVIDIA's attributes, and otherwise 1. The fields of a version
-	never change, and every later release reads it. A newer version is refused.
+	2 if a state has NVIDIA's attributes, and otherwise 1. Every later release reads it.
 
 *fabric*
 	*infiniband* or *omni_path*.
@@ -222,7 +171,7 @@ the last value of each key to all ports.
 *unsaved*
 	How many ports were asked for and could not be read, or only in part. A switch
 	whose ports above 31 were left out has their range in *unsaved_ports*, and
-	*cc diff* of it exits with 1. See *--ports-per-block* in *ibsteward-cc*(8).
+	*cc diff* of it exits with 1.
 
 *incomplete*
 	Present if *cc save* could not see all that it was asked for, and says why. With
@@ -247,9 +196,6 @@ that it has must have all its fields. An unknown member is refused inside a stat
 and passed over elsewhere. A snapshot holds no keys, no logs and no time, so two
 of an unchanged fabric are equal byte for byte.
 
-On Omni-Path, a *port_control* of 0 is neither restored nor compared. hfi1 reports
-0 until it is first written to, and 1 from then on.
-
 # UNDO FILES
 
 The file that *cc undo* reads is a snapshot of the old state, so *cc apply* and
@@ -257,10 +203,6 @@ The file that *cc undo* reads is a snapshot of the old state, so *cc apply* and
 The member *undo* has its own *version* (1), the time when the change *began*, the local
 port's *device*, *port* and *guid*, and the options *ports_per_block*, *paths*, *pkey*
 and *sl*. An empty _cc-done-N.json_ stands for an apply that had *--no-undo*.
-
-# LIMITS
-
-*ibsteward*(8) has those on files and tables.
 
 # SEE ALSO
 

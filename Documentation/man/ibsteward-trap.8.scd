@@ -16,66 +16,36 @@ ibsteward-trap - send traps to the subnet manager
 
 # COMMANDS
 
-The options of *ibsteward*(8) apply to the first two.
-
 ## trap list
 
 Shows each trap, its other names, its fields on InfiniBand and Omni-Path, and
-what it makes the subnet manager do. It needs neither the module nor privilege.
+what it makes the subnet manager do.
 With *-j* each of *traps* has *trap*, *name*, *aliases*, *type*, *needs_force*,
 *effect*, and *fields* by fabric.
 
 ## trap send
 
-Sends one trap, once, and waits *-t* milliseconds (1000) for the subnet
+Sends one trap, once, and waits for the subnet
 manager's TrapRepress. Without *-C* and *-P* it uses the first active port whose
 fabric has that trap and those fields. With *-j* it prints *device*, *port*,
 *outcome*, *sm_lid*, *forced*, and the *notice* as sent.
 
-[[ *Outcome*
-:[ *Meaning*
-:[ *Exit status*
-|  repressed
-:  The subnet manager has answered.
-:  0
-|  unconfirmed
-:  Sent, and no answer was seen. Most drivers swallow it.
-:  0
-|  failed
-:  The driver did not send it, or the answer was a refusal.
-:  1
+The outcome is *repressed* if the subnet manager has answered, *failed* if the trap was
+refused or not sent, and otherwise *unconfirmed*. That is normal, and exits with 0, because only
+hfi1 passes a TrapRepress on. Linux 7.3 hides a send that fails in the adapter, so there
+that is unconfirmed too. *events* has a *trap* event for each outcome.
 
-A trap that the port cannot send now, or that is over its budget, exits 1. A bad
-trap, field or value, or one that takes *force*, exits 2.
+RoCE has no subnet manager to send to. A virtual function can send traps only if the hypervisor
+has given it an SMI.
 
 ## ibsendtrap
 
-Takes the names, arguments and flags of infiniband-diags' test program, also
-through a link of that name; *-h* lists them. It prints nothing, and exits 0, 2
-for bad usage, or 255.
+See the manual's old-tools.rst.
 
 # TRAPS
 
-_TRAP_ is a number or a name. Each has these fields, beside *type*, *producer*,
-*toggle*, *count*, *issuer_lid* and *issuer_gid*:
-
-```
- 128 link_state_change         lid
- 129 local_link_integrity      lid port
- 130 excessive_buffer_overrun  lid port
- 131 flow_control_watchdog     lid port
- 144 local_change              lid, capability masks, change flags
- 145 sys_image_guid_change     lid sys_image_guid
- 256 mkey                      lid method attribute modifier mkey
-                               directed dr_slid truncated hops path
- 257 pkey                      lid1 lid2 pkey sl qp1 qp2 gid1 gid2
- 258 qkey                      lid1 lid2 qkey sl qp1 qp2 gid1 gid2
- 259 switch_pkey               as 257, valid; InfiniBand: lid port
-2048 link_width_change         lid; Omni-Path only
-     vendor                    vendor_id device_id data
-```
-
-The name of a change flag stands for 144 with that flag set, and *mkey_lid* and
+_TRAP_ is a number or a name from *trap list*: 128 to 131, 144, 145, 256 to 259, 2048 on
+Omni-Path, or *vendor*. The name of a change flag stands for 144 with that flag set, and *mkey_lid* and
 *mkey_dr* for 256 with *directed* 0 and 1.
 
 The subnet manager's own notices, 64 to 69, and the congestion class's key
@@ -83,8 +53,7 @@ violation, 0, are decoded in events but sent only with *force*.
 
 # FIELDS
 
-Numbers are decimal, or hexadecimal after 0x. A value that does not fit its field
-on the port's fabric is refused. A bare number is *port*.
+*trap list* says which fields each trap has. A bare number is *port*.
 
 *type*
 	fatal, urgent, security, subnet_management, info, empty or a number. By
@@ -129,8 +98,8 @@ on the port's fabric is refused. A bare number is *port*.
 	vl_arbitration_table, linear_forwarding_table, random_forwarding_table,
 	multicast_forwarding_table, link_speed_width_pairs_table,
 	vendor_mads_table, hierarchy_info, sm_info, vendor_diag, led_info,
-	cable_info, port_info_extended and mlnx_extended_port_info. These are
-	InfiniBand's names; Omni-Path gives some of the numbers other meanings.
+	cable_info, port_info_extended and mlnx_extended_port_info. Omni-Path gives some of the
+	numbers other meanings.
 
 *directed*, *dr_slid*, *truncated*, *hops*, *path*
 	Its directed route. *path* is up to 30 ports, two hex digits each; by
@@ -154,40 +123,52 @@ on the port's fabric is refused. A bare number is *port*.
 *cc_attribute*, *qp*, *cc_key*
 	Of trap 0, beside *lid*, *gid*, *method* and *modifier*.
 
-*mkey*, *qkey* and *cc_key* are never shown, logged, traced or forwarded. *pkey*
-is, since it only names a partition.
+*mkey*, *qkey* and *cc_key* are never shown, logged, traced or forwarded.
+
+# AUTOMATIC TRAPS
+
+When link errors at either end of its cable make a port critical, it sends trap 129. For
+overruns of its own buffer it sends 130. The trap waits for these:
+
+- 65 s since the same trap last went out. While the errors go on, this pause doubles, up to
+  2,080 s. After two pauses without errors it is 65 s again.
+- The subnet's SubnetTimeout since the last automatic trap, and a random time of up to 1 s.
+- An active port, and an SA that answers.
+
+# THE BUDGET
+
+At the 11th identical trap 129, 130 or 131, OpenSM routes around the port. With
+*babbling_port_policy*, the 251st disables the link. Nearly every trap also starts a sweep.
+
+So a port may send 32 traps at once, and then one every 5 s. Forwarded notices count too. Of
+identical traps it may send 8 in any 65 s. Automatic traps have a reserve: the last 2 of the 32,
+and a ninth identical one. A request past a limit fails, with the time to wait.
+
+The budget cannot cover traps from firmware, from other programs or from before a reload of
+the module. Nor does it cover a subnet manager that stalls for over a minute, or the sum over
+many ports. Only automatic traps are sure to stay below opa-fm's *TrapThreshold*.
 
 # FORCE
 
 It takes *--force*, or the word *force*, to send a trap that
 
-- is over the port's budget, or repeats too often;
+- is over the port's budget;
 - gives an *issuer_lid*, *lid*, *lid1*, *lid2*, *dr_slid*, *issuer_gid*, *gid1*,
-  *gid2*, *sys_image_guid* or capability mask that is not the port's own;
+  *gid2*, *sys_image_guid* or capability mask that is not the port's own (for
+  *sys_image_guid*, the one that it had when the device was registered);
 - is 0, or 64 to 69.
 
 Forced traps can make the subnet manager store an untrue GUID, route around a
-port or disable it.
+port or disable it. After 11 identical ones, or 48 different ones, unforced traps may have to
+wait 65 s.
 
 # EXAMPLES
 
 ```
-ibsteward -C mlx5_0 -P 1 trap send local_link_integrity
 ibsteward trap send mkey method=set attribute=sm_info path=0103
 ibsteward trap send 257 lid1=12 pkey=0x8005 force
 ```
 
-# NOTES
-
-A multi-plane adapter, such as ConnectX-8, can send traps only through its SMI
-device, which the shipped units add.
-
-A virtual function can send traps only if the hypervisor has given it an SMI.
-
-The port's own *sys_image_guid* is the one that ib_core read when the device was
-registered; a later one takes *force*.
-
 # SEE ALSO
 
-*ibsteward*(8), *ibsteward-watch*(8), and in the manual traps.rst for the budget
-and old-tools.rst for where *ibsendtrap* differs from the original.
+*ibsteward*(8)

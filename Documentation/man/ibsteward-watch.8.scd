@@ -15,14 +15,12 @@ ibsteward-watch - show the local ports, set up their link watch, and judge their
 *ibsteward port leave-out* [_PORTS_...]++
 *ibsteward port keep*++
 *ibsteward health* [*--brief*] [_OPTION_...] [_PORTS_...]++
-*ibsteward metrics*
+*ibsteward metrics* [*--brief*]
 
 # DESCRIPTION
 
-These commands cover every local port, or the _PORTS_ of *ibsteward*(8). A
-multi-plane port is watched as a whole. *port show*, *health* and *metrics* need no
-privilege and send nothing. The manual's watch.rst explains the verdict and its
-defaults.
+These commands cover every local port, or the _PORTS_ of *ibsteward*(8). The manual's health.rst
+explains how a port is judged.
 
 # PORT SHOW
 
@@ -36,7 +34,7 @@ _not now_ or _no_, with the reason. In JSON they have the members *ready*,
 
 *--sa*
 	Ask each port's subnet administrator (SA) for its ClassPortInfo. This needs
-	CAP_NET_ADMIN. If the SA does not answer, *sa* is _not now_.
+	CAP_NET_ADMIN.
 
 The far end is in one of these states.
 
@@ -67,10 +65,10 @@ makes them permanent. Each is also a file in
 _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 *window_s=10m*. The range and the default follow each name.
 
-*poll_ms* (10 to 3600000; the module parameter of that name, or 1000)
+*poll_ms* (10 to 3600000; 1000)
 	The time between readings of the port's counters.
 
-*peer_poll_ms* (0, or 100 to 3600000; the module parameter of that name, or 10000)
+*peer_poll_ms* (0, or 100 to 3600000; 10000)
 	The time between readings of the far end's counters, give or take a tenth.
 	With 0 an active port sends no MADs for them, nor to its subnet manager. Where
 	the SA wants a key, give *port set* the option *--sa-key-file*.
@@ -80,30 +78,30 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 
 *grace_s* (0 to 604800; 120)
 	For this long after a port first comes up, or comes back from a restart of its
-	switch, errors and flaps do not count.
+	switch, errors and flaps do not count. Link integrity errors and buffer overruns
+	always do.
 
 *stable_s* (0 to 604800; 900)
-	After a threshold or an outage, the port stays a warning for this long.
+	After a threshold or an outage, the port stays a warning for this long, so that a bad
+	node does not bounce in and out of service.
 
 *failures_threshold* (3), *failures_window_s* (1 to 604800; 86400)
 	A port whose errors make it critical this often within this time stays
-	critical until *port clear*. A threshold of 0 turns this off.
+	critical until *port clear*, because a drained node's idle link can look well. A threshold
+	of 0 turns this off.
 
 *activation_s* (0 to 604800; 120)
-	A link that is up becomes critical if a subnet manager has been alive for
-	this long without activating it. One that may be in its first sweep has half
-	an hour more. With 0 it never does.
+	How long a live subnet manager has to activate a link that is up. 0 is for ever.
 
 *assume_sm* (0 or 1; 0)
 	Take the subnet manager to be alive without any sign of it. With this, an
 	outage of the subnet manager can make booting nodes critical.
 
-*auto_trap* (0 or 1; the module parameter of that name, or 1)
-	Send traps 129 and 130 automatically. Events and health do not depend on it.
+*auto_trap* (0 or 1; 1)
+	Send the automatic traps of *ibsteward-trap*(8).
 
 *threshold_trap* (0 or 1; 1)
-	Send trap 129 for whatever link error makes the port critical. With 0, only link
-	integrity errors and buffer overruns send traps.
+	With 0, only link integrity errors and buffer overruns send automatic traps.
 
 *auto_clear* (0 or 1; 1)
 	Clear a local counter that has saturated, and no other. Key violations cannot be cleared.
@@ -114,8 +112,7 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 	that is down, and a port that *port leave-out* has left out.
 
 *min_rate_mbps* (0)
-	A slower link is critical. One that meets it is ok, even if both ends enable
-	more.
+	A slower link is critical.
 
 *allow_downgrade* (0 or 1; 0)
 	Accept any link that has fewer lanes or a lower speed than both ends enable.
@@ -129,45 +126,26 @@ _COUNTER_*\_threshold*
 	in health. _COUNTER_ is *link_integrity_errors* (1), *buffer_overruns* (1),
 	*symbol_errors* (100), *link_recoveries* (10), *receive_errors* (100),
 	*link_downs* (3), *pkey_violations* (100), *qkey_violations* (100),
-	*uncorrectable_errors* (1), *fm_config_errors* (1) or *fec_uncorrectable*
-	(1000). On Omni-Path, those of *link_integrity_errors* and *link_recoveries*
-	are 0.
+	*fec_uncorrectable* (1000), or Omni-Path's *uncorrectable_errors* (1) and
+	*fm_config_errors* (1). On Omni-Path, the thresholds of *link_integrity_errors* and
+	*link_recoveries* are 0.
 
 _COUNTER_*\_long_threshold*, _COUNTER_*\_long_window_s* (1 to 604800)
 	A second threshold, within a longer window; 0 turns it off. If the first
-	threshold is higher, that one applies here too.
-
-[[ *Threshold*
-:] *Default*
-:[ *Window*
-:] *Default*
-|  symbol_errors_long_threshold
-:  120
-:  symbol_errors_long_window_s
-:  3600
-|  receive_errors_long_threshold
-:  120
-:  receive_errors_long_window_s
-:  3600
-|  link_recoveries_long_threshold
-:  0
-:  link_recoveries_long_window_s
-:  3600
-|  link_downs_long_threshold
-:  3
-:  link_downs_long_window_s
-:  86400
+	threshold is higher, that one applies here too. The thresholds are 120 for symbol and
+	receive errors, 0 for recoveries and 3 for link-downs. The windows are
+	*symbol_errors_long_window_s*, *receive_errors_long_window_s*,
+	*link_recoveries_long_window_s* (3600 each) and *link_downs_long_window_s* (86400).
 
 # PORT CLEAR
 
 Run this after a repair. It forgets what was found on the port, accepts the link's
 present rate, and takes a new baseline of the far end's counters. It clears the
-saturated counters at both ends; at the far end it tries for a minute. It records
-the event *port_cleared*, and prints the port's health. For an adapter that has vanished, it
-says that the adapter is not expected back.
+saturated counters at both ends; at the far end it tries for a minute. An adapter that has
+vanished is then no longer expected back.
 
 *--note* _TEXT_
-	What was repaired. It becomes part of the event.
+	What was repaired. It becomes part of the event *port_cleared*.
 
 # PORT LEAVE-OUT
 
@@ -200,8 +178,7 @@ Ports that are named must exist. One that is named as _DEV_/_PORT_ is judged eve
 it is not in use. So is an idle virtual function that is named as _DEV_.
 
 *--brief*
-	Print only the ports that are not ok, cause first. The line is short enough
-	for a Slurm reason.
+	Print only the ports that are not ok, cause first.
 
 *--rate* [_PORTS_=]_GBPS_
 	Use this instead of *min_rate_mbps*. It may be written as 2.5, 100G or HDR,
@@ -219,102 +196,91 @@ it is not in use. So is an idle virtual function that is named as _DEV_.
 	*config* do not stand in the way, nor does a saturated counter that can only
 	warn.
 
-[[ *Kind*
-:[ *Health*
-:< *When*
-|  state
-:  critical
-:  The port is down, or a live subnet manager has not activated it. It is a
-   warning while the port may still be coming up, or no subnet manager is known
-   to be alive.
-|  uncabled
-:  warning
-:  The port has never been up, and another of its kind is. It is critical if the
-   port is named, or needed for *--min-ports*.
-|  subnet
-:  warning
-:  The port is active, and its subnet manager does not answer. It is critical if
-   that manager answers another port of the host.
-|  replaced
-:  warning
-:  A new adapter has taken an old one's place, and *stable_s* has not passed.
-|  unsaved
-:  warning
-:  *port keep* has failed.
-|  rate
-:  critical
-:  The link is slower than you asked for. It is a warning until the port has
-   asked its SA.
-|  downgraded
-:  critical
-:  It has fewer lanes or a lower speed than both ends enable. It is a warning if
-   that may be by design.
-|  width
-:  warning
-:  An Omni-Path link has dropped a lane.
-|  threshold
-:  critical
-:  A counter has reached a threshold. It is a warning for key violations,
-   uncorrectable FEC blocks and link integrity errors on Omni-Path, and for
-   errors that only may have reached it.
-|  recovering
-:  warning
-:  The fault has passed, but *stable_s* has not.
-|  relapse
-:  critical
-:  The link has failed *failures_threshold* times.
-|  flap
-:  warning
-:  The link went down within the window.
-|  saturated
-:  critical
-:  A counter has reached its maximum. It is a warning unless errors also reached
-   its threshold, and ok for the link-down counter.
-|  fatal
-:  critical
-:  The adapter has reported a fatal error.
-|  missing
-:  critical
-:  A port that was named, or was in use, is not there. For two minutes after a
-   boot, the latter is a warning.
-|  unreadable
-:  critical
-:  The driver has failed to give counters, or has hung, for 30 s. Until then it is
-   unknown. It is ok on a function that has never had error counters.
-|  peer
-:  warning
-:  The far end, or one of its planes, cannot be read. It is ok if the far end
-   never could be.
-|  congestion
-:  warning
-:  An end has discarded 100 packets within the window, while the link was up.
-|  restarted
-:  ok
-:  The node at the far end has restarted within *stable_s*.
-|  reset
-:  ok
-:  Someone else cleared a counter within the window. It is a warning if that hid
-   a long time between two readings.
-|  grace
-:  ok
-:  Errors were forgiven as part of bring-up or a restart. Errors past a threshold
-   make it a warning until the port's bring-up is over.
-|  profile
-:  warning
-:  The port does not have the congestion settings that *cc hold* gave it.
-|  traps
-:  warning
-:  *auto_trap* is 1, but the port has no way to send traps. This does not keep a
-   node from resuming, and is never said of a virtual function.
-|  config
-:  warning
-:  A line of boot.conf failed, or matches no port.
-|  rehearsal
-:  critical
-:  *rehearse* is 1.
-|  unproven
-:  warning
-:  With *--to-resume*, the port has not been watched for long enough.
+*--drain-reason* _OLD_
+	As *--to-resume*, but print one line for a scheduler to keep as its reason, such as
+	"relapse on mlx5_0/1 <-> leaf1/2 [ibsteward v1 mlx5_0/1:relapse mlx5_1/1]". The brackets
+	hold what a node without a disk forgets: its ports in use, and which have relapsed. _OLD_ is
+	the present reason, or empty. Each of its ports, at most 1024, must be up unless it is out of
+	use, cleared or replaced. A relapse in it lasts until *port clear*, and seeing that needs
+	CAP_NET_ADMIN. Not with *-j*.
+
+These are the kinds of finding, each with its usual verdict.
+
+*state* (critical)
+	The port is down, or not active. It is a warning while the port may still be coming up.
+
+*uncabled* (warning)
+	The port has never been up, and another of its kind is. It is critical if the port is
+	named, has *in_use*=1, or is needed for *--min-ports*.
+
+*subnet* (warning)
+	The port is active, and its subnet manager does not answer.
+
+*rate*, *downgraded* (critical)
+	The link is slower than you asked for, or than both ends enable.
+
+*width* (warning)
+	An Omni-Path link has dropped a lane.
+
+*threshold* (critical)
+	A counter has reached a threshold. It is a warning for key violations, uncorrectable FEC
+	blocks, and link integrity errors on Omni-Path.
+
+*recovering*, *replaced* (warning)
+	A fault has passed or the adapter is new, but *stable_s* has not passed.
+
+*relapse* (critical)
+	The link has failed *failures_threshold* times.
+
+*flap* (warning)
+	The link went down within the window.
+
+*saturated* (warning)
+	A counter has reached its maximum. It is critical if errors also reached its threshold, and
+	ok for the link-down counter.
+
+*fatal* (critical)
+	The adapter has reported a fatal error.
+
+*missing* (critical)
+	A port that was named, or was in use, is not there.
+
+*unreadable* (critical)
+	The driver has failed or hung for 30 s. Until then the port is unknown.
+
+*peer* (warning)
+	The far end, or one of its planes, can no longer be read.
+
+*congestion* (warning)
+	An end has discarded 100 packets within the window, while the link was up.
+
+*restarted* (ok)
+	The node at the far end has restarted within *stable_s*.
+
+*reset* (ok)
+	Someone else cleared a counter within the window. It is a warning if the readings were
+	over 30 s apart, and over twice their interval.
+
+*grace* (ok)
+	Errors were forgiven within *grace_s*. Errors past a threshold make it a warning until then.
+
+*profile* (warning)
+	The port does not have the congestion settings that it holds.
+
+*traps* (warning)
+	*auto_trap* is 1, but a port that is no virtual function has no way to send traps.
+
+*config* (warning)
+	A line of boot.conf failed, or matches no port.
+
+*unsaved* (warning)
+	*port keep* has failed. It is tried again every 10 minutes.
+
+*rehearsal* (critical)
+	*rehearse* is 1.
+
+*unproven* (warning)
+	With *--to-resume*, the port has not been watched for long enough.
 
 The exit status is that of monitoring plug-ins: 0 ok, 1 warning, 2 critical, and 3
 for unknown, no module or bad usage. Critical outweighs warning, and warning
@@ -328,8 +294,12 @@ numbers *found_value*, *wanted_value* and *window_s*.
 # METRICS
 
 Prints Prometheus's text format, or with *-j* an object with the *type*, *help*
-and *samples* of each metric. What is not known has no sample. If the module does
+and *samples* of each metric. The help explains each; start from *ibsteward_health* and
+*ibsteward_health_finding*. What is not known has no sample. If the module does
 not answer, the output has *ibsteward_up 0* and the exit status is 1.
+
+*--brief*
+	Print only what the example alert rules use, which is at most 15 series for a port.
 
 # EVENTS
 
@@ -372,4 +342,4 @@ it. Faults also give kernel log lines, which are rate-limited.
 
 # SEE ALSO
 
-*ibsteward*(8), *ibsteward-links*(8), *ibsteward-boot.conf*(5), *perfquery*(8)
+*ibsteward*(8), *perfquery*(8)

@@ -8,7 +8,7 @@ ibsteward - traps, link health, notices and congestion settings on InfiniBand an
 
 # SYNOPSIS
 
-*ibsteward* [*-C* _PORTS_] [*-P* _PORT_] [*-j*] [*--brief*] _COMMAND_++
+*ibsteward* [*-C* _PORTS_] [*-P* _PORT_] [*-j*] _COMMAND_++
 *ibsteward help* [_COMMAND_]++
 *ibsteward version*
 
@@ -21,8 +21,7 @@ neither privilege nor the module. The other commands need CAP_NET_ADMIN in the
 initial user namespace.
 
 Each command's page is also found under its own name, as in *man ibsteward-cc-apply*.
-Where a command is called *show* or *list*, the other word works too. A bare *notice*
-is *notice list*.
+Where a command is called *show* or *list*, the other word works too.
 
 [[ *Commands*
 :< *Page*
@@ -45,13 +44,9 @@ is *notice list*.
 
 They may stand before or after the command, and short ones may be joined, as in *-jC*.
 A command refuses those that mean nothing to it, and its *--help* lists the rest.
-The three old tools' command lines keep their own options.
 
 *-C*, *--device* _PORTS_; *-P*, *--port* _PORT_
 	The local ports; see *LOCAL PORTS*.
-
-*--brief*
-	Print the short form of *port show*, *health* or *events*.
 
 *-j*, *--json*
 	Print JSON: an object a line from *events*, and one document from every
@@ -73,10 +68,8 @@ The three old tools' command lines keep their own options.
 	Check the command and say what it would change, but change nothing.
 
 *--sa-key-file* _FILE_
-	The key to send with every query to the subnet administrator; otherwise
-	*IBSTEWARD_SA_KEY*, or none. One that wants a key, or another key, drops the
-	query but answers ClassPortInfo; the message then says so. *ibsteward-cc*(8)
-	describes key files. NVIDIA's wants a key with *sa_enhanced_trust_model TRUE*.
+	The key to send with every query to the subnet administrator (SA). NVIDIA's wants
+	one with *sa_enhanced_trust_model TRUE*.
 
 *-h*, *--help*; *-V*, *--version*
 	Explain the command; print the version.
@@ -126,7 +119,7 @@ A _DEST_ names ports on the subnet.
 |  spine@0x0002c90300001234
 :  the node with this GUID, as it is shown if others have its name
 |  *hcas*, *switches*, *all*
-:  every such port that the subnet administrator (SA) knows, but for the
+:  every such port that the SA knows, but for the
    aggregation nodes inside Quantum switches
 |  7, 0x7
 :  the port with this LID, which may be an LMC alias
@@ -198,21 +191,61 @@ Without an SA only *self*, LIDs and ranges work. Every LID of a range is then tr
 the aliases of other ports are not recognised, and only the local port can be saved or
 restored.
 
+## When LIDs move
+
+A new subnet manager can give a node's LID to another node in the middle of a command.
+Congestion commands therefore keep to port GUIDs. They have the SA confirm a LID after any
+sign of such a change, before a rollback, and before they report. A node that has not been
+written to yet is followed to its new LID. Otherwise it fails as *moved*, and *cc save* leaves it
+out. Compare both ports
+with *cc diff*, and apply again what each should have.
+
+A silent SA is awaited for 30 s. Nothing is confirmed if there was no SA at the start, and a
+LID that moves away and back between two confirmations is not noticed.
+
+# KEYS
+
+Keys come from files or the environment, because anyone can read a command line.
+
+[[ *Key*
+:[ *File*
+:< *Otherwise*
+|  SA key
+:  --sa-key-file
+:  IBSTEWARD_SA_KEY
+|  CC_Key, on InfiniBand and RoCE
+:  --cc-key-file
+:  IBSTEWARD_CC_KEY
+|  M_Key, on Omni-Path
+:  --m-key-file
+:  IBSTEWARD_M_KEY
+|  VS_Key
+:  --vs-key-file
+:  IBSTEWARD_VS_KEY
+
+A key is one number of up to 64 bits, and 0 if none is given. Its file may have comments, and
+*-* is standard input. A node ignores a wrong key, so that looks like a dead node.
+
+The last three options also take OpenSM's _guid2cckey_, _guid2mkey_ and _guid2vskey_, which
+have a port GUID and its key on each line. As in OpenSM, a number that begins with 0 is octal,
+and the first line for a GUID counts. Only a file with such a name may be empty. Looking up
+other ports than the local one needs the SA.
+
 # MODULE PARAMETERS
 
 *auto_trap*=_0_|_1_, *poll_ms*=_N_, *peer_poll_ms*=_N_
-	What each new port's settings of those names start as: 1, 1000 and 10000.
+	Replace the defaults of those settings; see *ibsteward-watch*(8).
 
 *max_events*=_N_
-	How many events the history keeps: 16 to 1048576, by default 16384.
+	How many events the history keeps: 16 to 1048576, by default 16384. Each takes
+	about 130 bytes.
 
 # FILES
 
-_/etc/ibsteward_
-	What the node asks of the module at boot; see *ibsteward-boot.conf*(5).
-
 _/var/lib/ibsteward_
 	What the tool keeps between runs. *IBSTEWARD_STATE_DIR* names another folder.
+
+Files that you write may be UTF-8, or UTF-16 with a byte-order mark, with any kind of line end.
 
 # TRACING
 
@@ -249,8 +282,6 @@ A request past one of these is refused whole, with the limit in its message.
 :  4 KiB
 |  A file with a key for each port
 :  16 MiB
-|  A line in any of these files
-:  the file's limit
 |  A line written to sysfs
 :  a page less one byte
 |  Forced traps waiting to leave a port
@@ -268,8 +299,6 @@ What the fabric sends is bounded too.
 
 [[ *What*
 :[ *Limit*
-|  Events
-:  *max_events*; the port with the most loses its oldest
 |  Notices waiting in a forward record
 :  64; later ones fail
 |  Reports waiting on a port
@@ -284,7 +313,7 @@ What the fabric sends is bounded too.
 [[ 0
 :< Done
 |  1
-:  Failed, on any target
+:  Failed on any target, or interrupted; another try may succeed
 |  2
 :  Bad usage or input; no Set or trap was sent
 |  3
@@ -294,11 +323,9 @@ What the fabric sends is bounded too.
 
 # GLOSSARY
 
-*collector*
-	A node that receives the notices which other nodes forward to it.
-
-*drift*
-	A difference between a held profile and what its port has.
+*adapter*
+	An InfiniBand HCA or an Omni-Path HFI. Commands and output say *hca*, and *ca* is the
+	attribute with its congestion settings.
 
 *far end*, *peer*
 	The port at the other end of a local port's cable, usually on a switch.
@@ -309,24 +336,9 @@ What the fabric sends is bounded too.
 *flap*
 	A link that goes down and comes back.
 
-*grace period*
-	The time after a port comes up in which its errors give no more than a warning.
-
-*hold*
-	To keep a profile in force on a local port, through restarts of the port.
-
-*profile*
-	A file of congestion settings, written with OpenSM's keys.
-
 *SA*, *SM*
 	The subnet administrator, which answers queries about the subnet, and the
 	subnet manager, of which it is a part.
-
-*snapshot*
-	The congestion settings of each port, as *cc save* read them.
-
-*stable period*
-	The time without a fault after which a port is OK again.
 
 *verdict*
 	The health of a port, a cable or a node: OK, warning, critical or unknown.

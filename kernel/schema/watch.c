@@ -52,7 +52,7 @@
 /*
  * ROW(counter, its name, the threshold's id, the default, the window's id, the default)
  *
- * Documentation/watch.rst says where the defaults come from.
+ * Documentation/health.rst says where the defaults come from.
  */
 #define LONG_WINDOW_ROWS(ROW)									\
 	ROW(IB_STEWARD_COUNTER_SYMBOL_ERRORS, "symbol_errors",					\

@@ -10,7 +10,7 @@
 
 GUIDE=$SRC/Documentation/guide.rst
 
-# The guide's node has one cabled port, on leaf1. LID 8 is oss1's, on leaf2.
+# The guide's node is on leaf1, and also has a slow Ethernet port. LID 8 is oss1's, on leaf2.
 suite_setup() {
 	fabric_load locals=1,1,1,1 hcas=2 spines=1 preset=1
 	fabric_set ports speed=64
@@ -20,11 +20,16 @@ suite_setup() {
 	fabric_set sw2 desc=spine1
 	fabric_set h1 'desc=oss1 mlx5_0'
 	fabric_set h2 'desc=oss2 mlx5_0'
+	fabric_set sfab2 'desc=admin1 mlx5_0'
 	mkdir /etc/ibsteward
 	sed -n '/^Roll out/,/^Alert/s/^  # ibsteward \(.*port set \)/\1/p' "$GUIDE" \
 		>/etc/ibsteward/boot.conf
 	rdma dev set sfab0 name mlx5_0
 	rdma dev set sfab1 name mlx5_1
+	modprobe -a dummy rdma_rxe ib_steward
+	ip link add front0 type dummy
+	ip link set front0 up
+	rdma link add rxe0 type rxe netdev front0
 	opensm_start sfab3 1
 	cp "$SRC/Documentation/examples/congestion.conf" "$TMP/new.conf"
 	cd "$TMP" || return
@@ -55,11 +60,13 @@ follow() {
 			run_step "$command" "$pattern"
 			command=${line#  \# } pattern=''
 			;;
+		'    HealthCheck'*) ;;
 		'  ...') pattern+='*' ;;
 		'  '*)
 			line=${line#  }
 			# The dots of a bar are its own.
 			[[ $line == *%* ]] || line=${line//.../*}
+			line=${line//\[/\\[}
 			pattern+=$line$'\n'
 			;;
 		esac
@@ -71,7 +78,8 @@ follow() {
 test_roll_out() {
 	follow 'Roll out'
 	assert_file /sys/class/infiniband/mlx5_0/steward/1/auto_trap 1
-	assert_file /sys/class/infiniband/mlx5_1/steward/1/in_use 0
+	assert_status 0 ibsteward health rxe0/1
+	assert_status 2 ibsteward health --rate 200 rxe0/1
 }
 
 test_accept_a_new_pod() {
@@ -104,6 +112,12 @@ test_find_the_bad_cable() {
 	fabric_set sw1/33 symbol_errors_rate=0
 }
 
+test_choose_the_part_to_replace() {
+	fabric phy sw1/1 rx=1500,50 serial=MT2301FT04711
+	defer fabric phy ports sound
+	follow 'Choose the part to replace'
+}
+
 test_after_the_repair() {
 	follow 'After the repair'
 }
@@ -117,6 +131,15 @@ test_watch_the_whole_fabric() {
 
 test_write_the_post_mortem() {
 	follow 'Write the post-mortem'
+}
+
+test_collect_every_node_s_health() {
+	defer ibsteward config apply
+	assert_status 0 ibsteward -C sfab2 notice collect any
+	follow "Collect every node's health"
+	ibsteward -C mlx5_0 port set rehearse=1
+	nap 5
+	assert_contains "$(ibsteward events --brief --kind health_report)" 'mlx5_0/1 is critical'
 }
 
 test_find_congestion() {
@@ -168,8 +191,9 @@ test_the_files_that_it_names_exist() {
 
 test_the_rdma_stack_unloads_after_the_module() {
 	opensm_stop TERM
+	ip link del front0
 	fabric_unload
-	modprobe -r ib_steward ib_umad ib_core
+	modprobe -r rdma_rxe ib_steward ib_umad ib_core
 	refute test -e /sys/module/ib_core
 }
 

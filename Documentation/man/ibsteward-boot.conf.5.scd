@@ -33,7 +33,7 @@ ports of *-C*, on a host that has a port of the prefix.
 # THE DEFAULT PROFILE
 
 If _/etc/ibsteward/profile.conf_ exists, each InfiniBand and Omni-Path port holds
-it, unless this file has a *cc hold* line for that port.
+it, unless this file has a *cc hold* line for that port, or cannot be read.
 
 # DESTINATIONS
 

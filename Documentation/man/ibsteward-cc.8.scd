@@ -52,10 +52,10 @@ Beside those of *ibsteward*(8):
 
 *--ports-per-block* *48*|*32*
 	How many ports an InfiniBand switch puts in one block. rdma-core says 48 and
-	OpenSM 32, and with the wrong size a write changes another port. So without this option,
-	ports above 31 are read or written only on a switch that shows it to be 48, which
-	takes an SA. To find out,
-	set port 32 with a size of 48, which is safe with either, and see whether it reads back.
+	OpenSM 32, and with the wrong size a write changes another port. So without this
+	option, ports above 31 are read or written only on a switch that is shown to
+	have 48. To learn another switch's size, set port 32 with 48, which is safe with
+	either. If that does not read back, the size is 32.
 
 *--pkey* _PKEY_, *--sl* _SL_
 	Send in this partition, and on this service level. By default each node is reached
@@ -77,7 +77,7 @@ with the one that it read, and sends the other values back as they were.
 
 ## table
 
-CongestionControlTable, of an HCA or a switch's enhanced port 0. *cc set* takes
+CongestionControlTable, of an adapter or a switch's enhanced port 0. *cc set* takes
 all *entries*, separated by commas or as arguments of their own, and makes the
 last one's index the *limit*. There may be 64 for each of *info*'s
 *table_blocks*.
@@ -179,7 +179,7 @@ These can only be read.
 *log*
 	CongestionLog: *type*, *flags*, the *count* of events, the *timestamp* now,
 	the congested *ports* or *sls*, and the latest *events*. A switch's have
-	*slid*, *dlid* and *sl* (on Omni-Path *sc*). An HCA's have *local_qp*,
+	*slid*, *dlid* and *sl* (on Omni-Path *sc*). An adapter's have *local_qp*,
 	*remote_lid*, *remote_qp*, *sl*, *service*, and on InfiniBand *local_lid*.
 	Each has its *timestamp*.
 
@@ -190,7 +190,8 @@ These can only be read.
 
 A node has NVIDIA's scheme if it has NVIDIA's vendor id and answers *nv-info* with a version
 bit. It then has the attributes below, and probably ignores the classic *table*, *ca*, *switch*
-and *switch-port*. Without an SA, other nodes are read as classic ones.
+and *switch-port*. Without an SA a remote node's vendor is not known, so it is read as
+a classic one.
 
 Writing is experimental, because the MAD around these fields is assumed and not documented.
 Bits that are not known are shown as *unknown_bits*, and are never saved, compared or changed.
@@ -201,7 +202,7 @@ too, with *mlnx_congestion_control* 1 or 2.
 
 EnhancedCongestionInfo, 0xff00; it can only be read. *ver0_supported* stands for
 the attributes below, and *ver1_supported* for programmable algorithms. In
-*capability_mask*, 0x02 is the HCA statistics query, 0x04 programmable algorithms,
+*capability_mask*, 0x02 is the adapter statistics query, 0x04 programmable algorithms,
 0x08 marking curves in KB, 0x20 two CC_Keys, and 0x40 *en_cc_per_plane*.
 
 ## nv-switch
@@ -320,10 +321,10 @@ CongestionHCANPParameters, 0xff22.
 
 # OTHER FABRICS
 
-Omni-Path has no *key*, *class-port-info* or *timestamp*. The M_Key guards its settings, and
-other nodes can be reached only from a full member of the management partition. hfi1 reports
-*port_control* as 0 until it is first written to, and then always as 1. So a profile must set it
-to 1, and a snapshot's 0 is neither restored nor compared.
+Omni-Path has no *key*, *class-port-info* or *timestamp*. The M_Key guards its settings,
+and other nodes can be reached only from a full member of the management partition. hfi1
+reports *port_control* as 0 until it is first written to, and then always as 1. So a
+profile must set it to 1, and a snapshot's 0 is neither restored nor compared.
 
 On RoCE, name the other end by an IPv6 GID, because ib_core drops answers from an IPv4-mapped
 one. An mlx4 virtual function cannot send congestion MADs.

@@ -20,10 +20,9 @@ or *-P*, only those ports are compared or changed.
 
 ## config check
 
-Names each bad line and its cause. Ansible
-can use it as *validate: ibsteward config check %s*. It also reads the
-profiles that the lines name. If the user may not read a file that a line names,
-that line is passed over with a warning.
+Names each bad line and its cause. Ansible can use it as *validate: ibsteward config
+check %s*. It also reads the profiles that the lines name. If the user may not read a
+file that a line names, that line is passed over with a warning.
 
 ## config diff
 

@@ -22,13 +22,13 @@ ibsteward-fleet - apply, compare, audit, save and hold congestion settings acros
 # DESCRIPTION
 
 _FILE_ is a profile or a snapshot, both described in *ibsteward-profile*(5), or
-*-* for standard input. Switches get its switch settings and HCAs theirs; a port
+*-* for standard input. Switches get its switch settings and adapters theirs; a port
 that the file has nothing for is passed over and counted. Without _DEST_, a
 profile stands for the local port and a snapshot for every port in it.
 
-*cc apply*, *cc diff* and *cc save* also take the options of *ibsteward-cc*(8) that say how to
-reach a node. A profile's *cc_key* is used for a port that *--cc-key-file* has no key for, and
-outranks the environment.
+*cc apply*, *cc diff* and *cc save* also take *--ports-per-block*, *--pkey*, *--sl* and
+*--paths* of *ibsteward-cc*(8), and *cc hold* the first of these. A profile's *cc_key*
+is used for a port that *--cc-key-file* has no key for, and outranks the environment.
 
 *--skip-unsupported*
 	With *cc apply*, *cc diff* and *cc save*: a port that answers that it has no
@@ -44,9 +44,9 @@ with separate Gets. If the old state cannot be stored, nothing is written. A por
 cannot be read is named and not written, and holds up no other. Where only some of a
 port's attributes differ, only those get a Set.
 
-After a failure or a signal,
-the last lines say which ports have the new state, the old state or neither, and of
-which that is not known. A port whose answer was lost counts as perhaps written.
+After a failure or a signal, the last lines say which ports have the new state, the old
+state or neither, and of which that is not known. A port whose answer was lost counts as
+perhaps written.
 
 SIGINT or SIGTERM lets the ports that are being written finish, at most 384, and begins
 no others, which the summary counts as not reached. So do SIGHUP (except under *nohup*),
@@ -117,12 +117,11 @@ wait.
 
 ## cc diff
 
-Prints each field that differs, with the value found and the value wanted, and
-writes nothing. Ports that differ alike are shown together, the largest group
-first, under a list of LIDs that can be given as a _DEST_. Their names follow, folded
-as in *gpu[040-184]*. Text shows the first four
-table entries that differ; JSON has the wanted table, and the one found up to the
-lower of the two limits.
+Prints each field that differs, with the value found and the value wanted, and writes
+nothing. Ports that differ alike are shown together, the largest group first, under a
+list of LIDs that can be given as a _DEST_. Their names follow, folded as in
+*gpu[040-184]*. Text shows the first four table entries that differ; JSON has the wanted
+table, and the one found up to the lower of the two limits.
 
 What the file does not set is not compared. A line on standard error names the
 attributes of these ports that were left out, wholly or in part.
@@ -136,11 +135,11 @@ would be with the snapshot's ports.
 
 ## cc audit
 
-Reads the ports' settings and compares them with each other, so it needs no file.
-HCAs are compared with HCAs and switches with switches, NVIDIA's scheme apart from
-the classic one. The settings that most of such a set share are the *usual* ones;
-in a tie, those of the lowest LID. Other ports are *odd*. They come first, with the
-rarest difference at the top, and each set's usual ports follow.
+Reads the ports' settings and compares them with each other, so it needs no file. A port
+is compared only with those of its own type and scheme. The settings that most of such a
+set share are the *usual* ones; in a tie, those of the lowest LID. Other ports are
+*odd*. They come first, with the rarest difference at the top, and each set's usual
+ports follow.
 
 Switches of different sizes are compared in the ports that both have. Routers are
 left out. The command says only whether ports agree: if all of them have congestion
@@ -195,10 +194,9 @@ they cannot know, so release the port or hold the new profile first.
 |  gave_up
 :  no longer enforced, as another writer keeps changing it
 
-*events* shows *hold_applied* if the port had the profile already, *hold_overwrote*,
-*hold_drift*, *hold_restored* if someone else has ended the drift, *hold_failed*,
-*hold_gave_up* and *hold_released*. Their *cause* is _request_, _port_up_, _sm_change_,
-_device_added_ or _drift_.
+The events are *hold_applied* (the port had the profile already), *hold_overwrote*,
+*hold_drift*, *hold_restored* (someone else ended the drift), *hold_failed*, *hold_gave_up* and
+*hold_released*. Their *cause* is _request_, _port_up_, _sm_change_, _device_added_ or _drift_.
 
 ## cc release
 

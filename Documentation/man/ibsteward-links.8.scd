@@ -39,19 +39,18 @@ A node is asked one thing at a time, and is given up at its first silence. Unles
 *-t* and *--retries* say otherwise, that takes six tries of 500 ms. *--pkey*, *--sl*
 and *--paths* are as in *ibsteward-cc*(8). Agents that want a PM_Key do not answer.
 
-A cable is written _NAME_/_PORT_ <-> _NAME_/_PORT_, with a host's end first. The port is the logical number, which need not be
-the label on a twin-port cage. Each plane of a multi-plane port is a cable, and the
-link to an aggregation node is none.
+A cable is written _NAME_/_PORT_ <-> _NAME_/_PORT_, with a host's end first. The port is
+the logical number, which need not be the label on a twin-port cage. Each plane of a
+multi-plane port is a cable, and the link to an aggregation node is none.
 
 _TIME_ is from 100ms to 24h.
 
 # LINKS
 
-Prints a line for each bad cable, host or switch, worst first, and then a summary.
-Every line begins with OK, WARNING, CRITICAL or UNKNOWN, and ends with the time at
-which the fault began, if that is known. The exit status is that of *health*.
-A sweep that saw only part of what it was asked
-about is never OK.
+Prints a line for each bad cable, host or switch, worst first, and then a summary. Every
+line begins with OK, WARNING, CRITICAL or UNKNOWN, and ends with the time at which the
+fault began, if that is known. The exit status is that of *health*. A sweep that saw
+only part of what it was asked about is never OK.
 
 *links* keeps a record of each subnet, and judges each cable by what has risen since
 the last run. The rules, findings and advice are those of *health*, with the settings
@@ -133,28 +132,33 @@ These kinds of finding are added to those of *health*:
 :  ok
 :  The last run did not see the cable, or *--clear* has left a note.
 
+If a subnet cannot be swept, its last verdicts are given again with the finding *unseen*, so
+that alerts go on firing. A cable that was ok is then unknown. Those verdicts do not age, and
+have no say in the exit status. The findings of *--phy* are not repeated.
+
 With *-j* the document has *health*, *summary*, and the lists *subnet*, *switches*,
 *hosts* and *cables*. A cable has *ends*, each with the *totals* and *rises* that
 were read, and *findings*, whose *end* is an index into *ends*. Here and in
-metrics, the traffic counters come only with *--all*, *--for*, *--since* or *--save*.
+metrics, the traffic counters come only with *--all*, *--for*, *--since* or *--save*. In JSON
+and in files, data is counted in units of 4 bytes.
 
 ## The plan
 
 *--plan* _FILE_
 	Also check the cabling against this plan. Without the option,
-	_/etc/ibsteward/plan.csv_ is used if it is there.
+	_/etc/ibsteward/plan.csv_ is used if it is there. If that file cannot be read, the
+	sweep goes on without it and says so.
 
 *--print-plan*
 	Print the cables that are up as a plan, with their present rates. The record is
 	left alone. A node whose name is not plain text goes by its GUID.
 
-A plan is CSV with a cable in each row, written from either end.
-The header row names the columns *node*, *port*, *peer*, *peer_port* and optionally *rate*, in
-any order and letter case.
-Commas, semicolons or tabs separate the cells, which may be in double quotes. Other
-columns, up to 100 lines above the header, empty rows and lines that begin with *#* are
-passed over. Any other row that cannot be read is refused by its line, and nothing is
-swept. A plan may have 32 MiB and 262,144 cables.
+A plan is CSV with a cable in each row, written from either end. The header row names
+the columns *node*, *port*, *peer*, *peer_port* and optionally *rate*, in any order and
+letter case. Commas, semicolons or tabs separate the cells, which may be in double
+quotes. Other columns, up to 100 lines above the header, empty rows and lines that begin
+with *#* are passed over. Any other row that cannot be read is refused by its line, and
+nothing is swept. A plan may have 32 MiB and 262,144 cables.
 
 Names are those that *links* prints, or GUIDs. A host's name alone stands for any of its
 adapters, so only full names show crossed rails. A rate is written as for *health --rate*,
@@ -351,7 +355,7 @@ A count of transmit wait stands for 8 bytes not sent on Quantum switches, Bull's
 and for 32 bytes on each lane on NVIDIA's earlier ones. The tick in PortSamplesControl
 tells them apart. Other vendors' switches are taken to follow the specification.
 
-The unit is not known for HCAs, for other ticks, or where waiting and sending
+The unit is not known for adapters, for other ticks, or where waiting and sending
 would add up to more than 120%. Such ports have a question mark for a bar, and
 follow the others in order of their counter's rise. A 32-bit counter fills within
 seconds and is then shown as stuck.

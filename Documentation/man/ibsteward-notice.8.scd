@@ -20,11 +20,12 @@ ibsteward-notice - read events; subscribe to, forward and collect notices
 
 # EVENTS
 
-Prints the history, oldest first, an event to a line: the time in UTC, the
-sequence number, the port, what happened, its details, and the notice if it has
-one. In JSON these are *time*, *sequence*, *cursor*, *device*, *port*, *event*, the
-details, and the object *notice*, whose fields *ibsteward-trap*(8) lists. A line *missed count*=_N_ stands for _N_ events that were
-overwritten before they were read, whether or not they would have been shown.
+Prints the history, oldest first, an event to a line: the time in UTC, the sequence
+number, the port, what happened, its details, and the notice if it has one. In JSON
+these are *time*, *sequence*, *cursor*, *device*, *port*, *event*, the details, and the
+object *notice*, whose fields *ibsteward-trap*(8) lists. A line *missed count*=_N_
+stands for _N_ events that were overwritten before they were read, whether or not they
+would have been shown.
 
 When the history is full, the port that has the most events loses its oldest. On a collector,
 senders count as ports, by their LID modulo 127. *-C* may name a device that is gone. With
@@ -115,6 +116,13 @@ The rest are about the records of *notice*, and each has its record's *id*.
 |  forward_failed
 :  The notice was given up, for this *reason*.
 
+## The kernel log
+
+The history ends when the module is unloaded. So the module also writes to the kernel log
+each fault, repair note and change of health, settings, cabling or congestion settings. Each
+kind on each port gets 32 lines at once, and then one a minute. A line says how many were
+*skipped* before it. Whoever can read that log can read the notes.
+
 # FIELDS
 
 They make up an InformInfo. One that is left out matches everything, except
@@ -147,29 +155,34 @@ time-outs: *-t* and *--retries* apply only to looking up _DEST_.
 	*type*=*security*, need the SA key. To change the key of an active
 	subscription, unsubscribe first.
 
-	The module subscribes again after any change of the link or the subnet manager, and
-	every 1 to 2 minutes in case the SA has dropped the record. A notice that matches several
-	subscriptions shows once. OpenSM reports traps 129 to 131 to no one, so forward those.
-	opa-fm cuts a notice's details after 32 bytes, and the rest reads as zero.
+	The module subscribes again after any change of the link or the subnet manager,
+	and every 1 to 2 minutes in case the SA has dropped the record. A notice that
+	matches several subscriptions shows once. OpenSM reports traps 129 to 131 to no
+	one, so forward those. opa-fm cuts a notice's details after 32 bytes, and the
+	rest reads as zero.
 
 *notice forward*
 	Sends this node's matching notices to the one port _DEST_, in the partition
 	*pkey*. Without that, the SA chooses on InfiniBand, and Omni-Path uses the
 	default one. With *-C* or *-P*, only the notices of that port go, unless
-	*--all-ports* is given. With *--health*, each change of those ports' health
-	goes too, whatever the fields select, as a notice of the vendor 0x025357. A port that is
-	down is reported through the port that forwards, once that is active.
+	*--all-ports* is given.
 
 	A notice is tried 6 times over 16 to 32 s, and waits while the port is down or its trap
 	budget is spent. One from the other kind of fabric is translated, or fails if a field
 	has no place there. On Omni-Path, collect on a management node or give *pkey*, because
 	other nodes are limited members of the default partition.
 
+	*--health* also sends the health of those ports, as a notice of the vendor
+	0x025357. It goes at the start and at each change, and is tried until it is
+	answered. The last 8 changes of each port wait for that. It is also repeated
+	every 5 to 10 minutes, so a collector that has restarted soon knows every port
+	again. The collector records only what is new.
+
 *notice collect*
-	Accepts the notices that these ports forward. *all* means the ports of this moment.
-	*any* stands alone, and means
-	every port that the SA knows when its first notice arrives. A notice must come from its
-	sender's LID, which keeps out strangers but not a host that can forge its LID.
+	Accepts the notices that these ports forward. *all* means the ports of this
+	moment. *any* stands alone, and means every port that the SA knows when its
+	first notice arrives. A notice must come from its sender's LID, which keeps out
+	strangers but not a host that can forge its LID.
 
 *notice listen-cc*
 	Accepts and represses the traps of nodes whose congestion ClassPortInfo

@@ -28,7 +28,7 @@ or without 0x, and bit _n_ is port _n_. *ibsteward-cc*(8) explains the fields an
 A profile is a whole state: a field that a control map selects and the file
 leaves out becomes zero. A field that no map selects is left alone, with a
 warning if the file gives it a value other than zero. A file that has values for
-switches or for HCAs, and no control map for them at all, is refused.
+switches or for adapters, and no control map for them at all, is refused.
 
 ## General keys
 
@@ -65,10 +65,10 @@ These keys begin with *cc_sw_cong_setting\_*. The key *control_map* selects the 
 
 ## Switch ports
 
-These keys are *cc_sw_port_cong_setting\_* followed by a field of *switch-port*. They take a
-list of ports, such as 1-4,7, before the value, and need no control map. A port that any of them
-names is written whole: *valid* is 1 and the rest 0 unless given. Other ports are left alone, and
-a switch passes over those that it lacks.
+These keys are *cc_sw_port_cong_setting\_* followed by a field of *switch-port*. They
+take a list of ports, such as 1-4,7, before the value, and need no control map. A port
+that any of them names is written whole: *valid* is 1 and the rest 0 unless given. Other
+ports are left alone, and a switch passes over those that it lacks.
 
 ## Adapters
 
@@ -117,7 +117,7 @@ the last value of each key to all ports.
 |  a table of one entry
 :  writes that entry
 :  writes 0:0
-|  no keys for HCAs
+|  no keys for adapters
 :  leaves them alone
 :  writes the port control
 |  no *congestion_control*
@@ -182,7 +182,7 @@ the last value of each key to all ports.
 	name the port, to people and to *cc_for*.
 
 *states*
-	Each distinct state, once. An HCA's has *ca* with the list *sl*, and *table*.
+	Each distinct state, once. An adapter's has *ca* with the list *sl*, and *table*.
 	A switch's has *switch* and the list *switch_port*, and *ca* and *table* too
 	if its port 0 is an enhanced one. Fields have the names that they have in
 	*cc get*. Masks are strings such as "1-4,7" or "none".

@@ -18,22 +18,21 @@ ibsteward-trap - send traps to the subnet manager
 
 ## trap list
 
-Shows each trap, its other names, its fields on InfiniBand and Omni-Path, and
-what it makes the subnet manager do.
-With *-j* each of *traps* has *trap*, *name*, *aliases*, *type*, *needs_force*,
-*effect*, and *fields* by fabric.
+Shows each trap, its other names, its fields on InfiniBand and Omni-Path, and what it
+makes the subnet manager do. With *-j* each of *traps* has *trap*, *name*, *aliases*,
+*type*, *needs_force*, *effect*, and *fields* by fabric.
 
 ## trap send
 
-Sends one trap, once, and waits for the subnet
-manager's TrapRepress. Without *-C* and *-P* it uses the first active port whose
-fabric has that trap and those fields. With *-j* it prints *device*, *port*,
-*outcome*, *sm_lid*, *forced*, and the *notice* as sent.
+Sends one trap, once, and waits for the subnet manager's TrapRepress. Without *-C* and
+*-P* it uses the first active port whose fabric has that trap and those fields. With
+*-j* it prints *device*, *port*, *outcome*, *sm_lid*, *forced*, and the *notice* as
+sent.
 
-The outcome is *repressed* if the subnet manager has answered, *failed* if the trap was
-refused or not sent, and otherwise *unconfirmed*. That is normal, and exits with 0, because only
-hfi1 passes a TrapRepress on. Linux 7.3 hides a send that fails in the adapter, so there
-that is unconfirmed too. *events* has a *trap* event for each outcome.
+The outcome is *repressed* if the subnet manager has answered, and *failed* if the trap was
+refused or not sent. Usually it is *unconfirmed*, because only hfi1 passes the answer on. That
+exits with 0. Linux 7.3 does not report a send that fails in the adapter, so such a trap is
+unconfirmed too. Each outcome is recorded as a *trap* event.
 
 RoCE has no subnet manager to send to. A virtual function can send traps only if the hypervisor
 has given it an SMI.
@@ -44,9 +43,18 @@ See the manual's old-tools.rst.
 
 # TRAPS
 
-_TRAP_ is a number or a name from *trap list*: 128 to 131, 144, 145, 256 to 259, 2048 on
-Omni-Path, or *vendor*. The name of a change flag stands for 144 with that flag set, and *mkey_lid* and
-*mkey_dr* for 256 with *directed* 0 and 1.
+_TRAP_ is one of these numbers or names:
+
+```
+128 link_state_change          145 sys_image_guid_change   259 switch_pkey
+129 local_link_integrity       256 mkey                   2048 link_width_change
+130 excessive_buffer_overrun   257 pkey                        (Omni-Path)
+131 flow_control_watchdog      258 qkey                        vendor
+144 local_change
+```
+
+The name of a change flag stands for 144 with that flag set, and
+*mkey_lid* and *mkey_dr* for 256 with *directed* 0 and 1.
 
 The subnet manager's own notices, 64 to 69, and the congestion class's key
 violation, 0, are decoded in events but sent only with *force*.
@@ -140,9 +148,10 @@ overruns of its own buffer it sends 130. The trap waits for these:
 At the 11th identical trap 129, 130 or 131, OpenSM routes around the port. With
 *babbling_port_policy*, the 251st disables the link. Nearly every trap also starts a sweep.
 
-So a port may send 32 traps at once, and then one every 5 s. Forwarded notices count too. Of
-identical traps it may send 8 in any 65 s. Automatic traps have a reserve: the last 2 of the 32,
-and a ninth identical one. A request past a limit fails, with the time to wait.
+So a port may send 32 traps at once, and then one every 5 s. Forwarded notices count
+too. It may send the same trap 8 times in any 65 s. Requests cannot crowd out an
+automatic trap: 2 of the 32 are kept for those, and one may follow 8 identical requests.
+A request past a limit fails, with the time to wait.
 
 The budget cannot cover traps from firmware, from other programs or from before a reload of
 the module. Nor does it cover a subnet manager that stalls for over a minute, or the sum over

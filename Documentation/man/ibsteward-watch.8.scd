@@ -86,9 +86,9 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 	node does not bounce in and out of service.
 
 *failures_threshold* (3), *failures_window_s* (1 to 604800; 86400)
-	A port whose errors make it critical this often within this time stays
-	critical until *port clear*, because a drained node's idle link can look well. A threshold
-	of 0 turns this off.
+	A port whose errors make it critical this often within this time stays critical
+	until *port clear*, because a drained node's idle link can look well. A
+	threshold of 0 turns this off.
 
 *activation_s* (0 to 604800; 120)
 	How long a live subnet manager has to activate a link that is up. 0 is for ever.
@@ -104,7 +104,8 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 	With 0, only link integrity errors and buffer overruns send automatic traps.
 
 *auto_clear* (0 or 1; 1)
-	Clear a local counter that has saturated, and no other. Key violations cannot be cleared.
+	Clear a local counter that has saturated, and no other. Key violations cannot be
+	cleared.
 
 *in_use* (0, 1 or auto; auto)
 	With 0, the port's health is ok whatever is found. With auto, every port is
@@ -154,9 +155,9 @@ once it has become active.
 
 # PORT KEEP
 
-Gives the module what an earlier load of it found on each port, and then saves what
-the module now knows in _/var/lib/ibsteward/ports.json_. The installed udev rule
-and units run it whenever something has changed, so you need not.
+Gives the module what an earlier load of it found on each port, and then saves what the
+module now knows in _/var/lib/ibsteward/ports.json_. A udev rule runs it whenever
+something has changed, and *ibsteward-keep.service* at shutdown, so you need not.
 
 The file is JSON, with *format* (_ibsteward-ports_), *version* (2), *saved*, and the
 lists *ports* and *unclaimed*. Each entry has a *port* and its *evidence*, with the
@@ -197,12 +198,13 @@ it is not in use. So is an idle virtual function that is named as _DEV_.
 	warn.
 
 *--drain-reason* _OLD_
-	As *--to-resume*, but print one line for a scheduler to keep as its reason, such as
-	"relapse on mlx5_0/1 <-> leaf1/2 [ibsteward v1 mlx5_0/1:relapse mlx5_1/1]". The brackets
-	hold what a node without a disk forgets: its ports in use, and which have relapsed. _OLD_ is
-	the present reason, or empty. Each of its ports, at most 1024, must be up unless it is out of
-	use, cleared or replaced. A relapse in it lasts until *port clear*, and seeing that needs
-	CAP_NET_ADMIN. Not with *-j*.
+	As *--to-resume*, but print one line for a scheduler to keep as its reason, such
+	as "relapse on mlx5_0/1 <-> leaf1/2 [ibsteward v1 mlx5_0/1:relapse mlx5_1/1]".
+	The brackets hold what a node without a disk forgets: its ports in use, and
+	which have relapsed. _OLD_ is the present reason, or empty. Each of its ports,
+	at most 1024, must be up unless it is out of use, cleared or replaced. A relapse
+	in it lasts until *port clear*, and seeing that needs CAP_NET_ADMIN. Not with
+	*-j*.
 
 These are the kinds of finding, each with its usual verdict.
 
@@ -236,8 +238,8 @@ These are the kinds of finding, each with its usual verdict.
 	The link went down within the window.
 
 *saturated* (warning)
-	A counter has reached its maximum. It is critical if errors also reached its threshold, and
-	ok for the link-down counter.
+	A counter has reached its maximum. It is critical if errors also reached its
+	threshold, and ok for the link-down counter.
 
 *fatal* (critical)
 	The adapter has reported a fatal error.
@@ -262,13 +264,14 @@ These are the kinds of finding, each with its usual verdict.
 	over 30 s apart, and over twice their interval.
 
 *grace* (ok)
-	Errors were forgiven within *grace_s*. Errors past a threshold make it a warning until then.
+	Errors were forgiven within *grace_s*. If they passed a threshold, it is a warning until
+	that time is over.
 
 *profile* (warning)
 	The port does not have the congestion settings that it holds.
 
 *traps* (warning)
-	*auto_trap* is 1, but a port that is no virtual function has no way to send traps.
+	*auto_trap* is 1, but the port cannot send traps. Virtual functions are excused.
 
 *config* (warning)
 	A line of boot.conf failed, or matches no port.
@@ -305,7 +308,7 @@ not answer, the output has *ibsteward_up 0* and the exit status is 1.
 
 *ibsteward events* shows these. An event about a counter of the far end has
 *far_end*=1. Where the far end is known, *peer*, *peer_guid* and *peer_port* name
-it. Faults also give kernel log lines, which are rate-limited.
+it.
 
 *link_down* down_time_ms
 	The link is down. The time is in milliseconds since 1970.

@@ -77,6 +77,9 @@ A command refuses those that mean nothing to it, and its *--help* lists the rest
 Numbers are decimal, or hexadecimal after 0x. A value that does not fit its field
 is refused, never cut. A _TIME_ has a unit: *500ms*, *30s*, *5m*, *1h30m* or *7d*.
 
+In _NAME_=_VALUE_ output, a value that is empty or has a blank, a quote or a backslash is in
+double quotes, with backslash escapes. Control characters and invalid UTF-8 show as \\xNN.
+
 On a terminal, verdicts are coloured unless *NO_COLOR* is set, and a command on many
 nodes ends by saying which local port it used.
 
@@ -93,12 +96,11 @@ name. It prefers InfiniBand and Omni-Path to RoCE, unless every destination is a
 The functions through which NVIDIA's HGX and GB200 systems manage NVLink send, and
 take lines of boot.conf, only if their device is named without a pattern.
 
-*cc set*, *cc apply* and *ibccconfig* refuse to choose among ports that are on
-different subnets, unless every destination is a GUID or a GID. So does *notice forward*
-to a LID. Name one port with
-*-C*. A port that is down or has vanished counts for the subnet that it was last
-on, until *port leave-out* or, if it has vanished, *port clear*. A node without a
-disk forgets that subnet when it reboots.
+*cc set*, *cc apply* and *ibccconfig* refuse to choose among ports that are on different
+subnets, unless every destination is a GUID or a GID. So does *notice forward* to a LID.
+Name one port with *-C*. A port that is down or has vanished counts for the subnet that
+it was last on, until *port leave-out* or, if it has vanished, *port clear*. A node
+without a disk forgets that subnet when it reboots.
 
 # DESTINATIONS
 
@@ -177,7 +179,7 @@ A word such as 1,200 is refused, as it could be one LID or two.
 
 It may instead be the output of *ibhosts*(8), *ibswitches*(8) or *ibnetdiscover*(8),
 also with *-g*, *-l* or *-p*, and with their warnings mixed in. From those, nodes are
-taken by GUID and not by LID. A line of *ibhosts* stands for each port that the HCA
+taken by GUID and not by LID. A line of *ibhosts* stands for each port that the adapter
 has on the subnet.
 
 ## What the SA shows
@@ -194,11 +196,11 @@ restored.
 ## When LIDs move
 
 A new subnet manager can give a node's LID to another node in the middle of a command.
-Congestion commands therefore keep to port GUIDs. They have the SA confirm a LID after any
-sign of such a change, before a rollback, and before they report. A node that has not been
-written to yet is followed to its new LID. Otherwise it fails as *moved*, and *cc save* leaves it
-out. Compare both ports
-with *cc diff*, and apply again what each should have.
+Congestion commands therefore keep to port GUIDs. They have the SA confirm a LID after
+any sign of such a change, before a rollback, and before they report. A node that has
+not been written to yet is followed to its new LID. Otherwise it fails as *moved*, and
+*cc save* leaves it out. Compare both ports with *cc diff*, and apply again what each
+should have.
 
 A silent SA is awaited for 30 s. Nothing is confirmed if there was no SA at the start, and a
 LID that moves away and back between two confirmations is not noticed.
@@ -245,7 +247,8 @@ other ports than the local one needs the SA.
 _/var/lib/ibsteward_
 	What the tool keeps between runs. *IBSTEWARD_STATE_DIR* names another folder.
 
-Files that you write may be UTF-8, or UTF-16 with a byte-order mark, with any kind of line end.
+Files that you write may be UTF-8, or UTF-16 with a byte-order mark, with any kind of
+line end. A dangling link is an error, even where a missing file is none.
 
 # TRACING
 
@@ -269,7 +272,7 @@ A request past one of these is refused whole, with the limit in its message.
 |  The node-name map, and a name in it
 :  8 MiB, and 128 bytes
 |  Entries in a congestion table
-:  16320, or the HCA's capacity
+:  16320, or the adapter's capacity
 |  Distinct settings in one request
 :  64 MiB
 |  A profile
@@ -306,7 +309,9 @@ What the fabric sends is bounded too.
 |  Answers waiting to leave a port
 :  8192; later ones are dropped
 |  Resent Reports recognised
-:  the last 16384, for 2 minutes
+:  the last 65536, for 2 minutes
+|  Ports whose health a collector remembers
+:  65536, each for a day
 
 # EXIT STATUS
 

@@ -92,45 +92,48 @@ that *port set* has given the local port; see *ibsteward-watch*(8). In the advic
 
 These kinds of finding are added to those of *health*:
 
-[[ *Kind*
-:[ *Health*
-:< *When*
-|  gone
-:  critical
-:  A cable or a switch is missing, until it is back or is cleared. A switch is one line, which stands for its cables and for what lies behind it. A host with no cable left on the subnet is one warning.
-|  down
-:  warning
-:  A switch port has counted a link-down, has no link, and was never seen with one. This too lasts until it has a link or is cleared.
-|  moved
-:  warning
-:  A port leads to another port than it did. This lasts for a day, or until it is cleared. A new adapter or switch with the old one's description is *replaced*, which is ok.
-|  state
-:  warning
-:  The link is up, but not active.
-|  switch
-:  warning
-:  At least four of a switch's cables have errors, and more than half.
-|  reset
-:  warning
-:  Someone has cleared counters, which hides the errors since the last reading. One line stands for all such ports.
-|  unreadable
-:  unknown
-:  An agent or an SA was silent or refused. The port keeps its last reading. A port that could be read before is a warning after a minute.
-|  hidden
-:  unknown
-:  The SA does not show a port or what it leads to, or has one GUID twice.
-|  missing
-:  unknown
-:  A _DEST_ is on no subnet, or a subnet was left out.
-|  record, unsaved
-:  unknown
-:  The record was damaged and has been set aside, or could not be saved.
-|  configured
-:  ok
-:  The link runs as enabled, but both ends support more.
-|  new, cleared
-:  ok
-:  The last run did not see the cable, or *--clear* has left a note.
+*gone* (critical)
+	A cable or a switch is missing, until it is back or is cleared. A switch is one
+	line, which stands for its cables and for what lies behind it. A host with no
+	cable left on the subnet is one warning.
+
+*down* (warning)
+	A switch port has counted a link-down, has no link, and was never seen with one.
+	This too lasts until it has a link or is cleared.
+
+*moved* (warning)
+	A port leads to another port than it did. This lasts for a day, or until it is
+	cleared. A new adapter or switch with the old one's description is *replaced*,
+	which is ok.
+
+*state* (warning)
+	The link is up, but not active.
+
+*switch* (warning)
+	At least four of a switch's cables have errors, and more than half.
+
+*reset* (warning)
+	Someone has cleared counters, which hides the errors since the last reading. One
+	line stands for all such ports.
+
+*unreadable* (unknown)
+	An agent or an SA was silent or refused. The port keeps its last reading. A port
+	that could be read before is a warning after a minute.
+
+*hidden* (unknown)
+	The SA does not show a port or what it leads to, or has one GUID twice.
+
+*missing* (unknown)
+	A _DEST_ is on no subnet, or a subnet was left out.
+
+*record*, *unsaved* (unknown)
+	The record was damaged and has been set aside, or could not be saved.
+
+*configured* (ok)
+	The link runs as enabled, but both ends support more.
+
+*new*, *cleared* (ok)
+	The last run did not see the cable, or *--clear* has left a note.
 
 If a subnet cannot be swept, its last verdicts are given again with the finding *unseen*, so
 that alerts go on firing. A cable that was ok is then unknown. Those verdicts do not age, and
@@ -165,21 +168,17 @@ adapters, so only full names show crossed rails. A rate is written as for *healt
 or with its lanes as in *2x HDR*. It is a stated rate: a slower cable is critical, and one
 that meets it is not downgraded.
 
-[[ *Kind*
-:[ *Health*
-:< *When*
-|  miswired
-:  critical
-:  A planned port leads elsewhere.
-|  missing
-:  critical
-:  A planned port has no link, or a planned switch is not there.
-|  absent
-:  warning
-:  A planned host has no adapter on any subnet.
-|  unplanned
-:  warning
-:  A node that the plan names has a cable that it lacks.
+*miswired* (critical)
+	A planned port leads elsewhere.
+
+*missing* (critical)
+	A planned port has no link, or a planned switch is not there.
+
+*absent* (warning)
+	A planned host has no adapter on any subnet.
+
+*unplanned* (warning)
+	A node that the plan names has a cable that is not planned.
 
 A planned cable that the record has is *gone* instead, and a move to the planned place
 is ok. A node that was never seen is taken for a switch if the plan gives it a port above
@@ -192,30 +191,39 @@ swept, rows of which neither node is there are passed over.
 and cables appear only if the text would list them; with *--all*, a cable has about
 30 series.
 
-[[ *Name*
-:< *Meaning*
-|  ibsteward_links_health
-:  The verdict on the sweep, numbered as the exit status
-|  ibsteward_links_cables
-:  Cables, by *health*
-|  ibsteward_links_ports, ibsteward_links_ports_read
-:  Ports that were to be read, and that were
-|  ibsteward_links_interval_seconds
-:  The time over which rises were judged
-|  ibsteward_subnet_health
-:  The worst verdict of each *cause* that concerns no one cable, switch or host
-|  ibsteward_switch_health, ibsteward_host_health
-:  The verdict on a switch or a host, by *node*, *guid* and *cause*
-|  ibsteward_cable_health
-:  The verdict on a cable, by *node*, *port*, *guid*, *peer*, *peer_port*, *cause*, and *type*, which is _host_, _trunk_ or _unknown_
-|  ibsteward_cable_since_timestamp_seconds
-:  When its fault began
-|  ibsteward_cable_rate_bytes_per_second
-:  Its rate, if it is up
-|  ibsteward_cable_end_total
-:  Each *counter* of each end, apart from data
-|  ibsteward_cable_end_transmit_bytes_total, ibsteward_cable_end_receive_bytes_total
-:  The data that each end has sent and received
+*ibsteward_links_health*
+	The verdict on the sweep, numbered as the exit status.
+
+*ibsteward_links_cables*
+	Cables, by *health*.
+
+*ibsteward_links_ports*, *ibsteward_links_ports_read*
+	Ports that were to be read, and that were.
+
+*ibsteward_links_interval_seconds*
+	The time over which rises were judged.
+
+*ibsteward_subnet_health*
+	The worst verdict of each *cause* that concerns no one cable, switch or host.
+
+*ibsteward_switch_health*, *ibsteward_host_health*
+	The verdict on a switch or a host, by *node*, *guid* and *cause*.
+
+*ibsteward_cable_health*
+	The verdict on a cable, by *node*, *port*, *guid*, *peer*, *peer_port*, *cause*,
+	and *type*, which is _host_, _trunk_ or _unknown_.
+
+*ibsteward_cable_since_timestamp_seconds*
+	When its fault began.
+
+*ibsteward_cable_rate_bytes_per_second*
+	Its rate, if it is up.
+
+*ibsteward_cable_end_total*
+	Each *counter* of each end, apart from data.
+
+*ibsteward_cable_end_transmit_bytes_total*, *ibsteward_cable_end_receive_bytes_total*
+	The data that each end has sent and received.
 
 ## The record
 
@@ -259,27 +267,26 @@ port does not tell is *not available*, which is no fault. That is so for the lig
 temperature of passive copper, for light under firmware without microwatts, for the
 symbol BER before HDR, and for all of it on XDR ports and other vendors' nodes.
 
-[[ *Kind*
-:[ *Health*
-:< *When*
-|  light
-:  warning
-:  On a link that is up, a lane is outside the module's own alarm limits. The advice names the fibre if the other end sends enough light, and else the module.
-|  temperature
-:  warning
-:  A module is outside its own alarm limits.
-|  ber
-:  warning
-:  The effective or symbol BER is past its limit. The raw BER is never judged.
-|  unreadable
-:  unknown
-:  A node was silent, perhaps for want of its VS_Key, and was given up.
-|  replaced
-:  ok
-:  A port has another serial number than before. The run that notices lists the cable.
-|  part
-:  ok
-:  What the record has of a module that was not read now. It is added to other findings, also without *--phy*.
+*light* (warning)
+	On a link that is up, a lane is outside the module's own alarm limits. The
+	advice names the fibre if the other end sends enough light, and else the module.
+
+*temperature* (warning)
+	A module is outside its own alarm limits.
+
+*ber* (warning)
+	The effective or symbol BER is past its limit. The raw BER is never judged.
+
+*unreadable* (unknown)
+	A node was silent, perhaps for want of its VS_Key, and was given up.
+
+*replaced* (ok)
+	A port has another serial number than before. The run that notices lists the
+	cable.
+
+*part* (ok)
+	What the record has of a module that was not read now. It is added to other
+	findings, also without *--phy*.
 
 The limit of both BERs is NVIDIA's warning level, 5e-15. With retransmission, or if the
 FEC is not known, the effective BER may be 5e-12. With a weaker FEC than RS(544,514) and
@@ -294,24 +301,30 @@ With *-j*, each end has *phy*, which leaves out what is not available. Its membe
 *celsius* and *last_down*, or else *not_available* with the reason. The document's own
 *phy* has the list *worst*. *--metrics* adds about 40 series for each cable that is listed:
 
-[[ *Name*
-:< *Meaning*
-|  ibsteward_phy_ports, ibsteward_phy_ports_read
-:  Ports whose physical layer was wanted, and that told of it
-|  ibsteward_phy_worst_raw_ber_ratio
-:  The ten worst, by *node*, *port* and *guid* as all that follow, and by *serial_number* and *source*
-|  ibsteward_phy_module_info
-:  1, by *module*, *vendor*, *part_number*, *serial_number* and *cage*
-|  ibsteward_phy_ber_ratio
-:  Each *kind* of BER, whose *source* is _rises_ or _totals_
-|  ibsteward_phy_worst_lane
-:  The lane with the most raw errors
-|  ibsteward_phy_power_watts, ibsteward_phy_power_limit_watts
-:  Light, by *direction* and *lane* or *limit*
-|  ibsteward_phy_temperature_celsius, ibsteward_phy_temperature_limit_celsius
-:  The module's temperature, and each *limit*
-|  ibsteward_phy_last_down_info
-:  1, by *reason*, *far_reason* and *receiver*
+*ibsteward_phy_ports*, *ibsteward_phy_ports_read*
+	Ports whose physical layer was wanted, and that told of it.
+
+*ibsteward_phy_worst_raw_ber_ratio*
+	The ten worst, by *node*, *port* and *guid* as all that follow, and by
+	*serial_number* and *source*.
+
+*ibsteward_phy_module_info*
+	Always 1, by *module*, *vendor*, *part_number*, *serial_number* and *cage*.
+
+*ibsteward_phy_ber_ratio*
+	Each *kind* of BER, whose *source* is _rises_ or _totals_.
+
+*ibsteward_phy_worst_lane*
+	The lane with the most raw errors.
+
+*ibsteward_phy_power_watts*, *ibsteward_phy_power_limit_watts*
+	Light, by *direction* and *lane* or *limit*.
+
+*ibsteward_phy_temperature_celsius*, *ibsteward_phy_temperature_limit_celsius*
+	The module's temperature, and each *limit*.
+
+*ibsteward_phy_last_down_info*
+	Always 1, by *reason*, *far_reason* and *receiver*.
 
 # CC TOP
 

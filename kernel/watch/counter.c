@@ -10,6 +10,8 @@
 #include "trap/trap.h"
 
 #define CLEAR_RETRY_MS	(60 * MSEC_PER_SEC)
+/* All that a 4-bit counter can count. */
+#define EVENT_BURST	15
 
 static const char *name_of(const struct steward_counter *counter)
 {
@@ -151,14 +153,30 @@ static void raise_trap(struct steward_watch *watch, const struct steward_counter
 		steward_trap_raise(watch->port, STEWARD_AUTO_LINK_INTEGRITY);
 }
 
+/*
+ * Each event costs a window of time, which *@paid_ms says is paid off then. So a
+ * lasting fault gives a burst and then one event in a window, and spares the history.
+ */
+static bool can_afford_event(const struct steward_watch *watch, u64 *paid_ms)
+{
+	u64 window_ms = (u64)watch->settings.window_s * MSEC_PER_SEC, now_ms = steward_now_ms();
+
+	*paid_ms = clamp(*paid_ms, now_ms, now_ms + EVENT_BURST * window_ms);
+	if (*paid_ms > now_ms + (EVENT_BURST - 1) * window_ms)
+		return false;
+	*paid_ms += window_ms;
+	return true;
+}
+
 static void note_threshold(struct steward_watch *watch, struct steward_counter *counter,
 			   const struct steward_counter_news *news)
 {
 	steward_expire(&counter->announced_ms, steward_now_ms(), watch->settings.window_s);
 	if (!news->forgiven)
 		raise_trap(watch, counter);
-	/* Once in a window, lest a lasting fault flush the history, unless each error matters. */
-	if (!counter->announced_ms || news->limit.threshold == 1)
+	/* With a threshold of 1, each error matters. */
+	if (news->limit.threshold == 1 ? can_afford_event(watch, &counter->rises_paid_ms) :
+					 !counter->announced_ms)
 		announce(watch, counter, IB_STEWARD_WATCH_EVENT_KIND_THRESHOLD, news);
 	if (counter->announced_ms)
 		return;
@@ -191,10 +209,9 @@ static void take_news(struct steward_watch *watch, struct steward_counter *count
 		counter->total += news->rise;
 	if (!is_stuck(watch, counter))
 		counter->clear_failed_ms = 0;
-	if (news->reset) {
-		counter->resets++;
+	counter->resets += news->reset;
+	if (news->reset && can_afford_event(watch, &counter->resets_paid_ms))
 		announce(watch, counter, IB_STEWARD_WATCH_EVENT_KIND_COUNTER_RESET, news);
-	}
 	if (news->limit.threshold)
 		note_threshold(watch, counter, news);
 	if (news->stuck)
@@ -348,10 +365,16 @@ void steward_counters_note_clearing(struct steward_watch *watch, enum steward_en
 /* Its next threshold and saturation are announced, however recent the last. */
 void steward_counter_rearm(struct steward_watch *watch, enum ib_steward_counter id)
 {
+	enum steward_end end;
+
 	steward_cable_forget_alarm(&watch->cable, id);
-	watch->near.counters[id].saturated_ms = 0;
-	watch->near.counters[id].announced_ms = 0;
-	watch->far.counters[id].announced_ms = 0;
+	for (end = 0; end < STEWARD_ENDS; end++) {
+		struct steward_counter *counter = &receiver_at(watch, end)->counters[id];
+
+		counter->announced_ms = 0;
+		counter->rises_paid_ms = 0;
+		counter->saturated_ms = 0;
+	}
 }
 
 void steward_counters_init(struct steward_watch *watch)

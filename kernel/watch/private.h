@@ -93,6 +93,8 @@ u64 steward_flaps_poll(struct steward_flaps *flaps, const struct steward_flap_po
  * @total: errors since the watch began
  * @resets: how often someone else has cleared it
  * @announced_ms: when its threshold was last announced, or 0
+ * @rises_paid_ms: limits the events of a threshold of 1
+ * @resets_paid_ms: limits those of resets
  * @saturated_ms: when its saturation was last announced, or 0
  * @refilled: auto_clear finds it saturated again within a window of that
  * @clear_failed_ms: when clearing last failed, while it stays saturated; else 0
@@ -105,6 +107,8 @@ struct steward_counter {
 	u64 total;
 	u64 resets;
 	u64 announced_ms;
+	u64 rises_paid_ms;
+	u64 resets_paid_ms;
 	u64 saturated_ms;
 	bool refilled;
 	u64 clear_failed_ms;

@@ -133,6 +133,26 @@ test_a_lasting_fault_is_announced_once_in_a_window() {
 	assert_eq "$(kernel_lines "$DEV/1: symbol_errors:")" 3
 }
 
+test_so_are_rises_and_resets_after_the_first_fifteen() {
+	local i
+
+	watch_set window_s=20
+	for ((i = 0; i < 50; i++)); do
+		inject link_integrity=1
+		inject link_integrity=0
+	done
+	watch_events
+	assert_eq "$(grep -c ^threshold <<<"$EVENTS")" 20 'rises in 110 s'
+	assert_eq "$(grep -c ^counter_reset <<<"$EVENTS")" 20 'resets in 110 s'
+	assert_watch link_integrity_errors_total=50
+
+	nap 60
+	inject link_integrity=1
+	inject link_integrity=2
+	watch_events
+	assert_eq "$(grep -c ^threshold <<<"$EVENTS")" 2 'rises after a pause'
+}
+
 test_a_threshold_of_zero_is_off() {
 	watch_set link_integrity_errors_threshold=0
 	inject link_integrity=3

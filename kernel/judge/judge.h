@@ -219,6 +219,11 @@ void steward_findings_state_rate(struct steward_finding *findings, unsigned int 
 				 u32 stated_mbps);
 /* For a port whose SA is about to be asked: until then its driver's rate drains nobody. */
 void steward_finding_await_sa(struct steward_finding *finding);
+/* For an Ethernet port below a stated rate that may have been meant for the other ports. */
+void steward_finding_doubt_stated_rate(struct steward_finding *finding);
+/* Whether it warns of a slow link that nothing shows to be faulty. That keeps no node drained. */
+bool steward_finding_may_be_by_design(const struct steward_finding *finding,
+				      enum ib_steward_port_kind kind);
 
 /* evidence.c. Updating and judging age the evidence by themselves. */
 void steward_cable_age(struct steward_cable *cable, const struct steward_judge *judge);

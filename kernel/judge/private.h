@@ -115,8 +115,8 @@ void steward_blame_finish(struct steward_update *update);
 
 /* rate.c. The last returns how many findings it wrote, at most two. */
 void steward_rate_accept(struct steward_cable *cable);
-void steward_rate_update(struct steward_cable *cable, const struct steward_link_reading *link,
-			 u64 now_ms);
+void steward_rate_update(struct steward_cable *cable, const struct steward_judge *judge,
+			 const struct steward_link_reading *link);
 unsigned int steward_rate_judge(struct steward_cable *cable, const struct steward_judge *judge,
 				struct steward_finding *findings);
 

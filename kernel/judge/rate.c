@@ -8,11 +8,14 @@
 #define RESEAT		"reseat the cable, and check its rating"
 #define BY_DESIGN(how)	"if that is by design, state the rate " how "; if not, " RESEAT
 
-void steward_rate_update(struct steward_cable *cable, const struct steward_link_reading *link,
-			 u64 now_ms)
+void steward_rate_update(struct steward_cable *cable, const struct steward_judge *judge,
+			 const struct steward_link_reading *link)
 {
+	u64 now_ms = judge->now_ms;
+
 	cable->link = *link;
-	if (!link->mbps || !link->enabled.lanes)
+	/* Ethernet has no SA to wait for, and nothing says what its ends enable. */
+	if (!link->mbps || (!link->enabled.lanes && judge->kind != IB_STEWARD_PORT_KIND_ROCE))
 		return;
 
 	/* What it carried with other settings says nothing of the cable. */
@@ -71,7 +74,8 @@ static void judge_downgrade(struct steward_cable *cable, const struct steward_ju
 	};
 	steward_rate_text(link->rate, finding->found);
 	steward_rate_text(cable->enabled, finding->wanted);
-	steward_finding_set_values(finding, link->mbps, steward_rate_mbps(cable->enabled));
+	steward_finding_set_values(finding, link->mbps,
+				   is_confirmed(cable) ? steward_rate_mbps(cable->enabled) : 0);
 
 	if (judge->settings->allow_downgrade || (stated_mbps && link->mbps >= stated_mbps))
 		return;
@@ -133,4 +137,21 @@ void steward_finding_await_sa(struct steward_finding *finding)
 	if (finding->kind == IB_STEWARD_FINDING_KIND_RATE &&
 	    finding->health == IB_STEWARD_HEALTH_CRITICAL)
 		explain(finding, IB_STEWARD_HEALTH_WARNING, "the SA is yet to confirm this");
+}
+
+void steward_finding_doubt_stated_rate(struct steward_finding *finding)
+{
+	explain(finding, IB_STEWARD_HEALTH_WARNING,
+		"if that rate is not meant for Ethernet, run 'ibsteward port set ethernet min_rate_mbps=0'");
+}
+
+/* A downgrade without a wanted value waits for the SA, and is of a link that has been faster. */
+bool steward_finding_may_be_by_design(const struct steward_finding *finding,
+				      enum ib_steward_port_kind kind)
+{
+	if (finding->health != IB_STEWARD_HEALTH_WARNING)
+		return false;
+	if (finding->kind == IB_STEWARD_FINDING_KIND_RATE)
+		return kind == IB_STEWARD_PORT_KIND_ROCE;
+	return finding->kind == IB_STEWARD_FINDING_KIND_DOWNGRADED && finding->wanted_value;
 }

@@ -344,7 +344,7 @@ void steward_cable_update(struct steward_cable *cable, const struct steward_judg
 		update.fallen |= has_any_fallen(&cable->ends[end].counts,
 						&reading->ends[end].counts);
 	}
-	steward_rate_update(cable, &reading->link, judge->now_ms);
+	steward_rate_update(cable, judge, &reading->link);
 	steward_blame_outages(&update);
 	for (end = 0; end < STEWARD_ENDS; end++)
 		take_end(&update, end);

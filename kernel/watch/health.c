@@ -243,6 +243,7 @@ static void judge(struct steward_watch *watch, struct steward_verdict *verdict)
 {
 	struct steward_port *port = watch->port;
 	struct steward_judge now;
+	unsigned int i;
 	bool in_use;
 
 	memset(verdict, 0, offsetof(struct steward_verdict, findings));
@@ -266,6 +267,8 @@ static void judge(struct steward_watch *watch, struct steward_verdict *verdict)
 	steward_evidence_judge_saving(verdict);
 	in_use = steward_watch_in_use(watch);
 	mutex_unlock(&port->lock);
+	for (i = 0; i < verdict->finding_count; i++)
+		steward_standing_judge_stated_rate(watch, &verdict->findings[i]);
 	judge_profile(port, verdict);
 
 	if (in_use)

@@ -208,6 +208,43 @@ void steward_standing_judge_link(const struct steward_watch *watch, struct stewa
 		judge_subnet(watch, verdict);
 }
 
+static bool is_stated_for_another_kind(u32 mbps)
+{
+	struct steward_port *port;
+	bool found = false;
+	unsigned long id;
+
+	for (id = 0; !found && (port = steward_port_get_next(&id)); id++) {
+		if (port->kind != IB_STEWARD_PORT_KIND_ROCE && steward_port_is_watched(port)) {
+			mutex_lock(&port->lock);
+			found = port->watch->settings.min_rate_mbps == mbps;
+			mutex_unlock(&port->lock);
+		}
+		steward_port_put(port);
+	}
+	return found;
+}
+
+/*
+ * Whoever states one rate for all ports thinks of the fabric, not of the slower
+ * Ethernet port beside it. That is held to it once it has met it, or is put in use.
+ */
+void steward_standing_judge_stated_rate(struct steward_watch *watch,
+					struct steward_finding *finding)
+{
+	bool held_to_it;
+
+	if (watch->port->kind != IB_STEWARD_PORT_KIND_ROCE ||
+	    finding->kind != IB_STEWARD_FINDING_KIND_RATE ||
+	    finding->health != IB_STEWARD_HEALTH_CRITICAL)
+		return;
+	mutex_lock(&watch->port->lock);
+	held_to_it = watch->in_use_chosen || watch->cable.best_mbps >= finding->wanted_value;
+	mutex_unlock(&watch->port->lock);
+	if (!held_to_it && is_stated_for_another_kind(finding->wanted_value))
+		steward_finding_doubt_stated_rate(finding);
+}
+
 /* A counter whose threshold is 0 has no say in the port's health. */
 static unsigned int count_unreadable(struct steward_watch *watch)
 {

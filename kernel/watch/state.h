@@ -37,6 +37,10 @@ void steward_standing_judge_driver(struct steward_watch *watch, struct steward_v
 void steward_standing_forget(struct steward_watch *watch);
 void steward_standing_leave(struct steward_watch *watch);
 
+/* Takes the lock of each port in turn. */
+void steward_standing_judge_stated_rate(struct steward_watch *watch,
+					struct steward_finding *finding);
+
 /* replace.c. The second needs the port's lock, and changes @old if @watch has its place. */
 const char *steward_port_slot(const struct steward_port *port);
 void steward_watch_succeed(struct steward_watch *watch, struct steward_evidence *old);

@@ -122,6 +122,32 @@ test_an_older_cable_warns_until_its_rate_is_stated() {
 	assert_health critical 'rate: found 100 Gb/s, wanted at least 200 Gb/s'
 }
 
+test_an_older_cable_lets_a_node_resume_that_was_drained_for_something_else() {
+	subnet
+	fabric_set "$DEV" cable_speed=32
+	start
+	health 1 --to-resume
+	assert_contains "$stdout" unproven
+	inject link_integrity+=1
+	health 2 --to-resume
+	nap 890
+	health 1 --to-resume
+	nap 15
+	health 0 --to-resume
+	health 1
+	health 2 --to-resume --rate HDR
+}
+
+test_a_cable_that_has_been_faster_does_not_though_no_sa_confirms_it() {
+	subnet
+	start
+	watch_set peer_poll_ms=0
+	retrain "$DEV" cable_speed=32
+	nap 1000
+	health 1 --to-resume
+	assert_matches "$stdout" '^WARNING sfab1/1 downgraded: .*the SA has not confirmed this'
+}
+
 test_clearing_accepts_a_slower_cable_for_good_but_no_slower_one() {
 	subnet
 	fabric_set "$DEV" cable_speed=32

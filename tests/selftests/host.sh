@@ -260,6 +260,27 @@ test_only_a_stuck_counter_of_link_errors_keeps_the_node_out() {
 	check 1 'link_integrity_errors: saturated at 15' --to-resume sfab0
 }
 
+test_a_rate_for_all_ports_drains_no_host_for_its_slower_ethernet_port() {
+	modprobe -a dummy rdma_rxe
+	ip link add front type dummy
+	defer ip link del front
+	ip link set front up
+	rdma link add front0 type rxe netdev front
+	defer rdma link del front0
+	ibsteward port set min_rate_mbps=40000 >/dev/null
+	nap 905
+	assert_status 1 ibsteward health front0
+	assert_contains "$stdout" "wanted at least 40 Gb/s (if that rate is not meant for Ethernet"
+	check 0 '' --to-resume
+	ibsteward port set ethernet min_rate_mbps=0 >/dev/null
+	check 0 '' front0
+
+	ibsteward port set ethernet min_rate_mbps=25000 >/dev/null
+	check 2 'rate: '
+	ibsteward port set ethernet min_rate_mbps=40000 in_use=1 >/dev/null
+	check 2 'rate: '
+}
+
 test_settings_follow_the_guid_through_a_reset() {
 	ibsteward port set sfab1 min_rate_mbps=400000 auto_trap=0 in_use=0 >/dev/null
 	fabric remove sfab1

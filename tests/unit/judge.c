@@ -197,6 +197,17 @@ TEST(a_clearing_warns_only_if_it_hides_much)
 	EXPECT_EQ(read_after(31), WARNING);
 }
 
+TEST(an_ethernet_link_remembers_its_best_rate_and_is_never_downgraded)
+{
+	lay_cable();
+	judge.kind = IB_STEWARD_PORT_KIND_ROCE;
+	reading.link = (struct steward_link_reading) { false, 100000, { 4, STEWARD_SPEED_EDR } };
+	read_after(0);
+	reading.link = (struct steward_link_reading) { false, 25000, { 1, STEWARD_SPEED_EDR } };
+	EXPECT_EQ(read_after(1), OK);
+	EXPECT_EQ(cable.best_mbps, 100000);
+}
+
 static void set_silent(enum steward_end end, bool silent)
 {
 	reading.ends[end].silent = silent;

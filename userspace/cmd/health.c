@@ -154,12 +154,13 @@ static bool lets_node_resume(const struct port *port, const struct steward_findi
 		return finding->counter < STEWARD_COUNTERS && port->kind < STEWARD_WATCHED_KINDS &&
 		       (steward_counters[finding->counter].on[port->kind].flags &
 			STEWARD_COUNTER_WARNS);
+	case IB_STEWARD_FINDING_KIND_CONGESTION:
 	case IB_STEWARD_FINDING_KIND_TRAPS:
 	case IB_STEWARD_FINDING_KIND_UNCABLED:
 	case IB_STEWARD_FINDING_KIND_UNSAVED:
 		return finding->health == IB_STEWARD_HEALTH_WARNING;
 	default:
-		return false;
+		return steward_finding_may_be_by_design(finding, port->kind);
 	}
 }
 

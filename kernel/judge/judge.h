@@ -47,10 +47,14 @@ struct steward_judge {
 	u64 now_ms;
 };
 
-/* A counter sticks at the maximum of its @bits, which are 0 if it was not read. */
+/*
+ * A counter sticks at the maximum of its @bits, which are 0 if it was not read.
+ * Those in the mask @partly_stuck are sums over planes, of which one has stuck.
+ */
 struct steward_counts {
 	u64 values[STEWARD_CABLE_COUNTERS];
 	u8 bits[STEWARD_CABLE_COUNTERS];
+	u16 partly_stuck;
 };
 
 /**
@@ -186,9 +190,14 @@ static inline size_t steward_cable_size(const struct steward_cable *cable)
 	return offsetof(struct steward_cable, items) + cable->count * sizeof(cable->items[0]);
 }
 
-static inline bool steward_counts_stuck(const struct steward_counts *counts, unsigned int id)
+static inline bool steward_counts_full(const struct steward_counts *counts, unsigned int id)
 {
 	return counts->bits[id] && counts->values[id] >= steward_bits_max(counts->bits[id]);
+}
+
+static inline bool steward_counts_stuck(const struct steward_counts *counts, unsigned int id)
+{
+	return steward_counts_full(counts, id) || (counts->partly_stuck & BIT(id));
 }
 
 /* reading.c. @news may be NULL. */

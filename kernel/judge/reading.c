@@ -16,6 +16,7 @@ void steward_counts_of_perf(struct steward_counts *counts, const struct steward_
 {
 	unsigned int id;
 
+	counts->partly_stuck = 0;
 	for (id = 0; id < STEWARD_CABLE_COUNTERS; id++) {
 		int from = steward_counts_perf(id);
 
@@ -57,7 +58,7 @@ u64 steward_counts_rise(const struct steward_counts *before, const struct stewar
 	if (has_fallen(before, after, id))
 		return after->values[id];
 	/* Errors do not fill so wide a counter: this is hfi1's all-ones after a failed read. */
-	if (after->bits[id] >= 32 && steward_counts_stuck(after, id))
+	if (after->bits[id] >= 32 && steward_counts_full(after, id))
 		return 0;
 	return after->values[id] - before->values[id];
 }
@@ -187,7 +188,8 @@ static void take_counter(struct steward_update *update, enum steward_end end, u3
 		news->previous = before->values[id];
 		news->reset = reset;
 		news->stuck = steward_counts_stuck(after, id) &&
-			      (rise || !is_comparable(before, after, id) ||
+			      ((rise && steward_counts_full(after, id)) ||
+			       !is_comparable(before, after, id) ||
 			       !steward_counts_stuck(before, id));
 	}
 	if (id == STEWARD_DISCARDS) {
@@ -242,7 +244,7 @@ static void take_end(struct steward_update *update, enum steward_end end)
 	for (id = 0; id < STEWARD_CABLE_COUNTERS; id++) {
 		if (counts->bits[id] &&
 		    (update->cable->count || counts->values[id] != baseline->counts.values[id] ||
-		     counts->bits[id] != baseline->counts.bits[id]))
+		     counts->bits[id] != baseline->counts.bits[id] || counts->partly_stuck))
 			take_counter(update, end, id, from_ms);
 	}
 }
@@ -253,8 +255,10 @@ static void take_baseline(struct steward_baseline *baseline, const struct stewar
 {
 	u32 id;
 
-	if (was_read(counts))
+	if (was_read(counts)) {
 		baseline->read_ms = now_ms;
+		baseline->counts.partly_stuck = counts->partly_stuck;
+	}
 	for (id = 0; id < STEWARD_CABLE_COUNTERS; id++) {
 		if (!counts->bits[id])
 			continue;

@@ -262,7 +262,8 @@ static bool judge_saturation(struct hearing *hearing, enum steward_end end, u32 
 {
 	const struct steward_counter_place *place = place_of(hearing->judge, counter);
 	const struct steward_counts *counts = &hearing->cable->ends[end].counts;
-	u64 value = steward_bits_max(counts->bits[counter] ?: place->bits);
+	u64 value = steward_counts_full(counts, counter) ? counts->values[counter] :
+							   steward_bits_max(place->bits);
 	const struct steward_evidence_item *item;
 	struct steward_finding *finding;
 	bool proven;

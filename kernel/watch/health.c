@@ -108,6 +108,8 @@ static void annotate(struct steward_watch *watch, struct steward_finding *findin
 
 	switch (finding->kind) {
 	case IB_STEWARD_FINDING_KIND_SATURATED:
+		if (finding->far_end && watch->peer.plane_count > 1)
+			name_planes(steward_peer_stuck_planes(watch, finding->counter), finding);
 		if (end->counters[finding->counter].clear_failed_ms)
 			finding->advice = finding->far_end ?
 				"clearing it failed: try perfquery -R with the far end's LID" :

@@ -235,6 +235,42 @@ static void end_clearing(struct steward_watch *watch)
 	wake_up(&watch->cleared);
 }
 
+/* Of PortCounters. An agent that has their wide twins gives those instead. */
+static unsigned long stuck_counters(const struct steward_counts *counts)
+{
+	unsigned long stuck = 0;
+	unsigned int id;
+
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		if (counts->bits[id] < 32 && steward_counts_stuck(counts, id))
+			stuck |= BIT(id);
+	}
+	return stuck;
+}
+
+static unsigned long stuck_on_any_plane(const struct steward_peer *peer)
+{
+	unsigned long stuck = 0;
+	unsigned int i;
+
+	for (i = 0; i < peer->plane_count; i++)
+		stuck |= stuck_counters(&peer->planes[i].counts);
+	return stuck;
+}
+
+unsigned long steward_peer_stuck_planes(const struct steward_watch *watch, unsigned int id)
+{
+	const struct steward_peer *peer = &watch->peer;
+	unsigned long numbers = 0;
+	unsigned int i;
+
+	for (i = 0; i < peer->plane_count; i++) {
+		if (steward_counts_stuck(&peer->planes[i].counts, id))
+			numbers |= BIT(peer->planes[i].num);
+	}
+	return numbers;
+}
+
 static void end_far_reading(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
@@ -245,6 +281,8 @@ static void end_far_reading(struct steward_watch *watch)
 		.counts = peer->plane_count > 1 ? peer->sums : peer->planes[0].counts,
 	};
 
+	if (peer->plane_count > 1)
+		reading.counts.partly_stuck = stuck_on_any_plane(peer);
 	peer->unread = peer->missed;
 	/* However many planes it has, a port sends less than a MAD a second. */
 	plan_errand(watch, &peer->far, failed ? -EIO : 0,
@@ -321,19 +359,6 @@ static void believe_plane(struct steward_watch *watch)
 	add_to_sums(peer, &counts);
 	plane->counts = counts;
 	end_plane(watch);
-}
-
-/* Of PortCounters. An agent that has their wide twins gives those instead. */
-static unsigned long stuck_counters(const struct steward_counts *counts)
-{
-	unsigned long stuck = 0;
-	unsigned int id;
-
-	for (id = 0; id < STEWARD_COUNTERS; id++) {
-		if (counts->bits[id] < 32 && steward_counts_stuck(counts, id))
-			stuck |= BIT(id);
-	}
-	return stuck;
 }
 
 static unsigned long counters_to_clear(const struct steward_peer *peer)
@@ -650,7 +675,7 @@ void steward_peer_clear(struct steward_watch *watch)
 {
 	struct steward_peer *peer = &watch->peer;
 
-	WRITE_ONCE(peer->unsticking, peer->running && stuck_counters(&peer->planes[0].counts));
+	WRITE_ONCE(peer->unsticking, peer->running && stuck_on_any_plane(peer));
 	peer->clear_until_ms = steward_now_ms() + CLEAR_MS;
 	rebase(watch);
 	steward_peer_ask_now(watch);

@@ -142,6 +142,7 @@ void steward_peer_ask_now(struct steward_watch *watch);
 void steward_peer_clear(struct steward_watch *watch);
 void steward_peer_restore(struct steward_watch *watch, const struct steward_evidence *evidence);
 enum ib_steward_peer_state steward_peer_state(const struct steward_watch *watch);
+unsigned long steward_peer_stuck_planes(const struct steward_watch *watch, unsigned int id);
 void steward_peer_complete_sample(const struct steward_watch *watch, struct steward_sample *sample);
 void steward_peer_name_in_event(const struct steward_watch *watch, struct steward_record *event);
 

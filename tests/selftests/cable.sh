@@ -604,6 +604,30 @@ test_every_plane_is_read_and_named() {
 	assert_health critical 'symbol_errors at the far end: found 500 in 300 s on plane 3,'
 }
 
+test_a_stuck_counter_of_one_plane_keeps_the_node_out_until_it_is_cleared() {
+	has_planes || skip 'this kernel has no planes'
+	fabric_load locals=1,1 hcas=1 planes=4 multiplane=2
+	fabric_set switches pma_caps2=0
+	fabric_set "$THIRD" symbol_errors=65535
+	start
+	nap 1000
+	health 1 --to-resume
+	assert_contains "$stdout" 'found saturated at 65535 on plane 3, wanted counting (errors go unseen'
+	watch_events
+	fabric_set sw2/2 symbol_errors+=500
+	nap 25
+	assert_health critical 'found 500 in 300 s on plane 2,'
+	watch_events
+	assert_lacks "$EVENTS" counter_saturated
+
+	assert_status 0 ibsteward port clear "$DEV/1"
+	assert_lacks "$stdout" saturated
+	fabric_assert fabric pm.set=1
+	fabric_set "$THIRD" symbol_errors+=70000
+	nap 4000
+	assert_health critical 'saturated at 65535 on plane 3,'
+}
+
 test_a_plane_that_is_not_read_is_named() {
 	start_planes
 	fabric_set "${THIRD%/*}" fault_class=pm dead=1

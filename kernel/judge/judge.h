@@ -210,10 +210,10 @@ void steward_counts_of_perf(struct steward_counts *counts, const struct steward_
 /* The errors that a counter has had between two readings, at least. */
 u64 steward_counts_rise(const struct steward_counts *before, const struct steward_counts *after,
 			unsigned int id);
-/* Whether two readings differ so much that the judge should have the second soon. */
-bool steward_counts_are_news(const struct steward_counts *before,
-			     const struct steward_counts *after,
-			     const struct steward_watch_settings *settings);
+/* Whether two readings of the far end differ so much that the judge needs the second soon. */
+bool steward_cable_is_far_news(const struct steward_cable *cable, const struct steward_judge *judge,
+			       const struct steward_counts *before,
+			       const struct steward_counts *after);
 
 /* verdict.c. Writes at most %STEWARD_CABLE_FINDINGS, and returns how many. */
 unsigned int steward_cable_judge(struct steward_cable *cable, const struct steward_judge *judge,

@@ -63,15 +63,25 @@ u64 steward_counts_rise(const struct steward_counts *before, const struct stewar
 	return after->values[id] - before->values[id];
 }
 
-bool steward_counts_are_news(const struct steward_counts *before,
-			     const struct steward_counts *after,
-			     const struct steward_watch_settings *settings)
+/* Whole fabrics discard for hours on end, so only the beginning of congestion is news. */
+static bool begins_congestion(const struct steward_cable *cable, const struct steward_judge *judge,
+			      u64 discards)
+{
+	u64 earlier = steward_cable_tally(cable, EVIDENCE(DISCARDS), STEWARD_FAR,
+					  STEWARD_NO_COUNTER, judge->settings->window_s,
+					  judge->now_ms).count;
+
+	return earlier < CONGESTION_DISCARDS && discards >= CONGESTION_DISCARDS - earlier;
+}
+
+bool steward_cable_is_far_news(const struct steward_cable *cable, const struct steward_judge *judge,
+			       const struct steward_counts *before,
+			       const struct steward_counts *after)
 {
 	unsigned int id;
 
-	for (id = 0; id < STEWARD_CABLE_COUNTERS; id++) {
-		u32 threshold = id == STEWARD_DISCARDS ? CONGESTION_DISCARDS :
-							 settings->thresholds[id];
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		u32 threshold = judge->settings->thresholds[id];
 		u64 rise = steward_counts_rise(before, after, id);
 
 		if ((after->bits[id] && !is_comparable(before, after, id)) ||
@@ -80,7 +90,8 @@ bool steward_counts_are_news(const struct steward_counts *before,
 		    (rise && threshold && rise >= threshold / NEWS_SHARE))
 			return true;
 	}
-	return false;
+	return begins_congestion(cable, judge,
+				 steward_counts_rise(before, after, STEWARD_DISCARDS));
 }
 
 /* To the cable, another port at one end is a restart that has forgotten everything. */

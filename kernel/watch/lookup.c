@@ -198,8 +198,12 @@ static void name_plane(struct steward_watch *watch, const u8 *record)
 	bool other = guid != plane->id.guid || link->to_port != plane->id.port;
 	bool moved = other && plane->id.guid;
 
-	if (other || be16_to_cpu(link->to_lid) != plane->id.lid)
+	if (other || be16_to_cpu(link->to_lid) != plane->id.lid) {
 		peer->addressed = false;
+		/* The discards that were last read at the old LID may be another switch's. */
+		plane->counts.bits[STEWARD_DISCARDS] = 0;
+		watch->cable.ends[STEWARD_FAR].counts.bits[STEWARD_DISCARDS] = 0;
+	}
 	if (other)
 		*plane = (struct steward_plane) { .id = { .guid = guid, .port = link->to_port } };
 	plane->num = link->from_port;

@@ -10,7 +10,8 @@
  *
  * A switch's LID can become another's without any sign at this port. So counts
  * that have changed are believed only once the SA has confirmed the LID. That is
- * asked at once if they matter, and otherwise every ten minutes.
+ * asked at once if they matter, and otherwise every ten minutes. Discards blame
+ * nobody, and are taken on trust unless they begin a warning.
  */
 #include "core/backoff.h"
 #include "mad/pma.h"
@@ -323,19 +324,23 @@ static void miss_plane(struct steward_watch *watch, enum ib_steward_peer_state w
 }
 
 /* The judge sees the planes as one port, as the driver shows this end. */
-static void add_to_sums(struct steward_peer *peer, const struct steward_counts *counts)
+static void believe_counters(struct steward_peer *peer, unsigned long ids)
 {
+	struct steward_plane *plane = peer->plane;
+	struct steward_counts counts;
 	unsigned int id;
 	u64 rise;
 
-	for (id = 0; id < STEWARD_CABLE_COUNTERS; id++) {
-		if (!counts->bits[id])
-			continue;
-		rise = steward_counts_rise(&peer->plane->counts, counts, id);
+	steward_counts_of_perf(&counts, &peer->reader.reading);
+	for_each_set_bit(id, &ids, STEWARD_CABLE_COUNTERS) {
+		rise = steward_counts_rise(&plane->counts, &counts, id);
+		plane->counts.values[id] = counts.values[id];
+		plane->counts.bits[id] = counts.bits[id];
+		if (counts.bits[id])
+			peer->sums.bits[id] = 64;
 		peer->sums.values[id] += rise;
-		peer->sums.bits[id] = 64;
 		if (rise)
-			peer->faulty[id] |= BIT(peer->plane->num);
+			peer->faulty[id] |= BIT(plane->num);
 	}
 }
 
@@ -349,15 +354,14 @@ static u64 xmit_data_of(const struct steward_perf_reading *reading)
 
 static void believe_plane(struct steward_watch *watch)
 {
-	const struct steward_perf_reading *reading = &watch->peer.reader.reading;
-	struct steward_peer *peer = &watch->peer;
-	struct steward_plane *plane = peer->plane;
-	struct steward_counts counts;
+	watch->peer.plane->xmit_data = xmit_data_of(&watch->peer.reader.reading);
+	believe_counters(&watch->peer, ULONG_MAX);
+	end_plane(watch);
+}
 
-	plane->xmit_data = xmit_data_of(reading);
-	steward_counts_of_perf(&counts, reading);
-	add_to_sums(peer, &counts);
-	plane->counts = counts;
+static void believe_discards(struct steward_watch *watch)
+{
+	believe_counters(&watch->peer, BIT(STEWARD_DISCARDS));
 	end_plane(watch);
 }
 
@@ -386,10 +390,12 @@ static void clear_plane(struct steward_watch *watch, unsigned long counters)
 
 static bool is_news(const struct steward_watch *watch)
 {
+	struct steward_judge judge = steward_watch_judge_now(watch);
 	struct steward_counts counts;
 
 	steward_counts_of_perf(&counts, &watch->peer.reader.reading);
-	return steward_counts_are_news(&watch->peer.plane->counts, &counts, &watch->settings);
+	return steward_cable_is_far_news(&watch->cable, &judge, &watch->peer.plane->counts,
+					 &counts);
 }
 
 static void got_owner(struct steward_watch *watch)
@@ -408,7 +414,7 @@ static void got_owner(struct steward_watch *watch)
 	} else if (err && is_news(watch)) {
 		miss_plane(watch, IB_STEWARD_PEER_STATE_NO_SA);
 	} else if (err) {
-		end_plane(watch);
+		believe_discards(watch);
 	} else if (stuck) {
 		clear_plane(watch, stuck);
 	} else {
@@ -469,7 +475,7 @@ static void go_on_reading_plane(struct steward_watch *watch)
 	else if (is_just_confirmed(plane))
 		believe_plane(watch);
 	else
-		end_plane(watch);
+		believe_discards(watch);
 }
 
 static void read_plane(struct steward_watch *watch)

@@ -20,7 +20,7 @@ typedef void steward_peer_step(struct steward_watch *watch);
  * @addr: where its performance agent is
  * @agent: what that can do
  * @confirmed_ms: when the SA last said that its LID is this node's
- * @counts: the last that were known to be its own
+ * @counts: the last that were known to be its own, and its latest discards
  * @xmit_data: what it had sent by then, if it counts that in 64 bits
  */
 struct steward_plane {

@@ -565,6 +565,36 @@ test_discards_are_congestion_unless_the_link_went_down() {
 	health 0 --ignore flap
 }
 
+test_steady_discards_warn_steadily_and_leave_the_sa_alone() {
+	local reading
+
+	subnet
+	start
+	far xmit_discards+=200
+	fabric_reset_counts
+	for ((reading = 0; reading < 100; reading++)); do
+		far xmit_discards+=50
+		assert_health warning 'congestion at the far end'
+	done
+	fabric_get "$DEV" tx.sa
+	assert_between "$REPLY" 4 8
+	health 0 --to-resume
+}
+
+test_another_switch_s_discards_begin_no_warning() {
+	subnet
+	fabric_set $FAR xmit_discards=5000
+	fabric_set sw2/10 xmit_discards=20
+	start_quietly
+	swap_lids
+	nap 30
+	fabric_set sw2/10 xmit_discards+=500
+	nap 30
+	assert_health ok
+	far xmit_discards+=100
+	assert_health warning 'congestion at the far end'
+}
+
 test_an_idle_port_asks_the_sa_at_most_once_in_160_s() {
 	subnet
 	start

@@ -328,6 +328,9 @@ void steward_sm_probe_poll(struct steward_watch *watch)
 		sm->waiting_ms = waiting ? watch->polled_ms : 0;
 		start_afresh(watch);
 	}
+	/* It may have come up on another subnet, and is not allowed to find out. */
+	if (steward_state_is_active(state) && !sm->stayed_active && !watch->settings.peer_poll_ms)
+		sm->guid = 0;
 	if (waiting)
 		wanted = watch->settings.activation_s && steward_watch_in_use(watch);
 	else

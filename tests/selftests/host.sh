@@ -281,6 +281,28 @@ test_a_rate_for_all_ports_drains_no_host_for_its_slower_ethernet_port() {
 	check 2 'rate: '
 }
 
+# knows_manager true|false
+knows_manager() {
+	ibsteward port keep
+	assert_json "$(</var/lib/ibsteward/ports.json)" \
+		'.ports[].port | select(.device == "sfab1") | has("sm_guid")' "$1"
+}
+
+test_a_port_that_may_not_ask_forgets_its_subnet_when_it_comes_up_again() {
+	watch_set peer_poll_ms=0
+	fabric link sfab1 down
+	nap 5
+	knows_manager true
+	fabric link sfab1 up
+	opensm_signal HUP
+	fabric_wait_active sfab1
+	nap 5
+	knows_manager false
+	watch_set peer_poll_ms=10000
+	nap 5
+	knows_manager true
+}
+
 test_settings_follow_the_guid_through_a_reset() {
 	ibsteward port set sfab1 min_rate_mbps=400000 auto_trap=0 in_use=0 >/dev/null
 	fabric remove sfab1

@@ -194,14 +194,15 @@ static void apply(struct steward_watch *watch, const struct steward_evidence *ev
 	unsigned int i;
 
 	mutex_lock(&watch->port->lock);
-	if (!watch->restored) {
-		watch->restored = evidence->restored;
+	/* A port that was switched to Ethernet, or back, has kept its GUID but not its cable. */
+	if (!watch->restored && evidence->kind == watch->port->kind) {
 		steward_peer_restore(watch, evidence);
 		if (!watch->sm.guid && !watch->left_out)
 			watch->sm.guid = evidence->sm_guid;
 		for (i = 0; i < evidence->count; i++)
 			apply_item(watch, &evidence->items[i]);
 	}
+	watch->restored |= evidence->restored;
 	mutex_unlock(&watch->port->lock);
 }
 
@@ -372,12 +373,14 @@ bool steward_evidence_forget_absent(const char *device, u32 num)
 
 static int restore_absent(const struct steward_evidence *saved)
 {
-	const struct steward_evidence *newer = find_absent(saved->guid, saved->num);
+	struct steward_evidence *newer = find_absent(saved->guid, saved->num);
 	unsigned int count = newer ? newer->count : 0;
 	struct steward_evidence *merged;
 
-	if (newer && newer->restored)
+	if (newer && (newer->restored || newer->kind != saved->kind)) {
+		newer->restored = true;
 		return 0;
+	}
 	merged = steward_evidence_alloc(count + saved->count);
 	if (!merged)
 		return -ENOMEM;

@@ -303,6 +303,24 @@ test_a_port_that_may_not_ask_forgets_its_subnet_when_it_comes_up_again() {
 	knows_manager true
 }
 
+# As if sfab1 had been an Ethernet port until now.
+store_as_ethernet() {
+	local file=/var/lib/ibsteward/ports.json
+
+	jq '(.ports[].port | select(.device == "sfab1")).kind = "roce"' $file >"$TMP/edited"
+	cp "$TMP/edited" $file
+}
+
+test_evidence_does_not_follow_a_port_to_another_kind_of_network() {
+	inject link_integrity+=1
+	reload true
+	check 2 'link_integrity_errors: ' sfab1
+	reload store_as_ethernet
+	check 0 '' sfab1
+	reload true
+	check 0 '' sfab1
+}
+
 test_settings_follow_the_guid_through_a_reset() {
 	ibsteward port set sfab1 min_rate_mbps=400000 auto_trap=0 in_use=0 >/dev/null
 	fabric remove sfab1

@@ -90,3 +90,11 @@ opensm_wait() {
 		fail "OpenSM '$SM' did not log /$1/ $count times:"$'\n'"$(
 			tail -n 15 "$TMP/opensm-$SM"/{stdout,log})"
 }
+
+# opensm_start_unrouted DEVICE PORT: for large fabrics, where routing would take most of the
+# time. The fabric ignores forwarding tables, so OpenSM is given empty ones to load.
+opensm_start_unrouted() {
+	: >"$TMP/no-routes"
+	opensm_spawn "$@" -s 0 -R file -U "$TMP/no-routes" -M "$TMP/no-routes"
+	opensm_wait 'SUBNET UP' 1 3000
+}

@@ -13,133 +13,79 @@
 #define STEWARD_HOLD_INTERVAL_MS	60000
 #define STEWARD_HOLD_SETTLE_MS		30000
 
-/**
- * struct steward_cc_options - the user's choices, the same for every target
- * @fanout: how to send
- * @key: the CC_Key, or on Omni-Path the M_Key, for a target with none of its own
- * @ports_per_block: of an InfiniBand switch, or 0 if the user does not know
- * @mode: what to do with a wanted state
- * @attributes: what to read if there is none
- * @switch_port: the one to read, or %STEWARD_CC_ALL_PORTS
- * @by_type: pass over what a node does not have
- * @show_key: results may hold a node's key
- * @dry_run: the comparison stands for a write
- * @undo: for the history, as are those below: it takes an earlier write back
- * @skip_unsupported: a node without congestion control does not count
- * @failed_before: ports of the same change that are no targets, having failed already
- * @done_before: and those that are none as they need no write
- */
+/* The user's choices, the same for every target. */
 struct steward_cc_options {
 	struct steward_fanout_options fanout;
-	u64 key;
-	u32 ports_per_block;
-	enum ib_steward_cc_mode mode;
-	u32 attributes;
-	u32 switch_port;
-	bool by_type;
-	bool show_key;
-	bool dry_run;
-	bool undo;
-	bool skip_unsupported;
-	u32 failed_before;
-	u32 done_before;
+	u64 key;		/* CC_Key, or M_Key on Omni-Path, unless a target has its own */
+	u32 ports_per_block;	/* of an InfiniBand switch, or 0 if the user does not know */
+	enum ib_steward_cc_mode mode;	/* what to do with a wanted state */
+	u32 attributes;		/* what to read if no state is wanted */
+	u32 switch_port;	/* the one to read, or STEWARD_CC_ALL_PORTS */
+	bool by_type;		/* pass over what a node does not have */
+	bool show_key;		/* results may hold a node's key */
+	bool dry_run;		/* the comparison stands for a write */
+
+	/* These only go into the event that records the change. */
+	bool undo;		/* the write takes an earlier one back */
+	bool skip_unsupported;	/* a node without congestion control does not count */
+	u32 failed_before;	/* ports that are no targets because they have failed */
+	u32 done_before;	/* ports that are no targets because they need no write */
 };
 
-/**
- * struct steward_cc_note - what a request knows about one target
- * @checked: the attributes that an earlier request found it able to take, or 0
- * @right: those that it was found to have already
- * @held: it is a local port whose hold would undo the write
- * @failed: its last result was a failure
- */
+/* What a request knows about one target. */
 struct steward_cc_note {
-	u32 checked;
-	u32 right;
-	bool held;
-	bool failed;
+	u32 checked;	/* attributes that an earlier request found it able to take */
+	u32 right;	/* attributes that it was found to have already */
+	bool held;	/* it is a local port whose hold would undo the write */
+	bool failed;	/* its last result was a failure */
 };
 
-/**
- * struct steward_cc_request - a fan-out of congestion MADs
- * @fanout: a target's data is the state that it shall have, or NULL to read it
- * @options: the same for every target
- * @uid: of the client
- * @pid: likewise
- * @written: how many targets have been sent a Set
- * @skipped: how many do not count
- * @notes: by target
- * @recent: in a check, copies of the last few results with readings of their own
- * @recent_count: how many there have been
- * @state_count: number of @states
- * @states: those that are freed with the fan-out
+/*
+ * A fan-out of congestion MADs. A target's data is the state that it shall have, or
+ * NULL if it is to be read.
  */
 struct steward_cc_request {
 	struct steward_fanout fanout;
 	struct steward_cc_options options;
-	u32 uid;
+	u32 uid;				/* of the client */
 	u32 pid;
-	u32 written;
-	u32 skipped;
-	struct steward_cc_note *notes;
+	u32 written;				/* targets that have been sent a Set */
+	u32 skipped;				/* targets that do not count */
+	struct steward_cc_note *notes;		/* by target */
+	/* In a check, copies of the last few results with readings of their own. */
 	struct steward_cc_result *recent[STEWARD_CC_RECENT];
 	u32 recent_count;
 	u32 state_count;
-	struct steward_cc_state *states[];
+	struct steward_cc_state *states[];	/* freed with the fan-out */
 };
 
-/**
- * struct steward_cc_reading - what one Get returned
- * @patch: its span, and in a comparison what was wanted
- * @data: as long as the span
- */
+/* What one Get returned. */
 struct steward_cc_reading {
-	struct steward_cc_patch patch;
-	u8 data[];
+	struct steward_cc_patch patch;	/* its span, and in a comparison what was wanted */
+	u8 data[];			/* as long as the span */
 };
 
-/**
- * struct steward_cc_outcome - how it went on one node
- * @failure: 0 if there was none
- * @status: of the MAD that was refused
- * @sets: how many were sent
- * @sets_taken: how many of them the node accepted
- * @differences: fields and entries that differed at the first look
- * @differing: the attributes that those are in
- * @checked: in a check, the attributes that a write would set
- */
 struct steward_cc_outcome {
 	enum ib_steward_cc_failure failure;
-	u16 status;
+	u16 status;		/* of the MAD that was refused */
 	u16 sets;
-	u16 sets_taken;
-	u32 differences;
-	u32 differing;
-	u32 checked;
+	u16 sets_taken;		/* Sets that the node accepted */
+	u32 differences;	/* fields and entries that differed at the first look */
+	u32 differing;		/* the attributes that those are in */
+	u32 checked;		/* in a check, the attributes that a write would set */
 };
 
-/**
- * struct steward_cc_result - what a request found out about one target
- * @head: for a job's list
- * @target: its index
- * @state_of: the same, or that of an earlier result whose readings it shares
- * @node: as far as it was identified
- * @other_guid: the port that has taken its LID, or 0
- * @revised: it replaces an earlier result for the target
- * @outcome: how it went
- * @detail: the failure in words, or else the first difference, or empty
- * @readings_size: in bytes
- * @readings: each a struct steward_cc_reading, which points into the wanted state
- */
 struct steward_cc_result {
 	struct steward_result head;
-	u32 target;
-	u32 state_of;
+	u32 target;		/* its index in the request */
+	u32 state_of;		/* the target whose result has the readings */
 	struct steward_node node;
-	u64 other_guid;
-	bool revised;
+	u64 other_guid;		/* the port that has taken its LID, or 0 */
+	bool revised;		/* it replaces an earlier result for the target */
 	struct steward_cc_outcome outcome;
-	const char *detail;
+	const char *detail;	/* the failure in words, or else the first difference, or empty */
 	size_t readings_size;
+	/* Each is a struct steward_cc_reading, which points into the wanted state. */
 	u8 readings[] __aligned(__alignof__(struct steward_cc_reading));
 };
 
@@ -160,70 +106,37 @@ static inline void steward_cc_state_free(struct steward_cc_state *state)
 		kvfree_sensitive(state, state->size);
 }
 
-/**
- * struct steward_hold_config - what to hold, and how firmly
- * @state: what the port shall have
- * @digest: of that state as the client sent it
- * @options: how to talk to its agent
- * @interval_ms: between checks
- * @settle_ms: how long after a change in the fabric to watch closely, and enforce
- * @enforce: undo drift at all times
- * @dry_run: only say, by -EALREADY, whether the port holds just this
- */
 struct steward_hold_config {
 	struct steward_cc_state *state;
-	u32 digest;
-	struct steward_cc_options options;
-	u32 interval_ms;
-	u32 settle_ms;
-	bool enforce;
-	bool dry_run;
+	u32 digest;		/* of the state as the client sent it */
+	struct steward_cc_options options;	/* how to talk to its agent */
+	u32 interval_ms;	/* between checks */
+	u32 settle_ms;		/* of close watch after a change in the fabric */
+	bool enforce;		/* undo drift at all times */
+	bool dry_run;		/* only say, by -EALREADY, whether the port holds just this */
 };
 
-/**
- * struct steward_hold_counts - what has happened to a profile
- * @checks: times that the port was compared with it
- * @drifts: times that a held state was found changed
- * @overwrites: times that different values were overwritten
- * @failures: checks that failed
- */
 struct steward_hold_counts {
 	u64 checks;
-	u64 drifts;
-	u64 overwrites;
+	u64 drifts;	/* times that a held state was found changed */
+	u64 overwrites;	/* times that different values were overwritten */
 	u64 failures;
 };
 
-/**
- * struct steward_hold_status - how a port fares with its profile
- * @guid: of the port
- * @digest: of the profile
- * @state: as users see it
- * @enforce: as configured
- * @interval_ms: likewise
- * @differences: at the last check
- * @counts: since it was first held
- * @detail: the last check's failure or first difference, or empty
- */
 struct steward_hold_status {
-	u64 guid;
-	u32 digest;
+	u64 guid;			/* of the port */
+	u32 digest;			/* of the profile */
 	enum ib_steward_hold_state state;
 	bool enforce;
 	u32 interval_ms;
-	u32 differences;
-	struct steward_hold_counts counts;
-	struct steward_error detail;
+	u32 differences;		/* at the last check */
+	struct steward_hold_counts counts;	/* since it was first held */
+	struct steward_error detail;	/* the last check's failure or first difference, or empty */
 };
 
-/**
- * struct steward_hold_orphan - a profile that waits for its port to come back
- * @device: the name that its device last had
- * @num: of the port
- * @status: always that it waits
- */
+/* A profile that waits for its port to come back. */
 struct steward_hold_orphan {
-	char device[IB_DEVICE_NAME_MAX];
+	char device[IB_DEVICE_NAME_MAX];	/* the name that its device last had */
 	u32 num;
 	struct steward_hold_status status;
 };

@@ -1,9 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Keeps a profile in force on a local port. A port with a profile always has
- * either one check in progress or the next one scheduled. A check is a request
- * that compares the port with the profile, and writes what differs if it may.
- * Changes of the link only bring the next check forward, since drivers lose events.
+ * Keeps a congestion profile in force on a local port.
+ *
+ * The invariant: while a port has a profile, either one check is in progress or
+ * the next one is scheduled. A check compares the port with the profile. Nothing
+ * depends on an event, because drivers lose them: a change of the link only
+ * brings the next check forward.
+ *
+ * A check writes what differs in two cases. The first is that the profile is due,
+ * which it is from a request, a change in the fabric or a half-finished write
+ * until a check succeeds. The second is drift, which is undone if the user asked
+ * for that or the fabric is still settling, but only MAX_OVERWRITES times in one
+ * fight with another writer. Any other difference is reported and left.
+ *
+ * When a device goes, its profiles become orphans and wait for a port with the
+ * same GUID. They are not put in the stash, which drops its oldest entries: only
+ * a release may end a profile, and until then it is listed.
  */
 #include <linux/kref.h>
 #include <linux/slab.h>
@@ -26,78 +38,46 @@
 #define MAX_OVERWRITES		5
 #define CLEAN_RUN		10
 
-/**
- * struct profile - a held profile. It is kept by port GUID, to outlast its device.
- * @config: never changes
- * @guid: of its port
- * @wire: that it was encoded for
- * @device: the name of the device that has gone, in an orphan
- * @num: and the number of its port
- * @counts: guarded by the lock of its port
- * @generation: how many releases of all profiles there had been before it
- * @ref: held by its port or else the list of orphans, and by a check in progress
- * @node: in that list
+/*
+ * A held profile. Its port or the list of orphans has a reference to it, and so has a
+ * check in progress.
  */
 struct profile {
-	struct steward_hold_config config;
-	u64 guid;
-	enum steward_wire wire;
-	char device[IB_DEVICE_NAME_MAX];
+	struct steward_hold_config config;	/* never changes */
+	u64 guid;				/* of its port */
+	enum steward_wire wire;			/* that it was encoded for */
+	char device[IB_DEVICE_NAME_MAX];	/* in an orphan, the name that its device had */
 	u32 num;
-	struct steward_hold_counts counts;
-	unsigned int generation;
+	struct steward_hold_counts counts;	/* guarded by the lock of its port */
+	unsigned int generation;		/* releases of all profiles that came before it */
 	struct kref ref;
 	struct list_head node;
 };
 
-/**
- * struct steward_hold_port - a port's hold, guarded by the port's lock
- * @port: which
- * @listener: to its link
- * @work: the next check
- * @leaving: the port is about to be removed
- * @owner: of @check
- * @check: in progress, or NULL
- * @checked_profile: what it compares with; perhaps no longer @profile
- * @profile: or NULL
- * @track: how the port has fared with it
- * @track.state: as users see it
- * @track.differences: at the last check
- * @track.detail: its failure or first difference
- * @track.checked_ms: when it ended; 0 before the first
- * @track.changes: of the link, since it began
- * @track.changed_ms: when the last of them came
- * @track.down: the port could not send at the last look
- * @track.due: the causes, as bits, for which the profile is still to be applied
- * @track.settled_ms: when the close watch after a change in the fabric ends
- * @track.overwrites: of drift, since the last run of clean checks
- * @track.clean: checks in a row that found no difference
- * @track.failures: in a row; the pause doubles with each
- * @track.restarts: how often a change of the link has shortened that pause
- */
+/* A port's hold, guarded by the port's lock. */
 struct steward_hold_port {
 	struct steward_port *port;
 	struct steward_link_listener listener;
-	struct delayed_work work;
-	bool leaving;
+	struct delayed_work work;		/* the next check */
+	bool leaving;				/* the port is about to be removed */
 	struct steward_fanout_owner owner;
-	struct steward_cc_request *check;
-	struct profile *checked_profile;
+	struct steward_cc_request *check;	/* in progress, or NULL */
+	struct profile *checked_profile;	/* of @check; perhaps no longer @profile */
 	struct profile *profile;
 	struct {
 		enum ib_steward_hold_state state;
-		u32 differences;
-		struct steward_error detail;
-		u64 checked_ms;
-		unsigned int changes;
-		u64 changed_ms;
-		bool down;
-		unsigned long due;
-		u64 settled_ms;
-		unsigned int overwrites;
-		unsigned int clean;
-		unsigned int failures;
-		unsigned int restarts;
+		u32 differences;		/* at the last check */
+		struct steward_error detail;	/* its failure or first difference */
+		u64 checked_ms;			/* when it ended; 0 before the first */
+		unsigned int changes;		/* of the link, since the last check began */
+		u64 changed_ms;			/* when the last of them came */
+		bool down;			/* the port could not send at the last look */
+		unsigned long due;		/* bits of the causes that await a write */
+		u64 settled_ms;			/* when the close watch ends */
+		unsigned int overwrites;	/* of drift, since the last clean run */
+		unsigned int clean;		/* checks in a row without a difference */
+		unsigned int failures;		/* in a row; each doubles the pause */
+		unsigned int restarts;		/* pauses cut short by a change of the link */
 	} track;
 };
 
@@ -251,7 +231,7 @@ static void found_clean(struct steward_hold_port *hold)
 		hold->track.overwrites = 0;
 }
 
-static void overwrote(struct steward_hold_port *hold, u32 differences, const char *detail)
+static void note_overwrite(struct steward_hold_port *hold, u32 differences, const char *detail)
 {
 	hold->profile->counts.overwrites++;
 	if (!hold->track.due) {
@@ -311,7 +291,7 @@ static void take_result(struct steward_hold_port *hold, const struct steward_cc_
 	if (outcome->failure) {
 		/* We have left the port half-written, so finish even if enforcing would end. */
 		if (outcome->sets_taken && outcome->failure != IB_STEWARD_CC_FAILURE_MISMATCH) {
-			overwrote(hold, outcome->differences, "");
+			note_overwrite(hold, outcome->differences, "");
 			hold->track.due |= BIT(IB_STEWARD_HOLD_CAUSE_DRIFT);
 		}
 		found_failure(hold, result->detail);
@@ -321,7 +301,7 @@ static void take_result(struct steward_hold_port *hold, const struct steward_cc_
 	if (!outcome->differences)
 		found_clean(hold);
 	else if (outcome->sets)
-		overwrote(hold, outcome->differences, result->detail);
+		note_overwrite(hold, outcome->differences, result->detail);
 	else
 		found_drift(hold, outcome->differences, result->detail);
 	hold->track.due = 0;
@@ -418,7 +398,7 @@ static void link_changed(struct steward_link_listener *listener, unsigned int ch
 
 /* Checking. */
 
-static bool check_counts(const struct steward_hold_port *hold)
+static bool check_is_current(const struct steward_hold_port *hold)
 {
 	return hold->checked_profile == hold->profile && !hold->leaving;
 }
@@ -427,7 +407,7 @@ static void check_result(struct steward_fanout_owner *owner, struct steward_resu
 {
 	struct steward_hold_port *hold = container_of(owner, struct steward_hold_port, owner);
 
-	if (check_counts(hold))
+	if (check_is_current(hold))
 		take_result(hold, container_of(result, struct steward_cc_result, head));
 	steward_result_free(result);
 }
@@ -437,7 +417,7 @@ static void check_finished(struct steward_fanout_owner *owner, int err)
 	struct steward_hold_port *hold = container_of(owner, struct steward_hold_port, owner);
 	struct steward_error error;
 
-	if (check_counts(hold)) {
+	if (check_is_current(hold)) {
 		hold->track.checked_ms = steward_now_ms();
 		if (err) {
 			steward_xact_explain(err, 0, &error);
@@ -511,13 +491,13 @@ static void check_port(struct steward_hold_port *hold)
 	schedule_check(hold);
 }
 
-static void attach(struct steward_hold_port *hold, struct profile *profile)
+static void attach_profile(struct steward_hold_port *hold, struct profile *profile)
 {
 	hold->profile = profile;
 	memset(&hold->track, 0, sizeof(hold->track));
 }
 
-static void detach(struct steward_hold_port *hold)
+static void detach_profile(struct steward_hold_port *hold)
 {
 	profile_put(hold->profile);
 	hold->profile = NULL;
@@ -539,7 +519,7 @@ static void adopt_orphan(struct steward_hold_port *hold)
 
 	profile = orphan_take(steward_link_guid(steward_link_last(port)), port->wire);
 	if (profile) {
-		attach(hold, profile);
+		attach_profile(hold, profile);
 		begin_settling(hold, BIT(IB_STEWARD_HOLD_CAUSE_DEVICE_ADDED));
 	}
 }
@@ -553,7 +533,7 @@ static void hold_work(struct work_struct *work)
 
 	mutex_lock(&port->lock);
 	if (hold->profile && profile_released(hold->profile))
-		detach(hold);
+		detach_profile(hold);
 	if (!hold->leaving) {
 		if (!hold->profile)
 			adopt_orphan(hold);
@@ -563,7 +543,7 @@ static void hold_work(struct work_struct *work)
 	mutex_unlock(&port->lock);
 }
 
-static bool holds(struct steward_port *port, const struct steward_hold_config *config)
+static bool is_held(struct steward_port *port, const struct steward_hold_config *config)
 {
 	const struct steward_hold_config *held;
 	bool same;
@@ -610,7 +590,7 @@ int steward_hold_set(struct steward_port *port, const struct steward_hold_config
 	if (!steward_link_guid(&link))
 		return steward_fail(error, -ENETDOWN, "the port has no GUID yet to remember it by");
 	if (config->dry_run)
-		return holds(port, config) ? steward_fail(error, -EALREADY, "it is held") : 0;
+		return is_held(port, config) ? steward_fail(error, -EALREADY, "it is held") : 0;
 
 	profile = kzalloc(sizeof(*profile), GFP_KERNEL);
 	if (!profile)
@@ -623,8 +603,8 @@ int steward_hold_set(struct steward_port *port, const struct steward_hold_config
 	profile_put(orphan_take(profile->guid, profile->wire));
 
 	mutex_lock(&port->lock);
-	detach(hold);
-	attach(hold, profile);
+	detach_profile(hold);
+	attach_profile(hold, profile);
 	hold->track.due = BIT(IB_STEWARD_HOLD_CAUSE_REQUEST);
 	schedule_check(hold);
 	mutex_unlock(&port->lock);
@@ -733,7 +713,7 @@ unsigned int steward_hold_release(struct steward_port *port)
 	held = hold->profile;
 	if (held) {
 		add_event(hold, IB_STEWARD_HOLD_EVENT_TYPE_RELEASED, 0, "");
-		detach(hold);
+		detach_profile(hold);
 		cancel_delayed_work(&hold->work);
 	}
 	mutex_unlock(&port->lock);

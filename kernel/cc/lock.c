@@ -12,15 +12,10 @@
 
 #define HOLDERS_HASH_BITS	9
 
-/**
- * struct steward_cc_port - wakes a port's writers
- * @port: which
- * @woken: writers that may try again
- * @work: lets them, under the port's lock, which a node's last holder cannot take
- */
+/* Wakes a port's writers. That takes the port's lock, which a node's last holder cannot take. */
 struct steward_cc_port {
 	struct steward_port *port;
-	struct list_head woken;
+	struct list_head woken;	/* writers that may try again */
 	struct work_struct work;
 };
 

@@ -18,46 +18,26 @@
 #define QIB_CLASS_VERSION	1
 #define QIB_VENDOR_ID		0x001175
 
-/**
- * struct cc_op - the work on one node
- * @op: the fan-out's part
- * @options: of the request
- * @state: what the node shall have, or NULL if it is read
- * @outcome: so far
- * @lock: on the node, while writing
- * @key: the one that it accepts
- * @attributes: those wanted that it has
- * @read: those of them that a read has begun
- * @table_blocks: its capacity, or -1 if it has not been asked
- * @table_limit: of the table being read
- * @nvidia: it has been found to have NVIDIA's scheme
- * @unknown_blocks: the size of its blocks of ports is not known
- * @answered: its agent has carried out a request
- * @patch: what is being read or written, less any ports that the node lacks
- * @index: of that patch in the state
- * @written: the patches to read back
- * @readings: what it returned, if it was read or compared
- * @readings_size: in bytes
- * @readings_room: allocated
- */
+/* The work on one node. */
 struct cc_op {
 	struct steward_node_op op;
 	const struct steward_cc_options *options;
+	/* What the node shall have, or NULL if it is read. */
 	const struct steward_cc_state *state;
 	struct steward_cc_outcome outcome;
-	struct steward_cc_lock lock;
-	u64 key;
-	u32 attributes;
-	u32 read;
-	int table_blocks;
-	unsigned int table_limit;
-	bool nvidia;
-	bool unknown_blocks;
-	bool answered;
-	struct steward_cc_patch patch;
-	unsigned int index;
-	DECLARE_BITMAP(written, STEWARD_CC_MAX_PATCHES);
-	void *readings;
+	struct steward_cc_lock lock;	/* on the node, while writing */
+	u64 key;			/* the one that the node accepts */
+	u32 attributes;			/* those wanted that the node has */
+	u32 read;			/* those of them that a read has begun */
+	int table_blocks;		/* the table's capacity, or -1 if not asked */
+	unsigned int table_limit;	/* of the table being read */
+	bool nvidia;			/* it has been found to have NVIDIA's scheme */
+	bool unknown_blocks;		/* the size of its blocks of ports is not known */
+	bool answered;			/* its agent has carried out a request */
+	struct steward_cc_patch patch;	/* being read or written, less ports that the node lacks */
+	unsigned int index;		/* of that patch in the state */
+	DECLARE_BITMAP(written, STEWARD_CC_MAX_PATCHES);	/* the patches to read back */
+	void *readings;			/* what the node returned, if read or compared */
 	size_t readings_size;
 	size_t readings_room;
 };
@@ -126,7 +106,7 @@ static void select_span(struct cc_op *cc, const struct steward_cc_format *format
 	steward_cc_span_init(&cc->patch.span, format, first, last, cc->options->ports_per_block);
 }
 
-static u8 *prepare(struct cc_op *cc, u8 method, size_t len)
+static u8 *prepare_mad(struct cc_op *cc, u8 method, size_t len)
 {
 	const struct steward_cc_span *span = &cc->patch.span;
 	u8 *data = steward_xact_prepare(cc->op.xact, cc->op.fanout->class, method, span->format->id,
@@ -138,7 +118,7 @@ static u8 *prepare(struct cc_op *cc, u8 method, size_t len)
 
 static enum steward_op_status get_span(struct cc_op *cc, steward_op_step *then)
 {
-	prepare(cc, IB_MGMT_METHOD_GET, 0);
+	prepare_mad(cc, IB_MGMT_METHOD_GET, 0);
 	cc->op.xact->expect_len = steward_cc_span_min_len(&cc->patch.span);
 	return steward_op_send(&cc->op, then);
 }
@@ -317,14 +297,14 @@ static enum steward_op_status cc_begin(struct steward_node_op *op)
  * Only its congestion agent is asked, since a NodeInfo SMP would need the M_Key.
  */
 
-static enum steward_op_status ask(struct cc_op *cc, enum ib_steward_cc_attribute attribute,
-				  steward_op_step *then)
+static enum steward_op_status get_attr(struct cc_op *cc, enum ib_steward_cc_attribute attribute,
+				       steward_op_step *then)
 {
 	select_span(cc, steward_cc_format(wire_of(cc), attribute), 0, 0);
 	return get_span(cc, then);
 }
 
-static u64 answer(struct cc_op *cc, unsigned int id)
+static u64 head_field(struct cc_op *cc, unsigned int id)
 {
 	cc->answered = true;
 	return steward_layout_get(cc->patch.span.format->head, cc->op.xact->data, id);
@@ -343,8 +323,8 @@ static enum steward_op_status probe(struct steward_node_op *op)
 	if (op->node.type)
 		return check_type(cc);
 	if (cc->table_blocks < 0)
-		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_INFO, got_info);
-	return ask(cc, IB_STEWARD_CC_ATTRIBUTE_SWITCH, got_type);
+		return get_attr(cc, IB_STEWARD_CC_ATTRIBUTE_INFO, got_info);
+	return get_attr(cc, IB_STEWARD_CC_ATTRIBUTE_SWITCH, got_type);
 }
 
 static enum steward_op_status got_info(struct steward_node_op *op)
@@ -353,7 +333,7 @@ static enum steward_op_status got_info(struct steward_node_op *op)
 
 	if (op->xact->result)
 		return fail_xact(cc);
-	cc->table_blocks = answer(cc, IB_STEWARD_A_CC_INFO_TABLE_BLOCKS);
+	cc->table_blocks = head_field(cc, IB_STEWARD_A_CC_INFO_TABLE_BLOCKS);
 	return op->node.type ? check_capacity(cc) : probe(op);
 }
 
@@ -415,7 +395,7 @@ static enum steward_op_status check_type(struct cc_op *cc)
 			    "no such port: %u, and the switch has %u", port, node->ports);
 
 	if (may_be_nvidia(cc))
-		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_NV_INFO, got_nv_info);
+		return get_attr(cc, IB_STEWARD_CC_ATTRIBUTE_NV_INFO, got_nv_info);
 	return check_scheme(cc);
 }
 
@@ -426,8 +406,8 @@ static enum steward_op_status got_nv_info(struct steward_node_op *op)
 
 	if (op->xact->result && op->xact->result != -EREMOTEIO)
 		return fail_xact(cc);
-	cc->nvidia = !op->xact->result && (answer(cc, IB_STEWARD_A_CC_NV_INFO_VER0_SUPPORTED) ||
-					   answer(cc, IB_STEWARD_A_CC_NV_INFO_VER1_SUPPORTED));
+	cc->nvidia = !op->xact->result && (head_field(cc, IB_STEWARD_A_CC_NV_INFO_VER0_SUPPORTED) ||
+					   head_field(cc, IB_STEWARD_A_CC_NV_INFO_VER1_SUPPORTED));
 	if (cc->nvidia && !op->node.vendor_id)
 		return fail_other_scheme(cc);
 	return check_scheme(cc);
@@ -450,7 +430,7 @@ static enum steward_op_status check_scheme(struct cc_op *cc)
 		return fail_other_scheme(cc);
 
 	if (may_be_qib(cc) && (cc->attributes & steward_cc_attributes_with(STEWARD_CC_NOT_ON_QIB)))
-		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO, got_class_version);
+		return get_attr(cc, IB_STEWARD_CC_ATTRIBUTE_CLASS_PORT_INFO, got_class_version);
 	return check_blocks(cc);
 }
 
@@ -460,7 +440,7 @@ static enum steward_op_status got_class_version(struct steward_node_op *op)
 
 	if (op->xact->result)
 		return fail_xact(cc);
-	if (answer(cc, IB_STEWARD_A_CLASS_PORT_INFO_CLASS_VERSION) == QIB_CLASS_VERSION)
+	if (head_field(cc, IB_STEWARD_A_CLASS_PORT_INFO_CLASS_VERSION) == QIB_CLASS_VERSION)
 		return fail(cc, IB_STEWARD_CC_FAILURE_QIB,
 			    "congestion ClassVersion 1 is qib's, whose layout differs");
 	return check_capacity(cc);
@@ -529,7 +509,7 @@ static enum steward_op_status check_capacity(struct cc_op *cc)
 		table = cc->read && cc->state->table_entries >
 				    round_up(cc->table_limit + 1, STEWARD_CC_BLOCK_ENTRIES);
 	if ((of_port0 || table) && cc->table_blocks < 0)
-		return ask(cc, IB_STEWARD_CC_ATTRIBUTE_INFO, got_info);
+		return get_attr(cc, IB_STEWARD_CC_ATTRIBUTE_INFO, got_info);
 	if (of_port0 && !capacity) {
 		if (!cc->options->by_type)
 			return fail_wrong_type(cc);
@@ -609,7 +589,7 @@ static enum steward_op_status keep_entries(struct cc_op *cc)
 	unsigned int next = span->first + span->count;
 
 	if (!span->first)
-		cc->table_limit = answer(cc, IB_STEWARD_A_CC_TABLE_LIMIT);
+		cc->table_limit = head_field(cc, IB_STEWARD_A_CC_TABLE_LIMIT);
 	if (cc->table_limit >= IB_STEWARD_MAX_CC_TABLE)
 		return fail(cc, IB_STEWARD_CC_FAILURE_BAD_RESPONSE,
 			    "no table can have the node's limit, %u", cc->table_limit);
@@ -695,7 +675,7 @@ static bool select_patch(struct cc_op *cc)
 static enum steward_op_status set_patch(struct cc_op *cc, const u8 *found)
 {
 	steward_cc_patch_apply(&cc->patch, found,
-			       prepare(cc, IB_MGMT_METHOD_SET, cc->patch.span.len));
+			       prepare_mad(cc, IB_MGMT_METHOD_SET, cc->patch.span.len));
 	if (steward_op_send(&cc->op, got_set) == STEWARD_OP_DONE)
 		return STEWARD_OP_DONE;
 	cc->outcome.sets++;

@@ -148,14 +148,10 @@ void steward_addr_of_sender(struct steward_port *port, const struct ib_mad_recv_
 	addr->hop_limit = GRH_HOP_LIMIT;
 }
 
-/**
- * steward_addr_redirect - follow a response's redirection
- * @port: the local port
- * @addr: where the request went; on success, where it should go
- * @class_port_info: the response's data
- *
- * Return: 0, -EBADMSG if it leads nowhere, or -ENOKEY if the port is not in that
- * partition or the Q_Key is not QP1's, the only one that ib_mad sends with.
+/*
+ * Changes @addr to where a response redirects. Returns -EBADMSG if that leads nowhere,
+ * and -ENOKEY if the port is not in that partition or the Q_Key is not QP1's, the only
+ * one that ib_mad sends with.
  */
 int steward_addr_redirect(struct steward_port *port, struct steward_addr *addr,
 			  const u8 *class_port_info)
@@ -228,15 +224,7 @@ static int roce_source_index(struct ib_device *device, u32 num, const union ib_g
 	return best;
 }
 
-/**
- * steward_addr_create_ah - make the address handle for an address
- * @agent: that will send with it
- * @addr: where to
- *
- * Sleeps; on RoCE, for up to a second while the neighbour is resolved.
- *
- * Return: the handle or an ERR_PTR.
- */
+/* Sleeps; on RoCE, for up to a second while the neighbour is resolved. */
 struct ib_ah *steward_addr_create_ah(struct ib_mad_agent *agent, const struct steward_addr *addr)
 {
 	struct rdma_ah_attr attr = { .type = rdma_ah_find_type(agent->device, agent->port_num) };

@@ -7,32 +7,19 @@
 
 #define STEWARD_PKEY_FULL_MEMBER	0x8000
 
-/**
- * struct steward_addr - a management agent on the fabric
- * @gid: for the GRH
- * @lid: unused on RoCE
- * @qpn: 0 for the SM class, otherwise 1 unless redirected
- * @flow_label: for the GRH
- * @pkey_index: in the local port's table
- * @sl: service level
- * @path_bits: which of the local port's LIDs to send from
- * @traffic_class: for the GRH
- * @hop_limit: for the GRH
- * @grh: whether there is one
- * @from_long_lid: Omni-Path: the local LID needs 16B packets, whatever @lid is
- */
+/* A management agent on the fabric. */
 struct steward_addr {
 	union ib_gid gid;
-	u32 lid;
-	u32 qpn;
+	u32 lid;		/* unused on RoCE */
+	u32 qpn;		/* 0 for the SM class, otherwise 1 unless redirected */
 	u32 flow_label;
 	u16 pkey_index;
 	u8 sl;
-	u8 path_bits;
+	u8 path_bits;		/* which of the local port's LIDs to send from */
 	u8 traffic_class;
 	u8 hop_limit;
-	bool grh;
-	bool from_long_lid;
+	bool grh;		/* without one, the fields of the GRH are unused */
+	bool from_long_lid;	/* Omni-Path: the local LID needs 16B packets, whatever @lid is */
 };
 
 /* The SM's QP0, as traps go there. */

@@ -221,7 +221,7 @@ static void take_failure(struct steward_confirmer *confirmer, int err, bool of_t
 	steward_link_refresh(confirmer->port);
 }
 
-static void serve(struct steward_confirmer *confirmer, struct list_head *served)
+static void serve_waiting(struct steward_confirmer *confirmer, struct list_head *served)
 {
 	struct steward_lid_query *query, *next;
 
@@ -242,7 +242,7 @@ static void got_answer(struct steward_xact *xact)
 	err = of_table ? read_table(confirmer) : read_one(confirmer, &served);
 	if (err)
 		take_failure(confirmer, err, of_table);
-	serve(confirmer, &served);
+	serve_waiting(confirmer, &served);
 
 	/* The deadline also ends a stream of signs that leaves no answer standing. */
 	if (!list_empty(&served))
@@ -253,7 +253,7 @@ static void got_answer(struct steward_xact *xact)
 		else
 			confirmer->err = ask_for_first(confirmer, err ? RETRY_PAUSE_MS : 0);
 		if (confirmer->err)
-			serve(confirmer, &served);
+			serve_waiting(confirmer, &served);
 	}
 
 	/* The last callback may free the confirmer. */

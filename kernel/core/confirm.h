@@ -11,68 +11,42 @@
 /* How long a silent SA is waited for. It does not answer during its first sweep. */
 #define STEWARD_CONFIRM_WAIT_MS	30000
 
-/**
- * struct steward_lid_query - whose is this LID?
- * @lid: which
- * @since: an answer to a question older than this will not do
- * @alone: only this LID is in doubt, so do not fetch the whole table for it
- * @done: called with an answer that was not at hand
- * @err: 0, -ENOENT if no port has the LID, or why the SA could not say
- * @guid: of the port that has it
- * @asked: the answer held at this time, or later
- * @node: among those that wait
- */
+/* Asks which port has a LID. The members from @err on are the answer. */
 struct steward_lid_query {
 	u32 lid;
-	ktime_t since;
-	bool alone;
+	ktime_t since;	/* an answer to a question older than this will not do */
+	bool alone;	/* only this LID is in doubt, so do not fetch the whole table for it */
+	/* Called with an answer that was not at hand. */
 	void (*done)(struct steward_lid_query *query);
 
-	int err;
-	u64 guid;
-	ktime_t asked;
+	int err;	/* 0, -ENOENT if no port has the LID, or why the SA could not say */
+	u64 guid;	/* of the port that has the LID */
+	ktime_t asked;	/* the answer held at this time, or later */
 	struct list_head node;
 };
 
-/**
- * struct steward_confirmer - answers one fan-out's queries, with one MAD in flight
- * @port: which asks
- * @sm_lid: where the SA is, or 0 for the port's SM LID
- * @key: the SA key
- * @timeout_ms: for each try of a short question
- * @many: there are so many targets that the whole table is cheaper
- * @sa: its last known address
- * @err: why the SA is not asked any more, or 0
- * @hurried: the SA gets only one more short chance
- * @doubt: when the SA last fell silent, or a LID was found to have moved
- * @xact: in flight while any query waits
- * @asked: when it was sent
- * @answered: the same, of the last question that was answered
- * @deadline: for the next answer that serves a query
- * @waiting: queries
- * @table: the base LID of every port, sorted
- * @table_len: how many
- * @table_asked: when it was asked for
- *
- * The owner fills in the members up to @err, and zeroes the rest.
+/*
+ * Answers one fan-out's queries, with one MAD in flight. The owner fills in the
+ * members up to @err, and zeroes the rest.
  */
 struct steward_confirmer {
 	struct steward_port *port;
-	u32 sm_lid;
-	u64 key;
-	unsigned int timeout_ms;
-	bool many;
-	struct steward_addr sa;
-	int err;
+	u32 sm_lid;			/* where the SA is, or 0 for the port's SM LID */
+	u64 key;			/* the SA key */
+	unsigned int timeout_ms;	/* for each try of a short question */
+	bool many;			/* the whole table is cheaper than single questions */
+	struct steward_addr sa;		/* the SA's last known address */
+	int err;			/* why the SA is not asked any more, or 0 */
 
-	bool hurried;
+	bool hurried;			/* the SA gets only one more short chance */
+	/* When the SA last fell silent, or a LID was found to have moved. */
 	ktime_t doubt;
-	struct steward_xact *xact;
-	ktime_t asked;
-	ktime_t answered;
-	ktime_t deadline;
+	struct steward_xact *xact;	/* in flight while any query waits */
+	ktime_t asked;			/* when @xact was sent */
+	ktime_t answered;		/* when the last answered question was sent */
+	ktime_t deadline;		/* for the next answer that serves a query */
 	struct list_head waiting;
-	struct steward_lid_entry *table;
+	struct steward_lid_entry *table;	/* the base LID of every port, sorted */
 	size_t table_len;
 	ktime_t table_asked;
 };

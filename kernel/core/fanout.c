@@ -167,8 +167,8 @@ int steward_fanout_add(struct steward_fanout *fanout, const struct steward_targe
 
 /* The steps that find a node's address: its path, then its NodeRecord, each only if needed. */
 
-static enum steward_op_status fail(struct steward_node_op *op, enum steward_op_failure failure,
-				   const char *text)
+static enum steward_op_status fail_op(struct steward_node_op *op, enum steward_op_failure failure,
+				      const char *text)
 {
 	steward_error_set(&op->error, "%s", text);
 	op->failure = failure;
@@ -321,7 +321,8 @@ static enum steward_op_status got_node_record(struct steward_node_op *op)
 	int err = steward_sa_read_node(op->xact, &found);
 
 	if (err == -ENOENT)
-		return fail(op, STEWARD_OP_NO_NODE, "the subnet administrator knows no such port");
+		return fail_op(op, STEWARD_OP_NO_NODE,
+			       "the subnet administrator knows no such port");
 	if (err)
 		return without_sa(op, err, false);
 
@@ -355,8 +356,8 @@ static enum steward_op_status got_path_record(struct steward_node_op *op)
 	if (err && err != -ENOENT)
 		return without_sa(op, err, needs_path(op));
 	if (err && (!op->node.lid || needs_path(op)))
-		return fail(op, STEWARD_OP_NO_NODE,
-			    "the subnet administrator knows no such port, or no path to it");
+		return fail_op(op, STEWARD_OP_NO_NODE,
+			       "the subnet administrator knows no such port, or no path to it");
 
 	op->node.lid = op->node.lid ?: op->addr.lid;
 	return identify(op);
@@ -373,8 +374,8 @@ static enum steward_op_status locate(struct steward_node_op *op)
 	if (is_own(op))
 		op->addr.pkey_index = fanout->own_pkey_index;
 	else if (fanout->class == STEWARD_CLASS_SM && fanout->limited)
-		return fail(op, STEWARD_OP_LOCAL,
-			    "only a full member of the management partition reaches other nodes");
+		return fail_op(op, STEWARD_OP_LOCAL,
+			       "only a full member of the management partition reaches other nodes");
 	if (!wants_path(op))
 		return identify(op);
 	if (!can_ask_sa(fanout))
@@ -498,7 +499,7 @@ static int op_may_post(struct steward_xact *xact)
 
 /* Running: ops take one target after another, until none is left. */
 
-static void assign(struct steward_node_op *op, const struct steward_target *target)
+static void assign_target(struct steward_node_op *op, const struct steward_target *target)
 {
 	struct steward_fanout *fanout = op->fanout;
 	struct steward_xact *xact = op->xact;
@@ -592,7 +593,7 @@ void steward_op_resume(struct steward_node_op *op, steward_op_step *step)
 
 static enum steward_op_status fail_cancelled(struct steward_node_op *op)
 {
-	return fail(op, STEWARD_OP_CANCELLED, "cancelled");
+	return fail_op(op, STEWARD_OP_CANCELLED, "cancelled");
 }
 
 static void op_answered(struct steward_xact *xact)
@@ -654,9 +655,10 @@ static bool is_backlogged(struct steward_fanout *fanout)
 }
 
 /*
- * This port may not hear of a new subnet manager until long after LIDs have moved,
- * but that manager's SA is silent meanwhile. So even if another fan-out will
- * confirm all LIDs, this one waits for one answer from the SA.
+ * Each LID that was used is confirmed once more at the end. If another fan-out
+ * follows and will do that, one answer from the SA is enough. That one is needed
+ * because a new subnet manager can move LIDs long before this port hears of it,
+ * and the only sign of it meanwhile is that its SA does not answer.
  */
 static bool needs_last_confirmation(const struct steward_fanout *fanout,
 				    const struct steward_target *target)
@@ -677,7 +679,7 @@ static void take_last_confirmation(struct steward_fanout *fanout)
 	    fanout->query.err == -ENOENT || steward_port_dead(fanout->port))
 		return;
 
-	assign(op, target);
+	assign_target(op, target);
 	op->changed = target->changed;
 	op->revised = true;
 	fail_lost(op, &fanout->query);
@@ -772,7 +774,7 @@ void steward_fanout_run(struct steward_fanout *fanout)
 		op = idle_op(fanout);
 		if (!op)
 			break;
-		assign(op, &fanout->targets[fanout->next++]);
+		assign_target(op, &fanout->targets[fanout->next++]);
 		if (begin_node(op) == STEWARD_OP_DONE)
 			end_node(op);
 	}

@@ -25,32 +25,22 @@
 
 #define STEWARD_SL_OF_PATH	U32_MAX
 
-/**
- * struct steward_fanout_options - how to send, the same for every target
- * @timeout_ms: for each try
- * @retries: further tries
- * @pkey: 0 for the path's, or else the default partition
- * @sl: %STEWARD_SL_OF_PATH for the path's, or else the SM's
- * @sm_lid: where the SA is, or 0 for the port's SM LID
- * @paths: ask the SA for every path, and send nothing without one
- * @sa_key: for every question to it
- * @sa_silent: do not ask it; the caller has just waited for it in vain, say
- * @confirm: that each LID stays with its GUID
- * @resolved: with @confirm, when the targets' LIDs were last known to be right, or 0
- * @more_follow: another fan-out will confirm these LIDs, so at the end spare the SA
- *		 unless there has been a sign of a new subnet manager
- */
+/* How to send, the same for every target. */
 struct steward_fanout_options {
-	u32 timeout_ms;
+	u32 timeout_ms;		/* for each try */
 	u32 retries;
-	u32 pkey;
-	u32 sl;
-	u32 sm_lid;
-	bool paths;
+	u32 pkey;		/* 0 for the path's, or else the default partition */
+	u32 sl;			/* STEWARD_SL_OF_PATH for the path's, or else the SM's */
+	u32 sm_lid;		/* where the SA is, or 0 for the port's SM LID */
+	bool paths;		/* ask the SA for every path, and send nothing without one */
 	u64 sa_key;
-	bool sa_silent;
-	bool confirm;
-	ktime_t resolved;
+	bool sa_silent;		/* do not ask the SA, which has just been silent */
+	bool confirm;		/* that each LID stays with its GUID */
+	ktime_t resolved;	/* when the LIDs were last known to be right, or 0 */
+	/*
+	 * Another fan-out will confirm these LIDs, so at the end spare the SA unless
+	 * there has been a sign of a new subnet manager.
+	 */
 	bool more_follow;
 };
 
@@ -61,30 +51,18 @@ static inline void steward_fanout_confirm(struct steward_fanout_options *options
 	options->resolved = age_ms == U32_MAX ? 0 : ktime_sub_ms(ktime_get(), age_ms);
 }
 
-/**
- * struct steward_target - one node
- * @node: what is known of it; the rest is zero
- * @gid: for a GRH
- * @has_gid: whether to send one
- * @key: the node's own, for the class to present
- * @has_key: whether it has one
- * @data: the class's
- * @used: the fan-out's, as are the next two: a MAD has gone to its LID, and its
- *	  result rests on that LID being right
- * @changed: one of them was a Set
- * @confirmed: when its LID was last known to be right
- */
+/* One node. The members from @used on are the fan-out's own. */
 struct steward_target {
-	struct steward_node node;
-	union ib_gid gid;
+	struct steward_node node;	/* what is known of it; the rest is zero */
+	union ib_gid gid;		/* for a GRH */
 	bool has_gid;
-	u64 key;
+	u64 key;			/* the node's own, for the class to present */
 	bool has_key;
-	const void *data;
+	const void *data;		/* the class's */
 
-	bool used;
-	bool changed;
-	ktime_t confirmed;
+	bool used;			/* its result rests on its LID being right */
+	bool changed;			/* a Set has gone to its LID */
+	ktime_t confirmed;		/* when its LID was last known to be right */
 };
 
 /* Why the fan-out ended a node. A class keeps the failures of its own steps. */
@@ -111,51 +89,35 @@ struct steward_node_op;
  */
 typedef enum steward_op_status steward_op_step(struct steward_node_op *op);
 
-/**
- * struct steward_node_op - the work on one node, with one MAD in flight
- * @fanout: which it is part of
- * @target: the node, as it was named
- * @node: the same, with what has been found out
- * @xact: addressed to the node's agent
- * @failure: why the fan-out ended it, if it did
- * @error: any failure in words, the class's too
- * @other_guid: with %STEWARD_OP_MOVED, the port that has the LID now
- * @revised: the node has had a result before, which this one replaces
- * @changed: a Set has left the port. If the fan-out is then cancelled, the steps
- *	     go on, with short time-outs.
- * @step: handles the response to the MAD in flight; NULL if there is none
- * @addr: of the node's agent
- * @asking_sa: the MAD in flight is for the SA
- * @query: for its LID
- * @lost: which has not been confirmed
- * @restarts: how often it has begun again at another LID
- * @stopping: it has been cancelled
- * @busy: it has a node
- * @idle: in the fan-out's list, if not
- *
- * It is the first member of the class's own structure, and is reused for one
- * node after another. The members from @step on are the fan-out's alone.
+/*
+ * The work on one node, with one MAD in flight. It is the first member of the class's
+ * own structure, and is reused for one node after another. The members from @step on
+ * are the fan-out's alone.
  */
 struct steward_node_op {
 	struct steward_fanout *fanout;
-	const struct steward_target *target;
-	struct steward_node node;
-	struct steward_xact *xact;
-	enum steward_op_failure failure;
-	struct steward_error error;
-	u64 other_guid;
-	bool revised;
+	const struct steward_target *target;	/* the node, as it was named */
+	struct steward_node node;		/* the node, with what has been found out */
+	struct steward_xact *xact;		/* addressed to the node's agent */
+	enum steward_op_failure failure;	/* why the fan-out ended it, if it did */
+	struct steward_error error;		/* any failure in words, the class's too */
+	u64 other_guid;				/* that has the LID now, if the node has moved */
+	bool revised;				/* this result replaces an earlier one */
+	/*
+	 * A Set has left the port. If the fan-out is then cancelled, the steps go on,
+	 * with short time-outs.
+	 */
 	bool changed;
 
-	steward_op_step *step;
-	struct steward_addr addr;
-	bool asking_sa;
-	struct steward_lid_query query;
-	bool lost;
-	unsigned int restarts;
-	bool stopping;
+	steward_op_step *step;			/* handles the MAD in flight, if there is one */
+	struct steward_addr addr;		/* of the node's agent */
+	bool asking_sa;				/* the MAD in flight is for the SA */
+	struct steward_lid_query query;		/* for its LID */
+	bool lost;				/* its LID could not be confirmed */
+	unsigned int restarts;			/* how often it has begun again at another LID */
+	bool stopping;				/* it has been cancelled */
 	bool busy;
-	struct list_head idle;
+	struct list_head idle;			/* in the fan-out's list, while not busy */
 };
 
 /**
@@ -194,70 +156,43 @@ struct steward_fanout_owner {
 	void (*finished)(struct steward_fanout_owner *owner, int err);
 };
 
-/**
- * struct steward_fanout - embedded in a class's request
- * @ops: the class's steps
- * @owner: set before it runs
- * @port: which sends
- * @class: of its MADs
- * @options: how to send
- * @link: the port's state at the start
- * @agent: the address of any node's agent, but for the LID
- * @sa: the SA's
- * @own_pkey_index: a partition in which the port can talk to itself
- * @limited: the port is a limited member of @agent's partition, so most nodes
- *	     will not hear it there
- * @has_sa: whether there is an SA
- * @sa_answered: when it last did, in jiffies
- * @sa_timeouts: requests that it has left unanswered since
- * @targets: those added so far
- * @max_targets: the room for them
- * @target_count: how many
- * @next: the first target not begun
- * @node_ops: room for enough of them to keep the port's window full
- * @op_count: how many have been set up
- * @idle: those with no node
- * @busy: the number of the others
- * @err: why no more are begun
- * @surveyed: whether @survey has begun, or is not needed
- * @survey: of the paths, before any node begins
- * @confirmer: of LIDs
- * @ended: when the last node did, or 0
- * @next_to_confirm: the first target that has not been confirmed since
- * @query: for that target; it counts as @busy while it waits
- */
+/* Embedded in a class's request. */
 struct steward_fanout {
 	const struct steward_fanout_ops *ops;
-	struct steward_fanout_owner *owner;
+	struct steward_fanout_owner *owner;	/* set before it runs */
 	struct steward_port *port;
 	enum steward_class class;
 	struct steward_fanout_options options;
 
-	struct steward_link link;
-	struct steward_addr agent;
+	struct steward_link link;	/* the port's state at the start */
+	struct steward_addr agent;	/* the address of any node's agent, but for the LID */
 	struct steward_addr sa;
-	u16 own_pkey_index;
+	u16 own_pkey_index;		/* a partition in which the port can talk to itself */
+	/*
+	 * The port is a limited member of @agent's partition, so most nodes will not
+	 * hear it there.
+	 */
 	bool limited;
 	bool has_sa;
-	unsigned long sa_answered;
-	unsigned int sa_timeouts;
+	unsigned long sa_answered;	/* when the SA last answered, in jiffies */
+	unsigned int sa_timeouts;	/* requests left unanswered since */
 
 	struct steward_target *targets;
 	u32 max_targets;
 	u32 target_count;
-	u32 next;
-	void *node_ops;
-	u32 op_count;
-	struct list_head idle;
-	u32 busy;
-	int err;
+	u32 next;			/* the first target not begun */
+	void *node_ops;			/* room for enough of them to keep the port's window full */
+	u32 op_count;			/* ops that have been set up */
+	struct list_head idle;		/* ops with no node */
+	u32 busy;			/* ops with a node, and @query while it waits */
+	int err;			/* why no more are begun */
 
-	bool surveyed;
+	bool surveyed;			/* @survey has begun, or is not needed */
 	struct steward_survey survey;
 	struct steward_confirmer confirmer;
-	ktime_t ended;
-	u32 next_to_confirm;
-	struct steward_lid_query query;
+	ktime_t ended;			/* when the last node ended, or 0 */
+	u32 next_to_confirm;		/* the first target not confirmed since */
+	struct steward_lid_query query;	/* for that target */
 };
 
 /*

@@ -8,25 +8,15 @@
 #include "inbound.h"
 #include "recv.h"
 
-/**
- * struct steward_claim - a claimed method
- * @port: not held; the claim is released before the port goes
- * @method: which
- * @agent: only receives
- * @overruns: counts requests that found no room
- * @work: hands @backlog to the method's receiver
- * @lock: guards @backlog and @waiting
- * @backlog: requests, oldest first
- * @waiting: how many
- */
+/* A claimed method. */
 struct steward_claim {
-	struct steward_port *port;
+	struct steward_port *port;	/* not held; the claim is released before the port goes */
 	const struct steward_method *method;
-	struct ib_mad_agent *agent;
-	atomic64_t *overruns;
-	struct work_struct work;
-	spinlock_t lock;	/* see above */
-	struct list_head backlog;
+	struct ib_mad_agent *agent;	/* only receives */
+	atomic64_t *overruns;		/* counts requests that found no room */
+	struct work_struct work;	/* hands @backlog to the method's receiver */
+	spinlock_t lock;		/* guards @backlog and @waiting */
+	struct list_head backlog;	/* requests, oldest first */
 	unsigned int waiting;
 };
 
@@ -50,7 +40,7 @@ static struct steward_inbound *copy_request(struct steward_port *port,
 	return request;
 }
 
-static bool enqueue(struct steward_claim *claim, struct steward_inbound *request)
+static bool enqueue_request(struct steward_claim *claim, struct steward_inbound *request)
 {
 	bool room;
 
@@ -64,7 +54,7 @@ static bool enqueue(struct steward_claim *claim, struct steward_inbound *request
 	return room;
 }
 
-static struct steward_inbound *dequeue(struct steward_claim *claim)
+static struct steward_inbound *dequeue_request(struct steward_claim *claim)
 {
 	struct steward_inbound *request;
 
@@ -86,7 +76,7 @@ static void on_receive(struct ib_mad_agent *agent, struct ib_mad_send_buf *sent,
 	struct steward_inbound *request = copy_request(claim->port, recv);
 
 	steward_recv_free(recv);
-	if (request && enqueue(claim, request)) {
+	if (request && enqueue_request(claim, request)) {
 		queue_work(steward_wq, &claim->work);
 		return;
 	}
@@ -99,7 +89,7 @@ static void deliver(struct work_struct *work)
 	struct steward_claim *claim = container_of(work, struct steward_claim, work);
 	struct steward_inbound *request;
 
-	while ((request = dequeue(claim))) {
+	while ((request = dequeue_request(claim))) {
 		mutex_lock(&claim->port->lock);
 		claim->method->receive(claim->port, request);
 		mutex_unlock(&claim->port->lock);
@@ -121,14 +111,10 @@ static struct ib_mad_agent *register_agent(struct steward_claim *claim)
 				     on_receive, claim, 0);
 }
 
-/**
- * steward_inbound_claim - become the owner of a method of QP1
- * @port: the port
- * @method: which, and who receives its requests
- * @overruns: to count the requests that find no room
- * @error: why not
- *
- * Return: the claim, or an ERR_PTR(): -EADDRINUSE if the method has an owner.
+/*
+ * Becomes the owner of a method of QP1. Returns an ERR_PTR() on failure, with
+ * -EADDRINUSE if the method has an owner. @overruns counts the requests that find no
+ * room.
  */
 struct steward_claim *steward_inbound_claim(struct steward_port *port,
 					    const struct steward_method *method,
@@ -168,12 +154,7 @@ struct steward_claim *steward_inbound_claim(struct steward_port *port,
 	return ERR_PTR(err);
 }
 
-/**
- * steward_inbound_release - give up a method
- * @claim: the claim, or NULL
- *
- * Requests that have arrived are delivered first.
- */
+/* Requests that have arrived are delivered first. */
 void steward_inbound_release(struct steward_claim *claim)
 {
 	if (!claim)
@@ -183,16 +164,9 @@ void steward_inbound_release(struct steward_claim *claim)
 	kfree(claim);
 }
 
-/**
- * steward_inbound_answer - answer a request, if that can be done now
- * @port: where it arrived, locked
- * @class: its class
- * @request: the request
- * @method: of the answer
- * @data: the answer's attribute, or NULL for zeros
- * @len: its length
- *
- * A failure is like a lost answer: the sender tries again.
+/*
+ * Needs the port's lock. Without @data the attribute is zeros. A failure is like a
+ * lost answer: the sender tries again.
  */
 void steward_inbound_answer(struct steward_port *port, enum steward_class class,
 			    const struct steward_inbound *request, u8 method, const u8 *data,

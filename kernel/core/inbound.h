@@ -11,35 +11,23 @@
 /* Requests that may wait for one claim's receiver. */
 #define STEWARD_INBOUND_BACKLOG	4096
 
-/**
- * struct steward_inbound - a copy of a request
- * @node: its owner's
- * @from: who sent it
- * @len: how much of @bytes arrived; the rest is zero
- * @header: the common MAD header
- * @bytes: the MAD, or the start of a longer one
- */
+/* A copy of a request. */
 struct steward_inbound {
-	struct list_head node;
+	struct list_head node;			/* for its owner's list */
 	struct steward_addr from;
-	size_t len;
+	size_t len;				/* how much of @bytes arrived; the rest is zero */
 	union {
 		struct ib_mad_hdr header;
-		u8 bytes[IB_MGMT_MAD_SIZE];
+		u8 bytes[IB_MGMT_MAD_SIZE];	/* the MAD, or the start of a longer one */
 	};
 };
 
-/**
- * struct steward_method - a method, and who wants its requests
- * @class: its class
- * @number: as in the MAD
- * @name: what messages call it
- * @receive: takes over a request; called from a work item with the port's lock
- */
+/* A method, and who wants its requests. */
 struct steward_method {
 	enum steward_class class;
 	u8 number;
-	const char *name;
+	const char *name;	/* what messages call it */
+	/* Takes over a request; called from a work item with the port's lock. */
 	void (*receive)(struct steward_port *port, struct steward_inbound *request);
 };
 

@@ -126,14 +126,7 @@ void steward_job_init(struct steward_job *job, const struct steward_job_ops *ops
 	INIT_LIST_HEAD(&job->results);
 }
 
-/**
- * steward_job_start - give a job its id and set it going
- * @job: the caller's reference to it stays the caller's, whatever happens
- * @client: who waits for it
- * @error: why it was refused
- *
- * Return: 0, -EBUSY if there are too many, -ENODEV or -ENOMEM.
- */
+/* Gives a job its id and sets it going. Whatever happens, the caller keeps its reference. */
 int steward_job_start(struct steward_job *job, const struct steward_job_client *client,
 		      struct steward_error *error)
 {

@@ -12,14 +12,10 @@
 
 struct steward_job;
 
-/**
- * struct steward_result - head of what a job found out about one target
- * @node: in the job's list
- * @size: of the whole allocation, which is wiped when freed
- */
+/* The head of what a job found out about one target. */
 struct steward_result {
 	struct list_head node;
-	size_t size;
+	size_t size;	/* of the whole allocation, which is wiped when freed */
 };
 
 /**
@@ -40,62 +36,40 @@ struct steward_job_ops {
 	void (*free)(struct steward_job *job);
 };
 
-/**
- * struct steward_job_client - who waits for a job
- * @id: the front end's name for the client
- * @format: how the front end shows this job's results
- * @prompt: after steward_job_notify(), tells the client that the job has finished
- *	    or has many results waiting
- */
+/* Who waits for a job. */
 struct steward_job_client {
-	u32 id;
-	const void *format;
+	u32 id;			/* the front end's name for the client */
+	const void *format;	/* how the front end shows this job's results */
+	/*
+	 * After steward_job_notify(), tells the client that the job has finished or
+	 * has many results waiting.
+	 */
 	void (*prompt)(u32 client, u32 job);
 };
 
-/**
- * struct steward_job - embedded in each type of job
- * @ops: its type
- * @port: held from start to finish
- * @targets: how many results to expect, or 0 if that is not known
- * @id: its name towards the client
- * @client: who waits for it
- * @ref: held by the table, until it finishes, by queued work and while fetching
- * @work: calls @ops, and wraps up
- * @flags: what has been asked of it and how far it is
- * @lock: guards @results, @backlog, @result_count, @err and @error
- * @results: not yet fetched
- * @backlog: their size
- * @result_count: how many there have been
- * @err: why the job as a whole failed
- * @error: the same in words
- */
+/* Embedded in each type of job. */
 struct steward_job {
 	const struct steward_job_ops *ops;
-	struct steward_port *port;
-	u32 targets;
+	struct steward_port *port;	/* held from start to finish */
+	u32 targets;			/* how many results to expect, or 0 if that is not known */
 
 	u32 id;
 	struct steward_job_client client;
+	/* Held by the table, until it finishes, by queued work and while fetching. */
 	struct kref ref;
-	struct work_struct work;
+	struct work_struct work;	/* calls @ops, and wraps up */
 	unsigned long flags;
-	spinlock_t lock;	/* see above */
-	struct list_head results;
-	size_t backlog;
-	u32 result_count;
-	int err;
+	spinlock_t lock;		/* guards the members below */
+	struct list_head results;	/* not yet fetched */
+	size_t backlog;			/* the size of @results */
+	u32 result_count;		/* fetched or not */
+	int err;			/* why the job as a whole failed */
 	struct steward_error error;
 };
 
-/**
- * struct steward_job_state - how far a job is
- * @done: results so far
- * @finished: all have been fetched, and &steward_job.err is final
- */
 struct steward_job_state {
-	u32 done;
-	bool finished;
+	u32 done;	/* results so far */
+	bool finished;	/* all have been fetched, and the job's err is final */
 };
 
 /*

@@ -17,33 +17,25 @@
 /* Announced only to cause a query. */
 #define QUERY_WANTED	BIT(30)
 
-/**
- * struct steward_link_tracker - what is known of a port's link
- * @port: whose lock guards all from @listeners on
- * @work: queries after an event, and at the listeners' shortest interval
- * @announced: changes that events have told of since the last query began
- * @sm_changed: when one of SM_CHANGES was last told of or found
- * @query_lock: keeps answers in order. Taken before the port's lock. @queried_ms,
- *		@err and @link are written under both, so either will do to read them.
- * @listeners: of struct steward_link_listener
- * @query_began: of the last that succeeded
- * @queried_ms: when the last query ended
- * @err: its result
- * @link: from the last query that succeeded
- * @sm_lid: the last that was not 0, since a port that is down may have none
- */
+/* What is known of a port's link. The port's lock guards all from @listeners on. */
 struct steward_link_tracker {
 	struct steward_port *port;
+	/* Queries after an event, and at the listeners' shortest interval. */
 	struct delayed_work work;
-	atomic_t announced;
-	atomic64_t sm_changed;
-	struct mutex query_lock;	/* see above */
+	atomic_t announced;	/* changes that events have told of since the last query began */
+	atomic64_t sm_changed;	/* when one of SM_CHANGES was last told of or found */
+	/*
+	 * Keeps answers in order. Taken before the port's lock. @queried_ms, @err and
+	 * @link are written under both, so either will do to read them.
+	 */
+	struct mutex query_lock;
 
 	struct list_head listeners;
-	ktime_t query_began;
-	u64 queried_ms;
-	int err;
-	struct steward_link link;
+	ktime_t query_began;	/* when the last query that succeeded began */
+	u64 queried_ms;		/* when the last query ended */
+	int err;		/* of that query */
+	struct steward_link link;	/* from the last query that succeeded */
+	/* The last that was not 0, since a port that is down may have none. */
 	u32 sm_lid;
 };
 
@@ -140,7 +132,7 @@ static void note_sm(struct steward_link_tracker *tracker, unsigned int changes)
 		steward_event_record_node(tracker->port, &event);
 }
 
-static void query(struct steward_link_tracker *tracker)
+static void query_driver(struct steward_link_tracker *tracker)
 {
 	unsigned int changes = atomic_xchg(&tracker->announced, 0) & ~QUERY_WANTED;
 	struct steward_port *port = tracker->port;
@@ -187,14 +179,10 @@ static int last_error(const struct steward_link_tracker *tracker, struct steward
 			    "the driver cannot tell the port's state (error %d)", tracker->err);
 }
 
-/**
- * steward_link_get - a port's state, from the driver if need be
- * @port: not locked
- * @max_age_ms: the last answer will do if it is younger and no event has come since
- * @link: filled in, on failure with the last state that was known. May be NULL.
- * @error: why the driver did not answer
- *
- * Return: 0 or the driver's error.
+/*
+ * The driver is not asked if its last answer is younger than @max_age_ms and no event
+ * has come since. On failure @link, which may be NULL, gets the last state that was
+ * known.
  */
 int steward_link_get(struct steward_port *port, u32 max_age_ms, struct steward_link *link,
 		     struct steward_error *error)
@@ -205,7 +193,7 @@ int steward_link_get(struct steward_port *port, u32 max_age_ms, struct steward_l
 	mutex_lock(&tracker->query_lock);
 	if (atomic_read(&tracker->announced) ||
 	    steward_now_ms() - tracker->queried_ms >= max_age_ms)
-		query(tracker);
+		query_driver(tracker);
 	if (link)
 		*link = tracker->link;
 	err = last_error(tracker, error);
@@ -240,7 +228,7 @@ bool steward_link_is_current(struct steward_port *port)
 	return port->tracker->query_began >= steward_link_sm_changed(port);
 }
 
-static void announce(struct steward_link_tracker *tracker, unsigned int changes)
+static void announce_changes(struct steward_link_tracker *tracker, unsigned int changes)
 {
 	atomic_fetch_or(changes, &tracker->announced);
 	mod_delayed_work(steward_wq, &tracker->work, 0);
@@ -251,7 +239,7 @@ void steward_link_refresh(struct steward_port *port)
 {
 	lockdep_assert_held(&port->lock);
 	if (!steward_port_dead(port))
-		announce(port->tracker, QUERY_WANTED);
+		announce_changes(port->tracker, QUERY_WANTED);
 }
 
 /* Has the port queried at least so often. With 0, as at first, only events cause a query. */
@@ -300,7 +288,7 @@ static void link_event(struct steward_port *port, enum ib_event_type event)
 
 	if (change & SM_CHANGES)
 		note_sm_change(port->tracker, ktime_get());
-	announce(port->tracker, change);
+	announce_changes(port->tracker, change);
 }
 
 static int link_add(struct steward_port *port)

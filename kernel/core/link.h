@@ -22,14 +22,12 @@ enum steward_link_change {
 	STEWARD_LINK_OTHER	= BIT(7),
 };
 
-/**
- * struct steward_link_listener - part of a feature's state on a port
- * @changed: gets a mask of enum steward_link_change, under the port's lock.
- *	     Never called once the port is dead.
- * @node: the tracker's
- * @interval_ms: the tracker's
- */
+/* Part of a feature's state on a port. The feature sets only @changed. */
 struct steward_link_listener {
+	/*
+	 * Gets a mask of enum steward_link_change, under the port's lock. Never called
+	 * once the port is dead.
+	 */
 	void (*changed)(struct steward_link_listener *listener, unsigned int changes);
 	struct list_head node;
 	u32 interval_ms;

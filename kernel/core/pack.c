@@ -34,13 +34,7 @@ static const u8 *get_number(const u8 *packed, u64 *number)
 	return packed;
 }
 
-/**
- * steward_record_pack - store a record, without its secret fields
- * @record: the record
- * @packed: where to, or NULL to learn the size
- *
- * Return: the number of bytes.
- */
+/* Stores a record without its secret fields, and returns the size. @packed may be NULL. */
 size_t steward_record_pack(const struct steward_record *record, u8 *packed)
 {
 	unsigned int id;
@@ -63,14 +57,7 @@ size_t steward_record_pack(const struct steward_record *record, u8 *packed)
 	return put_byte(packed, at, 0);
 }
 
-/**
- * steward_record_unpack - undo steward_record_pack()
- * @record: overwritten
- * @schema: the one that the packed record had
- * @packed: trusted
- *
- * Return: the first byte after the packed record.
- */
+/* @packed is trusted to be of @schema. Returns the first byte after the record. */
 const u8 *steward_record_unpack(struct steward_record *record, const struct steward_schema *schema,
 				const u8 *packed)
 {

@@ -248,14 +248,10 @@ int steward_port_query(struct steward_port *port, struct steward_link *link,
 	return 0;
 }
 
-/**
- * steward_port_ask_agent - hand a MAD straight to the driver's own agent
- * @port: the port, which needs no LID and no link
- * @sender: who it is to be from, if the driver checks that
- * @request: a whole MAD, of the port's largest size
- * @response: room for another
- *
- * Return: whether there is a response, of any status.
+/*
+ * Hands a MAD straight to the driver's own agent, which needs no LID and no link. Both
+ * buffers have the port's largest MAD size, and @sender is for a driver that checks
+ * it. Returns whether there is a response, of any status.
  */
 bool steward_port_ask_agent(struct steward_port *port, const struct ib_wc *sender,
 			    const void *request, void *response)
@@ -263,16 +259,11 @@ bool steward_port_ask_agent(struct steward_port *port, const struct ib_wc *sende
 	return has_replied(process_mad(port, sender, request, response));
 }
 
-/**
- * steward_port_get_opa_attribute - ask an Omni-Path port's own SMA about the port
- * @port: not locked
- * @attribute: one whose modifier is a range of ports
- * @smps: two, zeroed. The second gets the response.
- *
- * Asks as ib_mad does for a directed SMP of no hops. hfi1 counts one without a
- * management P_Key as a violation, so none is sent then.
- *
- * Return: 0 or a negative errno.
+/*
+ * Asks an Omni-Path port's own SMA for an attribute whose modifier is a range of
+ * ports, as ib_mad does for a directed SMP of no hops. hfi1 counts one without a
+ * management P_Key as a violation, so none is sent then. The port is not locked. @smps
+ * are two, zeroed, and the second gets the response.
  */
 int steward_port_get_opa_attribute(struct steward_port *port, __be16 attribute,
 				   struct opa_smp *smps)
@@ -409,14 +400,9 @@ static int check_up(struct steward_port *port, enum ib_steward_ability ability,
 	return 0;
 }
 
-/**
- * steward_port_able - whether a port can do something
- * @port: the port, locked or not
- * @ability: what is wanted of it
- * @link: its state, or NULL to ask only whether it ever can
- * @error: why not
- *
- * Return: 0, -EOPNOTSUPP if it never can, or -ENETDOWN if it cannot now.
+/*
+ * Returns -EOPNOTSUPP if the port never can, and -ENETDOWN if it cannot now. Without
+ * @link, only the first is asked. The port may be locked or not.
  */
 int steward_port_able(struct steward_port *port, enum ib_steward_ability ability,
 		      const struct steward_link *link, struct steward_error *error)

@@ -14,48 +14,28 @@
 #include "schema/rate.h"
 #include "work.h"
 
-/**
- * struct steward_port - one port of an RDMA device
- * @device: usable for as long as the port exists
- * @num: its number on @device
- * @id: its place in dumps
- * @kind: InfiniBand, Omni-Path, RoCE or other
- * @wire: which layouts it speaks
- * @agents: by class, or NULL if the port cannot have that one
- * @agent_errors: why a registration failed
- * @smi_denied: the driver offers an SMI but refuses posts, as on a virtual function
- * @mlx4_vf: a virtual function of mlx4, whose hypervisor passes on only some MADs
- * @features: how many features have been added
- * @dead: removal has begun; whoever holds a reference must let go soon
- * @users: references; removal waits for the last
- * @unused: completed by the last reference
- * @lock: guards @queue, every transaction, and the features' state below. Never
- *	  held together with another port's, nor while waiting for the fabric.
- * @queue: the port's transactions
- * @tracker: its link's last known state
- * @trap: state of the trap feature
- * @budget: what the port may still send
- * @watch: state of the link watch
- * @inform: state of subscriptions and forwarding
- * @cc: state of congestion control
- * @hold: state of the held profile
- */
 struct steward_port {
-	struct ib_device *device;
+	struct ib_device *device;		/* usable for as long as the port exists */
 	u32 num;
-	u32 id;
+	u32 id;					/* its place in dumps */
 	enum ib_steward_port_kind kind;
-	enum steward_wire wire;
-	struct ib_mad_agent *agents[STEWARD_CLASSES];
-	int agent_errors[STEWARD_CLASSES];
+	enum steward_wire wire;			/* which layouts it speaks */
+	struct ib_mad_agent *agents[STEWARD_CLASSES];	/* NULL for a class that it cannot have */
+	int agent_errors[STEWARD_CLASSES];	/* why a registration failed */
+	/* The driver offers an SMI but refuses posts, as on a virtual function. */
 	bool smi_denied;
+	/* A virtual function of mlx4, whose hypervisor passes on only some MADs. */
 	bool mlx4_vf;
-	int features;
-	bool dead;
-	refcount_t users;
-	struct completion unused;
+	int features;				/* how many features have been added */
+	bool dead;				/* removal has begun: let go of references soon */
+	refcount_t users;			/* references; removal waits for the last */
+	struct completion unused;		/* completed by the last reference */
 
-	struct mutex lock;	/* see above */
+	/*
+	 * Guards every transaction, and the features' state below. It is never held
+	 * together with another port's, nor while waiting for the fabric.
+	 */
+	struct mutex lock;
 	struct steward_queue *queue;
 	struct steward_link_tracker *tracker;
 	struct steward_trap_port *trap;
@@ -89,14 +69,10 @@ struct steward_feature {
 	void (*remove)(struct steward_port *port);
 };
 
-/**
- * struct steward_link - a port's state at one moment
- * @attr: what the driver says
- * @gid: GID 0: the subnet prefix and the port GUID
- */
+/* A port's state at one moment. */
 struct steward_link {
 	struct ib_port_attr attr;
-	union ib_gid gid;
+	union ib_gid gid;	/* GID 0: the subnet prefix and the port GUID */
 };
 
 static inline u64 steward_link_guid(const struct steward_link *link)

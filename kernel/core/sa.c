@@ -282,7 +282,7 @@ static int add_result(const u8 *wire, void *context)
 	return 0;
 }
 
-static void finish(struct lookup_job *lookup, int err)
+static void finish_lookup(struct lookup_job *lookup, int err)
 {
 	const struct steward_lookup *question = &lookup->question;
 	struct steward_xact *xact = lookup->xact;
@@ -320,8 +320,8 @@ static bool begins_with_own_node(const struct steward_lookup *question)
 	return wants_table(question) && !question->timeout_ms;
 }
 
-static int submit(struct lookup_job *lookup, unsigned int retries,
-		  void (*then)(struct steward_xact *xact))
+static int submit_query(struct lookup_job *lookup, unsigned int retries,
+			void (*then)(struct steward_xact *xact))
 {
 	lookup->xact->retries = retries;
 	lookup->xact->done = then;
@@ -339,7 +339,7 @@ static void got_answer(struct steward_xact *xact)
 		err = xact->result ?: lookup->question.table->read(xact, &lookup->job);
 	else
 		err = read_nodes(xact, add_result, lookup);
-	finish(lookup, err);
+	finish_lookup(lookup, err);
 }
 
 static void got_first_answer(struct steward_xact *xact);
@@ -352,7 +352,7 @@ static void prepare_table(struct lookup_job *lookup)
 		steward_sa_prepare_nodes(lookup->xact);
 }
 
-static int ask_first(struct lookup_job *lookup, unsigned int retries)
+static int submit_first_query(struct lookup_job *lookup, unsigned int retries)
 {
 	const struct steward_lookup *question = &lookup->question;
 	struct steward_xact *xact = lookup->xact;
@@ -364,7 +364,7 @@ static int ask_first(struct lookup_job *lookup, unsigned int retries)
 	else
 		steward_sa_prepare_node(xact, question->lid, question->guid);
 	steward_xact_set_key(xact, question->key);
-	return submit(lookup, retries, got_first_answer);
+	return submit_query(lookup, retries, got_first_answer);
 }
 
 /* A refusal is a sign of life too. */
@@ -375,10 +375,10 @@ static void got_sign_of_life(struct steward_xact *xact)
 
 	if (!err || err == -EREMOTEIO) {
 		lookup->sa_lives = true;
-		err = ask_first(lookup, lookup->question.retries);
+		err = submit_first_query(lookup, lookup->question.retries);
 	}
 	if (err)
-		finish(lookup, err);
+		finish_lookup(lookup, err);
 }
 
 /*
@@ -395,22 +395,22 @@ static void got_first_answer(struct steward_xact *xact)
 
 	if (!answered && !lookup->sa_lives && question->retries) {
 		steward_sa_prepare_class_port_info(xact);
-		err = submit(lookup, question->retries - 1, got_sign_of_life);
+		err = submit_query(lookup, question->retries - 1, got_sign_of_life);
 	} else if (answered && begins_with_own_node(question)) {
 		lookup->sa_lives = false;
 		xact->timeout_ms = STEWARD_SA_TABLE_TIMEOUT_MS;
 		prepare_table(lookup);
 		steward_xact_set_key(xact, question->key);
-		err = submit(lookup, question->retries, got_answer);
+		err = submit_query(lookup, question->retries, got_answer);
 	} else {
 		got_answer(xact);
 		return;
 	}
 	if (err)
-		finish(lookup, err);
+		finish_lookup(lookup, err);
 }
 
-static int ask(struct lookup_job *lookup)
+static int start_lookup(struct lookup_job *lookup)
 {
 	const struct steward_lookup *question = &lookup->question;
 	struct steward_xact *xact;
@@ -423,18 +423,18 @@ static int ask(struct lookup_job *lookup)
 	xact->timeout_ms = question->timeout_ms ?: STEWARD_XACT_TIMEOUT_MS;
 	steward_xact_address(xact, &lookup->sa);
 	if (!question->class_port_info)
-		return ask_first(lookup, 0);
+		return submit_first_query(lookup, 0);
 	steward_sa_prepare_class_port_info(xact);
-	return submit(lookup, question->retries, got_answer);
+	return submit_query(lookup, question->retries, got_answer);
 }
 
 static void lookup_run(struct steward_job *job)
 {
 	struct lookup_job *lookup = to_lookup(job);
-	int err = lookup->xact ? 0 : ask(lookup);
+	int err = lookup->xact ? 0 : start_lookup(lookup);
 
 	if (err)
-		finish(lookup, err);
+		finish_lookup(lookup, err);
 }
 
 static void lookup_cancel(struct steward_job *job)
@@ -445,7 +445,7 @@ static void lookup_cancel(struct steward_job *job)
 	if (lookup->xact)
 		steward_xact_cancel(lookup->xact);
 	else
-		finish(lookup, -ECANCELED);
+		finish_lookup(lookup, -ECANCELED);
 }
 
 static void lookup_free(struct steward_job *job)

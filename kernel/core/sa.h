@@ -16,20 +16,13 @@
  */
 #define STEWARD_SA_TABLE_TIMEOUT_MS	10000
 
-/**
- * struct steward_node - a port as the SA knows it
- * @guid: port GUID
- * @lid: base LID
- * @vendor_id: the OUI of its vendor
- * @type: HCA, switch or router
- * @ports: how many its node has
- */
+/* A port as the SA knows it. */
 struct steward_node {
-	u64 guid;
-	u32 lid;
-	u32 vendor_id;
+	u64 guid;	/* port GUID */
+	u32 lid;	/* base LID */
+	u32 vendor_id;	/* the OUI of its vendor */
 	enum ib_steward_node_type type;
-	u8 ports;
+	u8 ports;	/* how many its node has */
 };
 
 /* Returns the zeroed record, in which to fill in the @components that select. */
@@ -71,32 +64,21 @@ struct steward_sa_table {
 	int (*read)(struct steward_xact *xact, struct steward_job *job);
 };
 
-/**
- * struct steward_lookup - the one question of a job
- * @class_port_info: the SA's own, rather than NodeRecords
- * @table: or this, if not NULL
- * @lid: selects one NodeRecord
- * @guid: the same; with neither, all are wanted
- * @key: the SA key, or 0
- * @timeout_ms: for each try, or 0 for what suits the question
- * @retries: further tries
+/*
+ * The one question of a job. It is for NodeRecords, unless one of the first two
+ * members is set. Without a LID or a GUID, all are wanted.
  */
 struct steward_lookup {
 	bool class_port_info;
 	const struct steward_sa_table *table;
 	u32 lid;
 	u64 guid;
-	u64 key;
-	unsigned int timeout_ms;
+	u64 key;			/* the SA key, or 0 */
+	unsigned int timeout_ms;	/* for each try, or 0 for what suits the question */
 	unsigned int retries;
 };
 
-/**
- * struct steward_lookup_result - one record of the answer
- * @head: for the job
- * @layout: how to read @wire
- * @wire: as it came
- */
+/* One record of the answer, as it came. */
 struct steward_lookup_result {
 	struct steward_result head;
 	const struct steward_layout *layout;

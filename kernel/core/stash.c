@@ -18,7 +18,7 @@ static DEFINE_MUTEX(stash_lock);
 static LIST_HEAD(entries);
 static unsigned int entry_count;
 
-static void drop(struct stash_entry *entry)
+static void drop_entry(struct stash_entry *entry)
 {
 	list_del(&entry->node);
 	entry_count--;
@@ -43,7 +43,7 @@ void steward_stash_put(struct steward_port *port, const char *name, const void *
 	mutex_lock(&stash_lock);
 	list_add(&entry->node, &entries);
 	if (++entry_count > MAX_ENTRIES)
-		drop(list_last_entry(&entries, struct stash_entry, node));
+		drop_entry(list_last_entry(&entries, struct stash_entry, node));
 	mutex_unlock(&stash_lock);
 }
 
@@ -58,7 +58,7 @@ bool steward_stash_take(struct steward_port *port, const char *name, void *state
 		found = entry->guid == guid && !strcmp(entry->name, name);
 		if (found) {
 			memcpy(state, entry->state, size);
-			drop(entry);
+			drop_entry(entry);
 			break;
 		}
 	}
@@ -69,7 +69,7 @@ bool steward_stash_take(struct steward_port *port, const char *name, void *state
 static void stash_exit(void)
 {
 	while (entry_count)
-		drop(list_first_entry(&entries, struct stash_entry, node));
+		drop_entry(list_first_entry(&entries, struct stash_entry, node));
 }
 
 const struct steward_feature steward_stash_feature = {

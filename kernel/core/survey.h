@@ -11,31 +11,21 @@
 
 #define STEWARD_SURVEY_PATHS	4
 
-/**
- * struct steward_survey - a few questions to the SA, one at a time
- * @link: of the port that asks
- * @key: the SA key
- * @pkey: of the paths, or 0 to let the SA choose
- * @lids: a sample of the nodes
- * @lid_count: how many of them are still to be asked about
- * @done: called once @needs_paths is final
- * @needs_paths: the result
- * @cancelled: it asks nothing more
- * @xact: in flight while it runs
- *
- * The owner fills in the members up to @done, and zeroes the rest.
+/*
+ * A few questions to the SA, one at a time. The owner fills in the members up to
+ * @done, and zeroes the rest.
  */
 struct steward_survey {
-	const struct steward_link *link;
-	u64 key;
-	u16 pkey;
-	u32 lids[STEWARD_SURVEY_PATHS];
-	unsigned int lid_count;
-	void (*done)(struct steward_survey *survey);
+	const struct steward_link *link;	/* of the port that asks */
+	u64 key;				/* the SA key */
+	u16 pkey;				/* of the paths, or 0 to let the SA choose */
+	u32 lids[STEWARD_SURVEY_PATHS];		/* a sample of the nodes */
+	unsigned int lid_count;			/* those still to be asked about */
+	void (*done)(struct steward_survey *survey);	/* called once @needs_paths is final */
 
 	bool needs_paths;
 	bool cancelled;
-	struct steward_xact *xact;
+	struct steward_xact *xact;		/* in flight while it runs */
 };
 
 /* The callback follows only if it is then running, which needs a port that can send. */

@@ -30,28 +30,17 @@ enum xact_state {
 	XACT_STATES
 };
 
-/**
- * struct steward_queue - a port's transactions
- * @port: whose lock guards all but @ended
- * @lists: the transactions in each state, oldest first
- * @counts: their lengths
- * @tid: of the last request
- * @stats: what has been sent
- * @ended_lock: guards @ended
- * @ended: transactions whose try is over, for @work
- * @work: the only caller of the owners' callbacks
- * @tick: runs while something waits for time to pass
- */
+/* A port's transactions. The port's lock guards all but @ended. */
 struct steward_queue {
 	struct steward_port *port;
-	struct list_head lists[XACT_STATES];
+	struct list_head lists[XACT_STATES];	/* the transactions in each state, oldest first */
 	unsigned int counts[XACT_STATES];
-	u32 tid;
+	u32 tid;				/* of the last request */
 	struct steward_xact_stats stats;
-	spinlock_t ended_lock;	/* see above */
-	struct list_head ended;
-	struct work_struct work;
-	struct delayed_work tick;
+	spinlock_t ended_lock;			/* guards @ended */
+	struct list_head ended;			/* transactions whose try is over, for @work */
+	struct work_struct work;		/* the only caller of the owners' callbacks */
+	struct delayed_work tick;		/* runs while something waits for time to pass */
 };
 
 struct xact {
@@ -274,7 +263,7 @@ static void post_waiting(struct steward_queue *queue)
 	}
 }
 
-static void retry(struct xact *xact)
+static void retry_xact(struct xact *xact)
 {
 	int err = start_try(xact);
 
@@ -290,7 +279,7 @@ static void tick_work(struct work_struct *work)
 	mutex_lock(&queue->port->lock);
 	list_for_each_entry_safe(xact, next, &queue->lists[XACT_PAUSED], node) {
 		if (time_after_eq(jiffies, xact->deadline))
-			retry(xact);
+			retry_xact(xact);
 	}
 	post_waiting(queue);
 	if (queue->counts[XACT_WAITING] || queue->counts[XACT_PAUSED])
@@ -362,7 +351,7 @@ static const u8 *response_data(const struct xact *xact)
 	return (const u8 *)xact->post.response->recv_buf.mad + framing_of(xact)->data_offset;
 }
 
-static void finish(struct xact *xact, int result)
+static void complete_xact(struct xact *xact, int result)
 {
 	struct steward_xact *public = &xact->public;
 
@@ -408,22 +397,22 @@ static void after_try(struct xact *xact)
 	move_to(xact, XACT_IDLE);
 
 	if (xact->cancelled && (result || only_routed)) {
-		finish(xact, steward_port_dead(port) ? -ENODEV : -ECANCELED);
+		complete_xact(xact, steward_port_dead(port) ? -ENODEV : -ECANCELED);
 	} else if (only_routed) {
-		retry(xact);
+		retry_xact(xact);
 	} else if (result == -EAGAIN && xact->post.response) {
 		result = follow_redirection(xact);
 		if (result)
-			finish(xact, result);
+			complete_xact(xact, result);
 		else
-			retry(xact);
+			retry_xact(xact);
 	} else if ((result != -ETIMEDOUT && result != -EBUSY && result != -EBADMSG) ||
 		   xact->tries++ >= xact->public.retries) {
-		finish(xact, result);
+		complete_xact(xact, result);
 	} else if (result == -EBUSY) {
 		pause_for(xact, min(BUSY_PAUSE_MS * xact->tries, xact->public.timeout_ms));
 	} else {
-		retry(xact);
+		retry_xact(xact);
 	}
 }
 
@@ -581,10 +570,10 @@ void steward_xact_resume(struct steward_xact *public)
 	if (xact->cancelled)
 		fail_try(xact, -ECANCELED);
 	else
-		retry(xact);
+		retry_xact(xact);
 }
 
-static void cancel(struct xact *xact)
+static void cancel_xact(struct xact *xact)
 {
 	WRITE_ONCE(xact->cancelled, true);
 	switch (xact->state) {
@@ -606,7 +595,7 @@ static void cancel(struct xact *xact)
 
 void steward_xact_cancel(struct steward_xact *public)
 {
-	cancel(to_xact(public));
+	cancel_xact(to_xact(public));
 }
 
 struct ib_mad_recv_wc *steward_xact_response(struct steward_xact *public)
@@ -675,7 +664,7 @@ static void cancel_needing(struct steward_port *port, struct steward_port *dying
 	for (state = 0; state < XACT_STATES; state++) {
 		list_for_each_entry_safe(xact, next, &port->queue->lists[state], node) {
 			if (port == dying || READ_ONCE(xact->post.carrier) == dying)
-				cancel(xact);
+				cancel_xact(xact);
 		}
 	}
 }

@@ -71,15 +71,10 @@ struct steward_xact {
 	size_t data_len;
 };
 
-/**
- * struct steward_xact_stats - what a port has sent
- * @sent: MADs posted, retries included
- * @retried: tries after the first
- * @wrong: responses that were short, or for another source, attribute or modifier
- */
 struct steward_xact_stats {
-	u64 sent;
-	u64 retried;
+	u64 sent;	/* MADs posted, retries included */
+	u64 retried;	/* tries after the first */
+	/* Responses that were short, or for another source, attribute or modifier. */
 	u64 wrong;
 };
 

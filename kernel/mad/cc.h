@@ -43,20 +43,13 @@ struct steward_cc_format {
 	void (*normalize)(u8 *data, unsigned int count);
 };
 
-/**
- * struct steward_cc_span - the part of an attribute that one MAD holds
- * @format: the attribute
- * @modifier: which asks for this part
- * @first: number of its first item
- * @count: how many items
- * @len: in bytes, with the head
- */
+/* The part of an attribute that one MAD holds. */
 struct steward_cc_span {
 	const struct steward_cc_format *format;
 	u32 modifier;
-	u16 first;
-	u16 count;
-	u16 len;
+	u16 first;	/* number of its first item */
+	u16 count;	/* of items */
+	u16 len;	/* in bytes, with the head */
 };
 
 /**
@@ -80,21 +73,14 @@ struct steward_cc_patch {
 	u16 interim_limit;
 };
 
-/**
- * struct steward_cc_state - all that a node shall have
- * @size: of the whole, in bytes
- * @attributes: those that have a patch
- * @table_entries: the capacity that its table needs
- * @last_port: the highest switch port that it names
- * @count: number of @patches
- * @patches: in the order of writing; their values and masks follow them
- */
+/* All that a node shall have. */
 struct steward_cc_state {
-	u32 size;
-	u32 attributes;
-	u32 table_entries;
-	u32 last_port;
+	u32 size;		/* of the whole, in bytes */
+	u32 attributes;		/* those that have a patch */
+	u32 table_entries;	/* the capacity that its table needs */
+	u32 last_port;		/* the highest switch port that it names */
 	u32 count;
+	/* In the order of writing; their values and masks follow them. */
 	struct steward_cc_patch patches[];
 };
 

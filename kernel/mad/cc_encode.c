@@ -17,34 +17,21 @@ struct image {
 	bool whole;
 };
 
-/**
- * struct steward_cc_encoder - a state while it is being put together
- * @wire: which layouts to use
- * @ports_per_block: the size of an InfiniBand switch's blocks
- * @attributes: those named so far
- * @first_port: the lowest switch port named
- * @last_port: the highest
- * @entries: the table's
- * @first_entry: the index of the first of them
- * @entry_count: how many there are
- * @limit: the table's
- * @patch_count: known once finished
- * @images: of the attributes that can be written or compared, but for the table
- * @bytes: what those point into
- */
+/* A state while it is being put together. */
 struct steward_cc_encoder {
 	enum steward_wire wire;
 	unsigned int ports_per_block;
-	u32 attributes;
-	unsigned int first_port;
+	u32 attributes;			/* those named so far */
+	unsigned int first_port;	/* the lowest switch port named */
 	unsigned int last_port;
-	const u8 *entries;
-	unsigned int first_entry;
+	const u8 *entries;		/* the table's */
+	unsigned int first_entry;	/* the index of the first of them */
 	unsigned int entry_count;
 	unsigned int limit;
-	unsigned int patch_count;
+	unsigned int patch_count;	/* known once finished */
+	/* Of the attributes that can be written or compared, but for the table. */
 	struct image images[STEWARD_CC_ATTRIBUTES];
-	u8 bytes[];
+	u8 bytes[];			/* what the images point into */
 };
 
 /* A setting can be compared even if it cannot be written. A table has its own encoder. */

@@ -491,13 +491,9 @@ int steward_cc_check_attributes(enum steward_wire wire, u32 attributes,
 	return 0;
 }
 
-/**
- * steward_cc_span_init - choose the MAD that holds an item
- * @span: the result
- * @format: the attribute
- * @first: the item that it must hold
- * @last: the last one wanted, which it holds if one MAD can
- * @ports_per_block: the size of an InfiniBand switch's blocks, or 0 for the specification's
+/*
+ * Chooses the MAD that holds item @first, and those up to @last if it can. With
+ * @ports_per_block 0, an InfiniBand switch's blocks have the specification's size.
  */
 void steward_cc_span_init(struct steward_cc_span *span, const struct steward_cc_format *format,
 			  unsigned int first, unsigned int last, unsigned int ports_per_block)

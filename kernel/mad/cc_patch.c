@@ -96,7 +96,8 @@ static void show_wide(const u8 *data, const struct steward_place *place, char *t
 	*text = '\0';
 }
 
-static void show(const struct steward_layout *layout, const u8 *data, unsigned int id, char *text)
+static void show_field(const struct steward_layout *layout, const u8 *data, unsigned int id,
+		       char *text)
 {
 	const struct steward_field *field = steward_schema_field(layout->schema, id);
 	u64 value;
@@ -129,8 +130,8 @@ static void name_field(const struct steward_cc_span *span, int item, const char 
 			 attr->item.schema->fields[attr->index_id].name, span->first + item);
 }
 
-static void describe(const struct steward_cc_patch *patch, const u8 *found, int item,
-		     unsigned int id, const char *verb, struct steward_error *words)
+static void describe_item(const struct steward_cc_patch *patch, const u8 *found, int item,
+			  unsigned int id, const char *verb, struct steward_error *words)
 {
 	const struct steward_cc_format *format = patch->span.format;
 	const struct steward_layout *layout = steward_cc_item_layout(format, item);
@@ -143,8 +144,8 @@ static void describe(const struct steward_cc_patch *patch, const u8 *found, int 
 		return;
 	}
 	name_field(&patch->span, item, field->name, name, sizeof(name));
-	show(layout, found + offset, id, has);
-	show(layout, patch->value + offset, id, expected);
+	show_field(layout, found + offset, id, has);
+	show_field(layout, patch->value + offset, id, expected);
 	steward_error_set(words, "%s %s %s, not %s", name, verb, has, expected);
 }
 
@@ -172,7 +173,7 @@ unsigned int steward_cc_patch_compare(const struct steward_cc_patch *patch, cons
 			if (!(ids & 1))
 				continue;
 			if (first)
-				describe(patch, found, item, id, verb, first);
+				describe_item(patch, found, item, id, verb, first);
 			first = NULL;
 			count += item != STEWARD_CC_HEAD || !patch->sequel;
 		}

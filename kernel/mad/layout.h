@@ -21,18 +21,12 @@ struct steward_place {
 #define STEWARD_PLACE(_id, _byte, _bit, _bits) \
 	{ .id = _id, .offset = (_byte) * BITS_PER_BYTE + (_bit), .bits = _bits }
 
-/**
- * struct steward_layout - one attribute, or a part of one, on one wire
- * @schema: the fields
- * @places: where they are
- * @count: number of @places
- * @size: in bytes
- */
+/* One attribute, or a part of one, on one wire. */
 struct steward_layout {
 	const struct steward_schema *schema;
 	const struct steward_place *places;
-	u8 count;
-	u16 size;
+	u8 count;	/* of places */
+	u16 size;	/* in bytes */
 };
 
 #define STEWARD_LAYOUT(_schema, _places, _size) \

@@ -15,22 +15,14 @@ enum steward_class {
 	STEWARD_CLASSES
 };
 
-/**
- * struct steward_framing - the header of one class on one wire
- * @base_version: as in the MAD
- * @mgmt_class: as in the MAD
- * @class_version: as in the MAD
- * @key_offset: of the M_Key, SM_Key, CC_Key or VS_Key, if the class has one
- * @data_offset: of the attribute
- * @mad_size: the largest MAD; InfiniBand has no other size
- */
+/* The header of one class on one wire. */
 struct steward_framing {
 	u8 base_version;
 	u8 mgmt_class;
 	u8 class_version;
-	u8 key_offset;
-	u8 data_offset;
-	u16 mad_size;
+	u8 key_offset;	/* of the M_Key, SM_Key, CC_Key or VS_Key, if the class has one */
+	u8 data_offset;	/* of the attribute */
+	u16 mad_size;	/* the largest MAD; InfiniBand has no other size */
 };
 
 extern const struct steward_framing steward_framings[STEWARD_WIRES][STEWARD_CLASSES];

@@ -5,16 +5,11 @@
 #define FIRST_CHANGE_FLAG	IB_STEWARD_A_NOTICE_NODE_DESC_CHANGE
 #define LAST_CHANGE_FLAG	IB_STEWARD_A_NOTICE_LINK_WIDTH_DOWNGRADE_CHANGE
 
-/**
- * struct wire_traits - how the wires differ, layouts aside
- * @name: for messages
- * @details: offset of DataDetails
- * @multicast: the first multicast LID
- */
+/* How the wires differ, layouts aside. */
 struct wire_traits {
 	const char *name;
-	u8 details;
-	u32 multicast;
+	u8 details;	/* offset of DataDetails */
+	u32 multicast;	/* the first multicast LID */
 };
 
 static const struct wire_traits wires[STEWARD_WIRES] = {

@@ -7,12 +7,7 @@
 #include "schema/rate.h"
 #include "schema/sa.h"
 
-/**
- * struct steward_node_record - NodeRecord on one wire
- * @layout: its fields
- * @by_lid: the component mask that selects by LID
- * @by_guid: the one that selects by port GUID
- */
+/* NodeRecord on one wire, and the component masks that select one. */
 struct steward_node_record {
 	struct steward_layout layout;
 	u64 by_lid;

@@ -47,24 +47,15 @@ enum steward_notice_type {
 #define STEWARD_HEALTH_VENDOR_ID	0x025357
 #define STEWARD_HEALTH_DEVICE_ID	1
 
-/**
- * struct steward_notice_kind - one trap number, or all vendors' notices
- * @name: what users call it
- * @generic: false for vendors' notices
- * @trap: its number, if generic
- * @type: its usual type
- * @reserved: not a port's to send to its subnet manager
- * @fields: of its DataDetails on both wires, as a mask of ids
- * @only_on: the same for one wire. With neither, that wire has no such trap.
- */
+/* One trap number, or all vendors' notices. A wire on which it has no fields has no such trap. */
 struct steward_notice_kind {
 	const char *name;
-	bool generic;
-	u16 trap;
-	enum steward_notice_type type;
-	bool reserved;
-	u64 fields;
-	u64 only_on[STEWARD_WIRES];
+	bool generic;			/* false for vendors' notices */
+	u16 trap;			/* its number, if generic */
+	enum steward_notice_type type;	/* its usual type */
+	bool reserved;			/* not a port's to send to its subnet manager */
+	u64 fields;			/* the ids in its DataDetails on both wires, as a mask */
+	u64 only_on[STEWARD_WIRES];	/* those that only one wire has */
 };
 
 extern const struct steward_schema steward_notice_schema;

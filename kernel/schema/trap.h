@@ -19,17 +19,11 @@ struct steward_trap_request {
 	u32 timeout_ms;
 };
 
-/**
- * struct steward_trap_alias - a name for a trap with one flag decided
- * @name: what users call it
- * @trap: its number
- * @flag: the field
- * @value: of the field
- */
+/* A name for a trap with one flag decided. */
 struct steward_trap_alias {
 	const char *name;
 	u16 trap;
-	u8 flag;
+	u8 flag;	/* the id of the field */
 	bool value;
 };
 

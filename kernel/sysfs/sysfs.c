@@ -3,16 +3,11 @@
 
 #include "sysfs.h"
 
-/**
- * struct port_dir - a port's directory
- * @kobj: the same to sysfs
- * @port: needs no reference: removing it waits for every reader and writer
- * @refused_file: of the last write that failed, or NULL; under the port's lock
- * @refusal: why it did
- */
 struct port_dir {
 	struct kobject kobj;
+	/* Not held: its removal waits for all readers and writers. */
 	struct steward_port *port;
+	/* Of the last write that failed, or NULL; under the port's lock. */
 	const char *refused_file;
 	struct steward_error refusal;
 };

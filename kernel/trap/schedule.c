@@ -59,33 +59,20 @@ struct fault {
 	u64 sent_ms;
 };
 
-/**
- * struct steward_schedule - a port's automatic traps
- * @port: whose lock guards all below @work
- * @work: moves things on, and is idle while nothing is due
- * @listener: hears of changes to the link
- * @link_changed: since @work last looked
- * @enabled: whether the port sends any
- * @faults: the traps
- * @stage: of the next one to go
- * @resume_ms: the end of the jitter, or of the pause before a retry
- * @spaced_ms: when SubnetTimeout has passed since the last one
- * @retries: attempts that have come to nothing
- * @sm_lid: of the subnet manager that was probed
- */
+/* A port's automatic traps. The port's lock guards all below @work. */
 struct steward_schedule {
 	struct steward_port *port;
-	struct delayed_work work;
+	struct delayed_work work;	/* moves things on, and is idle while nothing is due */
 
 	struct steward_link_listener listener;
-	bool link_changed;
+	bool link_changed;		/* since @work last looked */
 	bool enabled;
 	struct fault faults[STEWARD_AUTO_TRAPS];
-	enum stage stage;
-	u64 resume_ms;
-	u64 spaced_ms;
-	unsigned int retries;
-	u32 sm_lid;
+	enum stage stage;		/* of the next trap to go */
+	u64 resume_ms;			/* the end of the jitter, or of the pause before a retry */
+	u64 spaced_ms;			/* when SubnetTimeout has passed since the last one */
+	unsigned int retries;		/* attempts that have come to nothing */
+	u32 sm_lid;			/* of the subnet manager that was probed */
 };
 
 static void run_now(struct steward_schedule *schedule)
@@ -207,8 +194,8 @@ static void note_sent(struct steward_schedule *schedule, struct fault *fault,
 }
 
 /* Probes for the subnet manager or, if that has just been done, sends. */
-static int attempt(struct steward_schedule *schedule, struct fault *fault,
-		   const struct steward_link *link)
+static int probe_or_post(struct steward_schedule *schedule, struct fault *fault,
+			 const struct steward_link *link)
 {
 	u16 number = trap_numbers[fault - schedule->faults];
 	struct steward_trap *trap = steward_trap_alloc(NULL);
@@ -305,7 +292,7 @@ static void schedule_work_fn(struct work_struct *work)
 
 	mutex_lock(&port->lock);
 	if (!err && fault->due)
-		err = attempt(schedule, fault, &link);
+		err = probe_or_post(schedule, fault, &link);
 	if (err == -EOPNOTSUPP)
 		drop_faults(schedule);
 	if (err)

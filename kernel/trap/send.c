@@ -147,7 +147,7 @@ int steward_trap_admit(struct steward_port *port, const struct steward_trap *tra
 	return 0;
 }
 
-static int submit(struct steward_port *port, struct steward_trap *trap)
+static int submit_trap(struct steward_port *port, struct steward_trap *trap)
 {
 	struct steward_xact *xact = steward_xact_alloc(port, trap_done, trap);
 	u8 *data;
@@ -188,7 +188,7 @@ int steward_trap_post(struct steward_port *port, struct steward_trap *trap,
 		trace_ib_steward_trap(port, trap, "refused");
 		return err;
 	}
-	err = submit(port, trap);
+	err = submit_trap(port, trap);
 	if (err) {
 		trap->outcome = IB_STEWARD_TRAP_OUTCOME_FAILED;
 		steward_xact_explain(err, 0, &trap->failure);

@@ -7,53 +7,33 @@
 #include "repeat.h"
 #include "trap.h"
 
-/**
- * struct steward_trap - a trap on its way
- * @request: what was asked for, and once composed the whole notice
- * @automatic: nobody asked for it
- * @done: called once there is an @outcome, with the port locked; optional
- * @context: for @done
- * @sm: where it goes
- * @bytes: the notice on the wire
- * @xact: from the post until the outcome
- * @outcome: what became of it
- * @failure: why, if it failed
- */
+/* A trap on its way. */
 struct steward_trap {
+	/* What was asked for, and once composed the whole notice. */
 	struct steward_trap_request request;
 	bool automatic;
+	/* Called once there is an @outcome, with the port locked; optional. */
 	void (*done)(struct steward_trap *trap);
 	void *context;
 
 	struct steward_addr sm;
-	u8 bytes[STEWARD_NOTICE_MAX_SIZE];
-	struct steward_xact *xact;
+	u8 bytes[STEWARD_NOTICE_MAX_SIZE];	/* the notice on the wire */
+	struct steward_xact *xact;		/* from the post until the outcome */
 	enum ib_steward_trap_outcome outcome;
 	struct steward_error failure;
 };
 
-/**
- * struct steward_trap_port - a port's traps; guarded by its lock
- * @repeats: what it has sent lately. Traps 129 to 131 are apart, lest the rest crowd them out.
- * @in_flight: traps without an outcome yet
- * @listening: those of them that wait for a TrapRepress
- * @sent: traps posted
- * @automatic: part of @sent
- * @forced: part of @sent
- * @refused: requests over the budget
- * @outcomes: how many had each
- * @schedule: of the automatic traps
- */
+/* A port's traps, guarded by its lock. */
 struct steward_trap_port {
 	struct {
 		struct steward_repeats link, other;
-	} repeats;
-	unsigned int in_flight;
-	unsigned int listening;
+	} repeats;		/* 129 to 131 are apart, lest the rest crowd them out */
+	unsigned int in_flight;	/* traps without an outcome yet */
+	unsigned int listening;	/* those of them that wait for a TrapRepress */
 	u64 sent;
-	u64 automatic;
-	u64 forced;
-	u64 refused;
+	u64 automatic;		/* part of @sent */
+	u64 forced;		/* part of @sent */
+	u64 refused;		/* requests over the budget */
 	u64 outcomes[IB_STEWARD_TRAP_OUTCOME_FAILED + 1];
 	struct steward_schedule *schedule;
 };

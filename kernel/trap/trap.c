@@ -7,18 +7,12 @@
 #include "inform/inform.h"
 #include "send.h"
 
-/**
- * struct trap_job - a trap whose outcome someone waits for
- * @job: what they wait on
- * @unsent: the trap, until it is posted
- * @xact: its transaction, from then on
- * @result: until it is reported
- */
+/* A trap whose outcome someone waits for. */
 struct trap_job {
 	struct steward_job job;
-	struct steward_trap *unsent;
-	struct steward_xact *xact;
-	struct steward_trap_result *result;
+	struct steward_trap *unsent;		/* the trap, until it is posted */
+	struct steward_xact *xact;		/* its transaction, from then on */
+	struct steward_trap_result *result;	/* until it is reported */
 };
 
 static int post_request(struct steward_port *port, struct steward_trap *trap,

@@ -14,26 +14,17 @@ enum steward_auto_trap {
 	STEWARD_AUTO_TRAPS
 };
 
-/**
- * struct steward_trap_result - what became of a job's trap
- * @head: for the job
- * @details: of steward_trap_event_schema
- * @notice: as it was sent, without its keys
- */
 struct steward_trap_result {
 	struct steward_result head;
-	struct steward_record details;
-	struct steward_record notice;
+	struct steward_record details;	/* of steward_trap_event_schema */
+	struct steward_record notice;	/* as it was sent, without its keys */
 };
 
-/**
- * steward_trap_raise - note that an automatic trap is due
- * @port: locked, and of any kind
- * @trap: which
- *
- * It goes out once, as soon as the hold-off, the port and the subnet manager
- * allow, however often it is raised until then. Does nothing on a port that
- * cannot send traps or has automatic ones turned off.
+/*
+ * Notes that an automatic trap is due on a locked port of any kind. It goes out once,
+ * as soon as the hold-off, the port and the subnet manager allow, however often it is
+ * raised until then. Does nothing on a port that cannot send traps or has automatic
+ * ones turned off.
  */
 void steward_trap_raise(struct steward_port *port, enum steward_auto_trap trap);
 

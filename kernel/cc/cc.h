@@ -32,6 +32,12 @@ struct steward_cc_options {
 	u32 done_before;	/* ports that are no targets because they need no write */
 };
 
+/* Whether wanted states are written, or checked or compared in order to be. */
+static inline bool steward_cc_is_for_writing(const struct steward_cc_options *options)
+{
+	return options->mode != IB_STEWARD_CC_MODE_COMPARE || options->dry_run;
+}
+
 /* What a request knows about one target. */
 struct steward_cc_note {
 	u32 checked;	/* attributes that an earlier request found it able to take */
@@ -89,13 +95,21 @@ struct steward_cc_result {
 	u8 readings[] __aligned(__alignof__(struct steward_cc_reading));
 };
 
-/* With room for @states. Returns NULL if out of memory; steward_fanout_free() frees it. */
+static inline struct steward_cc_request *steward_cc_request_of(struct steward_fanout *fanout)
+{
+	return container_of(fanout, struct steward_cc_request, fanout);
+}
+
+static inline int steward_cc_check_link(struct steward_port *port, const struct steward_link *link,
+					struct steward_error *error)
+{
+	return steward_port_able(port, IB_STEWARD_ABILITY_CC, link, error);
+}
+
+/* Returns NULL if out of memory. steward_fanout_free() frees it. */
 struct steward_cc_request *steward_cc_request_alloc(struct steward_port *port,
 						    const struct steward_cc_options *options,
-						    u32 states);
-/* Makes it ready for steward_fanout_add(). Fails if the port cannot send now. */
-int steward_cc_request_init(struct steward_cc_request *request, const struct steward_link *link,
-			    u32 targets, struct steward_error *error);
+						    u32 targets, u32 states);
 /* The first if @reading is NULL, and NULL after the last. */
 const struct steward_cc_reading *steward_cc_next_reading(const struct steward_cc_result *result,
 							 const struct steward_cc_reading *reading);
@@ -144,8 +158,8 @@ struct steward_hold_orphan {
 /* None of these may be called with a port locked. The first takes over the state if it succeeds. */
 int steward_hold_set(struct steward_port *port, const struct steward_hold_config *config,
 		     struct steward_error *error);
-/* Notes which targets of a write are local ports whose hold would undo it. */
-void steward_hold_mark_targets(struct steward_cc_request *request);
+/* If the request is for writing, notes which targets are local ports whose hold would undo it. */
+void steward_hold_mark_targets(struct steward_fanout *fanout);
 /* Both return how many profiles they ended. */
 unsigned int steward_hold_release(struct steward_port *port);
 unsigned int steward_hold_release_all(void);

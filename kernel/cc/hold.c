@@ -433,11 +433,19 @@ static void check_finished(struct steward_fanout_owner *owner, int err)
 static int start_check(struct steward_hold_port *hold, struct steward_error *error)
 {
 	const struct steward_hold_config *config = &hold->profile->config;
+	const struct steward_link *link = steward_link_last(hold->port);
 	const struct steward_target self = { .data = config->state };
 	struct steward_cc_request *check;
 	int err;
 
-	check = steward_cc_request_alloc(hold->port, &config->options, 0);
+	err = steward_link_error(hold->port, error);
+	if (err)
+		return err;
+	err = steward_cc_check_link(hold->port, link, error);
+	if (err)
+		return err;
+
+	check = steward_cc_request_alloc(hold->port, &config->options, 1, 0);
 	if (!check)
 		return steward_fail(error, -ENOMEM, "out of memory");
 	check->options.by_type = true;
@@ -447,24 +455,27 @@ static int start_check(struct steward_hold_port *hold, struct steward_error *err
 	check->fanout.options.confirm = true;
 	check->fanout.options.sa_silent = true;
 	check->fanout.owner = &hold->owner;
-	err = steward_cc_request_init(check, steward_link_last(hold->port), 1, error) ?:
-	      steward_fanout_add(&check->fanout, &self, error);
-	if (err) {
-		steward_fanout_free(&check->fanout);
-		return err;
-	}
+	err = steward_fanout_init(&check->fanout, link, 1, error);
+	if (err)
+		goto err_free;
+	err = steward_fanout_add(&check->fanout, &self, error);
+	if (err)
+		goto err_free;
 
 	kref_get(&hold->profile->ref);
 	hold->checked_profile = hold->profile;
 	hold->check = check;
 	steward_fanout_run(&check->fanout);
 	return 0;
+
+err_free:
+	steward_fanout_free(&check->fanout);
+	return err;
 }
 
 static void check_port(struct steward_hold_port *hold)
 {
 	unsigned int changes = hold->track.changes;
-	struct steward_port *port = hold->port;
 	struct steward_error error;
 	int err;
 
@@ -477,9 +488,7 @@ static void check_port(struct steward_hold_port *hold)
 	hold->track.changes = 0;
 	take_changes(hold, changes);
 
-	err = steward_link_error(port, &error) ?:
-	      steward_port_able(port, IB_STEWARD_ABILITY_CC, steward_link_last(port), &error) ?:
-	      start_check(hold, &error);
+	err = start_check(hold, &error);
 	if (!err)
 		return;
 
@@ -690,11 +699,14 @@ static void mark_targets(struct steward_hold_port *hold, struct steward_cc_reque
 	}
 }
 
-void steward_hold_mark_targets(struct steward_cc_request *request)
+void steward_hold_mark_targets(struct steward_fanout *fanout)
 {
+	struct steward_cc_request *request = steward_cc_request_of(fanout);
 	struct steward_port *port;
 	unsigned long id;
 
+	if (!request->state_count || !steward_cc_is_for_writing(&request->options))
+		return;
 	for (id = 0; (port = steward_port_get_next(&id)); id++) {
 		mutex_lock(&port->lock);
 		if (port->hold->profile && may_write(port->hold))

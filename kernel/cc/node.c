@@ -60,16 +60,11 @@ static struct cc_op *to_cc(struct steward_node_op *op)
 	return container_of(op, struct cc_op, op);
 }
 
-static struct steward_cc_request *to_request(struct steward_fanout *fanout)
-{
-	return container_of(fanout, struct steward_cc_request, fanout);
-}
-
 static struct steward_cc_note *note_of(const struct cc_op *cc)
 {
 	struct steward_fanout *fanout = cc->op.fanout;
 
-	return &to_request(fanout)->notes[cc->op.target - fanout->targets];
+	return &steward_cc_request_of(fanout)->notes[cc->op.target - fanout->targets];
 }
 
 static bool is_check(const struct cc_op *cc)
@@ -276,7 +271,7 @@ static enum steward_op_status cc_begin(struct steward_node_op *op)
 	u64 guid = op->node.guid ?: be64_to_cpu(op->target->gid.global.interface_id);
 	struct cc_op *cc = to_cc(op);
 
-	cc->options = &to_request(op->fanout)->options;
+	cc->options = &steward_cc_request_of(op->fanout)->options;
 	cc->state = op->target->data;
 	cc->key = op->target->has_key ? op->target->key : cc->options->key;
 	cc->attributes = cc->state ? cc->state->attributes : cc->options->attributes;
@@ -799,7 +794,7 @@ static const enum ib_steward_cc_failure fanout_failures[] = {
 /* To encode a state and parse it costs more than its MADs did, so a check sends few twice. */
 static const struct steward_cc_result *find_recent(const struct cc_op *cc)
 {
-	const struct steward_cc_request *request = to_request(cc->op.fanout);
+	const struct steward_cc_request *request = steward_cc_request_of(cc->op.fanout);
 	const struct steward_cc_result *recent;
 	u32 i;
 
@@ -877,7 +872,7 @@ static void cc_deliver(struct steward_fanout *fanout, const struct steward_resul
 {
 	const struct steward_cc_result *result = container_of(head, struct steward_cc_result, head);
 	const struct steward_cc_outcome *outcome = &result->outcome;
-	struct steward_cc_request *request = to_request(fanout);
+	struct steward_cc_request *request = steward_cc_request_of(fanout);
 
 	if (request->options.mode == IB_STEWARD_CC_MODE_CHECK && result->readings_size)
 		add_recent(request, result);
@@ -895,7 +890,7 @@ static void cc_deliver(struct steward_fanout *fanout, const struct steward_resul
 /* For a post-mortem, which will ask who changed the fabric, and when. */
 static void cc_finish(struct steward_fanout *fanout, int err)
 {
-	const struct steward_cc_request *request = to_request(fanout);
+	const struct steward_cc_request *request = steward_cc_request_of(fanout);
 	u32 failed = request->options.failed_before, i;
 	u32 before = failed + request->options.done_before;
 	struct steward_record event;
@@ -920,7 +915,7 @@ static void cc_finish(struct steward_fanout *fanout, int err)
 
 static void cc_free(struct steward_fanout *fanout)
 {
-	struct steward_cc_request *request = to_request(fanout);
+	struct steward_cc_request *request = steward_cc_request_of(fanout);
 	u32 i;
 
 	for (i = 0; i < STEWARD_CC_RECENT; i++)
@@ -942,13 +937,20 @@ static const struct steward_fanout_ops cc_fanout_ops = {
 
 struct steward_cc_request *steward_cc_request_alloc(struct steward_port *port,
 						    const struct steward_cc_options *options,
-						    u32 states)
+						    u32 targets, u32 states)
 {
 	struct steward_cc_request *request;
 
 	request = kvzalloc(struct_size(request, states, states), GFP_KERNEL_ACCOUNT);
 	if (!request)
 		return NULL;
+	request->notes = kvcalloc(targets, sizeof(*request->notes), GFP_KERNEL_ACCOUNT);
+	if (!request->notes) {
+		kvfree(request);
+		return NULL;
+	}
+	request->uid = from_kuid_munged(&init_user_ns, current_uid());
+	request->pid = task_tgid_nr(current);
 	request->options = *options;
 	request->fanout.ops = &cc_fanout_ops;
 	request->fanout.port = port;
@@ -956,16 +958,4 @@ struct steward_cc_request *steward_cc_request_alloc(struct steward_port *port,
 								 STEWARD_CLASS_CC;
 	request->fanout.options = options->fanout;
 	return request;
-}
-
-int steward_cc_request_init(struct steward_cc_request *request, const struct steward_link *link,
-			    u32 targets, struct steward_error *error)
-{
-	request->uid = from_kuid_munged(&init_user_ns, current_uid());
-	request->pid = task_tgid_nr(current);
-	request->notes = kvcalloc(targets, sizeof(*request->notes), GFP_KERNEL_ACCOUNT);
-	if (!request->notes)
-		return steward_fail(error, -ENOMEM, "out of memory");
-	return steward_port_able(request->fanout.port, IB_STEWARD_ABILITY_CC, link, error) ?:
-	       steward_fanout_init(&request->fanout, link, targets, error);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Congestion jobs: a request is checked from end to end before its job starts. */
-#include "core/link.h"
 #include "netlink/cc.h"
 
 static const struct nla_policy target_policy[IB_STEWARD_A_CC_TARGET_MAX + 1] = {
@@ -51,17 +50,6 @@ static const struct steward_nl_cc_access cc_access = {
 	.cc_key = IB_STEWARD_A_CC_CC_KEY,
 	.m_key = IB_STEWARD_A_CC_M_KEY,
 	.ports_per_block = IB_STEWARD_A_CC_PORTS_PER_BLOCK,
-};
-
-static const struct steward_nl_path_attrs path_attrs = {
-	.pkey = IB_STEWARD_A_CC_PKEY,
-	.sl = IB_STEWARD_A_CC_SL,
-	.sm_lid = IB_STEWARD_A_CC_SM_LID,
-	.paths = IB_STEWARD_A_CC_PATHS,
-	.sa_silent = IB_STEWARD_A_CC_SA_SILENT,
-	.sa_key = IB_STEWARD_A_CC_SA_KEY,
-	.address_age_ms = IB_STEWARD_A_CC_ADDRESS_AGE_MS,
-	.more_jobs = IB_STEWARD_A_CC_MORE_JOBS,
 };
 
 static u32 u32_or_zero(const struct nlattr *attr)
@@ -145,9 +133,6 @@ static int get_job_options(struct genl_info *info, const struct steward_port *po
 	err = steward_nl_cc_options(info, &cc_access, port, options, error);
 	if (err)
 		return err;
-	err = steward_nl_get_path_options(info, &path_attrs, port, &options->fanout, error);
-	if (err)
-		return err;
 	if (!attrs[IB_STEWARD_A_CC_RETRIES] && targets > 1)
 		options->fanout.retries = STEWARD_FANOUT_RETRIES;
 	options->by_type = attrs[IB_STEWARD_A_CC_BY_TYPE];
@@ -181,9 +166,10 @@ static int get_states(struct genl_info *info, struct steward_cc_request *request
 	return 0;
 }
 
-static int get_target(const struct nlattr *nest, struct steward_cc_request *request,
+static int add_target(const struct nlattr *nest, struct steward_fanout *fanout,
 		      struct steward_error *error)
 {
+	struct steward_cc_request *request = steward_cc_request_of(fanout);
 	struct nlattr *attrs[IB_STEWARD_A_CC_TARGET_MAX + 1];
 	struct steward_target target = {};
 	struct steward_node *node = &target.node;
@@ -214,32 +200,16 @@ static int get_target(const struct nlattr *nest, struct steward_cc_request *requ
 				    state, request->state_count);
 	if (request->state_count)
 		target.data = request->states[state];
-	request->notes[request->fanout.target_count] = (struct steward_cc_note){
+	request->notes[fanout->target_count] = (struct steward_cc_note){
 		.checked = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_CHECKED]),
 		.right = u32_or_zero(attrs[IB_STEWARD_A_CC_TARGET_RIGHT]),
 	};
 	target.has_key = attrs[IB_STEWARD_A_CC_TARGET_KEY];
 	if (target.has_key)
 		target.key = nla_get_u64(attrs[IB_STEWARD_A_CC_TARGET_KEY]);
-	err = steward_fanout_add(&request->fanout, &target, error);
+	err = steward_fanout_add(fanout, &target, error);
 	memzero_explicit(&target.key, sizeof(target.key));
 	return err;
-}
-
-static int get_targets(struct genl_info *info, struct steward_cc_request *request,
-		       struct steward_error *error)
-{
-	const struct nlattr *nest;
-	int left, err;
-
-	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
-		if (nla_type(nest) != IB_STEWARD_A_CC_TARGET)
-			continue;
-		err = get_target(nest, request, error);
-		if (err)
-			return err;
-	}
-	return 0;
 }
 
 /* Puts the head of @reading, or the item at place @item: all of it, or what differs. */
@@ -407,8 +377,7 @@ static int put_node(struct sk_buff *skb, const struct steward_node *node)
 static int fill_result(struct sk_buff *skb, const struct steward_job *job,
 		       const struct steward_result *head)
 {
-	const struct steward_cc_request *request =
-		container_of(steward_fanout_of_job(job), struct steward_cc_request, fanout);
+	struct steward_cc_request *request = steward_cc_request_of(steward_fanout_of_job(job));
 	const struct steward_cc_result *result = container_of(head, struct steward_cc_result, head);
 	const struct steward_cc_outcome *outcome = &result->outcome;
 
@@ -434,15 +403,31 @@ static const struct steward_nl_results cc_results = {
 	.fill = fill_result,
 };
 
-static int start_job(struct genl_info *info, struct steward_port *port,
-		     struct steward_error *error)
+static const struct steward_nl_fanout_ops cc_ops = {
+	.path_attrs = {
+		.pkey = IB_STEWARD_A_CC_PKEY,
+		.sl = IB_STEWARD_A_CC_SL,
+		.sm_lid = IB_STEWARD_A_CC_SM_LID,
+		.paths = IB_STEWARD_A_CC_PATHS,
+		.sa_silent = IB_STEWARD_A_CC_SA_SILENT,
+		.sa_key = IB_STEWARD_A_CC_SA_KEY,
+		.address_age_ms = IB_STEWARD_A_CC_ADDRESS_AGE_MS,
+		.more_jobs = IB_STEWARD_A_CC_MORE_JOBS,
+	},
+	.target_attr = IB_STEWARD_A_CC_TARGET,
+	.job_id_attr = IB_STEWARD_A_CC_JOB_ID,
+	.check_link = steward_cc_check_link,
+	.add_target = add_target,
+	.prepare = steward_hold_mark_targets,
+};
+
+int steward_nl_cc_request(struct genl_info *info, struct steward_port *port,
+			  struct steward_error *error)
 {
 	u32 targets = steward_nl_count(info, IB_STEWARD_A_CC_TARGET);
 	u32 states = steward_nl_count(info, IB_STEWARD_A_CC_STATE);
 	struct steward_cc_request *request;
 	struct steward_cc_options options;
-	struct steward_link link;
-	struct steward_job *job;
 	int err;
 
 	if (!targets)
@@ -452,32 +437,19 @@ static int start_job(struct genl_info *info, struct steward_port *port,
 				    IB_STEWARD_MAX_CC_TARGETS);
 
 	err = get_job_options(info, port, targets, &options, error);
-	request = err ? NULL : steward_cc_request_alloc(port, &options, states);
-	memzero_explicit(&options, sizeof(options));
-	if (!request)
-		return err ?: steward_fail(error, -ENOMEM, "out of memory");
-
-	err = get_states(info, request, error) ?:
-	      steward_link_query(port, &link, error) ?:
-	      steward_cc_request_init(request, &link, targets, error) ?:
-	      get_targets(info, request, error);
-	job = err ? NULL : steward_fanout_job(&request->fanout);
-	if (!job) {
-		steward_fanout_free(&request->fanout);
-		return err ?: steward_fail(error, -ENOMEM, "out of memory");
+	if (err)
+		goto wipe;
+	request = steward_cc_request_alloc(port, &options, targets, states);
+	if (!request) {
+		err = steward_fail(error, -ENOMEM, "out of memory");
+		goto wipe;
 	}
-	if (states && (request->options.mode != IB_STEWARD_CC_MODE_COMPARE ||
-		       request->options.dry_run))
-		steward_hold_mark_targets(request);
-	return steward_nl_start_job(info, job, &cc_results, IB_STEWARD_A_CC_JOB_ID, error);
-}
-
-int steward_nl_cc_get(struct sk_buff *skb, struct genl_info *info)
-{
-	return steward_nl_on_port(skb, info, start_job);
-}
-
-int steward_nl_cc_set(struct sk_buff *skb, struct genl_info *info)
-{
-	return steward_nl_on_port(skb, info, start_job);
+	err = get_states(info, request, error);
+	if (err)
+		steward_fanout_free(&request->fanout);
+	else
+		err = steward_nl_start_fanout(info, &cc_ops, &request->fanout, &cc_results, error);
+wipe:
+	memzero_explicit(&options, sizeof(options));
+	return err;
 }

@@ -4,29 +4,43 @@
 
 #include "ops.h"
 
+struct operation {
+	struct genl_ops genl;
+	steward_nl_port_handler *on_port;
+};
+
+static int port_doit(struct sk_buff *skb, struct genl_info *info);
+
 /* GENL_ADMIN_PERM is CAP_NET_ADMIN in the initial user namespace. */
-#define ADMIN(_cmd, _kind, _handler, _policy, _maxattr)			\
-	{ .cmd = IB_STEWARD_CMD_##_cmd, ._kind = _handler, .flags = GENL_ADMIN_PERM, \
+#define ADMIN_OPS(_cmd, _kind, _handler, _policy, _maxattr)				\
+	{ .cmd = IB_STEWARD_CMD_##_cmd, ._kind = _handler, .flags = GENL_ADMIN_PERM,	\
 	  .policy = _policy, .maxattr = _maxattr }
 
-/* Takes no attributes, sends no MAD and shows no key. */
-#define ANYONE(_cmd, _handler)	{ .cmd = IB_STEWARD_CMD_##_cmd, .dumpit = _handler }
+#define ADMIN(_cmd, ...) \
+	[IB_STEWARD_CMD_##_cmd] = { ADMIN_OPS(_cmd, __VA_ARGS__) }
 
-static const struct genl_ops ops[] = {
+/* For a request that always names one port. */
+#define ON_PORT(_cmd, _handler, ...) \
+	[IB_STEWARD_CMD_##_cmd] = { ADMIN_OPS(_cmd, doit, port_doit, __VA_ARGS__), _handler }
+
+/* Takes no attributes, sends no MAD and shows no key. */
+#define ANYONE(_cmd, _handler) \
+	[IB_STEWARD_CMD_##_cmd] = { { .cmd = IB_STEWARD_CMD_##_cmd, .dumpit = _handler } }
+
+static const struct operation operations[] = {
 	ANYONE(PORT_GET, steward_nl_port_get_dump),
 	ADMIN(JOB_GET, dumpit, steward_nl_job_get_dump, steward_nl_job_policy,
 	      IB_STEWARD_A_JOB_NOTIFY),
 	ADMIN(JOB_CANCEL, doit, steward_nl_job_cancel, steward_nl_job_policy, IB_STEWARD_A_JOB_ID),
-	ADMIN(NODE_GET, doit, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_MAX),
-	ADMIN(SA_GET, doit, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_MAX),
-	ADMIN(TRAP_SEND, doit, steward_nl_trap_send, steward_nl_trap_policy, IB_STEWARD_A_TRAP_MAX),
+	ON_PORT(NODE_GET, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_MAX),
+	ON_PORT(SA_GET, steward_nl_sa_query, steward_nl_sa_policy, IB_STEWARD_A_SA_MAX),
+	ON_PORT(TRAP_SEND, steward_nl_trap_send, steward_nl_trap_policy, IB_STEWARD_A_TRAP_MAX),
 	ANYONE(TRAP_GET, steward_nl_trap_get_dump),
-	ADMIN(WATCH_SET, doit, steward_nl_watch_set, steward_nl_watch_policy,
-	      IB_STEWARD_A_WATCH_MAX),
+	ON_PORT(WATCH_SET, steward_nl_watch_set, steward_nl_watch_policy, IB_STEWARD_A_WATCH_MAX),
 	ADMIN(WATCH_CLEAR, doit, steward_nl_watch_clear, steward_nl_watch_policy,
 	      IB_STEWARD_A_WATCH_MAX),
-	ADMIN(WATCH_LEAVE_OUT, doit, steward_nl_watch_leave_out, steward_nl_watch_policy,
-	      IB_STEWARD_A_WATCH_MAX),
+	ON_PORT(WATCH_LEAVE_OUT, steward_nl_watch_leave_out, steward_nl_watch_policy,
+		IB_STEWARD_A_WATCH_MAX),
 	ANYONE(WATCH_GET, steward_nl_watch_get_dump),
 	ADMIN(EVENT_GET, dumpit, steward_nl_event_get_dump, steward_nl_event_policy,
 	      IB_STEWARD_A_EVENT_MAX),
@@ -39,20 +53,26 @@ static const struct genl_ops ops[] = {
 	ADMIN(INFORM_GET, dumpit, steward_nl_inform_get_dump, steward_nl_inform_policy,
 	      IB_STEWARD_A_INFORM_MAX),
 	ANYONE(INFORM_STATS_GET, steward_nl_inform_stats_get_dump),
-	ADMIN(CC_GET, doit, steward_nl_cc_get, steward_nl_cc_policy, IB_STEWARD_A_CC_MAX),
-	ADMIN(CC_SET, doit, steward_nl_cc_set, steward_nl_cc_policy, IB_STEWARD_A_CC_MAX),
-	ADMIN(HOLD_SET, doit, steward_nl_hold_set, steward_nl_hold_policy, IB_STEWARD_A_HOLD_MAX),
+	ON_PORT(CC_GET, steward_nl_cc_request, steward_nl_cc_policy, IB_STEWARD_A_CC_MAX),
+	ON_PORT(CC_SET, steward_nl_cc_request, steward_nl_cc_policy, IB_STEWARD_A_CC_MAX),
+	ON_PORT(HOLD_SET, steward_nl_hold_set, steward_nl_hold_policy, IB_STEWARD_A_HOLD_MAX),
 	ADMIN(HOLD_DEL, doit, steward_nl_hold_del, steward_nl_hold_policy, IB_STEWARD_A_HOLD_MAX),
 	ANYONE(HOLD_GET, steward_nl_hold_get_dump),
-	ADMIN(LINK_RECORD_GET, doit, steward_nl_table_get, steward_nl_sa_policy,
-	      IB_STEWARD_A_SA_MAX),
-	ADMIN(PORT_RECORD_GET, doit, steward_nl_table_get, steward_nl_sa_policy,
-	      IB_STEWARD_A_SA_MAX),
-	ADMIN(PERF_GET, doit, steward_nl_perf_get, steward_nl_perf_policy, IB_STEWARD_A_PERF_MAX),
+	ON_PORT(LINK_RECORD_GET, steward_nl_table_get, steward_nl_sa_policy, IB_STEWARD_A_SA_MAX),
+	ON_PORT(PORT_RECORD_GET, steward_nl_table_get, steward_nl_sa_policy, IB_STEWARD_A_SA_MAX),
+	ON_PORT(PERF_GET, steward_nl_perf_get, steward_nl_perf_policy, IB_STEWARD_A_PERF_MAX),
 	ANYONE(EVIDENCE_GET, steward_nl_evidence_get_dump),
 	ADMIN(EVIDENCE_SET, doit, steward_nl_evidence_set, steward_nl_evidence_policy,
 	      IB_STEWARD_A_EVIDENCE_MAX),
 };
+
+static int port_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return steward_nl_on_port(skb, info, operations[info->genlhdr->cmd].on_port);
+}
+
+/* Generic netlink wants an array of its own type, without the notifications' gaps. */
+static struct genl_ops ops[ARRAY_SIZE(operations)] __ro_after_init;
 
 struct genl_family steward_nl_family __ro_after_init = {
 	.name = IB_STEWARD_FAMILY_NAME,
@@ -60,7 +80,6 @@ struct genl_family steward_nl_family __ro_after_init = {
 	.module = THIS_MODULE,
 	.parallel_ops = true,
 	.ops = ops,
-	.n_ops = ARRAY_SIZE(ops),
 };
 
 static int socket_event(struct notifier_block *block, unsigned long event, void *data)
@@ -79,7 +98,12 @@ static struct notifier_block socket_notifier = { .notifier_call = socket_event }
 
 int __init steward_nl_init(void)
 {
-	int err;
+	int cmd, err;
+
+	for (cmd = 0; cmd < ARRAY_SIZE(operations); cmd++) {
+		if (operations[cmd].genl.cmd)
+			ops[steward_nl_family.n_ops++] = operations[cmd].genl;
+	}
 
 	err = netlink_register_notifier(&socket_notifier);
 	if (err)

@@ -55,8 +55,8 @@ static int get_config(struct genl_info *info, const struct steward_port *port,
 	return PTR_ERR_OR_ZERO(config->state);
 }
 
-static int set_on_port(struct genl_info *info, struct steward_port *port,
-		       struct steward_error *error)
+int steward_nl_hold_set(struct genl_info *info, struct steward_port *port,
+			struct steward_error *error)
 {
 	struct steward_hold_config config = {
 		.interval_ms = STEWARD_HOLD_INTERVAL_MS,
@@ -71,11 +71,6 @@ static int set_on_port(struct genl_info *info, struct steward_port *port,
 	}
 	memzero_explicit(&config, sizeof(config));
 	return err;
-}
-
-int steward_nl_hold_set(struct sk_buff *skb, struct genl_info *info)
-{
-	return steward_nl_on_port(skb, info, set_on_port);
 }
 
 static int fill_released(struct sk_buff *skb, void *count)

@@ -105,8 +105,7 @@ static void wipe_request(struct genl_info *info)
 }
 
 int steward_nl_on_port(struct sk_buff *skb, struct genl_info *info,
-		       int (*handler)(struct genl_info *info, struct steward_port *port,
-				      struct steward_error *error))
+		       steward_nl_port_handler *handler)
 {
 	struct steward_error error = {};
 	struct steward_port *port;

@@ -34,13 +34,16 @@ struct steward_nl_results {
 		    const struct steward_result *result);
 };
 
+/* Gets the port that the request names, held but not locked. */
+typedef int steward_nl_port_handler(struct genl_info *info, struct steward_port *port,
+				    struct steward_error *error);
+
 /* Returns what a doit handler must return to refuse with @err and these words. */
 int steward_nl_refuse(struct sk_buff *skb, struct genl_info *info, int err,
 		      const struct steward_error *error);
-/* Runs @handler on the port that the request names, held but not locked; wipes the request. */
+/* Runs @handler on the port that the request names, and then wipes the request. */
 int steward_nl_on_port(struct sk_buff *skb, struct genl_info *info,
-		       int (*handler)(struct genl_info *info, struct steward_port *port,
-				      struct steward_error *error));
+		       steward_nl_port_handler *handler);
 bool steward_nl_port_exists(struct genl_info *info);
 /* One message for each port; @fill adds to its name, or skips it with -ENODATA. */
 int steward_nl_dump_ports(struct sk_buff *skb, struct netlink_callback *cb,

@@ -13,20 +13,20 @@ int steward_nl_job_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
 int steward_nl_job_cancel(struct sk_buff *skb, struct genl_info *info);
 
 extern const struct nla_policy steward_nl_sa_policy[];
-int steward_nl_sa_query(struct sk_buff *skb, struct genl_info *info);
+steward_nl_port_handler steward_nl_sa_query;
 /* @table may be NULL. */
 int steward_nl_start_lookup(struct genl_info *info, struct steward_port *port,
 			    const struct steward_sa_table *table,
 			    const struct steward_nl_results *results, struct steward_error *error);
 
 extern const struct nla_policy steward_nl_trap_policy[];
-int steward_nl_trap_send(struct sk_buff *skb, struct genl_info *info);
+steward_nl_port_handler steward_nl_trap_send;
 int steward_nl_trap_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
 
 extern const struct nla_policy steward_nl_watch_policy[];
-int steward_nl_watch_set(struct sk_buff *skb, struct genl_info *info);
+steward_nl_port_handler steward_nl_watch_set;
 int steward_nl_watch_clear(struct sk_buff *skb, struct genl_info *info);
-int steward_nl_watch_leave_out(struct sk_buff *skb, struct genl_info *info);
+steward_nl_port_handler steward_nl_watch_leave_out;
 int steward_nl_watch_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
 
 extern const struct nla_policy steward_nl_evidence_policy[IB_STEWARD_A_EVIDENCE_MAX + 1];
@@ -48,17 +48,16 @@ int steward_nl_inform_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
 int steward_nl_inform_stats_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
 
 extern const struct nla_policy steward_nl_cc_policy[];
-int steward_nl_cc_get(struct sk_buff *skb, struct genl_info *info);
-int steward_nl_cc_set(struct sk_buff *skb, struct genl_info *info);
+steward_nl_port_handler steward_nl_cc_request;
 
 extern const struct nla_policy steward_nl_hold_policy[];
-int steward_nl_hold_set(struct sk_buff *skb, struct genl_info *info);
+steward_nl_port_handler steward_nl_hold_set;
 int steward_nl_hold_del(struct sk_buff *skb, struct genl_info *info);
 int steward_nl_hold_get_dump(struct sk_buff *skb, struct netlink_callback *cb);
 
 extern const struct nla_policy steward_nl_perf_policy[];
 extern const struct steward_nl_results steward_nl_phy_results;
-int steward_nl_table_get(struct sk_buff *skb, struct genl_info *info);
-int steward_nl_perf_get(struct sk_buff *skb, struct genl_info *info);
+steward_nl_port_handler steward_nl_table_get;
+steward_nl_port_handler steward_nl_perf_get;
 
 #endif

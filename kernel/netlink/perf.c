@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The jobs of a sweep: the SA's tables of links and ports, and the ports' counters. */
-#include "core/link.h"
 #include "perf/perf.h"
 #include "fanout.h"
 #include "ops.h"
@@ -83,8 +82,8 @@ static const struct steward_nl_results port_results = {
 	.fill = fill_ports,
 };
 
-static int start_table(struct genl_info *info, struct steward_port *port,
-		       struct steward_error *error)
+int steward_nl_table_get(struct genl_info *info, struct steward_port *port,
+			 struct steward_error *error)
 {
 	bool links = info->genlhdr->cmd == IB_STEWARD_CMD_LINK_RECORD_GET;
 	int err = steward_perf_check_port(port, error);
@@ -95,11 +94,6 @@ static int start_table(struct genl_info *info, struct steward_port *port,
 		return steward_nl_start_lookup(info, port, &steward_link_table, &link_results,
 					       error);
 	return steward_nl_start_lookup(info, port, &steward_port_table, &port_results, error);
-}
-
-int steward_nl_table_get(struct sk_buff *skb, struct genl_info *info)
-{
-	return steward_nl_on_port(skb, info, start_table);
 }
 
 static const struct nla_policy port_policy[IB_STEWARD_A_PERF_PORT_SPEED + 1] = {
@@ -182,17 +176,20 @@ static u32 nested_u32(const struct nlattr *nest, int type)
 	return attr ? nla_get_u32(attr) : 0;
 }
 
-/* Puts the target's ports at *@next, and moves that past them. */
-static int get_target(const struct nlattr *nest, struct steward_perf_request *request,
-		      struct steward_perf_port **next, struct steward_error *error)
+static int add_target(const struct nlattr *nest, struct steward_fanout *fanout,
+		      struct steward_error *error)
 {
-	struct steward_perf_target *data = &request->targets[request->fanout.target_count];
+	struct steward_perf_request *request = container_of(fanout, typeof(*request), fanout);
+	struct steward_perf_target *data = &request->targets[fanout->target_count];
 	struct steward_target target = { .data = data };
-	struct steward_perf_port *port;
+	struct steward_perf_port *port = request->ports;
 	const struct nlattr *attr, *key = NULL;
 	int left, err;
 
-	data->ports = *next;
+	/* Its ports follow those of the target before it. */
+	if (fanout->target_count)
+		port += data[-1].ports + data[-1].count - request->ports;
+	data->ports = port;
 	nla_for_each_nested(attr, nest, left) {
 		switch (nla_type(attr)) {
 		case IB_STEWARD_A_PERF_TARGET_LID:
@@ -218,9 +215,9 @@ static int get_target(const struct nlattr *nest, struct steward_perf_request *re
 			if (!nested_u32(attr, IB_STEWARD_A_PERF_PORT_PORT))
 				return steward_fail(error, -EINVAL,
 						    "a target's port has no number");
-			port = (*next)++;
 			port->num = nested_u32(attr, IB_STEWARD_A_PERF_PORT_PORT);
 			port->speed = nested_u32(attr, IB_STEWARD_A_PERF_PORT_SPEED);
+			port++;
 			data->count++;
 			break;
 		}
@@ -229,68 +226,34 @@ static int get_target(const struct nlattr *nest, struct steward_perf_request *re
 		return steward_fail(error, -EINVAL, "a target needs a lid and 1 to %u ports",
 				    STEWARD_PERF_ALL_PORTS);
 	target.key = key ? nla_get_u64(key) : 0;
-	err = steward_fanout_add(&request->fanout, &target, error);
+	err = steward_fanout_add(fanout, &target, error);
 	memzero_explicit(&target.key, sizeof(target.key));
 	return err;
 }
 
-static const struct steward_nl_path_attrs path_attrs = {
-	.pkey = IB_STEWARD_A_PERF_PKEY,
-	.sl = IB_STEWARD_A_PERF_SL,
-	.paths = IB_STEWARD_A_PERF_PATHS,
-	.sa_key = IB_STEWARD_A_PERF_SA_KEY,
-	.address_age_ms = IB_STEWARD_A_PERF_ADDRESS_AGE_MS,
-	.more_jobs = IB_STEWARD_A_PERF_MORE_JOBS,
+static const struct steward_nl_fanout_ops perf_ops = {
+	.path_attrs = {
+		.pkey = IB_STEWARD_A_PERF_PKEY,
+		.sl = IB_STEWARD_A_PERF_SL,
+		.paths = IB_STEWARD_A_PERF_PATHS,
+		.sa_key = IB_STEWARD_A_PERF_SA_KEY,
+		.address_age_ms = IB_STEWARD_A_PERF_ADDRESS_AGE_MS,
+		.more_jobs = IB_STEWARD_A_PERF_MORE_JOBS,
+	},
+	.target_attr = IB_STEWARD_A_PERF_TARGET,
+	.job_id_attr = IB_STEWARD_A_PERF_JOB_ID,
+	.add_target = add_target,
 };
 
-static int get_request(struct genl_info *info, struct steward_perf_request *request, u32 targets,
-		       struct steward_error *error)
-{
-	struct steward_fanout *fanout = &request->fanout;
-	struct steward_perf_port *next = request->ports;
-	struct steward_link link;
-	struct nlattr *nest;
-	int left, err;
-
-	if (info->attrs[IB_STEWARD_A_PERF_PHY])
-		steward_perf_request_phy(request);
-	else
-		request->counters = nla_get_u32(info->attrs[IB_STEWARD_A_PERF_COUNTERS]);
-	request->tick = info->attrs[IB_STEWARD_A_PERF_TICK];
-	fanout->options.timeout_ms = SWEEP_TIMEOUT_MS;
-	fanout->options.retries = STEWARD_FANOUT_RETRIES;
-	steward_nl_get_patience(info, IB_STEWARD_A_PERF_TIMEOUT_MS, IB_STEWARD_A_PERF_RETRIES,
-				&fanout->options.timeout_ms, &fanout->options.retries);
-	err = steward_nl_get_path_options(info, &path_attrs, fanout->port, &fanout->options, error);
-	if (err)
-		return err;
-
-	err = steward_link_query(fanout->port, &link, error);
-	if (err)
-		return err;
-	err = steward_fanout_init(fanout, &link, targets, error);
-	if (err)
-		return err;
-
-	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
-		if (nla_type(nest) != IB_STEWARD_A_PERF_TARGET)
-			continue;
-		err = get_target(nest, request, &next, error);
-		if (err)
-			return err;
-	}
-	return 0;
-}
-
-static int start_reading(struct genl_info *info, struct steward_port *port,
-			 struct steward_error *error)
+int steward_nl_perf_get(struct genl_info *info, struct steward_port *port,
+			struct steward_error *error)
 {
 	/* Each port is a nest with a u32 in it. */
 	size_t ports = nlmsg_len(info->nlhdr) / nla_total_size(nla_total_size(sizeof(u32)));
 	u32 targets = steward_nl_count(info, IB_STEWARD_A_PERF_TARGET);
 	bool phy = info->attrs[IB_STEWARD_A_PERF_PHY];
 	struct steward_perf_request *request;
-	struct steward_job *job;
+	struct steward_fanout *fanout;
 	int err;
 
 	err = steward_perf_check_port(port, error);
@@ -306,23 +269,17 @@ static int start_reading(struct genl_info *info, struct steward_port *port,
 	request = steward_perf_request_alloc(port, targets, ports);
 	if (!request)
 		return steward_fail(error, -ENOMEM, "out of memory");
-	err = get_request(info, request, targets, error);
-	if (err)
-		goto err_free;
-	job = steward_fanout_job(&request->fanout);
-	if (!job) {
-		err = steward_fail(error, -ENOMEM, "out of memory");
-		goto err_free;
-	}
-	return steward_nl_start_job(info, job, phy ? &steward_nl_phy_results : &perf_results,
-				    IB_STEWARD_A_PERF_JOB_ID, error);
+	if (phy)
+		steward_perf_request_phy(request);
+	else
+		request->counters = nla_get_u32(info->attrs[IB_STEWARD_A_PERF_COUNTERS]);
+	request->tick = info->attrs[IB_STEWARD_A_PERF_TICK];
 
-err_free:
-	steward_fanout_free(&request->fanout);
-	return err;
-}
-
-int steward_nl_perf_get(struct sk_buff *skb, struct genl_info *info)
-{
-	return steward_nl_on_port(skb, info, start_reading);
+	fanout = &request->fanout;
+	fanout->options.timeout_ms = SWEEP_TIMEOUT_MS;
+	fanout->options.retries = STEWARD_FANOUT_RETRIES;
+	steward_nl_get_patience(info, IB_STEWARD_A_PERF_TIMEOUT_MS, IB_STEWARD_A_PERF_RETRIES,
+				&fanout->options.timeout_ms, &fanout->options.retries);
+	return steward_nl_start_fanout(info, &perf_ops, fanout,
+				       phy ? &steward_nl_phy_results : &perf_results, error);
 }

@@ -123,8 +123,8 @@ const struct nla_policy steward_nl_watch_policy[IB_STEWARD_A_WATCH_MAX + 1] = {
 	[IB_STEWARD_A_WATCH_IN_USE_AUTO] = { .type = NLA_FLAG },
 };
 
-static int set_on_port(struct genl_info *info, struct steward_port *port,
-		       struct steward_error *error)
+int steward_nl_watch_set(struct genl_info *info, struct steward_port *port,
+			 struct steward_error *error)
 {
 	const struct nlattr *nest = info->attrs[IB_STEWARD_A_WATCH_SETTINGS];
 	struct steward_record settings;
@@ -140,11 +140,6 @@ static int set_on_port(struct genl_info *info, struct steward_port *port,
 	if (!err && info->attrs[IB_STEWARD_A_WATCH_SA_KEY])
 		steward_watch_set_sa_key(port, nla_get_u64(info->attrs[IB_STEWARD_A_WATCH_SA_KEY]));
 	return err;
-}
-
-int steward_nl_watch_set(struct sk_buff *skb, struct genl_info *info)
-{
-	return steward_nl_on_port(skb, info, set_on_port);
 }
 
 static const char *note_of(struct genl_info *info)
@@ -173,15 +168,10 @@ int steward_nl_watch_clear(struct sk_buff *skb, struct genl_info *info)
 	return steward_nl_on_port(skb, info, clear_port);
 }
 
-static int leave_port_out(struct genl_info *info, struct steward_port *port,
-			  struct steward_error *error)
+int steward_nl_watch_leave_out(struct genl_info *info, struct steward_port *port,
+			       struct steward_error *error)
 {
 	return steward_watch_leave_out(port, error);
-}
-
-int steward_nl_watch_leave_out(struct sk_buff *skb, struct genl_info *info)
-{
-	return steward_nl_on_port(skb, info, leave_port_out);
 }
 
 static bool put_finding_values(struct sk_buff *skb, const struct steward_finding *finding)

@@ -60,15 +60,10 @@ int steward_nl_start_lookup(struct genl_info *info, struct steward_port *port,
 	return steward_nl_start_job(info, job, results, IB_STEWARD_A_SA_JOB_ID, error);
 }
 
-static int start_lookup(struct genl_info *info, struct steward_port *port,
+int steward_nl_sa_query(struct genl_info *info, struct steward_port *port,
 			struct steward_error *error)
 {
 	return steward_nl_start_lookup(info, port, NULL,
 				       info->genlhdr->cmd == IB_STEWARD_CMD_SA_GET ?
 				       &class_port_info_results : &node_results, error);
-}
-
-int steward_nl_sa_query(struct sk_buff *skb, struct genl_info *info)
-{
-	return steward_nl_on_port(skb, info, start_lookup);
 }

@@ -44,8 +44,8 @@ static int parse_request(struct nlattr **attrs, struct steward_trap_request *req
 	return steward_nl_get_record(attrs[IB_STEWARD_A_TRAP_NOTICE], &request->notice, error);
 }
 
-static int send_on_port(struct genl_info *info, struct steward_port *port,
-			struct steward_error *error)
+int steward_nl_trap_send(struct genl_info *info, struct steward_port *port,
+			 struct steward_error *error)
 {
 	struct steward_trap_request request;
 	struct steward_job *job;
@@ -57,11 +57,6 @@ static int send_on_port(struct genl_info *info, struct steward_port *port,
 	if (IS_ERR(job))
 		return PTR_ERR(job);
 	return steward_nl_start_job(info, job, &results, IB_STEWARD_A_TRAP_JOB_ID, error);
-}
-
-int steward_nl_trap_send(struct sk_buff *skb, struct genl_info *info)
-{
-	return steward_nl_on_port(skb, info, send_on_port);
 }
 
 static int fill_stats(struct sk_buff *skb, struct steward_port *port)

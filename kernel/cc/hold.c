@@ -519,7 +519,7 @@ static void adopt_orphan(struct steward_hold_port *hold)
 	struct steward_port *port = hold->port;
 	struct profile *profile;
 
-	if (list_empty(&orphans) || steward_port_able(port, IB_STEWARD_ABILITY_CC, NULL, NULL))
+	if (list_empty(&orphans) || steward_cc_check_link(port, NULL, NULL))
 		return;
 	if (steward_link_error(port, NULL)) {
 		steward_work_queue(&hold->work, ADOPTION_RETRY);
@@ -589,8 +589,10 @@ int steward_hold_set(struct steward_port *port, const struct steward_hold_config
 
 	if (attributes & ~steward_cc_attributes_with(STEWARD_CC_SETTING))
 		return steward_fail(error, -EINVAL, "key and class-port-info cannot be held");
-	err = steward_port_able(port, IB_STEWARD_ABILITY_CC, NULL, error) ?:
-	      steward_link_query(port, &link, error);
+	err = steward_cc_check_link(port, NULL, error);
+	if (err)
+		return err;
+	err = steward_link_query(port, &link, error);
 	if (err)
 		return err;
 	if (!(attributes & held_attributes(port)))

@@ -333,12 +333,14 @@ static void got_answer(struct steward_xact *xact)
 	struct lookup_job *lookup = xact->context;
 	int err;
 
-	if (lookup->question.class_port_info)
-		err = xact->result ?: add_result(xact->data, lookup);
-	else if (lookup->question.table)
-		err = xact->result ?: lookup->question.table->read(xact, &lookup->job);
-	else
+	if (!lookup->question.class_port_info && !lookup->question.table)
 		err = read_nodes(xact, add_result, lookup);
+	else if (xact->result)
+		err = xact->result;
+	else if (lookup->question.class_port_info)
+		err = add_result(xact->data, lookup);
+	else
+		err = lookup->question.table->read(xact, &lookup->job);
 	finish_lookup(lookup, err);
 }
 
@@ -483,9 +485,13 @@ struct steward_job *steward_lookup_job(struct steward_port *port,
 	struct steward_addr sa;
 	int err;
 
-	err = check_question(port, question, error) ?:
-	      steward_link_query(port, &link, error) ?:
-	      steward_addr_sa(port, &link, &sa, error);
+	err = check_question(port, question, error);
+	if (err)
+		return ERR_PTR(err);
+	err = steward_link_query(port, &link, error);
+	if (err)
+		return ERR_PTR(err);
+	err = steward_addr_sa(port, &link, &sa, error);
 	if (err)
 		return ERR_PTR(err);
 

@@ -551,7 +551,11 @@ static int begin_request(struct xact *xact)
 
 int steward_xact_submit(struct steward_xact *public)
 {
-	return begin_request(to_xact(public)) ?: start_try(to_xact(public));
+	int err = begin_request(to_xact(public));
+
+	if (err)
+		return err;
+	return start_try(to_xact(public));
 }
 
 int steward_xact_submit_in(struct steward_xact *public, unsigned int ms)

@@ -134,8 +134,10 @@ int steward_cc_encode(struct steward_cc_encoder *encoder, unsigned int nest,
 
 	format = steward_cc_format(encoder->wire, attr->id);
 	offset = steward_cc_item_offset(format, item);
-	err = check_fields(attr, record, error) ?:
-	      steward_layout_encode(steward_cc_item_layout(format, item), record,
+	err = check_fields(attr, record, error);
+	if (err)
+		return err;
+	err = steward_layout_encode(steward_cc_item_layout(format, item), record,
 				    image->value + offset, image->mask + offset, error);
 	if (err)
 		return err;

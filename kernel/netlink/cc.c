@@ -86,6 +86,8 @@ int steward_nl_cc_options(struct genl_info *info, const struct steward_nl_cc_acc
 static int get_read_options(struct nlattr **attrs, const struct steward_port *port,
 			    struct steward_cc_options *options, struct steward_error *error)
 {
+	int err;
+
 	if (attrs[IB_STEWARD_A_CC_STATE] || attrs[IB_STEWARD_A_CC_MODE])
 		return steward_fail(error, -EINVAL, "a read takes no state and no mode");
 
@@ -97,8 +99,10 @@ static int get_read_options(struct nlattr **attrs, const struct steward_port *po
 				      ~steward_cc_attributes_with(STEWARD_CC_ON_REQUEST);
 		options->by_type = true;
 	}
-	return steward_cc_check_attributes(port->wire, options->attributes, error) ?:
-	       steward_nl_get_number(attrs[IB_STEWARD_A_CC_SWITCH_PORT], "port", 0,
+	err = steward_cc_check_attributes(port->wire, options->attributes, error);
+	if (err)
+		return err;
+	return steward_nl_get_number(attrs[IB_STEWARD_A_CC_SWITCH_PORT], "port", 0,
 				     STEWARD_CC_MAX_PORT, &options->switch_port, error);
 }
 
@@ -366,14 +370,6 @@ static int put_guid(struct sk_buff *skb, int attr, u64 guid)
 	return guid ? nla_put_u64_64bit(skb, attr, guid, IB_STEWARD_A_CC_RESULT_PAD) : 0;
 }
 
-static int put_node(struct sk_buff *skb, const struct steward_node *node)
-{
-	return put_guid(skb, IB_STEWARD_A_CC_RESULT_GUID, node->guid) ?:
-	       put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_LID, node->lid) ?:
-	       put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_TYPE, node->type) ?:
-	       put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_PORTS, node->ports);
-}
-
 static int fill_result(struct sk_buff *skb, const struct steward_job *job,
 		       const struct steward_result *head)
 {
@@ -382,7 +378,10 @@ static int fill_result(struct sk_buff *skb, const struct steward_job *job,
 	const struct steward_cc_outcome *outcome = &result->outcome;
 
 	if (nla_put_u32(skb, IB_STEWARD_A_CC_RESULT_TARGET, result->target) ||
-	    put_node(skb, &result->node) ||
+	    put_guid(skb, IB_STEWARD_A_CC_RESULT_GUID, result->node.guid) ||
+	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_LID, result->node.lid) ||
+	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_TYPE, result->node.type) ||
+	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_PORTS, result->node.ports) ||
 	    put_guid(skb, IB_STEWARD_A_CC_RESULT_OTHER_GUID, result->other_guid) ||
 	    (result->revised && nla_put_flag(skb, IB_STEWARD_A_CC_RESULT_REVISED)) ||
 	    put_unless_zero(skb, IB_STEWARD_A_CC_RESULT_FAILURE, outcome->failure) ||

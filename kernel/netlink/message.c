@@ -191,10 +191,14 @@ static int dump_port(struct sk_buff *skb, struct netlink_callback *cb, struct st
 		     int (*fill)(struct sk_buff *skb, struct steward_port *port))
 {
 	void *header = steward_nl_dump_start(skb, cb);
+	int err;
 
 	if (!header)
 		return -EMSGSIZE;
-	return steward_nl_dump_end(skb, header, steward_nl_put_port(skb, port) ?: fill(skb, port));
+	err = steward_nl_put_port(skb, port);
+	if (!err)
+		err = fill(skb, port);
+	return steward_nl_dump_end(skb, header, err);
 }
 
 int steward_nl_dump_ports(struct sk_buff *skb, struct netlink_callback *cb,

@@ -134,12 +134,17 @@ int steward_nl_watch_set(struct genl_info *info, struct steward_port *port,
 		return steward_fail(error, -EINVAL, "no settings were given");
 	steward_record_init(&settings, &steward_watch_settings_schema);
 	err = steward_nl_get_record(nest, &settings, error);
-	err = err ?: steward_watch_set(port, &settings, error);
-	if (!err && info->attrs[IB_STEWARD_A_WATCH_IN_USE_AUTO])
+	if (err)
+		return err;
+	err = steward_watch_set(port, &settings, error);
+	if (err)
+		return err;
+
+	if (info->attrs[IB_STEWARD_A_WATCH_IN_USE_AUTO])
 		steward_watch_reset_in_use(port);
-	if (!err && info->attrs[IB_STEWARD_A_WATCH_SA_KEY])
+	if (info->attrs[IB_STEWARD_A_WATCH_SA_KEY])
 		steward_watch_set_sa_key(port, nla_get_u64(info->attrs[IB_STEWARD_A_WATCH_SA_KEY]));
-	return err;
+	return 0;
 }
 
 static const char *note_of(struct genl_info *info)
@@ -325,7 +330,9 @@ static noinline_for_stack int put_verdict(struct sk_buff *skb, struct steward_po
 	if (!verdict)
 		return -ENOMEM;
 	steward_watch_get_cable(port, &cable);
-	err = put_status(skb, port, verdict, &cable) ?: put_peer(skb, &cable);
+	err = put_status(skb, port, verdict, &cable);
+	if (!err)
+		err = put_peer(skb, &cable);
 	for (i = 0; !err && i < verdict->finding_count; i++)
 		err = put_finding(skb, &verdict->findings[i]);
 	kfree(verdict);
@@ -351,14 +358,22 @@ static int fill_watch(struct sk_buff *skb, struct steward_port *port)
 
 	if (!steward_port_is_watched(port))
 		return -ENODATA;
-	err = nla_put_u32(skb, IB_STEWARD_A_WATCH_KIND, port->kind) ?:
-	      put_settings(skb, IB_STEWARD_A_WATCH_SETTINGS, port) ?:
-	      put_settings(skb, IB_STEWARD_A_WATCH_DEFAULTS, port) ?: put_verdict(skb, port);
-	if (!err && steward_watch_in_use_is_auto(port))
-		err = nla_put_flag(skb, IB_STEWARD_A_WATCH_IN_USE_AUTO);
-	for (id = 0; !err && id < STEWARD_COUNTERS; id++)
-		err = put_counter(skb, port, false, id) ?: put_counter(skb, port, true, id);
-	return err ?: put_last_link(skb, port) ?: put_mads(skb, IB_STEWARD_A_WATCH_MADS, port);
+	if (nla_put_u32(skb, IB_STEWARD_A_WATCH_KIND, port->kind) ||
+	    put_settings(skb, IB_STEWARD_A_WATCH_SETTINGS, port) ||
+	    put_settings(skb, IB_STEWARD_A_WATCH_DEFAULTS, port))
+		return -EMSGSIZE;
+	err = put_verdict(skb, port);
+	if (err)
+		return err;
+	if (steward_watch_in_use_is_auto(port) && nla_put_flag(skb, IB_STEWARD_A_WATCH_IN_USE_AUTO))
+		return -EMSGSIZE;
+	for (id = 0; id < STEWARD_COUNTERS; id++) {
+		if (put_counter(skb, port, false, id) || put_counter(skb, port, true, id))
+			return -EMSGSIZE;
+	}
+	if (put_last_link(skb, port) || put_mads(skb, IB_STEWARD_A_WATCH_MADS, port))
+		return -EMSGSIZE;
+	return 0;
 }
 
 int steward_nl_watch_get_dump(struct sk_buff *skb, struct netlink_callback *cb)

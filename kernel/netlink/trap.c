@@ -16,8 +16,10 @@ static int fill_result(struct sk_buff *skb, const struct steward_job *job,
 	const struct steward_trap_result *result =
 		container_of(head, const struct steward_trap_result, head);
 
-	return steward_nl_put_record(skb, IB_STEWARD_A_TRAP_RESULT_DETAILS, &result->details) ?:
-	       steward_nl_put_record(skb, IB_STEWARD_A_TRAP_RESULT_NOTICE, &result->notice);
+	if (steward_nl_put_record(skb, IB_STEWARD_A_TRAP_RESULT_DETAILS, &result->details) ||
+	    steward_nl_put_record(skb, IB_STEWARD_A_TRAP_RESULT_NOTICE, &result->notice))
+		return -EMSGSIZE;
+	return 0;
 }
 
 static const struct steward_nl_results results = {

@@ -182,9 +182,11 @@ int steward_trap_compose(struct steward_port *port, const struct steward_link *l
 	/* "Never on this port" comes before a bad request, and that before "not now". */
 	if (able == -EOPNOTSUPP)
 		return able;
-	err = check_request(port, trap, error) ?: able;
+	err = check_request(port, trap, error);
 	if (err)
 		return err;
+	if (able)
+		return able;
 	err = complete_notice(port, link, trap, error);
 	if (err)
 		return err;

@@ -12,11 +12,11 @@ ib_steward-y += $(addprefix kernel/trap/, compose.o opa.o repeat.o \
 	schedule.o send.o trap.o)
 ib_steward-y += $(addprefix kernel/inform/, collect.o entry.o forward.o \
 	health.o inform.o receive.o recent.o subscribe.o)
-ib_steward-y += $(addprefix kernel/cc/, hold.o lock.o node.o)
+ib_steward-y += $(addprefix kernel/cc/, hold.o lock.o node.o request.o)
 ib_steward-y += $(addprefix kernel/perf/, agent.o phy.o read.o table.o)
 ib_steward-y += $(addprefix kernel/core/, addr.o budget.o confirm.o \
-	event.o fanout.o inbound.o job.o link.o pack.o port.o post.o sa.o \
-	stash.o survey.o work.o xact.o)
+	event.o fanout.o inbound.o job.o link.o locate.o pack.o port.o post.o \
+	sa.o stash.o survey.o work.o xact.o)
 ib_steward-y += $(addprefix kernel/mad/, cc_encode.o cc_format.o cc_patch.o \
 	health.o inform.o layout.o mad.o notice.o notice_layout.o perf.o \
 	phy.o pma.o sa.o)

@@ -622,45 +622,6 @@ int steward_hold_set(struct steward_port *port, const struct steward_hold_config
 	return 0;
 }
 
-/* Whether the two want other values in some bit of the head, or of item @item. */
-static bool item_conflicts(const struct steward_cc_patch *a, const struct steward_cc_patch *b,
-			   int item)
-{
-	const struct steward_cc_format *format = a->span.format;
-	size_t len = steward_cc_item_layout(format, item)->size, at_a = 0, at_b = 0;
-
-	if (item != STEWARD_CC_HEAD) {
-		int in_b = a->span.first + item - b->span.first;
-
-		if (in_b < 0 || in_b >= b->span.count)
-			return false;
-		at_a = steward_cc_item_offset(format, item);
-		at_b = steward_cc_item_offset(format, in_b);
-	}
-	for (; len; len--, at_a++, at_b++) {
-		if ((a->value[at_a] ^ b->value[at_b]) & a->mask[at_a] & b->mask[at_b])
-			return true;
-	}
-	return false;
-}
-
-static bool patch_conflicts(const struct steward_cc_patch *patch,
-			    const struct steward_cc_state *state)
-{
-	const struct steward_cc_patch *other;
-	int item;
-
-	for (other = state->patches; other < state->patches + state->count; other++) {
-		if (other->span.format != patch->span.format)
-			continue;
-		steward_cc_for_each_item(patch->span.format, patch->span.count, item) {
-			if (item_conflicts(patch, other, item))
-				return true;
-		}
-	}
-	return false;
-}
-
 static bool would_undo(struct steward_hold_port *hold, const struct steward_cc_state *state)
 {
 	const struct steward_cc_state *held = hold->profile->config.state;
@@ -668,7 +629,7 @@ static bool would_undo(struct steward_hold_port *hold, const struct steward_cc_s
 
 	for (i = 0; i < held->count; i++) {
 		if ((attributes & BIT(held->patches[i].span.format->attr->id)) &&
-		    patch_conflicts(&held->patches[i], state))
+		    steward_cc_patch_conflicts(&held->patches[i], state))
 			return true;
 	}
 	return false;

@@ -131,6 +131,9 @@ bool steward_cc_patch_clip(struct steward_cc_patch *patch, unsigned int ports);
 /* Sets @key to the one that @patch gives the node's agent, if it gives one. */
 void steward_cc_patch_key(const struct steward_cc_patch *patch, u64 *key);
 bool steward_cc_patch_matches(const struct steward_cc_patch *patch, const u8 *found);
+/* Whether @state wants another value in any bit that @patch sets. */
+bool steward_cc_patch_conflicts(const struct steward_cc_patch *patch,
+				const struct steward_cc_state *state);
 /* The ids of the fields that differ in the item at place @item, or in %STEWARD_CC_HEAD. */
 u64 steward_cc_patch_differing(const struct steward_cc_patch *patch, const u8 *found, int item);
 unsigned int steward_cc_patch_compare(const struct steward_cc_patch *patch, const u8 *found,

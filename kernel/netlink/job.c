@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ops.h"
 
-/* For the rare result that a dump's usual buffer cannot hold. */
-#define LARGE_DUMP_SIZE	SKB_WITH_OVERHEAD(SZ_64K)
-
 const struct nla_policy steward_nl_job_policy[IB_STEWARD_A_JOB_NOTIFY + 1] = {
 	[IB_STEWARD_A_JOB_ID] = { .type = NLA_U32 },
 	[IB_STEWARD_A_JOB_NOTIFY] = { .type = NLA_FLAG },
@@ -165,9 +162,8 @@ int steward_nl_job_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
 		steward_job_notify(job);
 
 	err = dump_results(skb, cb, job);
-	if (err == -EMSGSIZE && !skb->len && cb->min_dump_alloc < LARGE_DUMP_SIZE) {
-		/* The next round gets twice the room; this one must not be empty. */
-		cb->min_dump_alloc = min_t(u32, 2 * skb_tailroom(skb), LARGE_DUMP_SIZE);
+	if (err == -EMSGSIZE && !skb->len && steward_nl_dump_grow(skb, cb)) {
+		/* An empty round would end the dump. */
 		dump_state(skb, cb, job);
 	} else if (!err) {
 		err = dump_state(skb, cb, job);

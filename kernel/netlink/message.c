@@ -4,7 +4,7 @@
 
 #include "netlink.h"
 
-#define LARGEST_MESSAGE	SZ_32K
+#define LARGEST_DUMP_BUFFER	SKB_WITH_OVERHEAD(SZ_64K)
 
 const struct netlink_range_validation steward_nl_timeout_range = {
 	.min = 1,
@@ -173,17 +173,26 @@ int steward_nl_dump_end(struct sk_buff *skb, void *header, int err)
 }
 
 /*
- * What a dump returns when a message did not fit. A rare one fits no ordinary
- * buffer; asking for large ones at once would cut off readers that have none.
+ * For the rare message that does not fit an empty buffer: gives the next round twice
+ * the room, unless there is no larger buffer. Asking for the largest at once would
+ * fail when memory is short, and cut off readers that have less.
  */
+bool steward_nl_dump_grow(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	if (cb->min_dump_alloc >= LARGEST_DUMP_BUFFER)
+		return false;
+	cb->min_dump_alloc = min_t(u32, 2 * skb_tailroom(skb), LARGEST_DUMP_BUFFER);
+	return true;
+}
+
+/* What a dump returns when a message did not fit. An empty round would end it. */
 int steward_nl_dump_more(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	if (skb->len)
 		return skb->len;
-	if (cb->min_dump_alloc == LARGEST_MESSAGE ||
+	if (!steward_nl_dump_grow(skb, cb) ||
 	    !nlmsg_put_answer(skb, cb, NLMSG_NOOP, 0, NLM_F_MULTI))
 		return -EMSGSIZE;
-	cb->min_dump_alloc = LARGEST_MESSAGE;
 	return skb->len;
 }
 

@@ -50,6 +50,7 @@ int steward_nl_dump_ports(struct sk_buff *skb, struct netlink_callback *cb,
 			  int (*fill)(struct sk_buff *skb, struct steward_port *port));
 void *steward_nl_dump_start(struct sk_buff *skb, struct netlink_callback *cb);
 int steward_nl_dump_end(struct sk_buff *skb, void *header, int err);
+bool steward_nl_dump_grow(struct sk_buff *skb, struct netlink_callback *cb);
 int steward_nl_dump_more(struct sk_buff *skb, struct netlink_callback *cb);
 /* Answers with one message, which @fill makes of @context. */
 int steward_nl_reply(struct genl_info *info, int (*fill)(struct sk_buff *skb, void *context),

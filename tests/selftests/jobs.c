@@ -174,6 +174,90 @@ TEST(the_largest_table_comes_back_whole)
 	free(command);
 }
 
+static unsigned int table_entries, port_records;
+
+static void count_contents(void)
+{
+	struct nlattr *result = attr_find(answer.last, IB_STEWARD_A_JOB_CC_RESULT);
+	struct nlattr *records = attr_find(answer.last, IB_STEWARD_A_JOB_RECORDS);
+	struct nlattr *attr;
+	int left;
+
+	if (result) {
+		attr = attr_find(result, IB_STEWARD_A_CC_RESULT_STATE);
+		attr = attr_find(attr, IB_STEWARD_A_CC_STATE_TABLE);
+		attr = attr_find(attr, IB_STEWARD_A_CC_TABLE_ENTRIES);
+		table_entries += attr ? nla_len(attr) / sizeof(u16) : 0;
+	}
+	if (records) {
+		nla_for_each_nested(attr, records, left)
+			port_records++;
+	}
+}
+
+static struct nl_sock *open_short_of_memory(void)
+{
+	/* The first socket looks the family up, with libnl's large buffer. */
+	nl_socket_free(client_open());
+	short_of_memory = true;
+	on_message = count_contents;
+	return client_open();
+}
+
+/* Results that are all waiting fill each buffer, and so show how large it is. */
+static void fetch_when_done(struct nl_sock *sock, u32 id)
+{
+	sleep(3);
+	fetch_all(sock, id);
+}
+
+TEST(short_of_memory_a_dump_asks_for_no_more_than_twice_a_result)
+{
+	const unsigned int targets = 10, entries = 2560;
+	struct nl_sock *sock = open_short_of_memory();
+
+	fabric("set h1 cct_blocks=255");
+	set_table(entries);
+	fetch_when_done(sock, start(sock, targets));
+	EXPECT_EQ(targets * entries, table_entries);
+	EXPECT_GT(largest_datagram, getpagesize());
+	EXPECT_LE(largest_datagram, 2 * entries * sizeof(u16));
+}
+
+TEST(short_of_memory_the_largest_table_still_comes_back)
+{
+	struct nl_sock *sock = open_short_of_memory();
+
+	fabric("set h1 cct_blocks=255");
+	set_table(IB_STEWARD_MAX_CC_TABLE);
+	fetch_when_done(sock, start(sock, 1));
+	EXPECT_EQ(IB_STEWARD_MAX_CC_TABLE, table_entries);
+}
+
+TEST_F_TIMEOUT(slow, short_of_memory_the_sa_s_port_table_fits_in_pages, 600)
+{
+	struct nl_sock *sock = open_short_of_memory();
+	unsigned int listed = 0;
+	FILE *theirs;
+
+	/* With an LMC, a record has every attribute. */
+	theirs = popen("modprobe ib_umad; export OSM_CACHE_DIR=/tmp OSM_TMP_DIR=/tmp\n"
+		       "opensm -l 1 -d2 -f /tmp/sm.log >/dev/null & sm=$!\n"
+		       "until grep -qs 'SUBNET UP' /tmp/sm.log; do sleep 1; done\n"
+		       "saquery PIR 2>&1 | grep -c 'PortInfoRecord dump'\n"
+		       "echo $sm >/tmp/sm.pid", "r");
+	ASSERT_EQ(1, fscanf(theirs, "%u", &listed));
+	pclose(theirs);
+
+	EXPECT_EQ(0, client_ask(sock, client_request(IB_STEWARD_CMD_PORT_RECORD_GET)));
+	fetch_when_done(sock, attr_u32(answer.last, IB_STEWARD_A_SA_JOB_ID));
+	EXPECT_GT(listed, 100);
+	EXPECT_EQ(listed, port_records);
+	EXPECT_LE(largest_datagram, getpagesize());
+	EXPECT_EQ(0, system("sm=$(cat /tmp/sm.pid); kill $sm\n"
+			    "while [ -e /proc/$sm/fd/0 ]; do sleep 1; done"));
+}
+
 int main(int argc, char **argv)
 {
 	if (system("modprobe ib_softfab preset=1 && modprobe ib_steward"))

@@ -28,6 +28,15 @@ struct answer {
 
 static int family;
 static struct answer answer;
+/* Called for each message, with its attributes in answer.last; optional. */
+static void (*on_message)(void);
+/*
+ * Netlink tries to give a dump as much room as its reader has ever offered, and falls
+ * back to the least when memory is short. A socket that has only offered what each
+ * datagram needs always gets that fallback.
+ */
+static bool short_of_memory;
+static int largest_datagram;
 
 static inline struct nl_sock *client_open(void)
 {
@@ -54,6 +63,8 @@ static inline bool client_take(struct nlmsghdr *header)
 		answer.messages++;
 		answer.last = memcpy(answer.storage, nlmsg_data(header), nlmsg_datalen(header));
 		answer.last->nla_len = nlmsg_datalen(header);
+		if (on_message)
+			on_message();
 		return false;
 	}
 
@@ -80,7 +91,12 @@ static inline int client_ask(struct nl_sock *sock, struct nl_msg *msg)
 	answer.messages = 0;
 	answer.last = NULL;
 	for (;;) {
-		left = recv(nl_socket_get_fd(sock), buf, sizeof(buf), 0);
+		left = sizeof(buf);
+		if (short_of_memory)
+			left = recv(nl_socket_get_fd(sock), NULL, 0, MSG_PEEK | MSG_TRUNC);
+		left = recv(nl_socket_get_fd(sock), buf, left, 0);
+		if (left > largest_datagram)
+			largest_datagram = left;
 		for (header = (void *)buf; nlmsg_ok(header, left);
 		     header = nlmsg_next(header, &left)) {
 			if (header->nlmsg_seq == seq && client_take(header))

@@ -27,6 +27,7 @@
  * @counted: the modifier says how many steps the MAD holds, as on Omni-Path
  * @open_ended: a response may end after any item
  * @ignores_map: an agent may take every item of a Set, whatever its control map says
+ * @always_per_sl: once it has been set, an agent reports port_control 1 whatever it was sent
  * @normalize: turns received fields that are not big-endian around; optional
  */
 struct steward_cc_format {
@@ -40,6 +41,7 @@ struct steward_cc_format {
 	bool counted;
 	bool open_ended;
 	bool ignores_map;
+	bool always_per_sl;
 	void (*normalize)(u8 *data, unsigned int count);
 };
 

@@ -2,6 +2,7 @@
 /* Checks the records of a state, and encodes them as patches. */
 #include "cc.h"
 
+#define PER_SL		1
 #define ENTRY_SIZE	sizeof(__be16)
 #define LAST_BLOCK	(IB_STEWARD_MAX_CC_TABLE / STEWARD_CC_BLOCK_ENTRIES - 1)
 
@@ -115,6 +116,18 @@ static int check_fields(const struct steward_cc_attr *attr, const struct steward
 	return 0;
 }
 
+/* A state with a control map is whole, and there a 0 stands for a field that was left out. */
+static int check_per_sl(const struct steward_record *head, struct steward_error *error)
+{
+	u64 control = steward_record_get(head, IB_STEWARD_A_CC_CA_PORT_CONTROL);
+
+	if (!steward_record_has(head, IB_STEWARD_A_CC_CA_PORT_CONTROL) || control == PER_SL ||
+	    (!control && steward_record_has(head, IB_STEWARD_A_CC_CA_CONTROL_MAP)))
+		return 0;
+	return steward_fail(error, -EINVAL,
+			    "port_control is always 1 on Omni-Path, which controls congestion by SL");
+}
+
 int steward_cc_encode(struct steward_cc_encoder *encoder, unsigned int nest,
 		      struct steward_record *record, struct steward_error *error)
 {
@@ -135,6 +148,8 @@ int steward_cc_encode(struct steward_cc_encoder *encoder, unsigned int nest,
 	format = steward_cc_format(encoder->wire, attr->id);
 	offset = steward_cc_item_offset(format, item);
 	err = check_fields(attr, record, error);
+	if (!err && format->always_per_sl && item == STEWARD_CC_HEAD)
+		err = check_per_sl(record, error);
 	if (err)
 		return err;
 	err = steward_layout_encode(steward_cc_item_layout(format, item), record,
@@ -233,6 +248,16 @@ static void keep_unmapped_items(const struct steward_cc_format *format, struct i
 		memset(image->value + offset, 0, format->item->size);
 		image->whole = false;
 	}
+}
+
+/* The 0 of a whole state could never read back, so it is not asked to. */
+static void finish_per_sl(const struct steward_cc_format *format, struct image *image)
+{
+	const struct steward_place *place;
+
+	place = steward_layout_find(format->head, IB_STEWARD_A_CC_CA_PORT_CONTROL);
+	if (!steward_bits_get(image->value, place->offset, place->bits))
+		fill_place(image->mask, place, false);
 }
 
 /* Only a zero changes the counter, so only a zero can read back. */
@@ -362,6 +387,8 @@ size_t steward_cc_encoder_finish(struct steward_cc_encoder *encoder)
 			finish_map(format, image);
 		if (format->ignores_map)
 			keep_unmapped_items(format, image);
+		if (format->always_per_sl)
+			finish_per_sl(format, image);
 		if (attr->counter_id)
 			finish_counter(format, image);
 	}

@@ -417,6 +417,7 @@ static const struct steward_cc_format opa_formats[STEWARD_CC_ATTRIBUTES] = {
 		.item = &opa_sl,
 		.items = 32,
 		.ignores_map = true,
+		.always_per_sl = true,
 	},
 	[IB_STEWARD_CC_ATTRIBUTE_TABLE] = {
 		.attr = &steward_cc_attrs[IB_STEWARD_CC_ATTRIBUTE_TABLE],

@@ -166,6 +166,48 @@ test_hfis_that_were_never_configured_are_restored() {
 	they_read 'HFICongestionEntryList[0].' CCTI_Timer=0x0
 }
 
+# OpenSM writes the line with 0 into every new file, and people leave it out.
+test_a_profile_needs_no_port_control() {
+	local line map
+
+	for map in 1 0xffffffff; do
+		for line in '' 'cc_ca_cong_setting_port_control 0x0000'; do
+			load
+			printf '%s\n' "$line" "cc_ca_cong_setting_control_map $map" \
+				'cc_ca_cong_setting_ccti_timer 0 9' >"$PROFILE"
+			cc apply "$PROFILE" "$HFI"
+			theirs hficongset "$HFI"
+			they_read 'HFICongestionEntryList[0].' CCTI_Timer=0x9
+			cc diff "$PROFILE" "$HFI"
+			cc apply --changed-only "$PROFILE" "$HFI"
+			fabric_assert fabric cc.set=1
+			cc undo --last
+			theirs hficongset "$HFI"
+			they_read 'HFICongestionEntryList[0].' CCTI_Timer=0x0
+		done
+	done
+
+	defer eval 'ibsteward cc release >/dev/null'
+	cc hold "$PROFILE"
+	nap 1
+	cc hold --status
+	assert_matches "$stdout" 'state=held .*overwrites=1 failures=0'
+}
+
+test_a_port_control_that_cannot_read_back_is_refused() {
+	local command
+
+	printf 'cc_ca_cong_setting_%s\n' 'control_map 1' 'port_control 2' >"$PROFILE"
+	for command in "set $HFI ca port_control=0" "set $HFI ca port_control=3 sl=0 timer=9" \
+		"apply $PROFILE $HFI" "apply --dry-run $PROFILE $HFI" "hold $PROFILE"; do
+		# shellcheck disable=SC2086
+		assert_status 2 ibsteward -C sopa0 cc $command
+		assert_contains "$stderr" 'port_control is always 1 on Omni-Path'
+	done
+	fabric_assert fabric cc.set=0
+	cc set "$HFI" ca port_control=1
+}
+
 test_long_lids() {
 	load opa_base_lid=0x12340
 	write_table 100

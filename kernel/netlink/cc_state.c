@@ -106,7 +106,7 @@ struct steward_cc_state *steward_nl_cc_state(const struct nlattr *nest, enum ste
 	if (!encoder)
 		return ERR_PTR(steward_fail(error, -ENOMEM, "out of memory"));
 	steward_cc_encoder_init(encoder, wire, options->ports_per_block);
-	state = encode_state(encoder, nest, options->mode != IB_STEWARD_CC_MODE_COMPARE, error);
+	state = encode_state(encoder, nest, steward_cc_is_for_writing(options), error);
 	kfree_sensitive(encoder);
 	return state;
 }

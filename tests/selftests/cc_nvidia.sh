@@ -227,6 +227,8 @@ test_capabilities_are_compared_but_not_restored() {
 	assert_status 3 ibsteward cc diff "$TMP/h1.json"
 	assert_contains "$stdout" \
 		'nv-info capability_mask: found 0x0000000000000002, wanted 0x8000000000000002'
+	cc_json apply --experimental --dry-run "$TMP/h1.json"
+	assert_json "$stdout" '[.different, .same]' '[0,1]'
 	cc_ok apply --experimental --changed-only "$TMP/h1.json"
 	assert_eq "$stdout" '1 port: 0 applied, 1 unchanged'
 

@@ -311,8 +311,9 @@ static bool may_be_qib(const struct cc_op *cc)
 }
 
 /*
- * Without a NodeRecord the vendor is not known. Such a node is asked too before it
- * gets classic settings, since a Get does no harm whatever else it may mean there.
+ * Without a NodeRecord the vendor is not known. Such a node is asked too before
+ * classic settings are written or compared, or read as the ones that count. A Get
+ * does no harm, whatever else its number may mean there.
  */
 static bool may_be_nvidia(const struct cc_op *cc)
 {
@@ -322,7 +323,7 @@ static bool may_be_nvidia(const struct cc_op *cc)
 		return false;
 	if (node->vendor_id == STEWARD_NVIDIA_VENDOR_ID)
 		return cc->attributes & steward_cc_attributes_with(STEWARD_CC_SETTING);
-	return !node->vendor_id && !node->guid && cc->state &&
+	return !node->vendor_id && !node->guid && (cc->state || cc->options->by_type) &&
 	       (cc->attributes & steward_cc_settings(false));
 }
 
@@ -364,7 +365,7 @@ static enum steward_op_status got_nv_info(struct steward_node_op *op)
 		return fail_xact(cc);
 	cc->nvidia = !op->xact->result && (head_field(cc, IB_STEWARD_A_CC_NV_INFO_VER0_SUPPORTED) ||
 					   head_field(cc, IB_STEWARD_A_CC_NV_INFO_VER1_SUPPORTED));
-	if (cc->nvidia && !op->node.vendor_id)
+	if (cc->nvidia && !op->node.vendor_id && cc->state)
 		return fail_other_scheme(cc);
 	return check_scheme(cc);
 }

@@ -317,4 +317,21 @@ test_the_hardware_checklist_tells_no_key_and_no_name() {
 	assert_sets 0
 }
 
+# h3 answers for classic settings too, which then say nothing. Last, as it ends OpenSM.
+test_without_an_sa_each_node_is_still_read_in_its_own_scheme() {
+	opensm_stop KILL
+	cc_ok get "$h3"
+	shows_attributes 'class_port_info info key timestamp nv_info nv_hca nv_rp nv_np'
+	cc_ok get "$h4"
+	shows_attributes 'class_port_info info key ca table timestamp'
+
+	fabric_set h1-3 nvidia_cc=both
+	cc_ok audit "$h1,$h2,$h3"
+	fabric cc h2 0xff20 0 80
+	assert_status 3 ibsteward cc audit "$h1,$h2,$h3"
+	assert_contains "$stdout" 'nv-hca en_react: found 0, usual 1'
+	cc_fails other_scheme 'vendor is not known' set --experimental "$h2" nv-hca en_react=1
+	assert_sets 0
+}
+
 run_tests

@@ -38,8 +38,8 @@ it, unless this file has a *cc hold* line for that port, or cannot be read.
 # DESTINATIONS
 
 A name or a LID cannot be looked up before the subnet manager has come. Such a line
-fails, and is tried again every 30 s. It is given up after 30 tries during which the
-subnet manager was there. A destination of the form *guid:* needs no look-up.
+fails, and is tried again every 30 s. After 30 tries with a subnet manager, the pause is
+10 minutes. A destination of the form *guid:* needs no look-up.
 
 # SEE ALSO
 

@@ -190,8 +190,8 @@ These can only be read.
 
 A node has NVIDIA's scheme if it has NVIDIA's vendor id and answers *nv-info* with a version
 bit. It then has the attributes below, and probably ignores the classic *table*, *ca*, *switch*
-and *switch-port*. Without an SA a remote node's vendor is not known, so it is read as
-a classic one.
+and *switch-port*. Without an SA a remote node's vendor is not known. If it answers with
+such a bit, it is read, but neither written nor compared with a file.
 
 Writing is experimental, because the MAD around these fields is assumed and not documented.
 Bits that are not known are shown as *unknown_bits*, and are never saved, compared or changed.
@@ -323,8 +323,8 @@ CongestionHCANPParameters, 0xff22.
 
 Omni-Path has no *key*, *class-port-info* or *timestamp*. The M_Key guards its settings,
 and other nodes can be reached only from a full member of the management partition. hfi1
-reports *port_control* as 0 until it is first written to, and then always as 1. So a
-profile must set it to 1, and a snapshot's 0 is neither restored nor compared.
+always controls congestion by SL, so *port_control* can only be set to 1. A 0 in a
+profile or a snapshot is not compared there.
 
 On RoCE, name the other end by an IPv6 GID, because ib_core drops answers from an IPv4-mapped
 one. An mlx4 virtual function cannot send congestion MADs.

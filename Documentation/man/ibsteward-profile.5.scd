@@ -100,8 +100,8 @@ A name that matches no port of the subnet is an error, as is a section that matc
 Host lists and patterns may match in part, so use them for hosts that may be off.
 
 *cc hold* must work before the subnet manager and the other hosts have come. It matches
-a section against the local port's own GUID and description, or else the host's name,
-and cannot notice a misspelt name. Check the file once with *cc diff* _FILE_ *all*.
+a section against the local port's own GUID and description, or else the host's name. If
+the SA answers, it warns of each name that the subnet lacks.
 
 Do not give a file with sections to OpenSM. It skips the *cc_for* lines, and applies
 the last value of each key to all ports.

@@ -69,9 +69,10 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 	The time between readings of the port's counters.
 
 *peer_poll_ms* (0, or 100 to 3600000; 10000)
-	The time between readings of the far end's counters, give or take a tenth.
-	With 0 an active port sends no MADs for them, nor to its subnet manager. Where
-	the SA wants a key, give *port set* the option *--sa-key-file*.
+	The time between readings of the far end's counters, give or take a tenth. With
+	0 an active port sends no MADs for them, nor to its subnet manager. Where the SA
+	wants a key, give *port set* the option *--sa-key-file*. A key of 0 takes it
+	back.
 
 *window_s* (1 to 604800; 300)
 	The time within which errors count towards a threshold.
@@ -113,7 +114,9 @@ _/sys/class/infiniband/DEV/steward/PORT/_. A time may have a unit, as in
 	that is down, and a port that *port leave-out* has left out.
 
 *min_rate_mbps* (0)
-	A slower link is critical.
+	A slower link is critical. An Ethernet port only warns if the rate seems meant for
+	the fabric: it has never met the rate, an InfiniBand or Omni-Path port has the same
+	value, and *in_use* is auto.
 
 *allow_downgrade* (0 or 1; 0)
 	Accept any link that has fewer lanes or a lower speed than both ends enable.
@@ -193,9 +196,9 @@ it is not in use. So is an idle virtual function that is named as _DEV_.
 
 *--to-resume*
 	Be ok only if a drained node may return to service. Each port must then have
-	been watched for *stable_s*. The warnings *uncabled*, *unsaved*, *traps* and
-	*config* do not stand in the way, nor does a saturated counter that can only
-	warn.
+	been watched for *stable_s*. The warnings *uncabled*, *unsaved*, *traps*,
+	*config* and *congestion* do not stand in the way. Nor does a link that may be
+	slow by design, or a saturated counter that can only warn.
 
 *--drain-reason* _OLD_
 	As *--to-resume*, but print one line for a scheduler to keep as its reason, such
@@ -319,7 +322,7 @@ it.
 
 *threshold* counter [value] increase in_window threshold window_s
 	A counter has reached a threshold. While errors go on, this is repeated once
-	in each window, or for every rise if the threshold is 1.
+	in each window. With a threshold of 1, the first 15 rises each give an event.
 
 *counter_saturated*, *counter_cleared*, *counter_clear_failed* counter value
 	At the near end, a clearing that failed is tried again each minute. A counter

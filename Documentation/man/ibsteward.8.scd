@@ -77,8 +77,9 @@ A command refuses those that mean nothing to it, and its *--help* lists the rest
 Numbers are decimal, or hexadecimal after 0x. A value that does not fit its field
 is refused, never cut. A _TIME_ has a unit: *500ms*, *30s*, *5m*, *1h30m* or *7d*.
 
-In _NAME_=_VALUE_ output, a value that is empty or has a blank, a quote or a backslash is in
-double quotes, with backslash escapes. Control characters and invalid UTF-8 show as \\xNN.
+In _NAME_=_VALUE_ output, a value that is empty or has a blank, a quote or a backslash
+is in double quotes, with backslash escapes. Control characters and invalid UTF-8 show
+as \\xNN. So does a bar in the text of *health* and *links*, for Nagios's sake.
 
 On a terminal, verdicts are coloured unless *NO_COLOR* is set, and a command on many
 nodes ends by saying which local port it used.

@@ -109,6 +109,11 @@ These kinds of finding are added to those of *health*:
 *state* (warning)
 	The link is up, but not active.
 
+*stalled* (warning)
+	A trunk has dropped, and has sent nothing for *stable_s* since, though the SA
+	shows it as active. It is critical at once if it also discards packets. Have the
+	subnet manager sweep, or clear a trunk that is merely idle.
+
 *switch* (warning)
 	At least four of a switch's cables have errors, and more than half.
 
@@ -160,8 +165,10 @@ A plan is CSV with a cable in each row, written from either end. The header row 
 the columns *node*, *port*, *peer*, *peer_port* and optionally *rate*, in any order and
 letter case. Commas, semicolons or tabs separate the cells, which may be in double
 quotes. Other columns, up to 100 lines above the header, empty rows and lines that begin
-with *#* are passed over. Any other row that cannot be read is refused by its line, and
-nothing is swept. A plan may have 32 MiB and 262,144 cables.
+with *#* are passed over. A *#* is no comment in a first column of your own, or in a
+spreadsheet's error such as #N/A. Any other row that cannot be read is refused by its
+line, and nothing is swept. A plan may have 32 MiB and 262,144 cables, and its header
+256 KiB.
 
 Names are those that *links* prints, or GUIDs. A host's name alone stands for any of its
 adapters, so only full names show crossed rails. A rate is written as for *health --rate*,

@@ -176,7 +176,8 @@ time-outs: *-t* and *--retries* apply only to looking up _DEST_.
 	0x025357. It goes at the start and at each change, and is tried until it is
 	answered. The last 8 changes of each port wait for that. It is also repeated
 	every 5 to 10 minutes, so a collector that has restarted soon knows every port
-	again. The collector records only what is new.
+	again. The collector records only what is new. Where all ports are
+	forwarded, an adapter that vanishes is reported too.
 
 *notice collect*
 	Accepts the notices that these ports forward. *all* means the ports of this

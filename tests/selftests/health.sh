@@ -343,6 +343,25 @@ test_slurm_drains_and_resumes_only_its_own() {
 	EXPECTED='--rate 40 mlx5_0/1' slurm none '.*state=drain.*no such port.*'
 }
 
+add_ethernet() {
+	modprobe -a dummy rdma_rxe
+	ip link add front type dummy
+	defer ip link del front
+	ip link set front up
+	rdma link add front0 type rxe netdev front
+	defer rdma link del front0
+	nap 3
+}
+
+test_a_rate_without_ports_is_not_for_an_ethernet_port_beside_the_fabric() {
+	add_ethernet
+	check 0 OK --rate 40
+	check 2 'CRITICAL sfab0/1 rate:' --rate 100
+	check 2 'CRITICAL front0/1 rate:' --rate 40 sfab1 front0
+	check 2 'CRITICAL front0/1 rate:' --rate 40 ethernet
+	check 2 'CRITICAL front0/1 rate:' --rate ethernet=40
+}
+
 test_a_vanished_adapter_and_a_far_end_have_metrics() {
 	fabric remove sfab1
 	defer fabric add sfab1

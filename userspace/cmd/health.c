@@ -256,6 +256,20 @@ static bool awaits_sa(const struct port_watch *watch)
 	       IB_STEWARD_PORT_STATE_ACTIVE;
 }
 
+/* A rate that names no ports is that of the fabric, not of the Ethernet ports beside it. */
+static bool is_side_port(const struct port *port)
+{
+	const struct port *other;
+
+	if (port->kind != IB_STEWARD_PORT_KIND_ROCE || is_named(port))
+		return false;
+	for_each_watched_port(other) {
+		if (other->kind != port->kind && is_judged(other))
+			return true;
+	}
+	return false;
+}
+
 static void apply_expectations(const struct port *port)
 {
 	struct port_watch *watch = port->watch;
@@ -263,7 +277,8 @@ static void apply_expectations(const struct port *port)
 	u32 wanted_rate = 0;
 
 	for (size_t i = 0; i < expected.rate_count; i++) {
-		if (selector_matches(&expected.rates[i].ports, port))
+		if (expected.rates[i].name ? selector_matches(&expected.rates[i].ports, port) :
+					     !is_side_port(port))
 			wanted_rate = expected.rates[i].value;
 	}
 	if (wanted_rate && watch->findings)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# health, metrics and the Slurm example. health.host gives the metrics to promtool.
+# health and metrics. health.host gives the metrics to promtool.
 # vm-kernels: 6.12
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
@@ -311,36 +311,26 @@ test_a_container_reads_its_health_from_the_host_s_sysfs() {
 	assert_lacks "$stdout" steward
 }
 
-# slurm REASON EXPECTED: run the example on a node that is drained for REASON.
-slurm() {
-	: >"$TMP/scontrol"
-	rm -f /run/ibsteward-slurm-verdict
-	echo "$1" >"$TMP/reason"
-	PATH=$TMP/bin:$PATH SLURMD_NODENAME=n7 sh "$SRC/Documentation/examples/slurm-health-check.sh"
-	assert_matches "$(<"$TMP/scontrol")" "^$2\$"
+test_a_drain_reason_of_version_1_is_read() {
+	local old
+
+	old=$(tail -n 1 "$SRC/tests/fixtures/drain-reason-v1.txt")
+	nap 2
+	check 2 relapse: --drain-reason "$old : reboot issued"
+	assert_contains "$stdout" 'on sfab1/1 [ibsteward v1 sfab1/1:relapse sfab7/1:downgraded sfab0/1]'
+	check 2 'missing: an adapter that has vanished on sfab7/1' --drain-reason "$old" --ignore relapse
+	check 1 'unproven on sfab0/1 [ibsteward v1 sfab0/1]' --drain-reason 'bad DIMM' sfab0
 }
 
-mock_slurm() {
-	mkdir -p "$TMP/bin" /run
-	printf '#!/bin/sh\ncat %s %s\n' "$TMP/reason" "$TMP/reason" >"$TMP/bin/sinfo"
-	printf '#!/bin/sh\necho "$*" >>%s\n' "$TMP/scontrol" >"$TMP/bin/scontrol"
-	chmod +x "$TMP"/bin/*
-}
+test_a_drain_reason_that_cannot_be_read_is_no_verdict() {
+	local list
 
-test_slurm_drains_and_resumes_only_its_own() {
-	mock_slurm
-	nap 11
-	slurm none ''
-	inject link_integrity=1
-	slurm none 'update nodename=n7 state=drain reason=ibsteward: link_integrity_errors: 1 in 300 s on sfab1/1'
-	slurm 'ibsteward: CRITICAL' ''
-	slurm 'bad DIMM' ''
-	nap 400
-	slurm 'ibsteward: CRITICAL' ''
-	nap 510
-	slurm 'bad DIMM' ''
-	slurm 'ibsteward: CRITICAL' 'update nodename=n7 state=resume'
-	EXPECTED='--rate 40 mlx5_0/1' slurm none '.*state=drain.*no such port.*'
+	for list in 'v2 sfab1/1]' 'v10]' 'v1 sfab1/1' 'v1 sfab1]' 'v1 sfab1/1:what]' 'v1 sfab1/1000]' \
+		"v1 $(printf 'd%s/1 ' {0..1023})last/1]"; do
+		assert_status 3 ibsteward health --drain-reason "state: down [ibsteward $list"
+		assert_matches "$stdout$stderr" '^ibsteward: --drain-reason.*(version v1|damaged|1024 ports)'
+	done
+	assert_status 3 ibsteward -j health --drain-reason ''
 }
 
 add_ethernet() {
@@ -360,6 +350,22 @@ test_a_rate_without_ports_is_not_for_an_ethernet_port_beside_the_fabric() {
 	check 2 'CRITICAL front0/1 rate:' --rate 40 sfab1 front0
 	check 2 'CRITICAL front0/1 rate:' --rate 40 ethernet
 	check 2 'CRITICAL front0/1 rate:' --rate ethernet=40
+}
+
+test_a_drain_reason_keeps_a_dead_ethernet_port_in_mind() {
+	local reason='state: down on front0/1 [ibsteward v1 front0/1 sfab0/1 sfab1/1]'
+
+	add_ethernet
+	ip link set front down
+	nap 15
+	run ibsteward health --drain-reason ''
+	assert_contains "$stdout" 'state: down on front0/1 ['
+	watch_reload
+	nap 1000
+	check 0 OK --to-resume
+	check 2 "$reason" --drain-reason "$reason"
+	ibsteward port leave-out
+	check 0 'links ok [ibsteward v1 sfab0/1 sfab1/1]' --drain-reason "$reason"
 }
 
 test_a_vanished_adapter_and_a_far_end_have_metrics() {
@@ -392,9 +398,6 @@ test_a_node_without_the_module_is_not_healthy() {
 	assert_status 1 ibsteward metrics
 	echo "$stdout" >"$OUT/no-module.prom"
 	assert_samples "$OUT/no-module.prom" 'up 0'
-	mock_slurm
-	slurm none ''
-	slurm 'ibsteward: CRITICAL' ''
 }
 
 run_tests

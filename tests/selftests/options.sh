@@ -52,7 +52,7 @@ declare -A VALUES=(
 	[--max-failures]=0 [--wait-for-port]=1s [--interval-ms]=5000 [--settle-ms]=1
 	[--config]=ibdiag.conf [--Ca]=absent [--Port]=9 [--sm_port]=1 [--m_key]=1 [--pkey-idx]=0
 	[--vs-key-file]=key [--cckey]=1 [--dgid]=fe80::1 [links --ignore]='saturated,threshold'
-	[cc hold --m-key-file]=absent
+	[cc hold --m-key-file]=absent [--drain-reason]=none
 )
 
 JOB_GET=$(sed -n 's/^IB_STEWARD_CMD_JOB_GET //p' "$SRC/tests/fixtures/released/netlink")

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Scenes from a cluster's life, run through the Slurm example with the default
-# thresholds. The node is sfab1, on port 2 of the switch leaf1. Each scene goes on
+# Scenes from a cluster's life, with the default thresholds, and the verdicts that a
+# scheduler gets. The node is sfab1, on port 2 of the switch leaf1. Each scene goes on
 # for longer than the stable period after its last step.
 #
 # vm-kernels: 6.12
@@ -15,7 +15,8 @@
 
 FAR=sw0/2
 
-# A node ends "drained", is "resumed" after having been drained, or is "untouched".
+# A node is "untouched" if it is never critical. Otherwise it is "resumed" if it has
+# been ok since it last was, and else "drained".
 SCENES=(
 	'idle                       untouched :'
 	'few_symbol_errors          untouched near symbol_errors+=20'
@@ -120,41 +121,36 @@ reboot() {
 	up
 }
 
-# later SECONDS: Slurm runs the check at the end, and twice on the way if that is long.
+# later SECONDS: the node is judged at the end, and twice on the way if that is long.
 later() {
 	local steps=$(($1 > 300 ? 3 : 1)) step
 
 	for ((step = 0; step < steps; step++)); do
 		nap $((($1 + steps - 1) / steps))
-		PATH=$TMP/bin:$PATH SLURMD_NODENAME=n7 EXPECTED=$EXPECTED \
-			sh "$SRC/Documentation/examples/slurm-health-check.sh" 2>/dev/null
+		# shellcheck disable=SC2086
+		run ibsteward health --drain-reason "$REASON" $EXPECTED
+		VERDICTS+=$status
+		if ((status == 0)); then
+			REASON=''
+		elif [[ $status == 2 || ($status == 1 && $REASON) ]]; then
+			REASON=$stdout
+		fi
 	done
 }
 
 assert_drained() {
-	assert_ne "$(<"$TMP/reason")" none
+	assert_matches "$VERDICTS" '2[^0]*$'
 }
 
 suite_setup() {
-	mkdir -p "$TMP/bin" /run
-	printf '#!/bin/sh\ncat %s\n' "$TMP/reason" >"$TMP/bin/sinfo"
-	cat >"$TMP/bin/scontrol" <<-END
-		#!/bin/sh
-		echo "\$3" >>$TMP/states
-		reason=\${4-none}
-		echo "\${reason#reason=}" >$TMP/reason
-	END
-	chmod +x "$TMP"/bin/*
 	fabric_load locals=1,1 hcas=1
 	fabric_set sw0 desc=leaf1
 	start_sm
 }
 
 setup() {
-	EXPECTED=''
-	echo none >"$TMP/reason"
-	: >"$TMP/states"
-	rm -rf /run/ibsteward-slurm-verdict /var/lib/ibsteward
+	EXPECTED='' REASON='' VERDICTS=''
+	rm -rf /var/lib/ibsteward
 	[[ ! -e /sys/module/ib_steward ]] || rmmod ib_steward
 	[[ -e /sys/class/infiniband/$DEV ]] || fabric add "$DEV"
 	fabric heal
@@ -170,31 +166,19 @@ setup() {
 
 # play ENDING STEPS
 play() {
-	local states
+	local ending=untouched
 
 	eval "$2" >/dev/null
 	later 1000
-	states=$(<"$TMP/states")
-	case ${states//$'\n'/ } in
-	'') states=untouched ;;
-	*state=drain) states=drained ;;
-	*) states=resumed ;;
-	esac
-	[[ $states == "$1" ]] || fail "$states, not $1: $(<"$TMP/reason"); $(ibsteward health)"
+	[[ $VERDICTS != *2* ]] || ending=resumed
+	[[ ! $REASON ]] || ending=drained
+	[[ $ending == "$1" ]] || fail "$ending, not $1, after $VERDICTS: $REASON; $(ibsteward health)"
+	[[ $ending != untouched || $VERDICTS == *[01] ]] || fail "no verdict: $stdout"
 }
 
 for scene in "${SCENES[@]}"; do
 	read -r name ending steps <<<"$scene"
 	eval "test_$name() { play $ending ${steps@Q}; }"
 done
-
-test_slurm_is_asked_only_when_the_verdict_changes() {
-	near symbol_errors_rate=2
-	later 120
-	assert_matches "$(<"$TMP/reason")" '^ibsteward: symbol_errors: [0-9]+ in 300 s on sfab1/1 <-> leaf1/2'
-	mv "$TMP/bin/sinfo" "$TMP/sinfo"
-	defer mv "$TMP/sinfo" "$TMP/bin/sinfo"
-	later 400
-}
 
 run_tests

@@ -9,9 +9,11 @@
 #include "userspace/lib/print.h"
 #include "userspace/lib/rates.h"
 #include "commands.h"
+#include "drain.h"
 
 /* A port that refuses its counters is unknown until the module has given up on them. */
 #define FIRST_READING_S	60
+#define VANISHED	"an adapter that has vanished"
 
 /* The value of a --rate or a --min-ports, and the ports that it is for. */
 struct minimum {
@@ -28,6 +30,7 @@ struct minimum {
  * @count_count: how many
  * @counted_all: one of them is for all ports, and replaces the default of 1
  * @resume: ok is to mean that a drained node may return to service
+ * @reason: the output is a reason for a drain
  */
 struct expectations {
 	struct minimum *rates;
@@ -36,6 +39,7 @@ struct expectations {
 	size_t count_count;
 	bool counted_all;
 	bool resume;
+	bool reason;
 };
 
 /**
@@ -88,7 +92,7 @@ static void append(struct minimum **list, size_t *count, struct minimum minimum)
 	(*list)[(*count)++] = minimum;
 }
 
-enum { OPTION_RATE = OPTION_FIRST, OPTION_MIN_PORTS, OPTION_IGNORE, OPTION_RESUME };
+enum { OPTION_RATE = OPTION_FIRST, OPTION_MIN_PORTS, OPTION_IGNORE, OPTION_RESUME, OPTION_REASON };
 
 static const struct argp_option option_rows[] = {
 	{ "rate", OPTION_RATE, "[PORTS=]GBPS", 0, "a slower link is critical: 2.5, 100G or HDR" },
@@ -98,6 +102,8 @@ static const struct argp_option option_rows[] = {
 	  "show these findings, but do not count them: see the man page for the kinds" },
 	{ "to-resume", OPTION_RESUME, NULL, 0,
 	  "be ok only if a drained node may return to service" },
+	{ "drain-reason", OPTION_REASON, "OLD", 0,
+	  "as --to-resume, and print the reason for a drain; OLD is the last one, or ''" },
 	{}
 };
 
@@ -116,6 +122,11 @@ static void take_option(int key, char *value)
 		break;
 	case OPTION_IGNORE:
 		findings_ignore(value, NULL);
+		break;
+	case OPTION_REASON:
+		drain_read_reason(value);
+		expected.reason = true;
+		expected.resume = true;
 		break;
 	default:
 		expected.resume = true;
@@ -164,20 +175,10 @@ static bool lets_node_resume(const struct port *port, const struct steward_findi
 	}
 }
 
-static struct steward_finding *find_finding(const struct port *port, u32 kind)
-{
-	struct steward_finding *finding;
-
-	array_for_each(finding, port->watch->findings, port->watch->finding_count) {
-		if (finding->kind == kind)
-			return finding;
-	}
-	return NULL;
-}
-
 static bool is_uncabled(const struct port *port)
 {
-	return find_finding(port, IB_STEWARD_FINDING_KIND_UNCABLED);
+	return findings_find(port->watch->findings, port->watch->finding_count,
+			     IB_STEWARD_FINDING_KIND_UNCABLED);
 }
 
 /* To name a device is to name its port, if it has only one. */
@@ -195,7 +196,7 @@ static bool is_judged(const struct port *port)
 {
 	const struct port_watch *watch = port->watch;
 
-	if (watch_in_use(watch) || selector_names(ports_wanted(), port, true))
+	if (watch_in_use(watch) || selector_names(ports_wanted(), port, true) || drain_find(port))
 		return true;
 	return watch->in_use_auto && is_named(port) &&
 	       steward_record_get(&watch->parts[PART_STATUS],
@@ -210,7 +211,7 @@ static size_t count_in_use(const struct selector *selector)
 
 	for_each_watched_port(port)
 		count += selector_matches(selector, port) && is_judged(port) &&
-			 (!is_uncabled(port) || is_named(port));
+			 (!is_uncabled(port) || is_named(port) || drain_find(port));
 	return count;
 }
 
@@ -223,7 +224,7 @@ static bool is_needed(const struct port *port)
 		    count_in_use(&minimum->ports) < minimum->value)
 			return true;
 	}
-	return is_named(port);
+	return is_named(port) || drain_find(port);
 }
 
 static void require_stable_period(struct port_watch *watch)
@@ -272,6 +273,7 @@ static bool is_side_port(const struct port *port)
 
 static void apply_expectations(const struct port *port)
 {
+	const struct owed_port *owed = drain_find(port);
 	struct port_watch *watch = port->watch;
 	struct steward_finding *finding;
 	u32 wanted_rate = 0;
@@ -288,16 +290,34 @@ static void apply_expectations(const struct port *port)
 			steward_finding_await_sa(finding);
 		if (finding->kind == IB_STEWARD_FINDING_KIND_UNCABLED && is_needed(port))
 			finding->health = IB_STEWARD_HEALTH_CRITICAL;
+		if (finding->kind == IB_STEWARD_FINDING_KIND_DOWNGRADED && finding->health &&
+		    owed && owed->downgraded)
+			finding->health = IB_STEWARD_HEALTH_CRITICAL;
 		if (findings_are_ignored(finding->kind) ||
 		    (expected.resume && lets_node_resume(port, finding)))
 			finding->health = IB_STEWARD_HEALTH_OK;
 	}
 }
 
+static void recall_relapse(const struct port *port)
+{
+	const struct owed_port *owed = drain_find(port);
+	struct port_watch *watch = port->watch;
+	struct steward_finding *finding;
+
+	if (!owed || !owed->relapsed ||
+	    findings_find(watch->findings, watch->finding_count, IB_STEWARD_FINDING_KIND_RELAPSE))
+		return;
+	finding = watch_add_finding(watch, IB_STEWARD_FINDING_KIND_RELAPSE,
+				    IB_STEWARD_HEALTH_CRITICAL);
+	steward_say(finding->found, "no 'ibsteward port clear' since");
+}
+
 static void add_port(const struct port *port)
 {
 	struct verdict *verdict = add_verdict(port->device, port->num);
 
+	recall_relapse(port);
 	apply_expectations(port);
 	verdict->port = port;
 	verdict->peer = peer_label(&port->watch->parts[PART_PEER]);
@@ -348,13 +368,26 @@ static void add_vanished(void)
 	array_for_each(port, ports, count) {
 		if (!port->absence || is_reported_missing(port))
 			continue;
-		finding = add_missing(port->device, port->num, "an adapter that has vanished");
+		finding = add_missing(port->device, port->num, VANISHED);
 		finding->advice = "if it was taken out on purpose, run 'ibsteward port clear'";
 		if (finding->health && port->absence != IB_STEWARD_HEALTH_CRITICAL) {
 			verdicts[verdict_count - 1].health = port->absence;
 			finding->health = port->absence;
 			finding->advice = "its driver may be yet to load";
 		}
+	}
+}
+
+static void add_forgotten(void)
+{
+	size_t count;
+	const struct owed_port *owed, *list = drain_owed_ports(&count);
+
+	array_for_each(owed, list, count) {
+		const struct port port = { .device = owed->device, .num = owed->num };
+
+		if (!owed->present && !is_reported_missing(&port))
+			add_missing(owed->device, owed->num, VANISHED);
 	}
 }
 
@@ -385,12 +418,17 @@ static void check_port_count(const struct minimum *minimum, size_t missing)
 	steward_finding_set_values(finding, count, minimum->value);
 }
 
+static const char *kind_name(const struct steward_finding *finding)
+{
+	return steward_name_of(steward_finding_kind_names, finding->kind) ?: "other";
+}
+
 static void print_finding(const struct steward_finding *finding)
 {
 	const char *counter = steward_name_of(steward_counter_names, finding->counter);
 
 	print_open_object(NULL);
-	print_string("kind", steward_name_of(steward_finding_kind_names, finding->kind) ?: "other");
+	print_string("kind", kind_name(finding));
 	print_string("health", steward_name_of(steward_health_names, finding->health));
 	if (counter)
 		print_string("counter", counter);
@@ -451,7 +489,15 @@ static void put_name(const struct verdict *verdict)
 		printf("/%ld", verdict->num);
 }
 
-/* sinfo shows only the first 20 characters of a reason, so the cause leads. */
+static void put_cable(const struct verdict *verdict)
+{
+	put_name(verdict);
+	if (verdict->peer) {
+		fputs(" <-> ", stdout);
+		put_escaped(verdict->peer);
+	}
+}
+
 static void print_cause(const struct verdict *verdict, const struct steward_finding *findings,
 			size_t count)
 {
@@ -465,11 +511,10 @@ static void print_cause(const struct verdict *verdict, const struct steward_find
 	text = finding_format_briefly(cause, verdict->peer);
 	printf("%s on ", text);
 	free(text);
-	put_name(verdict);
-	if (verdict->peer && !cause->far_end) {
-		fputs(" <-> ", stdout);
-		put_escaped(verdict->peer);
-	}
+	if (cause->far_end)
+		put_name(verdict);
+	else
+		put_cable(verdict);
 	for (size_t i = 0; i < count; i++)
 		others += &findings[i] != cause && findings[i].health != IB_STEWARD_HEALTH_OK;
 	if (others)
@@ -503,21 +548,23 @@ static void print_line(const struct verdict *verdict, const struct steward_findi
 	}
 	if (verdict->peer) {
 		fputs("; cable: ", stdout);
-		put_name(verdict);
-		fputs(" <-> ", stdout);
-		put_escaped(verdict->peer);
+		put_cable(verdict);
 	}
 	putchar('\n');
+}
+
+static const struct steward_finding *findings_of(const struct verdict *verdict, size_t *count)
+{
+	*count = verdict->port ? verdict->port->watch->finding_count : 1;
+	return verdict->port ? verdict->port->watch->findings : &verdict->missing;
 }
 
 static void print_those(enum ib_steward_health health)
 {
 	for (size_t i = 0; i < verdict_count; i++) {
 		const struct verdict *verdict = &verdicts[i];
-		const struct port_watch *watch = verdict->port ? verdict->port->watch : NULL;
-		const struct steward_finding *findings = watch ? watch->findings :
-								 &verdict->missing;
-		size_t count = watch ? watch->finding_count : 1;
+		size_t count;
+		const struct steward_finding *findings = findings_of(verdict, &count);
 
 		if (verdict->health != health)
 			continue;
@@ -549,19 +596,84 @@ static void print_verdicts(enum ib_steward_health health)
 	}
 }
 
+/* Each change of a drain's reason costs the scheduler a write, and resets the drain's time. */
+static bool keeps_counting(const struct steward_finding *finding)
+{
+	switch (finding->kind) {
+	case IB_STEWARD_FINDING_KIND_STATE:
+	case IB_STEWARD_FINDING_KIND_UNCABLED:
+	case IB_STEWARD_FINDING_KIND_RATE:
+	case IB_STEWARD_FINDING_KIND_DOWNGRADED:
+	case STEWARD_FINDING_MISSING:
+		return false;
+	default:
+		return finding->has_value;
+	}
+}
+
+static const struct steward_finding *cause_of(const struct verdict *verdict)
+{
+	size_t count;
+	const struct steward_finding *findings = findings_of(verdict, &count);
+
+	return steward_finding_cause(findings, count, verdict->health);
+}
+
+static void put_lasting_cause(const struct verdict *verdict)
+{
+	const struct steward_finding *cause = cause_of(verdict);
+
+	fputs(steward_finding_subject(cause), stdout);
+	if (!keeps_counting(cause)) {
+		fputs(": ", stdout);
+		put_escaped(cause->found);
+	} else if (cause->counter != STEWARD_NO_COUNTER &&
+		   cause->kind != IB_STEWARD_FINDING_KIND_THRESHOLD) {
+		printf(": %s", kind_name(cause));
+	}
+	fputs(cause->far_end ? " at the far end of " : " on ", stdout);
+	put_cable(verdict);
+}
+
+/* sinfo shows only the first 20 characters of a reason, so the cause leads. */
+static void print_reason(enum ib_steward_health health)
+{
+	const struct verdict *verdict, *worst = NULL;
+
+	/* That a port is unproven says the least. */
+	array_for_each(verdict, verdicts, verdict_count) {
+		if (verdict->health == health && cause_of(verdict) &&
+		    (!worst || (cause_of(worst)->kind == STEWARD_FINDING_UNPROVEN &&
+				cause_of(verdict)->kind != STEWARD_FINDING_UNPROVEN)))
+			worst = verdict;
+	}
+	if (worst)
+		put_lasting_cause(worst);
+	else
+		fputs("links ok", stdout);
+	putchar(' ');
+	drain_print_ports();
+	putchar('\n');
+}
+
 static int run_health(int argc, char **argv)
 {
 	enum ib_steward_health health = IB_STEWARD_HEALTH_OK;
 	const struct port *port;
 	size_t i, present, missing;
 
+	if (expected.reason && options.json)
+		die_usage("--drain-reason prints a line of text, and takes no --json");
 	ports_want(argc, argv);
 	ports_fetch_watches(0);
+	if (expected.reason)
+		drain_update();
 	for_each_watched_port(port)
 		add_port(port);
 	present = verdict_count;
 	require_matches(ports_wanted());
 	add_vanished();
+	add_forgotten();
 	missing = verdict_count - present;
 	for (i = 0; i < expected.count_count; i++)
 		check_port_count(&expected.counts[i], missing);
@@ -573,7 +685,10 @@ static int run_health(int argc, char **argv)
 
 	for (i = 0; i < verdict_count; i++)
 		health = steward_health_worse(health, verdicts[i].health);
-	print_verdicts(health);
+	if (expected.reason)
+		print_reason(health);
+	else
+		print_verdicts(health);
 	return health;
 }
 

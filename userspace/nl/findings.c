@@ -45,6 +45,18 @@ bool findings_ignore_any(void)
 	return ignored_count;
 }
 
+const struct steward_finding *findings_find(const struct steward_finding *findings, size_t count,
+					    u32 kind)
+{
+	const struct steward_finding *finding;
+
+	array_for_each(finding, findings, count) {
+		if (finding->kind == kind)
+			return finding;
+	}
+	return NULL;
+}
+
 const char *health_word(enum ib_steward_health health)
 {
 	static const char *const words[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };

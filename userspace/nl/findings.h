@@ -11,6 +11,9 @@ void findings_ignore(char *list, const struct steward_name *own_kinds);
 void findings_ignore_kind(u32 kind);
 bool findings_are_ignored(u32 kind);
 bool findings_ignore_any(void);
+/* The first of that kind, or NULL. */
+const struct steward_finding *findings_find(const struct steward_finding *findings, size_t count,
+					    u32 kind);
 
 /* "CRITICAL", as a monitoring plug-in begins its line; in colour on a terminal. */
 const char *health_word(enum ib_steward_health health);

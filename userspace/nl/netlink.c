@@ -46,7 +46,7 @@ static __noreturn void die_without_module(void)
 {
 	if (!access("/sys/module/" IB_STEWARD_FAMILY_NAME, F_OK))
 		die(STATUS_FAILED,
-		    "the ib_steward module answers only in the initial network namespace; from here, read /sys/class/infiniband/*/steward");
+		    "the ib_steward module answers only in the initial network namespace; run this on the host, or in a pod with hostNetwork: true");
 	die(STATUS_FAILED,
 	    "the ib_steward module is not loaded; load it with: modprobe ib_steward");
 }

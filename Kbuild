@@ -6,7 +6,7 @@ ib_steward-y += $(addprefix kernel/netlink/, cc.o cc_state.o event.o \
 	evidence.o family.o fanout.o hold.o inform.o job.o listener.o \
 	message.o perf.o phy.o port.o record.o sa.o trap.o)
 ib_steward-y += $(addprefix kernel/sysfs/, sysfs.o trap.o watch.o)
-ib_steward-y += $(addprefix kernel/watch/, counter.o evidence.o flap.o \
+ib_steward-y += $(addprefix kernel/watch/, agents.o counter.o evidence.o flap.o \
 	health.o lookup.o peer.o replace.o sample.o sm.o state.o watch.o)
 ib_steward-y += $(addprefix kernel/trap/, compose.o opa.o repeat.o \
 	schedule.o send.o trap.o)

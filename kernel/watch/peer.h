@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What peer.c and lookup.c know of the far end of the cable. All of it needs the port's lock. */
+/* What the watch knows of the far end of the cable. All of it needs the port's lock. */
 #ifndef STEWARD_WATCH_PEER_H
 #define STEWARD_WATCH_PEER_H
 
@@ -142,15 +142,26 @@ void steward_peer_ask_now(struct steward_watch *watch);
 void steward_peer_clear(struct steward_watch *watch);
 void steward_peer_restore(struct steward_watch *watch, const struct steward_evidence *evidence);
 enum ib_steward_peer_state steward_peer_state(const struct steward_watch *watch);
-unsigned long steward_peer_stuck_planes(const struct steward_watch *watch, unsigned int id);
-void steward_peer_complete_sample(const struct steward_watch *watch, struct steward_sample *sample);
 void steward_peer_name_in_event(const struct steward_watch *watch, struct steward_record *event);
 
-/* peer.c, for lookup.c. */
+/* peer.c, for the steps of a round. */
 void steward_peer_send(struct steward_watch *watch, steward_peer_step *then);
+bool steward_peer_confirm_is_due(struct steward_peer *peer);
+/* Each of these ends the round. @reading is NULL if no plane could be read. */
 void steward_peer_looked_up(struct steward_watch *watch, int err);
+void steward_peer_own_read(struct steward_watch *watch, int err);
+void steward_peer_far_read(struct steward_watch *watch, const struct steward_end_reading *reading);
+void steward_peer_lid_moved(struct steward_watch *watch);
 
-/* lookup.c. The first ends in steward_peer_looked_up(). */
+/* agents.c. The first two begin a round. */
+void steward_peer_read_own(struct steward_watch *watch);
+void steward_peer_read_far(struct steward_watch *watch);
+void steward_peer_complete_sample(const struct steward_watch *watch, struct steward_sample *sample);
+/* Masks: of the counters that are stuck on any plane, and of the planes on which @id is. */
+unsigned long steward_peer_stuck_counters(const struct steward_peer *peer);
+unsigned long steward_peer_stuck_planes(const struct steward_watch *watch, unsigned int id);
+
+/* lookup.c. The first begins a round. */
 void steward_peer_look_up(struct steward_watch *watch);
 /* Asks whose the plane's LID is. The second returns -ESTALE if it is no longer that node's. */
 void steward_peer_ask_owner(struct steward_watch *watch, steward_peer_step *then);

@@ -33,17 +33,11 @@ enum steward_end {
 #define STEWARD_CABLE_ITEMS	(STEWARD_EVIDENCE_ITEMS - 16)
 #define STEWARD_CABLE_FINDINGS	(STEWARD_ENDS * 2 * STEWARD_CABLE_COUNTERS + 5)
 
-/**
- * struct steward_judge - by what, and when, a cable is judged
- * @settings: thresholds, periods and the stated rate
- * @kind: of the ports
- * @local: the near end is this node's port, and the caller follows its link's events
- * @now_ms: the time
- */
+/* By what, and when, a cable is judged. A local caller follows its link's events. */
 struct steward_judge {
 	const struct steward_watch_settings *settings;
 	enum ib_steward_port_kind kind;
-	bool local;
+	bool local;	/* the near end is this node's own port */
 	u64 now_ms;
 };
 

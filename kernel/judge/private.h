@@ -14,24 +14,15 @@
 #define for_each_item(cable, item) \
 	for (item = (cable)->items; item < (cable)->items + (cable)->count; item++)
 
-/**
- * struct steward_update - one reading on its way into the evidence
- * @cable: the evidence
- * @judge: the rules
- * @reading: the reading
- * @news: for the caller, or NULL
- * @downs: how far each end's link-down counter has risen
- * @fallen: a counter has, at either end
- * @restarted: this reading shows that the end has
- */
+/* One reading on its way into the evidence. */
 struct steward_update {
 	struct steward_cable *cable;
 	const struct steward_judge *judge;
 	const struct steward_cable_reading *reading;
-	struct steward_cable_news *news;
-	u64 downs[STEWARD_ENDS];
-	bool fallen;
-	bool restarted[STEWARD_ENDS];
+	struct steward_cable_news *news;	/* or NULL */
+	u64 downs[STEWARD_ENDS];		/* the rise of each link-down counter */
+	bool fallen;				/* a counter has, at either end */
+	bool restarted[STEWARD_ENDS];		/* as this reading shows */
 };
 
 static inline u64 ms_of(u32 seconds)

@@ -33,10 +33,13 @@ static int setting_store(struct steward_port *port, const struct steward_attribu
 			 char *line, struct steward_error *error)
 {
 	struct steward_record settings;
+	int err;
 
 	steward_record_init(&settings, &steward_watch_settings_schema);
-	return steward_watch_parse_setting(&settings, attribute->id, line, error) ?:
-	       steward_watch_set(port, &settings, error);
+	err = steward_watch_parse_setting(&settings, attribute->id, line, error);
+	if (err)
+		return err;
+	return steward_watch_set(port, &settings, error);
 }
 
 static ssize_t counter_state_show(struct steward_port *port, unsigned int id, char *buf)

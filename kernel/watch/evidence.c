@@ -159,9 +159,14 @@ static bool is_followed(const struct steward_port *port)
 
 struct steward_evidence *steward_evidence_of_port(struct steward_port *port)
 {
+	struct steward_evidence *evidence;
+
 	if (!is_followed(port))
 		return ERR_PTR(-ENODATA);
-	return collect(port->watch) ?: ERR_PTR(-ENOMEM);
+	evidence = collect(port->watch);
+	if (!evidence)
+		return ERR_PTR(-ENOMEM);
+	return evidence;
 }
 
 /* To a watch, whose own evidence is newer */
@@ -331,9 +336,11 @@ struct steward_evidence *steward_evidence_of_absent(unsigned int index)
 	list_for_each_entry(evidence, &absent_ports, node) {
 		if (index--)
 			continue;
-		copy = steward_evidence_alloc(evidence->count) ?: ERR_PTR(-ENOMEM);
-		if (!IS_ERR(copy))
+		copy = steward_evidence_alloc(evidence->count);
+		if (copy)
 			memcpy(copy, evidence, struct_size(evidence, items, evidence->count));
+		else
+			copy = ERR_PTR(-ENOMEM);
 		break;
 	}
 	mutex_unlock(&ports_lock);

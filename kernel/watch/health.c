@@ -24,11 +24,6 @@ struct steward_finding *steward_verdict_add(struct steward_verdict *verdict,
 	return finding;
 }
 
-static u64 seconds_since(u64 then_ms)
-{
-	return div_u64(steward_now_ms() - then_ms, MSEC_PER_SEC);
-}
-
 /* Needs the port's lock. */
 enum ib_steward_health steward_health_of_adapter(struct steward_watch *watch)
 {
@@ -40,7 +35,7 @@ enum ib_steward_health steward_health_of_adapter(struct steward_watch *watch)
 	steward_expire(&watch->fatal_ms, now_ms, max(settings->window_s, settings->stable_s));
 	if (!watch->fatal_ms)
 		return IB_STEWARD_HEALTH_OK;
-	return seconds_since(watch->fatal_ms) < settings->window_s ? IB_STEWARD_HEALTH_CRITICAL :
+	return steward_age_s(watch->fatal_ms) < settings->window_s ? IB_STEWARD_HEALTH_CRITICAL :
 								     IB_STEWARD_HEALTH_WARNING;
 }
 
@@ -51,7 +46,7 @@ static void judge_adapter(struct steward_watch *watch, struct steward_verdict *v
 
 	if (health == IB_STEWARD_HEALTH_WARNING) {
 		finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_RECOVERING, health);
-		steward_finding_of_recovery(finding, seconds_since(watch->fatal_ms),
+		steward_finding_of_recovery(finding, steward_age_s(watch->fatal_ms),
 					    watch->settings.stable_s);
 		finding->advice = "its adapter had a fatal error";
 	} else if (health == IB_STEWARD_HEALTH_CRITICAL) {
@@ -252,7 +247,7 @@ static void judge(struct steward_watch *watch, struct steward_verdict *verdict)
 	mutex_lock(&port->lock);
 	now = steward_watch_judge_now(watch);
 	if (watch->first_active_ms)
-		verdict->watched_s = seconds_since(watch->first_active_ms);
+		verdict->watched_s = steward_age_s(watch->first_active_ms);
 	verdict->been_active = watch->first_active_ms;
 	verdict->grace_left_s = DIV_ROUND_UP(steward_cable_grace_left_ms(&watch->cable, &now),
 					     MSEC_PER_SEC);

@@ -67,7 +67,7 @@ struct steward_recorded_rate {
  * @unread: those that the last round did not read
  * @faulty: by counter, those that have had errors since it last had none in a window
  * @sums: with several planes, how far each counter has risen on all of them
- * @rate: see there
+ * @rate: the link's, as the SA has it
  * @lookup: of who and where the far end is
  * @far: reading its counters
  * @own: reading this port's

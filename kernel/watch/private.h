@@ -54,17 +54,11 @@ struct steward_flaps {
 	u64 counted_before;
 };
 
-/**
- * struct steward_flap_poll - what the port said when asked
- * @now_ms: when
- * @downs: how far its link-down counter has risen since the last poll
- * @counting: that counter is readable and not saturated
- * @active: its state
- */
+/* What the port said when asked. */
 struct steward_flap_poll {
 	u64 now_ms;
-	u64 downs;
-	bool counting;
+	u64 downs;	/* the rise of its link-down counter since the last poll */
+	bool counting;	/* that counter is readable and not saturated */
 	bool active;
 };
 
@@ -115,13 +109,9 @@ struct steward_counter {
 	bool unreadable;
 };
 
-/**
- * struct steward_receiver - the counters at one end of the cable
- * @has_pma: its performance agent gives error counters, or may yet
- * @counters: by enum ib_steward_counter
- */
+/* The counters at one end of the cable. */
 struct steward_receiver {
-	bool has_pma;
+	bool has_pma;	/* its performance agent gives error counters, or may yet */
 	struct steward_counter counters[STEWARD_COUNTERS];
 };
 
@@ -196,9 +186,9 @@ struct steward_link_event {
  * @news: room for what a reading did to it
  * @outages: that this poll has found
  * @outage_ms: the longest that it has found to be over
- * @standing: see there
- * @sm: see there
- * @peer: see there
+ * @standing: the port's place in its host
+ * @sm: whether its subnet manager is alive
+ * @peer: the far end of its cable
  * @link_up_reads: readings to come that may show the driver's clearing at link-up
  * @ifindex: on RoCE, whose link-downs are being counted
  * @flaps: finds outages
@@ -213,9 +203,9 @@ struct steward_watch {
 	struct list_head node;
 	struct delayed_work work;
 	struct steward_link_listener listener;
-	spinlock_t events_lock;	/* see above */
+	spinlock_t events_lock;	/* taken in the event handler */
 	DECLARE_KFIFO(events, struct steward_link_event, STEWARD_WATCH_LINK_EVENTS);
-	struct mutex clear_lock;	/* see above */
+	struct mutex clear_lock;	/* taken before the port's lock */
 	wait_queue_head_t cleared;
 
 	struct steward_watch_settings settings;
@@ -266,6 +256,11 @@ static inline struct steward_judge steward_watch_judge_now(const struct steward_
 static inline const struct steward_peer_id *steward_peer_id(const struct steward_watch *watch)
 {
 	return &watch->peer.planes[0].id;
+}
+
+static inline u64 steward_age_s(u64 then_ms)
+{
+	return div_u64(steward_now_ms() - then_ms, MSEC_PER_SEC);
 }
 
 /* Zeroes a time once @length_s have passed. It may lie before this boot, and so have wrapped. */

@@ -91,11 +91,6 @@ void steward_standing_leave(struct steward_watch *watch)
 	set_serving(watch, false);
 }
 
-static u64 seconds_since(u64 then_ms)
-{
-	return div_u64(steward_now_ms() - then_ms, MSEC_PER_SEC);
-}
-
 static enum ib_steward_health health_of_failure(const struct steward_watch *watch, u64 failed_ms)
 {
 	u64 blind_ms = watch->standing.blind_ms;
@@ -135,7 +130,7 @@ static void judge_waiting(const struct steward_watch *watch, struct steward_verd
 			  struct steward_finding *finding)
 {
 	if (watch->sm.waiting_ms)
-		verdict->sm_wait_s = seconds_since(watch->sm.waiting_ms);
+		verdict->sm_wait_s = steward_age_s(watch->sm.waiting_ms);
 	verdict->sm_absent = !steward_sm_is_alive(watch);
 	finding->health = IB_STEWARD_HEALTH_WARNING;
 	finding->advice = "no subnet manager has brought it up";
@@ -175,7 +170,7 @@ static void judge_replacement(const struct steward_watch *watch, struct steward_
 		return;
 	finding = steward_verdict_add(verdict, IB_STEWARD_FINDING_KIND_REPLACED,
 				      IB_STEWARD_HEALTH_WARNING);
-	steward_finding_of_recovery(finding, since_ms ? seconds_since(since_ms) : 0,
+	steward_finding_of_recovery(finding, since_ms ? steward_age_s(since_ms) : 0,
 				    watch->settings.stable_s);
 	finding->advice = "a new adapter has taken an old one's place";
 }
@@ -274,7 +269,7 @@ void steward_standing_judge_driver(struct steward_watch *watch, struct steward_v
 				      IB_STEWARD_HEALTH_CRITICAL);
 	if (hangs) {
 		steward_say(finding->found, "no answer from the driver for %llu s",
-			    seconds_since(watch->polled_ms));
+			    steward_age_s(watch->polled_ms));
 		steward_say(finding->wanted, "an answer");
 	} else if (unreadable) {
 		steward_say(finding->found, "%u counters that cannot be read", unreadable);

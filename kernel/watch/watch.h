@@ -9,38 +9,22 @@
 /* The cable's, and at most one of each kind for the port. */
 #define STEWARD_FINDINGS	(STEWARD_CABLE_FINDINGS + STEWARD_FINDING_KINDS)
 
-/**
- * struct steward_counter_status - a counter at one moment
- * @state: whether it counts
- * @has_value: @value is known
- * @has_counts: and the last three
- * @value: what the port last said
- * @total: errors since the watch began
- * @in_window: those within the window
- * @resets: how often someone else has cleared it
- */
 struct steward_counter_status {
 	enum ib_steward_counter_state state;
 	bool has_value;
-	bool has_counts;
-	u64 value;
-	u64 total;
+	bool has_counts;	/* the last three are known */
+	u64 value;		/* what the port last said */
+	u64 total;		/* errors since the watch began */
 	u64 in_window;
-	u64 resets;
+	u64 resets;		/* how often someone else has cleared it */
 };
 
-/**
- * struct steward_flap_counts - a port's flaps since the watch began
- * @flaps: all of them
- * @untimed: those of unknown length
- * @total_ms: the lengths of the others
- * @last_down_ms: when the link last went down, or 0
- */
+/* A port's flaps since the watch began. */
 struct steward_flap_counts {
 	u64 flaps;
-	u64 untimed;
-	u64 total_ms;
-	u64 last_down_ms;
+	u64 untimed;		/* those of unknown length */
+	u64 total_ms;		/* the lengths of the others */
+	u64 last_down_ms;	/* or 0 */
 };
 
 /* A port at the far end of a cable, by its node's GUID. That is 0 if it is not known. */
@@ -59,68 +43,35 @@ struct steward_cable_status {
 	struct steward_perf_reading far;
 };
 
-/**
- * struct steward_evidence - what a port's verdict rests on, apart from its watch
- * @node: in the list of absent ports
- * @guid: of its node
- * @num: of the port
- * @kind: of the port
- * @device: its name when last seen
- * @slot: its address on its bus, or empty
- * @in_use: it counted for the node's health
- * @absent: its device is not there
- * @restored: it includes what earlier loads of the module found
- * @awaited_ms: since when, if this load has never seen the port; else 0
- * @left_ms: when its device went, if that was in this load; else 0
- * @peer: what it was plugged into
- * @sm_guid: its last subnet manager, or 0
- * @count: of @items
- * @items: their times are on the module's clock
- */
+/* What a port's verdict rests on, apart from its watch. Times are on the module's clock. */
 struct steward_evidence {
-	struct list_head node;
-	u64 guid;
+	struct list_head node;			/* in the list of absent ports */
+	u64 guid;				/* of its node */
 	u32 num;
 	u32 kind;
-	char device[IB_DEVICE_NAME_MAX];
-	char slot[STEWARD_SLOT_LEN + 1];
-	bool in_use;
+	char device[IB_DEVICE_NAME_MAX];	/* when last seen */
+	char slot[STEWARD_SLOT_LEN + 1];	/* its address on its bus, or empty */
+	bool in_use;				/* it counted for the node's health */
 	bool absent;
-	bool restored;
-	u64 awaited_ms;
-	u64 left_ms;
+	bool restored;				/* it includes what earlier loads found */
+	u64 awaited_ms;				/* or 0 if this load has seen the port */
+	u64 left_ms;				/* or 0 if it did not go in this load */
 	struct steward_peer_id peer;
-	u64 sm_guid;
+	u64 sm_guid;				/* or 0 */
 	unsigned int count;
 	struct steward_evidence_item items[];
 };
 
-/**
- * struct steward_verdict - a port's health at one moment
- * @health: the worst of the findings, or ok if the port is not in use
- * @link_up: there is a @rate_mbps
- * @rate_mbps: of the lanes that work
- * @grace_left_s: of the grace period
- * @been_active: there is a @watched_s
- * @watched_s: since the watch first saw the port active
- * @sm_wait_s: how long the port has been in INIT or ARMED
- * @sm_absent: its link is up, and no subnet manager is known to be alive
- * @is_virtual: it is a virtual function
- * @finding_count: how many
- * @findings: the reasons for @health, good ones included
- * @hold_detail: for a finding to point to
- * @trap_obstacle: for another
- * @save_error: for a third
- */
+/* A port's health at one moment. Findings include good ones, and may point to the last three. */
 struct steward_verdict {
-	enum ib_steward_health health;
-	bool link_up;
-	u32 rate_mbps;
+	enum ib_steward_health health;	/* ok if the port is not in use */
+	bool link_up;			/* there is a rate */
+	u32 rate_mbps;			/* of the lanes that work */
 	u32 grace_left_s;
-	bool been_active;
-	u32 watched_s;
-	u32 sm_wait_s;
-	bool sm_absent;
+	bool been_active;		/* there is a watched_s */
+	u32 watched_s;			/* since the watch first saw the port active */
+	u32 sm_wait_s;			/* in INIT or ARMED */
+	bool sm_absent;			/* its link is up, and no manager is known to be alive */
 	bool is_virtual;
 	unsigned int finding_count;
 	struct steward_finding findings[STEWARD_FINDINGS];

@@ -477,8 +477,8 @@ static void follow_counters(struct steward_update *update, u64 downs)
 	if (is_down || was_down || (update->fallen && !both_were_read(update))) {
 		open_return(update, from_ms, now_ms);
 	} else if (from_ms != latest_ms) {
-		/* An end that was silent tells of it late. The other may have dated it already. */
-		if (!find_kind(update->cable, EVIDENCE(RETURN)) &&
+		/* An end that was silent tells of it late. The other may have dated one already. */
+		if ((downs > 1 || !find_kind(update->cable, EVIDENCE(RETURN))) &&
 		    (restarted || !is_in_grace(update, find_restart(update->cable), from_ms)))
 			open_return(update, from_ms, latest_ms);
 	} else if (restarted || (downs && elapsed_ms(from_ms, now_ms) >= RESTART_MS)) {
@@ -508,7 +508,7 @@ void steward_blame_finish(struct steward_update *update)
 {
 	struct steward_cable *cable = update->cable;
 	struct steward_evidence_item *item = find_restart(cable);
-	bool stuck;
+	bool returning, stuck;
 
 	if (item && !is_untold(update, item) &&
 	    elapsed_ms(item->time_ms, update->judge->now_ms) >=
@@ -518,9 +518,11 @@ void steward_blame_finish(struct steward_update *update)
 		return;
 
 	drop_unmatched(cable);
-	if (update->reading->link.down ||
-	    (!both_were_read(update) &&
-	     is_in_grace(update, find_kind(cable, EVIDENCE(RETURN)), update->judge->now_ms)))
+	returning = is_in_grace(update, find_kind(cable, EVIDENCE(RETURN)), update->judge->now_ms);
+	/* A far end that is first read now knows nothing of the outage, and bounces may follow. */
+	update->no_witness_yet = returning && update->judge->local;
+	if (update->reading->link.down || update->no_witness_yet ||
+	    (returning && !both_were_read(update)))
 		return;
 	steward_cable_drop(cable, find_kind(cable, EVIDENCE(RETURN)));
 	/* Beside a stuck counter link-downs stay held, so that too many in a day still warn. */

@@ -23,6 +23,7 @@ struct steward_update {
 	u64 downs[STEWARD_ENDS];		/* the rise of each link-down counter */
 	bool fallen;				/* a counter has, at either end */
 	bool restarted[STEWARD_ENDS];		/* as this reading shows */
+	bool no_witness_yet;			/* the far end's link-downs are no baseline */
 };
 
 static inline u64 ms_of(u32 seconds)

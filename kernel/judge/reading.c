@@ -118,10 +118,13 @@ static void take_silence(struct steward_update *update, enum steward_end end)
 	const struct steward_end_reading *reading = &update->reading->ends[end];
 	struct steward_cable *cable = update->cable;
 	const struct steward_baseline *baseline = &cable->ends[end];
+	/* Its link-downs may have no baseline yet. */
+	bool has_answered = was_read(&baseline->counts) ||
+			    baseline->counts.bits[IB_STEWARD_COUNTER_SYMBOL_ERRORS];
 
 	if (was_read(&reading->counts))
 		steward_cable_drop(cable, find_silence(cable, end));
-	else if (reading->silent && was_read(&baseline->counts) && !update->reading->link.down)
+	else if (reading->silent && has_answered && !update->reading->link.down)
 		steward_cable_note(cable, EVIDENCE(SILENT), end, STEWARD_NO_COUNTER,
 				   baseline->read_ms, update->judge->now_ms)->count = 1;
 }
@@ -366,5 +369,7 @@ void steward_cable_update(struct steward_cable *cable, const struct steward_judg
 	steward_blame_finish(&update);
 	for (end = 0; end < STEWARD_ENDS; end++)
 		take_baseline(&cable->ends[end], &reading->ends[end].counts, judge->now_ms);
+	if (update.no_witness_yet)
+		cable->ends[STEWARD_FAR].counts.bits[LINK_DOWNS] = 0;
 	count_failure(cable, judge, reading->adapter);
 }

@@ -208,19 +208,29 @@ static bool is_reboot(const struct life_step *step)
 	return step->cause == HOST_REBOOT || step->cause == SWITCH_REBOOT;
 }
 
-/* A sweep cannot tell it from a reboot while the other end is silent, or just after an outage. */
+/* Returns a moment of that time in which the link flapped, or 0. */
+static unsigned int find_flap(const struct study *study, s32 from, s32 to)
+{
+	for (unsigned int i = study->moments; --i && study->moment[i].step->at >= from;) {
+		const struct life_step *step = study->moment[i].step;
+
+		if (step->at <= to && (step->action == LINK_DOWN || step->action == LINK_UP))
+			return i;
+	}
+	return 0;
+}
+
+/* It is between the same two readings as an outage, or a sweep cannot ask the other end. */
 static bool is_clearing_like_a_reboot(const struct study *study, unsigned int moment)
 {
+	const struct life_observer *observer = study->observer;
 	const struct life_step *step = study->moment[moment].step;
 
-	if (study->observer->on_host || step->action != CLEAR)
+	if (step->action != CLEAR)
 		return false;
-	if (study->moment[moment].state.silent[!step->end])
-		return true;
-	while (--moment && study->moment[moment].step->at > step->at - study->observer->delay)
-		if (study->moment[moment].step->action == LINK_UP)
-			return true;
-	return false;
+	return (!observer->on_host && study->moment[moment].state.silent[!step->end]) ||
+	       find_flap(study, step->at - observer->delay - observer->relink,
+			 step->at + observer->delay);
 }
 
 /* An observer dates a reboot by its readings. */
@@ -251,8 +261,11 @@ static s64 visible_errors(const struct study *study, struct damage damage)
 	return damage.errors;
 }
 
-static bool has_stuck_downs(const struct study *study, unsigned int moment, s32 until)
+/* Whether a sweep has only the host's word for the flap of that moment. */
+static bool is_one_sided(const struct study *study, unsigned int moment, s32 until)
 {
+	if (study->observer->on_host || study->life->trunk || !moment)
+		return false;
 	for (; moment < study->moments && study->moment[moment].step->at <= until; moment++)
 		if (life_is_stuck(&study->moment[moment].state, FAR, DOWNS))
 			return true;
@@ -279,8 +292,11 @@ static void find_damage(struct study *study)
 		damage.errors = visible_errors(study, damage);
 		since = readings_of_both(study, damage.span.from - GRACE).from;
 		damage.doubtful = may_follow_reboot(study, i, since);
-		damage.one_sided = damage.counter == DOWNS && !study->observer->on_host &&
-				   !study->life->trunk && has_stuck_downs(study, i, damage.span.to);
+		if (damage.counter == DOWNS)
+			damage.one_sided = is_one_sided(study, i, damage.span.to);
+		else if (is_one_sided(study, find_flap(study, since, damage.span.to),
+				      damage.span.to))
+			damage.doubtful = true;
 		damage.repaired = next_repair(study, i);
 		if (damage.errors > 0)
 			study->damage[study->damages++] = damage;

@@ -247,6 +247,29 @@ TEST(a_silent_switch_may_show_a_restart_though_its_link_downs_were_stuck)
 	EXPECT_EQ(read_after(900), OK);
 }
 
+TEST(a_far_end_that_is_first_read_as_it_returns_may_still_bounce_or_fall_silent)
+{
+	lay_cable();
+	judge.local = true;
+	set_silent(STEWARD_FAR, true);
+	read_after(0);
+	reading.outages = 1;
+	reading.outage_ms = 200000;
+	read_after(HOUR_S);
+	set_silent(STEWARD_FAR, false);
+	reading.outage_ms = 4000;
+	read_after(10);
+	read_after(10);
+	EXPECT_EQ(read_after(10), WARNING);
+
+	reading.outages = 0;
+	reading.outage_ms = 0;
+	set_silent(STEWARD_FAR, true);
+	read_after(10);
+	ASSERT_EQ(read_after(HOUR_S), WARNING);
+	EXPECT_EQ(findings[0].kind, IB_STEWARD_FINDING_KIND_PEER);
+}
+
 TEST(errors_of_every_sort_for_a_day_stay_within_the_limits)
 {
 	static struct steward_evidence_item items[STEWARD_CABLE_ITEMS + 2];

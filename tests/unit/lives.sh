@@ -43,6 +43,15 @@ test_sweeps_judge_a_trunk() {
 	play trunks
 }
 
+# Lives that are too rare for that range, and that the judge once got wrong.
+test_rare_lives() {
+	local life
+
+	for life in 'links 98266' 'links 202774' 'links 377744' 'links 430482' 'health 358045'; do
+		assert_status 0 eval "$TMP/play $life 1"
+	done
+}
+
 # is_caught FILE OLD NEW CLAIM: with OLD made NEW in the judge, a life breaks CLAIM.
 is_caught() {
 	local source

@@ -429,3 +429,58 @@ int steward_text_assignment(struct steward_record *record, const char *word,
 		return steward_fail(error, -EINVAL, "%s is given twice", name);
 	return steward_text_value(record, id, word + len + 1, error);
 }
+
+/* The length of the valid character at @text, or 0. */
+static size_t utf8_decode(const u8 *text, u32 *code)
+{
+	static const u32 lowest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	size_t len = __builtin_clz(~((u32)*text << 24)), i;
+
+	*code = *text & (0x7f >> len);
+	if (!len)
+		return 1;
+	if (len == 1 || len >= ARRAY_SIZE(lowest))
+		return 0;
+
+	for (i = 1; i < len; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (text[i] & 0x3f);
+	}
+	if (*code < lowest[len] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff))
+		return 0;
+	return len;
+}
+
+/* Also those that end a line or turn the direction of writing. */
+static bool is_control(u32 code)
+{
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) ||
+	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+char *steward_text_escape(char *escaped, const char *text, enum steward_escape how)
+{
+	bool quoted = how == STEWARD_ESCAPE_WORD && (!*text || strpbrk(text, " \"'\\"));
+	char *to = escaped;
+	size_t len;
+	u32 code;
+
+	if (quoted)
+		*to++ = '"';
+	while (*text) {
+		len = utf8_decode((const u8 *)text, &code);
+		if (!len || (how != STEWARD_ESCAPE_INVALID && is_control(code))) {
+			to += sprintf(to, "\\x%02x", (u8)*text++);
+			continue;
+		}
+		if (quoted && (code == '"' || code == '\\'))
+			*to++ = '\\';
+		while (len--)
+			*to++ = *text++;
+	}
+	if (quoted)
+		*to++ = '"';
+	*to = '\0';
+	return escaped;
+}

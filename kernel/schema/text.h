@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Values as users write them, read alike by sysfs and the tool. */
+/* Values as users write them, read alike by sysfs and the tool, and their text shown safely. */
 #ifndef STEWARD_SCHEMA_TEXT_H
 #define STEWARD_SCHEMA_TEXT_H
 
@@ -20,6 +20,18 @@ int steward_text_value(struct steward_record *record, unsigned int id, const cha
 		       struct steward_error *error);
 int steward_text_assignment(struct steward_record *record, const char *word,
 			    struct steward_error *error);
+
+/* Each does what the one before it does, and more. */
+enum steward_escape {
+	STEWARD_ESCAPE_INVALID,		/* bytes that are not UTF-8 become \xNN */
+	STEWARD_ESCAPE_CONTROLS,	/* so do control characters */
+	STEWARD_ESCAPE_WORD,		/* for NAME=VALUE: in quotes if need be, with \" and \\ */
+};
+
+#define STEWARD_ESCAPED_SIZE(len)	(4 * (len) + sizeof("\"\""))
+
+/* Returns @escaped, which has that size for the length of @text. */
+char *steward_text_escape(char *escaped, const char *text, enum steward_escape how);
 
 /* What a misspelt word may have been meant for. Starts out zeroed; @text ends a message. */
 struct steward_hint {

@@ -332,8 +332,10 @@ static void print_flows(const struct flows *flows)
 {
 	size_t i, events = 0;
 
-	if (flows->count)
-		print_text("\nEVENTS  FLOW");
+	if (flows->count) {
+		print_text("%s", "");
+		print_text("EVENTS  FLOW");
+	}
 	print_open_items("flows");
 	for (i = 0; i < flows->count; i++) {
 		events += flows->flows[i].events;

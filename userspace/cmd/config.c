@@ -389,7 +389,7 @@ static char *const *words_of(const struct change *change)
 
 static void print_change(const struct change *change)
 {
-	char *command = NULL, *text, *escaped;
+	char *command = NULL;
 	size_t size;
 	FILE *to = allocated(open_memstream(&command, &size));
 
@@ -397,11 +397,8 @@ static void print_change(const struct change *change)
 		fprintf(to, "%s%s", *word, word[1] ? " " : "");
 	fclose(to);
 
-	text = format("%s/%u: %s%s%s%s", change->port->device, change->port->num, command,
-		      change->was ? " (was " : "", change->was ?: "", change->was ? ")" : "");
-	escaped = format_escaped(text);
-	print_text("%s", escaped);
-	free(escaped);
+	print_text("%s/%u: %s%s%s%s", change->port->device, change->port->num, command,
+		   change->was ? " (was " : "", change->was ?: "", change->was ? ")" : "");
 	print_json_only(true);
 	print_open_object(NULL);
 	port_print_name(change->port);
@@ -410,7 +407,6 @@ static void print_change(const struct change *change)
 		print_string("was", change->was);
 	print_close();
 	print_json_only(false);
-	free(text);
 	free(command);
 }
 

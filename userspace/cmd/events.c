@@ -114,12 +114,9 @@ static void print_name(const char *name)
 /* Ends a row. With --brief, the text has only this after the time and the port. */
 static void print_sentence(char *sentence)
 {
-	char *escaped = format_escaped(sentence);
-
 	print_string("text", sentence);
 	print_json_only(false);
-	print_text("%s", escaped);
-	free(escaped);
+	print_text("%s", sentence);
 	free(sentence);
 }
 

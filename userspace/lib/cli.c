@@ -12,17 +12,6 @@ struct options options = {
 	.retries = -1,
 };
 
-static __printf(1, 0) char *message_of(const char *fmt, va_list args)
-{
-	char *raw, *message;
-
-	if (vasprintf(&raw, fmt, args) < 0)
-		allocated(NULL);
-	message = format_escaped(raw);
-	free(raw);
-	return message;
-}
-
 static void say(const char *message)
 {
 	fflush(stdout);
@@ -35,7 +24,7 @@ void complain(const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	message = message_of(fmt, args);
+	message = format_vescaped(fmt, args);
 	va_end(args);
 	say(message);
 	free(message);
@@ -56,7 +45,7 @@ void die(enum exit_status status, const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	message = message_of(fmt, args);
+	message = format_vescaped(fmt, args);
 	va_end(args);
 	end_with(status, message);
 }
@@ -67,7 +56,7 @@ void die_usage(const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	message = message_of(fmt, args);
+	message = format_vescaped(fmt, args);
 	va_end(args);
 	die(STATUS_USAGE, "%s; see 'ibsteward %s%s--help'", message, options.command ?: "",
 	    options.command ? " " : "");

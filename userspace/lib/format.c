@@ -23,61 +23,37 @@ static char *text_close(FILE *stream, char **text)
 	return allocated(fclose(stream) ? NULL : *text);
 }
 
-/* The length of the valid character at @text, or 0. mbrtowc() would depend on the locale. */
-static size_t utf8_decode(const u8 *text, u32 *code)
+static char *escape(const char *text, enum steward_escape how)
 {
-	static const u32 lowest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	size_t len = __builtin_clz(~((u32)*text << 24)), i;
+	char *escaped = allocated(malloc(STEWARD_ESCAPED_SIZE(strlen(text))));
 
-	*code = *text & (0x7f >> len);
-	if (!len)
-		return 1;
-	if (len == 1 || len >= ARRAY_SIZE(lowest))
-		return 0;
-
-	for (i = 1; i < len; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (text[i] & 0x3f);
-	}
-	if (*code < lowest[len] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff))
-		return 0;
-	return len;
-}
-
-static char *escape(const char *text, bool controls_too)
-{
-	const u8 *at = (const u8 *)text;
-	size_t size, len;
-	char *escaped;
-	FILE *stream;
-	u32 code;
-
-	/* A stream costs far more than nearly any text that needs none. */
-	for (len = 0; at[len] >= ' ' && at[len] <= '~'; len++)
-		;
-	if (!at[len])
-		return allocated(strndup(text, len));
-
-	stream = text_open(&escaped, &size);
-	while (*at) {
-		len = utf8_decode(at, &code);
-		if (!len || (controls_too && (code < 0x20 || (code >= 0x7f && code < 0xa0))))
-			fprintf(stream, "\\x%02x", *at++);
-		else
-			at += fwrite(at, 1, len, stream);
-	}
-	return text_close(stream, &escaped);
+	return steward_text_escape(escaped, text, how);
 }
 
 char *format_escaped(const char *text)
 {
-	return escape(text, true);
+	return escape(text, STEWARD_ESCAPE_CONTROLS);
+}
+
+char *format_vescaped(const char *fmt, va_list args)
+{
+	char *text, *escaped;
+
+	if (vasprintf(&text, fmt, args) < 0)
+		allocated(NULL);
+	escaped = format_escaped(text);
+	free(text);
+	return escaped;
+}
+
+char *format_word(const char *text)
+{
+	return escape(text, STEWARD_ESCAPE_WORD);
 }
 
 char *format_utf8(const char *text)
 {
-	return escape(text, false);
+	return escape(text, STEWARD_ESCAPE_INVALID);
 }
 
 char *format_bitmap(const u8 *bitmap, size_t len)

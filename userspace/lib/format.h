@@ -8,6 +8,9 @@
 __printf(1, 2) char *format(const char *fmt, ...);
 /* Safe on a terminal: control characters and invalid UTF-8 become \xNN. */
 char *format_escaped(const char *text);
+__printf(1, 0) char *format_vescaped(const char *fmt, va_list args);
+/* The same as the value of a NAME=VALUE, in quotes if it needs them. */
+char *format_word(const char *text);
 /* Only invalid UTF-8 becomes \xNN. */
 char *format_utf8(const char *text);
 /* The set bits of a big-endian bitmap: "1-4,7", or "none". */

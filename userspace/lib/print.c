@@ -65,9 +65,12 @@ static void text_end(void)
 
 static __printf(1, 0) void text_vput(const char *fmt, va_list args)
 {
+	char *escaped = format_vescaped(fmt, args);
+
 	text_begin();
-	vprintf(fmt, args);
+	fputs(escaped, stdout);
 	text_end();
+	free(escaped);
 }
 
 void print_text(const char *fmt, ...)
@@ -85,18 +88,19 @@ void print_text(const char *fmt, ...)
 /* @note, such as a unit, is for blocks: a row stays a list of NAME=VALUE. */
 static void text_value(const char *name, const char *value, const char *note)
 {
-	bool quote;
+	char *escaped;
 
 	if (!as_text())
 		return;
 
-	quote = top->in_row && (!*value || strchr(value, ' '));
+	escaped = top->in_row ? format_word(value) : format_escaped(value);
 	text_begin();
 	if (name && top->in_row)
 		printf("%s=", name);
 	else if (name)
 		printf("%-*s ", NAME_WIDTH, name);
-	printf(quote ? "\"%s\"" : "%s", value);
+	fputs(escaped, stdout);
+	free(escaped);
 	if (note && *note && !top->in_row)
 		printf(" (%s)", note);
 	text_end();
@@ -298,13 +302,13 @@ void print_string(const char *name, const char *value)
 {
 	char *valid = format_utf8(value);
 
-	put(name, json_string(valid), format_escaped(value), NULL);
+	put(name, json_string(valid), format("%s", value), NULL);
 	free(valid);
 }
 
 void print_unknown(const char *name, const char *text)
 {
-	put(name, json_null(), format_escaped(text), NULL);
+	put(name, json_null(), format("%s", text), NULL);
 }
 
 static void put_bitmap(const struct steward_record *record, unsigned int id)

@@ -27,7 +27,7 @@ void print_close_document(void);
 
 /* Until turned off, values go to JSON alone, for what the text says in its own way. */
 void print_json_only(bool on);
-/* Text alone: a line of a block, or a word of a row. */
+/* Text alone: a line of a block, or a word of a row. Control characters are escaped. */
 __printf(1, 2) void print_text(const char *fmt, ...);
 
 void print_uint(const char *name, u64 value);

@@ -15,8 +15,8 @@ ib_steward-y += $(addprefix kernel/inform/, collect.o entry.o forward.o \
 ib_steward-y += $(addprefix kernel/cc/, hold.o lock.o node.o request.o)
 ib_steward-y += $(addprefix kernel/perf/, agent.o phy.o read.o table.o)
 ib_steward-y += $(addprefix kernel/core/, addr.o budget.o confirm.o \
-	event.o fanout.o inbound.o job.o link.o locate.o pack.o port.o post.o \
-	sa.o stash.o survey.o work.o xact.o)
+	event.o fanout.o inbound.o job.o link.o locate.o log.o pack.o port.o \
+	post.o sa.o stash.o survey.o work.o xact.o)
 ib_steward-y += $(addprefix kernel/mad/, cc_encode.o cc_format.o cc_patch.o \
 	health.o inform.o layout.o mad.o notice.o notice_layout.o perf.o \
 	phy.o pma.o sa.o)

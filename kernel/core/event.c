@@ -15,6 +15,7 @@
 #include <net/net_namespace.h>
 
 #include "event.h"
+#include "log.h"
 #include "pack.h"
 
 #define FEWEST_EVENTS	16
@@ -166,11 +167,11 @@ void steward_event_record_from(struct steward_port *port, u32 lid,
 		.queue = lid ? LOCAL_QUEUES + lid % REMOTE_QUEUES : port->id % LOCAL_QUEUES,
 	};
 
-	/* Events are read in the initial namespace only. */
-	if (!rdma_dev_access_netns(port->device, &init_net))
-		return;
 	steward_port_name(port, origin.device);
-	record(&origin, details, notice);
+	steward_log_event(origin.device, port->num, details);
+	/* Events are read in the initial namespace only. */
+	if (rdma_dev_access_netns(port->device, &init_net))
+		record(&origin, details, notice);
 }
 
 void steward_event_record_absent(const char *device, u32 num, const struct steward_record *details)
@@ -178,6 +179,7 @@ void steward_event_record_absent(const char *device, u32 num, const struct stewa
 	struct origin origin = { .dev_index = U32_MAX, .port = num, .queue = ABSENT_QUEUE };
 
 	strscpy(origin.device, device, sizeof(origin.device));
+	steward_log_event(origin.device, num, details);
 	record(&origin, details, NULL);
 }
 
@@ -274,6 +276,7 @@ void steward_event_exit(void)
 {
 	struct entry *entry, *next;
 
+	steward_log_exit();
 	rbtree_postorder_for_each_entry_safe(entry, next, &entries, by_sequence)
 		kfree(entry);
 }

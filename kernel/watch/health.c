@@ -298,10 +298,6 @@ static void health_changed(struct steward_watch *watch, enum ib_steward_health p
 	lockdep_assert_held(&watch->port->lock);
 	steward_inform_health(watch->port, &change);
 	steward_evidence_changed();
-	steward_port_log(info, watch->port, "health was %s and is %s%s%s",
-			 steward_name_of(steward_health_names, previous),
-			 steward_name_of(steward_health_names, watch->health),
-			 cause ? ": " : "", cause ? steward_finding_subject(cause) : "");
 }
 
 static noinline_for_stack void announce_rate(struct steward_watch *watch, u32 rate_mbps)

@@ -59,7 +59,6 @@ static noinline_for_stack void announce_replacement(struct steward_watch *watch,
 			   be64_to_cpu(port->device->node_guid));
 	steward_record_set(&event, IB_STEWARD_A_WATCH_EVENT_PREVIOUS_NODE_GUID, old_guid);
 	steward_event_record(port, &event, NULL);
-	steward_port_log(info, port, "its adapter has replaced 0x%016llx", old_guid);
 }
 
 /* What was found against the old adapter stays with it, should it come back. */

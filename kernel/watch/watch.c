@@ -202,7 +202,6 @@ static noinline_for_stack void announce_clearing(struct steward_port *port, cons
 
 	describe_clearing(&event, note);
 	steward_event_record(port, &event, NULL);
-	steward_port_log(info, port, "what was found has been cleared");
 }
 
 static void finish_clearing(struct steward_watch *watch)

@@ -9,6 +9,7 @@
 #include "core/inbound.h"
 #include "core/link.h"
 #include "inform.h"
+#include "mad/health.h"
 
 /*
  * A forwarded Report whose notice arose on another port of the node has the
@@ -38,6 +39,7 @@ enum inform_method {
  * @timer: runs the steps that are due
  * @listener: hears of changes to the link
  * @recent: requests that were handled lately, or NULL
+ * @heard: the newest report of health from each remote port, or NULL
  * @parked: Reports that wait for their source to be looked up
  * @overruns: not locked
  * @counts: indexed by attribute
@@ -55,6 +57,7 @@ struct steward_inform_port {
 	struct delayed_work timer;
 	struct steward_link_listener listener;
 	struct steward_recent *recent;
+	struct steward_recent *heard;
 	unsigned int parked;
 	atomic64_t overruns;
 	u64 counts[IB_STEWARD_A_INFORM_COUNTS_MAX + 1];
@@ -137,6 +140,24 @@ struct inform_event {
 	u64 gap_ms;
 };
 
+/**
+ * struct inform_raised - a notice of this node, on its way to the forward entries
+ * @node: in the queue for other ports
+ * @origin: the id of the port where it arose
+ * @wire: that port's
+ * @sequence: of a report of health, which has @texts; or else 0
+ * @notice: without keys
+ * @texts: follow it in the Report
+ */
+struct inform_raised {
+	struct list_head node;
+	u32 origin;
+	enum steward_wire wire;
+	u64 sequence;
+	struct steward_record notice;
+	u8 texts[STEWARD_HEALTH_TEXTS_SIZE];
+};
+
 static inline const struct steward_link *inform_link(const struct inform_entry *entry)
 {
 	return steward_link_last(entry->inform->port);
@@ -184,11 +205,15 @@ struct inform_entry *steward_inform_subscriber(struct steward_inform_port *infor
 
 /* forward.c */
 extern const struct inform_kind steward_inform_forward;
-void steward_inform_raise_health(struct steward_port *port, const struct steward_record *health);
+void steward_inform_forward_health(void);
 void steward_inform_forward_exit(void);
 
 /* health.c */
-void steward_inform_note_health_report(struct inform_entry *entry,
+u64 steward_inform_last_health(void);
+bool steward_inform_next_health(struct steward_port *sender, u64 after, u64 past, bool only_bad,
+				struct inform_raised *raised);
+void steward_inform_forget_health(struct steward_port *port);
+bool steward_inform_note_health_report(struct inform_entry *entry,
 				       const struct steward_inbound *report,
 				       const struct steward_record *notice);
 

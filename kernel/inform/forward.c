@@ -3,6 +3,12 @@
  * Sending this node's notices to another port, as the SA would. The path is
  * kept, so forwarding goes on while there is no subnet manager, and it is
  * looked up again when the remote port falls silent.
+ *
+ * A notice is given up after a few tries, but a report of health never is. An
+ * entry works through those that health.c keeps, and moves on only when one has
+ * been answered. It begins with each port's present health, and goes through
+ * that again every few minutes, since a collector that has started afresh does
+ * not know whom to ask.
  */
 #include <linux/slab.h>
 #include <net/net_namespace.h>
@@ -12,7 +18,6 @@
 #include "core/budget.h"
 #include "core/sa.h"
 #include "entry.h"
-#include "mad/health.h"
 
 #define MOST_WAITING		64
 #define MOST_RELAYED		1024
@@ -25,28 +30,13 @@
 /* Pauses, each up to as long again by chance. */
 #define UNABLE_PAUSE_MS		1000
 #define NO_PATH_PAUSE_MS	30000
-
-/**
- * struct raised - a notice of this node, on its way to the forward entries
- * @node: in relay_queue
- * @origin: the id of the port where it arose
- * @wire: that port's
- * @health: it is a change of health, and has @texts
- * @notice: without keys
- * @texts: follow it in the Report
- */
-struct raised {
-	struct list_head node;
-	u32 origin;
-	enum steward_wire wire;
-	bool health;
-	struct steward_record notice;
-	u8 texts[STEWARD_HEALTH_TEXTS_SIZE];
-};
+#define HEALTH_RETRY_MS		60000
+#define HEALTH_REPEAT_MS	300000
 
 /**
  * struct waiting_notice - a notice that has not been answered
  * @node: in its entry's queue
+ * @sequence: of a report of health, or else 0
  * @tries: Reports, and look-ups that found no path
  * @tid: of its first Report, which the others repeat
  * @deadline_ms: for the last one; 0 before the first
@@ -55,11 +45,32 @@ struct raised {
  */
 struct waiting_notice {
 	struct list_head node;
+	u64 sequence;
 	unsigned int tries;
 	__be64 tid;
 	u64 deadline_ms;
 	size_t len;
 	u8 bytes[STEWARD_NOTICE_MAX_SIZE + INFORM_SENDER_SIZE + STEWARD_HEALTH_TEXTS_SIZE];
+};
+
+/**
+ * struct health_progress - how far an entry is with the reports of health
+ * @done: those up to this sequence number are answered, or not to be sent
+ * @past: those up to this one are older than the round, which sends only what still holds
+ * @repeating: it is not the first round
+ * @drops_repeats: the collector has shown that it does
+ * @failing: the last one went unanswered
+ * @retry_ms: none is sent before this time; or 0
+ * @repeat_ms: when the next round may begin
+ */
+struct health_progress {
+	u64 done;
+	u64 past;
+	bool repeating;
+	bool drops_repeats;
+	bool failing;
+	u64 retry_ms;
+	u64 repeat_ms;
 };
 
 /**
@@ -70,6 +81,7 @@ struct waiting_notice {
  * @path: to the remote port, if @has_path
  * @has_path: see @path
  * @doubts_path: ask the SA before the next Report
+ * @health: if the entry forwards it
  */
 struct forward {
 	struct inform_entry entry;
@@ -78,6 +90,7 @@ struct forward {
 	struct steward_addr path;
 	bool has_path;
 	bool doubts_path;
+	struct health_progress health;
 };
 
 static atomic_t all_ports_entries;
@@ -121,21 +134,42 @@ static void note_outcome(struct inform_entry *entry, const struct steward_record
 	}
 }
 
+static u32 up_to_twice(u32 ms)
+{
+	return steward_jitter_ms(ms, 2 * ms);
+}
+
+static bool is_past(const struct forward *forward, u64 sequence)
+{
+	return sequence && sequence <= forward->health.past;
+}
+
+/* Returns whether the outcome is worth an event. */
+static bool finish_health(struct forward *forward, u64 sequence, bool failed)
+{
+	struct health_progress *health = &forward->health;
+	bool was_failing = health->failing;
+
+	health->failing = failed;
+	if (failed) {
+		health->retry_ms = steward_now_ms() + up_to_twice(HEALTH_RETRY_MS);
+		return !was_failing;
+	}
+	health->done = sequence;
+	return was_failing || !health->repeating || !is_past(forward, sequence);
+}
+
 static noinline_for_stack void finish_first(struct forward *forward, const char *failure)
 {
 	struct waiting_notice *notice = first_notice(forward);
 	struct steward_record decoded;
 
 	steward_notice_decode(forward->entry.inform->port->wire, notice->bytes, &decoded);
-	note_outcome(&forward->entry, &decoded, notice->tries, failure);
+	if (!notice->sequence || finish_health(forward, notice->sequence, failure))
+		note_outcome(&forward->entry, &decoded, notice->tries, failure);
 	list_del(&notice->node);
 	forward->waiting--;
 	kfree(notice);
-}
-
-static u32 up_to_twice(u32 ms)
-{
-	return steward_jitter_ms(ms, 2 * ms);
 }
 
 static u32 try_wait_ms(const struct waiting_notice *notice)
@@ -259,7 +293,8 @@ static int send_report(struct forward *forward, struct waiting_notice *notice)
 	xact->request->tid = notice->tid;
 	xact->timeout_ms = try_wait_ms(notice);
 	xact->retries = 0;
-	steward_budget_spend(entry->inform->port, false);
+	if (!is_past(forward, notice->sequence))
+		steward_budget_spend(entry->inform->port, false);
 	return steward_inform_submit(entry, xact, &entry->reason);
 }
 
@@ -269,6 +304,9 @@ static void on_report(struct forward *forward, struct steward_xact *xact)
 	struct inform_entry *entry = &forward->entry;
 
 	if (!xact->result) {
+		if (xact->data_len >= sizeof(STEWARD_HEALTH_ORDERED) &&
+		    !memcmp(xact->data, STEWARD_HEALTH_ORDERED, sizeof(STEWARD_HEALTH_ORDERED)))
+			forward->health.drops_repeats = true;
 		finish_first(forward, NULL);
 		entry->state = IB_STEWARD_INFORM_STATE_ACTIVE;
 		steward_inform_schedule(entry, 0);
@@ -304,7 +342,8 @@ static void send_first(struct forward *forward, struct waiting_notice *notice)
 	struct inform_entry *entry = &forward->entry;
 	u32 delay_ms = steward_budget_wait_ms(entry->inform->port, false);
 
-	if (delay_ms) {
+	/* A round has its own pace, and must leave the budget to what is new. */
+	if (delay_ms && !is_past(forward, notice->sequence)) {
 		if (!notice->tries)
 			steward_error_set(&entry->reason, "the port's trap budget is spent");
 		wait_for(entry, delay_ms);
@@ -315,18 +354,154 @@ static void send_first(struct forward *forward, struct waiting_notice *notice)
 	notice->tries++;
 }
 
+static noinline_for_stack int encode(struct steward_port *port, const struct inform_raised *raised,
+				     struct waiting_notice *waiting, struct steward_error *error)
+{
+	u64 sender = steward_link_guid(steward_link_last(port));
+	struct steward_record notice = raised->notice;
+	int err;
+
+	waiting->len = steward_notice_size(port->wire);
+	if (inform_issuer_guid(&notice) != sender)
+		put_unaligned_be64(sender, waiting->bytes + waiting->len);
+	waiting->len += INFORM_SENDER_SIZE;
+	if (raised->sequence) {
+		memcpy(waiting->bytes + waiting->len, raised->texts, sizeof(raised->texts));
+		waiting->len += sizeof(raised->texts);
+	}
+	err = steward_notice_translate(&notice, raised->wire, port->wire, error);
+	if (err)
+		return err;
+	return steward_notice_encode(port->wire, &notice, waiting->bytes, error);
+}
+
+static struct waiting_notice *notice_new(struct steward_port *port,
+					 const struct inform_raised *raised,
+					 struct steward_error *error)
+{
+	struct waiting_notice *notice = kzalloc(sizeof(*notice), GFP_KERNEL);
+
+	if (!notice) {
+		steward_error_set(error, "out of memory");
+		return NULL;
+	}
+	if (encode(port, raised, notice, error)) {
+		kfree(notice);
+		return NULL;
+	}
+	notice->sequence = raised->sequence;
+	return notice;
+}
+
+static bool wants(const struct inform_entry *entry, const struct inform_raised *raised)
+{
+	if (!entry->spec.all_ports && entry->inform->port->id != raised->origin)
+		return false;
+	return raised->sequence ? entry->spec.health :
+				  steward_filter_match(&entry->spec.filter, &raised->notice);
+}
+
+/* A remote port gets a notice once, through the first of its entries that wants it. */
+static bool is_first_to_want(struct inform_entry *entry, const struct inform_raised *raised)
+{
+	struct inform_entry *other;
+
+	inform_for_each(other, entry->inform, IB_STEWARD_INFORM_KIND_FORWARD) {
+		if (other->spec.guid == entry->spec.guid && wants(other, raised))
+			return other == entry;
+	}
+	return false;
+}
+
+static bool next_health(struct forward *forward, struct inform_raised *raised)
+{
+	struct health_progress *health = &forward->health;
+	struct inform_entry *entry = &forward->entry;
+	/* A collector that records repeats would lose its history to those of sound ports. */
+	bool only_bad = health->repeating && !health->drops_repeats;
+
+	while (steward_inform_next_health(entry->inform->port, health->done, health->past,
+					  only_bad, raised)) {
+		if (is_first_to_want(entry, raised))
+			return true;
+		health->done = raised->sequence;
+	}
+	return false;
+}
+
+static void begin_round(struct forward *forward, u64 past)
+{
+	forward->health.past = past;
+	forward->health.done = 0;
+	forward->health.repeat_ms = steward_now_ms() + up_to_twice(HEALTH_REPEAT_MS);
+	/* Another collector may have come to answer at the old LID. */
+	forward->doubts_path = true;
+}
+
+/* Puts any report of health that is due ahead of the notices. */
+static noinline_for_stack void queue_health(struct forward *forward)
+{
+	struct health_progress *health = &forward->health;
+	struct waiting_notice *notice = first_notice(forward);
+	struct inform_entry *entry = &forward->entry;
+	struct inform_raised raised;
+
+	if ((notice && (notice->tries || notice->sequence)) || steward_now_ms() < health->retry_ms)
+		return;
+	health->retry_ms = 0;
+	while (!next_health(forward, &raised)) {
+		if (steward_now_ms() < health->repeat_ms)
+			return;
+		health->repeating = true;
+		begin_round(forward, max(health->done, health->past));
+	}
+
+	notice = notice_new(entry->inform->port, &raised, NULL);
+	if (!notice) {
+		health->retry_ms = steward_now_ms() + up_to_twice(UNABLE_PAUSE_MS);
+		return;
+	}
+	/* All nodes miss the collector together, so each makes do with one look-up and one try. */
+	if (health->failing) {
+		notice->tries = MOST_TRIES - 1;
+		forward->doubts_path = true;
+	}
+	list_add(&notice->node, &forward->queue);
+	forward->waiting++;
+}
+
+static void await_health(struct forward *forward)
+{
+	const struct health_progress *health = &forward->health;
+	u64 now_ms = steward_now_ms();
+	u64 due_ms = health->retry_ms ?: health->repeat_ms;
+
+	steward_inform_schedule(&forward->entry, due_ms - min(due_ms, now_ms));
+}
+
+static void hurry_health(struct forward *forward, u32 delay_ms)
+{
+	forward->health.retry_ms = 0;
+	if (forward->entry.spec.health && !forward->waiting && !forward->entry.xact)
+		steward_inform_schedule(&forward->entry, delay_ms);
+}
+
 static void forward_step(struct inform_entry *entry)
 {
 	const struct ib_port_attr *attr = &inform_link(entry)->attr;
 	struct forward *forward = to_forward(entry);
 	struct waiting_notice *notice = first_notice(forward);
 
-	if (notice && is_spent(notice)) {
+	if (notice && is_spent(notice))
 		finish_first(forward, entry->reason.text);
-		notice = first_notice(forward);
-	}
-	if (!notice && forward->has_path)
+	if (entry->spec.health)
+		queue_health(forward);
+	notice = first_notice(forward);
+	if (!notice && forward->has_path) {
+		if (entry->spec.health)
+			await_health(forward);
 		return;
+	}
 
 	if (attr->state != IB_PORT_ACTIVE) {
 		steward_error_set(&entry->reason, "the port is not active");
@@ -345,6 +520,7 @@ static void forward_start(struct inform_entry *entry)
 {
 	INIT_LIST_HEAD(&to_forward(entry)->queue);
 	atomic_add(entry->spec.all_ports, &all_ports_entries);
+	begin_round(to_forward(entry), steward_inform_last_health());
 	entry->state = IB_STEWARD_INFORM_STATE_STARTING;
 	steward_inform_schedule(entry, 0);
 }
@@ -354,6 +530,7 @@ static void forward_link_changed(struct inform_entry *entry, unsigned int change
 	to_forward(entry)->doubts_path = true;
 	if (!to_forward(entry)->has_path)
 		steward_inform_schedule(entry, inform_link_change_pause_ms());
+	hurry_health(to_forward(entry), inform_link_change_pause_ms());
 }
 
 static void forward_release(struct inform_entry *entry)
@@ -373,41 +550,17 @@ const struct inform_kind steward_inform_forward = {
 	.release = forward_release,
 };
 
-static noinline_for_stack int encode(struct steward_port *port, const struct raised *raised,
-				     struct waiting_notice *waiting, struct steward_error *error)
-{
-	u64 sender = steward_link_guid(steward_link_last(port));
-	struct steward_record notice = raised->notice;
-
-	waiting->len = steward_notice_size(port->wire);
-	if (inform_issuer_guid(&notice) != sender)
-		put_unaligned_be64(sender, waiting->bytes + waiting->len);
-	waiting->len += INFORM_SENDER_SIZE;
-	if (raised->health) {
-		memcpy(waiting->bytes + waiting->len, raised->texts, sizeof(raised->texts));
-		waiting->len += sizeof(raised->texts);
-	}
-	return steward_notice_translate(&notice, raised->wire, port->wire, error) ?:
-	       steward_notice_encode(port->wire, &notice, waiting->bytes, error);
-}
-
-static int enqueue(struct forward *forward, const struct raised *raised,
+static int enqueue(struct forward *forward, const struct inform_raised *raised,
 		   struct steward_error *error)
 {
 	struct inform_entry *entry = &forward->entry;
 	struct waiting_notice *notice;
-	int err;
 
-	if (forward->waiting == MOST_WAITING)
+	if (forward->waiting >= MOST_WAITING)
 		return steward_fail(error, -ENOSPC, "%u notices are waiting already", MOST_WAITING);
-	notice = kzalloc(sizeof(*notice), GFP_KERNEL);
+	notice = notice_new(entry->inform->port, raised, error);
 	if (!notice)
-		return steward_fail(error, -ENOMEM, "out of memory");
-	err = encode(entry->inform->port, raised, notice, error);
-	if (err) {
-		kfree(notice);
-		return err;
-	}
+		return -EINVAL;
 
 	list_add_tail(&notice->node, &forward->queue);
 	if (!forward->waiting++ && !entry->xact)
@@ -415,27 +568,7 @@ static int enqueue(struct forward *forward, const struct raised *raised,
 	return 0;
 }
 
-static bool wants(const struct inform_entry *entry, const struct raised *raised)
-{
-	if (!entry->spec.all_ports && entry->inform->port->id != raised->origin)
-		return false;
-	return raised->health ? entry->spec.health :
-				steward_filter_match(&entry->spec.filter, &raised->notice);
-}
-
-/* A remote port gets a notice once, through the first of its entries that wants it. */
-static bool is_first_to_want(struct inform_entry *entry, const struct raised *raised)
-{
-	struct inform_entry *other;
-
-	inform_for_each(other, entry->inform, IB_STEWARD_INFORM_KIND_FORWARD) {
-		if (other->spec.guid == entry->spec.guid && wants(other, raised))
-			return other == entry;
-	}
-	return false;
-}
-
-static void offer(struct steward_port *port, const struct raised *raised)
+static void offer(struct steward_port *port, const struct inform_raised *raised)
 {
 	struct steward_error error;
 	struct inform_entry *entry;
@@ -452,7 +585,7 @@ static void offer(struct steward_port *port, const struct raised *raised)
 /* Other ports get a notice from a work item, since no one holds two ports' locks. */
 static void relay_all(struct work_struct *work)
 {
-	struct raised *raised, *next;
+	struct inform_raised *raised, *next;
 	struct steward_port *port;
 	unsigned long id;
 	LIST_HEAD(taken);
@@ -476,9 +609,9 @@ static void relay_all(struct work_struct *work)
 
 static DECLARE_WORK(relay_work, relay_all);
 
-static bool relay(const struct raised *raised)
+static bool relay(const struct inform_raised *raised)
 {
-	struct raised *copy = kmemdup(raised, sizeof(*raised), GFP_KERNEL);
+	struct inform_raised *copy = kmemdup(raised, sizeof(*raised), GFP_KERNEL);
 	bool room;
 
 	if (!copy)
@@ -499,44 +632,48 @@ static bool relay(const struct raised *raised)
 	return room;
 }
 
-static void offer_to_all(struct steward_port *port, struct raised *raised)
+void steward_inform_raise(struct steward_port *port, const struct steward_record *notice)
 {
+	struct inform_raised raised = { .origin = port->id, .wire = port->wire, .notice = *notice };
 	const union ib_gid *gid = &steward_link_last(port)->gid;
 
-	raised->origin = port->id;
-	raised->wire = port->wire;
+	steward_record_drop_secrets(&raised.notice);
 	/* As the SA does, name the true issuer. */
-	steward_record_set_bytes(&raised->notice, IB_STEWARD_A_NOTICE_ISSUER_GID, gid,
-				 sizeof(*gid));
-	offer(port, raised);
+	steward_record_set_bytes(&raised.notice, IB_STEWARD_A_NOTICE_ISSUER_GID, gid, sizeof(*gid));
+	offer(port, &raised);
 
 	if (!atomic_read(&all_ports_entries) || !rdma_dev_access_netns(port->device, &init_net))
 		return;
-	if (!relay(raised) && port->inform)
+	if (!relay(&raised) && port->inform)
 		port->inform->counts[IB_STEWARD_A_INFORM_COUNTS_FORWARD_FAILURES]++;
 }
 
-void steward_inform_raise(struct steward_port *port, const struct steward_record *notice)
+static void hurry_all(struct work_struct *work)
 {
-	struct raised raised = { .notice = *notice };
+	struct inform_entry *entry;
+	struct steward_port *port;
+	unsigned long id;
 
-	steward_record_drop_secrets(&raised.notice);
-	offer_to_all(port, &raised);
+	for (id = 0; (port = steward_port_get_next(&id)); id++) {
+		mutex_lock(&port->lock);
+		if (port->inform) {
+			inform_for_each(entry, port->inform, IB_STEWARD_INFORM_KIND_FORWARD)
+				hurry_health(to_forward(entry), 0);
+		}
+		mutex_unlock(&port->lock);
+		steward_port_put(port);
+	}
 }
 
-void steward_inform_raise_health(struct steward_port *port, const struct steward_record *health)
-{
-	u32 lid = steward_link_last(port)->attr.lid;
-	struct raised raised = { .health = true };
+static DECLARE_WORK(hurry_work, hurry_all);
 
-	steward_health_encode(health, &raised.notice, raised.texts);
-	/* A long LID would keep it from going through InfiniBand, and the GID says enough. */
-	if (lid <= steward_wire_max_lid(STEWARD_WIRE_IB))
-		steward_record_set(&raised.notice, IB_STEWARD_A_NOTICE_ISSUER_LID, lid);
-	offer_to_all(port, &raised);
+void steward_inform_forward_health(void)
+{
+	queue_work(steward_wq, &hurry_work);
 }
 
 void steward_inform_forward_exit(void)
 {
 	flush_work(&relay_work);
+	flush_work(&hurry_work);
 }

@@ -1,10 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Changes of health as events: this node's own, and those that others forward to it. */
+/*
+ * Reports of health: those that this node keeps for its collectors, and those
+ * that it collects. They are numbered, so a collector can tell a repeat or a
+ * latecomer from news whatever the clocks say and whichever port sent it.
+ */
+#include <linux/slab.h>
 #include <linux/utsname.h>
+#include <net/net_namespace.h>
 
 #include "core/event.h"
 #include "entry.h"
-#include "mad/health.h"
+#include "recent.h"
+
+/* For each port, so that a collector that was away also learns what has passed. */
+#define MOST_KEPT	8
+/* How long a collector remembers a port that has fallen silent. */
+#define HEARD_MS	(24 * 3600 * MSEC_PER_SEC)
+
+struct kept_report {
+	struct list_head node;
+	struct steward_port *port;
+	u64 sequence;
+	bool present;	/* the newest of its port */
+	union ib_gid gid;
+	u32 lid;
+	struct steward_record health;
+};
+
+/* Guards the list, oldest first, and the number. Taken inside a port's lock. */
+static DEFINE_MUTEX(reports_lock);
+static LIST_HEAD(kept_reports);
+static u64 last_sequence;
 
 static void describe_cause(const struct steward_finding *cause, struct steward_record *health)
 {
@@ -49,29 +75,141 @@ static noinline_for_stack void describe_source(struct steward_port *port,
 	if (snprintf(source, sizeof(source), "%s %s", host, device) < sizeof(source))
 		steward_record_set_text(health, IB_STEWARD_A_HEALTH_EVENT_SOURCE, source);
 	steward_record_set(health, IB_STEWARD_A_HEALTH_EVENT_SOURCE_PORT, port->num);
-	steward_record_set(health, IB_STEWARD_A_HEALTH_EVENT_CHANGED_TIME_MS,
-			   ktime_to_ms(ktime_get_real()));
 }
 
-void steward_inform_health(struct steward_port *port, const struct steward_health_change *change)
+/* Without memory, the port's oldest report gives way early. NULL only if it has none. */
+static struct kept_report *make_room(struct steward_port *port)
+{
+	struct kept_report *kept, *oldest = NULL;
+	unsigned int count = 0;
+
+	list_for_each_entry(kept, &kept_reports, node) {
+		if (kept->port != port)
+			continue;
+		kept->present = false;
+		if (!count++)
+			oldest = kept;
+	}
+	kept = count < MOST_KEPT ? kmalloc(sizeof(*kept), GFP_KERNEL) : NULL;
+	if (kept || !oldest)
+		return kept;
+	list_del(&oldest->node);
+	return oldest;
+}
+
+int steward_inform_health(struct steward_port *port, const struct steward_health_change *change)
 {
 	struct steward_record health;
+	struct kept_report *kept;
 
 	describe(change, &health);
-	steward_event_record(port, &health, NULL);
-	describe_source(port, &health);
-	steward_inform_raise_health(port, &health);
+	if (change->health != change->previous)
+		steward_event_record(port, &health, NULL);
+	steward_record_set(&health, IB_STEWARD_A_HEALTH_EVENT_CHANGED_TIME_MS,
+			   ktime_to_ms(ktime_get_real()));
+
+	mutex_lock(&reports_lock);
+	kept = make_room(port);
+	if (kept) {
+		kept->port = port;
+		kept->sequence = ++last_sequence;
+		kept->present = true;
+		kept->gid = steward_link_last(port)->gid;
+		kept->lid = steward_link_last(port)->attr.lid;
+		kept->health = health;
+		list_add_tail(&kept->node, &kept_reports);
+	}
+	mutex_unlock(&reports_lock);
+	steward_inform_forward_health();
+	return kept ? 0 : -ENOMEM;
 }
 
-void steward_inform_note_health_report(struct inform_entry *entry,
+void steward_inform_forget_health(struct steward_port *port)
+{
+	struct kept_report *kept, *next;
+
+	mutex_lock(&reports_lock);
+	list_for_each_entry_safe(kept, next, &kept_reports, node) {
+		if (kept->port != port)
+			continue;
+		list_del(&kept->node);
+		kfree(kept);
+	}
+	mutex_unlock(&reports_lock);
+}
+
+u64 steward_inform_last_health(void)
+{
+	u64 last;
+
+	mutex_lock(&reports_lock);
+	last = last_sequence;
+	mutex_unlock(&reports_lock);
+	return last;
+}
+
+static void compose(struct kept_report *kept, struct inform_raised *raised)
+{
+	const struct steward_health_order order = {
+		.stream = steward_event_load() + kept->port->id,
+		.sequence = kept->sequence,
+	};
+
+	raised->origin = kept->port->id;
+	raised->wire = kept->port->wire;
+	raised->sequence = kept->sequence;
+	/* Only now, since host and device get their names while the node boots. */
+	describe_source(kept->port, &kept->health);
+	steward_health_encode(&kept->health, &order, &raised->notice, raised->texts);
+	steward_record_set_bytes(&raised->notice, IB_STEWARD_A_NOTICE_ISSUER_GID, &kept->gid,
+				 sizeof(kept->gid));
+	/* A long LID would keep it from going through InfiniBand, and the GID says enough. */
+	if (kept->lid <= steward_wire_max_lid(STEWARD_WIRE_IB))
+		steward_record_set(&raised->notice, IB_STEWARD_A_NOTICE_ISSUER_LID, kept->lid);
+}
+
+/*
+ * Finds the first report beyond @after that @sender may see. One up to @past
+ * counts only if it is its port's present health, and with @only_bad not if that is ok.
+ */
+bool steward_inform_next_health(struct steward_port *sender, u64 after, u64 past, bool only_bad,
+				struct inform_raised *raised)
+{
+	struct kept_report *kept;
+	bool found = false, ok;
+
+	mutex_lock(&reports_lock);
+	list_for_each_entry(kept, &kept_reports, node) {
+		ok = steward_record_get(&kept->health, IB_STEWARD_A_HEALTH_EVENT_HEALTH) ==
+		     IB_STEWARD_HEALTH_OK;
+		if (kept->sequence <= after ||
+		    (kept->sequence <= past && (!kept->present || (only_bad && ok))))
+			continue;
+		found = kept->port == sender ||
+			rdma_dev_access_netns(kept->port->device, &init_net);
+		if (found) {
+			compose(kept, raised);
+			break;
+		}
+	}
+	mutex_unlock(&reports_lock);
+	return found;
+}
+
+/* Returns false, and records nothing, if the same or a later one has come before. */
+bool steward_inform_note_health_report(struct inform_entry *entry,
 				       const struct steward_inbound *report,
 				       const struct steward_record *notice)
 {
 	struct steward_port *port = entry->inform->port;
 	const u8 *texts = inform_trailer(port->wire, report) + INFORM_SENDER_SIZE;
+	struct steward_health_order order;
 	struct steward_record health;
 
-	steward_health_decode(notice, texts, &health);
+	steward_health_decode(notice, texts, &health, &order);
+	if (order.sequence &&
+	    !steward_recent_advance(&entry->inform->heard, order.stream, order.sequence, HEARD_MS))
+		return false;
 	steward_record_set(&health, IB_STEWARD_A_HEALTH_EVENT_EVENT,
 			   IB_STEWARD_HEALTH_EVENT_REPORT);
 	steward_record_set(&health, IB_STEWARD_A_HEALTH_EVENT_ID, entry->id);
@@ -79,4 +217,5 @@ void steward_inform_note_health_report(struct inform_entry *entry,
 	steward_record_set(&health, IB_STEWARD_A_HEALTH_EVENT_SOURCE_GUID,
 			   inform_issuer_guid(notice));
 	steward_event_record_from(port, report->from.lid, &health, NULL);
+	return true;
 }

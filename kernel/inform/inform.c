@@ -101,6 +101,7 @@ static void release_claims(struct steward_inform_port *inform)
 		return;
 	mutex_lock(&inform->port->lock);
 	steward_recent_clear(&inform->recent);
+	steward_recent_clear(&inform->heard);
 	mutex_unlock(&inform->port->lock);
 }
 
@@ -443,6 +444,7 @@ static void inform_remove(struct steward_port *port)
 {
 	struct steward_inform_port *inform = port->inform;
 
+	steward_inform_forget_health(port);
 	if (!inform)
 		return;
 	cancel_delayed_work_sync(&inform->timer);

@@ -70,8 +70,11 @@ struct steward_health_change {
 	const char *peer_description;
 };
 
-/* Records the event and offers it to the forward entries, with @port locked. */
-void steward_inform_health(struct steward_port *port, const struct steward_health_change *change);
+/*
+ * Records the event and keeps a report for collectors, with @port locked. Call it
+ * for the port's first verdict too, changed or not. Only that can fail, with -ENOMEM.
+ */
+int steward_inform_health(struct steward_port *port, const struct steward_health_change *change);
 
 /*
  * Offers a notice of this node to the forward entries, with @port locked. Call

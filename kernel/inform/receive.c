@@ -91,12 +91,14 @@ static int check_new(struct steward_inform_port *inform, enum steward_class clas
 }
 
 static void answer(struct steward_port *port, enum steward_class class,
-		   const struct steward_inbound *request)
+		   const struct steward_inbound *request, bool health)
 {
+	static const u8 ordered[STEWARD_NOTICE_MAX_SIZE] = STEWARD_HEALTH_ORDERED;
 	size_t len = steward_notice_size(port->wire);
 
 	if (class == STEWARD_CLASS_SA)
-		steward_inbound_answer(port, class, request, IB_MGMT_METHOD_REPORT_RESP, NULL, len);
+		steward_inbound_answer(port, class, request, IB_MGMT_METHOD_REPORT_RESP,
+				       health ? ordered : NULL, len);
 	else
 		steward_inbound_answer(port, class, request, IB_MGMT_METHOD_TRAP_REPRESS,
 				       notice_of(port, class, request), len);
@@ -104,7 +106,7 @@ static void answer(struct steward_port *port, enum steward_class class,
 
 /* Answers @request. If its notice is no new one, also frees it and returns false. */
 static bool acknowledge(struct steward_inform_port *inform, enum steward_class class,
-			struct steward_inbound *request, unsigned int copies)
+			struct steward_inbound *request, unsigned int copies, bool health)
 {
 	int err = check_new(inform, class, request, copies);
 
@@ -113,7 +115,7 @@ static bool acknowledge(struct steward_inform_port *inform, enum steward_class c
 		steward_inbound_free(request);
 		return false;
 	}
-	answer(inform->port, class, request);
+	answer(inform->port, class, request, health);
 	if (err)
 		drop(inform, request, IB_STEWARD_A_INFORM_COUNTS_DUPLICATES);
 	return !err;
@@ -125,21 +127,23 @@ static void deliver(struct inform_entry *entry, enum steward_class class,
 		    unsigned int copies)
 {
 	bool report = class == STEWARD_CLASS_SA;
+	bool health = report && steward_notice_is_health(notice);
 	const struct inform_event event = {
 		.kind = report ? IB_STEWARD_INFORM_EVENT_REPORT : IB_STEWARD_INFORM_EVENT_CC_TRAP,
 		.from_lid = request->from.lid,
 		.notice = notice,
 	};
 
-	if (!acknowledge(entry->inform, class, request, copies))
+	if (!acknowledge(entry->inform, class, request, copies, health))
 		return;
-	if (report && steward_notice_is_health(notice))
-		steward_inform_note_health_report(entry, request, notice);
-	else
+	if (!health)
 		steward_inform_event(entry, &event);
+	else if (!steward_inform_note_health_report(entry, request, notice))
+		goto free;
 	entry->notices++;
 	entry->inform->counts[report ? IB_STEWARD_A_INFORM_COUNTS_REPORTS :
 				       IB_STEWARD_A_INFORM_COUNTS_CC_TRAPS]++;
+free:
 	steward_inbound_free(request);
 }
 
@@ -157,11 +161,23 @@ void steward_inform_accept(struct inform_entry *entry, struct steward_inbound *r
 	deliver(entry, STEWARD_CLASS_SA, report, notice, 1);
 }
 
-/* Takes over a well-formed Report that no entry wants. Only the SM is spared its retries. */
+static noinline_for_stack bool is_health(struct steward_port *port,
+					 const struct steward_inbound *report)
+{
+	struct steward_record notice;
+
+	steward_inform_decode(port, STEWARD_CLASS_SA, report, &notice);
+	return steward_notice_is_health(&notice);
+}
+
+/*
+ * Takes over a well-formed Report that no entry wants. Only the SM is spared its
+ * retries, and not the module that reports health from the same port.
+ */
 void steward_inform_reject(struct steward_inform_port *inform, struct steward_inbound *report)
 {
-	if (from_sm(inform, report)) {
-		answer(inform->port, STEWARD_CLASS_SA, report);
+	if (from_sm(inform, report) && !is_health(inform->port, report)) {
+		answer(inform->port, STEWARD_CLASS_SA, report, false);
 		drop(inform, report, IB_STEWARD_A_INFORM_COUNTS_UNMATCHED);
 	} else {
 		drop(inform, report, IB_STEWARD_A_INFORM_COUNTS_UNSOLICITED);

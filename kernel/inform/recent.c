@@ -8,9 +8,9 @@
 #include "core/work.h"
 #include "recent.h"
 
-#define BUCKET_BITS	10
-/* A burst from 2,000 nodes, eight times over. */
-#define MOST_REQUESTS	16384
+#define BUCKET_BITS	12
+/* 8,000 nodes with eight ports each. */
+#define MOST_REQUESTS	65536
 
 struct remembered {
 	struct hlist_node in_bucket;
@@ -18,6 +18,7 @@ struct remembered {
 	u64 fingerprint;
 	u64 expires_ms;
 	unsigned int repeats;
+	u64 sequence;
 };
 
 /* The secret key keeps senders from choosing their bucket, or another's fingerprint. */
@@ -59,18 +60,33 @@ static void forget_old(struct steward_recent *recent, u64 now_ms)
 	}
 }
 
-static bool is_repeat(struct steward_recent *recent, u64 fingerprint, u64 now_ms)
+static struct remembered *find(struct steward_recent *recent, u64 fingerprint)
 {
+	u64 now_ms = steward_now_ms();
 	struct remembered *item;
 
 	hash_for_each_possible(recent->buckets, item, in_bucket, fingerprint) {
-		if (item->fingerprint != fingerprint || now_ms >= item->expires_ms)
-			continue;
-		if (!--item->repeats)
-			forget(recent, item);
-		return true;
+		if (item->fingerprint == fingerprint && now_ms < item->expires_ms)
+			return item;
 	}
-	return false;
+	return NULL;
+}
+
+static struct remembered *remember(struct steward_recent *recent, u64 fingerprint, u32 lifetime_ms)
+{
+	u64 now_ms = steward_now_ms();
+	struct remembered *item;
+
+	forget_old(recent, now_ms);
+	item = kzalloc(sizeof(*item), GFP_KERNEL);
+	if (!item)
+		return NULL;
+	item->fingerprint = fingerprint;
+	item->expires_ms = now_ms + lifetime_ms;
+	hash_add(recent->buckets, &item->in_bucket, fingerprint);
+	list_add_tail(&item->by_age, &recent->by_age);
+	recent->count++;
+	return item;
 }
 
 /*
@@ -81,8 +97,8 @@ int steward_recent_add(struct steward_recent **recent,
 		       const struct steward_recent_request *request)
 {
 	struct steward_recent *memory = *recent ?: recent_new();
-	u64 fingerprint, now_ms = steward_now_ms();
 	struct remembered *item;
+	u64 fingerprint;
 
 	if (!memory)
 		return -ENOMEM;
@@ -91,20 +107,42 @@ int steward_recent_add(struct steward_recent **recent,
 	fingerprint = siphash_3u64(request->lid, request->tid,
 				   siphash(request->bytes, request->len, &memory->key),
 				   &memory->key);
-	if (is_repeat(memory, fingerprint, now_ms))
+	item = find(memory, fingerprint);
+	if (item) {
+		if (!--item->repeats)
+			forget(memory, item);
 		return -EEXIST;
+	}
 
-	forget_old(memory, now_ms);
-	item = kmalloc(sizeof(*item), GFP_KERNEL);
+	item = remember(memory, fingerprint, request->lifetime_ms);
 	if (!item)
 		return -ENOMEM;
-	item->fingerprint = fingerprint;
-	item->expires_ms = now_ms + request->lifetime_ms;
 	item->repeats = request->repeats;
-	hash_add(memory->buckets, &item->in_bucket, fingerprint);
-	list_add_tail(&item->by_age, &memory->by_age);
-	memory->count++;
 	return 0;
+}
+
+/* Whether @sequence is the highest yet of @stream. Without memory, every one is. */
+bool steward_recent_advance(struct steward_recent **recent, u64 stream, u64 sequence,
+			    u32 lifetime_ms)
+{
+	struct steward_recent *memory = *recent ?: recent_new();
+	u64 fingerprint, highest = 0;
+	struct remembered *item;
+
+	if (!memory)
+		return true;
+	*recent = memory;
+
+	fingerprint = siphash_1u64(stream, &memory->key);
+	item = find(memory, fingerprint);
+	if (item) {
+		highest = item->sequence;
+		forget(memory, item);
+	}
+	item = remember(memory, fingerprint, lifetime_ms);
+	if (item)
+		item->sequence = max(highest, sequence);
+	return sequence > highest;
 }
 
 void steward_recent_clear(struct steward_recent **recent)

@@ -27,6 +27,8 @@ struct steward_recent_request {
 
 int steward_recent_add(struct steward_recent **recent,
 		       const struct steward_recent_request *request);
+bool steward_recent_advance(struct steward_recent **recent, u64 stream, u64 sequence,
+			    u32 lifetime_ms);
 void steward_recent_clear(struct steward_recent **recent);
 
 #endif

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "health.h"
 
-#define DETAILS_SIZE	36
+#define STREAM_AT	36
+#define SEQUENCE_AT	44
+#define DETAILS_SIZE	52
 
 static const struct steward_place places[] = {
 	STEWARD_PLACE(IB_STEWARD_A_HEALTH_EVENT_HEALTH, 2, 0, 8),
@@ -42,7 +44,8 @@ static void encode_texts(const struct steward_record *health, u8 *texts)
 	}
 }
 
-void steward_health_encode(const struct steward_record *health, struct steward_record *notice,
+void steward_health_encode(const struct steward_record *health,
+			   const struct steward_health_order *order, struct steward_record *notice,
 			   u8 *texts)
 {
 	bool ok = steward_record_get(health, IB_STEWARD_A_HEALTH_EVENT_HEALTH) ==
@@ -54,6 +57,8 @@ void steward_health_encode(const struct steward_record *health, struct steward_r
 		steward_bits_put(details, i, 1, steward_record_has(health, places[i].id));
 	/* Each place is as wide as its field. */
 	steward_layout_encode(&layout, health, details, NULL, NULL);
+	put_unaligned_be64(order->stream, details + STREAM_AT);
+	put_unaligned_be64(order->sequence, details + SEQUENCE_AT);
 
 	steward_record_init(notice, &steward_notice_schema);
 	steward_record_set(notice, IB_STEWARD_A_NOTICE_GENERIC, false);
@@ -66,11 +71,13 @@ void steward_health_encode(const struct steward_record *health, struct steward_r
 }
 
 void steward_health_decode(const struct steward_record *notice, const u8 *texts,
-			   struct steward_record *health)
+			   struct steward_record *health, struct steward_health_order *order)
 {
 	const u8 *details = steward_record_bytes(notice, IB_STEWARD_A_NOTICE_DATA);
 	size_t at = 0, len, i;
 
+	order->stream = get_unaligned_be64(details + STREAM_AT);
+	order->sequence = get_unaligned_be64(details + SEQUENCE_AT);
 	steward_record_init(health, &steward_health_event_schema);
 	steward_layout_decode(&layout, details, health);
 	for (i = 0; i < ARRAY_SIZE(places); i++) {

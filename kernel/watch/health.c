@@ -296,8 +296,9 @@ static void health_changed(struct steward_watch *watch, enum ib_steward_health p
 	};
 
 	lockdep_assert_held(&watch->port->lock);
-	steward_inform_health(watch->port, &change);
-	steward_evidence_changed();
+	watch->reported = !steward_inform_health(watch->port, &change);
+	if (watch->health != previous)
+		steward_evidence_changed();
 }
 
 static noinline_for_stack void announce_rate(struct steward_watch *watch, u32 rate_mbps)
@@ -329,7 +330,7 @@ void steward_health_review(struct steward_watch *watch)
 		watch->rate_mbps = rate_mbps;
 	}
 	watch->health = verdict->health;
-	if (watch->health != previous)
+	if (watch->health != previous || !watch->reported)
 		health_changed(watch, previous,
 			       steward_finding_cause(verdict->findings, verdict->finding_count,
 						     verdict->health));

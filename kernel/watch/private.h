@@ -196,6 +196,7 @@ struct steward_link_event {
  * @near: this port's counters
  * @far: those of the port that it is plugged into
  * @health: as of the last poll
+ * @reported: collectors can have it
  * @verdict: room for the poll's. Not locked.
  */
 struct steward_watch {
@@ -236,6 +237,7 @@ struct steward_watch {
 	struct steward_receiver near;
 	struct steward_receiver far;
 	enum ib_steward_health health;
+	bool reported;
 	struct steward_verdict verdict;
 };
 

@@ -6,6 +6,8 @@
 #include "userspace/cmd/events.h"
 
 static struct steward_record health, notice, decoded;
+static const struct steward_health_order order = { 0x1112131415161718, 0x2122 };
+static struct steward_health_order decoded_order;
 static u8 texts[STEWARD_HEALTH_TEXTS_SIZE];
 
 static void describe(const char *line)
@@ -18,8 +20,8 @@ static void describe(const char *line)
 			abort();
 	}
 	free(words);
-	steward_health_encode(&health, &notice, texts);
-	steward_health_decode(&notice, texts, &decoded);
+	steward_health_encode(&health, &order, &notice, texts);
+	steward_health_decode(&notice, texts, &decoded, &decoded_order);
 }
 
 static const char *sentence(void)
@@ -47,6 +49,8 @@ TEST(the_bytes_are_those_of_the_manual)
 		1, 2, 3, 4, 5, 6, 7, 8,
 		0, 0, 0, 0, 0, 0, 0xab, 0xcd,
 		0, 0, 0, 2,
+		0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17, 0x18,
+		0, 0, 0, 0, 0, 0, 0x21, 0x22,
 	};
 	u8 bytes[STEWARD_NOTICE_MAX_SIZE];
 
@@ -55,6 +59,7 @@ TEST(the_bytes_are_those_of_the_manual)
 	EXPECT_EQ(0, memcmp(wanted, bytes, sizeof(wanted)));
 	EXPECT_EQ(0, memcmp("gpu042 mlx5_0\0leaf3\00070000 in 300 s", texts, 35));
 	EXPECT_EQ(0, memcmp(&health, &decoded, sizeof(health)));
+	EXPECT_EQ(0, memcmp(&order, &decoded_order, sizeof(order)));
 	EXPECT_STREQ(sentence(),
 		     "gpu042 mlx5_0/2 is critical, was warning: symbol_errors 70000 in 300 s at the far end; cable to leaf3/17");
 }

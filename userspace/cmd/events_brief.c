@@ -25,7 +25,7 @@ struct wording {
 #define FAR_END	"[{far_end} at the far end]"
 #define CABLE	"[; cable to {peer}/{peer_port}]"
 #define HEALTH_WORDS								\
-	"is {health}, was {previous}[: {counter}|: {cause}][ {found}| {count}]"	\
+	"is {health}[, was {previous}][: {counter}|: {cause}][ {found}| {count}]"	\
 	"[{far_end} at the far end]" CABLE
 
 static const struct wording event_wordings[] = {
@@ -161,6 +161,11 @@ static char *field_words(const struct event *event, const struct steward_record 
 		return NULL;
 	value = steward_record_get(record, id);
 
+	/* A port's first report is of no change. */
+	if (record->schema == &steward_health_event_schema &&
+	    id == IB_STEWARD_A_HEALTH_EVENT_PREVIOUS &&
+	    value == steward_record_get(record, IB_STEWARD_A_HEALTH_EVENT_HEALTH))
+		return NULL;
 	if (record->schema->fields[id].form == STEWARD_FORM_BOOL)
 		return value ? format("%s", "") : NULL;
 	if (ends_with(name, "_ms"))

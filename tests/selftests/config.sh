@@ -89,6 +89,62 @@ test_a_bad_file_changes_nothing() {
 	assert_file $STEWARD/window_s 300
 }
 
+# dangles PATH STATUS COMMAND...: with PATH a link to nothing, the command fails and says why.
+dangles() {
+	mkdir -p "${1%/*}"
+	ln -s /unmounted/file "$1"
+	run "${@:3}"
+	assert test -L "$1"
+	rm "$1"
+	assert_matches "$1: $status" ": $2\$"
+	assert_contains "$stdout$stderr" 'a link in its path leads nowhere'
+}
+
+test_a_dangling_link_releases_nothing() {
+	configure "cc hold $TMP/profile" 'port set window_s=600'
+	ibsteward config apply >/dev/null
+	dangles /etc/ibsteward/profile.conf 2 ibsteward config check
+	rm $CONF
+	dangles $CONF 2 ibsteward config check
+	dangles $CONF 2 ibsteward config apply
+	rmdir /etc/ibsteward
+	defer mkdir /etc/ibsteward
+	dangles /etc/ibsteward 2 ibsteward config apply
+	assert_file $STEWARD/window_s 600
+	assert_contains "$(ibsteward cc hold --status)" device=sfab1
+	assert_status 1 ibsteward health
+	assert_contains "$stdout" 'cannot open /etc/ibsteward/boot.conf: a link'
+}
+
+test_the_default_profile_does_not_stand_in_for_a_lost_file() {
+	cp "$TMP/profile" /etc/ibsteward/profile.conf
+	defer rm /etc/ibsteward/profile.conf
+	dangles $CONF 2 "$SRC/userspace/systemd/handover" sfab1
+	assert_eq "$(ibsteward cc hold --status)" 'nothing is held'
+}
+
+test_no_other_file_that_dangles_counts_as_absent() {
+	local state=/var/lib/ibsteward
+
+	nap 5
+	dangles /etc/ibsteward/plan.csv 3 ibsteward links
+	dangles /etc/rdma/ib-node-name-map 2 ibsteward cc apply "$TMP/profile" h1
+	dangles /etc/infiniband-diags/ibdiag.conf 255 ibsteward ibccquery CI 1
+	dangles "$TMP/key" 2 ibsteward --sa-key-file "$TMP/key" notice subscribe
+	dangles "$TMP/cursor" 2 ibsteward events --cursor-file "$TMP/cursor"
+	dangles $state/ports.json 1 ibsteward port keep
+	rm -rf $state/links
+	dangles $state/links "[13]" ibsteward links
+	rm -r $state
+	dangles $state 1 ibsteward cc undo
+	dangles $state "[12]" ibsteward cc apply "$TMP/profile" h1
+	dangles $state 1 ibsteward port keep
+	ibsteward port keep
+	ln -s /unmounted/file $state/config.json
+	assert_status 1 ibsteward health
+	assert_contains "$stdout" 'config.json is unreadable'
+}
+
 test_what_fails_at_boot_shows_until_it_is_fixed() {
 	configure 'port set window_s=soon' 'port set stable_s=0' 'mlx5_0: port set in_use=0'
 	assert_status 2 "$SRC/userspace/systemd/handover" sfab1

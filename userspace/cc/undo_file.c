@@ -90,14 +90,16 @@ static int latest_first(const void *a, const void *b)
 int undo_files_list(enum undo_kind kind, u32 **numbers, struct steward_error *error)
 {
 	DIR *dir = opendir(store_dir());
+	int err = dir ? 0 : -errno;
 	const struct dirent *entry;
 	const char *rest;
 	size_t count = 0;
-	int err = 0;
 
-	if (!dir && errno != ENOENT)
-		err = steward_fail(error, -errno, "cannot read %s: %s", store_dir(),
-				   strerror(errno));
+	if (err && path_is_absent(store_dir()))
+		err = 0;
+	if (err)
+		steward_error_set(error, "cannot read %s: %s", store_dir(),
+				  path_strerror(store_dir(), -err));
 	*numbers = array_grow(NULL, 0, sizeof(**numbers));
 	while (dir && (entry = readdir(dir))) {
 		(*numbers)[count] = number_in(entry->d_name, kind, &rest);
@@ -127,12 +129,12 @@ int undo_files_check_room(struct steward_error *error)
 	size_t count = 0;
 	u32 *numbers;
 
-	if (err == -ENOENT)
+	if (path_is_absent(store_dir()))
 		err = check_folder(dirname(parent));
 	free(parent);
 	if (err)
 		return steward_fail(error, err, "cannot write in %s: %s", store_dir(),
-				    strerror(-err));
+				    path_strerror(store_dir(), -err));
 
 	err = undo_files_list(UNDO_WAITING, &numbers, error);
 	while (numbers[count])

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "cursor.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/store.h"
@@ -35,7 +33,7 @@ int cursor_load(const char *path, struct cursor *cursor, struct steward_error *e
 	char *text, *line;
 	int err;
 
-	if (access(path, F_OK) && errno == ENOENT)
+	if (path_is_absent(path))
 		return 0;
 	err = textfile_read(path, MAX_FILE_BYTES, &text, error);
 	if (err)

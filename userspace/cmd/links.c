@@ -433,7 +433,7 @@ static void read_plan(struct run *run)
 	struct steward_error error;
 	char *text;
 
-	if (!asked.plan && access(path, F_OK) && errno == ENOENT)
+	if (!asked.plan && path_is_absent(path))
 		return;
 	if (!textfile_read(path, PLAN_MAX_SIZE, &text, &error) &&
 	    !plan_parse(&run->plan, path, text, &error))

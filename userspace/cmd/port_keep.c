@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `port keep`: carries the ports' evidence from one load of the module to the next. */
 #include <time.h>
-#include <unistd.h>
 
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
@@ -131,7 +130,7 @@ static int restore(const char *path, const struct evidence_list *known, struct e
 	char *text;
 	int err;
 
-	if (access(path, F_OK) && errno == ENOENT)
+	if (path_is_absent(path))
 		return 0;
 	err = textfile_read(path, EVIDENCE_MAX_FILE_SIZE, &text, error);
 	if (err)

@@ -121,7 +121,7 @@ static void read_config(const char *path)
 	char *text, *line;
 	size_t len;
 
-	if (access(path, R_OK))
+	if (path_is_absent(path) || (access(path, R_OK) && errno != ENOENT))
 		return;
 	die_if_refused(textfile_read(path, CONFIG_LIMIT, &text, &error), &error);
 	len = strlen(text);

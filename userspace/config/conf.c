@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <unistd.h>
-
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/line.h"
@@ -168,11 +166,6 @@ int conf_parse(const char *path, char *text, struct conf *conf, struct steward_e
 	return 0;
 }
 
-static bool is_absent(const char *path)
-{
-	return access(path, F_OK) && errno == ENOENT;
-}
-
 #define HOLD_PROFILE	"cc hold " CONF_PROFILE_PATH
 
 int conf_load(const char *path, struct conf *conf, struct steward_error *error)
@@ -180,19 +173,23 @@ int conf_load(const char *path, struct conf *conf, struct steward_error *error)
 	/* The parsed line points into this. */
 	static char hold_profile[sizeof(HOLD_PROFILE)] = HOLD_PROFILE;
 	char *text;
-	int err = 0;
+	int err;
 
 	*conf = (struct conf){};
-	if (path || !is_absent(CONF_PATH))
-		err = textfile_read(path ?: CONF_PATH, CONF_MAX_SIZE, &text, error) ?:
-		      conf_parse(path ?: CONF_PATH, text, conf, error);
-	if (err) {
-		conf_free(conf);
-		*conf = (struct conf){};
+	if (path || !path_is_absent(CONF_PATH)) {
+		err = textfile_read(path ?: CONF_PATH, CONF_MAX_SIZE, &text, error);
+		if (err)
+			return err;
+		err = conf_parse(path ?: CONF_PATH, text, conf, error);
+		if (err) {
+			conf_free(conf);
+			*conf = (struct conf){};
+			return err;
+		}
 	}
-	if (!is_absent(CONF_PROFILE_PATH))
+	if (!path_is_absent(CONF_PROFILE_PATH))
 		parse_line(hold_profile, add_line(conf, format(CONF_PROFILE_PATH)));
-	return err;
+	return 0;
 }
 
 void conf_free(struct conf *conf)

@@ -53,7 +53,8 @@ struct conf {
 int conf_parse(const char *path, char *text, struct conf *conf, struct steward_error *error);
 /*
  * With a @path of NULL, reads CONF_PATH, which need not exist. If there is a
- * CONF_PROFILE_PATH, a last line holds it.
+ * CONF_PROFILE_PATH, a last line holds it. After an error @conf is empty,
+ * since the file may have named another profile.
  */
 int conf_load(const char *path, struct conf *conf, struct steward_error *error);
 void conf_free(struct conf *conf);

@@ -5,6 +5,7 @@
 #include "userspace/lib/array.h"
 #include "userspace/lib/format.h"
 #include "userspace/lib/store.h"
+#include "userspace/lib/textfile.h"
 #include "failures.h"
 
 #define FILE_NAME	"config.json"
@@ -65,7 +66,7 @@ static json_t *load(const char *path)
 	int version;
 	size_t i;
 
-	if (access(path, F_OK) && errno != EACCES)
+	if (path_is_absent(path))
 		return allocated(json_array());
 	root = json_load_file(path, 0, NULL);
 	if (json_unpack(root, "{ss si so}", "format", &name, "version", &version,

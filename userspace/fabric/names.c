@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fnmatch.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "kernel/schema/watch.h"
@@ -148,12 +147,10 @@ int name_map_load(const char *path, struct steward_error *error)
 	return err;
 }
 
-/* A link that leads nowhere, as onto a share that is not mounted, is a map that is missed. */
 static void load_default_map(void)
 {
-	struct stat link;
-
-	if (!map.loaded && !lstat(NAME_MAP_PATH, &link) && name_map_load(NAME_MAP_PATH, &map.flaw))
+	if (!map.loaded && !path_is_absent(NAME_MAP_PATH) &&
+	    name_map_load(NAME_MAP_PATH, &map.flaw))
 		complain("warning: %s; nodes go by their descriptions", map.flaw.text);
 	map.loaded = true;
 }

@@ -19,7 +19,7 @@ static int fail(struct steward_error *error, const char *verb, const char *path)
 {
 	int err = errno;
 
-	return steward_fail(error, -err, "cannot %s %s: %s", verb, path, strerror(err));
+	return steward_fail(error, -err, "cannot %s %s: %s", verb, path, path_strerror(path, err));
 }
 
 /* The state folder's name may have a pattern's characters in it. */
@@ -69,7 +69,7 @@ int records_lock(const char *path, struct steward_error *error)
 	char *folder = path ? format("%s", path) : store_path(FOLDER);
 	int err = path ? 0 : store_prepare(error);
 
-	if (!err && !path && mkdir(folder, 0755) && errno != EEXIST)
+	if (!err && !path && mkdir(folder, 0755) && (errno != EEXIST || access(folder, F_OK)))
 		err = fail(error, "create", folder);
 	if (!err)
 		err = lock_folder(path ? dirname(folder) : folder, error);
@@ -208,8 +208,7 @@ int record_recall(struct sweep *sweep, struct node_table *present, void *context
 		return err;
 	}
 	/* A timer's first run has nothing to compare with. */
-	if (!record->since ||
-	    (is_rolling(record) && access(record->since, F_OK) && errno == ENOENT))
+	if (!record->since || (is_rolling(record) && path_is_absent(record->since)))
 		return 0;
 	record->loaded = record->since;
 	err = load_or_set_aside(record, sweep, record->since, error);

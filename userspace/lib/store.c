@@ -7,6 +7,7 @@
 
 #include "format.h"
 #include "store.h"
+#include "textfile.h"
 
 #define STATE_DIR	"/var/lib/ibsteward"
 
@@ -24,7 +25,9 @@ char *store_path(const char *name)
 
 static int fail(struct steward_error *error, int err, const char *verb, const char *path)
 {
-	return err ? steward_fail(error, err, "cannot %s %s: %s", verb, path, strerror(-err)) : 0;
+	if (!err)
+		return 0;
+	return steward_fail(error, err, "cannot %s %s: %s", verb, path, path_strerror(path, -err));
 }
 
 /* A name is safe from a power cut only once its folder has been synced. */
@@ -48,9 +51,9 @@ int store_prepare(struct steward_error *error)
 	bool created = !mkdir(dir, 0755);
 	struct stat old;
 
-	if (!created && errno != EEXIST)
+	if ((!created && errno != EEXIST) || stat(dir, &old))
 		return fail(error, -errno, "create", dir);
-	if (!stat(dir, &old) && S_ISDIR(old.st_mode) && (old.st_mode & 0011) != 0011)
+	if (S_ISDIR(old.st_mode) && (old.st_mode & 0011) != 0011)
 		chmod(dir, (old.st_mode & 07777) | 0011);
 	return created ? fail(error, sync_name(dir), "create", dir) : 0;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <iconv.h>
+#include <libgen.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "array.h"
@@ -153,6 +155,32 @@ static int read_whole(int fd, const char *path, size_t limit, char **text,
 	return err;
 }
 
+static bool leads_nowhere(const char *path)
+{
+	struct stat link;
+	char *parent;
+	bool nowhere;
+
+	if (!*path || !access(path, F_OK) || errno != ENOENT)
+		return false;
+	if (!lstat(path, &link))
+		return true;
+	parent = allocated(strdup(path));
+	nowhere = strchr(path, '/') && leads_nowhere(dirname(parent));
+	free(parent);
+	return nowhere;
+}
+
+bool path_is_absent(const char *path)
+{
+	return access(path, F_OK) && errno == ENOENT && !leads_nowhere(path);
+}
+
+const char *path_strerror(const char *path, int err)
+{
+	return leads_nowhere(path) ? "a link in its path leads nowhere" : strerror(err);
+}
+
 int textfile_read(const char *path, size_t limit, char **text, struct steward_error *error)
 {
 	int fd, err;
@@ -162,7 +190,7 @@ int textfile_read(const char *path, size_t limit, char **text, struct steward_er
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return steward_fail(error, -EIO, "cannot open %s: %s", path_tail(path),
-				    strerror(errno));
+				    path_strerror(path, errno));
 	err = read_whole(fd, path, limit, text, error);
 	close(fd);
 	return err;

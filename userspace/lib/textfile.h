@@ -13,6 +13,14 @@ struct textfile {
 };
 
 /*
+ * Whether a file that is optional may be done without. Not if it or its folder
+ * is a link that leads nowhere, as onto a share that is not mounted.
+ */
+bool path_is_absent(const char *path);
+/* strerror(), unless such a link is the cause. */
+const char *path_strerror(const char *path, int err);
+
+/*
  * Both leave a string in *@text, for the caller to free: UTF-8 without a
  * byte-order mark, its lines ended by '\n'. The path "-" is standard input.
  * -EIO means that the file could not be read, and says nothing of its content.

@@ -145,6 +145,23 @@ test_no_other_file_that_dangles_counts_as_absent() {
 	assert_contains "$stdout" 'config.json is unreadable'
 }
 
+test_each_line_that_stops_an_apply_shows_in_health() {
+	configure 'sfab1: notice forward nosuch --health' 'sfab1: notice collect nobody'
+	assert_status 1 ibsteward config apply --dry-run
+	assert_contains "$(ibsteward metrics)" $'\nibsteward_config_failures 0\n'
+	assert_status 1 ibsteward config apply
+	assert_status 1 ibsteward health
+	assert_matches "$stdout" 'boot.conf:1: .*nosuch.*boot.conf:2: .*nobody'
+	assert_contains "$(ibsteward metrics)" $'\nibsteward_config_failures 2\n'
+
+	configure 'port set windw_s=10'
+	assert_status 2 ibsteward config apply
+	assert_contains "$(ibsteward metrics)" $'\nibsteward_config_failures 1\n'
+	configure
+	applies unchanged
+	assert_status 0 ibsteward health
+}
+
 test_what_fails_at_boot_shows_until_it_is_fixed() {
 	configure 'port set window_s=soon' 'port set stable_s=0' 'mlx5_0: port set in_use=0'
 	assert_status 2 "$SRC/userspace/systemd/handover" sfab1

@@ -485,6 +485,8 @@ static int config_diff(int argc, char **argv)
 
 static int config_apply(int argc, char **argv)
 {
+	bool refused = false;
+
 	if (at_boot && options.dry_run)
 		die_usage("--boot has no dry run");
 	if (at_boot) {
@@ -495,10 +497,12 @@ static int config_apply(int argc, char **argv)
 		if (!options.dry_run)
 			hand_over_sa_keys();
 	} else {
-		die(status, "nothing was changed");
+		refused = true;
 	}
 	if (!options.dry_run)
 		config_failures_store(&conf);
+	if (refused)
+		die(status, "nothing was changed");
 	return status;
 }
 

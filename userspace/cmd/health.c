@@ -474,17 +474,9 @@ static void print_json(const struct verdict *verdict, const struct steward_findi
 	print_close();
 }
 
-static void put_escaped(const char *text)
-{
-	char *escaped = format_escaped(text);
-
-	fputs(escaped, stdout);
-	free(escaped);
-}
-
 static void put_name(const struct verdict *verdict)
 {
-	put_escaped(verdict->device ?: "node");
+	print_plug_in_text(verdict->device ?: "node");
 	if (verdict->num >= 0)
 		printf("/%ld", verdict->num);
 }
@@ -494,7 +486,7 @@ static void put_cable(const struct verdict *verdict)
 	put_name(verdict);
 	if (verdict->peer) {
 		fputs(" <-> ", stdout);
-		put_escaped(verdict->peer);
+		print_plug_in_text(verdict->peer);
 	}
 }
 
@@ -509,7 +501,8 @@ static void print_cause(const struct verdict *verdict, const struct steward_find
 	if (!cause)
 		return;
 	text = finding_format_briefly(cause, verdict->peer);
-	printf("%s on ", text);
+	print_plug_in_text(text);
+	fputs(" on ", stdout);
 	free(text);
 	if (cause->far_end)
 		put_name(verdict);
@@ -542,7 +535,7 @@ static void print_line(const struct verdict *verdict, const struct steward_findi
 			steward_finding_describe(&findings[i], verdict->peer, clause,
 						 sizeof(clause));
 			fputs(separator, stdout);
-			put_escaped(clause);
+			print_plug_in_text(clause);
 			separator = "; ";
 		}
 	}
@@ -626,7 +619,7 @@ static void put_lasting_cause(const struct verdict *verdict)
 	fputs(steward_finding_subject(cause), stdout);
 	if (!keeps_counting(cause)) {
 		fputs(": ", stdout);
-		put_escaped(cause->found);
+		print_plug_in_text(cause->found);
 	} else if (cause->counter != STEWARD_NO_COUNTER &&
 		   cause->kind != IB_STEWARD_FINDING_KIND_THRESHOLD) {
 		printf(": %s", kind_name(cause));
@@ -695,10 +688,13 @@ static int run_health(int argc, char **argv)
 /* Monitoring systems read standard output alone. */
 static void end_unknown(enum exit_status status, const char *message)
 {
-	if (status == STATUS_USAGE || options.json)
+	if (status == STATUS_USAGE || options.json) {
 		complain("%s", message);
-	else
-		printf("%s %s\n", health_word(IB_STEWARD_HEALTH_UNKNOWN), message);
+	} else {
+		printf("%s ", health_word(IB_STEWARD_HEALTH_UNKNOWN));
+		print_plug_in_text(message);
+		putchar('\n');
+	}
 	verdict_count = 0;
 	if (status != STATUS_USAGE && options.json)
 		print_verdicts(IB_STEWARD_HEALTH_UNKNOWN);

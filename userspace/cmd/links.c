@@ -7,6 +7,7 @@
 #include "userspace/fabric/phy.h"
 #include "userspace/fabric/plan.h"
 #include "userspace/fabric/record.h"
+#include "userspace/lib/print.h"
 #include "userspace/lib/textfile.h"
 #include "userspace/lib/times.h"
 #include "userspace/nl/watch.h"
@@ -513,7 +514,9 @@ static void end_unknown(enum exit_status status, const char *message)
 	if (structured) {
 		complain("%s", message);
 	} else if (!run->survey.count) {
-		printf("UNKNOWN %s\n", message);
+		fputs("UNKNOWN ", stdout);
+		print_plug_in_text(message);
+		putchar('\n');
 		exit(IB_STEWARD_HEALTH_UNKNOWN);
 	}
 	survey_say(&run->survey, IB_STEWARD_FINDING_KIND_UNREADABLE, IB_STEWARD_HEALTH_UNKNOWN,

@@ -69,10 +69,7 @@ static bool has_counters(const struct verdict *verdict, enum steward_end end)
 
 void links_put_escaped(char *text)
 {
-	char *escaped = format_escaped(text);
-
-	fputs(escaped, stdout);
-	free(escaped);
+	print_plug_in_text(text);
 	free(text);
 }
 

@@ -282,10 +282,7 @@ int sweep_compare_ports(const struct sweep_port *a, const struct sweep_port *b)
 
 void sweep_port_put_name(const struct sweep_port *port)
 {
-	char *name = format_escaped(port ? sweep_port_name(port) : "?");
-
-	fputs(name, stdout);
-	free(name);
+	print_plug_in_text(port ? sweep_port_name(port) : "?");
 }
 
 void sweep_port_print_name(const struct sweep_port *port)

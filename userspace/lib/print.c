@@ -85,6 +85,18 @@ void print_text(const char *fmt, ...)
 	va_end(args);
 }
 
+void print_plug_in_text(const char *text)
+{
+	char *escaped = format_escaped(text), *rest = escaped;
+
+	while (rest) {
+		fputs(strsep(&rest, "|"), stdout);
+		if (rest)
+			fputs("\\x7c", stdout);
+	}
+	free(escaped);
+}
+
 /* @note, such as a unit, is for blocks: a row stays a list of NAME=VALUE. */
 static void text_value(const char *name, const char *value, const char *note)
 {

@@ -29,6 +29,8 @@ void print_close_document(void);
 void print_json_only(bool on);
 /* Text alone: a line of a block, or a word of a row. Control characters are escaped. */
 __printf(1, 2) void print_text(const char *fmt, ...);
+/* Part of a monitoring plug-in's line. A bar is escaped too: performance data would follow it. */
+void print_plug_in_text(const char *text);
 
 void print_uint(const char *name, u64 value);
 void print_real(const char *name, double value);

@@ -2,9 +2,17 @@
 /* Any file as boot.conf. Each line is either a command or has an error. */
 #include <assert.h>
 
+#include "userspace/cmd/commands.h"
 #include "userspace/config/conf.h"
 #include "userspace/lib/textfile.h"
 #include "fuzz.h"
+
+static const struct conf_command allowed[] = {
+	{ &port_set_command, CONF_SETTINGS },
+	{ &cc_hold_command, CONF_HOLD },
+	{ &notice_forward_command, CONF_INFORM },
+	{}
+};
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
@@ -15,7 +23,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 	if (textfile_decode("file", data, size, &text, &error))
 		return 0;
-	conf_parse("file", text, &conf, &error);
+	conf_parse(allowed, "file", text, &conf, &error);
 	for (size_t i = 0; i < conf.count; i++) {
 		const struct conf_line *line = &conf.lines[i];
 

@@ -59,6 +59,16 @@ struct port_plan {
 	size_t kept_count;
 };
 
+static const struct conf_command allowed[] = {
+	{ &port_set_command, CONF_SETTINGS },
+	{ &cc_hold_command, CONF_HOLD },
+	{ &notice_subscribe_command, CONF_INFORM },
+	{ &notice_forward_command, CONF_INFORM },
+	{ &notice_collect_command, CONF_INFORM },
+	{ &notice_listen_cc_command, CONF_INFORM },
+	{}
+};
+
 static struct conf conf;
 static struct change *changes;
 static size_t change_count;
@@ -214,7 +224,7 @@ static void load_and_check(int argc, char **argv)
 
 	if (argc > 1)
 		die_usage("name one file, or none for " CONF_PATH);
-	if (conf_load(argv[0], &conf, &error))
+	if (conf_load(allowed, argv[0], &conf, &error))
 		fail(STATUS_USAGE, NULL, format("%s", error.text));
 	/* Where the units run, so that a relative path in a line means one thing. */
 	if (chdir("/"))
@@ -512,12 +522,7 @@ static const struct argp_option apply_rows[] = {
 	{}
 };
 
-static void take_apply_option(int key, char *value)
-{
-	at_boot = true;
-}
-
-static const struct option_table apply_options = { apply_rows, take_apply_option };
+static const struct option_table apply_options = { apply_rows, .given = &at_boot };
 
 const struct command config_check_command = {
 	.name = "config check",

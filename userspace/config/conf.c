@@ -5,44 +5,30 @@
 #include "userspace/lib/textfile.h"
 #include "conf.h"
 
-/* Stored files may have -t, --retries and --sa-key-file on lines whose command refuses them. */
-static const struct allowed {
-	const char *object;
-	const char *verb;
-	enum conf_kind kind;
-	unsigned int passes_on;
-} allowed[] = {
-	{ "port", "set", CONF_SETTINGS, TAKES_SA_KEY },
-	{ "cc", "hold", CONF_HOLD, TAKES_PATIENCE },
-	{ "notice", "subscribe", CONF_INFORM, TAKES_SA_KEY },
-	{ "notice", "forward", CONF_INFORM, TAKES_FABRIC },
-	{ "notice", "collect", CONF_INFORM, TAKES_FABRIC },
-	{ "notice", "listen-cc", CONF_INFORM },
-};
-
+/* Stored files may have these on lines whose command refuses them. There they are dropped. */
 static const struct steward_name passed_on[] = {
 	{ COMMON_TIMEOUT, "-t" },
 	{ COMMON_RETRIES, "--retries" },
 	{ COMMON_SA_KEY_FILE, "--sa-key-file" },
 };
 
-static const struct allowed *find_allowed(const struct line *line)
+static const struct conf_command *find_allowed(const struct conf_command *allowed,
+					       const struct line *line)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(allowed) && line->argc > 1; i++) {
-		if (!strcmp(line->argv[0], allowed[i].object) &&
-		    !strcmp(line->argv[1], allowed[i].verb))
-			return &allowed[i];
-	}
-	return NULL;
+	char *name = line->argc > 1 ? format("%s %s", line->argv[0], line->argv[1]) : NULL;
+
+	while (allowed->command && strcmp(allowed->command->name, name ?: ""))
+		allowed++;
+	free(name);
+	return allowed;
 }
 
-static char *list_allowed(void)
+static char *list_allowed(const struct conf_command *allowed)
 {
-	char *list = format("the line is none of"), *longer;
+	char *list = format("the line is none of: %s", allowed->command->name), *longer;
 
-	for (size_t i = 0; i < ARRAY_SIZE(allowed); i++) {
-		longer = format("%s%c %s %s", list, i ? ',' : ':', allowed[i].object,
-				allowed[i].verb);
+	while ((++allowed)->command) {
+		longer = format("%s, %s", list, allowed->command->name);
 		free(list);
 		list = longer;
 	}
@@ -86,7 +72,7 @@ static int take_ports(struct line *line, const char *prefix, struct conf_line *p
 	return 0;
 }
 
-static char *check_options(const struct line *line)
+static char *check_options(const struct line *line, enum conf_kind kind)
 {
 	if (line->incomplete)
 		return format("%s needs a value", line->incomplete);
@@ -95,18 +81,18 @@ static char *check_options(const struct line *line)
 			return format("--%s has no place in this file", common_options[i].name);
 	}
 	/* It holds nothing, and would displace the default profile. argp takes "--st" too. */
-	for (int i = 0; find_allowed(line)->kind == CONF_HOLD && i < line->argc; i++) {
+	for (int i = 0; kind == CONF_HOLD && i < line->argc; i++) {
 		if (!strncmp(line->argv[i], "--status", max(strlen(line->argv[i]), strlen("--st"))))
 			return format("--status has no place in this file");
 	}
 	return NULL;
 }
 
-static void parse_line(char *text, struct conf_line *parsed)
+static void parse_line(const struct conf_command *allowed, char *text, struct conf_line *parsed)
 {
 	char **words = NULL, *word, *prefix = NULL;
 	struct steward_error error;
-	const struct allowed *command;
+	const struct conf_command *found;
 	struct line line = {};
 	size_t count = 0;
 
@@ -123,17 +109,17 @@ static void parse_line(char *text, struct conf_line *parsed)
 	append(&words, &count, NULL);
 	line_split(words, NULL, &line);
 
-	command = find_allowed(&line);
-	parsed->kind = command ? command->kind : CONF_INVALID;
-	parsed->error = parsed->kind ? check_options(&line) : list_allowed();
+	found = find_allowed(allowed, &line);
+	parsed->kind = found->kind;
+	parsed->error = parsed->kind ? check_options(&line, parsed->kind) : list_allowed(allowed);
 	parsed->sa_key_file = line.values[COMMON_SA_KEY_FILE];
 	if (take_ports(&line, prefix, parsed, &error) && !parsed->error)
 		parsed->error = format("%s", error.text);
 
 	count = 0;
-	for (size_t i = 0; command && i < ARRAY_SIZE(passed_on); i++) {
+	for (size_t i = 0; found->command && i < ARRAY_SIZE(passed_on); i++) {
 		if (!line.values[passed_on[i].value] ||
-		    !(command->passes_on & BIT(passed_on[i].value)))
+		    !(found->command->takes & BIT(passed_on[i].value)))
 			continue;
 		append(&parsed->words, &count, passed_on[i].name);
 		append(&parsed->words, &count, line.values[passed_on[i].value]);
@@ -150,7 +136,8 @@ static struct conf_line *add_line(struct conf *conf, char *origin)
 	return &conf->lines[conf->count++];
 }
 
-int conf_parse(const char *path, char *text, struct conf *conf, struct steward_error *error)
+int conf_parse(const struct conf_command *allowed, const char *path, char *text, struct conf *conf,
+	       struct steward_error *error)
 {
 	struct textfile file = { path, text };
 	char *line;
@@ -161,14 +148,15 @@ int conf_parse(const char *path, char *text, struct conf *conf, struct steward_e
 			return steward_fail(error, -E2BIG,
 					    "%s has more than the limit of %u commands",
 					    path, CONF_MAX_LINES);
-		parse_line(line, add_line(conf, format("%s:%u", path, file.line)));
+		parse_line(allowed, line, add_line(conf, format("%s:%u", path, file.line)));
 	}
 	return 0;
 }
 
 #define HOLD_PROFILE	"cc hold " CONF_PROFILE_PATH
 
-int conf_load(const char *path, struct conf *conf, struct steward_error *error)
+int conf_load(const struct conf_command *allowed, const char *path, struct conf *conf,
+	      struct steward_error *error)
 {
 	/* The parsed line points into this. */
 	static char hold_profile[sizeof(HOLD_PROFILE)] = HOLD_PROFILE;
@@ -180,7 +168,7 @@ int conf_load(const char *path, struct conf *conf, struct steward_error *error)
 		err = textfile_read(path ?: CONF_PATH, CONF_MAX_SIZE, &text, error);
 		if (err)
 			return err;
-		err = conf_parse(path ?: CONF_PATH, text, conf, error);
+		err = conf_parse(allowed, path ?: CONF_PATH, text, conf, error);
 		if (err) {
 			conf_free(conf);
 			*conf = (struct conf){};
@@ -188,7 +176,7 @@ int conf_load(const char *path, struct conf *conf, struct steward_error *error)
 		}
 	}
 	if (!path_is_absent(CONF_PROFILE_PATH))
-		parse_line(hold_profile, add_line(conf, format(CONF_PROFILE_PATH)));
+		parse_line(allowed, hold_profile, add_line(conf, format(CONF_PROFILE_PATH)));
 	return 0;
 }
 

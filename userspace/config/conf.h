@@ -3,6 +3,7 @@
 #ifndef IBSTEWARD_CONF_H
 #define IBSTEWARD_CONF_H
 
+#include "userspace/lib/command.h"
 #include "userspace/nl/watch.h"
 
 #define CONF_PATH		"/etc/ibsteward/boot.conf"
@@ -17,46 +18,38 @@ enum conf_kind {
 	CONF_INFORM,
 };
 
-/**
- * struct conf_line - one command
- * @origin: "FILE:LINE"
- * @ports: empty for the InfiniBand and Omni-Path ports
- * @prefix: if the line has a -C too, the ports whose presence it depends on
- * @sa_key_file: or NULL
- * @kind: what the command changes
- * @words: the command without -C and -P; ends with NULL
- * @error: why the line cannot be used, or NULL
- */
-struct conf_line {
-	char *origin;
-	struct selector ports;
-	struct selector prefix;
-	const char *sa_key_file;
+/* A command that a line may have. A list of them ends with an empty one. */
+struct conf_command {
+	const struct command *command;
 	enum conf_kind kind;
-	char **words;
-	char *error;
 };
 
-/**
- * struct conf - a whole file
- * @text: what the words point into
- * @lines: its commands
- * @count: how many
- */
+struct conf_line {
+	char *origin;		/* "FILE:LINE" */
+	struct selector ports;	/* empty for the InfiniBand and Omni-Path ports */
+	struct selector prefix;	/* beside a -C, the ports whose presence the line depends on */
+	const char *sa_key_file;
+	enum conf_kind kind;
+	char **words;		/* the command without -C and -P; ends with NULL */
+	char *error;		/* why the line cannot be used, or NULL */
+};
+
 struct conf {
-	char *text;
+	char *text;		/* what the words point into */
 	struct conf_line *lines;
 	size_t count;
 };
 
 /* Takes over @text. Fails only past the limit: a bad line just gets its &conf_line.error. */
-int conf_parse(const char *path, char *text, struct conf *conf, struct steward_error *error);
+int conf_parse(const struct conf_command *allowed, const char *path, char *text, struct conf *conf,
+	       struct steward_error *error);
 /*
  * With a @path of NULL, reads CONF_PATH, which need not exist. If there is a
  * CONF_PROFILE_PATH, a last line holds it. After an error @conf is empty,
  * since the file may have named another profile.
  */
-int conf_load(const char *path, struct conf *conf, struct steward_error *error);
+int conf_load(const struct conf_command *allowed, const char *path, struct conf *conf,
+	      struct steward_error *error);
 void conf_free(struct conf *conf);
 
 /* Whether it matches any port that has been fetched. */

@@ -232,8 +232,8 @@ test_every_user_sees_a_failure_whatever_the_umask() {
 	assert_contains "$stdout" 'config.json is unreadable'
 }
 
-test_a_name_waits_for_a_subnet_manager_but_not_for_a_node_for_ever() {
-	local try
+test_a_name_is_awaited_for_ever_but_slowly_once_the_sa_is_there() {
+	local try began
 
 	configure 'sfab1: notice forward nobody'
 	mkdir -p /run
@@ -243,10 +243,17 @@ test_a_name_waits_for_a_subnet_manager_but_not_for_a_node_for_ever() {
 	fabric link sfab1 up
 	opensm_signal HUP
 	fabric_wait_active sfab1
+	began=$SECONDS
 	for ((try = 1; try < 30; try++)); do
 		assert_status 1 "$SRC/userspace/systemd/handover" sfab1
 	done
-	assert_status 2 "$SRC/userspace/systemd/handover" sfab1
+	assert_between $((SECONDS - began)) 0 300
+	assert_status 1 "$SRC/userspace/systemd/handover" sfab1
+	assert_between $((SECONDS - began)) 600 900
+
+	configure 'sfab1: notice forward h1'
+	assert_status 0 "$SRC/userspace/systemd/handover" sfab1
+	refute test -e /run/ibsteward-tries.sfab1
 }
 
 test_the_file_of_version_1() {

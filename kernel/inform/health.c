@@ -4,6 +4,7 @@
  * that it collects. They are numbered, so a collector can tell a repeat or a
  * latecomer from news whatever the clocks say and whichever port sent it.
  */
+#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/utsname.h>
 #include <net/net_namespace.h>
@@ -14,13 +15,19 @@
 
 /* For each port, so that a collector that was away also learns what has passed. */
 #define MOST_KEPT	8
+/* For all ports that have gone. */
+#define MOST_ORPHANS	64
 /* How long a collector remembers a port that has fallen silent. */
 #define HEARD_MS	(24 * 3600 * MSEC_PER_SEC)
 
 struct kept_report {
 	struct list_head node;
-	struct steward_port *port;
-	u64 sequence;
+	struct steward_port *port;	/* NULL once it has gone */
+	u32 origin;
+	enum steward_wire wire;
+	__be64 node_guid;
+	u32 num;
+	struct steward_health_order order;
 	bool present;	/* the newest of its port */
 	union ib_gid gid;
 	u32 lid;
@@ -97,26 +104,45 @@ static struct kept_report *make_room(struct steward_port *port)
 	return oldest;
 }
 
-int steward_inform_health(struct steward_port *port, const struct steward_health_change *change)
+/* A port that comes back goes on with its stream, or a latecomer could call it missing. */
+static u64 stream_of(const struct steward_port *port)
 {
-	struct steward_record health;
-	struct kept_report *kept;
+	const struct kept_report *kept;
 
-	describe(change, &health);
-	if (change->health != change->previous)
-		steward_event_record(port, &health, NULL);
-	steward_record_set(&health, IB_STEWARD_A_HEALTH_EVENT_CHANGED_TIME_MS,
-			   ktime_to_ms(ktime_get_real()));
+	list_for_each_entry_reverse(kept, &kept_reports, node) {
+		if (kept->port == port)
+			return kept->order.stream;
+	}
+	list_for_each_entry_reverse(kept, &kept_reports, node) {
+		if (!kept->port && kept->node_guid && kept->node_guid == port->device->node_guid &&
+		    kept->num == port->num)
+			return kept->order.stream;
+	}
+	return get_random_u64();
+}
+
+static int keep(struct steward_port *port, const struct steward_record *health)
+{
+	struct kept_report *kept;
+	u64 stream;
 
 	mutex_lock(&reports_lock);
+	stream = stream_of(port);
 	kept = make_room(port);
 	if (kept) {
 		kept->port = port;
-		kept->sequence = ++last_sequence;
+		kept->origin = port->id;
+		kept->wire = port->wire;
+		kept->node_guid = port->device->node_guid;
+		kept->num = port->num;
+		kept->order.stream = stream;
+		kept->order.sequence = ++last_sequence;
 		kept->present = true;
 		kept->gid = steward_link_last(port)->gid;
 		kept->lid = steward_link_last(port)->attr.lid;
-		kept->health = health;
+		kept->health = *health;
+		steward_record_set(&kept->health, IB_STEWARD_A_HEALTH_EVENT_CHANGED_TIME_MS,
+				   ktime_to_ms(ktime_get_real()));
 		list_add_tail(&kept->node, &kept_reports);
 	}
 	mutex_unlock(&reports_lock);
@@ -124,18 +150,70 @@ int steward_inform_health(struct steward_port *port, const struct steward_health
 	return kept ? 0 : -ENOMEM;
 }
 
-void steward_inform_forget_health(struct steward_port *port)
+int steward_inform_health(struct steward_port *port, const struct steward_health_change *change)
+{
+	struct steward_record health;
+
+	describe(change, &health);
+	if (change->health != change->previous)
+		steward_event_record(port, &health, NULL);
+	return keep(port, &health);
+}
+
+void steward_inform_missing(struct steward_port *port, enum ib_steward_health previous)
+{
+	static const struct steward_finding missing = {
+		.kind = IB_STEWARD_FINDING_KIND_STATE,
+		.counter = STEWARD_NO_COUNTER,
+		.found = "missing",
+	};
+	const struct steward_health_change change = {
+		.health = IB_STEWARD_HEALTH_CRITICAL,
+		.previous = previous,
+		.cause = &missing,
+	};
+	struct steward_record health;
+
+	/* At an unload or a shutdown all ports go, and nothing is wrong with them. */
+	if (!module_is_live(THIS_MODULE) || system_state > SYSTEM_RUNNING)
+		return;
+	describe(&change, &health);
+	mutex_lock(&port->lock);
+	keep(port, &health);
+	mutex_unlock(&port->lock);
+}
+
+/*
+ * Other ports may yet deliver the reports of one that goes. They do not repeat
+ * them, since the adapter may come back or have been taken out on purpose.
+ */
+void steward_inform_orphan_health(struct steward_port *port)
+{
+	bool shared = rdma_dev_access_netns(port->device, &init_net);
+	struct kept_report *kept, *next;
+	unsigned int orphans = 0;
+
+	mutex_lock(&reports_lock);
+	list_for_each_entry_safe_reverse(kept, next, &kept_reports, node) {
+		if (kept->port == port && shared) {
+			describe_source(port, &kept->health);
+			kept->port = NULL;
+			kept->present = false;
+		}
+		if (kept->port == port || (!kept->port && ++orphans > MOST_ORPHANS)) {
+			list_del(&kept->node);
+			kfree(kept);
+		}
+	}
+	mutex_unlock(&reports_lock);
+}
+
+void steward_inform_health_exit(void)
 {
 	struct kept_report *kept, *next;
 
-	mutex_lock(&reports_lock);
-	list_for_each_entry_safe(kept, next, &kept_reports, node) {
-		if (kept->port != port)
-			continue;
-		list_del(&kept->node);
+	list_for_each_entry_safe(kept, next, &kept_reports, node)
 		kfree(kept);
-	}
-	mutex_unlock(&reports_lock);
 }
 
 u64 steward_inform_last_health(void)
@@ -150,17 +228,13 @@ u64 steward_inform_last_health(void)
 
 static void compose(struct kept_report *kept, struct inform_raised *raised)
 {
-	const struct steward_health_order order = {
-		.stream = steward_event_load() + kept->port->id,
-		.sequence = kept->sequence,
-	};
-
-	raised->origin = kept->port->id;
-	raised->wire = kept->port->wire;
-	raised->sequence = kept->sequence;
+	raised->origin = kept->origin;
+	raised->wire = kept->wire;
+	raised->sequence = kept->order.sequence;
 	/* Only now, since host and device get their names while the node boots. */
-	describe_source(kept->port, &kept->health);
-	steward_health_encode(&kept->health, &order, &raised->notice, raised->texts);
+	if (kept->port)
+		describe_source(kept->port, &kept->health);
+	steward_health_encode(&kept->health, &kept->order, &raised->notice, raised->texts);
 	steward_record_set_bytes(&raised->notice, IB_STEWARD_A_NOTICE_ISSUER_GID, &kept->gid,
 				 sizeof(kept->gid));
 	/* A long LID would keep it from going through InfiniBand, and the GID says enough. */
@@ -182,10 +256,10 @@ bool steward_inform_next_health(struct steward_port *sender, u64 after, u64 past
 	list_for_each_entry(kept, &kept_reports, node) {
 		ok = steward_record_get(&kept->health, IB_STEWARD_A_HEALTH_EVENT_HEALTH) ==
 		     IB_STEWARD_HEALTH_OK;
-		if (kept->sequence <= after ||
-		    (kept->sequence <= past && (!kept->present || (only_bad && ok))))
+		if (kept->order.sequence <= after ||
+		    (kept->order.sequence <= past && (!kept->present || (only_bad && ok))))
 			continue;
-		found = kept->port == sender ||
+		found = !kept->port || kept->port == sender ||
 			rdma_dev_access_netns(kept->port->device, &init_net);
 		if (found) {
 			compose(kept, raised);

@@ -444,7 +444,7 @@ static void inform_remove(struct steward_port *port)
 {
 	struct steward_inform_port *inform = port->inform;
 
-	steward_inform_forget_health(port);
+	steward_inform_orphan_health(port);
 	if (!inform)
 		return;
 	cancel_delayed_work_sync(&inform->timer);
@@ -453,8 +453,14 @@ static void inform_remove(struct steward_port *port)
 	port->inform = NULL;
 }
 
+static void inform_exit(void)
+{
+	steward_inform_forward_exit();
+	steward_inform_health_exit();
+}
+
 const struct steward_feature steward_inform_feature = {
-	.exit = steward_inform_forward_exit,
+	.exit = inform_exit,
 	.add = inform_add,
 	.leave = inform_leave,
 	.remove = inform_remove,

@@ -75,6 +75,8 @@ struct steward_health_change {
  * for the port's first verdict too, changed or not. Only that can fail, with -ENOMEM.
  */
 int steward_inform_health(struct steward_port *port, const struct steward_health_change *change);
+/* Tells collectors that @port, which is going, will be missed. Takes its lock. */
+void steward_inform_missing(struct steward_port *port, enum ib_steward_health previous);
 
 /*
  * Offers a notice of this node to the forward entries, with @port locked. Call

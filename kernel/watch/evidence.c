@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 
 #include "core/stash.h"
+#include "inform/inform.h"
 #include "private.h"
 #include "trap/trap.h"
 
@@ -321,6 +322,8 @@ void steward_evidence_leave(struct steward_watch *watch)
 	list_del(&watch->node);
 	evidence = is_followed(watch->port) ? collect(watch) : NULL;
 	if (evidence) {
+		if (evidence->in_use)
+			steward_inform_missing(watch->port, watch->health);
 		evidence->left_ms = steward_now_ms();
 		add_absent(evidence);
 	}

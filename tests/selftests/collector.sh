@@ -193,6 +193,34 @@ test_two_ways_to_one_collector_tell_each_change_once() {
 	assert_json "$(reports)" 'map(select(.source == "gpu042 sfab0").health) | join(" ")' 'critical ok'
 }
 
+test_an_adapter_that_vanishes_is_not_left_ok() {
+	ibsteward -C sfab2 notice forward --all-ports --health $COLLECTOR >/dev/null
+	nap 5
+	events_mark
+	fabric remove sfab3
+	nap 2
+	run ibsteward -C sfab1 events --brief --kind health_report -n 1
+	fabric add sfab3
+	assert_contains "$stdout" 'gpu042 sfab3/1 is critical, was ok: state missing'
+	fabric_wait_active
+	assert_last_words 1000 'sfab3=ok'
+}
+
+test_an_adapter_that_is_back_is_not_called_missing_by_a_latecomer() {
+	ibsteward -C sfab2 notice forward --all-ports --health "$COLLECTOR" >/dev/null
+	nap 5
+	fabric link sfab2 down
+	nap 2
+	fabric remove sfab3
+	fabric add sfab3
+	fabric_wait_active sfab3
+	nap 30
+	forward_from sfab3
+	nap 5
+	fabric link sfab2 up
+	assert_last_words 200 'sfab0=ok sfab1=ok sfab2=ok sfab3=ok sopa0=ok sopa1=ok'
+}
+
 test_the_port_of_the_sm_is_not_answered_before_it_is_collected_from() {
 	ibsteward notice remove 1
 	ibsteward -C sfab1 notice subscribe trap=65 >/dev/null

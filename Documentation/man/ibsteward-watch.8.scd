@@ -185,8 +185,9 @@ it is not in use. So is an idle virtual function that is named as _DEV_.
 	Print only the ports that are not ok, cause first.
 
 *--rate* [_PORTS_=]_GBPS_
-	Use this instead of *min_rate_mbps*. It may be written as 2.5, 100G or HDR,
-	and may be given several times for different ports.
+	Use this instead of *min_rate_mbps*. It may be written as 2.5, 100G or HDR, and
+	may be given several times for different ports. Without _PORTS_, it leaves out
+	Ethernet ports that are not named, unless there are no others.
 
 *--min-ports* [_PORTS_=]_N_
 	Having fewer ports in use is critical. The default is 1.
@@ -204,10 +205,11 @@ it is not in use. So is an idle virtual function that is named as _DEV_.
 	As *--to-resume*, but print one line for a scheduler to keep as its reason, such
 	as "relapse on mlx5_0/1 <-> leaf1/2 [ibsteward v1 mlx5_0/1:relapse mlx5_1/1]".
 	The brackets hold what a node without a disk forgets: its ports in use, and
-	which have relapsed. _OLD_ is the present reason, or empty. Each of its ports,
-	at most 1024, must be up unless it is out of use, cleared or replaced. A relapse
-	in it lasts until *port clear*, and seeing that needs CAP_NET_ADMIN. Not with
-	*-j*.
+	which have relapsed or been downgraded. _OLD_ is the present reason, or empty.
+	Each of its ports, at most 1024, must be up unless it is out of use, cleared or
+	replaced. A downgrade in it lasts until the link is at its full or stated rate.
+	*port clear* ends that and a relapse, but only a caller with CAP_NET_ADMIN sees
+	it. Not with *-j*.
 
 These are the kinds of finding, each with its usual verdict.
 

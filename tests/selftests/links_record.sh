@@ -95,6 +95,57 @@ test_a_dead_trunk_stays_until_it_is_back_whoever_clears_the_counters() {
 	links 0
 }
 
+# More than fits in 32 bits.
+send_a_lot() {
+	traffic "$1" 0 50
+	nap 3
+	traffic "$1" 0 0
+}
+
+# OpenSM sweeps only on traps here, and these two switches send none.
+test_a_dead_trunk_that_the_sa_still_shows_does_not_pass_for_a_flap() {
+	local switch
+
+	afterwards fabric plug sw1/33 sw4/3
+	for switch in sw1 sw4; do
+		fabric_get $switch fw_traps
+		afterwards fabric_set $switch fw_traps="$REPLY"
+		afterwards fabric_set $switch pma_caps2=2
+		fabric_set $switch fw_traps=0 pma_caps2=0
+	done
+	send_a_lot sw1/33
+	fabric_set sw2/33 xmit_data=5000
+	links 0
+	fabric flap sw2/33 active=1
+	nap 10
+	fabric unplug sw1/33
+	tick 1
+	lines_are 'WARNING sw1/33 <-> sw4/3 link_downs: *' 'WARNING sw2/33 * link_downs: *' '*summary*'
+	fabric_set sw2/33 xmit_data+=1
+	tick 1
+	tick 1
+	tick 1
+	pass 100000
+	links 1
+	lines_are 'WARNING sw1/33 <-> sw4/3 stalled: it has sent nothing since it dropped (the SA may be*); since *' \
+		'*summary*'
+	fabric_set sw1/33 xmit_discards+=5
+	tick 2
+	tick 2
+	lines_are 'CRITICAL sw1/33 <-> sw4/3 stalled: *, and discards packets *' '*summary*'
+
+	cp "$RECORDS"/* "$TMP/kept"
+	assert_status 0 ibsteward links --clear sw1/33
+	tick 0
+	cp "$TMP/kept" "$RECORDS"/*
+	send_a_lot sw1/33
+	tick 0
+	cp "$TMP/kept" "$RECORDS"/*
+	resweep
+	tick 2
+	lines_are 'CRITICAL sw1/33 <-> sw4/3 gone: the link is down; since +([^;])' '*summary*'
+}
+
 test_a_trunk_that_died_before_the_first_run_stays_too() {
 	afterwards fabric plug sw1/33 sw4/3
 	fabric unplug sw1/33

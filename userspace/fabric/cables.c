@@ -57,11 +57,6 @@ u32 cables_counters(void)
 	return mask;
 }
 
-static struct counter_rise rise_of(const struct sweep_port *port, unsigned int counter)
-{
-	return counter_rise(&port->baseline, &port->sample->counters, counter);
-}
-
 static void recall_cable(const struct cable_memory *memory)
 {
 	const struct cable_history *history = memory->history;
@@ -108,8 +103,8 @@ static bool was_gone_and_counts_anew(const struct sweep_node *node)
 		if (first && !first->cable.gone_ms)
 			return false;
 		gone |= !!first;
-		fallen |= rise_of(port, STEWARD_PERF_LINK_DOWNS).cleared ||
-			  rise_of(port, STEWARD_PERF_XMIT_DATA).cleared;
+		fallen |= sweep_rise(port, STEWARD_PERF_LINK_DOWNS).cleared ||
+			  sweep_rise(port, STEWARD_PERF_XMIT_DATA).cleared;
 	}
 	if (node->sums && node->last_sums)
 		fallen |= counter_rise(node->last_sums, node->sums, STEWARD_PERF_XMIT_DATA).cleared;
@@ -129,9 +124,9 @@ static void look_for_restart(const struct hearing *hearing, const struct sweep_n
 		if (!port->peer || port->peer != port->last_peer ||
 		    port->read_ms != port->peer->read_ms)
 			continue;
-		own = rise_of(port, STEWARD_PERF_LINK_DOWNS);
-		far = rise_of(port->peer, STEWARD_PERF_LINK_DOWNS);
-		traffic = rise_of(port->peer, STEWARD_PERF_XMIT_DATA);
+		own = sweep_rise(port, STEWARD_PERF_LINK_DOWNS);
+		far = sweep_rise(port->peer, STEWARD_PERF_LINK_DOWNS);
+		traffic = sweep_rise(port->peer, STEWARD_PERF_XMIT_DATA);
 		if (!own.has_baseline || !far.has_baseline || far.stuck || far.cleared)
 			continue;
 		witnesses += far.count > own.count;
@@ -382,14 +377,18 @@ static bool has_fault(const struct verdict *verdict, u32 kind, enum steward_end 
 	return false;
 }
 
+static bool has_restarted(const struct verdict *verdict)
+{
+	return has_fault(verdict, FINDING(RESTARTED), STEWARD_NEAR) ||
+	       has_fault(verdict, FINDING(RESTARTED), STEWARD_FAR);
+}
+
 /* A counter that was zero does not fall when it is cleared, but the traffic does. */
 static bool was_cleared(const struct verdict *verdict, enum steward_end end)
 {
 	return has_fault(verdict, FINDING(RESET), end) ||
-	       (rise_of(verdict->ends[end], STEWARD_PERF_XMIT_DATA).cleared &&
-		!has_fault(verdict, FINDING(RESTARTED), STEWARD_NEAR) &&
-		!has_fault(verdict, FINDING(RESTARTED), STEWARD_FAR) &&
-		!verdict->ends[STEWARD_NEAR]->cable.gone_ms);
+	       (sweep_rise(verdict->ends[end], STEWARD_PERF_XMIT_DATA).cleared &&
+		!has_restarted(verdict) && !verdict->ends[STEWARD_NEAR]->cable.gone_ms);
 }
 
 static bool is_silent_switch(const struct verdict *verdict, const struct fault *fault)
@@ -452,6 +451,8 @@ static void judge_cable(const struct hearing *hearing, struct sweep_port *first)
 	if (first->peer)
 		add_remarks(hearing, &verdict);
 	add_findings(hearing, &verdict);
+	if (verdict_is_of_trunk(&verdict))
+		topology_check_trunk(hearing->sweep, &verdict, has_restarted(&verdict));
 	add_history(hearing, &verdict);
 	take_notes(hearing, &verdict);
 	survey_add(hearing->survey, &verdict);
@@ -473,7 +474,7 @@ static void judge_open_port(const struct hearing *hearing, struct sweep_port *po
 		if (!sweep_port_was_read(port))
 			return;
 		sweep_forget_cable(port);
-		if (cleared || !rise_of(port, STEWARD_PERF_LINK_DOWNS).count)
+		if (cleared || !sweep_rise(port, STEWARD_PERF_LINK_DOWNS).count)
 			return;
 		port->cable.gone_ms = hearing->sweep->clock_ms;
 	}
@@ -508,7 +509,7 @@ static void add_rises(struct sweep_port *port)
 {
 	port->rises = port->rises ?: allocated(calloc(1, sizeof(*port->rises)));
 	for (unsigned int id = 0; id < STEWARD_PERF_COUNTERS; id++) {
-		struct counter_rise rise = rise_of(port, id);
+		struct counter_rise rise = sweep_rise(port, id);
 
 		/* A baseline that was inferred from sums has only a lower bound of traffic. */
 		if (!rise.has_baseline || (id == STEWARD_PERF_XMIT_DATA &&
@@ -619,6 +620,7 @@ void cables_clear(struct sweep_port *port, u64 now_ms, const char *note)
 	free(history->moved);
 	free(history->note);
 	history->moved = NULL;
+	history->stalled_ms = 0;
 	history->note = note ? format("%s", note) : NULL;
 	history->cleared_ms = now_ms;
 }

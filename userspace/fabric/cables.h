@@ -32,6 +32,8 @@ void cables_clear(struct sweep_port *port, u64 now_ms, const char *note);
 void topology_update(struct sweep *sweep);
 /* For the verdict on a cable that is gone. */
 void topology_say_gone(const struct sweep *sweep, struct verdict *verdict);
+/* Doubts the SA's word that a trunk which has dropped is back, unless a switch has @restarted. */
+void topology_check_trunk(const struct sweep *sweep, struct verdict *verdict, bool restarted);
 /* Adds a verdict for each switch and host that is gone, and folds those from @first into it. */
 void topology_fold(struct sweep *sweep, struct survey *survey, size_t first);
 

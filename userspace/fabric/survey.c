@@ -20,6 +20,7 @@ const struct steward_name fault_kind_names[] = {
 	{ FAULT_UNPLANNED, "unplanned" },
 	{ FAULT_ABSENT, "absent" },
 	{ FAULT_UNSEEN, "unseen" },
+	{ FAULT_STALLED, "stalled" },
 	{}
 };
 

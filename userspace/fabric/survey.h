@@ -24,6 +24,7 @@ enum fault_kind {
 	FAULT_UNPLANNED,
 	FAULT_ABSENT,
 	FAULT_UNSEEN,
+	FAULT_STALLED,
 };
 
 extern const struct steward_name fault_kind_names[];

@@ -59,6 +59,10 @@ struct cable_history {
 	char *moved;
 	u64 cleared_ms;
 	char *note;
+	/* When a trunk was found to have dropped, if it has sent nothing since. */
+	u64 stalled_ms;
+	/* And packets that were routed to it have been discarded. */
+	bool discards;
 	struct steward_evidence_item *items;
 	unsigned int item_count;
 	/* The gravest findings of this run's readings. They are not stored. */
@@ -189,6 +193,14 @@ static inline bool sweep_is_first_end(const struct sweep_port *port, const struc
 static inline bool sweep_holds_cable(const struct sweep_port *port)
 {
 	return port->last_peer && sweep_is_first_end(port, port->last_peer);
+}
+
+/* Whether it is an end of a trunk that has sent nothing since it dropped. */
+static inline bool sweep_is_stalled(const struct sweep_port *port)
+{
+	const struct sweep_port *first = sweep_holds_cable(port) ? port : port->last_peer;
+
+	return first && first->cable.history && first->cable.history->stalled_ms;
 }
 
 static inline bool reading_is_whole(const struct steward_perf_reading *reading)
@@ -349,6 +361,12 @@ int sweep_run_job(const struct sweep *sweep, struct nl_msg *msg, size_t targets,
 int sweep_read(struct sweep *sweep, const struct sweep_query *query, struct steward_error *error);
 struct counter_rise counter_rise(const struct steward_perf_reading *before,
 				 const struct steward_perf_reading *after, unsigned int counter);
+
+/* Since the port's baseline. */
+static inline struct counter_rise sweep_rise(const struct sweep_port *port, unsigned int counter)
+{
+	return counter_rise(&port->baseline, &port->sample->counters, counter);
+}
 
 /* sweep_file.c: what is remembered. The caller frees the text, and the sweep even on failure. */
 

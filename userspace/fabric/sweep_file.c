@@ -129,6 +129,8 @@ static void put_history(FILE *to, const struct cable_history *history)
 	put_unless(to, "cleared_ms", history->cleared_ms, 0);
 	if (history->note)
 		put_text(to, "note", history->note);
+	put_unless(to, "stalled_ms", history->stalled_ms, 0);
+	put_unless(to, "discards", history->stalled_ms && history->discards, 0);
 	if (!history->item_count)
 		return;
 	put_name(to, "evidence");
@@ -458,6 +460,10 @@ static int read_cable_member(struct jsonfile *file, const char *name, struct por
 		return jsonfile_integer(file, &sweep_history(port)->cleared_ms, error);
 	if (!strcmp(name, "note"))
 		return read_text(file, &sweep_history(port)->note, error);
+	if (!strcmp(name, "stalled_ms"))
+		return jsonfile_integer(file, &sweep_history(port)->stalled_ms, error);
+	if (!strcmp(name, "discards"))
+		return read_flag(file, &sweep_history(port)->discards, error);
 	if (!strcmp(name, "evidence"))
 		return jsonfile_members(file, '[', read_item, sweep_history(port), error);
 	return skip(file, error);

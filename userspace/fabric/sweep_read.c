@@ -219,11 +219,11 @@ int sweep_run_job(const struct sweep *sweep, struct nl_msg *msg, size_t targets,
 	return job_try(msg, &job, error);
 }
 
-static void begin_job(struct reading *reading)
+static void begin_job(struct reading *reading, u32 counters)
 {
 	reading->msg = sweep_begin_job(reading->sweep);
 	reading->count = 0;
-	request_put_u32(reading->msg, IB_STEWARD_A_PERF_COUNTERS, reading->query->counters);
+	request_put_u32(reading->msg, IB_STEWARD_A_PERF_COUNTERS, counters);
 	if (reading->query->tick)
 		request_put_flag(reading->msg, IB_STEWARD_A_PERF_TICK);
 }
@@ -279,7 +279,8 @@ static bool has_evidence(const struct sweep_port *port)
 static bool agrees_with_sums(const struct sweep_port *port)
 {
 	return reading_is_whole(&port->baseline) && port->read_ms >= port->owner->sums_ms &&
-	       port->peer == port->last_peer && !has_evidence(port) && !has_evidence(port->peer);
+	       port->peer == port->last_peer && !has_evidence(port) && !has_evidence(port->peer) &&
+	       !sweep_is_stalled(port);
 }
 
 /* The baseline's traffic is a lower bound, which is all that it takes to see a clearing. */
@@ -317,7 +318,7 @@ static int read_sums(struct reading *reading, struct steward_error *error)
 	struct sweep_node *node;
 	int err;
 
-	begin_job(reading);
+	begin_job(reading, reading->query->counters);
 	sweep_for_each_node(reading->sweep, node) {
 		if (sweep_is_switch(node) && count_due(node) >= PORTS_FOR_SUMS)
 			put_sums(reading, node);
@@ -331,12 +332,30 @@ static int read_sums(struct reading *reading, struct steward_error *error)
 	return err;
 }
 
+/* The traffic counters that come with an older switch's errors are full within seconds. */
+static int read_stalled(struct reading *reading, struct steward_error *error)
+{
+	const struct sweep_port *port;
+	struct sweep_node *node;
+
+	begin_job(reading, reading->query->counters | BIT(STEWARD_PERF_XMIT_DATA));
+	sweep_for_each_node(reading->sweep, node) {
+		bool stalled = false;
+
+		sweep_for_each_port(node, port)
+			stalled |= sweep_is_stalled(port);
+		if (stalled)
+			put_ports(reading, node);
+	}
+	return run_job(reading, error);
+}
+
 /* A switch takes one Get after another, so the adapters are best read meanwhile. */
 static int read_ports(struct reading *reading, struct steward_error *error)
 {
 	struct sweep_node *node;
 
-	begin_job(reading);
+	begin_job(reading, reading->query->counters);
 	sweep_for_each_node(reading->sweep, node) {
 		if (sweep_is_switch(node))
 			put_ports(reading, node);
@@ -388,6 +407,8 @@ int sweep_read(struct sweep *sweep, const struct sweep_query *query, struct stew
 	prepare(sweep);
 	if (!(query->counters & BIT(STEWARD_PERF_XMIT_DATA)))
 		err = read_sums(&reading, error);
+	if (!err)
+		err = read_stalled(&reading, error);
 	if (!err)
 		err = read_ports(&reading, error);
 	free(reading.targets);

@@ -142,6 +142,67 @@ void topology_say_gone(const struct sweep *sweep, struct verdict *verdict)
 	fault->finding.since_ms = sweep_wall_ms(sweep, near->cable.gone_ms);
 }
 
+/*
+ * A subnet manager that sweeps only on traps, and has lost one, goes on showing a dead
+ * trunk as active. Both switches still answer by other paths, and count a link-down as
+ * for a flap. So only traffic shows that the trunk is back. It tells nothing where the
+ * ends have never counted any.
+ */
+static void follow_traffic(const struct sweep *sweep, struct verdict *verdict, bool restarted)
+{
+	struct sweep_port *first = verdict->ends[STEWARD_NEAR];
+	bool dropped = false, counts = false, sent = false, discarded = false;
+	struct cable_history *history = first->cable.history;
+
+	for (enum steward_end end = 0; end < STEWARD_ENDS; end++) {
+		const struct sweep_port *port = verdict->ends[end];
+		struct counter_rise downs = sweep_rise(port, STEWARD_PERF_LINK_DOWNS);
+		struct counter_rise data = sweep_rise(port, STEWARD_PERF_XMIT_DATA);
+		struct counter_rise discards = sweep_rise(port, STEWARD_PERF_XMIT_DISCARDS);
+
+		dropped |= downs.has_baseline && downs.count;
+		counts |= data.count || port->baseline.values[STEWARD_PERF_XMIT_DATA];
+		if (!history || port->read_ms < history->stalled_ms || !data.has_baseline ||
+		    data.stuck)
+			continue;
+		sent |= data.count;
+		discarded |= discards.has_baseline && discards.count;
+	}
+	if (dropped && counts && !restarted && first->peer) {
+		history = sweep_history(first);
+		history->stalled_ms = sweep->clock_ms;
+		history->discards = false;
+	} else if (history && (sent || dropped || first->cable.gone_ms)) {
+		history->stalled_ms = 0;
+	} else if (history) {
+		history->discards |= discarded;
+	}
+}
+
+void topology_check_trunk(const struct sweep *sweep, struct verdict *verdict, bool restarted)
+{
+	const struct cable_history *history;
+	struct fault *fault;
+
+	follow_traffic(sweep, verdict, restarted);
+	history = verdict->ends[STEWARD_NEAR]->cable.history;
+	if (!history || !history->stalled_ms)
+		return;
+	if (history->discards) {
+		fault = verdict_say(verdict, FAULT_STALLED, IB_STEWARD_HEALTH_CRITICAL, NULL,
+				    "it has sent nothing since it dropped, and discards packets");
+		fault->finding.advice = "the SA still shows it as active: have the SM sweep";
+	} else if (sweep->clock_ms - history->stalled_ms >=
+		   sweep->view.settings.stable_s * 1000ULL) {
+		fault = verdict_say(verdict, FAULT_STALLED, IB_STEWARD_HEALTH_WARNING, NULL,
+				    "it has sent nothing since it dropped");
+		fault->finding.advice = "the SA may be out of date: have the SM sweep";
+	} else {
+		return;
+	}
+	fault->finding.since_ms = sweep_wall_ms(sweep, history->stalled_ms);
+}
+
 /* What is known of a node that is absent. */
 struct loss {
 	/* When its last cable went. */

@@ -58,6 +58,8 @@ TEST(however_it_was_saved)
 		",,a remark,,,\n,2,,spine1,33,leaf1\n",
 		"node,port,peer,peer_port,rate,remark\ngpu1 mlx5_0,1,leaf1,17,hdr,new, tested\n"
 		"leaf1,33,spine1,2\n",
+		"Cable,node,port,peer,peer_port,\"Length\n(m)\",rate\n"
+		"#1,gpu1 mlx5_0,1,leaf1,17,3,HDR\n# 2,a,1,b,1\n#3,leaf1,33,spine1,2\n",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
@@ -78,6 +80,10 @@ TEST(a_bad_row_is_refused_by_its_number)
 			    "a,2,b,255\n"));
 	EXPECT_HAS("line 2: port must be a number from 1 to 254, not '0'",
 		   parsed(HEADER "a,0,b,1"));
+	EXPECT_HAS("line 3: node is '#N/A', the error", parsed(HEADER "a,1,b,1\n#N/A,1,b,2\n"));
+	EXPECT_HAS("line 2: node is '#REF!'", parsed(HEADER "#REF!,1,b,2\n"));
+	EXPECT_HAS("line 2: peer is '#NAME?'", parsed(HEADER "a,1,#NAME?,2\n"));
+	EXPECT_HAS("line 3: port must", parsed("\"two\nlines\"," HEADER ",a,0,b,1"));
 	EXPECT_HAS("not '1/2'", parsed(HEADER "a,1/2,b,1"));
 	EXPECT_HAS("not '1.5'", parsed(HEADER "a,1.5,b,1"));
 	EXPECT_HAS("not '1.000'", parsed(HEADER "a,1.000,b,1"));

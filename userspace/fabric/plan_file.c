@@ -9,6 +9,7 @@
 #define SEPARATORS	",;\t"
 #define DIGITS		"0123456789"
 #define MAX_TITLE_LINES	100
+#define MAX_HEADER	(256 << 10)
 
 enum column { NODE, NODE_PORT, PEER, PEER_PORT, RATE, COLUMNS };
 
@@ -83,14 +84,15 @@ static enum column column_of(const char *cell)
 	return COLUMNS;
 }
 
-/* Returns 1 if @line is the header, with that separator. */
-static int try_header(struct reader *reader, const char *line, char separator)
+/* Returns 1 if the next row is the header, with that separator. Its cells may have line breaks. */
+static int try_header(struct reader *reader, char separator)
 {
-	char *copy = allocated(strdup(line)), *cell;
+	char *copy = allocated(strndup(reader->file.rest, MAX_HEADER)), *cell;
 	struct reader trial = { .file.rest = copy, .separator = separator };
 	const char *twice = NULL;
 	enum column column;
 	int more = 1;
+	size_t len;
 
 	while (more > 0 && (more = next_cell(&trial, &cell)) >= 0) {
 		trial.width++;
@@ -101,14 +103,17 @@ static int try_header(struct reader *reader, const char *line, char separator)
 			twice = column_names[column];
 		trial.places[column] = trial.width;
 	}
+	len = trial.file.rest - copy;
 	free(copy);
 	for (column = 0; column < RATE; column++) {
-		if (more < 0 || !trial.places[column])
+		if (more < 0 || len == MAX_HEADER || !trial.places[column])
 			return 0;
 	}
 	if (twice)
 		return steward_fail(reader->error, -EINVAL, "two columns are called %s", twice);
 
+	reader->file.rest += len;
+	reader->lines_read += trial.lines_read;
 	reader->separator = separator;
 	reader->width = trial.width;
 	memcpy(reader->places, trial.places, sizeof(trial.places));
@@ -117,16 +122,16 @@ static int try_header(struct reader *reader, const char *line, char separator)
 
 static int find_header(struct reader *reader)
 {
-	char *line;
 	int found;
 
-	while (reader->lines_read <= MAX_TITLE_LINES && (line = strsep(&reader->file.rest, "\n"))) {
+	while (reader->lines_read <= MAX_TITLE_LINES && reader->file.rest) {
 		reader->file.line = ++reader->lines_read;
 		for (const char *separator = SEPARATORS; *separator; separator++) {
-			found = try_header(reader, line, *separator);
+			found = try_header(reader, *separator);
 			if (found)
 				return min(found, 0);
 		}
+		strsep(&reader->file.rest, "\n");
 	}
 	reader->file.line = 0;
 	return steward_fail(reader->error, -EINVAL,
@@ -170,6 +175,16 @@ static void plain_number(char *cell)
 	*point = point[1 + strspn(point + 1, "0")] ? '.' : '\0';
 }
 
+/* What a formula leaves when it fails: #N/A, #REF! or #NAME?, in English or German. */
+static bool is_formula_error(const char *text)
+{
+	size_t len = strcspn(text, SEPARATORS "\n ");
+
+	return *text == '#' && (strchr("!?", text[len - 1]) ||
+				(len == 4 && !strncmp(text, "#N/A", len)) ||
+				(len == 3 && !strncmp(text, "#NV", len)));
+}
+
 static int read_end(char *const cells[COLUMNS], enum column column, struct plan_end *end,
 		    struct steward_error *error)
 {
@@ -179,6 +194,9 @@ static int read_end(char *const cells[COLUMNS], enum column column, struct plan_
 	end->name = cells[column];
 	if (!*end->name)
 		return steward_fail(error, -EINVAL, "%s is empty", column_names[column]);
+	if (is_formula_error(end->name))
+		return steward_fail(error, -EINVAL, "%s is '%.40s', the error of a formula",
+				    column_names[column], end->name);
 	squeeze_blanks(end->name);
 	if (strlen(end->name) > PLAN_MAX_NAME || strchr(end->name, '\n'))
 		return steward_fail(error, -EINVAL, "%s must be one line of at most %u bytes",
@@ -221,6 +239,19 @@ static bool has_no_cable(char *const cells[COLUMNS])
 	return empty || header;
 }
 
+/* In a first column of the sheet's own, "#12" is the number of a cable. */
+static bool is_comment(const struct reader *reader)
+{
+	const char *text = skip_blanks(reader, reader->file.rest);
+	bool first_is_ours = false;
+
+	if (*text != '#')
+		return false;
+	for (enum column column = 0; column < COLUMNS; column++)
+		first_is_ours |= reader->places[column] == 1;
+	return !is_formula_error(text) && (first_is_ours || !isdigit((u8)text[1]));
+}
+
 static int read_row(struct reader *reader, struct plan *plan)
 {
 	char none[] = "", *cells[COLUMNS] = { none, none, none, none, none };
@@ -228,7 +259,7 @@ static int read_row(struct reader *reader, struct plan *plan)
 	int err;
 
 	reader->file.line = row.line;
-	if (*skip_blanks(reader, reader->file.rest) == '#') {
+	if (is_comment(reader)) {
 		strsep(&reader->file.rest, "\n");
 		return 0;
 	}

@@ -7,9 +7,9 @@
 #include "userspace/fabric/phy.h"
 #include "userspace/fabric/plan.h"
 #include "userspace/fabric/record.h"
+#include "userspace/fabric/unseen.h"
 #include "userspace/lib/print.h"
 #include "userspace/lib/textfile.h"
-#include "userspace/lib/times.h"
 #include "userspace/nl/watch.h"
 #include "commands.h"
 #include "links.h"
@@ -57,9 +57,7 @@ struct run {
 	bool midway;
 	struct subnet *subnets;
 	size_t count;
-	/* What is remembered of the subnets that could not be swept. */
-	struct sweep *unseen;
-	size_t unseen_count;
+	struct unseen unseen;
 	struct survey survey;
 };
 
@@ -304,46 +302,17 @@ static void watch_subnets(struct run *run)
 	} while (run->midway);
 }
 
-/* Takes over @sweep. */
-static void add_unseen(struct run *run, struct sweep *sweep)
-{
-	run->unseen = array_grow(run->unseen, run->unseen_count, sizeof(*sweep));
-	run->unseen[run->unseen_count++] = *sweep;
-	*sweep = (struct sweep){};
-}
-
-/* Without the module, or the adapter, there is no telling which subnet -C means. */
-static bool may_be_meant(const struct sweep *sweep)
-{
-	const struct port *ports, *port;
-	bool any = false;
-	size_t count;
-
-	ports = ports_known(&count);
-	array_for_each(port, ports, count) {
-		if (port->selected && sweep_find_node(sweep, node_of_port(port).guid))
-			return true;
-		any |= port->selected;
-	}
-	return !any || !ports_narrowed();
-}
-
 static void load_unseen(struct run *run, const char *path)
 {
-	struct steward_error error;
-	struct sweep sweep = {};
 	struct subnet *subnet;
 
 	for_each_subnet(run, subnet) {
 		if (subnet->record.loaded && !strcmp(subnet->record.loaded, path))
 			return;
 	}
-	if (!record_load(&sweep, path, &error) && may_be_meant(&sweep))
-		add_unseen(run, &sweep);
-	sweep_free(&sweep);
+	unseen_load(&run->unseen, path);
 }
 
-/* A fault does not end when its subnet goes out of sight, so the last verdicts stand. */
 static void judge_unseen(struct run *run, bool failed)
 {
 	struct subnet *subnet;
@@ -352,7 +321,7 @@ static void judge_unseen(struct run *run, bool failed)
 	for_each_subnet(run, subnet) {
 		failed |= subnet->err && subnet->err != -EXDEV;
 		if (subnet->err && subnet->sweep.judged_ms)
-			add_unseen(run, &subnet->sweep);
+			unseen_add(&run->unseen, &subnet->sweep);
 	}
 	if (failed && asked.since)
 		load_unseen(run, asked.since);
@@ -360,47 +329,10 @@ static void judge_unseen(struct run *run, bool failed)
 		for (char *const *path = records_list(); *path; path++)
 			load_unseen(run, *path);
 	}
-	array_for_each(sweep, run->unseen, run->unseen_count) {
-		sweep_rewind(sweep);
+	array_for_each(sweep, run->unseen.sweeps, run->unseen.count) {
 		sweep_select(sweep, &run->selection);
 		judge_sweep(run, sweep);
 	}
-}
-
-/* What --for has seen earlier is this run's own finding. With @all, nothing at all was seen. */
-static void mark_unseen(struct run *run, const struct sweep *sweep, bool all)
-{
-	char *when = format_moment(sweep->time_ms * NS_PER_MS);
-	int seconds = strcspn(when, ".");
-	struct survey *survey = &run->survey;
-	struct verdict *verdict;
-
-	array_for_each(verdict, survey->verdicts, survey->count) {
-		const struct sweep_node *node = verdict->node;
-
-		if (verdict->subject == ON_CABLE)
-			node = verdict->ends[STEWARD_NEAR]->owner;
-		if (node ? sweep_find_node(sweep, node->node.guid) != node : !all)
-			continue;
-		verdict->folded |= verdict->health == IB_STEWARD_HEALTH_OK;
-		verdict->recalled = !asked.for_ms;
-		verdict_say(verdict, FAULT_UNSEEN, IB_STEWARD_HEALTH_UNKNOWN, NULL,
-			    "not seen since %.*sZ", seconds, when);
-		survey->unseen += verdict->subject == ON_CABLE;
-	}
-	free(when);
-}
-
-static void say_unseen(struct run *run, bool all)
-{
-	struct survey *survey = &run->survey;
-
-	for (size_t i = 0; i < run->unseen_count; i++)
-		mark_unseen(run, &run->unseen[i], all && !i);
-	if (survey->unseen)
-		survey_say(survey, FAULT_UNSEEN, IB_STEWARD_HEALTH_UNKNOWN,
-			   "the last verdicts stand for %zu cable%s that cannot be seen now",
-			   survey->unseen, survey->unseen == 1 ? "" : "s");
 }
 
 static void say_missing(const char *text, void *survey)
@@ -449,7 +381,7 @@ static void read_plan(struct run *run)
 
 static void judge_plan(struct run *run)
 {
-	struct sweep **sweeps = allocated(calloc(run->count + run->unseen_count + 1,
+	struct sweep **sweeps = allocated(calloc(run->count + run->unseen.count + 1,
 						 sizeof(*sweeps)));
 	enum plan_sight sight = PLAN_SEES_ALL;
 	struct subnet *subnet;
@@ -459,8 +391,8 @@ static void judge_plan(struct run *run)
 		if (!subnet->err)
 			sweeps[count++] = &subnet->sweep;
 	}
-	for (size_t i = 0; i < run->unseen_count; i++)
-		sweeps[count++] = &run->unseen[i];
+	for (size_t i = 0; i < run->unseen.count; i++)
+		sweeps[count++] = &run->unseen.sweeps[i];
 	if (ports_narrowed() || count < run->count)
 		sight = PLAN_SEES_SOME_SUBNETS;
 	for (size_t i = 0; i < count; i++) {
@@ -482,7 +414,8 @@ static void judge_the_rest(struct run *run, bool failed)
 
 	judge_unseen(run, failed);
 	judge_plan(run);
-	say_unseen(run, failed);
+	/* What --for has seen earlier is this run's own finding. */
+	unseen_mark(&run->unseen, &run->survey, failed, !asked.for_ms);
 	if (*run->plan_error.text)
 		survey_say(&run->survey, IB_STEWARD_FINDING_KIND_UNREADABLE,
 			   IB_STEWARD_HEALTH_UNKNOWN, "%s", run->plan_error.text);
@@ -601,9 +534,7 @@ static int sweep_and_report(int argc, char **argv)
 		record_free(&subnet->record);
 		sweep_free(&subnet->sweep);
 	}
-	while (run.unseen_count)
-		sweep_free(&run.unseen[--run.unseen_count]);
-	free(run.unseen);
+	unseen_free(&run.unseen);
 	free(run.subnets);
 	key_table_wipe(&run.phy.keys);
 	memzero_explicit(&run.phy.key, sizeof(run.phy.key));

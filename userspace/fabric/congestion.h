@@ -30,44 +30,30 @@ enum load_doubt {
 	DOUBT_NO_COUNTER,
 };
 
-/**
- * struct load - what one port did towards its peer
- * @port: which
- * @wait: the rise of its transmit wait
- * @discards: and of its transmit discards
- * @waiting: the share of the time that it waited; a lower bound if there is @doubt
- * @sending: the share that it sent, or -1 if that is not known
- * @doubt: see there
- * @role: in the congestion
- * @root: of a victim, the likely one
- * @victims: of a root, how many it has
- * @pressure: of a root, the largest share that it or a port that feeds it waited
- */
+/* What one port did towards its peer. */
 struct load {
 	const struct sweep_port *port;
+	/* The rises of its transmit wait and transmit discards. */
 	u64 wait;
 	u64 discards;
+	/* Shares of the time. With @doubt the first is a lower bound; -1 is not known. */
 	double waiting;
 	double sending;
 	enum load_doubt doubt;
 	enum load_role role;
+	/* Of a victim, the likely one. */
 	const struct sweep_port *root;
+	/* Of a root: how many, and the largest share that it or a port that feeds it waited. */
 	unsigned int victims;
 	double pressure;
 };
 
-/**
- * struct congestion - a subnet's loads
- * @loads: those worth a line: roots, then by share of waiting, then by raw rise
- * @count: how many
- * @roots: how many of them are roots
- * @ports: how many ports were to be read
- * @ports_read: how many gave their transmit wait both times
- */
 struct congestion {
+	/* Those worth a line: the roots, then by share of waiting, then by raw rise. */
 	struct load *loads;
 	size_t count;
 	size_t roots;
+	/* Ports that were to be read, and that gave their transmit wait both times. */
 	size_t ports;
 	size_t ports_read;
 };

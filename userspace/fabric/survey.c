@@ -2,7 +2,7 @@
 #include "userspace/nl/findings.h"
 #include "survey.h"
 
-const struct steward_name fault_kind_names[] = {
+static const struct steward_name fault_kind_names[] = {
 	{ FAULT_CONFIGURED, "configured" },
 	{ FAULT_DOWN, "down" },
 	{ FAULT_GONE, "gone" },
@@ -91,7 +91,7 @@ struct fault *verdict_say(struct verdict *verdict, u32 kind, enum ib_steward_hea
 	return verdict_add(verdict, &fault);
 }
 
-void verdict_free(struct verdict *verdict)
+static void verdict_free(struct verdict *verdict)
 {
 	while (verdict->fault_count)
 		free(verdict->faults[--verdict->fault_count].text);

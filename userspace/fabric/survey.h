@@ -27,8 +27,6 @@ enum fault_kind {
 	FAULT_STALLED,
 };
 
-extern const struct steward_name fault_kind_names[];
-
 struct fault {
 	/* Its since_ms counts from 1970, and is 0 if that is not known. */
 	struct steward_finding finding;
@@ -111,7 +109,6 @@ struct fault *verdict_add(struct verdict *verdict, const struct fault *fault);
 __printf(5, 6) struct fault *verdict_say(struct verdict *verdict, u32 kind,
 					 enum ib_steward_health health,
 					 const struct sweep_port *at, const char *fmt, ...);
-void verdict_free(struct verdict *verdict);
 
 /* Takes over @verdict's faults. */
 void survey_add(struct survey *survey, const struct verdict *verdict);

@@ -335,7 +335,9 @@ static int read_guid(struct jsonfile *file, u64 *guid, struct steward_error *err
 	char text[sizeof("0x0002c90300a1b2c0")];
 	int err = jsonfile_string(file, text, sizeof(text), error);
 
-	return err ?: parse_guid(text, guid, error);
+	if (err)
+		return err;
+	return parse_guid(text, guid, error);
 }
 
 static int read_text(struct jsonfile *file, char **to, struct steward_error *error)
@@ -695,11 +697,10 @@ static int read_member(struct jsonfile *file, const char *name, void *context,
 		return skip(file, error);
 
 	err = jsonfile_integer(file, &version, error);
-	reader->has_version = version;
-	if (!err && version > VERSION)
-		return steward_fail(error, -EPROTONOSUPPORT,
-				    "its version %llu is a newer release's", version);
-	return err;
+	reader->has_version = true;
+	if (err)
+		return err;
+	return jsonfile_check_version(version, VERSION, error);
 }
 
 /* A cable is written at its first end. Version 1 has it at the second too. */

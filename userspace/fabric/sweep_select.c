@@ -11,12 +11,7 @@ static const struct argp_option option_rows[] = {
 	{}
 };
 
-static void take_option(int key, char *value)
-{
-	between = true;
-}
-
-const struct option_table selection_options = { option_rows, take_option };
+const struct option_table selection_options = { option_rows, .given = &between };
 
 bool selection_is_between(void)
 {

@@ -59,6 +59,22 @@ test_a_named_cable_is_printed_in_full() {
 		'OK summary: 1 cable*the physical layer of 2 of 2;*'
 }
 
+test_a_port_that_has_lost_two_hosts_comes_once_in_the_metrics() {
+	afterwards resweep
+	afterwards fabric plug h1 sw1/1
+	afterwards fabric plug h2 sw1/2
+	links 0
+	fabric plug h2 sw1/1
+	resweep
+	resweep
+	links 1
+	fabric unplug sw1/1
+	resweep
+	links 1 --phy --metrics --all
+	assert_contains "$stdout" 'ibsteward_phy_last_down_info{node="sw1",port="1",'
+	assert_eq "$(grep -o '^ibsteward.* ' <<<"$stdout" | sort | uniq -d)" ''
+}
+
 test_the_subnet_ends_with_its_ten_worst_raw_bers_which_are_no_fault() {
 	local n
 

@@ -91,12 +91,12 @@ static inline bool verdict_is_of_trunk(const struct verdict *verdict)
 	return verdict->ends[STEWARD_FAR] && sweep_is_switch(verdict->ends[STEWARD_NEAR]->owner);
 }
 
-/* An end of a cable that is gone may now be part of another. */
+/* An end of a cable that is gone may since have been part of another. */
 static inline bool verdict_has_end(const struct verdict *verdict, enum steward_end end)
 {
 	const struct sweep_port *port = verdict->ends[end];
 
-	return port && (!port->peer || port->peer == verdict->ends[!end]);
+	return port && sweep_far_end(port) == verdict->ends[!end];
 }
 
 /* Findings of these kinds are shown, but do not count. Dies on an unknown one. */

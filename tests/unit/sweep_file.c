@@ -85,7 +85,10 @@ TEST(version_2_opens_whole_and_is_saved_as_it_was)
 	ASSERT_EQ(2, port->cable.history->item_count);
 	EXPECT_EQ(500, port->cable.history->items[0].count);
 	EXPECT_EQ(STEWARD_NO_COUNTER, port->cable.history->items[1].counter);
+	EXPECT_EQ(1767225500000, port->cable.history->stalled_ms);
+	EXPECT_EQ(600, sweep.view.settings.window_s);
 	port = sweep_find_port(&sweep, LEAF, 2);
+	EXPECT_TRUE(port->last_peer->cable.disabled);
 	EXPECT_EQ(64, port->baseline.bits[STEWARD_PERF_LINK_DOWNS]);
 	EXPECT_EQ(1767225300000, port->last_peer->cable.gone_ms);
 

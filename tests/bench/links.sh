@@ -28,15 +28,13 @@ wear() {
 	rm -rf /var/lib/ibsteward/links
 }
 
-# bring_up HCAS. The fabric ignores forwarding tables, so OpenSM is given empty ones to load.
+# bring_up HCAS
 bring_up() {
 	opensm_stop KILL
 	fabric_unload
 	fabric_load locals=1,1 hcas="$1" spines=$SPINES
 	fabric_set ports speed=64
-	: >"$TMP/no-routes"
-	opensm_spawn sfab0 1 -s 0 -R file -U "$TMP/no-routes" -M "$TMP/no-routes"
-	opensm_wait 'SUBNET UP' 1 3000
+	opensm_start_unrouted sfab0 1
 	rm -f "$TMP/topology"
 	(($1 > HCAS)) || ibnetdiscover -C sfab1 --cache "$TMP/topology" >/dev/null
 	fabric_set fabric delay_us=$ROUND_TRIP_US

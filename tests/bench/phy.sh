@@ -25,9 +25,7 @@ bring_up() {
 	fabric_set switches model=quantum2
 	fabric_set hcas model=connectx7
 	fabric_set locals model=connectx7
-	: >"$TMP/no-routes"
-	opensm_spawn sfab0 1 -s 0 -R file -U "$TMP/no-routes" -M "$TMP/no-routes"
-	opensm_wait 'SUBNET UP' 1 3000
+	opensm_start_unrouted sfab0 1
 	fabric_set fabric delay_us=$ROUND_TRIP_US
 }
 

@@ -30,17 +30,17 @@ static const struct steward_nl_results results = {
 static int parse_request(struct nlattr **attrs, struct steward_trap_request *request,
 			 struct steward_error *error)
 {
+	const struct nlattr *timeout = attrs[IB_STEWARD_A_TRAP_TIMEOUT_MS];
+
 	steward_record_init(&request->notice, &steward_notice_schema);
 	request->force = nla_get_flag(attrs[IB_STEWARD_A_TRAP_FORCE]);
 	request->dry_run = nla_get_flag(attrs[IB_STEWARD_A_TRAP_DRY_RUN]);
-	request->timeout_ms = 0;
+	request->timeout_ms = timeout ? nla_get_u32(timeout) : 0;
+	request->no_wait = timeout && !request->timeout_ms;
 
-	if (attrs[IB_STEWARD_A_TRAP_TIMEOUT_MS]) {
-		request->timeout_ms = nla_get_u32(attrs[IB_STEWARD_A_TRAP_TIMEOUT_MS]);
-		if (!request->timeout_ms || request->timeout_ms > IB_STEWARD_MAX_TIMEOUT_MS)
-			return steward_fail(error, -ERANGE, "timeout must be from 1 to %u ms",
-					    IB_STEWARD_MAX_TIMEOUT_MS);
-	}
+	if (request->timeout_ms > IB_STEWARD_MAX_TIMEOUT_MS)
+		return steward_fail(error, -ERANGE, "timeout is at most %u ms",
+				    IB_STEWARD_MAX_TIMEOUT_MS);
 	if (!attrs[IB_STEWARD_A_TRAP_NOTICE])
 		return steward_fail(error, -EINVAL, "the request has no notice");
 	return steward_nl_get_record(attrs[IB_STEWARD_A_TRAP_NOTICE], &request->notice, error);

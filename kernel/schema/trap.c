@@ -132,6 +132,7 @@ int steward_trap_parse_name(struct steward_trap_request *request, const char *wo
 	steward_record_init(notice, &steward_notice_schema);
 	request->force = false;
 	request->dry_run = false;
+	request->no_wait = false;
 	request->timeout_ms = 0;
 
 	steward_record_set(notice, IB_STEWARD_A_NOTICE_GENERIC, !kind || kind->generic);

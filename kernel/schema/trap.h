@@ -10,12 +10,14 @@
  * @notice: what is given of it; the rest takes the port's own values
  * @force: even if it is untrue or over the budget
  * @dry_run: make every check, and stop there
+ * @no_wait: it is done once it has left the port, with no wait for a TrapRepress
  * @timeout_ms: how long to wait for a TrapRepress, or 0 for the default
  */
 struct steward_trap_request {
 	struct steward_record notice;
 	bool force;
 	bool dry_run;
+	bool no_wait;
 	u32 timeout_ms;
 };
 

@@ -158,7 +158,8 @@ static int submit_trap(struct steward_port *port, struct steward_trap *trap)
 
 	xact->retries = 0;
 	xact->timeout_ms = trap->request.timeout_ms ?: STEWARD_XACT_TIMEOUT_MS;
-	if (trap->request.force && port->trap->listening >= MAX_LISTENING)
+	if (trap->request.no_wait ||
+	    (trap->request.force && port->trap->listening >= MAX_LISTENING))
 		xact->timeout_ms = 0;
 	steward_xact_address(xact, &trap->sm);
 	data = steward_xact_prepare(xact, STEWARD_CLASS_SM, IB_MGMT_METHOD_TRAP,

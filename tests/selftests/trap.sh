@@ -386,6 +386,18 @@ test_ibsendtrap() {
 	assert_contains "$stdout" 'ibsendtrap: iberror: failed: '
 }
 
+test_ibsendtrap_waits_only_until_the_trap_has_left() {
+	fabric_set sfab1 pass_repress=1
+	defer fabric_set sfab1 pass_repress=0 fail_sends=0
+	assert_status 0 ibsteward ibsendtrap -C sfab1 local_link_integrity
+	assert_eq "$(cat "$dir"/traps_{sent,unconfirmed,repressed,failed} | xargs)" '1 1 0 0'
+	opensm_wait "$(received 129)"
+
+	fabric_set sfab1 fail_sends=1
+	assert_status 255 ibsteward ibsendtrap -C sfab1 node_desc_change
+	assert_contains "$stdout" 'the trap failed'
+}
+
 test_link_down() {
 	fabric link sfab1 down
 	assert_write_fails ENETDOWN "$trap" 129

@@ -224,7 +224,7 @@ void trap_send(const struct steward_trap_request *request, struct sent_trap *sen
 	request_put_record(msg, IB_STEWARD_A_TRAP_NOTICE, &request->notice);
 	if (request->force)
 		request_put_flag(msg, IB_STEWARD_A_TRAP_FORCE);
-	if (request->timeout_ms)
+	if (request->timeout_ms || request->no_wait)
 		request_put_u32(msg, IB_STEWARD_A_TRAP_TIMEOUT_MS, request->timeout_ms);
 	if (request->dry_run)
 		request_put_flag(msg, IB_STEWARD_A_TRAP_DRY_RUN);

@@ -4,9 +4,6 @@
 #include "legacy.h"
 #include "userspace/cmd/trap.h"
 
-/* The old tool does not wait for a TrapRepress. */
-#define SHORTEST_WAIT_MS	1
-
 /* The first is the default. */
 static const char *const names[] = {
 	"node_desc_change", "link_speed_enabled_change", "local_link_integrity",
@@ -49,7 +46,8 @@ static int run(int argc, char **argv)
 			steward_record_set(&request.notice, IB_STEWARD_A_NOTICE_PORT, port);
 	}
 	request.force = forced;
-	request.timeout_ms = SHORTEST_WAIT_MS;
+	/* The old tool does not wait for a TrapRepress. */
+	request.no_wait = true;
 	trap_send(&request, &sent);
 	return STATUS_DONE;
 }

@@ -668,7 +668,7 @@ attribute-sets:
       - { name: device, type: string }
       - { name: port, type: u32 }
       - { name: job-id, type: u32 }
-      - { name: timeout-ms, type: u32, doc: How long to wait for a TrapRepress; 1000 if absent. }
+      - { name: timeout-ms, type: u32, doc: "How long to wait for a TrapRepress; 1000 if absent, and 0 for no wait." }
       - { name: notice, type: nest, nested-attributes: notice }
       - { name: force, type: flag, doc: Send it even if it is untrue or over the budget. }
       - { name: stats, type: nest, nested-attributes: trap-stats }

@@ -139,16 +139,18 @@ static void random_state(struct cc_state *state, bool is_switch)
 TEST(random_states_come_back_equal)
 {
 	struct snapshot saved = { .wire = STEWARD_WIRE_OPA, .unsaved = 2 }, loaded;
-	struct node node = { .description = "\"}\n\x1b[2J\xff" };
+	struct snapshot_port port = { .node.description = "\"}\n\x1b[2J\xff" };
 	struct cc_state state = {};
 	char *text;
 	size_t i;
 
 	srandom(5);
 	for (i = 0; i < 50; i++) {
-		node.guid = (u64)random() << 33 | i;
+		port.node.guid = (u64)random() << 33 | i;
 		random_state(&state, i % 2);
-		snapshot_add(&saved, &node, &state);
+		cc_state_make_whole(&state, saved.wire);
+		port.state = cc_pool_add(&saved.pool, &state);
+		snapshot_add_port(&saved, &port);
 	}
 	text = snapshot_format(&saved);
 	ASSERT_EQ(0, snapshot_parse("f", text, &loaded, &error)) TH_LOG("%s", error.text);

@@ -28,7 +28,7 @@ struct outcome {
 	char *reason;
 	u64 other_guid;			/* the port that has taken its LID, or 0 */
 	struct cc_checked checked;	/* after a check, what the next job may rely on */
-	u32 found;			/* and the index of its state in &fleet_job.found */
+	u32 found;			/* the index of its state in &fleet_job.found */
 };
 
 /* What a port is known to have when a change ends. */
@@ -72,7 +72,7 @@ struct fleet_job {
 	struct cc_work work;	/* &fleet.state_of says which state is whose */
 	bool undoes;		/* no signal cancels it, and no refusal of it is fatal */
 	bool more_jobs;		/* another follows on the same ports */
-	struct cc_pool *found;	/* of a check: gets the states, made whole, before @result */
+	struct cc_pool *found;	/* gets the states that are read, made whole, before @result */
 	/*
 	 * Gets each result that is not a failure, and may make it one. The port may
 	 * still fail if its LID has moved, so go by its outcome afterwards.

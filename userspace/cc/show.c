@@ -39,15 +39,15 @@ char *cc_format_node(const struct dest *dest)
 	return text;
 }
 
-bool cc_note_unread_ports(const struct cc_result *result, struct dest_set *set)
+bool cc_note_unread_ports(const struct dest *dest, const struct cc_state *state,
+			  struct dest_set *set)
 {
 	char *name;
 
-	if (cc_access.ports_per_block ||
-	    !cc_state_lacks_high_ports(&result->state, result->dest.node.ports))
+	if (cc_access.ports_per_block || !cc_state_lacks_high_ports(state, dest->node.ports))
 		return false;
 	if (!set->partial) {
-		name = cc_format_node(&result->dest);
+		name = cc_format_node(dest);
 		set->partial = format("%s, and any switch like it: " CC_PORTS_UNREAD, name);
 		free(name);
 	}

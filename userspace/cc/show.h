@@ -8,7 +8,8 @@
 /* "LID 3 (hca, node07 mlx5_0)", safe on a terminal. The caller frees the result. */
 char *cc_format_node(const struct dest *dest);
 /* If the module has left out switch ports whose place is in doubt, marks @set as partial. */
-bool cc_note_unread_ports(const struct cc_result *result, struct dest_set *set);
+bool cc_note_unread_ports(const struct dest *dest, const struct cc_state *state,
+			  struct dest_set *set);
 /* JSON alone: what is known of the node. */
 void cc_show_node(const struct dest *dest);
 void cc_show_failure(enum ib_steward_cc_failure failure, const char *reason);

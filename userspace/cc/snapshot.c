@@ -18,75 +18,27 @@ const struct steward_name snapshot_fabric_names[] = {
 	{}
 };
 
+/* A netlink id keeps its meaning, so a range of them is a fixed list. */
+#define FIELDS(part, first, last) \
+	GENMASK_ULL(IB_STEWARD_A_CC_##part##_##last, IB_STEWARD_A_CC_##part##_##first)
+
 /*
- * The fields of version 1, by part. A file must have all of them and may have no
- * others, so this list never changes: further settings make a further version.
+ * The fields of each version, by part. A file must have all of them and may have no
+ * others, so these lists never change: further settings make a further version.
  */
 static const u64 version_1_fields[IB_STEWARD_A_CC_STATE_MAX + 1] = {
-	[IB_STEWARD_A_CC_STATE_SWITCH] =
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_VICTIM_MASK) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_CREDIT_MASK) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_THRESHOLD) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PACKET_SIZE) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_STARVATION_THRESHOLD) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_STARVATION_DELAY) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_MARKING_RATE),
-	[IB_STEWARD_A_CC_STATE_SWITCH_PORT] =
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_PORT) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_VALID) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_CONTROL_TYPE) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_THRESHOLD) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_PACKET_SIZE) |
-		BIT_ULL(IB_STEWARD_A_CC_SWITCH_PORT_MARKING_RATE),
-	[IB_STEWARD_A_CC_STATE_CA] =
-		BIT_ULL(IB_STEWARD_A_CC_CA_PORT_CONTROL),
-	[IB_STEWARD_A_CC_STATE_SL] =
-		BIT_ULL(IB_STEWARD_A_CC_SL_SL) |
-		BIT_ULL(IB_STEWARD_A_CC_SL_TIMER) |
-		BIT_ULL(IB_STEWARD_A_CC_SL_INCREASE) |
-		BIT_ULL(IB_STEWARD_A_CC_SL_TRIGGER_THRESHOLD) |
-		BIT_ULL(IB_STEWARD_A_CC_SL_MIN),
+	[IB_STEWARD_A_CC_STATE_SWITCH] = FIELDS(SWITCH, VICTIM_MASK, MARKING_RATE),
+	[IB_STEWARD_A_CC_STATE_SWITCH_PORT] = FIELDS(SWITCH_PORT, PORT, MARKING_RATE),
+	[IB_STEWARD_A_CC_STATE_CA] = FIELDS(CA, PORT_CONTROL, PORT_CONTROL),
+	[IB_STEWARD_A_CC_STATE_SL] = FIELDS(SL, SL, MIN),
 };
 
-/* What version 2 adds. It is as fixed as the list above. */
 static const u64 version_2_fields[IB_STEWARD_A_CC_STATE_MAX + 1] = {
-	[IB_STEWARD_A_CC_STATE_NV_INFO] =
-		BIT_ULL(IB_STEWARD_A_CC_NV_INFO_VER0_SUPPORTED) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_INFO_VER1_SUPPORTED) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_INFO_CAPABILITY_MASK),
-	[IB_STEWARD_A_CC_STATE_NV_SWITCH] =
-		BIT_ULL(IB_STEWARD_A_CC_NV_SWITCH_EN) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_SWITCH_AQS_WEIGHT) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_SWITCH_AQS_TIME) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_SWITCH_CAP_TOTAL_BUFFER_SIZE) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_SWITCH_CAP_CC_PROFILE_STEP_SIZE),
-	[IB_STEWARD_A_CC_STATE_NV_HCA] =
-		BIT_ULL(IB_STEWARD_A_CC_NV_HCA_EN_NOTIFY) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_HCA_EN_REACT) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_HCA_EN_CC_PER_PLANE),
-	[IB_STEWARD_A_CC_STATE_NV_RP] =
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_CLAMP_TGT_RATE) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_CLAMP_TGT_RATE_AFTER_TIME_INC) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_TIME_RESET) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_BYTE_RESET) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_THRESHOLD) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_MAX_RATE) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_AI_RATE) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_HAI_RATE) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_GD) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_MIN_DEC_FAC) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RPG_MIN_RATE) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RATE_TO_SET_ON_FIRST_CNP) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_DCE_TCP_G) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_DCE_TCP_RTT) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_RATE_REDUCE_MONITOR_PERIOD) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_RP_INITIAL_ALPHA_VALUE),
-	[IB_STEWARD_A_CC_STATE_NV_NP] =
-		BIT_ULL(IB_STEWARD_A_CC_NV_NP_MIN_TIME_BETWEEN_CNPS) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_NP_RTT_SL_MODE) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_NP_CNP_SL_MODE) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_NP_RTT_RESP_SL) |
-		BIT_ULL(IB_STEWARD_A_CC_NV_NP_CNP_SL),
+	[IB_STEWARD_A_CC_STATE_NV_INFO] = FIELDS(NV_INFO, VER0_SUPPORTED, CAPABILITY_MASK),
+	[IB_STEWARD_A_CC_STATE_NV_SWITCH] = FIELDS(NV_SWITCH, EN, CAP_CC_PROFILE_STEP_SIZE),
+	[IB_STEWARD_A_CC_STATE_NV_HCA] = FIELDS(NV_HCA, EN_NOTIFY, EN_CC_PER_PLANE),
+	[IB_STEWARD_A_CC_STATE_NV_RP] = FIELDS(NV_RP, CLAMP_TGT_RATE, INITIAL_ALPHA_VALUE),
+	[IB_STEWARD_A_CC_STATE_NV_NP] = FIELDS(NV_NP, MIN_TIME_BETWEEN_CNPS, CNP_SL),
 };
 
 /* The first version that has @attr, or 0. A table has entries and no field. */
@@ -140,16 +92,6 @@ void snapshot_add_port(struct snapshot *snapshot, const struct snapshot_port *po
 	snapshot->ports[snapshot->count++] = *port;
 }
 
-u32 snapshot_add(struct snapshot *snapshot, const struct node *node, struct cc_state *state)
-{
-	struct snapshot_port port = { .node = *node };
-
-	cc_state_make_whole(state, snapshot->wire);
-	port.state = cc_pool_add(&snapshot->pool, state);
-	snapshot_add_port(snapshot, &port);
-	return port.state;
-}
-
 static int compare_ports(const void *left, const void *right)
 {
 	const struct snapshot_port *a = left, *b = right;
@@ -165,18 +107,6 @@ void snapshot_sort(struct snapshot *snapshot)
 {
 	if (snapshot->count)
 		qsort(snapshot->ports, snapshot->count, sizeof(*snapshot->ports), compare_ports);
-}
-
-void snapshot_drop(struct snapshot *snapshot, u64 guid)
-{
-	size_t i;
-
-	for (i = 0; i < snapshot->count; i++) {
-		if (snapshot->ports[i].node.guid == guid) {
-			snapshot->ports[i] = snapshot->ports[--snapshot->count];
-			return;
-		}
-	}
 }
 
 const struct snapshot_port *snapshot_find_port(const struct snapshot *snapshot,
@@ -267,7 +197,6 @@ static void put_state(json_t *object, const struct cc_state *state)
 }
 
 #define DUMP_FLAGS	(JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_ENCODE_ANY)
-#define PORTS_MEMBER	"\n  \"ports\": {"
 #define PORT_MEMBER	",\n      "
 
 /* Not through jansson's objects, which would take longer than the port's MADs did. */
@@ -311,48 +240,66 @@ static size_t number_state(json_t *states, size_t *numbers, const struct cc_pool
 	return numbers[index] - 1;
 }
 
-char *snapshot_format_undo(struct snapshot *snapshot, json_t *head)
+/* Prints them as members of the document, and drops @object. */
+static void print_members(FILE *out, json_t *object)
 {
-	/* States are numbered by their first port, so that equal fabrics give equal files. */
-	size_t i, *numbers = allocated(calloc(snapshot->pool.count + 1, sizeof(*numbers)));
-	json_t *root = allocated(json_object()), *states;
-	const struct snapshot_port *port;
-	char *frame, *ports, *rest, *text;
-	size_t len;
-	FILE *out = allocated(open_memstream(&ports, &len));
+	char *text = allocated(json_dumps(object, DUMP_FLAGS | JSON_EMBED));
 
-	put(root, "format", json_string(SNAPSHOT_FORMAT));
-	put(root, "version", json_integer(version_needed(snapshot)));
-	put(root, "fabric", json_string(steward_name_of(snapshot_fabric_names, snapshot->wire)));
-	put(root, "unsaved", json_integer(snapshot->unsaved));
+	fwrite(text, 1, strlen(text) - strlen("\n"), out);
+	free(text);
+	json_decref(object);
+}
+
+static void print_head(FILE *out, const struct snapshot *snapshot, json_t *undo)
+{
+	json_t *head = allocated(json_object());
+
+	put(head, "format", json_string(SNAPSHOT_FORMAT));
+	put(head, "version", json_integer(version_needed(snapshot)));
+	put(head, "fabric", json_string(steward_name_of(snapshot_fabric_names, snapshot->wire)));
+	put(head, "unsaved", json_integer(snapshot->unsaved));
 	if (snapshot->incomplete)
-		put_string(root, "incomplete", format_utf8(snapshot->incomplete));
-	if (head)
-		put(root, "undo", json_incref(head));
-	put(root, "ports", json_object());
-	states = put(root, "states", json_array());
+		put_string(head, "incomplete", format_utf8(snapshot->incomplete));
+	if (undo)
+		put(head, "undo", json_incref(undo));
+	print_members(out, head);
+}
 
-	snapshot_sort(snapshot);
-	for (i = 0; i < snapshot->count; i++) {
-		port = &snapshot->ports[i];
+/* States are numbered by their first port, so that equal fabrics give equal files. */
+static void print_ports_and_states(FILE *out, const struct snapshot *snapshot, bool is_undo)
+{
+	size_t *numbers = allocated(calloc(snapshot->pool.count + 1, sizeof(*numbers)));
+	json_t *tail = allocated(json_object()), *states = put(tail, "states", json_array());
+
+	fputs(",\n  \"ports\": {", out);
+	for (size_t i = 0; i < snapshot->count; i++) {
+		const struct snapshot_port *port = &snapshot->ports[i];
+
 		print_port(out, port);
 		fprintf(out, PORT_MEMBER "\"state\": %zu",
 			number_state(states, numbers, &snapshot->pool, port->state));
-		if (head)
+		if (is_undo)
 			fprintf(out, PORT_MEMBER "\"new_state\": %zu",
 				number_state(states, numbers, &snapshot->pool, port->new_state));
 		fputs(i + 1 < snapshot->count ? "\n    }," : "\n    }\n  ", out);
 	}
-	allocated(fclose(out) ? NULL : ports);
-
-	frame = allocated(json_dumps(root, DUMP_FLAGS));
-	rest = strstr(frame, PORTS_MEMBER) + strlen(PORTS_MEMBER);
-	text = format("%.*s%s%s", (int)(rest - frame), frame, ports, rest);
-	free(frame);
-	free(ports);
-	json_decref(root);
+	fputs("},", out);
+	print_members(out, tail);
 	free(numbers);
-	return text;
+}
+
+char *snapshot_format_undo(struct snapshot *snapshot, json_t *head)
+{
+	char *text;
+	size_t len;
+	FILE *out = allocated(open_memstream(&text, &len));
+
+	snapshot_sort(snapshot);
+	fputs("{", out);
+	print_head(out, snapshot, head);
+	print_ports_and_states(out, snapshot, head);
+	fputs("\n}", out);
+	return allocated(fclose(out) ? NULL : text);
 }
 
 char *snapshot_format(struct snapshot *snapshot)

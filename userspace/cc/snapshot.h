@@ -28,7 +28,7 @@ struct snapshot_port {
 /* Starts out zeroed. */
 struct snapshot {
 	unsigned int version;		/* of the file that it was read from */
-	enum steward_wire wire;		/* set it before snapshot_add() */
+	enum steward_wire wire;
 	struct snapshot_port *ports;	/* in order of GUID, once parsed, formatted or sorted */
 	size_t count;
 	size_t unsaved;			/* ports that could not be read, or only in part */
@@ -41,13 +41,10 @@ extern const struct steward_name snapshot_fabric_names[];
 
 /* Those that a snapshot holds. */
 u32 snapshot_attributes(void);
-/* Takes over @state, as it was read from @node, and returns its index in the pool. */
-u32 snapshot_add(struct snapshot *snapshot, const struct node *node, struct cc_state *state);
 void snapshot_add_port(struct snapshot *snapshot, const struct snapshot_port *port);
 void snapshot_sort(struct snapshot *snapshot);
 const struct snapshot_port *snapshot_find_port(const struct snapshot *snapshot,
 					       const struct snapshot_port *key);
-void snapshot_drop(struct snapshot *snapshot, u64 guid);
 const struct snapshot_port *snapshot_find(const struct snapshot *snapshot, u64 guid);
 /* The caller frees the result. */
 char *snapshot_format(struct snapshot *snapshot);

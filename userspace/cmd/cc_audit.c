@@ -79,7 +79,7 @@ static void keep_state(struct cc_result *result, void *context)
 {
 	struct audit *audit = context;
 
-	cc_note_unread_ports(result, &audit->fleet.set);
+	cc_note_unread_ports(&result->dest, &result->state, &audit->fleet.set);
 	if (result->state.count) {
 		cc_state_make_whole(&result->state, audit->fleet.port->wire);
 		audit->fleet.state_of[result->target] = add_variant(audit, &result->state);

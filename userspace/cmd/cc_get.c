@@ -23,10 +23,12 @@ static void apply_selection(struct cc_result *result, void *context)
 {
 	static struct steward_error missing;
 	struct get *get = context;
+	struct dest_set *set = &get->fleet.set;
 	const struct cc_selection *selection = &get->selection;
 	bool wants_high_ports = !selection->count || selection->highest > STEWARD_CC_LAST_SURE_PORT;
 
-	if (wants_high_ports && cc_note_unread_ports(result, &get->fleet.set) && selection->count) {
+	if (wants_high_ports && cc_note_unread_ports(&result->dest, &result->state, set) &&
+	    selection->count) {
 		result->failure = IB_STEWARD_CC_FAILURE_UNKNOWN_BLOCKS;
 		result->reason = CC_PORTS_UNREAD;
 		return;

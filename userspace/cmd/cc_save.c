@@ -3,34 +3,29 @@
 #include "userspace/cc/fleet.h"
 #include "userspace/cc/show.h"
 
-struct save {
-	struct fleet fleet;
-	struct snapshot snapshot;
-};
-
-static void keep_state(struct cc_result *result, void *context)
+static void require_guid(struct cc_result *result, void *context)
 {
-	struct save *save = context;
-	struct snapshot *snapshot = &save->snapshot;
-	bool partly = cc_note_unread_ports(result, &save->fleet.set);
-
-	if (!result->dest.node.guid) {
-		result->failure = IB_STEWARD_CC_FAILURE_NO_SA;
-		result->reason = SNAPSHOT_NEEDS_GUID;
-	} else if (result->state.count) {
-		snapshot_add(snapshot, &result->dest.node, &result->state);
-		snapshot->ports[snapshot->count - 1].high_ports_unsaved = partly;
-	}
+	if (result->dest.node.guid)
+		return;
+	result->failure = IB_STEWARD_CC_FAILURE_NO_SA;
+	result->reason = SNAPSHOT_NEEDS_GUID;
 }
 
-/* What was read at a LID that has moved may be another port's. */
-static void drop_failed(struct snapshot *snapshot, const struct fleet *fleet)
+/* Only after the job: what was read at a LID that has moved since may be another port's. */
+static void add_ports(struct snapshot *snapshot, struct fleet *fleet)
 {
-	size_t i;
+	for (size_t i = 0; i < fleet->set.count; i++) {
+		const struct dest *dest = &fleet->set.dests[i];
+		struct snapshot_port port = { dest->node, fleet->outcomes[i].found };
+		const struct cc_state *state;
 
-	for (i = 0; i < fleet->set.count; i++) {
-		if (fleet->outcomes[i].failure)
-			snapshot_drop(snapshot, fleet->set.dests[i].node.guid);
+		if (fleet->outcomes[i].kind != OUTCOME_DONE)
+			continue;
+		state = &snapshot->pool.states[port.state];
+		port.high_ports_unsaved = cc_note_unread_ports(dest, state, &fleet->set);
+		snapshot->unsaved += port.high_ports_unsaved;
+		if (state->count)
+			snapshot_add_port(snapshot, &port);
 	}
 }
 
@@ -49,38 +44,39 @@ static void write_snapshot(struct snapshot *snapshot)
 
 static int cc_save(int argc, char **argv)
 {
-	struct save save = {};
-	struct fleet_job job = { .activity = "saving", .result = keep_state, .context = &save };
-	struct snapshot *snapshot = &save.snapshot;
-	struct fleet *fleet = &save.fleet;
+	struct snapshot snapshot = {};
+	struct fleet_job job = {
+		.activity = "saving",
+		.found = &snapshot.pool,
+		.result = require_guid,
+	};
 	enum exit_status status;
+	struct fleet fleet = {};
 	struct tally tally;
 
 	if (!argc)
 		die_usage("name the ports to save, such as self or all");
-	fleet_open(fleet, argc, argv);
-	job.work.attributes = snapshot_attributes() & fleet->port->cc_attributes;
-	snapshot->wire = fleet->port->wire;
-	fleet_run(fleet, &job);
-	drop_failed(snapshot, fleet);
-	tally = fleet_tally(fleet);
-	fleet_complain(fleet, "");
-	if (tally.not_reached || !snapshot->count)
+	fleet_open(&fleet, argc, argv);
+	job.work.attributes = snapshot_attributes() & fleet.port->cc_attributes;
+	fleet_run(&fleet, &job);
+	add_ports(&snapshot, &fleet);
+	tally = fleet_tally(&fleet);
+	fleet_complain(&fleet, "");
+	if (tally.not_reached || !snapshot.count)
 		die(STATUS_FAILED, "%s; no snapshot was written",
 		    tally.not_reached ? "interrupted" : "no port could be read");
 
-	snapshot->unsaved = tally.failed;
-	for (size_t i = 0; i < snapshot->count; i++)
-		snapshot->unsaved += snapshot->ports[i].high_ports_unsaved;
-	snapshot->incomplete = fleet->set.partial;
-	write_snapshot(snapshot);
-	if (fleet->set.unassigned)
-		complain("unassigned LIDs passed over: %zu", fleet->set.unassigned);
+	snapshot.wire = fleet.port->wire;
+	snapshot.unsaved += tally.failed;
+	snapshot.incomplete = fleet.set.partial;
+	write_snapshot(&snapshot);
+	if (fleet.set.unassigned)
+		complain("unassigned LIDs passed over: %zu", fleet.set.unassigned);
 	if (tally.failed)
 		complain("the snapshot lacks %zu of %zu ports", tally.failed, tally.ports);
-	status = fleet_status(fleet);
-	snapshot_free(snapshot);
-	fleet_close(fleet);
+	status = fleet_status(&fleet);
+	snapshot_free(&snapshot);
+	fleet_close(&fleet);
 	return status;
 }
 

@@ -411,30 +411,18 @@ void cc_groups_show_difference(const struct cc_groups *groups, const struct cc_g
 
 static void show_ports(const struct cc_group *group, const struct fleet *fleet)
 {
-	bool *members;
 	char *name;
-	size_t i;
 
 	if (options.json) {
-		print_open_list("nodes");
-		for (i = 0; i < group->count; i++) {
-			print_open_object(NULL);
-			cc_show_node(&fleet->set.dests[group->targets[i]]);
-			print_close();
-		}
-		print_close();
+		fleet_print_nodes(fleet, group->targets, group->count);
 		return;
 	}
 	if (group->count == 1) {
 		name = cc_format_node(&fleet->set.dests[group->targets[0]]);
 		print_text("%s differs", name);
 	} else {
-		members = allocated(calloc(fleet->set.count, sizeof(*members)));
-		for (i = 0; i < group->count; i++)
-			members[group->targets[i]] = true;
-		name = fleet_describe_ports(fleet, members);
+		name = fleet_describe_ports(fleet, group->targets, group->count);
 		print_text("%zu ports differ alike: %s", group->count, name);
-		free(members);
 	}
 	free(name);
 }
@@ -445,12 +433,10 @@ void cc_groups_show(const struct cc_groups *groups, const struct fleet *fleet)
 
 	print_open_items("groups");
 	for (i = 0; i < groups->count; i++) {
-		if (options.json)
-			print_open_object(NULL);
+		print_open_object(NULL);
 		show_ports(groups->groups[i], fleet);
 		cc_groups_show_difference(groups, groups->groups[i]);
-		if (options.json)
-			print_close();
+		print_close();
 	}
 	print_close();
 }

@@ -135,10 +135,10 @@ void fleet_print_summary(const struct fleet *fleet, const char *prefix,
 			 const struct summary_item *items, size_t count);
 /* A line on standard error for each failure, that of the whole job included. */
 void fleet_complain(const struct fleet *fleet, const char *prefix);
-/* The ports whose entry in @chosen is true, as a DEST. The caller frees the result. */
-char *fleet_format_ports(const struct fleet *fleet, const bool *chosen);
-/* The same, followed by their names, folded and escaped: "3-6 (gpu[01-04])". */
-char *fleet_describe_ports(const struct fleet *fleet, const bool *chosen);
+/* Some ports, by their indexes in order: "3-6 (gpu[01-04])". The caller frees the result. */
+char *fleet_describe_ports(const struct fleet *fleet, const size_t *targets, size_t count);
+/* The same as the list "nodes", which only JSON has. */
+void fleet_print_nodes(const struct fleet *fleet, const size_t *targets, size_t count);
 /* Which ports have what: in JSON, or else on standard error. With NULL, by their outcomes. */
 void fleet_print_endings(const struct fleet *fleet, const enum ending *endings);
 

@@ -11,69 +11,76 @@
 
 #define NO_SUCH_PORT	"no such port"
 
-char *fleet_format_ports(const struct fleet *fleet, const bool *chosen)
+/* As a DEST. */
+static char *format_ports(const struct fleet *fleet, const size_t *targets, size_t count)
 {
 	const struct dest *dests = fleet->set.dests;
 	char *text, gid[INET6_ADDRSTRLEN];
-	const char *comma = "";
-	size_t i, first, len;
+	size_t len;
 	FILE *stream = allocated(open_memstream(&text, &len));
 
-	for (i = 0; i < fleet->set.count; i++) {
-		if (!chosen[i])
-			continue;
-		fputs(comma, stream);
-		comma = ",";
-		if (!dests[i].node.lid && !dests[i].has_gid) {
-			fprintf(stream, "guid:0x%016llx", dests[i].node.guid);
-			continue;
-		}
-		if (!dests[i].node.lid) {
-			inet_ntop(AF_INET6, dests[i].gid, gid, sizeof(gid));
-			fprintf(stream, "gid:%s", gid);
-			continue;
-		}
-		for (first = i; i + 1 < fleet->set.count && chosen[i + 1]; i++) {
-			if (dests[i + 1].node.lid != dests[i].node.lid + 1)
-				break;
-		}
-		fprintf(stream, "%u", dests[first].node.lid);
-		if (i > first)
-			fprintf(stream, "-%u", dests[i].node.lid);
+	for (size_t i = 0; i < count; i++) {
+		const struct dest *first = &dests[targets[i]];
+		u32 last = first->node.lid;
+
+		if (i)
+			fputc(',', stream);
+		if (last)
+			fprintf(stream, "%u", last);
+		else if (first->has_gid)
+			fprintf(stream, "gid:%s",
+				inet_ntop(AF_INET6, first->gid, gid, sizeof(gid)));
+		else
+			fprintf(stream, "guid:0x%016llx", first->node.guid);
+
+		while (last && i + 1 < count && dests[targets[i + 1]].node.lid == last + 1)
+			last = dests[targets[++i]].node.lid;
+		if (last != first->node.lid)
+			fprintf(stream, "-%u", last);
 	}
 	return allocated(fclose(stream) ? NULL : text);
 }
 
-static char *format_names(const struct fleet *fleet, const bool *chosen)
+static char *format_names(const struct fleet *fleet, const size_t *targets, size_t count)
 {
-	char **names = allocated(calloc(fleet->set.count + 1, sizeof(*names))), *folded, *text;
+	char **names = allocated(calloc(count + 1, sizeof(*names))), *folded, *text;
 	struct node_name name;
-	size_t count = 0;
+	size_t named = 0;
 
-	for (size_t i = 0; i < fleet->set.count; i++) {
-		if (!chosen[i])
-			continue;
-		node_name(&fleet->set.dests[i].node, &name);
+	for (size_t i = 0; i < count; i++) {
+		node_name(&fleet->set.dests[targets[i]].node, &name);
 		if (!name.factory)
-			names[count++] = format("%s", name.name);
+			names[named++] = format("%s", name.name);
 	}
-	folded = hostlist_fold(names, count);
+	folded = hostlist_fold(names, named);
 	text = format_escaped(folded);
-	while (count)
-		free(names[--count]);
+	while (named)
+		free(names[--named]);
 	free(names);
 	free(folded);
 	return text;
 }
 
-char *fleet_describe_ports(const struct fleet *fleet, const bool *chosen)
+char *fleet_describe_ports(const struct fleet *fleet, const size_t *targets, size_t count)
 {
-	char *ports = fleet_format_ports(fleet, chosen), *names = format_names(fleet, chosen);
+	char *ports = format_ports(fleet, targets, count);
+	char *names = format_names(fleet, targets, count);
 	char *text = *names ? format("%s (%s)", ports, names) : format("%s", ports);
 
 	free(names);
 	free(ports);
 	return text;
+}
+
+void fleet_print_nodes(const struct fleet *fleet, const size_t *targets, size_t count)
+{
+	print_open_items("nodes");
+	for (size_t i = 0; i < count; i++) {
+		print_open_object(NULL);
+		cc_show_node(&fleet->set.dests[targets[i]]);
+		print_close();
+	}
+	print_close();
 }
 
 void fleet_print_endings(const struct fleet *fleet, const enum ending *endings)
@@ -84,17 +91,19 @@ void fleet_print_endings(const struct fleet *fleet, const enum ending *endings)
 		[ENDING_NEITHER] = { "neither", "neither state" },
 		[ENDING_UNKNOWN] = { "unknown", "state unknown" },
 	};
-	bool *chosen = allocated(calloc(fleet->set.count + 1, sizeof(*chosen)));
+	size_t count, *chosen = allocated(calloc(fleet->set.count + 1, sizeof(*chosen)));
 	char *ports;
 
 	if (options.json)
 		print_open_object("ending");
 	for (enum ending ending = 0; ending < ARRAY_SIZE(words); ending++) {
-		for (size_t i = 0; i < fleet->set.count; i++)
-			chosen[i] = fleet->outcomes[i].kind <= OUTCOME_FAILED &&
-				    ending == (endings ? endings[i] :
-							 fleet_ending(&fleet->outcomes[i]));
-		ports = (options.json ? fleet_format_ports : fleet_describe_ports)(fleet, chosen);
+		count = 0;
+		for (size_t i = 0; i < fleet->set.count; i++) {
+			if (fleet->outcomes[i].kind <= OUTCOME_FAILED &&
+			    ending == (endings ? endings[i] : fleet_ending(&fleet->outcomes[i])))
+				chosen[count++] = i;
+		}
+		ports = (options.json ? format_ports : fleet_describe_ports)(fleet, chosen, count);
 		if (options.json)
 			print_string(words[ending].name, ports);
 		else if (*ports)
@@ -282,12 +291,14 @@ static void complain_of_ports(const struct fleet *fleet, const char *prefix)
 /* They can be thousands, so they share a line. */
 static void complain_of_lost(const struct fleet *fleet, const char *prefix)
 {
-	bool *lost = allocated(calloc(fleet->set.count + 1, sizeof(*lost)));
+	size_t count = 0, *lost = allocated(calloc(fleet->set.count + 1, sizeof(*lost)));
 	char *ports;
 
-	for (size_t i = 0; i < fleet->set.count; i++)
-		lost[i] = fleet->outcomes[i].lost;
-	ports = fleet_describe_ports(fleet, lost);
+	for (size_t i = 0; i < fleet->set.count; i++) {
+		if (fleet->outcomes[i].lost)
+			lost[count++] = i;
+	}
+	ports = fleet_describe_ports(fleet, lost, count);
 	if (*ports)
 		complain("%sno result came from these, which may have been written: %s", prefix,
 			 ports);

@@ -209,9 +209,9 @@ static void find_odd(struct audit *audit)
 }
 
 static void show_usual_text(const struct audit *audit, const struct variant *usual,
-			    const bool *members, size_t count)
+			    const size_t *members, size_t count)
 {
-	char *ports = fleet_describe_ports(&audit->fleet, members);
+	char *ports = fleet_describe_ports(&audit->fleet, members, count);
 	bool is_switch = usual->type == IB_STEWARD_NODE_TYPE_SWITCH;
 
 	print_text("%zu %s the usual %s settings: %s", count,
@@ -221,22 +221,13 @@ static void show_usual_text(const struct audit *audit, const struct variant *usu
 	free(ports);
 }
 
-static void show_usual_json(const struct audit *audit, struct variant *usual, const bool *members)
+static void show_usual_json(const struct audit *audit, struct variant *usual,
+			    const size_t *members, size_t count)
 {
-	size_t i;
-
 	print_open_object(NULL);
 	print_string("type", steward_name_of(steward_node_type_names, usual->type) ?: "unknown");
 	print_string("scheme", usual->nvidia ? "nvidia" : "classic");
-	print_open_list("nodes");
-	for (i = 0; i < audit->fleet.set.count; i++) {
-		if (!members[i])
-			continue;
-		print_open_object(NULL);
-		cc_show_node(&audit->fleet.set.dests[i]);
-		print_close();
-	}
-	print_close();
+	fleet_print_nodes(&audit->fleet, members, count);
 	print_open_object("settings");
 	cc_show_state(state_of(usual));
 	print_close();
@@ -245,15 +236,15 @@ static void show_usual_json(const struct audit *audit, struct variant *usual, co
 
 static void show_usual(const struct audit *audit, struct variant *usual)
 {
-	bool *members = allocated(calloc(audit->fleet.set.count, sizeof(*members)));
+	size_t *members = allocated(calloc(audit->fleet.set.count, sizeof(*members)));
 	size_t i, count = 0;
 
 	for (i = 0; i < audit->fleet.set.count; i++) {
-		members[i] = audit->is_usual[i] && variant_of(audit, i)->usual == usual;
-		count += members[i];
+		if (audit->is_usual[i] && variant_of(audit, i)->usual == usual)
+			members[count++] = i;
 	}
 	if (options.json)
-		show_usual_json(audit, usual, members);
+		show_usual_json(audit, usual, members, count);
 	else
 		show_usual_text(audit, usual, members, count);
 	free(members);

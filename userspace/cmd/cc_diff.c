@@ -258,12 +258,10 @@ static void diff_profiles(struct diff *diff)
 	print_text(diff->groups.count ? "the profiles differ" : "the profiles are the same");
 	print_open_items("groups");
 	for (size_t i = 0; i < diff->groups.count; i++) {
-		if (options.json)
-			print_open_object(NULL);
+		print_open_object(NULL);
 		show_sections(profile, diff->groups.groups[i]);
 		cc_groups_show_difference(&diff->groups, diff->groups.groups[i]);
-		if (options.json)
-			print_close();
+		print_close();
 	}
 	print_close();
 	print_close();

@@ -198,17 +198,6 @@ static __printf(3, 4) int refuse(const struct reader *reader, int err, const cha
 	return steward_fail(reader->error, err, "%s: %s", reader->key->name, cause.text);
 }
 
-static int scan_number(const char *text, u64 *value)
-{
-	char *end;
-
-	if (!isdigit((u8)text[*text == '+']))
-		return -EINVAL;
-	errno = 0;
-	*value = strtoull(text, &end, 0);
-	return *end ? -EINVAL : -errno;
-}
-
 /* @what is empty, or a word and a space. */
 static int parse_value(struct reader *reader, const char *what, char *text, u64 limit, u64 *value)
 {
@@ -217,7 +206,7 @@ static int parse_value(struct reader *reader, const char *what, char *text, u64 
 
 	text = text_unwrap(text);
 	octal = text[0] == '0' && isdigit((u8)text[1]);
-	err = scan_number(text, value);
+	err = text_c_number(text, value);
 	if (err == -EINVAL)
 		return refuse(reader, err, "%s'%.24s' is not a number from 0 to %llu%s", what,
 			      text, limit, octal ? "; a leading 0 means octal" : "");
@@ -440,10 +429,10 @@ static int parse_setting(struct reader *reader, char *text)
 		return parse_enable(reader, text);
 	case PROFILE_KEY_NVIDIA:
 		reader->nvidia_line = reader->file.line;
-		reader->nvidia_manages = scan_number(text, &value) || value;
+		reader->nvidia_manages = text_c_number(text, &value) || value;
 		return 0;
 	case PROFILE_KEY_CC_KEY:
-		if (scan_number(text, &reader->profile->cc_key))
+		if (text_c_number(text, &reader->profile->cc_key))
 			return refuse(reader, -EINVAL, "not a number of up to 64 bits");
 		return 0;
 	case PROFILE_KEY_TABLE:

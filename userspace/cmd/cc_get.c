@@ -69,7 +69,7 @@ static void parse_attribute(char **words, enum steward_wire wire, struct cc_work
 	work->switch_port = selection->highest;
 }
 
-static int run(int argc, char **argv)
+static int cc_get(int argc, char **argv)
 {
 	struct get get = {};
 	struct fleet_job job = {
@@ -111,6 +111,6 @@ const struct command cc_get_command = {
 		"  ibsteward cc get 3 table\n"
 		"  ibsteward cc get 8 switch-port port=1-4,33\n",
 	.takes = TAKES_FABRIC | TAKES_JSON,
-	.run = run,
+	.run = cc_get,
 	.complete = complete,
 };

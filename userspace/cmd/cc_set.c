@@ -94,7 +94,7 @@ static void refuse_negative_entries(const struct command *command, char **argv)
 	}
 }
 
-static int run(int argc, char **argv)
+static int cc_set(int argc, char **argv)
 {
 	struct cc_state state = {};
 	struct fleet_job job = {
@@ -139,6 +139,6 @@ const struct command cc_set_command = {
 		"  ibsteward cc set 8 switch-port port=33 valid=1 threshold=15\n",
 	.prepare = refuse_negative_entries,
 	.takes = TAKES_FABRIC | TAKES_JSON | TAKES_DRY_RUN,
-	.run = run,
+	.run = cc_set,
 	.complete = complete,
 };

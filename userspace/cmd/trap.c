@@ -153,18 +153,16 @@ static void show_kind_as_text(const struct steward_notice_kind *kind, u64 common
 	show_sentence("the SM", effect_of(kind));
 }
 
-static int list(int argc, char **argv)
+static int list_traps(int argc, char **argv)
 {
 	u64 common_ids = steward_notice_header_ids(true);
 	const struct steward_notice_kind *kind;
 
 	if (options.json) {
-		print_open_object(NULL);
-		print_open_list("traps");
+		print_open_document("traps");
 		for (kind = steward_notice_kinds; kind->name; kind++)
 			show_kind_as_json(kind);
-		print_close();
-		print_close();
+		print_close_document();
 	} else {
 		puts("every trap (a vendor's has no producer)");
 		show_fields(NULL, "fields", common_ids);
@@ -180,8 +178,17 @@ const struct command trap_list_command = {
 	.help = "What the subnet manager does is what OpenSM does by default; it also logs each\n"
 		"trap. This command needs neither the module nor any privilege.\n",
 	.takes = TAKES_JSON,
-	.run = list,
+	.run = list_traps,
 };
+
+static bool force;
+
+static const struct argp_option send_rows[] = {
+	{ "force", OPTION_FIRST, NULL, 0, "send a trap that would be refused" },
+	{}
+};
+
+static const struct option_table send_options = { send_rows, .given = &force };
 
 /* On a host with both fabrics, a trap that only one of them has goes to that one. */
 static const struct port *choose_port(const struct steward_record *notice)
@@ -289,16 +296,10 @@ static int send_trap(int argc, char **argv)
 
 	if (!argc)
 		die(STATUS_USAGE, "no trap is named; see 'ibsteward trap list'");
-	if (argc > 1 && !strcmp(argv[0], "--force")) {
-		argv[0] = argv[1];
-		argv[1] = "force";
-	}
 	die_if_refused(steward_trap_parse_name(&request, argv[0], &error), &error);
-	for (int i = 1; i < argc; i++) {
-		const char *word = strcmp(argv[i], "--force") ? argv[i] : "force";
-
-		die_if_refused(steward_trap_parse_word(&request, word, &error), &error);
-	}
+	for (int i = 1; i < argc; i++)
+		die_if_refused(steward_trap_parse_word(&request, argv[i], &error), &error);
+	request.force |= force;
 	request.timeout_ms = options.timeout_ms;
 	request.dry_run = options.dry_run;
 	kind = steward_notice_kind_of(&request.notice);
@@ -330,7 +331,7 @@ static void complete(int argc, char **argv)
 
 const struct command trap_send_command = {
 	.name = "trap send",
-	.arguments = "TRAP [FIELD=VALUE...] [--force]",
+	.arguments = "TRAP [FIELD=VALUE...]",
 	.summary = "send a trap to the port's subnet manager",
 	.help = "TRAP is a number or a name; 'ibsteward trap list' shows them, with their fields.\n"
 		"A field that is left out takes the port's own value.\n"
@@ -347,8 +348,8 @@ const struct command trap_send_command = {
 		"  ibsteward trap send 129\n"
 		"  ibsteward -C mlx5_0 trap send node_desc_change\n"
 		"  ibsteward trap send mkey method=set attribute=sm_info path=0103\n",
+	.tables = { &send_options },
 	.takes = TAKES_PORTS | TAKES_TIMEOUT | TAKES_JSON | TAKES_DRY_RUN,
 	.run = send_trap,
 	.complete = complete,
-	.verbatim = true,
 };

@@ -45,20 +45,11 @@ static void fail(enum exit_status status __maybe_unused, const char *message)
 	exit(STATUS_IBERROR);
 }
 
-bool legacy_read_number(const char *text, u64 *value)
-{
-	char *end;
-
-	errno = 0;
-	*value = strtoull(text, &end, 0);
-	return isdigit((unsigned char)*text) && !errno && !*end;
-}
-
 u64 legacy_number(const char *name, const char *text, u64 lowest, u64 highest)
 {
 	u64 value;
 
-	if (!legacy_read_number(text, &value) || value < lowest || value > highest)
+	if (text_c_number(text, &value) || value < lowest || value > highest)
 		die(STATUS_USAGE, "%s must be a number from %llu to %llu, not '%s'", name, lowest,
 		    highest, text);
 	return value;
@@ -66,7 +57,7 @@ u64 legacy_number(const char *name, const char *text, u64 lowest, u64 highest)
 
 bool legacy_take_key(char *text, u64 *key)
 {
-	bool valid = legacy_read_number(text, key);
+	bool valid = !text_c_number(text, key);
 
 	memzero_explicit(text, strlen(text));
 	return valid;
@@ -108,7 +99,7 @@ static void apply_setting(const char *path, const char *name, const char *value)
 		set_port(value);
 	} else if (!strcmp(name, "timeout")) {
 		options.timeout_ms = legacy_number("timeout", value, 0, IB_STEWARD_MAX_TIMEOUT_MS);
-	} else if (!strcmp(name, "m_key") && !legacy_read_number(value, &legacy_flags.mkey)) {
+	} else if (!strcmp(name, "m_key") && text_c_number(value, &legacy_flags.mkey)) {
 		die(STATUS_USAGE, "%s: m_key is not a 64-bit number", path);
 	}
 }

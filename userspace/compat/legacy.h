@@ -24,11 +24,9 @@ extern const struct option_table legacy_options, legacy_address_options;
 void legacy_prepare(const struct command *command, char **words);
 /* Prints the usage on standard error and exits with 2. */
 __noreturn void legacy_usage(void);
-/* A number as these tools write it, where a leading 0 means octal; all of @text, never cut. */
-bool legacy_read_number(const char *text, u64 *value);
-/* The same, and wipes @text: anyone can read a command line in /proc. */
+/* Reads @text as text_c_number() does, and wipes it: anyone can read a command line in /proc. */
 bool legacy_take_key(char *text, u64 *key);
-/* The same, but dies unless it is one, and in range. */
+/* Dies unless @text is such a number, and in range. */
 u64 legacy_number(const char *name, const char *text, u64 lowest, u64 highest);
 
 #endif

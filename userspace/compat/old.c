@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "userspace/lib/keys.h"
+#include "userspace/lib/textfile.h"
 #include "userspace/fabric/subnets.h"
 #include "old.h"
 
@@ -81,7 +82,7 @@ static void parse_dest(const char *word, bool by_guid, struct dest *dest)
 
 	if (given.dgid && by_guid)
 		die(STATUS_USAGE, "--dgid goes with a LID, not with -G");
-	if (!legacy_read_number(word, &number) || !number ||
+	if (text_c_number(word, &number) || !number ||
 	    (!by_guid && number > steward_wire_max_lid(STEWARD_WIRE_OPA)))
 		die(STATUS_USAGE, "can't resolve destination %s", word);
 	if (by_guid)
@@ -122,7 +123,7 @@ void old_parse(u32 attributes, int argc, char **argv, struct old_call *call)
 	memzero_explicit(&legacy_flags, sizeof(legacy_flags));
 }
 
-struct outcome {
+struct answer {
 	struct dest *dest;
 	struct cc_state *state;
 	enum ib_steward_cc_failure failure;
@@ -130,19 +131,19 @@ struct outcome {
 
 static void take_result(struct cc_result *result, void *context)
 {
-	struct outcome *outcome = context;
-	struct node *node = &outcome->dest->node;
+	struct answer *answer = context;
+	struct node *node = &answer->dest->node;
 
 	node->lid = node->lid ?: result->dest.node.lid;
 	node->type = result->dest.node.type;
 	node->ports = result->dest.node.ports;
-	outcome->failure = result->failure;
+	answer->failure = result->failure;
 	if (result->failure) {
-		if (outcome->state)
-			cc_state_free(outcome->state);
+		if (answer->state)
+			cc_state_free(answer->state);
 		complain("%s", result->reason);
-	} else if (outcome->state) {
-		*outcome->state = result->state;
+	} else if (answer->state) {
+		*answer->state = result->state;
 		result->state = (struct cc_state){};
 	}
 }
@@ -150,7 +151,7 @@ static void take_result(struct cc_result *result, void *context)
 enum ib_steward_cc_failure old_run(struct old_call *call, const struct cc_work *work,
 				   struct cc_state *state)
 {
-	struct outcome outcome = { &call->dest, state, IB_STEWARD_CC_FAILURE_CANCELLED };
+	struct answer answer = { &call->dest, state, IB_STEWARD_CC_FAILURE_CANCELLED };
 	struct dest dest = call->dest;
 	const struct port *port;
 
@@ -174,10 +175,10 @@ enum ib_steward_cc_failure old_run(struct old_call *call, const struct cc_work *
 		.count = 1,
 		.work = *work,
 		.result = take_result,
-		.context = &outcome,
+		.context = &answer,
 	});
 	cc_access_wipe(&call->access);
-	return outcome.failure;
+	return answer.failure;
 }
 
 void old_fail(const struct old_call *call, enum ib_steward_cc_failure failure, const char *verb)

@@ -95,7 +95,7 @@ static struct fetched **find_fetched(const struct port *port)
 	return link;
 }
 
-static struct fetched *fetch(const struct port *port)
+static struct fetched *fetch_table(const struct port *port)
 {
 	struct fetched *fetched = allocated(calloc(1, sizeof(*fetched)));
 	struct node *nodes;
@@ -115,7 +115,7 @@ int node_table_of(const struct port *port, struct node_table **table, struct ste
 	struct fetched **link = find_fetched(port);
 
 	if (!*link)
-		*link = fetch(port);
+		*link = fetch_table(port);
 	if ((*link)->err)
 		return steward_fail(error, (*link)->err, "%s", (*link)->error.text);
 	*table = &(*link)->table;

@@ -57,7 +57,7 @@ struct resolver {
 };
 
 /* An SA that has failed once is not waited for again. */
-static int ask(struct resolver *resolver, u32 lid, u64 guid, struct node *node)
+static int ask_sa(struct resolver *resolver, u32 lid, u64 guid, struct node *node)
 {
 	int err = resolver->sa_err;
 
@@ -139,7 +139,7 @@ static u32 count_lids(struct resolver *resolver, const struct node *node, u32 ro
 
 	room = min(room, node_most_lids(node));
 	while (known->at_least < min(room, known->at_most)) {
-		if (!ask(resolver, node->lid + known->at_least, 0, &owner) &&
+		if (!ask_sa(resolver, node->lid + known->at_least, 0, &owner) &&
 		    owner.guid == node->guid)
 			known->at_least *= 2;
 		else
@@ -212,7 +212,7 @@ static void resolve_in_table(struct resolver *resolver, const struct dest_name *
 static void resolve_lid(struct resolver *resolver, const struct dest_name *name)
 {
 	struct node node;
-	int err = ask(resolver, name->first, 0, &node);
+	int err = ask_sa(resolver, name->first, 0, &node);
 
 	if (!err)
 		add_dest(resolver, &node);
@@ -230,7 +230,7 @@ static void load_table(struct resolver *resolver)
 static void resolve_guid(struct resolver *resolver, const struct dest_name *name)
 {
 	struct node node;
-	int err = guid_of(name) ? ask(resolver, 0, guid_of(name), &node) : -ENOENT;
+	int err = guid_of(name) ? ask_sa(resolver, 0, guid_of(name), &node) : -ENOENT;
 
 	if (!err) {
 		add_dest(resolver, &node);

@@ -22,23 +22,11 @@ static const struct {
 	[KEY_NEW_CC] = { "new CC_Key", "IBSTEWARD_NEW_CC_KEY" },
 };
 
-/* With base 0, as OpenSM reads these files. */
-static bool scan_number(const char *word, u64 *number)
-{
-	char *end;
-
-	if (!word || !isdigit((u8)*word))
-		return false;
-	errno = 0;
-	*number = strtoull(word, &end, 0);
-	return !errno && !*end;
-}
-
 /* A GUID begins with its vendor's OUI, so two small numbers are only a mistyped key. */
 static bool scan_port_key(char *line, struct port_key *port)
 {
-	return scan_number(text_next_word(&line, BLANKS), &port->guid) && port->guid > U32_MAX &&
-	       scan_number(text_next_word(&line, BLANKS), &port->key) &&
+	return !text_c_number(text_next_word(&line, BLANKS), &port->guid) && port->guid > U32_MAX &&
+	       !text_c_number(text_next_word(&line, BLANKS), &port->key) &&
 	       !text_next_word(&line, BLANKS);
 }
 

@@ -241,6 +241,17 @@ char *text_next_word(char **rest, const char *separators)
 	return word;
 }
 
+int text_c_number(const char *text, u64 *value)
+{
+	char *end;
+
+	if (!text || !isdigit((u8)text[*text == '+']))
+		return -EINVAL;
+	errno = 0;
+	*value = strtoull(text, &end, 0);
+	return *end ? -EINVAL : -errno;
+}
+
 const char *text_value_of(const char *word, const char *name)
 {
 	size_t len = strlen(name);

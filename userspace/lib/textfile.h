@@ -36,6 +36,8 @@ int textfile_blame(const struct textfile *file, int err, struct steward_error *e
 
 /* Cuts the next word off *@rest, passing over any run of @separators; or NULL. */
 char *text_next_word(char **rest, const char *separators);
+/* All of @text, as OpenSM and infiniband-diags read a number: a leading 0 means octal. */
+int text_c_number(const char *text, u64 *value);
 /* What follows "@name=" in @word, or NULL. */
 const char *text_value_of(const char *word, const char *name);
 /* Without blanks at either end, nor a pair of quotes around it. */

@@ -6,6 +6,7 @@
 
 #include "userspace/cmd/commands.h"
 #include "userspace/lib/format.h"
+#include "userspace/lib/keys.h"
 #include "userspace/lib/line.h"
 
 static const struct command *const commands[] = {
@@ -214,6 +215,10 @@ static int run_line(char **words)
 		if (line.values[i] && !takes(command, i))
 			die_usage("this command has no --%s", common_options[i].name);
 	}
+
+	/* Now, so that a dry run refuses a bad one too, and no command does half-way. */
+	if (options.sa_key_file)
+		key_of_sa();
 
 	skip = words_to_skip(command);
 	return command_run(command, common_options_of(command), line.argc - skip, line.argv + skip);

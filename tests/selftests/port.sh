@@ -170,6 +170,34 @@ test_a_mistyped_key_stays_out_of_the_log() {
 	assert_lacks "$(dmesg)" 5ec7e7
 }
 
+test_a_dry_run_refuses_a_bad_key_file() {
+	assert_status 2 ibsteward port set --dry-run --sa-key-file "$TMP/absent" poll_ms=500
+	assert_contains "$stderr" "$TMP/absent"
+}
+
+test_a_key_in_the_environment_is_read_only_where_it_counts() {
+	assert_status 0 env IBSTEWARD_SA_KEY=x ibsteward port set sfab1 poll_ms=1000
+	assert_status 2 env IBSTEWARD_SA_KEY=x ibsteward port set sfab1 peer_poll_ms=0
+}
+
+test_a_key_of_0_takes_the_sa_key_back() {
+	fabric_set sfab0 sa_wants_key=1
+	defer fabric_set sfab0 sa_wants_key=0
+	defer run ibsteward port set sfab1 peer_poll_ms=0
+	echo 1 >"$TMP/key"
+	echo 0 >"$TMP/none"
+	assert_status 0 ibsteward port set sfab1 --sa-key-file "$TMP/key" peer_poll_ms=0
+	assert_status 0 ibsteward port set sfab1 --sa-key-file "$TMP/none" peer_poll_ms=1s
+	nap 15
+	show sfab1 1
+	assert_json "$port" '.peer.state != "ok"'
+
+	assert_status 0 ibsteward port set sfab1 --sa-key-file "$TMP/key" peer_poll_ms=1s
+	nap 15
+	show sfab1 1
+	assert_json "$port" .peer.state ok
+}
+
 test_a_subnet_manager_that_has_ended_is_named() {
 	opensm_stop
 	assert_status 1 ibsteward -C sfab1 port show --sa

@@ -137,6 +137,15 @@ static int ask_sa(const struct port *port, struct steward_record *info, struct s
 		      take_sa_info, info, error);
 }
 
+/* The text has the name as a title. */
+static void print_identity(const struct port *port)
+{
+	print_json_only(true);
+	port_print_name(port);
+	print_json_only(false);
+	print_string("kind", steward_name_of(steward_port_kind_names, port->kind) ?: "other");
+}
+
 static int show_port(const struct port *port)
 {
 	struct steward_record info = {};
@@ -144,11 +153,7 @@ static int show_port(const struct port *port)
 	int err = with_sa ? ask_sa(port, &info, &error) : 0;
 
 	print_open_titled(NULL, "%s/%u", port->device, port->num);
-	print_json_only(true);
-	port_print_name(port);
-	print_json_only(false);
-
-	print_string("kind", steward_name_of(steward_port_kind_names, port->kind) ?: "other");
+	print_identity(port);
 	if (port_is_management(port))
 		print_bool("management_function", true);
 	if (!port->link.present)
@@ -195,10 +200,7 @@ static int show_port_briefly(const struct port *port)
 
 	print_open_row(NULL);
 	print_text("%s/%u", port->device, port->num);
-	print_json_only(true);
-	port_print_name(port);
-	print_json_only(false);
-	print_string("kind", steward_name_of(steward_port_kind_names, port->kind) ?: "other");
+	print_identity(port);
 	if (!port->link.present)
 		print_unknown("state", "unknown");
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
@@ -279,8 +281,8 @@ static bool set_on_port(const struct port *port, const struct steward_record *se
 	if (in_use_auto)
 		request_put_flag(msg, IB_STEWARD_A_WATCH_IN_USE_AUTO);
 	/* A key that is merely in the environment may be meant for other commands. */
-	if (key_of_sa() && (options.sa_key_file ||
-			    steward_record_has(settings, IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS)))
+	if (options.sa_key_file ||
+	    (steward_record_has(settings, IB_STEWARD_A_WATCH_SETTINGS_PEER_POLL_MS) && key_of_sa()))
 		request_put_u64(msg, IB_STEWARD_A_WATCH_SA_KEY, key_of_sa());
 	err = request_try(msg, NULL, NULL, &error);
 	/* The next port would say the same to anything but a port's disappearance. */
@@ -359,7 +361,9 @@ static void explain_settings(void)
 
 	putchar('\n');
 	for (info = &steward_settings[1]; info < steward_settings + STEWARD_SETTING_IDS; info++) {
-		if (info->help)
+		if (info == &steward_settings[IB_STEWARD_A_WATCH_SETTINGS_IN_USE])
+			printf("  %-20s %s (auto)\n", "in_use=0|1|auto", info->help);
+		else if (info->help)
 			printf("  %s=%-*s %s (%u)\n", info->name, 19 - (int)strlen(info->name),
 			       info->max == 1 ? "0|1" : "N", info->help, info->initial);
 	}
@@ -393,7 +397,7 @@ const struct command port_set_command = {
 	.help =
 "Changes every port, or those that are named. 'port show' prints the settings.\n"
 "They last until the module is unloaded, even through a reset of the adapter.\n"
-"A time may have a unit, as in window_s=10m. in_use=auto undoes any in_use.\n",
+"A time may have a unit, as in window_s=10m.\n",
 	.explain = explain_settings,
 	.takes = TAKES_PORTS | TAKES_SA_KEY | TAKES_JSON | TAKES_DRY_RUN,
 	.run = run_port_set,
@@ -509,33 +513,36 @@ const struct command port_clear_command = {
 	.run = run_port_clear,
 };
 
-static int run_port_leave_out(int argc, char **argv)
+static int leave_out(const struct port *port)
 {
 	struct steward_error error;
-	int err, status = STATUS_DONE;
-	const struct port *ports;
+
+	if (!options.dry_run &&
+	    request_try(port_request(IB_STEWARD_CMD_WATCH_LEAVE_OUT, port), NULL, NULL, &error)) {
+		complain("%s/%u: %s", port->device, port->num, error.text);
+		return STATUS_FAILED;
+	}
+	print_open_row(NULL);
+	port_print_name(port);
+	print_bool("in_use", false);
+	print_close();
+	return STATUS_DONE;
+}
+
+static int run_port_leave_out(int argc, char **argv)
+{
+	const struct port *ports, *port;
+	int status = STATUS_DONE;
 	size_t count;
 
 	ports_want(argc, argv);
 	ports = ports_selected(&count);
 	print_open_document("ports");
-	for (const struct port *port = ports; port < ports + count; port++) {
-		if (!port_watch(port) || steward_record_get(&port->link, IB_STEWARD_A_LINK_STATE) !=
-				       IB_STEWARD_PORT_STATE_DOWN)
-			continue;
-		err = options.dry_run ?
-			      0 :
-			      request_try(port_request(IB_STEWARD_CMD_WATCH_LEAVE_OUT, port), NULL,
-					  NULL, &error);
-		if (err) {
-			complain("%s/%u: %s", port->device, port->num, error.text);
-			status = STATUS_FAILED;
-			continue;
-		}
-		print_open_row(NULL);
-		port_print_name(port);
-		print_bool("in_use", false);
-		print_close();
+	array_for_each(port, ports, count) {
+		u64 state = steward_record_get(&port->link, IB_STEWARD_A_LINK_STATE);
+
+		if (state == IB_STEWARD_PORT_STATE_DOWN && port_watch(port))
+			status |= leave_out(port);
 	}
 	print_close_document();
 	return status;

@@ -143,7 +143,8 @@ test_the_map_outranks_a_description_while_its_node_is_off() {
 	printf '%s\n' '0x0200000001000000 "login"' '0x0200000002009900 "sfab0"' \
 		>/etc/rdma/ib-node-name-map
 	sections
-	cc_ok hold "$TMP/profile"
+	assert_status 0 ibsteward cc hold "$TMP/profile"
+	assert_contains "$stderr" 'cc_for sfab0: no such port'
 	nap 8
 	second_entry_is 1 sfab0
 }
@@ -311,6 +312,15 @@ test_a_hold_takes_its_own_section_without_the_sa() {
 	nap 8
 	second_entry_is 2 sfab0
 	second_entry_is 1 sfab1
+}
+
+test_a_hold_names_a_misspelt_section_and_still_holds() {
+	sections 'cc_for gpu040 gup041' 'cc_cct 0:0,0:3'
+	defer run ibsteward cc release
+	assert_status 0 ibsteward cc hold "$TMP/profile"
+	assert_matches "$stderr" "^[^,]*profile:4: cc_for gup041: no such port; the nearest is 'gpu041 mlx5_0'$"
+	nap 8
+	second_entry_is 2 sfab0
 }
 
 test_dry_runs_write_nothing() {

@@ -84,6 +84,7 @@ struct binding {
 	const struct port *ask;	/* if not, the port whose SA may know the other nodes */
 	u64 self;		/* as dest_match() takes it */
 	bool to_write;
+	bool to_hold;
 	u64 *masks;		/* for each node */
 	u64 bit;		/* the section being matched */
 };
@@ -129,11 +130,18 @@ static void match_section(const struct cc_file *file, const struct profile_secti
 {
 	const struct dest_name *name;
 	struct node_table *lacking;
-	char *missing = NULL;
+	char *missing = NULL, *hint;
 	size_t misses = 0;
 
 	array_for_each(name, section->names.names, section->names.count) {
 		lacking = match_name(binding, name);
+		if (lacking && binding->to_hold) {
+			hint = dest_suggest(name, lacking);
+			complain("warning: %s:%u: cc_for %s: no such port%s", file->path,
+				 section->line, name->text, hint);
+			free(hint);
+			continue;
+		}
 		if (lacking && dest_is_plain_name(name))
 			die(STATUS_FAILED, "%s:%u: cc_for %s: no such port%s; %s",
 			    file->path, section->line, name->text, dest_suggest(name, lacking),
@@ -207,25 +215,35 @@ void cc_file_bind_to_snapshot(struct cc_file *file, const struct snapshot *snaps
 	node_table_free(&table);
 }
 
+static bool sees_whole_subnet(const struct port *port)
+{
+	return !port->abilities[IB_STEWARD_ABILITY_SA].error && !port_is_limited_member(port) &&
+	       port_is_eligible(port);
+}
+
 static void bind_local(struct cc_file *file, const struct port *ports, size_t count,
 		       struct binding binding)
 {
 	struct node *nodes = allocated(calloc(count + 1, sizeof(*nodes)));
 	struct node_table table;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		nodes[i] = node_of_own_port(&ports[i]);
+		if (!binding.ask && sees_whole_subnet(&ports[i]))
+			binding.ask = &ports[i];
+	}
 	node_table_init(&table, nodes, count);
 	binding.self = DEST_ANY_SELF;
 	bind_table(file, &table, binding);
 	node_table_free(&table);
 }
 
-/* At boot there may be no SA, and the other hosts of a section may still be off. */
+/* At boot the other hosts may still be off, which must not cost this one its profile. */
 void cc_file_bind_to_hold(struct cc_file *file, const struct port *ports, size_t count)
 {
 	if (file->profile.section_count)
-		bind_local(file, ports, count, (struct binding){ .to_write = true });
+		bind_local(file, ports, count,
+			   (struct binding){ .to_write = true, .to_hold = true });
 }
 
 void cc_file_bind_to_fabric(struct cc_file *file, const struct port *port,
@@ -237,11 +255,8 @@ void cc_file_bind_to_fabric(struct cc_file *file, const struct port *port,
 
 	if (!file->profile.section_count)
 		return;
-	if (set->count == 1 && set->dests->self) {
-		if (!port->abilities[IB_STEWARD_ABILITY_SA].error && !port_is_limited_member(port))
-			binding.ask = port;
+	if (set->count == 1 && set->dests->self)
 		return bind_local(file, port, 1, binding);
-	}
 	if (node_table_of(port, &table, &error))
 		die(STATUS_FAILED, "cc_for needs the subnet administrator: %s", error.text);
 	binding.whole = true;

@@ -102,6 +102,16 @@ test_files_that_cannot_be_compared() {
 	refused 'only one of the files' - - <"$V1"
 }
 
+test_a_port_control_of_0_is_not_compared_on_omni_path() {
+	printf 'cc_ca_cong_setting_%s\n' 'control_map 1' 'ccti_timer 0 9' >hcas.conf
+	jq '(.states[].ca | values) |= (.port_control = 1 |
+		.sl = [{sl: 0, timer: 9, increase: 0, trigger_threshold: 0, min: 0}])' "$V1" >ib.json
+	assert_status 3 "$IBSTEWARD" cc diff hcas.conf ib.json
+	assert_contains "$stdout" port_control
+	jq '.fabric = "omni_path"' ib.json >opa.json
+	assert_status 0 "$IBSTEWARD" cc diff hcas.conf opa.json
+}
+
 test_a_bare_word_stays_a_destination() {
 	cp "$V1" 9-3
 	refused 'runs backwards' "$V1" 9-3

@@ -140,6 +140,7 @@ static enum outcome_kind diff_with_profile(struct diff *diff, size_t target, enu
 	cc_gaps_find(&diff->gaps, saved, wire, &node);
 	cc_gaps_find(&diff->gaps, given, wire, &node);
 	cc_state_fill(&taken, given);
+	cc_state_make_whole(&taken, wire);
 	cc_state_keep(&taken, steward_cc_attributes_by_type(node.type, false));
 	if (cc_compare(saved == found ? found : &taken, saved == found ? &taken : wanted, false,
 		       &difference))

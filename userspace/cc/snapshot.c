@@ -330,9 +330,12 @@ static const char *text_of(const json_t *value, char *buffer, size_t size)
 		return json_string_value(value);
 	if (json_is_boolean(value))
 		return json_is_true(value) ? "1" : "0";
-	if (!json_is_number(value))
+	if (json_is_integer(value))
+		snprintf(buffer, size, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+	else if (json_is_real(value))
+		snprintf(buffer, size, "%.17g", json_real_value(value));
+	else
 		return NULL;
-	snprintf(buffer, size, "%.17g", json_number_value(value));
 	return buffer;
 }
 

@@ -2,13 +2,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # What an operator does on a Debian node. packages.sh names the $STEPS of each
-# boot; $OLD and $NEW are the packages' versions.
+# boot; $OLD is the version of this tree's packages, $NEW a later one, and
+# $RELEASED that of the last release.
 
 . "$SRC/tests/selftests/lib/test.sh"
 . "$SRC/tests/selftests/lib/opensm.sh"
 . "$SRC/tests/selftests/lib/fabric.sh"
+. "$SRC/tests/install/prometheus.sh"
+. "$SRC/tests/install/release.sh"
 
-TESTS=${STEPS//,/ }
 PATH=/usr/lib/ccache:$PATH
 CLONE=/root/ib_steward
 METRICS=/var/lib/prometheus/node-exporter/ibsteward.prom
@@ -180,8 +182,34 @@ test_metrics_timer() {
 test_links_timer() {
 	refute systemctl -q is-enabled ibsteward-links.timer
 	as_documented 'systemctl enable --now ibsteward-links.timer'
-	defer systemctl -q disable --now ibsteward-links.timer
-	wait_for -t 300 grep -qs '^ibsteward_links_health ' "${METRICS%.prom}-links.prom"
+	wait_for -t 300 grep -qsx 'ibsteward_links_health 0' "${METRICS%.prom}-links.prom"
+	assert test -s /var/lib/ibsteward/links/*.json
+	assert_eq "$(journalctl -q -b -u ibsteward-links.service)" ''
+}
+
+history_is_kept() {
+	refute systemctl -q is-enabled ibsteward-events.service
+	as_documented 'journalctl _TRANSPORT=kernel | grep ib_steward'
+	assert_matches "$stdout" $'sfab1/1: health_change [^\n]*critical'
+	assert_contains "$stdout" 'sfab1/1: port_cleared note="ticket 4711"'
+	assert_contains "$stdout" 'sfab0/1: fleet_change '
+}
+
+test_history_outlasts_a_reload() {
+	wait_for -t 300 handed_over sfab1
+	fabric_set sfab1 link_integrity+=2
+	wait_for -t 300 file_is /sys/class/infiniband/sfab1/steward/1/health critical
+	assert_status 0 ibsteward port clear sfab1/1 --note 'ticket 4711'
+	assert_status 0 ibsteward -C sfab0 cc apply /etc/ibsteward/profile.conf h1
+	modprobe -r ib_steward
+	systemctl start ibsteward
+	journalctl --sync
+	history_is_kept
+}
+
+test_history_outlasts_a_reboot() {
+	assert_lacks "$(journalctl -q -k)" 4711
+	history_is_kept
 }
 
 journal_has_event() {
@@ -255,6 +283,7 @@ test_purge_packages() {
 test_install_clone() {
 	assert_status 0 make -C $CLONE -j2 install
 	assert_eq "$(/usr/local/bin/ibsteward --version)" "ibsteward $OLD"
+	assert_lacks "$(readelf -S "$(modinfo -n ib_steward)")" .debug_
 }
 
 # A new dkms.conf would have this emulated CPU compile every file.
@@ -278,6 +307,11 @@ test_dkms_takes_a_clone() {
 	modprobe -r ib_steward
 	modprobe ib_steward
 	assert_contains "$(modinfo -n ib_steward)" /updates/dkms/
+}
+
+# In the order that packages.sh gives, whichever file has them.
+list_tests() {
+	tr , '\n' <<<"$STEPS" | sed 's/^/test_/'
 }
 
 run_tests

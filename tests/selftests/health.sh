@@ -333,6 +333,15 @@ test_a_drain_reason_that_cannot_be_read_is_no_verdict() {
 	assert_status 3 ibsteward -j health --drain-reason ''
 }
 
+test_a_drain_reason_does_not_wait_for_a_virtual_function() {
+	defer fabric_set "$DEV" post_eperm=0
+	watch_restart pma=flow_only post_eperm=2
+	nap 1000
+	fabric link "$DEV" down
+	nap 15
+	check 0 'links ok [ibsteward v1 sfab0/1]' --drain-reason ''
+}
+
 add_ethernet() {
 	modprobe -a dummy rdma_rxe
 	ip link add front type dummy
@@ -364,7 +373,7 @@ test_a_drain_reason_keeps_a_dead_ethernet_port_in_mind() {
 	nap 1000
 	check 0 OK --to-resume
 	check 2 "$reason" --drain-reason "$reason"
-	ibsteward port leave-out
+	ibsteward port leave-out >/dev/null
 	check 0 'links ok [ibsteward v1 sfab0/1 sfab1/1]' --drain-reason "$reason"
 }
 
@@ -387,6 +396,17 @@ test_a_node_without_ports_is_not_healthy() {
 	check 2 'CRITICAL node missing: found 0 ports in use, wanted at least 1'
 	ibsteward metrics >"$OUT/no-ports.prom"
 	assert_samples "$OUT/no-ports.prom" 'up 1' 'ports 0'
+}
+
+# It comes late, since it changes the adapter's GUID.
+test_a_drain_reason_forgets_the_relapse_of_a_replaced_adapter() {
+	local reason='relapse on sfab1/1 [ibsteward v1 sfab0/1 sfab1/1:relapse]'
+
+	nap 1000
+	check 2 relapse --drain-reason "$reason"
+	fabric replace "$DEV"
+	nap 15
+	check 1 'replaced on sfab1/1 [ibsteward v1 sfab0/1 sfab1/1]' --drain-reason "$reason"
 }
 
 test_a_node_without_the_module_is_not_healthy() {

@@ -154,6 +154,10 @@ static void update_present(const struct port *port, const struct evidence *evide
 	const struct port_watch *watch = port->watch;
 	const struct steward_finding *slow;
 
+	/* It comes and goes by design, so it is not owed, nor passes for a port that is. */
+	if (steward_record_get(&watch->parts[PART_STATUS],
+			       IB_STEWARD_A_WATCH_STATUS_VIRTUAL_FUNCTION))
+		return;
 	/* An Ethernet port is also out of use if it has not come up, which is nobody's choice. */
 	if (!port->selected ||
 	    (!watch_in_use(watch) &&
@@ -195,7 +199,6 @@ void drain_update(void)
 	if (evidence_fetch(&list, &error) || ports_fetch_vanished(&vanished, &count, &error))
 		die(STATUS_FAILED, "%s", error.text);
 
-	/* Virtual functions have no evidence, so none is owed or passes for a port that is. */
 	array_for_each(evidence, list.ports, list.count) {
 		char *device = format_field(&evidence->owner, IB_STEWARD_A_EVIDENCE_OWNER_DEVICE);
 		u32 num = evidence_get(evidence, IB_STEWARD_A_EVIDENCE_OWNER_PORT);

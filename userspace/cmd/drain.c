@@ -58,33 +58,37 @@ static bool skip(const char **text, const char *word)
 	return true;
 }
 
-void drain_read_reason(const char *reason)
+int drain_read_reason(const char *reason, struct steward_error *error)
 {
 	char device[STEWARD_DEVICE_NAME_LEN + 1], num[4];
 	const char *mark = NULL, *at;
 	struct owed_port *entry;
 	int len;
 
+	while (owed_count)
+		free(owed[--owed_count].device);
+
 	/* A switch's description comes earlier, and may say anything. */
 	for (at = reason; (at = strstr(at, MARK)); at++)
 		mark = at;
 	if (!mark)
-		return;
+		return 0;
 
 	at = mark;
 	if (!skip(&at, MARK VERSION) || (*at != ' ' && *at != ']'))
-		die(STATUS_USAGE, "--drain-reason: its list of ports is not of version " VERSION);
+		return steward_fail(error, -EINVAL, "--drain-reason is not of version " VERSION);
 	while (*at != ']') {
 		if (*at != ' ' || sscanf(at, " %63[^/]/%3[0-9]%n", device, num, &len) != 2)
-			die(STATUS_USAGE, "--drain-reason: its list of ports is damaged");
+			return steward_fail(error, -EINVAL, "--drain-reason has a damaged list");
 		if (owed_count == SELECTOR_MAX_TERMS)
-			die(STATUS_USAGE, "--drain-reason lists at most %d ports",
-			    SELECTOR_MAX_TERMS);
+			return steward_fail(error, -E2BIG, "--drain-reason lists at most %d ports",
+					    SELECTOR_MAX_TERMS);
 		at += len;
 		entry = owe(device, atoi(num));
 		entry->relapsed = skip(&at, RELAPSE);
 		entry->downgraded = skip(&at, DOWNGRADED);
 	}
+	return 0;
 }
 
 static void take_event(struct nlattr *attrs, void *context)

@@ -20,8 +20,8 @@ struct owed_port {
 	bool present;
 };
 
-/* Takes the ports that an earlier reason lists, or dies. Any other text lists none. */
-void drain_read_reason(const char *reason);
+/* Takes the ports that an earlier reason lists. Any other text lists none. */
+int drain_read_reason(const char *reason, struct steward_error *error);
 /* Drops what has been settled since, and adds what the module knows. Needs the watches. */
 void drain_update(void);
 const struct owed_port *drain_owed_ports(size_t *count);

@@ -109,6 +109,7 @@ static const struct argp_option option_rows[] = {
 
 static void take_option(int key, char *value)
 {
+	struct steward_error error;
 	struct minimum count;
 
 	switch (key) {
@@ -124,7 +125,7 @@ static void take_option(int key, char *value)
 		findings_ignore(value, NULL);
 		break;
 	case OPTION_REASON:
-		drain_read_reason(value);
+		die_if_refused(drain_read_reason(value, &error), &error);
 		expected.reason = true;
 		expected.resume = true;
 		break;

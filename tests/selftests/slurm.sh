@@ -448,7 +448,7 @@ test_a_switch_s_description_stays_text() {
 	boot
 	break_cable
 	checks 2
-	assert_node IDLE+DRAIN "symbol_errors on sfab1/1 <-> $odd\\x0a/2 $PORTS"
+	assert_node IDLE+DRAIN "symbol_errors on sfab1/1 <-> ${odd/|/\\x7c}\\x0a/2 $PORTS"
 	sdiag --reset >/dev/null
 	checks 1
 	assert_eq "$(requests UPDATE_NODE)" 0

@@ -49,6 +49,10 @@ static int put_port_entry(struct sk_buff *skb, const struct steward_port_entry *
 	struct nlattr *nest = nla_nest_start(skb, IB_STEWARD_A_RECORDS_PORT);
 	unsigned int attr;
 
+	/* A batch must fit the buffer that a dump gets when memory is short. */
+	BUILD_BUG_ON(STEWARD_TABLE_BATCH * ARRAY_SIZE(values) * (NLA_HDRLEN + sizeof(u32)) >
+		     GENLMSG_DEFAULT_SIZE);
+
 	if (!nest)
 		return -EMSGSIZE;
 	for (attr = 1; attr < ARRAY_SIZE(values); attr++) {

@@ -240,7 +240,7 @@ TEST_F_TIMEOUT(slow, short_of_memory_the_sa_s_port_table_fits_in_pages, 600)
 	unsigned int listed = 0;
 	FILE *theirs;
 
-	/* With an LMC, a record has every attribute. */
+	/* With an LMC, the record of an HCA has every attribute. */
 	theirs = popen("modprobe ib_umad; export OSM_CACHE_DIR=/tmp OSM_TMP_DIR=/tmp\n"
 		       "opensm -l 1 -d2 -f /tmp/sm.log >/dev/null & sm=$!\n"
 		       "until grep -qs 'SUBNET UP' /tmp/sm.log; do sleep 1; done\n"
@@ -260,7 +260,7 @@ TEST_F_TIMEOUT(slow, short_of_memory_the_sa_s_port_table_fits_in_pages, 600)
 
 int main(int argc, char **argv)
 {
-	if (system("modprobe ib_softfab preset=1 && modprobe ib_steward"))
+	if (system("modprobe ib_softfab preset=1 hcas=128 && modprobe ib_steward"))
 		return KSFT_FAIL;
 	return test_harness_run(argc, argv);
 }

@@ -212,7 +212,6 @@ void steward_inform_forward_exit(void);
 u64 steward_inform_last_health(void);
 bool steward_inform_next_health(struct steward_port *sender, u64 after, u64 past, bool only_bad,
 				struct inform_raised *raised);
-void steward_inform_orphan_health(struct steward_port *port);
 void steward_inform_health_exit(void);
 bool steward_inform_note_health_report(struct inform_entry *entry,
 				       const struct steward_inbound *report,

@@ -15,8 +15,8 @@
 
 /* For each port, so that a collector that was away also learns what has passed. */
 #define MOST_KEPT	8
-/* For all ports that have gone. */
-#define MOST_ORPHANS	64
+/* For all ports that have gone: twice as many as the watch can miss. */
+#define MOST_ORPHANS	512
 /* How long a collector remembers a port that has fallen silent. */
 #define HEARD_MS	(24 * 3600 * MSEC_PER_SEC)
 
@@ -25,10 +25,10 @@ struct kept_report {
 	struct steward_port *port;	/* NULL once it has gone */
 	u32 origin;
 	enum steward_wire wire;
-	__be64 node_guid;
+	u64 node_guid;
 	u32 num;
 	struct steward_health_order order;
-	bool present;	/* the newest of its port */
+	bool present;	/* it still holds, and is repeated */
 	union ib_gid gid;
 	u32 lid;
 	struct steward_record health;
@@ -69,19 +69,25 @@ static void describe(const struct steward_health_change *change, struct steward_
 }
 
 /* The SA forgets a port that is down, just when a collector wants its name. */
-static noinline_for_stack void describe_source(struct steward_port *port,
+static noinline_for_stack void describe_source(const char *device, u32 num,
 					       struct steward_record *health)
 {
-	char host[__NEW_UTS_LEN + 1], device[IB_DEVICE_NAME_MAX];
-	char source[STEWARD_EVENT_TEXT_MAX + 1];
+	char host[__NEW_UTS_LEN + 1], source[STEWARD_EVENT_TEXT_MAX + 1];
 
 	/* Modules cannot take uts_sem; at worst this mixes two names. */
 	data_race(strscpy(host, init_utsname()->nodename, sizeof(host)));
 	*strchrnul(host, '.') = '\0';
-	steward_port_name(port, device);
 	if (snprintf(source, sizeof(source), "%s %s", host, device) < sizeof(source))
 		steward_record_set_text(health, IB_STEWARD_A_HEALTH_EVENT_SOURCE, source);
-	steward_record_set(health, IB_STEWARD_A_HEALTH_EVENT_SOURCE_PORT, port->num);
+	steward_record_set(health, IB_STEWARD_A_HEALTH_EVENT_SOURCE_PORT, num);
+}
+
+static void name_port(struct kept_report *kept)
+{
+	char device[IB_DEVICE_NAME_MAX];
+
+	steward_port_name(kept->port, device);
+	describe_source(device, kept->num, &kept->health);
 }
 
 /* Without memory, the port's oldest report gives way early. NULL only if it has none. */
@@ -91,10 +97,7 @@ static struct kept_report *make_room(struct steward_port *port)
 	unsigned int count = 0;
 
 	list_for_each_entry(kept, &kept_reports, node) {
-		if (kept->port != port)
-			continue;
-		kept->present = false;
-		if (!count++)
+		if (kept->port == port && !count++)
 			oldest = kept;
 	}
 	kept = count < MOST_KEPT ? kmalloc(sizeof(*kept), GFP_KERNEL) : NULL;
@@ -104,49 +107,63 @@ static struct kept_report *make_room(struct steward_port *port)
 	return oldest;
 }
 
-/* A port that comes back goes on with its stream, or a latecomer could call it missing. */
-static u64 stream_of(const struct steward_port *port)
+static struct kept_report *newest_of(const struct steward_port *port)
 {
-	const struct kept_report *kept;
+	struct kept_report *kept;
 
 	list_for_each_entry_reverse(kept, &kept_reports, node) {
 		if (kept->port == port)
-			return kept->order.stream;
+			return kept;
 	}
+	return NULL;
+}
+
+static struct kept_report *newest_orphan(u64 node_guid, u32 num)
+{
+	struct kept_report *kept;
+
 	list_for_each_entry_reverse(kept, &kept_reports, node) {
-		if (!kept->port && kept->node_guid && kept->node_guid == port->device->node_guid &&
-		    kept->num == port->num)
-			return kept->order.stream;
+		if (!kept->port && node_guid && kept->node_guid == node_guid && kept->num == num)
+			return kept;
 	}
-	return get_random_u64();
+	return NULL;
+}
+
+/* @last is the port's report before, which may be @kept itself, or NULL. */
+static void append(struct kept_report *kept, struct kept_report *last)
+{
+	kept->order.stream = last ? last->order.stream : get_random_u64();
+	kept->order.sequence = ++last_sequence;
+	if (last)
+		last->present = false;
+	kept->present = true;
+	steward_record_set(&kept->health, IB_STEWARD_A_HEALTH_EVENT_CHANGED_TIME_MS,
+			   ktime_to_ms(ktime_get_real()));
+	list_add_tail(&kept->node, &kept_reports);
+	steward_inform_forward_health();
 }
 
 static int keep(struct steward_port *port, const struct steward_record *health)
 {
-	struct kept_report *kept;
-	u64 stream;
+	u64 node_guid = be64_to_cpu(port->device->node_guid);
+	struct kept_report *kept, *last;
 
 	mutex_lock(&reports_lock);
-	stream = stream_of(port);
+	/* A port that comes back goes on with its stream, or a latecomer could call it missing. */
+	last = newest_of(port) ?: newest_orphan(node_guid, port->num);
 	kept = make_room(port);
 	if (kept) {
 		kept->port = port;
 		kept->origin = port->id;
 		kept->wire = port->wire;
-		kept->node_guid = port->device->node_guid;
+		kept->node_guid = node_guid;
 		kept->num = port->num;
-		kept->order.stream = stream;
-		kept->order.sequence = ++last_sequence;
-		kept->present = true;
 		kept->gid = steward_link_last(port)->gid;
 		kept->lid = steward_link_last(port)->attr.lid;
 		kept->health = *health;
-		steward_record_set(&kept->health, IB_STEWARD_A_HEALTH_EVENT_CHANGED_TIME_MS,
-				   ktime_to_ms(ktime_get_real()));
-		list_add_tail(&kept->node, &kept_reports);
+		append(kept, last);
 	}
 	mutex_unlock(&reports_lock);
-	steward_inform_forward_health();
 	return kept ? 0 : -ENOMEM;
 }
 
@@ -160,51 +177,98 @@ int steward_inform_health(struct steward_port *port, const struct steward_health
 	return keep(port, &health);
 }
 
-void steward_inform_missing(struct steward_port *port, enum ib_steward_health previous)
+static void trim_orphans(void)
+{
+	struct kept_report *kept, *next;
+	unsigned int orphans = 0;
+
+	list_for_each_entry_safe_reverse(kept, next, &kept_reports, node) {
+		if (!kept->port && ++orphans > MOST_ORPHANS) {
+			list_del(&kept->node);
+			kfree(kept);
+		}
+	}
+}
+
+/* @cause is NULL if the port is no longer missed, which is said only once. */
+static void keep_absent(u64 node_guid, u32 num, const char *device,
+			const struct steward_finding *cause)
+{
+	struct kept_report *last = newest_orphan(node_guid, num);
+	struct kept_report *kept = kzalloc(sizeof(*kept), GFP_KERNEL);
+	struct steward_health_change change = {
+		.health = cause ? IB_STEWARD_HEALTH_CRITICAL : IB_STEWARD_HEALTH_OK,
+		.cause = cause,
+	};
+
+	if (!kept)
+		return;
+	kept->origin = U32_MAX;
+	kept->wire = STEWARD_WIRE_IB;
+	kept->node_guid = node_guid;
+	kept->num = num;
+	/* Of a port that this load has never seen, only its node's GUID is known. */
+	if (last) {
+		kept->gid = last->gid;
+		change.previous = steward_record_get(&last->health,
+						     IB_STEWARD_A_HEALTH_EVENT_HEALTH);
+	} else {
+		kept->gid.global.interface_id = cpu_to_be64(node_guid);
+		change.previous = change.health;
+	}
+	describe(&change, &kept->health);
+	describe_source(device, num, &kept->health);
+	append(kept, last);
+	kept->present = cause;
+	trim_orphans();
+}
+
+void steward_inform_absent(u64 node_guid, u32 num, const char *device, enum steward_absence how)
 {
 	static const struct steward_finding missing = {
 		.kind = IB_STEWARD_FINDING_KIND_STATE,
 		.counter = STEWARD_NO_COUNTER,
 		.found = "missing",
 	};
-	const struct steward_health_change change = {
-		.health = IB_STEWARD_HEALTH_CRITICAL,
-		.previous = previous,
-		.cause = &missing,
-	};
-	struct steward_record health;
+	struct kept_report *last;
+	bool told;
 
 	/* At an unload or a shutdown all ports go, and nothing is wrong with them. */
 	if (!module_is_live(THIS_MODULE) || system_state > SYSTEM_RUNNING)
 		return;
-	describe(&change, &health);
-	mutex_lock(&port->lock);
-	keep(port, &health);
-	mutex_unlock(&port->lock);
+
+	mutex_lock(&reports_lock);
+	last = newest_orphan(node_guid, num);
+	told = last && last->present;
+	if (how == STEWARD_ABSENCE_MISSING && !told)
+		keep_absent(node_guid, num, device, &missing);
+	else if (how == STEWARD_ABSENCE_CLEARED)
+		keep_absent(node_guid, num, device, NULL);
+	else if (how == STEWARD_ABSENCE_EXCUSED && told)
+		last->present = false;
+	mutex_unlock(&reports_lock);
 }
 
-/*
- * Other ports may yet deliver the reports of one that goes. They do not repeat
- * them, since the adapter may come back or have been taken out on purpose.
- */
+/* Other ports may yet deliver the reports of one that goes, but none of them still holds. */
 void steward_inform_orphan_health(struct steward_port *port)
 {
 	bool shared = rdma_dev_access_netns(port->device, &init_net);
 	struct kept_report *kept, *next;
-	unsigned int orphans = 0;
 
 	mutex_lock(&reports_lock);
-	list_for_each_entry_safe_reverse(kept, next, &kept_reports, node) {
-		if (kept->port == port && shared) {
-			describe_source(port, &kept->health);
+	list_for_each_entry_safe(kept, next, &kept_reports, node) {
+		if (kept->port != port)
+			continue;
+		if (shared) {
+			name_port(kept);
 			kept->port = NULL;
 			kept->present = false;
-		}
-		if (kept->port == port || (!kept->port && ++orphans > MOST_ORPHANS)) {
+		} else {
 			list_del(&kept->node);
 			kfree(kept);
 		}
 	}
+	trim_orphans();
 	mutex_unlock(&reports_lock);
 }
 
@@ -233,7 +297,7 @@ static void compose(struct kept_report *kept, struct inform_raised *raised)
 	raised->sequence = kept->order.sequence;
 	/* Only now, since host and device get their names while the node boots. */
 	if (kept->port)
-		describe_source(kept->port, &kept->health);
+		name_port(kept);
 	steward_health_encode(&kept->health, &kept->order, &raised->notice, raised->texts);
 	steward_record_set_bytes(&raised->notice, IB_STEWARD_A_NOTICE_ISSUER_GID, &kept->gid,
 				 sizeof(kept->gid));

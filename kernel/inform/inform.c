@@ -444,7 +444,6 @@ static void inform_remove(struct steward_port *port)
 {
 	struct steward_inform_port *inform = port->inform;
 
-	steward_inform_orphan_health(port);
 	if (!inform)
 		return;
 	cancel_delayed_work_sync(&inform->timer);

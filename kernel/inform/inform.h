@@ -75,8 +75,17 @@ struct steward_health_change {
  * for the port's first verdict too, changed or not. Only that can fail, with -ENOMEM.
  */
 int steward_inform_health(struct steward_port *port, const struct steward_health_change *change);
-/* Tells collectors that @port, which is going, will be missed. Takes its lock. */
-void steward_inform_missing(struct steward_port *port, enum ib_steward_health previous);
+/* Must follow the last of those, when the port goes. */
+void steward_inform_orphan_health(struct steward_port *port);
+
+enum steward_absence {
+	STEWARD_ABSENCE_MISSING,	/* critical, until one of the others or its return */
+	STEWARD_ABSENCE_CLEARED,	/* ok again */
+	STEWARD_ABSENCE_EXCUSED,	/* nothing is said, since another may have its name */
+};
+
+/* What collectors should hear of a port whose device is gone. That it is missing counts once. */
+void steward_inform_absent(u64 node_guid, u32 num, const char *device, enum steward_absence how);
 
 /*
  * Offers a notice of this node to the forward entries, with @port locked. Call

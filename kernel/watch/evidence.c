@@ -31,16 +31,30 @@ static char save_error[STEWARD_SAVE_ERROR_LEN + 1];
 
 static void find_successors(void);
 
+static void report_absent(const struct steward_evidence *absent, enum steward_absence how)
+{
+	steward_inform_absent(absent->guid, absent->num, absent->device, how);
+}
+
 static void announce(struct work_struct *work)
 {
+	struct steward_evidence *absent;
+
 	mutex_lock(&ports_lock);
 	find_successors();
+	list_for_each_entry(absent, &absent_ports, node) {
+		if (steward_evidence_health(absent) == IB_STEWARD_HEALTH_CRITICAL)
+			report_absent(absent, STEWARD_ABSENCE_MISSING);
+		else
+			report_absent(absent, STEWARD_ABSENCE_EXCUSED);
+	}
 	mutex_unlock(&ports_lock);
 	kobject_uevent(&THIS_MODULE->mkobj.kobj, KOBJ_CHANGE);
 }
 
 static DECLARE_DELAYED_WORK(announce_work, announce);
 static DECLARE_DELAYED_WORK(remind_work, announce);
+static DECLARE_DELAYED_WORK(overdue_work, announce);
 
 /* Has udev save the evidence, once for a burst of changes. */
 void steward_evidence_changed(void)
@@ -318,12 +332,11 @@ void steward_evidence_leave(struct steward_watch *watch)
 	struct steward_evidence *evidence;
 
 	keep_settings(watch);
+	steward_inform_orphan_health(watch->port);
 	mutex_lock(&ports_lock);
 	list_del(&watch->node);
 	evidence = is_followed(watch->port) ? collect(watch) : NULL;
 	if (evidence) {
-		if (evidence->in_use)
-			steward_inform_missing(watch->port, watch->health);
 		evidence->left_ms = steward_now_ms();
 		add_absent(evidence);
 	}
@@ -369,6 +382,8 @@ bool steward_evidence_forget_absent(const char *device, u32 num)
 		if (evidence->num != num || strcmp(evidence->device, device))
 			continue;
 		found = true;
+		if (evidence->in_use)
+			report_absent(evidence, STEWARD_ABSENCE_CLEARED);
 		evidence->count = 0;
 		evidence->in_use = false;
 		evidence->restored = true;
@@ -400,8 +415,10 @@ static int restore_absent(const struct steward_evidence *saved)
 	memcpy(merged->items + count, saved->items, flex_array_size(saved, items, saved->count));
 	merged->restored = true;
 	merged->sm_guid = merged->sm_guid ?: saved->sm_guid;
-	if (!newer)
+	if (!newer) {
 		merged->awaited_ms = steward_now_ms();
+		steward_work_mod(&overdue_work, msecs_to_jiffies(ARRIVAL_MS) + HZ);
+	}
 	add_absent(merged);
 	return 0;
 }
@@ -431,6 +448,7 @@ void steward_evidence_exit(void)
 {
 	cancel_delayed_work_sync(&announce_work);
 	cancel_delayed_work_sync(&remind_work);
+	cancel_delayed_work_sync(&overdue_work);
 	while (!list_empty(&absent_ports))
 		drop_absent(list_first_entry(&absent_ports, struct steward_evidence, node));
 }

@@ -206,12 +206,53 @@ test_an_adapter_that_vanishes_is_not_left_ok() {
 	assert_last_words 1000 'sfab3=ok'
 }
 
+test_a_missing_adapter_is_told_to_a_late_collector_until_it_is_cleared() {
+	fabric remove sfab3
+	defer fabric add sfab3
+	nap 5
+	ibsteward -C sfab2 notice forward --all-ports --health "$COLLECTOR" >/dev/null
+	assert_last_words 5 'sfab0=ok sfab1=ok sfab2=ok sfab3=critical sopa0=ok sopa1=ok'
+	events_mark
+	ibsteward port clear sfab3/1 >/dev/null
+	assert_last_words 5 'sfab3=ok'
+	events_mark
+	assert_last_words 700 ''
+}
+
+# The one module is both ends here, so the collector is reloaded too.
+test_an_adapter_that_is_missing_after_a_reload_is_not_left_ok() {
+	local words
+
+	defer rm -rf /var/lib/ibsteward
+	ibsteward port keep
+	rmmod ib_steward
+	fabric remove sfab3
+	modprobe ib_steward
+	ibsteward port keep
+	ibsteward -C sfab1 notice collect any >/dev/null
+	ibsteward -C sfab2 notice forward --all-ports --health "$COLLECTOR" >/dev/null
+	nap 150
+	words=$(last_words)
+	fabric add sfab3
+	assert_eq "$words" 'sfab0=ok sfab1=ok sfab2=ok sfab3=critical sopa0=ok sopa1=ok'
+	fabric_wait_active
+	nap 1000
+
+	# A collector that starts afresh must not hear the old word again.
+	ibsteward notice remove 1
+	ibsteward -C sfab1 notice collect any >/dev/null
+	events_mark
+	nap 620
+	assert_json "$(reports)" 'map(select(.source == "gpu042 sfab3").health) | join(" ")' ok
+}
+
 test_an_adapter_that_is_back_is_not_called_missing_by_a_latecomer() {
 	ibsteward -C sfab2 notice forward --all-ports --health "$COLLECTOR" >/dev/null
 	nap 5
 	fabric link sfab2 down
 	nap 2
 	fabric remove sfab3
+	nap 2
 	fabric add sfab3
 	fabric_wait_active sfab3
 	nap 30

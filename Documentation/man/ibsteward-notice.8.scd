@@ -177,7 +177,9 @@ time-outs: *-t* and *--retries* apply only to looking up _DEST_.
 	answered. The last 8 changes of each port wait for that. It is also repeated
 	every 5 to 10 minutes, so a collector that has restarted soon knows every port
 	again. The collector records only what is new. Where all ports are
-	forwarded, an adapter that vanishes is reported too.
+	forwarded, a missing adapter is reported as critical, also after a reboot, until it
+	returns or is cleared. If it has been missing since the module was loaded, its node GUID
+	stands for its port GUID.
 
 *notice collect*
 	Accepts the notices that these ports forward. *all* means the ports of this

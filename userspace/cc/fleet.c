@@ -258,18 +258,22 @@ static void settle_lost(struct run *run, bool results_lost)
 /* A port that may have been written in another's place is to be rolled back too. */
 static void mark_stray_sets(struct run *run)
 {
+	u64 *guids = allocated(calloc(run->count + 1, sizeof(*guids)));
 	struct outcome *outcomes = run->fleet->outcomes;
+	size_t count = 0;
 
 	for (size_t i = 0; i < run->count; i++) {
 		const struct outcome *outcome = &outcomes[run->index_of[i]];
 
-		if (!outcome->written || !outcome->other_guid)
-			continue;
-		for (size_t other = 0; other < run->count; other++) {
-			if (run->dests[other].node.guid == outcome->other_guid)
-				outcomes[run->index_of[other]].written = true;
-		}
+		if (outcome->written && outcome->other_guid)
+			guids[count++] = outcome->other_guid;
 	}
+	qsort(guids, count, sizeof(*guids), compare_u64s);
+	for (size_t i = 0; i < run->count; i++) {
+		if (bsearch(&run->dests[i].node.guid, guids, count, sizeof(*guids), compare_u64s))
+			outcomes[run->index_of[i]].written = true;
+	}
+	free(guids);
 }
 
 void fleet_run(struct fleet *fleet, const struct fleet_job *job)

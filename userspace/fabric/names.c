@@ -287,11 +287,6 @@ static u64 name_key(const char *text, bool is_switch)
 	return hash_text(hash_text(FNV_BASIS, is_switch ? "switch" : "host"), name.name);
 }
 
-static int by_key(const void *a, const void *b)
-{
-	return compare_numbers(*(const u64 *)a, *(const u64 *)b);
-}
-
 /* The map does not say what type a node is, so each entry is read in both ways. */
 bool name_map_has_description(const struct node *node)
 {
@@ -304,9 +299,9 @@ bool name_map_has_description(const struct node *node)
 		map.name_keys = allocated(calloc(count + 1, sizeof(key)));
 		for (size_t i = 0; i < count; i++)
 			map.name_keys[i] = name_key(map.entries[i / 2].name, i % 2);
-		qsort(map.name_keys, count, sizeof(key), by_key);
+		qsort(map.name_keys, count, sizeof(key), compare_u64s);
 	}
-	return bsearch(&key, map.name_keys, count, sizeof(key), by_key);
+	return bsearch(&key, map.name_keys, count, sizeof(key), compare_u64s);
 }
 
 bool nodes_share_a_chassis(const struct node *a, const struct node *b)

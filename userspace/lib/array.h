@@ -41,4 +41,9 @@ static inline int compare_numbers(u64 a, u64 b)
 	return (a > b) - (a < b);
 }
 
+static inline int compare_u64s(const void *a, const void *b)
+{
+	return compare_numbers(*(const u64 *)a, *(const u64 *)b);
+}
+
 #endif

@@ -46,7 +46,8 @@ enum inform_method {
  */
 struct steward_inform_port {
 	struct steward_port *port;
-	struct mutex claim_lock;	/* see above */
+	/* Guards the next two, and keeps them in step with the entries. */
+	struct mutex claim_lock;
 	struct steward_claim *claims[INFORM_METHODS];
 	bool closing;
 

@@ -223,16 +223,22 @@ static int check_port(struct steward_port *port, const struct steward_link *link
 	return 0;
 }
 
-/* Adds an entry, unless the port has the same one. On an error nothing has changed. */
 int steward_inform_check(struct steward_port *port, struct steward_inform_spec *spec,
 			 struct steward_error *error)
 {
 	struct steward_link link;
+	int err;
 
-	return check_spec(port, spec, error) ?: steward_link_query(port, &link, error) ?:
-	       check_port(port, &link, spec, error);
+	err = check_spec(port, spec, error);
+	if (err)
+		return err;
+	err = steward_link_query(port, &link, error);
+	if (err)
+		return err;
+	return check_port(port, &link, spec, error);
 }
 
+/* Adds an entry, unless the port has the same one. On an error nothing has changed. */
 int steward_inform_add(struct steward_port *port, struct steward_inform_spec *spec, u32 *id,
 		       bool *existed, struct steward_error *error)
 {

@@ -95,6 +95,7 @@ static int get_spec(struct genl_info *info, struct steward_inform_spec *spec,
 {
 	struct nlattr **attrs = info->attrs;
 	unsigned int i;
+	int err;
 
 	if (!attrs[IB_STEWARD_A_INFORM_KIND])
 		return steward_fail(error, -EINVAL, "the request needs a kind of record");
@@ -116,8 +117,10 @@ static int get_spec(struct genl_info *info, struct steward_inform_spec *spec,
 	spec->all_ports = attrs[IB_STEWARD_A_INFORM_ALL_PORTS];
 	spec->health = attrs[IB_STEWARD_A_INFORM_HEALTH];
 	spec->any_source = attrs[IB_STEWARD_A_INFORM_ANY_SOURCE];
-	return steward_nl_get_filter(attrs[IB_STEWARD_A_INFORM_FILTER], &spec->filter, error) ?:
-	       get_sources(info, spec, error);
+	err = steward_nl_get_filter(attrs[IB_STEWARD_A_INFORM_FILTER], &spec->filter, error);
+	if (err)
+		return err;
+	return get_sources(info, spec, error);
 }
 
 static void free_spec(struct steward_inform_spec *spec)
@@ -133,8 +136,9 @@ static int add_record(struct genl_info *info, struct steward_port *port,
 	struct outcome outcome;
 	int err;
 
-	err = get_spec(info, &spec, error) ?:
-	      steward_inform_add(port, &spec, &outcome.id, &outcome.existed, error);
+	err = get_spec(info, &spec, error);
+	if (!err)
+		err = steward_inform_add(port, &spec, &outcome.id, &outcome.existed, error);
 	free_spec(&spec);
 	if (err)
 		return err;
@@ -153,7 +157,9 @@ static int try_record(struct genl_info *info, struct steward_port *port,
 	struct outcome outcome = {};
 	int err;
 
-	err = get_spec(info, &spec, error) ?: steward_inform_check(port, &spec, error);
+	err = get_spec(info, &spec, error);
+	if (!err)
+		err = steward_inform_check(port, &spec, error);
 	outcome.existed = !err && !steward_inform_find(port, &spec, &outcome.id, NULL);
 	free_spec(&spec);
 	return err ?: steward_nl_reply(info, put_outcome, &outcome);
@@ -172,7 +178,9 @@ static int remove_by_content(struct genl_info *info, struct steward_port *port,
 	struct outcome outcome = {};
 	int err;
 
-	err = get_spec(info, &spec, error) ?: steward_inform_find(port, &spec, &outcome.id, error);
+	err = get_spec(info, &spec, error);
+	if (!err)
+		err = steward_inform_find(port, &spec, &outcome.id, error);
 	free_spec(&spec);
 	if (err)
 		return err;
@@ -333,8 +341,11 @@ static int dump_record(struct sk_buff *skb, struct netlink_callback *cb, struct 
 		header = steward_nl_dump_start(skb, cb);
 		if (!header)
 			return -EMSGSIZE;
-		err = steward_nl_put_port(skb, port) ?: put_status(skb, status) ?:
-		      put_spec(skb, &status->spec);
+		err = steward_nl_put_port(skb, port);
+		if (!err)
+			err = put_status(skb, status);
+		if (!err)
+			err = put_spec(skb, &status->spec);
 		if (steward_nl_dump_end(skb, header, err))
 			return err;
 	}
@@ -373,9 +384,14 @@ static int dump_listeners(struct sk_buff *skb, struct netlink_callback *cb)
 	while (steward_nl_listener_next(cursor->listener, &status, &reader, &portid)) {
 		if (is_wanted(cursor, status.id)) {
 			void *header = steward_nl_dump_start(skb, cb);
+			int err;
 
-			if (!header || steward_nl_dump_end(skb, header, put_status(skb, &status) ?:
-							   put_reader(skb, &reader, portid)))
+			if (!header)
+				return -EMSGSIZE;
+			err = put_status(skb, &status);
+			if (!err)
+				err = put_reader(skb, &reader, portid);
+			if (steward_nl_dump_end(skb, header, err))
 				return -EMSGSIZE;
 		}
 		cursor->listener = status.id + 1;
@@ -409,9 +425,12 @@ int steward_nl_inform_get_dump(struct sk_buff *skb, struct netlink_callback *cb)
 static int put_counts(struct sk_buff *skb, struct steward_port *port)
 {
 	struct steward_record counts;
+	int err;
 
-	return steward_inform_counts(port, &counts) ?:
-	       steward_nl_put_record(skb, IB_STEWARD_A_INFORM_STATS_COUNTS, &counts);
+	err = steward_inform_counts(port, &counts);
+	if (err)
+		return err;
+	return steward_nl_put_record(skb, IB_STEWARD_A_INFORM_STATS_COUNTS, &counts);
 }
 
 int steward_nl_inform_stats_get_dump(struct sk_buff *skb, struct netlink_callback *cb)

@@ -135,8 +135,9 @@ static int read_ports(struct steward_xact *xact, struct steward_job *job)
 	int err;
 
 	xa_init(&reader.switches);
-	err = steward_sa_read_table(xact, len, note_switch, &reader) ?:
-	      steward_sa_read_table(xact, len, add_port, &reader);
+	err = steward_sa_read_table(xact, len, note_switch, &reader);
+	if (!err)
+		err = steward_sa_read_table(xact, len, add_port, &reader);
 	hand_over(&reader);
 
 	xa_for_each(&reader.switches, lid, capabilities)

@@ -158,8 +158,13 @@ static int read_issuer(struct steward_filter *filter, const struct steward_recor
 int steward_filter_from_record(struct steward_filter *filter, const struct steward_record *record,
 			       struct steward_error *error)
 {
+	int err;
+
 	memset(filter, 0, sizeof(*filter));
-	return read_subject(filter, record, error) ?: read_issuer(filter, record, error);
+	err = read_subject(filter, record, error);
+	if (err)
+		return err;
+	return read_issuer(filter, record, error);
 }
 
 void steward_filter_to_record(const struct steward_filter *filter, struct steward_record *record)

@@ -26,7 +26,7 @@ declare -A ARGUMENTS=(
 	[cc audit --skip-unsupported]='h1,h3' [cc save --skip-unsupported]='h1,h3'
 	[notice subscribe]='trap=65' [notice unsubscribe]='trap=65' [notice remove]=1
 	[notice forward]='h1' [notice forward --all-ports]='-C sfab0 h1' [notice collect]='h1,h2'
-	[ibccconfig]='CS 6 0 1 1 0 0 0' [ibccquery]='CS 6'
+	[ibccconfig]='CS 6 0 1 1 0 0 0' [ibccquery]='CS 6' [trap send --force]='node_desc_change lid=999'
 )
 
 # What runs before each try of a command.

@@ -267,7 +267,8 @@ test_an_unreadable_port_is_reported_once_and_asked_less() {
 	nap 200
 	fabric_get "$DEV" pma_reads
 	assert_between "$REPLY" 6 8
-	assert_eq "$(kernel_lines 'cannot be read')" 1
+	assert_eq "$(kernel_lines 'error counters cannot be read')" 1
+	assert_eq "$(kernel_lines 'cause=unreadable')" 2 'unknown, then critical'
 	watch_events
 	assert_matches "$EVENTS" $'^(counter_unreadable counter=[a-z_]+\n){6}threshold counter=pkey[^\n]*$'
 	assert_file /sys/class/infiniband/sfab0/steward/1/health ok

@@ -22,9 +22,9 @@ other nodes need not have the module. Omni-Path is refused.
 
 Run them on a full member of the default partition. The SA hides part of the
 subnet from any other port, and both commands then say so. The SA's tables are as
-old as the subnet manager's last heavy sweep, so until its next one a dead cable
-passes for one that has flapped. If the subnet manager restarts during a sweep, the
-sweep begins again.
+old as the subnet manager's last heavy sweep, so until its next one a dead trunk
+shows as a flap and then as *stalled*. That needs a reading from before it died. If the
+subnet manager restarts during a sweep, the sweep begins again.
 
 Without *-C*, *links* sweeps each subnet that the host is on, and *cc top* the first.
 With _DEST_, they look only at the cables of those nodes, at both ends. *--exclude*
@@ -54,8 +54,8 @@ only part of what it was asked about is never OK.
 
 *links* keeps a record of each subnet, and judges each cable by what has risen since
 the last run. The rules, findings and advice are those of *health*, with the settings
-that *port set* has given the local port; see *ibsteward-watch*(8). In the advice,
-"this port" is the cable's first end. A sweep differs in these ways:
+that *port set* has given the local port; see *ibsteward-watch*(8). A sweep differs
+in these ways:
 
 - At a port's first reading, its totals are of unknown age and are at most a warning.
 - If readings are further apart than a threshold's window, a rise is critical only if

@@ -8,6 +8,8 @@
 
 WHOLE=$FIXTURES/whole.conf
 HCAS=600
+# Within the time-out, and longer than the debug kernel works on a whole window.
+SLOW_US=400000
 OPA_PORTS=(sopa0 osw0 osw1 oh1 oh2 ofm)
 
 suite_setup() {
@@ -90,7 +92,7 @@ test_diff_names_many_nodes_briefly() {
 
 # interrupt OPTION...: apply, and send SIGINT once some nodes are done.
 interrupt() {
-	fabric_set fabric delay_us=100000
+	fabric_set fabric delay_us=$SLOW_US
 	ibsteward cc apply "$@" "$WHOLE" "$RANGE" >"$TMP/out" 2>/dev/null &
 	wait_for some_applied
 	kill -INT $!
@@ -116,7 +118,7 @@ some_have_a_timer() {
 }
 
 test_interrupted_cc_set_lists_each_node_that_it_changed() {
-	fabric_set fabric delay_us=100000
+	fabric_set fabric delay_us=$SLOW_US
 	ibsteward -j cc set "$RANGE" ca sl=0 timer=9 >"$TMP/out" 2>"$TMP/error" &
 	wait_for some_have_a_timer
 	kill -INT $!
@@ -171,7 +173,7 @@ test_a_first_signal_does_not_stop_a_rollback() {
 test_progress_bar_on_a_terminal_only() {
 	mkdir -p /dev/pts
 	mount -t devpts devpts /dev/pts
-	fabric_set fabric delay_us=50000
+	fabric_set fabric delay_us=$SLOW_US
 	fabric_set h1 cc=none
 	defer fabric_set h1 cc=ok
 	assert_status 1 on_terminal ibsteward cc apply "$WHOLE" "$RANGE"
@@ -295,7 +297,7 @@ test_roce_has_only_gids() {
 
 # Last, as it takes the port away.
 test_losing_the_local_port_says_what_was_done() {
-	fabric_set fabric delay_us=100000
+	fabric_set fabric delay_us=$SLOW_US
 	ibsteward -jC sfab0 cc apply --rollback-on-failure "$WHOLE" "$RANGE" >"$TMP/out" 2>"$TMP/error" &
 	wait_for some_applied
 	fabric remove sfab0

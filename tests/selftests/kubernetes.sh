@@ -16,8 +16,8 @@ CONFIG=$(<"$SRC/Documentation/examples/node-problem-detector.json")
 PLUG_IN=$(jq -r '.rules[0].path' <<<"$CONFIG")
 LIMIT=$(jq .pluginConfig.max_output_length <<<"$CONFIG")
 ROOT=/pod
-# Those that a pod with hostNetwork: true has of its own.
-NAMESPACES=(--mount --ipc --pid --fork)
+# A pod with hostNetwork: true has these of its own. The debug kernel has no IPC to unshare.
+NAMESPACES=(--mount --pid --fork)
 
 # add_program NAME: with the libraries that it loads.
 add_program() {

@@ -19,7 +19,7 @@ ALL='h[1-4]'
 OLD=100/0/100
 
 suite_setup() {
-	fabric_load locals=1,1 hcas=200 opa_locals=1 opa_hcas=2
+	fabric_load locals=1,1 hcas=400 opa_locals=1 opa_hcas=2
 	modprobe ib_steward peer_poll_ms=0
 	opensm_start sfab1 1 -s 0
 	fabric_wait_active locals
@@ -55,12 +55,14 @@ undo() {
 	assert_status "$1" ibsteward -t 100 cc undo "${@:2}"
 }
 
-# start TIMER TABLE DEST SETS: as $JOB, and returns after so many Sets.
+# start TIMER TABLE DEST SETS [ROUND_TRIP_MS]: as $JOB, and returns after so many Sets.
 start() {
+	local ms=${5:-40}
+
 	profile "$1" "$2"
 	fabric_reset_counts
-	fabric_set fabric delay_us=40000
-	ibsteward -C sfab0 -t 100 cc apply "$TMP/profile" "$3" >"$TMP/out" 2>"$TMP/err" &
+	fabric_set fabric delay_us=$((1000 * ms))
+	ibsteward -C sfab0 -t $((ms * 5 / 2)) cc apply "$TMP/profile" "$3" >"$TMP/out" 2>"$TMP/err" &
 	JOB=$!
 	until fabric_get fabric cc.set && ((REPLY >= $4)); do
 		[[ -e /proc/$JOB ]] || fail "the tool has ended: $(<"$TMP/err")"
@@ -217,11 +219,12 @@ test_the_history_counts_as_the_summary_does() {
 
 	fabric heal
 	fabric_set h2 cc=ok
-	start 300 300 'h[1-200]' 1
+	# More than can be under way at once, and slower than the debug kernel sends to them.
+	start 300 300 'h[1-400]' 1 200
 	end TERM
-	assert_matches "$stdout" '^interrupted; 200 ports: ([0-9]+) applied, [0-9]+ not reached$'
+	assert_matches "$stdout" '^interrupted; 400 ports: ([0-9]+) applied, [0-9]+ not reached$'
 	REPLY=${stdout#*: }
-	last_event "[200,${REPLY%% *},0,true,false]"
+	last_event "[400,${REPLY%% *},0,true,false]"
 	undo 0
 	last_event "[${REPLY%% *},${REPLY%% *},0,false,true]"
 }

@@ -129,6 +129,19 @@ test_a_multi_plane_port_is_watched_once() {
 	assert_write_fails EOPNOTSUPP /sys/class/infiniband/sfab2_smi/steward/1/poll_ms 100
 }
 
+test_an_unwatched_port_beside_a_watched_one_is_refused_for_what_it_is() {
+	local file=/sys/class/infiniband/sfab2/steward/1/poll_ms before
+
+	before=$(<$file)
+	assert_status 1 ibsteward port set sfab2,sfab2_smi poll_ms=123
+	assert_matches "$stderr" 'sfab2_smi/1: .*one plane of a multi-plane adapter'
+	assert_status 1 ibsteward port clear sfab2,sfab2_smi
+	assert_matches "$stderr" 'sfab2_smi/1: .*one plane of a multi-plane adapter'
+	assert_status 1 ibsteward port set sfab2,nosuch poll_ms=123
+	assert_contains "$stderr" 'there is no RDMA device named nosuch'
+	assert_eq "$(<$file)" "$before"
+}
+
 test_omni_path_flaps() {
 	DEV=sopa0
 	watch_restart

@@ -329,7 +329,7 @@ static void require_watched(const struct port *vanished, size_t vanished_count)
 		    ports_selected(&(size_t){ 0 })->abilities[IB_STEWARD_ABILITY_COUNTERS].reason);
 	array_for_each(term, wanted->terms, wanted->count) {
 		if (!term_matches_any(term, vanished, vanished_count))
-			ports_require(term);
+			ports_require_watched(term);
 	}
 }
 

@@ -312,7 +312,7 @@ bool term_matches_any(const struct port_term *term, const struct port *list, siz
 	return false;
 }
 
-void ports_require(const struct port_term *term)
+static void require_match(const struct port_term *term)
 {
 	if (term_matches_any(term, ports, port_count))
 		return;
@@ -332,9 +332,29 @@ const struct port *ports_selected(size_t *count)
 	if (!ports_any_selected() && !port_count && !options.device)
 		die(STATUS_FAILED, "there is no RDMA device");
 	array_for_each(term, wanted.terms, wanted.count)
-		ports_require(term);
+		require_match(term);
 	*count = selected_count;
 	return ports;
+}
+
+void ports_require_watched(const struct port_term *term)
+{
+	const struct port *port;
+
+	array_for_each(port, ports, port_count) {
+		if (port->watch && term_matches(term, port))
+			return;
+	}
+
+	/* Only the full list says why. It may still grow, as no caller will use it again. */
+	selected_count = 0;
+	ports_any_selected();
+	require_match(term);
+	array_for_each(port, ports, port_count) {
+		if (term_matches(term, port))
+			die(STATUS_FAILED, "%s/%u: %s", port->device, port->num,
+			    port->abilities[IB_STEWARD_ABILITY_COUNTERS].reason);
+	}
 }
 
 bool port_refresh(const struct port *port)

@@ -72,8 +72,8 @@ int ports_fetch(const struct port_source *source, struct steward_error *error);
 /* All that have been fetched, selected or not. */
 struct port *ports_known(size_t *count);
 bool term_matches_any(const struct port_term *term, const struct port *list, size_t count);
-/* Dies unless @term matches one of those. */
-void ports_require(const struct port_term *term);
+/* Dies, saying why, unless @term matches one of those that has a watch. */
+void ports_require_watched(const struct port_term *term);
 
 /* From here on, each port's driver is asked for its state. */
 bool ports_any_selected(void);

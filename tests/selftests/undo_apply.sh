@@ -176,6 +176,16 @@ test_a_signal_leaves_what_was_written_waiting() {
 	done
 }
 
+test_a_signal_does_not_wait_for_slow_nodes_and_they_are_taken_back() {
+	start 200 200 "$ALL" 4 600
+	end TERM
+	assert_eq "$stdout" 'interrupted; 4 ports: 0 applied, 4 failed'
+	assert_states 200/0/100 200/0/100 200/0/100 200/0/100
+	nap 1
+	undo 0
+	assert_states $OLD $OLD $OLD $OLD
+}
+
 test_a_silent_node_is_named_and_not_written() {
 	# It is back by the time of the Sets.
 	fabric_set h2 drop=6

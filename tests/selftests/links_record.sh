@@ -198,7 +198,8 @@ test_a_switch_that_reboots_between_two_runs_blames_nothing() {
 	assert_contains "$stdout" "OK sw2 restarted: the switch's links went down together"
 }
 
-test_a_switch_that_was_gone_and_counts_anew_has_restarted() {
+# switch_counts_anew_after SECONDS
+switch_counts_anew_after() {
 	local host
 
 	afterwards true
@@ -207,6 +208,7 @@ test_a_switch_that_was_gone_and_counts_anew_has_restarted() {
 	fabric power sw2 off
 	resweep
 	tick 2
+	pass "$1"
 	# Its hosts restart too, so none of them has counted more link-downs than it has.
 	for host in h{5..8}; do
 		fabric power "$host" off
@@ -218,6 +220,14 @@ test_a_switch_that_was_gone_and_counts_anew_has_restarted() {
 	resweep
 	resweep
 	tick 0
+}
+
+test_a_switch_that_was_gone_and_counts_anew_has_restarted() {
+	switch_counts_anew_after 0
+}
+
+test_so_has_one_that_is_back_for_its_hourly_turn() {
+	switch_counts_anew_after 3600
 }
 
 test_a_rack_that_loses_power_blames_nothing() {

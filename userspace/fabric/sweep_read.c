@@ -390,8 +390,8 @@ static void prepare(struct sweep *sweep)
 		if (!sweep_node_has_selected_port(node) || !has_its_turn(sweep, node))
 			continue;
 		node->has_capabilities = false;
-		free(node->last_sums);
-		node->last_sums = NULL;
+		/* Its last sums vouch for no port now, but can still show a restart. */
+		node->sums_ms = sweep->clock_ms;
 	}
 }
 

@@ -154,6 +154,8 @@ boot() {
 	# A port that stays down does not remember its subnet manager either.
 	! fabric_is sfab2 state=1 || fabric_set sfab2 sm_lid=0
 	load
+	# slurmctld sees a reboot only if it came in a later second than the node's last answer.
+	nap 2
 	: >"$LOG"
 	start slurmd "$@"
 	every 1 has_checked

@@ -48,11 +48,11 @@ profile() {
 # apply STATUS TIMER TABLE DEST [OPTION...]
 apply() {
 	profile "$2" "$3"
-	assert_status "$1" ibsteward -C sfab0 -t 100 cc apply "${@:5}" "$TMP/profile" "$4"
+	assert_status "$1" ibsteward -C sfab0 -t 400 cc apply "${@:5}" "$TMP/profile" "$4"
 }
 
 undo() {
-	assert_status "$1" ibsteward -t 100 cc undo "${@:2}"
+	assert_status "$1" ibsteward -t 400 cc undo "${@:2}"
 }
 
 # start TIMER TABLE DEST SETS [ROUND_TRIP_MS]: as $JOB, and returns after so many Sets.

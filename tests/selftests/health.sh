@@ -385,6 +385,22 @@ test_a_vanished_adapter_and_a_far_end_have_metrics() {
 		'peer_info{device="sfab0",port="1",state="off"} 1'
 }
 
+test_metrics_know_each_port_that_is_named() {
+	local ports
+
+	fabric remove sfab1
+	defer fabric add sfab1
+	for ports in sfab1 sfab0,sfab1; do
+		assert_status 0 ibsteward -C $ports metrics
+		assert_contains "$stdout" "ibsteward_port_vanished{$PORT,"
+	done
+	for ports in nosuch sfab0,nosuch sfab1,nosuch; do
+		assert_status 1 ibsteward -C $ports metrics
+		assert_contains "$stderr" 'there is no RDMA device named nosuch'
+		assert_contains "$stdout" 'ibsteward_up 0'
+	done
+}
+
 test_a_node_without_ports_is_not_healthy() {
 	fabric remove sfab0
 	defer fabric add sfab0

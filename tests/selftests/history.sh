@@ -54,13 +54,19 @@ file_has() {
 }
 
 test_a_device_fails_goes_and_comes() {
+	local ports
+
 	fabric event sfab2 device_fatal
 	nap 1
 	fabric remove sfab2
 	assert_status 0 ibsteward -C sfab2 events --kind device
 	assert_matches "$stdout" 'sfab2/1 device_fatal .*sfab2/1 device_removed guid=0x0200000001000201$'
-	assert_status 1 ibsteward -C sfab9 events
-	assert_contains "$stderr" 'no RDMA device named sfab9'
+	assert_status 0 ibsteward -C sfab0,sfab2 events --kind device
+	assert_contains "$stdout" 'sfab2/1 device_removed'
+	for ports in sfab9 sfab2,sfab9; do
+		assert_status 1 ibsteward -C $ports events
+		assert_contains "$stderr" 'no RDMA device named sfab9'
+	done
 
 	fabric add sfab2
 	fabric_wait sfab2 state=4

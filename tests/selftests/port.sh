@@ -77,6 +77,24 @@ test_unknown_ports_are_named() {
 	assert_contains "$stderr" 'no RDMA device has a port 9'
 }
 
+test_an_unknown_port_is_named_also_beside_a_known_one() {
+	local command
+
+	echo 'cc_ca_cong_setting_control_map 0x0001' >"$TMP/profile"
+	echo 'port set window_s=10' >"$TMP/boot.conf"
+	for command in events metrics 'port show' 'port set window_s=10' 'port clear' \
+		'port leave-out' 'trap send 144' 'notice listen-cc' 'notice subscribe trap=65' \
+		'notice unsubscribe trap=65' 'notice remove 1' 'notice forward guid:0x1234' \
+		'notice collect any' 'notice list' 'notice stats' "cc hold $TMP/profile" \
+		'cc hold --status' 'cc release' 'cc release --dry-run' \
+		"config diff $TMP/boot.conf" "config apply $TMP/boot.conf" links; do
+		# shellcheck disable=SC2086 # its words
+		run ibsteward -C sfab0,nosuch $command
+		assert_matches "$command: $status $stdout$stderr" \
+			': [1-9] .*there is no RDMA device named nosuch'
+	done
+}
+
 test_sa_class_port_info_agrees_with_saquery() {
 	local mask mask2
 

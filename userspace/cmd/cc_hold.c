@@ -241,14 +241,13 @@ static int cc_release(int argc, char **argv)
 	size_t i, count = 0;
 	u32 released = 0;
 
-	ports_prepare_matching();
+	if (ports_narrowed())
+		ports = ports_selected(&count);
 	if (options.dry_run)
 		request_send(request_new_dump(IB_STEWARD_CMD_HOLD_GET), count_held, &released);
-	else if (ports_narrowed())
-		ports = ports_selected(&count);
-	else
+	else if (!ports_narrowed())
 		request_send(request_new(IB_STEWARD_CMD_HOLD_DEL), count_released, &released);
-	for (i = 0; i < count; i++)
+	for (i = 0; i < count && !options.dry_run; i++)
 		request_send(port_request(IB_STEWARD_CMD_HOLD_DEL, &ports[i]), count_released,
 			     &released);
 	print_open_object(NULL);

@@ -46,13 +46,14 @@ struct waiting {
 
 /**
  * struct reader - a walk through the history
- * @ports: those that -C and -P select
+ * @ports: the node's, with those that -C and -P select first
  * @port_count: how many
  * @next: the sequence number to ask for
  * @last: the newest one when the last batch was made
  * @load: of the module, or 0 if it does not tell
  * @asking: a batch is still to come
- * @seen: some event has come, selected or not
+ * @sought: if set, the walk only looks for an event of this term
+ * @seen: it has found one
  * @late: the last one was after --until
  * @missed: since the last one that was selected
  * @waiting: selected events. Naming nodes takes requests, which a batch cannot overlap.
@@ -65,6 +66,7 @@ struct reader {
 	u64 last;
 	u64 load;
 	bool asking;
+	const struct port_term *sought;
 	bool seen;
 	bool late;
 	u64 missed;
@@ -278,12 +280,17 @@ static const struct port_term *one_term(void)
 static void take_event(struct reader *reader, struct nlattr *attrs)
 {
 	u64 time_ns = attr_u64(attrs, IB_STEWARD_A_EVENT_TIME_NS);
+	const struct port port = {
+		.device = (char *)attr_string(attrs, IB_STEWARD_A_EVENT_DEVICE) ?: "",
+		.num = attr_u32(attrs, IB_STEWARD_A_EVENT_PORT),
+	};
 
-	if (!one_term() &&
-	    !port_is_selected(attr_string(attrs, IB_STEWARD_A_EVENT_DEVICE) ?: "",
-			      attr_u32(attrs, IB_STEWARD_A_EVENT_PORT)))
+	if (reader->sought) {
+		reader->seen |= term_matches(reader->sought, &port);
 		return;
-	reader->seen = true;
+	}
+	if (!one_term() && !port_is_selected(port.device, port.num))
+		return;
 	reader->late = time_ns > wanted.until_ns;
 	/* What was missed before this event is earlier still. */
 	if (time_ns < wanted.since_ns)
@@ -331,7 +338,7 @@ static void ask(struct nl_msg *msg, struct reader *reader)
 {
 	const struct port_term *one = one_term();
 
-	if (one && one->device && reader->port_count)
+	if (one && one->device && reader->port_count && reader->ports->selected)
 		request_put_u32(msg, IB_STEWARD_A_EVENT_DEV_INDEX, reader->ports->dev_index);
 	if (one && one->device)
 		request_put(msg, IB_STEWARD_A_EVENT_DEVICE, one->device, strlen(one->device) + 1);
@@ -344,16 +351,14 @@ static void ask(struct nl_msg *msg, struct reader *reader)
 	request_send(msg, on_message, reader);
 }
 
-/* Reads on, printing nothing, until the first event; so @reader learns the load too. */
-static bool history_has_event(struct reader *reader)
+/* Reads on, printing nothing, until an event of @term; so @reader learns the load too. */
+static bool history_has_event(struct reader *reader, const struct port_term *term)
 {
-	struct reader probe = { .next = 1 };
+	struct reader probe = { .next = 1, .sought = term };
 
 	do
 		ask(request_new_dump(IB_STEWARD_CMD_EVENT_GET), &probe);
 	while (!probe.seen && probe.next <= probe.last);
-	keep_last(&probe, 0);
-	free(probe.waiting);
 	reader->load = probe.load;
 	return probe.seen;
 }
@@ -361,13 +366,20 @@ static bool history_has_event(struct reader *reader)
 /* A device that has gone can still be asked about, if it has left events. */
 static void select_ports(struct reader *reader)
 {
+	const struct selector *selector = ports_wanted();
+	const struct port_term *term;
+
 	if (!ports_narrowed() && !options.brief)
 		return;
-	if (ports_any_selected())
-		reader->ports = ports_selected(&reader->port_count);
-	else if (ports_narrowed() && (strlen(options.device ?: "") >= STEWARD_DEVICE_NAME_MAX ||
-				      !history_has_event(reader)))
-		ports_selected(&reader->port_count);
+	ports_any_selected();
+	reader->ports = ports_known(&reader->port_count);
+	array_for_each(term, selector->terms, selector->count) {
+		if (!ports_narrowed() || term_matches_any(term, reader->ports, reader->port_count))
+			continue;
+		if (strlen(term->device ?: "") >= STEWARD_DEVICE_NAME_MAX ||
+		    !history_has_event(reader, term))
+			ports_require_present(term);
+	}
 }
 
 static void find_start(struct reader *reader)
@@ -376,7 +388,7 @@ static void find_start(struct reader *reader)
 	if (!wanted.after.load && !wanted.cursor_file)
 		return;
 
-	history_has_event(reader);
+	history_has_event(reader, &(struct port_term){ .num = -1 });
 	if (wanted.after.load && wanted.after.load != reader->load) {
 		print_reloaded();
 		reader->next = 1;

@@ -367,18 +367,22 @@ static void put_fields(void)
 static int run_metrics(int argc, char **argv)
 {
 	bool up = ports_fetch_watches(BIT(PORT_PARTS) - 1);
+	const struct selector *wanted = ports_wanted();
 	const struct port *port, *vanished;
 	size_t watched = 0, vanished_count;
+	const struct port_term *term;
 	struct steward_error error;
 
 	for_each_watched_port(port)
 		watched++;
-	/* Having no port is a fact to export, but naming one that is not there is an error. */
-	if (!watched && ports_narrowed())
-		ports_selected(&(size_t){ 0 });
 	if (ports_fetch_vanished(&vanished, &vanished_count, &error)) {
 		complain("%s", error.text);
 		up = false;
+	}
+	/* Having no port is a fact to export, but naming one that is not known is an error. */
+	array_for_each(term, wanted->terms, wanted->count) {
+		if (ports_narrowed() && !term_matches_any(term, vanished, vanished_count))
+			ports_require_present(term);
 	}
 
 	prometheus_begin();

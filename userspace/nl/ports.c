@@ -337,6 +337,17 @@ const struct port *ports_selected(size_t *count)
 	return ports;
 }
 
+void ports_require_present(const struct port_term *term)
+{
+	if (term_matches_any(term, ports, port_count))
+		return;
+
+	/* The ports without a watch are still missing, so let the list grow. */
+	selected_count = 0;
+	ports_any_selected();
+	require_match(term);
+}
+
 void ports_require_watched(const struct port_term *term)
 {
 	const struct port *port;
@@ -346,10 +357,7 @@ void ports_require_watched(const struct port_term *term)
 			return;
 	}
 
-	/* Only the full list says why. It may still grow, as no caller will use it again. */
-	selected_count = 0;
-	ports_any_selected();
-	require_match(term);
+	ports_require_present(term);
 	array_for_each(port, ports, port_count) {
 		if (term_matches(term, port))
 			die(STATUS_FAILED, "%s/%u: %s", port->device, port->num,

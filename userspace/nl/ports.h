@@ -72,7 +72,9 @@ int ports_fetch(const struct port_source *source, struct steward_error *error);
 /* All that have been fetched, selected or not. */
 struct port *ports_known(size_t *count);
 bool term_matches_any(const struct port_term *term, const struct port *list, size_t count);
-/* Dies, saying why, unless @term matches one of those that has a watch. */
+/* Dies unless @term matches a port. Call it before keeping a pointer to any port. */
+void ports_require_present(const struct port_term *term);
+/* The same, but the port must have a watch. */
 void ports_require_watched(const struct port_term *term);
 
 /* From here on, each port's driver is asked for its state. */

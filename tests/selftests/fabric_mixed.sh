@@ -179,6 +179,7 @@ test_aggregation_nodes() {
 test_planes() {
 	local h9 plane
 
+	has_planes || skip "this ib_mad cannot open a port that has only an SMI"
 	fabric_load locals=1,1,1 hcas=9 planes=4 multiplane=4
 	opensm_start sfab0 1
 	fabric_wait_active ports

@@ -211,10 +211,11 @@ static int add_child(struct sf_device *dev, const char *name)
 }
 
 /* Left to ib_unregister_device(), this would nest two locks of one class. */
-static void remove_child(struct sf_device *child)
+static int remove_child(struct sf_device *child)
 {
-	if (ib_device_try_get(&child->ibdev))
-		ib_del_sub_device_and_put(&child->ibdev);
+	if (!ib_device_try_get(&child->ibdev))
+		return -ENODEV;
+	return ib_del_sub_device_and_put(&child->ibdev);
 }
 #else
 static int add_child(struct sf_device *dev, const char *name)
@@ -222,9 +223,15 @@ static int add_child(struct sf_device *dev, const char *name)
 	return PTR_ERR_OR_ZERO(register_child(&dev->ibdev, name));
 }
 
-static void remove_child(struct sf_device *child)
+static int remove_child(struct sf_device *child)
 {
+#ifdef SF_HAVE_SUB_DEVICES
+	/* ib_core lists what "rdma dev add" made, and removes it with its parent. */
+	if (child->ibdev.parent)
+		return -EBUSY;
+#endif
 	unregister_child(&child->ibdev);
+	return 0;
 }
 #endif
 
@@ -348,10 +355,8 @@ int sf_device_set_smi(struct sf_node *node, bool present)
 		return -EOPNOTSUPP;
 	if (present == !!node->dev->child)
 		return present ? -EEXIST : -ENODEV;
-	if (!present) {
-		remove_child(node->dev->child);
-		return 0;
-	}
+	if (!present)
+		return remove_child(node->dev->child);
 	snprintf(name, sizeof(name), "%s_smi", node->name);
 	return add_child(node->dev, name);
 }

@@ -55,8 +55,9 @@ test_nothing_configured_loads_the_module() {
 
 test_a_multi_plane_port_gets_its_smi_device() {
 	has_planes || skip 'this ib_mad cannot open a port that has only an SMI'
+	fabric remove sfab1 smi
 	for device in sfab1 ''; do
-		fabric remove sfab1 smi
+		[[ ! -e /sys/class/infiniband/sfab1_smi ]] || rdma dev delete sfab1_smi
 		modprobe ib_steward
 		assert_status 1 ibsteward -C sfab1 trap send 129
 		opensm_clear_log

@@ -76,6 +76,12 @@ unload() {
 	wait_for rmmod ib_steward 2>/dev/null
 }
 
+sa_has_no_subscription() {
+	local records
+
+	records=$(saquery -C sfab0 -t 5000 IIR) && [[ -z $records ]]
+}
+
 # On OpenSM's own port.
 test_unloading() {
 	local cycle
@@ -97,6 +103,7 @@ test_removing_the_device() {
 		fabric remove sfab1
 		finish_everything 1
 		assert_contains "$(<"$TMP/job")" 'the local port was removed'
+		wait_for sa_has_no_subscription
 		fabric add sfab1
 	done
 }
@@ -186,7 +193,10 @@ test_opensm_and_the_diagnostics_were_not_disturbed() {
 	sweeps=$(opensm_count 'SUBNET UP')
 	opensm_signal HUP
 	opensm_wait 'SUBNET UP' $((sweeps + 1))
-	assert_eq "$(opensm_lines 'ERR [0-9A-F]{4}')" ''
+	# A Report that was on its way when sfab1 went finds nobody. Each lost MAD is a 5410 too.
+	fabric_lid sfab1
+	assert_eq "$(opensm_lines 'ERR [0-9A-F]{4}' |
+		grep -Ev "ERR 5410|ERR 1A06: .*IB_TIMEOUT.*Report\(Notice\).* LID $REPLY,")" ''
 	assert_status 0 sminfo -C sfab0 -t 5000
 	assert_contains "$stdout" SMINFO_MASTER
 }

@@ -99,7 +99,7 @@ in_turn() {
 }
 
 tool() {
-	ibsteward -C sfab1 -t 100 "$@"
+	ibsteward -C sfab1 "$@"
 }
 
 trap_left_only_on_success() {
@@ -123,11 +123,11 @@ table_is_new_on_success() {
 
 test_a_congestion_table() {
 	fabric cc h1 0x17 0 $OLD_TABLE
-	CHECK=table_is_new_on_success in_turn tool cc set "$H1" table 0:0,0:1
+	CHECK=table_is_new_on_success in_turn tool -t 100 cc set "$H1" table 0:0,0:1
 }
 
 hold_and_release() {
-	tool cc hold "$TMP/profile" && nap 0.2 && tool cc release
+	tool -t 100 cc hold "$TMP/profile" && nap 0.2 && tool cc release
 }
 
 # add_and_remove ARGUMENT...: of "notice".
@@ -142,9 +142,9 @@ add_and_remove() {
 
 test_the_other_commands() {
 	((${SOAK:-0})) || skip 'takes minutes: run "make soak"'
-	in_turn tool trap send node_desc_change force
-	in_turn tool cc get "$H1"
-	in_turn tool cc apply "$TMP/profile" all
+	in_turn tool -t 100 trap send node_desc_change force
+	in_turn tool -t 100 cc get "$H1"
+	in_turn tool -t 100 cc apply "$TMP/profile" all
 	in_turn hold_and_release
 	in_turn add_and_remove subscribe
 	in_turn add_and_remove forward "guid:$H1_GUID"

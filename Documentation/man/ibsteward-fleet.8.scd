@@ -51,7 +51,7 @@ perhaps written.
 SIGINT or SIGTERM lets the ports that are being written finish, at most 384, and begins
 no others, which the summary counts as not reached. So do SIGHUP (except under *nohup*),
 a closed terminal, and a pipe that has lost its reader. From then on a request gets at most
-two tries of 250 ms, so a slower port fails. What was written waits for *cc undo*.
+two tries, neither longer than the default time-out. What was written waits for *cc undo*.
 Pressing Ctrl-C again ends the tool at once. A rollback goes on after one Ctrl-C, and stops
 at the second.
 

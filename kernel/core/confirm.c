@@ -19,7 +19,6 @@
 #include "link.h"
 
 #define RETRY_PAUSE_MS		250
-#define HURRIED_TIMEOUT_MS	250
 
 struct steward_lid_entry {
 	u64 guid;
@@ -139,8 +138,10 @@ static int ask_for_first(struct steward_confirmer *confirmer, unsigned int pause
 
 	find_sa(confirmer);
 	steward_xact_address(xact, &confirmer->sa);
-	xact->timeout_ms = confirmer->hurried ? HURRIED_TIMEOUT_MS : confirmer->timeout_ms;
-	xact->retries = confirmer->hurried ? 1 : STEWARD_XACT_RETRIES;
+	xact->timeout_ms = confirmer->timeout_ms;
+	xact->retries = STEWARD_XACT_RETRIES;
+	if (confirmer->hurried)
+		steward_xact_hurry(xact);
 	if (wants_table(confirmer, query)) {
 		xact->timeout_ms = STEWARD_SA_TABLE_TIMEOUT_MS;
 		steward_sa_prepare_nodes(xact);

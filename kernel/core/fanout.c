@@ -6,8 +6,6 @@
 
 /* With this many, the window stays full however many of them wait for dead nodes. */
 #define MAX_OPS			(STEWARD_XACT_WINDOW + STEWARD_XACT_OVERDUE)
-/* Each answer of a half-written node gets this long once its fan-out is cancelled. */
-#define STOPPING_TIMEOUT_MS	250
 /* Up to so many targets, a question for each is cheaper than the SA's whole table. */
 #define FEW_TARGETS		8
 /* A node is followed to a new LID so many times. */
@@ -443,7 +441,7 @@ void steward_fanout_run(struct steward_fanout *fanout)
 	owner->finished(owner, fanout->err);
 }
 
-/* A node that has been written to is finished, though with short time-outs. */
+/* A node that has been written to is finished, though with fewer tries. */
 static void cancel_node(struct steward_node_op *op)
 {
 	struct steward_xact *xact = op->xact;
@@ -453,8 +451,7 @@ static void cancel_node(struct steward_node_op *op)
 		end_node(op);
 	} else if (!op->stopping) {
 		op->stopping = true;
-		xact->timeout_ms = min_t(unsigned int, xact->timeout_ms, STOPPING_TIMEOUT_MS);
-		xact->retries = min(xact->retries, 1U);
+		steward_xact_hurry(xact);
 		steward_xact_cancel(xact);
 	}
 }

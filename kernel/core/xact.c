@@ -602,6 +602,13 @@ void steward_xact_cancel(struct steward_xact *public)
 	cancel_xact(to_xact(public));
 }
 
+/* Below the default time-out, a signal would leave a slow but sound node half written. */
+void steward_xact_hurry(struct steward_xact *xact)
+{
+	xact->timeout_ms = min_t(unsigned int, xact->timeout_ms, STEWARD_XACT_TIMEOUT_MS);
+	xact->retries = min(xact->retries, 1U);
+}
+
 struct ib_mad_recv_wc *steward_xact_response(struct steward_xact *public)
 {
 	return public->data ? to_xact(public)->post.response : NULL;

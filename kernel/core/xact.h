@@ -97,6 +97,8 @@ void steward_xact_resume(struct steward_xact *xact);
  * A try that is held must still be resumed.
  */
 void steward_xact_cancel(struct steward_xact *xact);
+/* Bounds the later requests of an owner that is stopping but has work to finish. */
+void steward_xact_hurry(struct steward_xact *xact);
 /* The whole response, for its header or its segments; NULL unless @result is 0. */
 struct ib_mad_recv_wc *steward_xact_response(struct steward_xact *xact);
 /* Puts a failed @result into words, and returns it. */

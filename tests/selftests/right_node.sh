@@ -213,15 +213,38 @@ test_nothing_is_claimed_without_the_sa() {
 	fabric_assert h1 rx.cc.set=1
 }
 
-test_an_interrupt_does_not_wait_for_the_sa() {
+# interrupt_apply: once h1 has had its first Set. All ten ports must end as applied.
+interrupt_apply() {
+	begin apply "$TMP/profile" "$NAMED"
+	wait_for has_had h1 rx.cc.set
+	kill -TERM "$JOB"
+	finish
+	assert_contains "$stdout" '10 applied' "$stderr"
+	assert_timer h1 $NEW
+	fabric cc h1 0x17 0
+	assert_eq "${REPLY:0:16}" 0001000000000001
+}
+
+test_an_interrupt_lets_slow_ports_finish() {
+	fabric_set hcas fault_class=cc delay_us=900000
+	interrupt_apply
+}
+
+test_and_lets_a_slow_sa_confirm_them() {
+	fabric_set hcas fault_class=cc delay_us=100000
+	fabric_set sfab0 fault_class=sa delay_us=900000
+	interrupt_apply
+}
+
+test_an_interrupt_gives_a_silent_sa_two_tries() {
 	lose_the_sa
 	nap 5
 	kill -TERM "$JOB"
-	assert_ends_within 5 7
+	assert_ends_within 6 8
 	fabric_assert h1 rx.cc.set=1
 }
 
-test_nor_does_unloading() {
+test_unloading_does_not_wait_for_the_sa() {
 	lose_the_sa
 	nap 5
 	defer modprobe ib_steward

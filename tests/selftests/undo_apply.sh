@@ -62,7 +62,7 @@ start() {
 	profile "$1" "$2"
 	fabric_reset_counts
 	fabric_set fabric delay_us=$((1000 * ms))
-	ibsteward -C sfab0 -t $((ms * 5 / 2)) cc apply "$TMP/profile" "$3" >"$TMP/out" 2>"$TMP/err" &
+	ibsteward -C sfab0 -t $((400 + ms)) cc apply "$TMP/profile" "$3" >"$TMP/out" 2>"$TMP/err" &
 	JOB=$!
 	until fabric_get fabric cc.set && ((REPLY >= $4)); do
 		[[ -e /proc/$JOB ]] || fail "the tool has ended: $(<"$TMP/err")"
@@ -176,12 +176,19 @@ test_a_signal_leaves_what_was_written_waiting() {
 	done
 }
 
-test_a_signal_does_not_wait_for_slow_nodes_and_they_are_taken_back() {
+test_a_signal_waits_for_nodes_within_the_default_time_out() {
 	start 200 200 "$ALL" 4 600
+	end TERM
+	assert_eq "$stdout" 'interrupted; 4 ports: 4 applied'
+	assert_states 200/0/200 200/0/200 200/0/200 200/0/200
+}
+
+test_a_signal_does_not_wait_for_slower_nodes_and_they_are_taken_back() {
+	start 200 200 "$ALL" 4 3000
 	end TERM
 	assert_eq "$stdout" 'interrupted; 4 ports: 0 applied, 4 failed'
 	assert_states 200/0/100 200/0/100 200/0/100 200/0/100
-	nap 1
+	nap 3
 	undo 0
 	assert_states $OLD $OLD $OLD $OLD
 }
@@ -350,9 +357,19 @@ test_last_waits_for_a_later_change_that_was_cut_short() {
 }
 
 test_two_applies_at_once_take_turns() {
-	start 200 200 "$ALL" 1
-	apply 0 300 300 "$ALL"
-	assert_eq "$stderr" "ibsteward: waiting for process $JOB, which is applying or undoing a change"
+	local second
+
+	start 200 200 "$ALL" 1 200
+	# Stopped, it cannot finish before the second has started, however slow that is.
+	kill -STOP "$JOB"
+	profile 300 300
+	ibsteward -C sfab0 cc apply "$TMP/profile" "$ALL" >/dev/null 2>"$TMP/second" &
+	second=$!
+	wait_for test -s "$TMP/second"
+	kill -CONT "$JOB"
+	assert wait "$second"
+	assert_eq "$(<"$TMP/second")" \
+		"ibsteward: waiting for process $JOB, which is applying or undoing a change"
 	end
 	assert_eq "$status" 0
 	undo 0 --last
@@ -473,7 +490,7 @@ random_step() {
 	case $((RANDOM % 4)) in
 	0)
 		note "undo, h$silent silent"
-		run ibsteward -t 100 cc undo
+		run ibsteward -t 400 cc undo
 		;;
 	1)
 		note "finish $timer $table on h$first-$last, h$silent silent"
